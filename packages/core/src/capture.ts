@@ -1,0 +1,30 @@
+/** A header's name and value as sent. Each character stands for one byte (Latin-1). */
+export type Header = [name: string, value: string];
+
+/** One request and its response, as they crossed the wire. */
+export interface Capture {
+  url: string;
+  /** ISO 8601. */
+  fetchedAt: string;
+  address: string | null;
+  /** Without credentials. */
+  requestHeaders: Header[];
+  httpVersion: string;
+  status: number;
+  statusText: string;
+  headers: Header[];
+  /** Without chunk framing, still in its content coding. */
+  body: Uint8Array;
+  /** The body was cut at --max-size. */
+  truncated: boolean;
+}
+
+/** Where a capture lies within its segment. */
+export interface Span {
+  offset: number;
+  length: number;
+}
+
+export function headerValues(headers: Header[], lowerCaseName: string): string[] {
+  return headers.filter(([name]) => name.toLowerCase() === lowerCaseName).map(([, value]) => value);
+}

@@ -1,0 +1,31 @@
+import type { CharsetSource } from './rows.ts';
+
+/** `sitemap` is named by robots.txt or by a sitemap index; `feed` is named by a page. */
+export type UrlKind = 'page' | 'sitemap' | 'feed';
+
+/** What a parser read from one capture. */
+export interface ParsedPage {
+  title: string | null;
+  charset: string | null;
+  charsetSource: CharsetSource | null;
+  /** Distinct URLs in their normal form, in document order. Empty under `nofollow`. */
+  links: string[];
+  /** The children of a sitemap index. */
+  sitemaps: string[];
+  feeds: string[];
+  /** Links past the limits on URLs and host names. */
+  refusedLinks: number;
+  canonical: string | null;
+  lang: string | null;
+  noindex: boolean;
+  nofollow: boolean;
+  /** Scripts, but next to no text and no links. */
+  needsJavaScript: boolean;
+  /** Cut at --max-size, as sent or once inflated. */
+  truncated: boolean;
+  /** `sha256:` and the hex digest of the body without its content coding. */
+  digest: string;
+  /** A short hash of the title and the visible text, which tells a changed page from changed markup. */
+  textHash: string;
+  fields: Record<string, string[]> | null;
+}
