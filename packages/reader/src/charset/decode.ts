@@ -1,0 +1,30 @@
+import { TextDecoder } from '@exodus/bytes/encoding.js';
+import iconv from 'iconv-lite';
+
+type Decoder = (bytes: Uint8Array) => string;
+
+const OPAQUE = new Set(['UTF-16LE', 'UTF-16BE', 'UTF-32LE', 'UTF-32BE', 'ISO-2022-JP', 'replacement']);
+const decoders = new Map<string, Decoder>();
+
+/** Decodes as a browser does, without a leading BOM. Bytes that are not valid become U+FFFD. */
+export function decode(bytes: Uint8Array, charset: string): string {
+  let decoder = decoders.get(charset);
+  if (!decoder) decoders.set(charset, (decoder = decoderFor(charset)));
+  return decoder(bytes);
+}
+
+/**
+ * Whether the bytes of `< > " ' & = /` and white space always stand for themselves, so that markup can be scanned
+ * before it is decoded. Letters may still be the second byte of a character, and in gb18030 so may digits.
+ */
+export function isAsciiTransparent(charset: string): boolean {
+  return !OPAQUE.has(charset);
+}
+
+function decoderFor(charset: string): Decoder {
+  if (charset === 'replacement') return (bytes) => (bytes.length > 0 ? '\uFFFD' : '');
+  if (charset.startsWith('UTF-32')) return (bytes) => iconv.decode(bytes, charset);
+  // Node's own TextDecoder departs from the Encoding Standard for windows-1252, Big5 and EUC-KR.
+  const decoder = new TextDecoder(charset);
+  return (bytes) => decoder.decode(bytes);
+}

@@ -1,0 +1,73 @@
+import type { Header } from '@crawlfleet/core/capture';
+import { CrawlfleetError } from '@crawlfleet/core/errors';
+import { gunzip, inflate, isGzip, isZlib, unbrotli, type Unpacked } from './content-coding-formats.ts';
+
+export interface Content {
+  bytes: Uint8Array;
+  /** The content goes on past `bytes`: it is over the size limit, or its compressed stream breaks off. */
+  truncated: boolean;
+}
+
+const MAX_CODINGS = 5;
+// Other names (`identity`, `none`, `utf-8`) are ignored, as in browsers. zstd and compress are never asked for.
+const CODING = /^(?:x-)?(gzip|deflate|br|zstd|compress)$/;
+const SNIFFED_BYTES = 512;
+
+/** Undoes a response's content codings, last applied first (RFC 9110, section 8.4), keeping at most `maxSize` bytes. */
+export function decodeContent(body: Uint8Array, headers: Header[], maxSize: number): Content {
+  const codings = codingsOf(headers);
+  if (codings.length > MAX_CODINGS) {
+    throw new CrawlfleetError(
+      'bad_content_coding',
+      `The body has ${codings.length} content codings, and the limit is ${MAX_CODINGS}.`,
+    );
+  }
+  let content: Content = { bytes: body, truncated: false };
+  for (const coding of codings.reverse()) {
+    const inner = undo(coding, content.bytes, maxSize);
+    content = { bytes: inner.bytes, truncated: content.truncated || inner.truncated };
+  }
+  return cut(content, maxSize);
+}
+
+/** For files such as sitemap.xml.gz, which are compressed whatever their headers say. */
+export function gunzipIfPacked(bytes: Uint8Array, maxSize: number): Content {
+  return cut(isGzip(bytes) ? undo('gzip', bytes, maxSize) : { bytes, truncated: false }, maxSize);
+}
+
+function codingsOf(headers: Header[]): string[] {
+  return headers
+    .filter(([name]) => name.toLowerCase() === 'content-encoding')
+    .flatMap(([, value]) => value.toLowerCase().split(','))
+    .flatMap((name) => CODING.exec(name.trim())?.[1] ?? []);
+}
+
+function undo(coding: string, packed: Uint8Array, maxSize: number): Content {
+  const { bytes, whole } = unpack(coding, packed, maxSize);
+  if (whole && bytes.length > 0) return { bytes, truncated: false };
+  // Raw deflate and brotli have no signature, so plain text can yield a little noise before it fails.
+  if (bytes.length < maxSize && looksLikeText(packed)) return { bytes: packed, truncated: false };
+  if (whole || bytes.length > 0) return { bytes, truncated: !whole };
+  throw new CrawlfleetError('bad_content_coding', `The body is declared as ${coding}, and cannot be read as that.`);
+}
+
+/** Servers mix up the names, so a signature counts for more than the name does. */
+function unpack(coding: string, packed: Uint8Array, maxSize: number): Unpacked {
+  if (isGzip(packed)) return gunzip(packed, maxSize);
+  if (coding === 'br') return unbrotli(packed, maxSize);
+  if (isZlib(packed)) return inflate(packed.subarray(2), maxSize);
+  if (coding === 'deflate') return inflate(packed, maxSize);
+  return { bytes: new Uint8Array(), whole: false };
+}
+
+/** One compressed byte in ten is a control character; text has next to none, unless it is UTF-16. */
+function looksLikeText(bytes: Uint8Array): boolean {
+  if ((bytes[0] === 0xff && bytes[1] === 0xfe) || (bytes[0] === 0xfe && bytes[1] === 0xff)) return true;
+  const start = bytes.subarray(0, SNIFFED_BYTES);
+  const controls = start.filter((byte) => byte < 0x09 || (byte > 0x0d && byte < 0x20 && byte !== 0x1b));
+  return controls.length <= start.length / 50;
+}
+
+function cut(content: Content, maxSize: number): Content {
+  return content.bytes.length > maxSize ? { bytes: content.bytes.subarray(0, maxSize), truncated: true } : content;
+}
