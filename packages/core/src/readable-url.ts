@@ -1,0 +1,64 @@
+import { domainToUnicode } from 'node:url';
+import { hostOf, withoutPassword } from './url.ts';
+
+// One well-formed multi-byte character at most. ASCII stays escaped: in a normal form its escapes all mean something.
+const ESCAPED_CHARACTER = /%[CD][\dA-F]%[89AB][\dA-F]|%E[\dA-F](?:%[89AB][\dA-F]){2}|%F[0-4](?:%[89AB][\dA-F]){3}/g;
+// Controls, bidi marks, spaces, other invisibles, and look-alikes of the slash could disguise a URL.
+const MISLEADING = /[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2044\u2215\u2800\uff0f\ufffd]/u;
+
+/** A URL for people to read: `http://bücher.example/中文`. A password is masked. */
+export function readableUrl(normalUrl: string): string {
+  let url = normalUrl.includes('@') ? withoutPassword(normalUrl) : normalUrl;
+  if (url.includes('xn--')) {
+    const host = hostOf(url);
+    url = url.replace(host, () => readableHost(host));
+  }
+  return readableText(url);
+}
+
+export function readableHost(host: string): string {
+  return (host.includes('xn--') && domainToUnicode(host)) || host;
+}
+
+function readableText(text: string): string {
+  return text.replace(ESCAPED_CHARACTER, (escapes) => {
+    const character = Buffer.from(escapes.replaceAll('%', ''), 'hex').toString();
+    return MISLEADING.test(character) ? escapes : character;
+  });
+}
+
+export interface UrlParts {
+  normal: string;
+  readable: string;
+  scheme: string;
+  user: string | null;
+  host: string;
+  readableHost: string;
+  port: number;
+  path: string;
+  /** Without its `?`. */
+  query: string | null;
+  /** Names and values in readable form, in their order. */
+  parameters: [name: string, value: string][];
+}
+
+export function urlParts(normalUrl: string): UrlParts {
+  const url = new URL(normalUrl);
+  const scheme = url.protocol.slice(0, -1);
+  const query = normalUrl.includes('?') ? url.search.slice(1) : null;
+  return {
+    normal: withoutPassword(normalUrl),
+    readable: readableUrl(normalUrl),
+    scheme,
+    user: url.username || null,
+    host: url.hostname,
+    readableHost: readableHost(url.hostname),
+    port: Number(url.port || (scheme === 'https' ? 443 : 80)),
+    path: url.pathname,
+    query,
+    parameters: (query ? readableText(query).split('&') : []).map((pair) => {
+      const [name = '', ...value] = pair.split('=');
+      return [name, value.join('=')];
+    }),
+  };
+}
