@@ -42,7 +42,6 @@ export function resolveUrl(reference: string, base?: URL, options: UrlOptions = 
   let href = url.href;
   if (!href.startsWith('http:') && !href.startsWith('https:')) return NOT_HTTP;
   if (href.length > MAX_LABEL_LENGTH && isTooLongForDns(url.hostname)) return HOST_TOO_LONG;
-  // The parser of Node 20 leaves dot segments alone after a name that starts with a dot; its setter has the same fault.
   if (href.includes('/.')) href = withoutDotSegments(url);
   href = withoutFragment(href);
   if (href.includes('%')) href = normalizeEscapes(href);
@@ -138,9 +137,9 @@ function isTooLongForDns(host: string): boolean {
   return name.length > MAX_HOST_LENGTH || name.split('.').some((label) => label.length > MAX_LABEL_LENGTH);
 }
 
+/** Node 20 leaves `/a/.b/../c` as it is, but resolves it when the dots are escaped. */
 function withoutDotSegments(url: URL): string {
-  // A backslash means a slash here, and sends the parser down its slow path, which is right.
-  url.pathname = url.pathname.replace('/', '\\');
+  url.pathname = url.pathname.replaceAll('/.', '/%2e');
   return url.href;
 }
 
