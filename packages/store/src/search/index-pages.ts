@@ -1,0 +1,77 @@
+import { fold, foldWord, piecesOf, searchableUrl } from '@crawlfleet/core/search-tokens';
+import type { Sql } from '../database/database.ts';
+import { crawlLexeme, type Field, hostLexeme, IN_TITLE, IN_URL, tokenLexeme } from './lexemes.ts';
+
+export interface PageToIndex {
+  urlId: number;
+  url: string;
+  host: string;
+  title: string | null;
+  digest: string | null;
+}
+
+/** Adds pages to search, or brings them up to date. A page keeps its place in the order of results. */
+export async function indexPages(sql: Sql, crawlId: number, pages: PageToIndex[]): Promise<void> {
+  if (pages.length === 0) return;
+  // One statement cannot write a row twice.
+  const latest = new Map(pages.map((page) => [page.urlId, page]));
+  const entries = Array.from(latest.values(), (page) => ({
+    id: page.urlId,
+    digest: page.digest,
+    terms: vectorOf(crawlId, page),
+  }));
+  await sql.query(
+    `INSERT INTO search_entries AS entry (crawl_id, url_id, digest, terms)
+     SELECT $1, id, hashtextextended(digest, 0), terms
+     FROM json_to_recordset($2::json) AS page (id bigint, digest text, terms tsvector)
+     ON CONFLICT (crawl_id, url_id) DO UPDATE SET digest = excluded.digest, terms = excluded.terms
+     WHERE (entry.digest, entry.terms) IS DISTINCT FROM (excluded.digest, excluded.terms)`,
+    [crawlId, JSON.stringify(entries)],
+  );
+}
+
+export async function unindexPages(sql: Sql, crawlId: number, urlIds: number[]): Promise<void> {
+  if (urlIds.length === 0) return;
+  await sql.query('DELETE FROM search_entries WHERE crawl_id = $1 AND url_id = ANY ($2::bigint[])', [crawlId, urlIds]);
+}
+
+/** Removes up to `limit` of a crawl's pages from search, and says how many. */
+export async function unindexCrawl(sql: Sql, crawlId: number, limit: number): Promise<number> {
+  const [removed] = await sql.query<{ count: number }>(
+    `WITH removed AS (
+       DELETE FROM search_entries
+       WHERE crawl_id = $1
+         AND url_id = ANY (ARRAY(SELECT url_id FROM search_entries WHERE crawl_id = $1 ORDER BY url_id LIMIT $2))
+       RETURNING 1
+     )
+     SELECT count(*) FROM removed`,
+    [crawlId, limit],
+  );
+  return removed?.count ?? 0;
+}
+
+function vectorOf(crawlId: number, page: PageToIndex): string {
+  const filters = `${crawlLexeme(crawlId)} ${hostLexeme(page.host)}`;
+  return filters + lexemesOf(IN_TITLE, page.title ?? '') + lexemesOf(IN_URL, searchableUrl(page.url));
+}
+
+/** Words, and of a run each character and each pair. Only pairs carry positions, which chain them into longer runs. */
+function lexemesOf(field: Field, text: string): string {
+  let lexemes = '';
+  let position = 0;
+  for (const piece of piecesOf(text)) {
+    if (!piece.isRun) {
+      const word = foldWord(piece.text);
+      if (word) lexemes += ` ${tokenLexeme(field, word)}`;
+      continue;
+    }
+    let previous = '';
+    for (const character of fold(piece.text)) {
+      position += 1;
+      lexemes += ` ${tokenLexeme(field, character)}`;
+      if (previous) lexemes += ` ${tokenLexeme(field, previous + character)}:${position}`;
+      previous = character;
+    }
+  }
+  return lexemes;
+}
