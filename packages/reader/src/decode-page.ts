@@ -1,0 +1,62 @@
+import type { Capture } from '@crawlfleet/core/capture';
+import { codeOf } from '@crawlfleet/core/errors';
+import { mediaTypeOf } from '@crawlfleet/core/media-type';
+import type { CharsetSource } from '@crawlfleet/core/rows';
+import type { Settings } from '@crawlfleet/core/settings';
+import { decideCharset } from './charset/decide.ts';
+import { decode } from './charset/decode.ts';
+import { overrideFor } from './charset/labels.ts';
+import { type Content, decodeContent } from './content-coding.ts';
+import { pageSyntax } from './sniff.ts';
+
+export type DecodeSettings = Pick<Settings, 'encoding' | 'maxSize'>;
+
+export interface DecodedPage {
+  html: string;
+  charset: string;
+  source: CharsetSource;
+  isXhtml: boolean;
+}
+
+/** The one place where a capture's charset is decided. `bytes` is its body without the content coding. */
+export function charsetOf(
+  capture: Capture,
+  bytes: Uint8Array,
+  xml: boolean,
+  { encoding }: Pick<Settings, 'encoding'>,
+): { charset: string; source: CharsetSource } {
+  const override = encoding.length > 0 ? overrideFor(encoding, new URL(capture.url).hostname) : null;
+  return decideCharset(bytes, { override, header: mediaTypeOf(capture.headers).charset, xml });
+}
+
+/** A page's bytes and how to read them, or null when the capture is not HTML or XHTML. */
+export function openPage(capture: Capture, settings: DecodeSettings): (Content & Omit<DecodedPage, 'html'>) | null {
+  const content = contentOf(capture, settings.maxSize);
+  const syntax = pageSyntax(capture.headers, content.bytes);
+  if (syntax === null) return null;
+  const isXhtml = syntax === 'xhtml';
+  return { ...content, ...charsetOf(capture, content.bytes, isXhtml, settings), isXhtml };
+}
+
+/** A page's markup as text, or null when the capture is not HTML or XHTML. */
+export function decodePage(capture: Capture, settings: DecodeSettings): DecodedPage | null {
+  const page = openPage(capture, settings);
+  if (page === null) return null;
+  const { bytes, charset, source, isXhtml } = page;
+  return { html: decode(bytes, charset), charset, source, isXhtml };
+}
+
+/** The body without its content coding. One that cannot be unpacked at all is empty and truncated. */
+export function contentOf(capture: Capture, maxSize: number): Content {
+  const { bytes, truncated } = orEmpty(() => decodeContent(capture.body, capture.headers, maxSize));
+  return { bytes, truncated: truncated || capture.truncated };
+}
+
+export function orEmpty(unpack: () => Content): Content {
+  try {
+    return unpack();
+  } catch (error) {
+    if (codeOf(error) !== 'bad_content_coding') throw error;
+    return { bytes: new Uint8Array(), truncated: true };
+  }
+}

@@ -1,0 +1,71 @@
+// What headers and meta tags tell a crawler.
+import { type Header, headerValues } from '@crawlfleet/core/capture';
+
+const OUR_NAME = 'crawlfleet';
+
+/** Rules that take a value. Any other word before a colon names a crawler. */
+const RULES_WITH_VALUES = /^(?:max-[a-z-]+|unavailable_after)$/;
+
+const REFRESH_DELAY = /^[\t\n\f\r ]*[\d.]+(?=[;,\t\n\f\r ])[\t\n\f\r ]*[;,]?[\t\n\f\r ]*/;
+const REFRESH_URL_LABEL = /^url[\t\n\f\r ]*=[\t\n\f\r ]*/i;
+const LINK_VALUE = /<([^<>]*)>((?:"[^"]*"|[^",<])*)/g;
+const LINK_RELATIONS = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;]*))/i;
+
+export interface RobotsRules {
+  noindex: boolean;
+  nofollow: boolean;
+}
+
+export const robotsMetaApplies = (lowerCaseName: string): boolean =>
+  lowerCaseName === 'robots' || lowerCaseName === OUR_NAME;
+
+/** X-Robots-Tag and robots meta tags add up: the strictest wins. */
+export function robotsRules(headers: Header[], metaContents: string[] = []): RobotsRules {
+  const words = [...headerValues(headers, 'x-robots-tag'), ...metaContents].flatMap(wordsForUs);
+  const none = words.includes('none');
+  return { noindex: none || words.includes('noindex'), nofollow: none || words.includes('nofollow') };
+}
+
+/** In `otherbot: noindex, nofollow`, the name governs the rest of the list. */
+function wordsForUs(list: string): string[] {
+  let applies = true;
+  return list
+    .toLowerCase()
+    .split(/[,;]/)
+    .flatMap((item) => {
+      const [, label, rest = item] = /^\s*([a-z*][\w*-]*)\s*:(.*)/s.exec(item) ?? [];
+      if (label !== undefined && RULES_WITH_VALUES.test(label)) return [];
+      if (label !== undefined) applies = label === '*' || robotsMetaApplies(label);
+      return applies && !rest.includes(':') ? rest.split(/\s+/) : [];
+    });
+}
+
+/** HTML 4.2.5.3, the shared declarative refresh steps. Null when the page only reloads itself. */
+export function refreshTarget(content: string): string | null {
+  const delay = REFRESH_DELAY.exec(content);
+  if (!delay) return null;
+  const target = content.slice(delay[0].length).replace(REFRESH_URL_LABEL, '');
+  const quote = target[0];
+  return (quote === '"' || quote === "'" ? target.split(quote, 2)[1] : target) || null;
+}
+
+export function refreshFromHeaders(headers: Header[]): string | null {
+  const [value] = headerValues(headers, 'refresh');
+  return value === undefined ? null : refreshTarget(escapeHighBytes(value));
+}
+
+/** RFC 8288, section 3. */
+export function canonicalFromHeaders(headers: Header[]): string | null {
+  for (const value of headerValues(headers, 'link')) {
+    for (const [, target = '', parameters = ''] of value.matchAll(LINK_VALUE)) {
+      const [, quoted, bare] = LINK_RELATIONS.exec(parameters) ?? [];
+      if ((quoted ?? bare ?? '').toLowerCase().split(/\s+/).includes('canonical')) return escapeHighBytes(target);
+    }
+  }
+  return null;
+}
+
+/** Raw bytes in a header go back to the server as the same bytes, whatever their charset. */
+function escapeHighBytes(value: string): string {
+  return value.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16)}`);
+}

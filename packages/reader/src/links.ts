@@ -1,0 +1,89 @@
+import { resolveUrl, type UrlRefusal } from '@crawlfleet/core/url';
+import type { Markup } from './markup/markup.ts';
+
+/** Distinct links taken from one page, sitemap or feed. It is the sitemap protocol's limit. */
+export const MAX_LINKS = 50_000;
+/** For all of one page's links together. Under a long base, a few bytes of markup make kilobytes of URL. */
+export const MAX_LINK_BYTES = 50 * 2 ** 20;
+/** A longer `<base href>` is ignored, as every link would have to parse it again. */
+export const MAX_BASE_LENGTH = 8192;
+/** Characters of references and URLs that are remembered between pages. */
+export const LINK_CACHE_SIZE = 2 ** 20;
+
+type Resolved = string | UrlRefusal;
+
+/** These mean the same on every page of a site. */
+const SITE_WIDE = /^(?:\/|https?:\/\/)/;
+
+// A site's navigation recurs on each page. Emptying the cache when it is full costs less than keeping it in order.
+const sites = new Map<string, Map<string, string>>();
+let cachedSize = 0;
+
+function cacheFor(site: string): Map<string, string> {
+  if (cachedSize > LINK_CACHE_SIZE) {
+    sites.clear();
+    cachedSize = 0;
+  }
+  let cache = sites.get(site);
+  if (!cache) {
+    sites.set(site, (cache = new Map()));
+    cachedSize += site.length;
+  }
+  return cache;
+}
+
+/** HTML 4.2.3: a base that does not parse, or is `data:` or `javascript:`, leaves the page's own URL. */
+export function baseUrl(pageUrl: URL, href: string | null): URL {
+  if (href === null || href.length > MAX_BASE_LENGTH || !URL.canParse(href, pageUrl.href)) return pageUrl;
+  const base = new URL(href, pageUrl);
+  return base.protocol === 'data:' || base.protocol === 'javascript:' ? pageUrl : base;
+}
+
+/** Turns the references of one document into normal URLs, and counts those that are past a limit. */
+export class LinkResolver {
+  refused = 0;
+  readonly #base: URL;
+  readonly #options: { charset: string; stripParam: string[] };
+  #bytesLeft = MAX_LINK_BYTES;
+
+  constructor(base: URL, charset: string, stripParam: string[]) {
+    this.#base = base;
+    this.#options = { charset, stripParam };
+  }
+
+  resolve(reference: string | null, base = this.#base): string | null {
+    if (reference === null) return null;
+    if (this.#bytesLeft < 0) {
+      this.refused++;
+      return null;
+    }
+    const result: Resolved = resolveUrl(reference, base, this.#options);
+    if (typeof result === 'string') {
+      this.#bytesLeft -= result.length;
+      return result;
+    }
+    if (result.code === 'url_too_long') this.#bytesLeft -= MAX_BASE_LENGTH;
+    if (result.code === 'url_too_long' || result.code === 'host_too_long') this.refused++;
+    return null;
+  }
+
+  /** For attribute values as they stand in `markup`. */
+  resolveRaw(references: Iterable<string>, markup: Markup): Set<string> {
+    const { protocol, username, password, host } = this.#base;
+    const cache = cacheFor(JSON.stringify([protocol, username, password, host, this.#options]));
+    const urls = new Set<string>();
+    for (const raw of references) {
+      let url = cache.get(raw) ?? null;
+      if (url === null) {
+        url = this.resolve(markup.value(raw));
+        if (url === null) continue;
+        if (cachedSize <= LINK_CACHE_SIZE && SITE_WIDE.test(raw)) {
+          cache.set(raw, url);
+          cachedSize += raw.length + url.length;
+        }
+      }
+      urls.add(url);
+    }
+    return urls;
+  }
+}

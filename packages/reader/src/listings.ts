@@ -1,0 +1,117 @@
+// Sitemaps (sitemaps.org) and feeds (RSS 2.0, RSS 1.0, RFC 4287), read in one pass with no tree.
+// They are often not well-formed, so the forgiving HTML tokenizer reads them.
+import { baseUrl, LinkResolver, MAX_LINKS } from './links.ts';
+import type { Markup } from './markup/markup.ts';
+import { LESS_THAN, Tokenizer } from './markup/tokenizer.ts';
+import { localName } from './sniff.ts';
+
+/** The protocol's limit for a sitemap, once inflated. It holds whatever --max-size is. */
+export const MAX_SITEMAP_BYTES = 50 * 2 ** 20;
+
+export interface Listing {
+  links: string[];
+  sitemaps: string[];
+  refusedLinks: number;
+}
+
+interface Reference {
+  text: string;
+  base?: URL;
+}
+
+/** By root element: the element of one entry, and its child that holds the URL. */
+const FORMATS = {
+  urlset: { entry: 'url', link: 'loc' },
+  sitemapindex: { entry: 'sitemap', link: 'loc' },
+  rss: { entry: 'item', link: 'link' },
+  rdf: { entry: 'item', link: 'link' },
+  feed: { entry: 'entry', link: 'link' },
+};
+
+type XmlFormat = keyof typeof FORMATS;
+export type ListingFormat = XmlFormat | 'text';
+
+const ABSOLUTE = /^\s*https?:\/\//i;
+
+export const isListingRoot = (name: string | null): name is XmlFormat => name !== null && Object.hasOwn(FORMATS, name);
+
+export function readListing(markup: Markup, format: ListingFormat, url: string, stripParam: string[]): Listing {
+  const listingUrl = new URL(url);
+  const resolver = new LinkResolver(listingUrl, 'UTF-8', stripParam);
+  const urls = new Set<string>();
+  let taken = 0;
+  for (const { text, base } of format === 'text' ? lines(markup) : entries(markup, format, listingUrl)) {
+    if (text === '' || ++taken > MAX_LINKS) continue;
+    const resolved = resolver.resolve(text, base);
+    if (resolved !== null) urls.add(resolved);
+  }
+  const refusedLinks = resolver.refused + Math.max(0, taken - MAX_LINKS);
+  if (format === 'sitemapindex') return { links: [], sitemaps: [...urls], refusedLinks };
+  return { links: [...urls], sitemaps: [], refusedLinks };
+}
+
+function* lines(markup: Markup): Generator<Reference> {
+  for (const [line] of markup.literal(0, markup.bytes.length).matchAll(/[^\r\n]+/g)) {
+    if (ABSOLUTE.test(line)) yield { text: line.trim() };
+  }
+}
+
+function* entries(markup: Markup, format: XmlFormat, listingUrl: URL): Generator<Reference> {
+  const { entry, link } = FORMATS[format];
+  const tag = new Tokenizer(markup.bytes);
+  const attribute = (name: string): string | null => {
+    const raw = tag.attribute(name);
+    return raw === null ? null : markup.value(raw);
+  };
+  const rebased = (outer: URL): URL => (format === 'feed' ? baseUrl(outer, attribute('xml:base')) : outer);
+  let feedBase: URL | null = null;
+  /** Children share their entry's prefix, which tells `loc` from `image:loc`. */
+  let open: { prefix: string; base: URL; hasLink: boolean; permalink: string | null } | null = null;
+
+  for (let at = tag.find(LESS_THAN, 0); at < markup.bytes.length; at = tag.find(LESS_THAN, tag.position)) {
+    const token = tag.read(at, true);
+    if (token !== 'start' && token !== 'end') continue;
+    const name = tag.tagName();
+    if (token === 'end') {
+      if (!open || name !== open.prefix + entry) continue;
+      if (!open.hasLink && open.permalink !== null) yield { text: open.permalink };
+      open = null;
+      continue;
+    }
+
+    feedBase ??= rebased(listingUrl);
+    if (localName(name) === entry && (!open || name === open.prefix + entry)) {
+      open = { prefix: name.slice(0, -entry.length), base: rebased(feedBase), hasLink: false, permalink: null };
+    } else if (!open) {
+      continue;
+    } else if (name === open.prefix + link && format === 'feed') {
+      const isPage = (attribute('rel') ?? 'alternate') === 'alternate';
+      if (isPage) yield { text: attribute('href') ?? '', base: rebased(open.base) };
+    } else if (name === open.prefix + link && !open.hasLink) {
+      const text = elementText(tag, markup);
+      open.hasLink = text !== null && text !== '';
+      if (text !== null) yield { text };
+    } else if (name === 'guid' && attribute('ispermalink') !== 'false') {
+      const text = elementText(tag, markup);
+      if (text !== null && ABSOLUTE.test(text)) open.permalink = text;
+    }
+  }
+}
+
+/** The text up to the next tag. Null when the document is cut off in it, as half a URL is another URL. */
+function elementText(tag: Tokenizer, markup: Markup): string | null {
+  if (tag.selfClosing) return null;
+  let text = '';
+  for (let start = tag.position; ; start = tag.position) {
+    const at = tag.find(LESS_THAN, start);
+    if (at === markup.bytes.length) return null;
+    // Read as an attribute is, so that a bare `&copy=1` stays.
+    text += markup.value(markup.bytes.toString('latin1', start, at));
+    const token = tag.read(at, true);
+    if (token === 'cdata') text += markup.literal(tag.start, tag.end);
+    if (token === 'start' || token === 'end') {
+      tag.position = at;
+      return text.trim();
+    }
+  }
+}

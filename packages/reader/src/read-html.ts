@@ -1,0 +1,71 @@
+import { hash } from 'node:crypto';
+import { type Capture, headerValues } from '@crawlfleet/core/capture';
+import type { ParsedPage } from '@crawlfleet/core/page';
+import type { Settings } from '@crawlfleet/core/settings';
+import { canonicalFromHeaders, refreshFromHeaders, robotsRules } from './directives.ts';
+import { baseUrl, LinkResolver } from './links.ts';
+import type { Markup } from './markup/markup.ts';
+import { scanHtml } from './markup/scan-html.ts';
+import { collapseSpaces, cutText } from './text.ts';
+
+/** In UTF-16 code units. */
+export const MAX_TITLE_LENGTH = 1000;
+/** A page with scripts, no links and fewer bytes of text than this is an empty shell. */
+export const SHELL_TEXT_BYTES = 200;
+
+const LANGUAGE_TAG = /^[a-z][\w-]{0,63}$/i;
+
+type HtmlPage = Omit<ParsedPage, 'charset' | 'charsetSource' | 'sitemaps' | 'truncated' | 'digest' | 'fields'>;
+
+export function readHtml(
+  capture: Capture,
+  markup: Markup,
+  settings: Pick<Settings, 'sitemaps' | 'stripParam'>,
+): HtmlPage {
+  const { headers } = capture;
+  const { facts, text } = scanHtml(markup, 'links');
+  const decoded = (raw: string | null): string | null => (raw === null ? null : markup.value(raw));
+  const title = facts.title === null ? null : cleanTitle(facts.title);
+  const { noindex, nofollow } = robotsRules(
+    headers,
+    Array.from(facts.robots, (raw) => markup.value(raw)),
+  );
+
+  const pageUrl = new URL(capture.url);
+  const resolver = new LinkResolver(baseUrl(pageUrl, decoded(facts.base)), markup.charset, settings.stripParam);
+  const canonical =
+    resolver.resolve(decoded(facts.canonical)) ?? resolver.resolve(canonicalFromHeaders(headers), pageUrl);
+  const refreshes = nofollow
+    ? []
+    : [resolver.resolve(refreshFromHeaders(headers), pageUrl), resolver.resolve(facts.refresh)];
+  const links = resolver.resolveRaw(nofollow ? [] : facts.links, markup);
+  for (const url of refreshes) if (url !== null) links.add(url);
+  const followsFeeds = settings.sitemaps && !nofollow && facts.feeds.size > 0;
+  const feeds = followsFeeds ? [...resolver.resolveRaw(facts.feeds, markup)] : [];
+
+  return {
+    title,
+    links: [...links],
+    feeds,
+    refusedLinks: resolver.refused + (nofollow ? 0 : facts.linksOverLimit),
+    canonical,
+    lang: languageOf(decoded(facts.lang ?? facts.metaLang) ?? headerValues(headers, 'content-language').join()),
+    noindex,
+    nofollow,
+    needsJavaScript: facts.hasScript && !facts.hasNavigation && text.length < SHELL_TEXT_BYTES,
+    textHash: shortHash(`${title ?? ''}\n${hash('sha256', text)}`),
+  };
+}
+
+export const shortHash = (text: string): string => hash('sha256', text).slice(0, 16);
+
+/** HTML 3.1.3: only ASCII white space is stripped and collapsed. */
+function cleanTitle(text: string): string {
+  return cutText(collapseSpaces(text), MAX_TITLE_LENGTH);
+}
+
+/** A list of languages says nothing of which one the page is in (HTML 3.2.6.2). */
+function languageOf(value: string): string | null {
+  const tag = value.trim();
+  return LANGUAGE_TAG.test(tag) ? tag : null;
+}

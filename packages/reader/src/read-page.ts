@@ -1,0 +1,93 @@
+import { hash } from 'node:crypto';
+import type { Capture } from '@crawlfleet/core/capture';
+import type { ParsedPage, UrlKind } from '@crawlfleet/core/page';
+import { resolveUrl } from '@crawlfleet/core/url';
+import type { Settings } from '@crawlfleet/core/settings';
+import { decode } from './charset/decode.ts';
+import { type Content, gunzipIfPacked } from './content-coding.ts';
+import { charsetOf, contentOf, orEmpty } from './decode-page.ts';
+import { canonicalFromHeaders, robotsRules } from './directives.ts';
+import { extractFields } from './fields.ts';
+import { isListingRoot, type ListingFormat, MAX_SITEMAP_BYTES, readListing } from './listings.ts';
+import { Markup } from './markup/markup.ts';
+import { readHtml, shortHash } from './read-html.ts';
+import { isBinary, pageSyntax, ROOT_SEARCH_BYTES, rootElement } from './sniff.ts';
+
+export type ReadSettings = Pick<Settings, 'encoding' | 'extract' | 'maxSize' | 'sitemaps' | 'stripParam'>;
+
+/** Reads one response. It is asynchronous only so that cheerio is loaded when `--extract` needs it. */
+export async function readPage(capture: Capture, kind: UrlKind, settings: ReadSettings): Promise<ParsedPage> {
+  const format = settings.sitemaps ? listingFormat(capture, kind) : null;
+  if (format !== null) return readListingPage(capture, format, settings);
+
+  const content = contentOf(capture, settings.maxSize);
+  const syntax = pageSyntax(capture.headers, content.bytes);
+  if (syntax === null) return readOpaque(capture, content, settings);
+
+  const isXml = syntax === 'xhtml';
+  const { charset, source } = charsetOf(capture, content.bytes, isXml, settings);
+  const page: ParsedPage = {
+    charset,
+    charsetSource: source,
+    sitemaps: [],
+    truncated: content.truncated,
+    digest: digestOf(content.bytes),
+    fields: null,
+    ...readHtml(capture, new Markup(content.bytes, charset, isXml), settings),
+  };
+  if (settings.extract.length > 0) {
+    page.fields = await extractFields(decode(content.bytes, charset), settings.extract, isXml);
+  }
+  return page;
+}
+
+const digestOf = (bytes: Uint8Array): string => `sha256:${hash('sha256', bytes)}`;
+
+const unpack = ({ bytes }: Content, maxSize: number): Content => orEmpty(() => gunzipIfPacked(bytes, maxSize));
+
+/** Servers label sitemaps and feeds with any type at all, so the content decides. */
+function listingFormat(capture: Capture, kind: UrlKind): ListingFormat | null {
+  const { bytes } = unpack(contentOf(capture, ROOT_SEARCH_BYTES), ROOT_SEARCH_BYTES);
+  const root = rootElement(bytes);
+  if (isListingRoot(root)) return root;
+  return kind === 'sitemap' && root === null && !isBinary(bytes) ? 'text' : null;
+}
+
+function readListingPage(capture: Capture, format: ListingFormat, settings: ReadSettings): ParsedPage {
+  const content = contentOf(capture, MAX_SITEMAP_BYTES);
+  const unpacked = unpack(content, MAX_SITEMAP_BYTES);
+  const page = readOpaque(capture, content, settings);
+  const truncated = page.truncated || unpacked.truncated;
+  // Half a line would be another URL.
+  const bytes =
+    truncated && format === 'text' ? unpacked.bytes.subarray(0, unpacked.bytes.lastIndexOf(0x0a) + 1) : unpacked.bytes;
+  const { charset, source } = charsetOf(capture, bytes, true, settings);
+  const listing = page.nofollow
+    ? {}
+    : readListing(new Markup(bytes, charset, true), format, capture.url, settings.stripParam);
+  return { ...page, ...listing, charset, charsetSource: source, truncated };
+}
+
+/** All that can be said without understanding the body. */
+function readOpaque(capture: Capture, content: Content, { stripParam }: ReadSettings): ParsedPage {
+  const digest = digestOf(content.bytes);
+  const reference = canonicalFromHeaders(capture.headers);
+  const canonical = reference === null ? null : resolveUrl(reference, new URL(capture.url), { stripParam });
+  return {
+    title: null,
+    charset: null,
+    charsetSource: null,
+    links: [],
+    sitemaps: [],
+    feeds: [],
+    refusedLinks: 0,
+    canonical: typeof canonical === 'string' ? canonical : null,
+    lang: null,
+    ...robotsRules(capture.headers),
+    needsJavaScript: false,
+    truncated: content.truncated,
+    digest,
+    textHash: shortHash(digest),
+    fields: null,
+  };
+}

@@ -1,0 +1,48 @@
+import type { Header } from '@crawlfleet/core/capture';
+import { isHtml, isXhtml, mediaTypeOf } from '@crawlfleet/core/media-type';
+import { asBuffer } from './markup/markup.ts';
+import { LESS_THAN, Tokenizer } from './markup/tokenizer.ts';
+
+/** MIME Sniffing 5.2: the resource header. */
+const HEADER_BYTES = 1445;
+/** How far into a body its root element is looked for. */
+export const ROOT_SEARCH_BYTES = 16_384;
+
+const UTF_16_OR_32_BOM = /^(?:\xff\xfe|(?:\0\0)?\xfe\xff)/;
+const BINARY_BYTE = /[\0-\x08\x0b\x0e-\x1a\x1c-\x1f]/;
+/** Formats that may begin with nothing but printable bytes. */
+const PRINTABLE_SIGNATURE = /^(?:%PDF-|%!PS-Adobe-|GIF8[79]a|\{\\rtf)/;
+const OPENS_WITH_TAG = /^(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body|title|script|meta|!--)/i;
+const XML_DECLARATION = /^(?:\xef\xbb\xbf)?\s*<\?xml/;
+
+const headOf = (bytes: Uint8Array, length: number): string => asBuffer(bytes).toString('latin1', 0, length);
+
+/** MIME Sniffing 7.1, except that any text may be HTML: the standard wants one of a few tags at the very start. */
+export function isBinary(bytes: Uint8Array): boolean {
+  const head = headOf(bytes, HEADER_BYTES);
+  if (UTF_16_OR_32_BOM.test(head) || OPENS_WITH_TAG.test(head)) return false;
+  return PRINTABLE_SIGNATURE.test(head) || BINARY_BYTE.test(head);
+}
+
+export const localName = (name: string): string => name.slice(name.indexOf(':') + 1);
+
+/** The first element's name without its prefix, before the charset is known. */
+export function rootElement(bytes: Uint8Array): string | null {
+  // Without its zero bytes, ASCII in UTF-16 or UTF-32 is plain ASCII.
+  const tag = new Tokenizer(Buffer.from(headOf(bytes, ROOT_SEARCH_BYTES).replaceAll('\0', ''), 'latin1'));
+  for (let at = tag.find(LESS_THAN, 0); at < tag.bytes.length; at = tag.find(LESS_THAN, tag.position)) {
+    if (tag.read(at, true) === 'start') return localName(tag.tagName());
+  }
+  return null;
+}
+
+/** How a body is to be read as a page; null if it is none. */
+export function pageSyntax(headers: Header[], bytes: Uint8Array): 'html' | 'xhtml' | null {
+  const { essence } = mediaTypeOf(headers);
+  if (isXhtml(essence)) return 'xhtml';
+  if (essence === 'application/xml' || essence === 'text/xml') return rootElement(bytes) === 'html' ? 'xhtml' : null;
+  if (essence !== null) return isHtml(essence) ? 'html' : null;
+  if (isBinary(bytes)) return null;
+  if (!XML_DECLARATION.test(headOf(bytes, HEADER_BYTES))) return 'html';
+  return rootElement(bytes) === 'html' ? 'xhtml' : null;
+}

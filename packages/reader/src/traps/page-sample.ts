@@ -1,0 +1,106 @@
+import type { Capture } from '@crawlfleet/core/capture';
+import type { Settings } from '@crawlfleet/core/settings';
+import { looksRandom, urlPattern } from '@crawlfleet/core/url-pattern';
+import { type DecodeSettings, openPage } from '../decode-page.ts';
+import { baseUrl, LinkResolver } from '../links.ts';
+import { Markup } from '../markup/markup.ts';
+import { scanHtml } from '../markup/scan-html.ts';
+import { collapseSpaces } from '../text.ts';
+import { withoutDates, withoutDayRuns } from './dates.ts';
+import { type Fingerprint, fingerprintOf, hashOf } from './fingerprint.ts';
+import { echoOf, isCalendarUrl, visitIdsOf, withoutVisitId } from './url-clues.ts';
+
+export type SampleSettings = DecodeSettings & Pick<Settings, 'stripParam'>;
+
+/** A larger page is taken to be new. */
+const MAX_SAMPLE_BYTES = 2 ** 20;
+/** In scripts without spaces, each character is a word. A decimal number is one word. */
+const WORD =
+  /\d+(?:[.,]\d+)+|[\u0e00-\u0eff\u3040-\u9fff]|(?:(?![\u0e00-\u0eff\u3040-\u9fff])[\p{L}\p{M}\p{N}\p{So}]){1,200}/gu;
+
+const wordsOf = (text: string): string[] => text.match(WORD) ?? [];
+const plain = (text: string): string => collapseSpaces(text.toLowerCase().replaceAll('\xa0', ' '));
+
+/** A page without what any made-up URL would change in it: dates, visit IDs and echoes of the URL. */
+export class PageSample {
+  readonly isCalendar: boolean;
+  readonly titleHash: number;
+  readonly #url: string;
+  readonly #markup: Markup;
+  readonly #stripParam: string[];
+  readonly #hasVisitId: boolean;
+  readonly #echoes: Set<string>;
+  #content: { text: string; links: string[]; images: string[] } | undefined;
+
+  static of(capture: Capture, settings: SampleSettings): PageSample | null {
+    const page = openPage(capture, { ...settings, maxSize: Math.min(settings.maxSize, MAX_SAMPLE_BYTES) });
+    if (page === null || page.truncated) return null;
+    return new PageSample(capture.url, new Markup(page.bytes, page.charset, page.isXhtml), settings.stripParam);
+  }
+
+  private constructor(url: string, markup: Markup, stripParam: string[]) {
+    this.#url = url;
+    this.#markup = markup;
+    this.#stripParam = stripParam;
+    this.isCalendar = isCalendarUrl(url);
+    this.#hasVisitId = visitIdsOf(url).length > 0;
+    this.#echoes = new Set(wordsOf(plain(echoOf(url))).flatMap(withNeighbours));
+    // A title is what a crawl collects, so `Part 17` is a page of its own even at /part/17.
+    const title = this.#words(scanHtml(markup, 'links').facts.title ?? '');
+    this.titleHash = hashOf(title.filter((word) => !this.#isNoise(word, this.isCalendar)).join(' '));
+  }
+
+  fingerprint(): Fingerprint {
+    const { text, links, images } = this.#readContent();
+    const pattern = urlPattern(this.#url);
+    const frame = [
+      String(this.titleHash),
+      ...links.map((link) => this.#maskLink(link, pattern)),
+      ...images.map(withoutVisitId),
+    ];
+    const words = withoutDayRuns(this.#words(text)).filter((word) => !this.#isNoise(word, true));
+    return fingerprintOf(frame, words, this.#hasVisitId ? withoutVisitId(this.#url) : null);
+  }
+
+  linkHashes(): number[] {
+    return this.#readContent()
+      .links.filter((link) => link !== this.#url)
+      .map(hashOf);
+  }
+
+  #words(text: string): string[] {
+    return wordsOf(withoutDates(plain(text), this.isCalendar));
+  }
+
+  #isNoise(word: string, masksEchoes: boolean): boolean {
+    if (masksEchoes && this.#echoes.has(word)) return true;
+    return (this.#hasVisitId || this.isCalendar) && looksRandom(word);
+  }
+
+  /** Links to other kinds of pages are content: a list may show nothing but "View" for each. */
+  #maskLink(link: string, ownPattern: string): string {
+    const pattern = urlPattern(link);
+    if (pattern === ownPattern || (this.isCalendar && isCalendarUrl(link))) return pattern;
+    // An ID under any name is a visit's if the page's own URL has one in the same place.
+    const ownPrefix = (at: number): boolean => this.#url.startsWith(link.slice(0, at));
+    return withoutVisitId(link)
+      .replace(/([?&][^=&?]+=)([\w-]+)/g, (pair, name: string, value: string) =>
+        looksRandom(value) && this.#url.includes(name.slice(1)) ? name : pair,
+      )
+      .replace(/(?<=[^/]\/)[\w-]+(?=\/)/, (first, at: number) => (ownPrefix(at) && looksRandom(first) ? '' : first));
+  }
+
+  #readContent(): { text: string; links: string[]; images: string[] } {
+    if (this.#content) return this.#content;
+    const markup = this.#markup;
+    const { facts, text } = scanHtml(markup, 'content');
+    const base = baseUrl(new URL(this.#url), facts.base === null ? null : markup.value(facts.base));
+    const links = new LinkResolver(base, markup.charset, this.#stripParam).resolveRaw(facts.links, markup);
+    return (this.#content = { text: markup.decode(text), links: [...links], images: [...facts.images] });
+  }
+}
+
+/** A page prints the numbers before and after its own too. */
+function withNeighbours(word: string): string[] {
+  return /^\d{1,15}$/.test(word) ? [word, ...[-1, 0, 1].map((step) => String(Number(word) + step))] : [word];
+}

@@ -1,0 +1,74 @@
+import { type Fingerprint, isNearIdentical } from './fingerprint.ts';
+import type { PageSample } from './page-sample.ts';
+
+/** Repeats in a row that make a trap. A real calendar has empty stretches, so it is given longer. */
+const REPEATS = 32;
+const CALENDAR_REPEATS = 80;
+/** Each different page that the pattern has yielded asks for this many more. */
+const REPEATS_PER_PAGE = 2;
+/** A pattern is healthy once its new pages outnumber its repeats by this many. */
+const HEALTHY_LEAD = 8;
+const REMEMBERED_PAGES = 64;
+const REMEMBERED_LINKS = 4096;
+
+export type Verdict = 'healthy' | 'trap' | 'open';
+
+/** What the sampled pages of one suspicious pattern have shown. */
+export class Trial {
+  readonly #titles: number[] = [];
+  readonly #pages: Fingerprint[] = [];
+  readonly #links = new Set<number>();
+  #lead = 0;
+  #repeats = 0;
+  /** The most repeats in a row that a new page has followed. */
+  #longestGap = 0;
+
+  /** An estimate of its memory. */
+  get bytes(): number {
+    return this.#pages.reduce((sum, page) => sum + 400 + page.shingles.byteLength, 1000 + 32 * this.#links.size);
+  }
+
+  judge(sample: PageSample | null): Verdict {
+    if (sample === null) return this.#newPage();
+    // Most healthy patterns prove so by their titles, and are never fingerprinted.
+    if (!this.#titles.includes(sample.titleHash)) {
+      remember(this.#titles, sample.titleHash);
+      return this.#newPage();
+    }
+    const page = sample.fingerprint();
+    const leadsOn = this.#takeLinks(sample.linkHashes());
+    if (!this.#pages.some((earlier) => isNearIdentical(earlier, page))) {
+      remember(this.#pages, page);
+      return this.#newPage();
+    }
+    // Copies that lead nowhere new come to an end by themselves.
+    if (!leadsOn) return this.#repeats === 0 ? this.#gainLead() : 'open';
+    this.#lead = Math.max(0, this.#lead - 1);
+    const usual = (sample.isCalendar ? CALENDAR_REPEATS : REPEATS) + REPEATS_PER_PAGE * this.#pages.length;
+    return ++this.#repeats >= Math.max(usual, 2 * this.#longestGap) ? 'trap' : 'open';
+  }
+
+  #newPage(): Verdict {
+    this.#longestGap = Math.max(this.#longestGap, this.#repeats);
+    this.#repeats = 0;
+    return this.#gainLead();
+  }
+
+  #gainLead(): Verdict {
+    if (++this.#lead < HEALTHY_LEAD) return 'open';
+    this.#lead = 0;
+    return 'healthy';
+  }
+
+  /** Whether any of the links is new. */
+  #takeLinks(hashes: number[]): boolean {
+    const isAnyNew = hashes.some((hash) => !this.#links.has(hash));
+    if (this.#links.size > REMEMBERED_LINKS) this.#links.clear();
+    for (const hash of hashes) this.#links.add(hash);
+    return isAnyNew;
+  }
+}
+
+function remember<Item>(items: Item[], item: Item): void {
+  if (items.push(item) > REMEMBERED_PAGES) items.shift();
+}
