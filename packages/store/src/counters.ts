@@ -1,0 +1,41 @@
+import type { Sql } from './database/database.ts';
+
+/**
+ * What a crawl's counters are kept by:
+ * - `state`, `code`, `charset` and `change`: rows by that field (`code` is the start of `error`)
+ * - `depth`: rows by depth; the last value stands for all that are deeper
+ * - `leftOut`: URLs that have no row, by the code of the rule that left them out
+ * - `total`: see `Total`
+ * - `reparse`: of the last reparse, `pages` read, `titles` changed, and pages `missing` their bytes
+ */
+export type Facet = 'state' | 'code' | 'charset' | 'change' | 'depth' | 'leftOut' | 'total' | 'reparse';
+
+/**
+ * `pending` URLs are in the frontier or the backlog; in a recrawl they may have rows already.
+ * `settled` only grows: it counts each outcome that was recorded.
+ * `refusedLinks` were past the limits on URLs and host names.
+ */
+export type Total =
+  | 'seeds'
+  | 'hosts'
+  | 'pending'
+  | 'settled'
+  | 'storedBytes'
+  | 'refusedLinks'
+  | 'needsJavaScript'
+  | 'nofollow';
+
+export const DEEPEST_COUNTED = 50;
+
+export type Counters = Record<Facet, Record<string, number>>;
+
+/** Values whose count is zero are absent. */
+export async function readCounters(sql: Sql, crawlId: number): Promise<Counters> {
+  const rows = await sql.query<{ facet: Facet; value: string; count: number }>(
+    'SELECT facet, value, count FROM counters WHERE crawl_id = $1 AND count <> 0',
+    [crawlId],
+  );
+  const counters: Counters = { state: {}, code: {}, charset: {}, change: {}, depth: {}, leftOut: {}, total: {}, reparse: {} };
+  for (const { facet, value, count } of rows) (counters[facet] ??= {})[value] = count;
+  return counters;
+}

@@ -1,0 +1,65 @@
+import { CrawlfleetError } from '@crawlfleet/core/errors';
+import type { CrawlState } from '@crawlfleet/core/rows';
+import { DEFAULT_SETTINGS, type Settings } from '@crawlfleet/core/settings';
+import type { Sql } from './database/database.ts';
+
+/** The setting whose limit paused or ended a crawl. */
+export type StopReason = 'maxPages' | 'maxPagesPerHost' | 'maxPagesPerDomain' | 'maxTime' | 'maxStorage';
+
+export interface Crawl {
+  id: number;
+  name: string;
+  state: CrawlState;
+  reason: StopReason | null;
+  settings: Settings;
+  settingsVersion: number;
+  round: number;
+  lastUrlId: number;
+  createdAt: Date;
+  endedAt: Date | null;
+}
+
+// A crawl that is being deleted is already gone to everyone but the deleter.
+const CRAWLS = `
+  SELECT id, name, state, reason, settings, settings_version AS "settingsVersion", round,
+         last_url_id AS "lastUrlId", created_at AS "createdAt", ended_at AS "endedAt"
+  FROM crawls WHERE state <> 'deleting'`;
+
+/** Settings that a later release adds take their defaults in crawls stored before it. */
+export function withDefaults(stored: Partial<Settings>): Settings {
+  return { ...DEFAULT_SETTINGS, ...stored };
+}
+
+async function select(sql: Sql, rest: string, parameters: (string | number)[] = []): Promise<Crawl[]> {
+  const crawls = await sql.query<Crawl>(`${CRAWLS} ${rest}`, parameters);
+  return crawls.map((crawl) => ({ ...crawl, settings: withDefaults(crawl.settings) }));
+}
+
+export function listCrawls(sql: Sql): Promise<Crawl[]> {
+  return select(sql, 'ORDER BY id DESC');
+}
+
+export async function findCrawl(sql: Sql, name: string): Promise<Crawl | undefined> {
+  return name.includes('\0') ? undefined : (await select(sql, 'AND name = $1', [name]))[0];
+}
+
+export async function requireCrawl(sql: Sql, name: string): Promise<Crawl> {
+  const crawl = await findCrawl(sql, name);
+  if (crawl) return crawl;
+  throw new CrawlfleetError('no_such_crawl', `There is no crawl named ${JSON.stringify(name)}.`);
+}
+
+export async function crawlById(sql: Sql, id: number): Promise<Crawl | undefined> {
+  return (await select(sql, 'AND id = $1', [id]))[0];
+}
+
+/** The first lock of every transaction that changes a crawl's URLs, pages, counters or state. */
+export async function lockCrawl(sql: Sql, id: number): Promise<Crawl | undefined> {
+  return (await select(sql, 'AND id = $1 FOR NO KEY UPDATE', [id]))[0];
+}
+
+/** Names this database among others that share a Redis. */
+export async function installationId(sql: Sql): Promise<string> {
+  const [row] = await sql.query<{ id: string }>('SELECT id FROM installation');
+  return row?.id ?? '';
+}

@@ -1,0 +1,15 @@
+import { CRAWLS_SQL } from './001-crawls.ts';
+import { SEARCH_SQL } from './002-search.ts';
+
+export interface Migration {
+  version: number;
+  sql: string;
+  /** The oldest schema version whose code can still work on the result. */
+  oldestReader: number;
+}
+
+/** Add to the end, and never edit one that was released. */
+export const MIGRATIONS: Migration[] = [
+  { version: 1, sql: CRAWLS_SQL, oldestReader: 1 },
+  { version: 2, sql: SEARCH_SQL, oldestReader: 2 },
+];

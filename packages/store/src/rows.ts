@@ -1,0 +1,119 @@
+import type { Span } from '@crawlfleet/core/capture';
+import type { Change, Row, UrlState } from '@crawlfleet/core/rows';
+import type { Sql } from './database/database.ts';
+import { urlKey } from './encode.ts';
+
+/** Where a page's raw bytes are. */
+export interface Place extends Span {
+  location: string;
+  key: string;
+}
+
+export interface StoredRow {
+  crawlId: number;
+  urlId: number;
+  crawl: string;
+  row: Row;
+  /** Null when the page has no body, or its bytes were dropped. */
+  place: Place | null;
+  links?: string[];
+}
+
+export interface RowFilter {
+  states?: UrlState[];
+  host?: string;
+  changes?: Change[];
+}
+
+type Selected = Omit<StoredRow, 'row'> & Omit<Row, 'fetchedAt'> & { fetchedAt: Date | null };
+
+const CHUNK = 1000;
+
+// LIMIT keeps each join a lookup by key, whatever the planner thinks of the tables' sizes.
+const ROWS_BY_ID = `
+  SELECT u.crawl_id AS "crawlId", u.id AS "urlId", (SELECT name FROM crawls WHERE id = u.crawl_id) AS crawl,
+         (SELECT json_build_object('location', location, 'key', key, 'offset', p.span_offset, 'length', p.span_length)
+          FROM segments WHERE id = p.segment_id) AS place,
+         u.url, coalesce(p.state, 'queued') AS state, p.status, p.title, u.depth,
+         (SELECT url FROM urls WHERE crawl_id = u.crawl_id AND id = u.referrer_id) AS referrer,
+         p.content_type AS "contentType", p.charset, p.charset_source AS "charsetSource", p.bytes,
+         coalesce(p.truncated, false) AS truncated, p.fetched_at AS "fetchedAt",
+         coalesce(p.attempts, (SELECT attempts FROM frontier WHERE crawl_id = u.crawl_id AND url_id = u.id), 0)
+           AS attempts,
+         p.location, p.code || ': ' || p.sentence AS error, p.canonical, p.lang, p.digest, p.change, p.fields
+  FROM unnest($1::integer[], $2::bigint[]) WITH ORDINALITY AS wanted (crawl_id, id, position)
+  CROSS JOIN LATERAL (
+    SELECT * FROM urls WHERE crawl_id = wanted.crawl_id AND id = wanted.id AND left_out IS NULL LIMIT 1) u
+  LEFT JOIN LATERAL (SELECT * FROM pages WHERE crawl_id = u.crawl_id AND url_id = u.id LIMIT 1) p ON true
+  ORDER BY wanted.position`;
+
+/** In the order of the keys. A key that names no row gives nothing. */
+export async function rowsById(sql: Sql, keys: { crawlId: number; urlId: number }[]): Promise<StoredRow[]> {
+  if (keys.length === 0) return [];
+  const selected = await sql.query<Selected>(ROWS_BY_ID, [keys.map((key) => key.crawlId), keys.map((key) => key.urlId)]);
+  return selected.map(({ crawlId, urlId, crawl, place, ...row }) => ({
+    crawlId,
+    urlId,
+    crawl,
+    place,
+    row: { ...row, fetchedAt: row.fetchedAt?.toISOString() ?? null },
+  }));
+}
+
+export async function rowByUrl(sql: Sql, crawlId: number, normalUrl: string): Promise<StoredRow | undefined> {
+  const keys = await sql.query<{ crawlId: number; urlId: number }>(
+    'SELECT crawl_id AS "crawlId", id AS "urlId" FROM urls WHERE key = $1',
+    [urlKey(crawlId, normalUrl)],
+  );
+  return (await rowsById(sql, keys))[0];
+}
+
+/** Each page's links in document order, those that were left out too. */
+export async function linksById(sql: Sql, crawlId: number, urlIds: number[]): Promise<Map<number, string[]>> {
+  const pages = await sql.query<{ urlId: number; links: string[] }>(
+    `SELECT url_id AS "urlId", to_json(ARRAY(
+       SELECT (SELECT url FROM urls WHERE crawl_id = $1 AND id = link.id)
+       FROM unnest(links) WITH ORDINALITY AS link (id, position) ORDER BY position)) AS links
+     FROM pages WHERE crawl_id = $1 AND url_id = ANY($2::bigint[])`,
+    [crawlId, urlIds],
+  );
+  return new Map(pages.map((page) => [page.urlId, page.links]));
+}
+
+/** A crawl's rows in the order of discovery. It pages by key, so no long snapshot holds back vacuum. */
+export async function* streamRows(
+  sql: Sql,
+  crawlId: number,
+  filter: RowFilter,
+  options: { links: boolean } = { links: false },
+): AsyncIterable<StoredRow[]> {
+  const chunk = options.links ? CHUNK / 10 : CHUNK;
+  for (let after = 0; after < (await lastUrlId(sql, crawlId)); after += chunk) {
+    const urlIds = await idsBetween(sql, crawlId, after, after + chunk, filter);
+    const keys = urlIds.map((urlId) => ({ crawlId, urlId }));
+    // A URL may have changed its state between the two queries.
+    const rows = (await rowsById(sql, keys)).filter(({ row }) => filter.states?.includes(row.state) ?? true);
+    if (rows.length === 0) continue;
+    const links = options.links ? await linksById(sql, crawlId, urlIds) : undefined;
+    yield links ? rows.map((row) => ({ ...row, links: links.get(row.urlId) ?? [] })) : rows;
+  }
+}
+
+async function lastUrlId(sql: Sql, crawlId: number): Promise<number> {
+  const [crawl] = await sql.query<{ id: number }>('SELECT last_url_id AS id FROM crawls WHERE id = $1', [crawlId]);
+  return crawl?.id ?? 0;
+}
+
+async function idsBetween(sql: Sql, crawlId: number, after: number, last: number, filter: RowFilter): Promise<number[]> {
+  const urls = await sql.query<{ id: number }>(
+    `SELECT u.id FROM urls u
+     LEFT JOIN LATERAL (SELECT state, change FROM pages WHERE crawl_id = $1 AND url_id = u.id LIMIT 1) p ON true
+     WHERE u.crawl_id = $1 AND u.id > $2 AND u.id <= $3 AND u.left_out IS NULL
+       AND ($4::text IS NULL OR u.host = $4)
+       AND ($5::text[] IS NULL OR coalesce(p.state, 'queued') = ANY($5))
+       AND ($6::text[] IS NULL OR p.change = ANY($6))
+     ORDER BY u.id`,
+    [crawlId, after, last, filter.host ?? null, filter.states ?? null, filter.changes ?? null],
+  );
+  return urls.map((url) => url.id);
+}
