@@ -1,0 +1,89 @@
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import type { Capture, Span } from '@crawlfleet/core/capture';
+import { CrawlfleetError } from '@crawlfleet/core/errors';
+import type { Database } from '@crawlfleet/store/database/database';
+import { parseArchiveUrl } from './archive-url.ts';
+import type { Archive } from './archive.ts';
+import { folderSpace, folderStore } from './folder-store.ts';
+import { archiveFailure, guard } from './guard.ts';
+import type { ObjectStore, SharedSpace } from './object-store.ts';
+import { postgresStore } from './postgres-store.ts';
+import { unpackCapture } from './segment.ts';
+import { openSharedStore } from './shared-store.ts';
+
+export interface Archives {
+  /** Where new segments go. */
+  writer(): Promise<Archive>;
+  at(location: string): Promise<Archive>;
+  /** Null when the segment is no longer there. */
+  read(place: Span & { location: string; key: string }): Promise<Capture | null>;
+  close(): Promise<void>;
+}
+
+export interface ArchiveOptions {
+  database: Database;
+  dataDir: string;
+  archiveUrl: string | undefined;
+}
+
+/** Each archive is opened when it is first needed. */
+export function openArchives({ database, dataDir, archiveUrl }: ArchiveOptions): Archives {
+  const defaultLocation = database.embedded ? 'data-dir' : 'postgres';
+  const writerLocation = archiveUrl === undefined ? defaultLocation : parseArchiveUrl(archiveUrl).location;
+  const archives = new Map<string, Promise<Archive>>();
+  const spaces = new Map<string, SharedSpace>();
+
+  async function openStore(location: string): Promise<ObjectStore> {
+    if (location === 'postgres') return postgresStore(database);
+    if (location === 'data-dir') return openDataDirStore(database, dataDir);
+    const space = spaces.get(location) ?? (await openSpace(location));
+    spaces.set(location, space);
+    return openSharedStore(database, location, space);
+  }
+
+  async function open(location: string): Promise<Archive> {
+    try {
+      return guard(location, await openStore(location));
+    } catch (cause) {
+      archives.delete(location);
+      throw archiveFailure(location, cause);
+    }
+  }
+
+  function at(location: string): Promise<Archive> {
+    const archive = archives.get(location) ?? open(location);
+    archives.set(location, archive);
+    return archive;
+  }
+
+  return {
+    writer: () => at(writerLocation),
+    at,
+    async read({ location, key, offset, length }) {
+      const bytes = await (await at(location)).get(key, { offset, length });
+      return bytes && unpackCapture(bytes);
+    },
+    async close() {
+      for (const space of spaces.values()) space.close();
+    },
+  };
+}
+
+async function openSpace(location: string): Promise<SharedSpace> {
+  const url = parseArchiveUrl(location);
+  if (url.kind === 'file') return folderSpace(url.folder);
+  const { s3Space } = await import('./s3-store.ts');
+  return s3Space(url.bucket, url.prefix);
+}
+
+async function openDataDirStore(database: Database, dataDir: string): Promise<ObjectStore> {
+  if (!database.embedded) {
+    throw new CrawlfleetError('archive_not_shared', 'Segments in a data folder belong to its embedded database alone.');
+  }
+  // Whatever is in here may be swept, and --data-dir may name a folder of the user's own: hence the long name.
+  const root = path.resolve(dataDir, 'crawlfleet-segments');
+  await fs.mkdir(root, { recursive: true });
+  // PGlite does not fsync either.
+  return folderStore(root, { durable: false });
+}

@@ -1,0 +1,15 @@
+import { deleteBlobs, getBlob, listBlobs, putBlob } from '@crawlfleet/store/blobs';
+import type { Sql } from '@crawlfleet/store/database/database';
+import { owned, type ObjectStore } from './object-store.ts';
+
+export function postgresStore(sql: Sql): ObjectStore {
+  return {
+    put: (key, bytes) => putBlob(sql, key, bytes),
+    async get(key, span) {
+      const bytes = await getBlob(sql, key, span);
+      return bytes && owned(bytes);
+    },
+    delete: (keys) => deleteBlobs(sql, keys),
+    list: () => listBlobs(sql),
+  };
+}

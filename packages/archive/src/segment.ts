@@ -1,0 +1,50 @@
+import type { Capture, Span } from '@crawlfleet/core/capture';
+import { CrawlfleetError, messageOf } from '@crawlfleet/core/errors';
+import { deflatedMember, readMember, storedMember } from './gzip-member.ts';
+import { captureOf, recordsOf, serializeRecord } from './warc-record.ts';
+
+// Setting up a zlib stream costs more than it saves on a body this small.
+const MIN_DEFLATED_BODY = 1024;
+const COMPRESSING_CODING = /gzip|deflate|br|zstd|compress/i;
+const COMPRESSED_TYPE = /^\s*(?:image\/(?!svg|bmp)|video\/|audio\/|font\/woff|application\/(?:x-)?(?:g?zip|pdf))/i;
+
+/** A .warc.gz with a request and a response record for each capture. A span covers the two. */
+export function packSegment(captures: Capture[]): { bytes: Uint8Array; spans: Span[] } {
+  const pieces: Uint8Array[] = [];
+  const spans: Span[] = [];
+  let end = 0;
+  for (const capture of captures) {
+    const offset = end;
+    for (const piece of packCapture(capture)) {
+      pieces.push(piece);
+      end += piece.length;
+    }
+    spans.push({ offset, length: end - offset });
+  }
+  return { bytes: Buffer.concat(pieces, end), spans };
+}
+
+function packCapture(capture: Capture): Uint8Array[] {
+  const { request, response } = recordsOf(capture);
+  const responseMember = isWorthDeflating(capture) ? deflatedMember : storedMember;
+  return [...storedMember(serializeRecord(request)), ...responseMember(serializeRecord(response))];
+}
+
+export function isWorthDeflating({ body, headers }: Capture): boolean {
+  if (body.length < MIN_DEFLATED_BODY) return false;
+  return !headers.some(([name, value]) => {
+    const lowerCaseName = name.toLowerCase();
+    if (lowerCaseName === 'content-encoding') return COMPRESSING_CODING.test(value);
+    return lowerCaseName === 'content-type' && COMPRESSED_TYPE.test(value);
+  });
+}
+
+/** Reads the bytes of one span. The body may be a view of them. */
+export function unpackCapture(bytes: Uint8Array): Capture {
+  try {
+    const request = readMember(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
+    return captureOf(request.content, readMember(request.rest).content);
+  } catch (cause) {
+    throw new CrawlfleetError('segment_damaged', `The stored bytes are damaged (${messageOf(cause)}).`, { cause });
+  }
+}

@@ -1,0 +1,53 @@
+import { randomUUID } from 'node:crypto';
+import { CrawlfleetError } from '@crawlfleet/core/errors';
+import { archiveMarker, claimArchiveMarker } from '@crawlfleet/store/archive-markers';
+import type { Sql } from '@crawlfleet/store/database/database';
+import type { ObjectStore, SharedSpace } from './object-store.ts';
+
+const MARKER_KEY = 'marker';
+
+/**
+ * This database's part of a folder or bucket. The part is named by a random marker that the database keeps, so
+ * databases never see each other's segments, and a worker that finds no such part has the wrong folder or bucket.
+ */
+export async function openSharedStore(sql: Sql, location: string, space: SharedSpace): Promise<ObjectStore> {
+  const marker = (await archiveMarker(sql, location)) ?? (await createPart(sql, location, space));
+  const store = space.part(partName(marker));
+
+  async function requireMarker(): Promise<void> {
+    if ((await store.get(MARKER_KEY)) !== null) return;
+    throw new CrawlfleetError(
+      'archive_not_shared',
+      `The archive ${location} lacks ${partName(marker)}/${MARKER_KEY} here, so it is not the one that this database's segments went to: every worker must see the same storage at that URL.`,
+    );
+  }
+
+  await requireMarker();
+  return {
+    ...store,
+    // A volume that went away must not pass for bytes that were dropped.
+    async get(key, span) {
+      const bytes = await store.get(key, span);
+      if (bytes === null) await requireMarker();
+      return bytes;
+    },
+  };
+}
+
+/** The object is written before the row, so a row never names a part that does not exist yet. */
+async function createPart(sql: Sql, location: string, space: SharedSpace): Promise<string> {
+  const mine = randomUUID();
+  const name = partName(mine);
+  await space.create(name);
+  await space.part(name).put(MARKER_KEY, Buffer.from(`${mine}\n`));
+  const winner = await claimArchiveMarker(sql, location, mine);
+  if (winner !== mine) {
+    await space.part(name).delete([MARKER_KEY]);
+    await space.remove(name);
+  }
+  return winner;
+}
+
+function partName(marker: string): string {
+  return `crawlfleet-${marker}`;
+}

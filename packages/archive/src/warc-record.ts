@@ -1,0 +1,106 @@
+import { randomUUID } from 'node:crypto';
+import type { Capture, Header } from '@crawlfleet/core/capture';
+
+/** A WARC 1.1 record. Its block is given in parts, so that a body is never copied to build one. */
+export interface WarcRecord {
+  fields: Header[];
+  block: Uint8Array[];
+}
+
+const BLANK_LINE = '\r\n\r\n';
+const RECORD_END = Buffer.from(BLANK_LINE);
+const LINE_BREAK = /[\r\n]/g;
+// The body has lost its chunk framing, so a reader must not find the header that announces it.
+const HIDING_PREFIX = 'X-Crawlfleet-Original-';
+const TO_HIDE = /^(?:X-Crawlfleet-Original-)*transfer-encoding$/i;
+const STATUS_LINE = /^HTTP\/(\S*) (\d+) (.*)$/s;
+
+export function newRecordId(): string {
+  return `<urn:uuid:${randomUUID()}>`;
+}
+
+/** The block of each is an HTTP head, and for the response then the body. */
+export function recordsOf(capture: Capture): { request: WarcRecord; response: WarcRecord } {
+  const responseId = newRecordId();
+  const shared: Header[] = [
+    ['WARC-Date', capture.fetchedAt],
+    ['WARC-Target-URI', capture.url],
+  ];
+  const requestFields: Header[] = [
+    ['WARC-Type', 'request'],
+    ['WARC-Record-ID', newRecordId()],
+    ...shared,
+    ['WARC-Concurrent-To', responseId],
+    ['Content-Type', 'application/http;msgtype=request'],
+  ];
+  const responseFields: Header[] = [
+    ['WARC-Type', 'response'],
+    ['WARC-Record-ID', responseId],
+    ...shared,
+    ['Content-Type', 'application/http;msgtype=response'],
+  ];
+  if (capture.address !== null) responseFields.push(['WARC-IP-Address', capture.address]);
+  if (capture.truncated) responseFields.push(['WARC-Truncated', 'length']);
+
+  const target = capture.url.slice(capture.url.indexOf('/', 'https://'.length));
+  const statusLine = `HTTP/${capture.httpVersion} ${String(capture.status).padStart(3, '0')} ${capture.statusText}`;
+  return {
+    request: { fields: requestFields, block: [writeHead(`GET ${target} HTTP/1.1`, capture.requestHeaders)] },
+    response: { fields: responseFields, block: [writeHead(statusLine, capture.headers.map(hide)), capture.body] },
+  };
+}
+
+/** A record's bytes, in parts. */
+export function serializeRecord({ fields, block }: WarcRecord): Uint8Array[] {
+  const length = block.reduce((sum, part) => sum + part.length, 0);
+  return [writeHead('WARC/1.1', [...fields, ['Content-Length', String(length)]]), ...block, RECORD_END];
+}
+
+/** Undoes `recordsOf` and `serializeRecord`. The body is a view of `response`. */
+export function captureOf(request: Buffer, response: Buffer): Capture {
+  const record = readHead(response);
+  const http = readHead(record.rest);
+  const fields = new Map(record.headers);
+  const url = fields.get('WARC-Target-URI');
+  const fetchedAt = fields.get('WARC-Date');
+  const [, httpVersion, status, statusText = ''] = STATUS_LINE.exec(http.firstLine) ?? [];
+  if (url === undefined || fetchedAt === undefined || httpVersion === undefined) throw new Error('no response record');
+  return {
+    url,
+    fetchedAt,
+    address: fields.get('WARC-IP-Address') ?? null,
+    requestHeaders: readHead(readHead(request).rest).headers,
+    httpVersion,
+    status: Number(status),
+    statusText,
+    headers: http.headers.map(unhide),
+    body: http.rest.subarray(0, -RECORD_END.length),
+    truncated: fields.has('WARC-Truncated'),
+  };
+}
+
+function hide(header: Header): Header {
+  return TO_HIDE.test(header[0]) ? [HIDING_PREFIX + header[0], header[1]] : header;
+}
+
+function unhide(header: Header): Header {
+  return TO_HIDE.test(header[0]) ? [header[0].slice(HIDING_PREFIX.length), header[1]] : header;
+}
+
+/** Responses are parsed leniently, so a value may hold a line break. It must not start a header of its own. */
+function writeHead(firstLine: string, headers: Header[]): Buffer {
+  let text = firstLine.replace(LINE_BREAK, ' ');
+  for (const [name, value] of headers) text += `\r\n${`${name}: ${value}`.replace(LINE_BREAK, ' ')}`;
+  return Buffer.from(text + BLANK_LINE, 'latin1');
+}
+
+function readHead(bytes: Buffer): { firstLine: string; headers: Header[]; rest: Buffer } {
+  const end = bytes.indexOf(RECORD_END);
+  if (end < 0) throw new Error('a head without an end');
+  const [firstLine = '', ...lines] = bytes.toString('latin1', 0, end).split('\r\n');
+  const headers = lines.map((line): Header => {
+    const colon = line.indexOf(': ');
+    return [line.slice(0, colon), line.slice(colon + 2)];
+  });
+  return { firstLine, headers, rest: bytes.subarray(end + BLANK_LINE.length) };
+}

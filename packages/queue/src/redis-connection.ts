@@ -1,0 +1,120 @@
+import { isIP } from 'node:net';
+import { messageOf, UnavailableError, UsageError } from '@crawlfleet/core/errors';
+import type { Log } from '@crawlfleet/core/log';
+import { Redis, type RedisOptions } from 'ioredis';
+
+/** A connection that owes an answer for this long counts as broken, though no packet said so. */
+export const SILENCE_LIMIT = 5000;
+const RECONNECT_DELAY = 250;
+
+/** Commands fail at once while Redis is away, instead of waiting for its return. */
+const FAIL_FAST = { enableOfflineQueue: false, maxRetriesPerRequest: 0, autoResendUnfulfilledCommands: false };
+
+/** One Redis server, and the connections that this process has to it. */
+export class RedisServer {
+  readonly #url: URL;
+  readonly #log: Log;
+
+  constructor(redisUrl: string, log: Log) {
+    this.#url = parseRedisUrl(redisUrl);
+    this.#log = log;
+  }
+
+  /** The first connection: it proves that the server is there, and reports its comings and goings. */
+  async connectFailingFast(): Promise<Redis> {
+    const redis = this.#connection({ ...FAIL_FAST, lazyConnect: true });
+    // connect() rejects with "Connection is closed", and hides a refused SELECT: the cause comes as an event.
+    let cause: unknown;
+    redis.on('error', (error) => (cause ??= error));
+    await redis.connect().catch((error: unknown) => (cause ??= error));
+    if (cause !== undefined) {
+      redis.disconnect();
+      throw this.unavailable(cause);
+    }
+    this.#reportOutages(redis);
+    await this.#reportEviction(redis);
+    return redis;
+  }
+
+  /** A connection whose commands wait for as long as Redis is away. It and its duplicates last until `signal`. */
+  connectPatiently(signal: AbortSignal): Redis {
+    const retryStrategy = (): number | null => (signal.aborted ? null : RECONNECT_DELAY);
+    const redis = this.#connection({ maxRetriesPerRequest: null, retryStrategy });
+    const tend = (connection: Redis): Redis => {
+      signal.addEventListener('abort', () => connection.disconnect());
+      // A BullMQ worker that is closed during an outage may still reconnect, which would keep the process alive.
+      connection.on('connect', () => signal.aborted && connection.disconnect());
+      return connection.on('error', (error) =>
+        this.#log.debug({ err: messageOf(error) }, 'A connection to Redis failed.'),
+      );
+    };
+    const duplicate = redis.duplicate.bind(redis);
+    return Object.assign(tend(redis), {
+      duplicate: (options?: { connectionName?: string }) => tend(duplicate(options)),
+    });
+  }
+
+  /** Keeps only the cause's message: ioredis attaches the failed command to an error, password included. */
+  unavailable(cause: unknown): UnavailableError {
+    const reason = messageOf(cause).replace(/\.\s.*|\.$/s, '');
+    return new UnavailableError('redis_unavailable', `Cannot use Redis at ${this.#url.host}: ${reason}.`);
+  }
+
+  #connection(options: Pick<RedisOptions, 'lazyConnect' | 'maxRetriesPerRequest' | 'retryStrategy'>): Redis {
+    const { href, protocol, hostname } = this.#url;
+    // Node sends no server name unless it is told one, and hosted servers route by it.
+    const isNamed = protocol === 'rediss:' && isIP(hostname.replace(/^\[|\]$/g, '')) === 0;
+    return new Redis(href, {
+      ...(isNamed && { tls: { servername: hostname } }),
+      connectTimeout: SILENCE_LIMIT,
+      socketTimeout: SILENCE_LIMIT,
+      disconnectTimeout: 100,
+      retryStrategy: () => RECONNECT_DELAY,
+      // After a failover, the old primary answers READONLY and its name points to the new one.
+      reconnectOnError: (error) => error.message.includes('READONLY'),
+      ...options,
+    });
+  }
+
+  #reportOutages(redis: Redis): void {
+    const fields = { redis: this.#url.host };
+    redis.once('reconnecting', () => {
+      this.#log.warn(fields, 'Lost the connection to Redis; trying again.');
+      redis.once('ready', () => {
+        this.#log.info(fields, 'Redis is back.');
+        this.#reportOutages(redis);
+      });
+    });
+  }
+
+  async #reportEviction(redis: Redis): Promise<void> {
+    // INFO, because hosted servers forbid CONFIG. Some forbid this too.
+    const memory = await redis.info('memory').catch(() => '');
+    const policy = /^maxmemory_policy:(\S+)/m.exec(memory)?.[1];
+    if (policy === undefined || policy === 'noeviction') return;
+    this.#log.warn(
+      { redis: this.#url.host, policy },
+      `Redis may evict keys (maxmemory-policy is ${policy}), which drops jobs and slows crawls; set it to noeviction.`,
+    );
+  }
+}
+
+function parseRedisUrl(text: string): URL {
+  const url = URL.parse(text.trim());
+  const isRedis = url?.protocol === 'redis:' || url?.protocol === 'rediss:';
+  if (url && isRedis && url.host && /^\/?\d*$/.test(url.pathname) && !url.hash && isEscaped(url)) return url;
+  throw new UsageError(
+    'bad_redis_url',
+    'The Redis URL must look like redis://:PASSWORD@HOST:6379/0 (rediss:// for TLS), with any / ? # or % in the password percent-encoded.',
+    'redisUrl',
+  );
+}
+
+function isEscaped({ username, password }: URL): boolean {
+  try {
+    decodeURIComponent(`${username}:${password}`);
+    return true;
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,63 @@
+import { setImmediate, setTimeout } from 'node:timers/promises';
+import { messageOf } from '@crawlfleet/core/errors';
+import type { Log } from '@crawlfleet/core/log';
+import { WaitingError, Worker, type Job as BullJob } from 'bullmq';
+import { JobsInHand } from './jobs-in-hand.ts';
+import type { Consumer, QueueName } from './queues.ts';
+import type { RedisServer } from './redis-connection.ts';
+
+/** How long a stopping consumer waits for Redis to hear that its last jobs are done. */
+const FAREWELL_TIME = 500;
+
+export function consumeFromRedis<Job>(
+  { server, prefix, log }: { server: RedisServer; prefix: string; log: Log },
+  name: QueueName,
+  concurrency: number,
+  handle: (job: Job) => Promise<void>,
+): Consumer {
+  const inHand = new JobsInHand(name, handle, log);
+  const stopped = new AbortController();
+  const connection = server.connectPatiently(stopped.signal);
+  let stopping: Promise<void> | undefined;
+
+  async function take(job: BullJob<Job>, token?: string): Promise<void> {
+    if (stopping === undefined) return inHand.run(job.data);
+    // A read that was already waiting can bring one more job.
+    await job.moveToWait(token);
+    throw new WaitingError();
+  }
+
+  const worker = new Worker<Job>(name, take, {
+    connection,
+    prefix,
+    concurrency,
+    // BullMQ would hand a stalled job to a second worker while the first may still run it.
+    maxStalledCount: 0,
+    // Seconds. A blocked read must end well within the connection's limit on silence.
+    drainDelay: 1,
+    runRetryDelay: 250,
+    // The check prints to the console.
+    skipVersionCheck: true,
+  });
+  // These are outages, which are reported once elsewhere, and jobs that a wipe took away while they ran.
+  worker.on('error', (error) => log.debug({ err: messageOf(error), queue: name }, 'BullMQ reported an error.'));
+
+  // BullMQ's own graceful close waits for Redis without limit.
+  async function stop(): Promise<void> {
+    await worker.pause(true);
+    await inHand.finished();
+    await setImmediate();
+    // Answers come in order, so after this one Redis has heard of every finished job.
+    await withinFarewellTime(connection.ping().catch(() => {}));
+    await worker.close(true);
+    stopped.abort();
+  }
+
+  return { stop: () => (stopping ??= stop()) };
+}
+
+export async function withinFarewellTime(work: Promise<unknown>): Promise<void> {
+  const timer = new AbortController();
+  await Promise.race([work, setTimeout(FAREWELL_TIME, undefined, { signal: timer.signal })]);
+  timer.abort();
+}

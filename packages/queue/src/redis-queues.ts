@@ -1,0 +1,64 @@
+import type { BullMQAdapter } from '@bull-board/api/bullMQAdapter';
+import type { Log } from '@crawlfleet/core/log';
+import { Queue } from 'bullmq';
+import type { Consumer, Queues } from './queues.ts';
+import { RedisServer } from './redis-connection.ts';
+import { consumeFromRedis, withinFarewellTime } from './redis-consumer.ts';
+import { redisWaking } from './redis-wake.ts';
+
+export async function openRedisQueues(
+  redisUrl: string,
+  namespace: string,
+  log: Log,
+): Promise<Queues & { boardAdapters(): Promise<BullMQAdapter[]> }> {
+  const server = new RedisServer(redisUrl, log);
+  const connection = await server.connectFailingFast();
+  const prefix = `crawlfleet:${namespace}`;
+  const waking = redisWaking(server, connection, `${prefix}:wake`);
+  const consumers = new Set<Consumer>();
+
+  const openQueue = (name: string): Queue =>
+    new Queue(name, {
+      connection,
+      prefix,
+      defaultJobOptions: { removeOnComplete: true, removeOnFail: true },
+      // Nothing reads the events. After a wipe, BullMQ's own bound of 10,000 holds.
+      streams: { events: { maxLen: 100 } },
+      skipVersionCheck: true,
+      skipWaitingForReady: true,
+    }).on('error', () => {}); // The connection reports its own errors.
+  const queues = { fetch: openQueue('fetch'), parse: openQueue('parse') };
+
+  async function ask<Answer>(question: () => Promise<Answer>): Promise<Answer> {
+    try {
+      return await question();
+    } catch (error) {
+      throw server.unavailable(connection.status === 'ready' ? error : 'the connection is lost');
+    }
+  }
+
+  return {
+    shared: true,
+    async send(name, jobs) {
+      if (jobs.length > 0) await ask(() => queues[name].addBulk(jobs.map((data) => ({ name, data }))));
+    },
+    consume(name, concurrency, handle) {
+      const consumer = consumeFromRedis({ server, prefix, log }, name, concurrency, handle);
+      consumers.add(consumer);
+      return { stop: () => consumer.stop().finally(() => consumers.delete(consumer)) };
+    },
+    depth: (name) => ask(() => queues[name].getWaitingCount()),
+    wake: waking.wake,
+    onWake: waking.onWake,
+    async boardAdapters() {
+      const { BullMQAdapter } = await import('@bull-board/api/bullMQAdapter');
+      return Object.values(queues).map((queue) => new BullMQAdapter(queue, { readOnlyMode: true }));
+    },
+    async close() {
+      await Promise.all([...consumers].map((consumer) => consumer.stop()));
+      await withinFarewellTime(waking.close());
+      await Promise.all([queues.fetch.close(), queues.parse.close()]);
+      connection.disconnect();
+    },
+  };
+}

@@ -1,0 +1,55 @@
+import type { Redis } from 'ioredis';
+import { coalesce } from './coalesce.ts';
+import type { Queues } from './queues.ts';
+import { SILENCE_LIMIT, type RedisServer } from './redis-connection.ts';
+
+type Waking = Pick<Queues, 'wake' | 'onWake'> & { close(): Promise<void> };
+
+const ignore = (): void => {};
+
+/** Wake-up calls on a Redis channel. Only a process that listens opens a connection for it. */
+export function redisWaking(server: RedisServer, publisher: Redis, channel: string): Waking {
+  const listeners = new Set<() => void>();
+  const notify = coalesce(() => listeners.forEach((listener) => listener()));
+  const publishSoon = coalesce(publish);
+  let isOwed = false;
+  let subscriber: Redis | undefined;
+  const closed = new AbortController();
+
+  async function publish(): Promise<void> {
+    if (!isOwed) return;
+    isOwed = false;
+    await publisher.publish(channel, '').catch(ignore);
+  }
+
+  function subscribe(): Redis {
+    const subscriber = server.connectPatiently(closed.signal);
+    subscriber.on('message', notify);
+    // Calls were missed while there was no subscription, so each new one counts as a call.
+    subscriber.on('ready', () => void subscriber.subscribe(channel).then(notify, ignore));
+    // A subscriber never writes, so it would not notice a connection that died in silence.
+    const pings = setInterval(() => {
+      if (subscriber.status === 'ready') subscriber.ping().catch(ignore);
+    }, SILENCE_LIMIT);
+    closed.signal.addEventListener('abort', () => clearInterval(pings));
+    return subscriber;
+  }
+
+  return {
+    wake() {
+      isOwed = true;
+      publishSoon();
+    },
+    onWake(listener) {
+      subscriber ??= subscribe();
+      listeners.add(listener);
+      return () => listeners.delete(listener);
+    },
+    close() {
+      listeners.clear();
+      closed.abort();
+      // A command that wakes the fleet and then exits must still be heard.
+      return publish();
+    },
+  };
+}
