@@ -1,0 +1,21 @@
+import type { Capture, Header } from '@crawlfleet/core/capture';
+import type { Settings } from '@crawlfleet/core/settings';
+import type { HostCookies } from './cookies.ts';
+import type { FetchFailure } from './failures.ts';
+
+export interface FetchRequest {
+  url: string;
+  /** Work is cached by this object's identity: reuse it, and never change it. */
+  settings: Settings;
+  /** The host of a typed seed, which may have a private address. */
+  trusted: boolean;
+  /** Gets the crawl's --header and --cookie. */
+  seedHost: boolean;
+  cookies: HostCookies | null;
+  validators: { etag: string | null; lastModified: string | null } | null;
+  maxSize: number;
+  wantsBody(status: number, headers: Header[]): boolean;
+  signal: AbortSignal;
+}
+
+export type FetchResult = { capture: Capture; cookiesChanged: boolean } | { failure: FetchFailure };

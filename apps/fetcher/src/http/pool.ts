@@ -1,0 +1,80 @@
+import http from 'node:http';
+import type net from 'node:net';
+import type { Duplex } from 'node:stream';
+
+export interface PooledRequestOptions extends http.RequestOptions {
+  routeKey: string;
+  dial(): Promise<net.Socket>;
+}
+
+const MAX_IDLE_SOCKETS = 512;
+// Outlasts the longest automatic delay.
+const IDLE_TIMEOUT = 35_000;
+const SWEEP_INTERVAL = 5000;
+
+/** Keep-alive connections by route. Node bounds idle sockets for each host; this bounds them over all hosts. */
+export class Pool extends http.Agent {
+  /** Oldest first. */
+  readonly #idleSince = new Map<Duplex, number>();
+  readonly #maxIdle: number;
+  readonly #sweeper = setInterval(() => this.#sweep(), SWEEP_INTERVAL).unref();
+
+  constructor(maxIdle = MAX_IDLE_SOCKETS) {
+    super({ keepAlive: true, keepAliveMsecs: IDLE_TIMEOUT });
+    this.#maxIdle = maxIdle;
+  }
+
+  override getName(options: PooledRequestOptions): string {
+    return options.routeKey;
+  }
+
+  override createConnection(
+    options: PooledRequestOptions,
+    done: (error: Error | null, socket: Duplex) => void,
+  ): undefined {
+    options.dial().then(
+      (socket) => {
+        socket.on('close', () => this.#idleSince.delete(socket));
+        // Bytes that no request asked for, such as a parting 408, mean that the connection is spent.
+        socket.on('data', () => this.#idleSince.has(socket) && this.#drop(socket));
+        done(null, socket);
+      },
+      done as (error: Error) => void,
+    );
+  }
+
+  override keepSocketAlive(socket: net.Socket): boolean {
+    socket.unref();
+    this.#idleSince.set(socket, performance.now());
+    if (this.#idleSince.size > this.#maxIdle) this.#drop(this.#idleSince.keys().next().value ?? socket);
+    return true;
+  }
+
+  override reuseSocket(socket: Duplex, request: http.ClientRequest): void {
+    this.#idleSince.delete(socket);
+    super.reuseSocket(socket, request);
+  }
+
+  dropIdle(routeKey: string): void {
+    for (const socket of this.freeSockets[routeKey]?.slice() ?? []) this.#drop(socket);
+  }
+
+  override destroy(): void {
+    clearInterval(this.#sweeper);
+    super.destroy();
+  }
+
+  #sweep(): void {
+    for (const [socket, since] of this.#idleSince) {
+      if (performance.now() - since < IDLE_TIMEOUT) return;
+      this.#drop(socket);
+    }
+  }
+
+  #drop(socket: Duplex): void {
+    this.#idleSince.delete(socket);
+    socket.destroy();
+    // Otherwise the agent could hand it out until its 'close' event.
+    socket.emit('agentRemove');
+  }
+}
