@@ -8,6 +8,7 @@ export default defineConfig({
   },
   test: {
     include: ['{apps,packages}/*/src/**/*.test.ts', 'test/**/*.test.ts'],
+    globalSetup: 'test/support/set-up.ts',
     testTimeout: 90_000,
     hookTimeout: 90_000,
   },

@@ -1,28 +1,16 @@
-// Bundles the private workspaces into dist/. Runtime dependencies stay outside the bundle.
+// Builds dist/. Several builds may run at once, and beside a crawlfleet that runs from dist/.
 import fs from 'node:fs';
 import path from 'node:path';
-import { build } from 'esbuild';
+import { pathToFileURL } from 'node:url';
+import buildDatabase from './build-database.mjs';
+import { bundle, root, writeAtomically } from './bundle.mjs';
 
-const root = path.join(import.meta.dirname, '..');
-const manifest = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
-const entries = {
-  crawlfleet: 'apps/cli/src/main.ts',
-  'parser-thread': 'apps/parser/src/thread.ts',
-  'pglite-thread': 'packages/store/src/database/pglite-thread.ts',
-};
-
+const entries = { crawlfleet: 'apps/cli/src/main.ts', 'parser-thread': 'apps/parser/src/thread.ts' };
+await buildDatabase();
 for (const [name, entry] of Object.entries(entries)) {
   if (!fs.existsSync(path.join(root, entry))) continue;
-  await build({
-    absWorkingDir: root,
-    entryPoints: { [name]: entry },
-    outdir: 'dist',
-    bundle: true,
-    splitting: true,
-    format: 'esm',
-    platform: 'node',
-    target: 'node20.19',
-    external: Object.keys(manifest.dependencies),
-    define: { BUILD_FOLDER: '"./"', BUILD_VERSION: JSON.stringify(manifest.version) },
-  }).catch(() => (process.exitCode = 1));
+  const files = await bundle({ [name]: entry }, { splitting: true });
+  for (const file of files.reverse()) writeAtomically(file.path, file.contents, 0o755);
 }
+const webBuild = path.join(root, 'apps/web/build.mjs');
+if (fs.existsSync(webBuild)) await import(pathToFileURL(webBuild).href);

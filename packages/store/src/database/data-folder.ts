@@ -1,0 +1,35 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { builtFile } from '@crawlfleet/core/build';
+import { CrawlfleetError } from '@crawlfleet/core/errors';
+import { unpackFolder } from './folder-image.ts';
+
+/** PGlite's files change with each minor release. */
+export const PGLITE_FORMAT = '0.6';
+export const FORMAT_FILE = 'PGLITE_FORMAT';
+
+export function databaseFolder(dataDir: string): string {
+  return path.join(dataDir, 'database');
+}
+
+/** Copies the empty database into place, whole or not at all. The caller holds the folder's lock. */
+export function createDatabaseFolder(folder: string): void {
+  const draft = `${folder}.new`;
+  fs.rmSync(draft, { recursive: true, force: true });
+  fs.mkdirSync(draft, { mode: 0o700 });
+  unpackFolder(fs.readFileSync(builtFile('empty-database.gz')), draft);
+  fs.renameSync(draft, folder);
+}
+
+export function checkFormat(folder: string): void {
+  const file = path.join(folder, FORMAT_FILE);
+  if (!fs.existsSync(file) || !fs.existsSync(path.join(folder, 'PG_VERSION'))) {
+    throw new CrawlfleetError('data_format', `${folder} is not a crawlfleet database: choose another --data-dir.`);
+  }
+  const format = fs.readFileSync(file, 'utf8').trim();
+  if (format === PGLITE_FORMAT) return;
+  throw new CrawlfleetError(
+    'data_format',
+    `${folder} was written by PGlite ${format}, and this crawlfleet reads ${PGLITE_FORMAT}: export its crawls with the crawlfleet that made them, or choose another --data-dir.`,
+  );
+}

@@ -1,0 +1,115 @@
+import fs from 'node:fs';
+import { Socket } from 'node:net';
+import path from 'node:path';
+import { CrawlfleetError, messageOf } from '@crawlfleet/core/errors';
+import type { Log } from '@crawlfleet/core/log';
+import { databaseOver, ignore, type Connection, type Driver } from './connection.ts';
+import { checkFormat, createDatabaseFolder, databaseFolder } from './data-folder.ts';
+import { lockOrReachHolder } from './folder-lock.ts';
+import { HolderLeftError, visitHolder } from './guest.ts';
+import { serveGuest } from './holder.ts';
+import { startPglite } from './pglite.ts';
+import { keepUp } from './upkeep.ts';
+
+const UPKEEP_MS = 2000;
+
+/** The database in a data folder: run by this process, or by the one that came first for as long as that stays. */
+export async function openEmbedded(givenDir: string, create: boolean, log: Log): Promise<Driver> {
+  const dataDir = path.resolve(givenDir);
+  if (!create && !fs.existsSync(databaseFolder(dataDir))) {
+    throw new CrawlfleetError(
+      'no_data',
+      `There are no crawls in ${dataDir}: start one, or say where they are with --data-dir or --database-url.`,
+    );
+  }
+  let current: Promise<Driver> | undefined = attach(dataDir, log);
+  await current;
+  const connecting = new Set<Promise<Connection>>();
+
+  async function connect(): Promise<Connection> {
+    for (;;) {
+      const driver = (current ??= attach(dataDir, log));
+      let attached: Driver | undefined;
+      try {
+        attached = await driver;
+        return await attached.connect();
+      } catch (error) {
+        if (current === driver) current = undefined;
+        await attached?.close();
+        if (!(error instanceof HolderLeftError)) throw error;
+      }
+    }
+  }
+
+  return {
+    connect() {
+      const connection = connect().finally(() => connecting.delete(connection));
+      connecting.add(connection);
+      return connection;
+    },
+    async close() {
+      await Promise.allSettled(connecting);
+      await (await current)?.close();
+    },
+  };
+}
+
+async function attach(dataDir: string, log: Log): Promise<Driver> {
+  try {
+    fs.mkdirSync(dataDir, { recursive: true });
+    return await holdOrVisit(dataDir, log);
+  } catch (error) {
+    if (!(error instanceof Error && 'syscall' in error)) throw error;
+    throw new CrawlfleetError('data_dir_unusable', `${dataDir} cannot be used as the data folder (${error.message}).`);
+  }
+}
+
+async function holdOrVisit(dataDir: string, log: Log): Promise<Driver> {
+  const guests = new Set<Socket>();
+  let leaving = false;
+  let started: Promise<Driver> | undefined;
+  const lock = await lockOrReachHolder(dataDir, (socket) => {
+    guests.add(socket.on('close', () => guests.delete(socket)));
+    // A guest that is given no turn waits until its socket closes, and then tries the lock itself.
+    serveGuest(socket, async () => {
+      const pglite = await started?.catch(ignore);
+      return leaving ? undefined : pglite?.connect();
+    });
+  });
+  if (lock instanceof Socket) return visitHolder(lock, dataDir);
+
+  const release = (): void => {
+    lock.release();
+    for (const guest of guests) guest.destroy();
+  };
+  started = start(databaseFolder(dataDir));
+  const pglite = await started.catch((error: unknown) => {
+    release();
+    throw error;
+  });
+
+  const upkeepDatabase = databaseOver({ connect: () => pglite.connect(), close: async () => {} }, true);
+  let upkeep: Promise<void> | undefined;
+  const timer = setInterval(() => {
+    upkeep ??= keepUp(upkeepDatabase)
+      .catch((error: unknown) => log.warn({ reason: messageOf(error) }, 'could not vacuum the database'))
+      .finally(() => (upkeep = undefined));
+  }, UPKEEP_MS);
+
+  return {
+    connect: () => pglite.connect(),
+    async close() {
+      leaving = true;
+      clearInterval(timer);
+      await upkeep;
+      await pglite.close();
+      release();
+    },
+  };
+}
+
+async function start(folder: string): Promise<Driver> {
+  if (!fs.existsSync(folder)) createDatabaseFolder(folder);
+  checkFormat(folder);
+  return startPglite(folder);
+}

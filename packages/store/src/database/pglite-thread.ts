@@ -1,0 +1,49 @@
+// Runs PGlite. Each message is one request in Postgres's wire protocol, and gets its answer in one message.
+import { parentPort, workerData } from 'node:worker_threads';
+import { PGlite } from '@electric-sql/pglite';
+
+const SETTINGS = [
+  'search_path=crawlfleet',
+  'timezone=UTC',
+  'shared_buffers=32MB',
+  'work_mem=8MB',
+  'maintenance_work_mem=32MB',
+  'random_page_cost=1.1',
+  'wal_level=minimal',
+  'max_wal_senders=0',
+  'wal_init_zero=off',
+  'min_wal_size=32MB',
+  'max_wal_size=128MB',
+];
+
+const port = parentPort;
+if (!port) throw new Error('This script runs in a worker thread.');
+
+let lastComplaint = '';
+const pglite = await PGlite.create({
+  dataDir: `file://${workerData}`,
+  startParams: [...PGlite.defaultStartParams, ...SETTINGS.flatMap((setting) => ['-c', setting])],
+  onStderr(line) {
+    const complaint = /(?:FATAL|PANIC): +(.*)/.exec(line)?.[1];
+    if (complaint) lastComplaint = complaint;
+    return false;
+  },
+}).catch((error: unknown) => Promise.reject(lastComplaint ? new Error(lastComplaint) : error));
+
+async function answer(request: Uint8Array): Promise<Uint8Array> {
+  // A request whose first byte is 0 opens the session, and only this call returns the answer to it.
+  if (request[0] === 0) return pglite.execProtocolRawSync(request).slice();
+  // The other calls parse every row, and keep it.
+  const chunks: Uint8Array[] = [];
+  await pglite.execProtocolRawStream(request, { syncToFs: false, onRawData: (bytes) => chunks.push(bytes.slice()) });
+  return chunks.length === 1 && chunks[0] ? chunks[0] : new Uint8Array(Buffer.concat(chunks));
+}
+
+port.on('message', async (request: Uint8Array | 'close') => {
+  if (request === 'close') {
+    await pglite.close();
+    process.exit();
+  }
+  const response = await answer(request);
+  port.postMessage(response, [response.buffer as ArrayBuffer]);
+});

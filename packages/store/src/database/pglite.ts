@@ -1,0 +1,75 @@
+import { Duplex } from 'node:stream';
+import { Worker } from 'node:worker_threads';
+import { builtFile } from '@crawlfleet/core/build';
+import { CrawlfleetError, messageOf } from '@crawlfleet/core/errors';
+import { ignore, type Connection, type Driver } from './connection.ts';
+import type { Parameter } from './database.ts';
+import { takingTurns } from './turns.ts';
+
+/** PGlite in its own thread. It has one session, so connections take turns. */
+export async function startPglite(folder: string): Promise<Driver> {
+  const thread = new Worker(builtFile('pglite-thread.js'), { workerData: folder, execArgv: [] });
+  const exited = new Promise((resolve) => thread.once('exit', resolve));
+  let failure: CrawlfleetError | undefined;
+  const socket = socketTo(thread);
+  thread.on('error', (error) => {
+    failure = new CrawlfleetError('database_failed', `The database in ${folder} stopped: ${messageOf(error)}.`);
+    socket.destroy(failure);
+  });
+
+  // Loaded while the thread starts.
+  const [{ default: pg }, { CLIENT_OPTIONS, sessionOver }] = await Promise.all([import('pg'), import('./session.ts')]);
+  const client = new pg.Client({
+    ...CLIENT_OPTIONS,
+    stream: () => socket,
+    user: 'postgres',
+    database: 'postgres',
+    ssl: false,
+  });
+  client.on('error', ignore);
+  await client.connect();
+  const session = sessionOver(client);
+  const query = <Result>(text: string, parameters?: Parameter[]): Promise<Result[]> =>
+    session.query<Result>(text, parameters).catch((error: unknown) => Promise.reject(failure ?? error));
+
+  const takeTurn = takingTurns();
+  async function connect(): Promise<Connection> {
+    const endTurn = await takeTurn();
+    return {
+      query,
+      finish(text, parameters) {
+        // The thread answers in order, so the next turn need not wait for this answer.
+        endTurn();
+        return query(text, parameters);
+      },
+    };
+  }
+
+  return {
+    connect,
+    async close() {
+      await (await connect()).finish('').catch(ignore);
+      thread.postMessage('close');
+      await exited;
+    },
+  };
+}
+
+/** As much of a socket as pg uses. pg writes each request in one piece. */
+function socketTo(thread: Worker): Duplex {
+  const socket = new Duplex({
+    read: ignore,
+    writev(writes, done) {
+      const request = new Uint8Array(writes.reduce((sum, { chunk }) => sum + chunk.length, 0));
+      let offset = 0;
+      for (const { chunk } of writes) {
+        request.set(chunk, offset);
+        offset += chunk.length;
+      }
+      thread.postMessage(request, [request.buffer]);
+      done();
+    },
+  });
+  thread.on('message', (response: Uint8Array) => socket.push(response));
+  return Object.assign(socket, { setNoDelay: ignore, connect: () => process.nextTick(() => socket.emit('connect')) });
+}
