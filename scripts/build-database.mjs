@@ -3,17 +3,17 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { bundle, dist, manifest, root, writeAtomically } from './bundle.mjs';
+import { bundle, dist, manifest, removeStaleFiles, root, writeAtomically } from './bundle.mjs';
 
 const SOURCE = 'packages/store/src/database';
 const cache = path.join(root, 'node_modules/.cache/crawlfleet');
 
 export default async function buildDatabase() {
-  const [thread] = await bundle([`${SOURCE}/pglite-thread.ts`]);
+  const [thread] = (await bundle([`${SOURCE}/pglite-thread.ts`])).outputFiles;
   writeAtomically(thread.path, thread.contents);
 
   const define = { BUILD_FOLDER: JSON.stringify(`${pathToFileURL(dist).href}/`), BUILD_VERSION: '""' };
-  const [preparer] = await bundle([`${SOURCE}/prepare.ts`], { define });
+  const [preparer] = (await bundle([`${SOURCE}/prepare.ts`], { define })).outputFiles;
   const script = await cached('prepare.mjs', [preparer.text], () => preparer.text);
   const load = () => import(pathToFileURL(script).href);
 
@@ -25,11 +25,13 @@ export default async function buildDatabase() {
     (await load()).prepareEmptyDatabase(fs.readFileSync(cluster)),
   );
   writeAtomically(path.join(dist, 'empty-database.gz'), fs.readFileSync(empty));
+  removeStaleFiles(cache);
 }
 
 /** The path of a file that is made once for each set of inputs. */
 async function cached(name, inputs, make) {
   const file = path.join(cache, `${createHash('sha256').update(inputs.join('\0')).digest('hex').slice(0, 16)}-${name}`);
-  if (!fs.existsSync(file)) writeAtomically(file, await make());
+  if (fs.existsSync(file)) fs.utimesSync(file, new Date(), new Date());
+  else writeAtomically(file, await make());
   return file;
 }

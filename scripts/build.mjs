@@ -3,14 +3,65 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import buildDatabase from './build-database.mjs';
-import { bundle, root, writeAtomically } from './bundle.mjs';
+import { bundle, dist, removeStaleFiles, root, writeAtomically } from './bundle.mjs';
+import { licenceNotices } from './licences.mjs';
 
-const entries = { crawlfleet: 'apps/cli/src/main.ts', 'parser-thread': 'apps/parser/src/thread.ts' };
-await buildDatabase();
-for (const [name, entry] of Object.entries(entries)) {
-  if (!fs.existsSync(path.join(root, entry))) continue;
-  const files = await bundle({ [name]: entry }, { splitting: true });
-  for (const file of files.reverse()) writeAtomically(file.path, file.contents, 0o755);
+const ENTRIES = { crawlfleet: 'apps/cli/src/main.ts', 'parser-thread': 'apps/parser/src/thread.ts' };
+
+/** Libraries that a crawl loads at start. Node reads one bundle much faster than their hundreds of files. */
+const INLINED = [
+  '@exodus/bytes',
+  'bullmq',
+  'chardet',
+  'commander',
+  'entities',
+  'got',
+  'htmlparser2',
+  'iconv-lite',
+  'ioredis',
+  'ipaddr.js',
+  'lru-cache',
+  'pg',
+  'pino',
+  'robots-parser',
+  'tldts',
+  'tough-cookie',
+  'zod',
+];
+
+// Inlined CommonJS needs a `require` for Node's own modules.
+const BANNER = `import { createRequire as createBundleRequire } from 'node:module';
+const require = createBundleRequire(import.meta.url);`;
+
+async function buildProgram() {
+  const entries = Object.entries(ENTRIES).filter(([, source]) => fs.existsSync(path.join(root, source)));
+  const { outputFiles, metafile } = await bundle(Object.fromEntries(entries), {
+    inlined: INLINED,
+    splitting: true,
+    // The chunks stay beside the entries, where `builtFile` looks.
+    chunkNames: '[name]-[hash]',
+    metafile: true,
+    banner: { js: BANNER },
+  });
+  const isEntry = (file) => Object.hasOwn(ENTRIES, path.basename(file.path, '.js'));
+  // Entries go last, so that none names a chunk that is not there yet.
+  for (const chunk of outputFiles.filter((file) => !isEntry(file))) writeAtomically(chunk.path, chunk.contents);
+  for (const entry of outputFiles.filter(isEntry)) {
+    writeAtomically(entry.path, entry.text.replace(/^(#!.*\n)?/, '#!/usr/bin/env node\n'), 0o755);
+  }
+  writeAtomically(path.join(dist, 'LICENSES.txt'), licenceNotices(Object.keys(metafile.inputs)));
+  removeStaleFiles(dist, /-[A-Z0-9]{8}\.js$|\.tmp$/);
 }
-const webBuild = path.join(root, 'apps/web/build.mjs');
-if (fs.existsSync(webBuild)) await import(pathToFileURL(webBuild).href);
+
+async function buildWebAssets() {
+  const script = path.join(root, 'apps/web/build.mjs');
+  if (fs.existsSync(script)) await import(pathToFileURL(script).href);
+}
+
+for (const step of [buildDatabase, buildProgram, buildWebAssets]) {
+  await step().catch((error) => {
+    // esbuild has already printed its own errors.
+    if (!error.errors) console.error(error);
+    process.exitCode = 1;
+  });
+}

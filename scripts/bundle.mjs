@@ -7,9 +7,15 @@ export const root = path.join(import.meta.dirname, '..');
 export const dist = path.join(root, 'dist');
 export const manifest = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
 
-/** Bundles `entryPoints` into dist/ and returns the files. */
-export async function bundle(entryPoints, options = {}) {
-  const { outputFiles } = await build({
+/** Bundles the workspaces' code, and of the dependencies only those in `inlined`. Writes nothing. */
+export function bundle(entryPoints, { inlined = [], ...options } = {}) {
+  const external = Object.keys(manifest.dependencies).filter((name) => !inlined.includes(name));
+  // esbuild's own `external` would also catch what an inlined library imports, which may be another version.
+  const leaveOut = (builder) =>
+    builder.onResolve({ filter: new RegExp(`^(${external.join('|')})($|/)`) }, ({ importer }) =>
+      path.relative(root, importer).includes('node_modules') ? undefined : { external: true },
+    );
+  return build({
     absWorkingDir: root,
     entryPoints,
     outdir: dist,
@@ -18,18 +24,25 @@ export async function bundle(entryPoints, options = {}) {
     format: 'esm',
     platform: 'node',
     target: 'node20.19',
-    external: Object.keys(manifest.dependencies),
+    plugins: [{ name: 'leave-out', setup: leaveOut }],
     define: { BUILD_FOLDER: '"./"', BUILD_VERSION: JSON.stringify(manifest.version) },
     ...options,
   });
-  return outputFiles;
 }
 
 /** A reader sees the old file or the new one, never a part. */
 export function writeAtomically(file, contents, mode = 0o644) {
-  if (fs.existsSync(file) && fs.readFileSync(file).equals(Buffer.from(contents))) return;
   const draft = `${file}.${process.pid}.tmp`;
   fs.mkdirSync(path.dirname(file), { recursive: true });
   fs.writeFileSync(draft, contents, { mode });
   fs.renameSync(draft, file);
+}
+
+/** Removes what no build has written for a while. Until then, a running process may still load it. */
+export function removeStaleFiles(folder, pattern = /./) {
+  const limit = Date.now() - 30 * 60_000;
+  for (const name of fs.readdirSync(folder).filter((name) => pattern.test(name))) {
+    const file = path.join(folder, name);
+    if (fs.statSync(file, { throwIfNoEntry: false })?.mtimeMs < limit) fs.rmSync(file, { force: true });
+  }
 }

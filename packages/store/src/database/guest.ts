@@ -30,7 +30,7 @@ export function visitHolder(socket: Socket, dataDir: string): Driver {
     lost ??= error;
     clearInterval(watch);
     socket.destroy();
-    for (const { reject } of waiting.values()) reject(lost);
+    for (const asker of waiting.values()) asker.reject(lost);
   }
 
   function ask<Result>(request: Request): Promise<Result[]> {
