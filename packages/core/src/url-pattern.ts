@@ -6,6 +6,7 @@ const MAX_PATTERN_LENGTH = 500;
 
 const MONTH =
   /^(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)$/i;
+const UUID = /[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}/gi;
 const ESCAPE_OR_WORD = /%[\dA-F]{2}|[a-zA-Z\d]+/g;
 const RUN_OF_MASKS = /(?:(?<=\/)-)?\*(?:[-_.,:]?\*)*/g;
 
@@ -30,7 +31,7 @@ export function looksRandom(word: string): boolean {
 function maskPath(path: string): string {
   return path
     .replace(/(;[^/;=]*=)[^/;]*/g, '$1*')
-    .replace(/[\w-]{20,}/g, (run) => (isBase64(run) ? '*' : run))
+    .replace(/[\w-]{20,}/g, (run) => (isBase64(run) ? '*' : run.replace(UUID, '*')))
     .replace(ESCAPE_OR_WORD, maskWord)
     .replace(RUN_OF_MASKS, '*');
 }

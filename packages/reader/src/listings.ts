@@ -7,6 +7,8 @@ import { localName } from './sniff.ts';
 
 /** The protocol's limit for a sitemap, once inflated. It holds whatever --max-size is. */
 export const MAX_SITEMAP_BYTES = 50 * 2 ** 20;
+/** An entry's prefix is compared with every tag in it. */
+const MAX_NAME_LENGTH = 100;
 
 export interface Listing {
   links: string[];
@@ -16,7 +18,8 @@ export interface Listing {
 
 interface Reference {
   text: string;
-  base?: URL;
+  /** Each `xml:base` around it, outermost first. */
+  bases?: (string | null)[];
 }
 
 /** By root element: the element of one entry, and its child that holds the URL. */
@@ -40,9 +43,9 @@ export function readListing(markup: Markup, format: ListingFormat, url: string, 
   const resolver = new LinkResolver(listingUrl, 'UTF-8', stripParam);
   const urls = new Set<string>();
   let taken = 0;
-  for (const { text, base } of format === 'text' ? lines(markup) : entries(markup, format, listingUrl)) {
+  for (const { text, bases = [] } of format === 'text' ? lines(markup) : entries(markup, format)) {
     if (text === '' || ++taken > MAX_LINKS) continue;
-    const resolved = resolver.resolve(text, base);
+    const resolved = resolver.resolve(text, bases.reduce(baseUrl, listingUrl));
     if (resolved !== null) urls.add(resolved);
   }
   const refusedLinks = resolver.refused + Math.max(0, taken - MAX_LINKS);
@@ -56,22 +59,23 @@ function* lines(markup: Markup): Generator<Reference> {
   }
 }
 
-function* entries(markup: Markup, format: XmlFormat, listingUrl: URL): Generator<Reference> {
+function* entries(markup: Markup, format: XmlFormat): Generator<Reference> {
   const { entry, link } = FORMATS[format];
   const tag = new Tokenizer(markup.bytes);
   const attribute = (name: string): string | null => {
     const raw = tag.attribute(name);
     return raw === null ? null : markup.value(raw);
   };
-  const rebased = (outer: URL): URL => (format === 'feed' ? baseUrl(outer, attribute('xml:base')) : outer);
-  let feedBase: URL | null = null;
+  const xmlBase = (): string | null => (format === 'feed' ? attribute('xml:base') : null);
+  let feedBase: string | null | undefined;
   /** Children share their entry's prefix, which tells `loc` from `image:loc`. */
-  let open: { prefix: string; base: URL; hasLink: boolean; permalink: string | null } | null = null;
+  let open: { prefix: string; base: string | null; hasLink: boolean; permalink: string | null } | null = null;
 
   for (let at = tag.find(LESS_THAN, 0); at < markup.bytes.length; at = tag.find(LESS_THAN, tag.position)) {
     const token = tag.read(at, true);
     if (token !== 'start' && token !== 'end') continue;
     const name = tag.tagName();
+    if (name.length > MAX_NAME_LENGTH) continue;
     if (token === 'end') {
       if (!open || name !== open.prefix + entry) continue;
       if (!open.hasLink && open.permalink !== null) yield { text: open.permalink };
@@ -79,14 +83,14 @@ function* entries(markup: Markup, format: XmlFormat, listingUrl: URL): Generator
       continue;
     }
 
-    feedBase ??= rebased(listingUrl);
+    if (feedBase === undefined) feedBase = xmlBase();
     if (localName(name) === entry && (!open || name === open.prefix + entry)) {
-      open = { prefix: name.slice(0, -entry.length), base: rebased(feedBase), hasLink: false, permalink: null };
+      open = { prefix: name.slice(0, -entry.length), base: xmlBase(), hasLink: false, permalink: null };
     } else if (!open) {
       continue;
     } else if (name === open.prefix + link && format === 'feed') {
       const isPage = (attribute('rel') ?? 'alternate') === 'alternate';
-      if (isPage) yield { text: attribute('href') ?? '', base: rebased(open.base) };
+      if (isPage) yield { text: attribute('href') ?? '', bases: [feedBase, open.base, xmlBase()] };
     } else if (name === open.prefix + link && !open.hasLink) {
       const text = elementText(tag, markup);
       open.hasLink = text !== null && text !== '';

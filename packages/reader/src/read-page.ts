@@ -17,10 +17,10 @@ export type ReadSettings = Pick<Settings, 'encoding' | 'extract' | 'maxSize' | '
 
 /** Reads one response. It is asynchronous only so that cheerio is loaded when `--extract` needs it. */
 export async function readPage(capture: Capture, kind: UrlKind, settings: ReadSettings): Promise<ParsedPage> {
-  const format = settings.sitemaps ? listingFormat(capture, kind) : null;
+  const content = contentOf(capture, settings.maxSize);
+  const format = settings.sitemaps ? listingFormat(content, kind) : null;
   if (format !== null) return readListingPage(capture, format, settings);
 
-  const content = contentOf(capture, settings.maxSize);
   const syntax = pageSyntax(capture.headers, content.bytes);
   if (syntax === null) return readOpaque(capture, content, settings);
 
@@ -46,8 +46,8 @@ const digestOf = (bytes: Uint8Array): string => `sha256:${hash('sha256', bytes)}
 const unpack = ({ bytes }: Content, maxSize: number): Content => orEmpty(() => gunzipIfPacked(bytes, maxSize));
 
 /** Servers label sitemaps and feeds with any type at all, so the content decides. */
-function listingFormat(capture: Capture, kind: UrlKind): ListingFormat | null {
-  const { bytes } = unpack(contentOf(capture, ROOT_SEARCH_BYTES), ROOT_SEARCH_BYTES);
+function listingFormat(content: Content, kind: UrlKind): ListingFormat | null {
+  const { bytes } = unpack(content, ROOT_SEARCH_BYTES);
   const root = rootElement(bytes);
   if (isListingRoot(root)) return root;
   return kind === 'sitemap' && root === null && !isBinary(bytes) ? 'text' : null;

@@ -46,8 +46,9 @@ const GOT_OPTIONS = new Options({
   throwHttpErrors: false,
   retry: { limit: 0, methods: [], statusCodes: [], errorCodes: [] },
 });
-// got takes normalised options as a third argument, which its types leave out. Merging them anew costs a third of a request.
+// got takes normalised options as a third argument, which its types leave out.
 const startGot = got as unknown as (url: string, options: object, normalised: Options) => Request;
+const noNativeOptions = (() => ({})) as Options['createNativeRequestOptions'];
 
 /** One request and its response. Calls `onEnd` exactly once. */
 export class Exchange {
@@ -77,6 +78,8 @@ export class Exchange {
 
   #send(mayRepeat: boolean): void {
     const stream = startGot(this.#plan.request.url, { request: () => this.#open(mayRepeat) }, GOT_OPTIONS);
+    // #open builds its own. got's would be thrown away, and making them is a quarter of a request's CPU time.
+    stream.options.createNativeRequestOptions = noNativeOptions;
     this.#stream = stream;
     stream.on('response', (response: http.IncomingMessage) => this.#receive(response));
     stream.on('error', (error) => {
@@ -116,7 +119,9 @@ export class Exchange {
     // Heard here because got reports it later, when Node has already ended a body that has no length as if it were whole.
     request.on('error', (error) => {
       const wasStale = mayRepeat && request.reusedSocket && request.socket?.bytesRead === bytesBefore;
-      this.#onError(failureOf(error), wasStale);
+      const failure = failureOf(error);
+      // On a used connection, the junk may be the overflow of an earlier response whose length was wrong.
+      this.#onError(failure === NOT_HTTP && request.reusedSocket ? { ...failure, kind: 'transient' } : failure, wasStale);
     });
     return request;
   }

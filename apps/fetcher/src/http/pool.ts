@@ -1,6 +1,7 @@
 import http from 'node:http';
 import type net from 'node:net';
 import type { Duplex } from 'node:stream';
+import { HeadRepair } from './head-repair.ts';
 
 export interface PooledRequestOptions extends http.RequestOptions {
   routeKey: string;
@@ -16,6 +17,7 @@ const SWEEP_INTERVAL = 5000;
 export class Pool extends http.Agent {
   /** Oldest first. */
   readonly #idleSince = new Map<Duplex, number>();
+  readonly #repairs = new WeakMap<Duplex, HeadRepair>();
   readonly #maxIdle: number;
   readonly #sweeper = setInterval(() => this.#sweep(), SWEEP_INTERVAL).unref();
 
@@ -34,6 +36,7 @@ export class Pool extends http.Agent {
   ): undefined {
     options.dial().then(
       (socket) => {
+        this.#repairs.set(socket, new HeadRepair(socket));
         socket.on('close', () => this.#idleSince.delete(socket));
         // Bytes that no request asked for, such as a parting 408, mean that the connection is spent.
         socket.on('data', () => this.#idleSince.has(socket) && this.#drop(socket));
@@ -52,6 +55,7 @@ export class Pool extends http.Agent {
 
   override reuseSocket(socket: Duplex, request: http.ClientRequest): void {
     this.#idleSince.delete(socket);
+    this.#repairs.get(socket)?.expectHead();
     super.reuseSocket(socket, request);
   }
 

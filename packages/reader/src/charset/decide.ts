@@ -1,27 +1,76 @@
+// The order of evidence is set out in docs/charsets.md.
 import { isAscii, isUtf8 } from 'node:buffer';
 import type { CharsetSource } from '@crawlfleet/core/rows';
+import { metaCharset, xmlCharset } from './declarations.ts';
+import { isAsciiTransparent } from './decode.ts';
+import { detect, LATIN_1, plausibleLabel, T } from './detect.ts';
 import { charsetOfLabel } from './labels.ts';
+import { sampleOf } from './sample.ts';
+import { charsetOfBom, hasJisEscape, utf16Order } from './signatures.ts';
+import { isDamagedUtf8, isUtf8ByChance, withoutCutCharacter } from './utf8.ts';
 
 export interface CharsetHints {
+  /** The user's choice, as a label. */
   override: string | null;
+  /** The label in Content-Type, as sent. */
   header: string | null;
+  /** The body is XML, whose own declaration comes before a meta and whose default is UTF-8. */
   xml: boolean;
 }
 
 export interface CharsetDecision {
+  /** The Encoding Standard's name, or UTF-32LE or UTF-32BE. */
   charset: string;
   source: CharsetSource;
 }
 
-export function decideCharset(bytes: Uint8Array, { override, header }: CharsetHints): CharsetDecision {
-  if (override) return { charset: override, source: 'override' };
-  if (bytes[0] === 0xef && bytes[1] === 0xbb && bytes[2] === 0xbf) return { charset: 'UTF-8', source: 'bom' };
-  if (bytes[0] === 0xff && bytes[1] === 0xfe) return { charset: 'UTF-16LE', source: 'bom' };
-  if (bytes[0] === 0xfe && bytes[1] === 0xff) return { charset: 'UTF-16BE', source: 'bom' };
+/** High bytes that a legacy charset is judged on. */
+const SAMPLE_BYTES = 256;
+
+export function decideCharset(bytes: Uint8Array, { override, header, xml }: CharsetHints): CharsetDecision {
+  const chosen = override === null ? null : charsetOfLabel(override);
+  if (chosen) return { charset: chosen, source: 'override' };
+  const marked = charsetOfBom(bytes);
+  if (marked) return { charset: marked, source: 'bom' };
+
+  const body = Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length);
   const sent = header === null ? null : charsetOfLabel(header);
-  if (sent !== 'UTF-8' && !isAscii(bytes) && isUtf8(bytes)) return { charset: 'UTF-8', source: 'detected' };
-  if (sent) return { charset: sent, source: 'header' };
-  const head = Buffer.from(bytes.subarray(0, 1024)).toString('latin1');
-  const meta = charsetOfLabel(/<meta[^>]+charset=["']?([\w-]+)/i.exec(head)?.[1] ?? '');
-  return meta ? { charset: meta, source: 'meta' } : { charset: 'windows-1252', source: 'default' };
+  const sentUtf16 = sent?.startsWith('UTF-16') ?? false;
+  const utf16 = utf16Order(body, sentUtf16 ? sent : null);
+  if (utf16) return { charset: utf16, source: sentUtf16 ? 'header' : 'detected' };
+
+  const whole = withoutCutCharacter(body);
+  const valid = isUtf8(whole);
+  const escaped = hasJisEscape(body);
+  if (sent === 'UTF-8' && valid && !escaped) return { charset: sent, source: 'header' };
+
+  const labels = labelsOf(body, sentUtf16 ? null : sent, xml);
+  const fallback: CharsetDecision = { charset: xml ? 'UTF-8' : LATIN_1, source: 'default' };
+  const ascii = valid && isAscii(whole);
+  if (escaped && (ascii || labels.some(({ charset }) => charset === 'ISO-2022-JP'))) return credit('ISO-2022-JP', labels);
+  if (ascii) return labels[0] ?? fallback;
+  if (valid) return labels.find(({ charset }) => isUtf8ByChance(whole, charset)) ?? credit('UTF-8', labels);
+  return credit(charsetOfInvalidUtf8(body, labels), labels);
+}
+
+function labelsOf(body: Buffer, sent: string | null, xml: boolean): CharsetDecision[] {
+  const declared = { header: sent, meta: metaCharset(body), xml: xmlCharset(body) };
+  const order = xml ? (['header', 'xml', 'meta'] as const) : (['header', 'meta', 'xml'] as const);
+  return order.flatMap((source) => (declared[source] === null ? [] : { charset: declared[source], source }));
+}
+
+/** Names the label that the bytes bore out, if any did. */
+function credit(charset: string, labels: CharsetDecision[]): CharsetDecision {
+  return labels.find((label) => label.charset === charset) ?? { charset, source: 'detected' };
+}
+
+function charsetOfInvalidUtf8(body: Buffer, labels: CharsetDecision[]): string {
+  const labelled = new Set(labels.map(({ charset }) => charset));
+  const saysUtf8 = labelled.delete('UTF-8');
+  if (saysUtf8 && isDamagedUtf8(body, true)) return 'UTF-8';
+  const legacy = [...labelled].filter(isAsciiTransparent);
+  const sample = sampleOf(body, T.n);
+  const plausible = plausibleLabel(sample, legacy);
+  if (plausible) return plausible;
+  return !saysUtf8 && isDamagedUtf8(body, false) ? 'UTF-8' : detect(sample, legacy);
 }

@@ -17,6 +17,8 @@ const MAX_SAMPLE_BYTES = 2 ** 20;
 /** In scripts without spaces, each character is a word. A decimal number is one word. */
 const WORD =
   /\d+(?:[.,]\d+)+|[\u0e00-\u0eff\u3040-\u9fff]|(?:(?![\u0e00-\u0eff\u3040-\u9fff])[\p{L}\p{M}\p{N}\p{So}]){1,200}/gu;
+/** `/2031/03/5521` is a post, though it has a date. */
+const ENDS_IN_ID = /\/\d\d?\/\d{3,}(?:\.\w+|\/)?$|[?&](?:\w+_)?id=/;
 
 const wordsOf = (text: string): string[] => text.match(WORD) ?? [];
 const plain = (text: string): string => collapseSpaces(text.toLowerCase().replaceAll('\xa0', ' '));
@@ -80,7 +82,7 @@ export class PageSample {
   /** Links to other kinds of pages are content: a list may show nothing but "View" for each. */
   #maskLink(link: string, ownPattern: string): string {
     const pattern = urlPattern(link);
-    if (pattern === ownPattern || (this.isCalendar && isCalendarUrl(link))) return pattern;
+    if (pattern === ownPattern || (this.isCalendar && isCalendarUrl(link) && !ENDS_IN_ID.test(link))) return pattern;
     // An ID under any name is a visit's if the page's own URL has one in the same place.
     const ownPrefix = (at: number): boolean => this.#url.startsWith(link.slice(0, at));
     return withoutVisitId(link)

@@ -1,0 +1,116 @@
+// Ranks charsets for a sample by three things: how odd it looks in each, the labels, and jschardet's language models.
+import { createRequire } from 'node:module';
+import type * as Jschardet from 'jschardet';
+import { decode } from './decode.ts';
+import { oddness } from './oddness.ts';
+import type { Sample } from './sample.ts';
+
+export const T = { label: 3, labelShare: 0.1, model: 0.4, prior: 1, l1: 0.3, absent: 1, base: 2.5, half: 0.5, n: 256, ...JSON.parse(process.env.T ?? '{}') };
+
+export const LATIN_1 = 'windows-1252';
+
+/** Each charset's name in jschardet, and the points against it for being seldom met. Ties go to the earlier. */
+const CANDIDATES: Record<string, [model: string, handicap: number]> = {
+  'windows-1252': ['cp1252', 0],
+  GBK: ['gb18030', 0.3],
+  'windows-1251': ['cp1251', 0.3],
+  Shift_JIS: ['cp932', 0.4],
+  'EUC-KR': ['cp949', 0.4],
+  Big5: ['big5hkscs', 0.4],
+  'EUC-JP': ['euc_jis_2004', 0.5],
+  'windows-1250': ['cp1250', 0.3],
+  'ISO-8859-2': ['iso8859-2', 0.3],
+  'windows-1254': ['cp1254', 0.4],
+  'windows-1256': ['cp1256', 0.6],
+  'windows-874': ['cp874', 0.6],
+  'windows-1255': ['cp1255', 0.6],
+  'windows-1253': ['cp1253', 0.6],
+  'ISO-8859-7': ['iso8859-7', 0.6],
+  'KOI8-R': ['koi8-r', 0.6],
+  'windows-1257': ['cp1257', 0.6],
+  'ISO-8859-15': ['iso8859-15', 0.8],
+  'KOI8-U': ['koi8-u', 1],
+  IBM866: ['cp866', 1],
+  'ISO-8859-5': ['iso8859-5', 1],
+  'ISO-8859-6': ['iso8859-6', 1],
+  'windows-1258': ['cp1258', 1],
+  'x-mac-cyrillic': ['mac-cyrillic', 1],
+  'ISO-8859-13': ['iso8859-13', 1.5],
+  macintosh: ['mac-roman', 2],
+};
+
+/** Points of oddness for each high byte, up to which a label is believed without trying other charsets. */
+const PLAUSIBLE = 0.02;
+
+/** Fewer points are better. */
+interface Reading {
+  charset: string;
+  points: number;
+}
+
+let jschardet: typeof Jschardet | undefined;
+
+/** The label that the sample plainly bears out, if just one does. */
+export function plausibleLabel({ bytes, highBytes }: Sample, labels: string[]): string | null {
+  const plausible = labels.filter((charset) => oddness(bytes, charset) <= PLAUSIBLE * highBytes);
+  return plausible.length === 1 ? plausible[0]! : null;
+}
+
+/** The likeliest legacy charset. `labels` are those that the page declares, in order of precedence. */
+export function detect(sample: Sample, labels: string[]): string {
+  const readings = readingsOf(sample, labels).sort(byPoints);
+  const modelPoints = T.base + T.model * sample.highBytes;
+  const close = readings.filter(({ points }) => points < readings[0]!.points + modelPoints);
+  if (close.length === 1) return close[0]!.charset;
+  const fit = modelFit(sample.bytes, close);
+  const weighed = close.map(({ charset, points }) => ({ charset, points: points - modelPoints * fit(charset) }));
+  return weighed.sort(byPoints)[0]!.charset;
+}
+
+const byPoints = (one: Reading, other: Reading): number => one.points - other.points;
+
+function readingsOf({ bytes, highBytes }: Sample, labels: string[]): Reading[] {
+  const read = (charset: string): Reading => ({ charset, points: oddness(bytes, charset) });
+  const declared = labels.map(read);
+  // Unusual text is odd in every charset. Only a reading that is far less so may challenge a label.
+  const bar = Math.min(...declared.map(({ points }) => points)) * T.half;
+  const rivals = Object.keys(CANDIDATES)
+    .filter((charset) => !labels.includes(charset))
+    .map(read)
+    .filter(({ points }) => points < bar);
+  const labelPoints = T.label + T.labelShare * highBytes;
+  return [
+    ...declared.map(({ charset, points }) => ({ charset, points: points - labelPoints * trustIn(charset, labels) })),
+    ...rivals.map(({ charset, points }) => ({ charset, points: points + T.prior * CANDIDATES[charset]![1] })),
+  ];
+}
+
+/** Latin-1 is what servers and editors say when nobody has told them anything. */
+function trustIn(label: string, labels: string[]): number {
+  if (label === LATIN_1) return labels.length === 1 ? T.l1 : 0.9;
+  return label === labels[0] ? 1 : 0.95;
+}
+
+/** From 0 to 1 for each reading. A charset that jschardet has no opinion of loses nothing. */
+function modelFit(bytes: Buffer, readings: Reading[]): (charset: string) => number {
+  jschardet ??= createRequire(import.meta.url)('jschardet') as typeof Jschardet;
+  const modelOf = (charset: string): string | undefined => CANDIDATES[charset === 'gb18030' ? 'GBK' : charset]?.[0];
+  const results = jschardet.chardet.detectAll(soundRuns(bytes, readings[0]!.charset), {
+    // It prints a warning when nothing fits and its own default was left out.
+    includeEncodings: ['cp1252', ...readings.flatMap(({ charset }) => modelOf(charset) ?? [])],
+    ignoreThreshold: true,
+    compatNames: false,
+    preferSuperset: false,
+  });
+  return (charset) => {
+    const result = results.find(({ encoding }) => encoding === modelOf(charset));
+    return result ? result.confidence / (results[0]!.confidence || 1) : T.absent;
+  };
+}
+
+/** jschardet rules a charset out for one invalid byte, so it is not shown the runs that the favourite finds damaged. */
+function soundRuns(bytes: Buffer, favourite: string): Buffer {
+  const texts = decode(bytes, favourite).split('\n');
+  const runs = bytes.toString('latin1').split('\n').filter((run, index) => run && !texts[index]?.includes('\ufffd'));
+  return runs.length > 0 ? Buffer.from(runs.join(' '), 'latin1') : bytes;
+}

@@ -1,0 +1,65 @@
+import { expect, test } from 'vitest';
+import { checkExtract } from './fields.ts';
+import { MAX_FIELD_LENGTH, MAX_FIELD_MATCHES, selectFields } from './fields/select.ts';
+import { MAX_TREE_DEPTH, MAX_TREE_ELEMENTS } from './fields/tree.ts';
+import { read } from './test-pages.ts';
+
+const fieldsOf = async (html, ...extract) => (await read(html, { extract })).fields;
+
+test('gives text and attributes from the tree that a browser builds', async () => {
+  const html = '<h1> A\n<b>&amp;</b> B</h1><table><tr><td>1<td>2</table><a>x</a><a href="mailto:a@b" data-Id=7>y</a>';
+  const extract = ['h=H1', 'cells=tbody td', 'mail = a[href*="@"]@href', 'id=a@data-Id', 'none=video'];
+  await checkExtract(extract);
+  expect(await fieldsOf(html, ...extract)).toEqual({
+    h: ['A & B'],
+    cells: ['1', '2'],
+    mail: ['mailto:a@b'],
+    id: ['7'],
+    none: [],
+  });
+  expect(await fieldsOf(html)).toBeNull();
+});
+
+test('reads XHTML', async () => {
+  const page = await read('<html><script/><p>&eacute;<![CDATA[<]]></p></html>', {
+    type: 'application/xhtml+xml',
+    extract: ['p=p'],
+  });
+  expect(page.fields).toEqual({ p: ['é<'] });
+});
+
+test.each([
+  [['h1'], 'bad_extract'],
+  [['a[rel=next]'], 'bad_extract'],
+  [['=h1'], 'bad_extract'],
+  [['x='], 'bad_extract'],
+  [['x=a@'], 'bad_extract'],
+  [['x=a', 'x=b'], 'bad_extract'],
+  [['x=a['], 'bad_selector'],
+  [['x=a >'], 'bad_selector'],
+  [['x=a::text'], 'bad_selector'],
+  [['x=div a:nope'], 'bad_selector'],
+  [['x=//div'], 'bad_selector'],
+])('refuses %j', async (specs, code) => {
+  await expect(checkExtract(specs)).rejects.toMatchObject({ code, field: 'extract' });
+});
+
+test('finds what lies under deep nesting', async () => {
+  const fields = await fieldsOf(`${'<div>'.repeat(20_000)}<h1>under</h1>`, 'h=h1');
+  expect(fields.h).toEqual(['under']);
+  const { parents } = await fieldsOf('<div id=d>'.repeat(2000), 'parents=div:has(> div)@id');
+  expect(parents.length).toBeLessThanOrEqual(MAX_TREE_DEPTH);
+});
+
+test('limits elements, matches and text', async () => {
+  const specs = [{ name: 'p', selector: 'p' }];
+  expect(selectFields(`<p>a</p>${'<br>'.repeat(MAX_TREE_ELEMENTS)}<p>b`, specs, false, 80_000)).toEqual({ p: ['a'] });
+  expect((await fieldsOf('<p>a'.repeat(2000), 'p=p')).p).toHaveLength(MAX_FIELD_MATCHES);
+  expect((await fieldsOf(`<p>${'a'.repeat(600_000)}`.repeat(3), 'p=p')).p.join('')).toHaveLength(MAX_FIELD_LENGTH);
+});
+
+test('gives up on a page that takes too long, and goes on to the next', () => {
+  const specs = [{ name: 'p', selector: 'p:nth-child(2n)' }];
+  expect(selectFields('<p>'.repeat(200_000), specs, false, 20)).toBeNull();
+  expect(selectFields('<p>a<p>b', specs, false)).toEqual({ p: ['b'] });
+});

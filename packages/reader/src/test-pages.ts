@@ -1,0 +1,40 @@
+// Captures for this package's tests.
+import type { Capture, Header } from '@crawlfleet/core/capture';
+import type { ParsedPage, UrlKind } from '@crawlfleet/core/page';
+import { DEFAULT_SETTINGS, type Settings } from '@crawlfleet/core/settings';
+import { readPage } from './read-page.ts';
+
+export const ORIGIN = 'http://example.org';
+
+interface Served {
+  path?: string;
+  /** Null sends no Content-Type. */
+  type?: string | null;
+  headers?: Header[];
+  truncated?: boolean;
+}
+
+export function captureOf(body: string | Uint8Array, served: Served = {}): Capture {
+  const { path = '/dir/page', type = 'text/html; charset=utf-8', headers = [], truncated = false } = served;
+  return {
+    url: ORIGIN + path,
+    fetchedAt: '2030-01-01T00:00:00.000Z',
+    address: null,
+    requestHeaders: [],
+    httpVersion: '1.1',
+    status: 200,
+    statusText: 'OK',
+    headers: type === null ? headers : [['Content-Type', type], ...headers],
+    body: Buffer.from(body),
+    truncated,
+  };
+}
+
+export function read(
+  body: string | Uint8Array,
+  options: Served & Partial<Settings> & { kind?: UrlKind } = {},
+): Promise<ParsedPage> {
+  return readPage(captureOf(body, options), options.kind ?? 'page', { ...DEFAULT_SETTINGS, ...options });
+}
+
+export const pathsOf = (urls: string[]): string[] => urls.map((url) => url.replace(ORIGIN, ''));
