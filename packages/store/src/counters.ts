@@ -12,7 +12,7 @@ export type Facet = 'state' | 'code' | 'charset' | 'change' | 'depth' | 'leftOut
 
 /**
  * `pending` URLs are in the frontier or the backlog; in a recrawl they may have rows already.
- * `settled` only grows: it counts each outcome that was recorded.
+ * `settled` and `retried` only grow: they count each outcome that was recorded, and each that was taken back.
  * `refusedLinks` were past the limits on URLs and host names.
  */
 export type Total =
@@ -20,6 +20,7 @@ export type Total =
   | 'hosts'
   | 'pending'
   | 'settled'
+  | 'retried'
   | 'storedBytes'
   | 'refusedLinks'
   | 'needsJavaScript'

@@ -1,0 +1,45 @@
+import type { Database } from '../database/database.ts';
+import { keyOf } from '../encode.ts';
+import { withLedger } from '../ledger/ledger.ts';
+import { recordPages, type Result } from '../ledger/record-pages.ts';
+import type { SeenCache } from '../ledger/seen-cache.ts';
+
+export type { Result } from '../ledger/record-pages.ts';
+
+export interface FoundTrap {
+  pattern: string;
+  host: string;
+  pages: number;
+}
+
+export interface ParsedEntry {
+  id: number;
+  results: Result[];
+  traps: FoundTrap[];
+}
+
+const TAKE = 'DELETE FROM backlog WHERE id = ANY($1::bigint[]) RETURNING id, new_bytes AS "newBytes"';
+
+const NOTE_TRAPS = `
+  INSERT INTO traps (host, crawl_id, pattern_key, pattern, pages)
+  SELECT host, $1, key, pattern, pages
+  FROM json_to_recordset($2::json) AS trap (host text, key uuid, pattern text, pages integer)
+  ON CONFLICT DO NOTHING`;
+
+/** Records backlog entries of one crawl, each at most once. No URL may be in two of them. */
+export async function commitEntries(
+  database: Database,
+  crawlId: number,
+  entries: ParsedEntry[],
+  cache: SeenCache,
+): Promise<void> {
+  const learned = await withLedger(database, crawlId, async (ledger) => {
+    const taken = await ledger.sql.query<{ id: number; newBytes: number }>(TAKE, [entries.map(({ id }) => id)]);
+    for (const { newBytes } of taken) ledger.count('total', 'storedBytes', newBytes);
+    const ours = entries.filter((entry) => taken.some(({ id }) => id === entry.id));
+    const traps = ours.flatMap((entry) => entry.traps).map((trap) => ({ ...trap, key: keyOf(trap.pattern) }));
+    if (traps.length > 0) ledger.write(ledger.sql.query(NOTE_TRAPS, [crawlId, JSON.stringify(traps)]));
+    return recordPages(ledger, ours.flatMap(({ results }) => results), cache);
+  });
+  for (const [url, seen] of learned ?? []) cache.set(url, seen);
+}

@@ -1,0 +1,43 @@
+import type { Crawl } from '../crawls.ts';
+import type { Database, Sql } from '../database/database.ts';
+import { unindexCrawl } from '../search/index-pages.ts';
+import type { SegmentKey } from '../segments.ts';
+
+const CHUNK = 5000;
+
+// The frontier goes first: a batch that is still out can then deliver nothing.
+const TABLES = [
+  'frontier', 'queues', 'backlog', 'chores', 'depth_fixes', 'pages', 'urls', 'seeds', 'roots', 'left_out_hosts',
+  'origins', 'traps', 'bans', 'counters', 'samples', 'clocks',
+];
+
+export type DeleteBytes = (segments: SegmentKey[]) => Promise<void>;
+
+/** Hides the crawl and frees its name at once, then removes its rows and bytes. A scheduler finishes a cut-off delete. */
+export async function deleteCrawl(database: Database, { id }: Crawl, deleteBytes: DeleteBytes): Promise<void> {
+  await database.query(`UPDATE crawls SET state = 'deleting', name = ' deleting ' || id WHERE id = $1`, [id]);
+  await purgeCrawl(database, id, deleteBytes);
+}
+
+export async function halfDeletedCrawls(sql: Sql): Promise<number[]> {
+  return (await sql.query<{ id: number }>(`SELECT id FROM crawls WHERE state = 'deleting'`)).map(({ id }) => id);
+}
+
+export async function purgeCrawl(sql: Sql, crawlId: number, deleteBytes: DeleteBytes): Promise<void> {
+  while ((await unindexCrawl(sql, crawlId, CHUNK)) > 0);
+  for (const table of TABLES) {
+    const statement = `WITH gone AS (
+        DELETE FROM ${table} WHERE ctid = ANY(ARRAY(SELECT ctid FROM ${table} WHERE crawl_id = $1 LIMIT ${CHUNK}))
+        RETURNING 1)
+      SELECT FROM gone LIMIT 1`;
+    const remains = `SELECT FROM ${table} WHERE crawl_id = $1 LIMIT 1`;
+    while ((await sql.query(statement, [crawlId])).length > 0 || (await sql.query(remains, [crawlId])).length > 0);
+  }
+  for (;;) {
+    const segments = await sql.query<SegmentKey>('SELECT location, key FROM segments WHERE crawl_id = $1 LIMIT 500', [crawlId]);
+    if (segments.length === 0) break;
+    await deleteBytes(segments);
+    await sql.query('DELETE FROM segments WHERE key = ANY($1::text[])', [segments.map(({ key }) => key)]);
+  }
+  await sql.query('DELETE FROM crawls WHERE id = $1', [crawlId]);
+}

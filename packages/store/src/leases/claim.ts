@@ -1,0 +1,94 @@
+import type { OriginState } from '@crawlfleet/core/origin';
+import { LEASE_MARGIN_MS, SLICE_MS, type Pace } from '@crawlfleet/core/pacing';
+import type { UrlKind } from '@crawlfleet/core/page';
+import type { Sql } from '../database/database.ts';
+import { LANE, NOW_MS } from '../lanes.ts';
+
+export interface BatchUrl {
+  id: number;
+  url: string;
+  kind: UrlKind;
+  attempts: number;
+  revisit: boolean;
+  cash: number | null;
+  validators: { etag: string | null; lastModified: string | null } | null;
+}
+
+/** A host's URLs under one lease, with all that a fetcher needs to know to fetch them. */
+export interface Batch {
+  leaseId: string;
+  host: string;
+  crawlId: number;
+  settingsVersion: number;
+  /** The database's clock, and from then the time until the host is ready and until the lease ends. */
+  now: number;
+  waitMs: number;
+  leaseMs: number;
+  pace: Pace | null;
+  closedUntil: number | null;
+  stride: number;
+  seeded: boolean;
+  trusted: boolean;
+  cookies: string | null;
+  banned: boolean;
+  traps: string[];
+  origins: Record<string, OriginState> | null;
+  urls: BatchUrl[];
+}
+
+// The commit is synchronous: a claim that a crash could undo would let two fetchers at one host.
+const CLAIM = `
+  WITH claimed AS (
+    UPDATE leases l SET worker = $1,
+      expires_at = greatest(now(), (SELECT ready_at FROM hosts WHERE host = l.host))
+        + ((c.settings ->> 'timeout')::float8 + ${SLICE_MS + LEASE_MARGIN_MS}) * interval '1 ms'
+    FROM crawls c
+    WHERE l.id = ANY($2::uuid[]) AND l.worker IS NULL AND c.id = l.crawl_id AND c.state = 'running'
+    RETURNING l.*, c.settings_version
+  )
+  SELECT l.id AS "leaseId", l.host, l.crawl_id AS "crawlId", l.settings_version AS "settingsVersion", l.allowance,
+    ${NOW_MS} AS now,
+    greatest(extract(epoch FROM h.ready_at - now()) * 1000, 0)::float8 AS "waitMs",
+    (extract(epoch FROM l.expires_at - now()) * 1000)::float8 AS "leaseMs",
+    h.pace, CASE WHEN h.closed_until > now() THEN (extract(epoch FROM h.closed_until) * 1000)::float8 END AS "closedUntil",
+    q.stride, q.seeded, q.trusted, q.cookies,
+    (SELECT count(*) > 0 FROM bans WHERE host = l.host AND crawl_id IN (0, l.crawl_id)) AS banned,
+    to_json(ARRAY(SELECT pattern FROM traps WHERE host = l.host AND crawl_id = l.crawl_id AND NOT lifted)) AS traps,
+    (SELECT json_object_agg(origin, state) FROM origins WHERE host = l.host AND crawl_id = l.crawl_id) AS origins,
+    (SELECT coalesce(json_agg(entry), '[]') FROM (
+      SELECT f.url_id AS id, u.url, u.kind, f.attempts, f.revisit, CASE WHEN f.rank < 0 THEN -f.rank END AS cash,
+        CASE WHEN f.revisit THEN (
+          SELECT json_build_object('etag', etag, 'lastModified', last_modified)
+          FROM pages WHERE crawl_id = l.crawl_id AND url_id = f.url_id) END AS validators
+      FROM (
+        SELECT * FROM frontier
+        WHERE host = l.host AND crawl_id = l.crawl_id AND lane < ${LANE.parked} AND (l.allowance > 0 OR revisit)
+        ORDER BY lane, rank, url_id LIMIT l.quota) f
+      CROSS JOIN LATERAL (SELECT url, kind FROM urls WHERE crawl_id = l.crawl_id AND id = f.url_id LIMIT 1) u
+      WHERE f.lane <= ${LANE.fresh} OR f.rank <= greatest(${NOW_MS}, extract(epoch FROM h.ready_at) * 1000)
+      ORDER BY f.lane, f.rank, f.url_id) entry) AS urls
+  FROM claimed l
+  CROSS JOIN LATERAL (SELECT * FROM queues WHERE host = l.host AND crawl_id = l.crawl_id LIMIT 1) q
+  LEFT JOIN LATERAL (
+    SELECT ready_at, closed_until,
+           json_build_object('slowdownMs', slowdown_ms, 'responseMs', response_ms, 'isPrivate', is_private) AS pace
+    FROM hosts WHERE host = l.host LIMIT 1) h ON true`;
+
+/** Turns offers into this worker's leases. Each offer can be claimed once, however often its job is delivered. */
+export async function claimLeases(sql: Sql, workerId: string, leaseIds: string[]): Promise<Batch[]> {
+  const claimed = await sql.query<Batch & { allowance: number }>(CLAIM, [workerId, leaseIds]);
+  return claimed.map(({ allowance, ...batch }) => {
+    let left = allowance;
+    return { ...batch, urls: batch.urls.filter(({ revisit }) => revisit || left-- > 0) };
+  });
+}
+
+/** False if the lease is lost. */
+export async function renewLease(sql: Sql, leaseId: string, leaseMs: number): Promise<boolean> {
+  const renewed = await sql.query(
+    `UPDATE leases SET expires_at = now() + $2::float8 * interval '1 ms'
+     WHERE id = $1 AND expires_at > now() RETURNING id`,
+    [leaseId, leaseMs],
+  );
+  return renewed.length > 0;
+}

@@ -1,0 +1,174 @@
+import type { OriginState } from '@crawlfleet/core/origin';
+import { spendsBudget, type Outcome } from '@crawlfleet/core/outcome';
+import type { Pace } from '@crawlfleet/core/pacing';
+import { describe, RESEND_AFTER } from '../backlog/entries.ts';
+import type { Database, Sql } from '../database/database.ts';
+import { toJson } from '../encode.ts';
+import { LANE } from '../lanes.ts';
+
+/** A URL that stays in the frontier until `dueAt`, on the database's clock. */
+export interface Retry {
+  urlId: number;
+  attempts: number;
+  dueAt: number;
+  parked: boolean;
+  error: string;
+}
+
+/** What became of a batch. URLs that it does not name stay as they were. */
+export interface Release {
+  leaseId: string;
+  host: string;
+  crawlId: number;
+  outcomes: Outcome[];
+  retries: Retry[];
+  pace: Pace;
+  delayMs: number;
+  /** On this process's monotonic clock. */
+  readyAt: number;
+  closedUntil: number | null;
+  stride: number;
+  cookies: string | null;
+  /** Those that changed. */
+  origins: Record<string, OriginState>;
+  /** The batch had no URL that was due. */
+  wasEmpty: boolean;
+}
+
+/** Outcomes of one crawl, from any of the releases, and the stored segment that their spans point into. */
+export interface Delivery {
+  crawlId: number;
+  segment: { location: string; key: string; bytes: number } | null;
+  outcomes: Outcome[];
+}
+
+// If a crash undoes a release, its lease runs out and the batch is fetched again: no page is lost.
+const LOCK_QUEUES = `
+  SELECT set_config('synchronous_commit', 'off', true)
+  FROM (SELECT * FROM unnest($1::text[], $2::integer[]) AS q (host, crawl_id) ORDER BY host COLLATE "C") wanted
+  CROSS JOIN LATERAL (SELECT FROM queues WHERE host = wanted.host AND crawl_id = wanted.crawl_id FOR UPDATE) locked`;
+
+const END_LEASES = `
+  WITH ended AS (DELETE FROM leases WHERE id = ANY($1::uuid[]) RETURNING id),
+  settled AS (
+    DELETE FROM frontier WHERE ctid = ANY(ARRAY(
+      SELECT (SELECT ctid FROM frontier WHERE crawl_id = batch."crawlId" AND url_id = settled.id)
+      FROM json_to_recordset($2::json) AS batch ("leaseId" uuid, "crawlId" integer, "urlIds" bigint[]),
+           unnest(batch."urlIds") AS settled (id)
+      WHERE batch."leaseId" IN (SELECT id FROM ended)))
+    RETURNING crawl_id || ' ' || url_id AS key
+  )
+  SELECT to_json(ARRAY(SELECT id FROM ended)) AS "leaseIds", to_json(ARRAY(SELECT key FROM settled)) AS keys`;
+
+const POSTPONE = `
+  UPDATE frontier f SET attempts = retry.attempts, rank = "dueAt", last_error = error,
+    lane = CASE WHEN parked AND NOT f.revisit THEN ${LANE.parked} ELSE ${LANE.retry} END
+  FROM json_to_recordset($1::json) AS retry (
+    "crawlId" integer, "urlId" bigint, attempts smallint, "dueAt" float8, parked boolean, error text)
+  CROSS JOIN LATERAL (SELECT ctid FROM frontier WHERE crawl_id = "crawlId" AND url_id = "urlId" LIMIT 1) found
+  WHERE f.ctid = found.ctid`;
+
+const SAVE_ORIGINS = `
+  INSERT INTO origins (host, crawl_id, origin, state, aside)
+  SELECT host, "crawlId", origin, state, state -> 'aside' ->> 'code'
+  FROM json_to_recordset($1::json) AS change (host text, "crawlId" integer, origin text, state json)
+  WHERE (SELECT true FROM queues q WHERE q.host = change.host AND crawl_id = "crawlId")
+  ON CONFLICT (host, crawl_id, origin) DO UPDATE SET state = excluded.state, aside = excluded.aside`;
+
+// The queues were locked by an earlier statement, so this one sees every URL that a parser has added.
+const SAVE_HOSTS = `
+  WITH change AS (
+    SELECT *, clock_timestamp() + "readyInMs" * interval '1 ms' AS ready_at
+    FROM json_to_recordset($1::json) AS change (
+      host text, "crawlId" integer, "readyInMs" float8, "delayMs" float8, "slowdownMs" float8, "responseMs" float8,
+      "isPrivate" boolean, "closedUntil" float8, stride integer, cookies text, settled integer, revisits integer,
+      pages integer, "wasEmpty" boolean)
+  ), paced AS (
+    INSERT INTO hosts (host, ready_at, delay_ms, slowdown_ms, response_ms, is_private, closed_until)
+    SELECT host, ready_at, "delayMs", "slowdownMs", "responseMs", "isPrivate", to_timestamp("closedUntil" / 1000)
+    FROM change
+    ON CONFLICT (host) DO UPDATE SET ready_at = excluded.ready_at, delay_ms = excluded.delay_ms,
+      slowdown_ms = excluded.slowdown_ms, response_ms = excluded.response_ms, is_private = excluded.is_private,
+      closed_until = excluded.closed_until
+  )
+  UPDATE queues q SET size = q.size - change.settled, revisits = q.revisits - change.revisits,
+    pages = q.pages + change.pages, stride = change.stride, cookies = change.cookies,
+    due_at = (
+      SELECT greatest(change.ready_at, CASE
+        WHEN lane >= ${LANE.retry} THEN to_timestamp(rank / 1000)
+        WHEN change."wasEmpty" AND q.revisits > 0 THEN now() + interval '1 s' END)
+      FROM frontier f WHERE f.host = q.host AND f.crawl_id = q.crawl_id AND lane < ${LANE.parked}
+      ORDER BY lane, rank LIMIT 1)
+  FROM change
+  CROSS JOIN LATERAL (SELECT ctid FROM queues WHERE host = change.host AND crawl_id = change."crawlId" LIMIT 1) found
+  WHERE q.ctid = found.ctid`;
+
+const DELIVER = `
+  WITH delivery AS (
+    SELECT * FROM json_to_recordset($1::json) AS delivery (
+      "crawlId" integer, location text, key text, bytes bigint, size integer, pages integer, outcomes text)
+  ), stored AS (
+    INSERT INTO segments (crawl_id, location, key, bytes)
+    SELECT "crawlId", location, key, bytes FROM delivery WHERE key IS NOT NULL RETURNING id, key
+  )
+  INSERT INTO backlog (crawl_id, segment_id, new_bytes, size, pages, resend_at, outcomes)
+  SELECT "crawlId", stored.id, coalesce(bytes, 0), size, pages, ${RESEND_AFTER}, outcomes
+  FROM delivery LEFT JOIN stored ON stored.key = delivery.key
+  RETURNING id::text`;
+
+/**
+ * Ends leases and moves their outcomes from the frontier to the backlog, all or nothing. The work of a lease that was
+ * lost is dropped, since its URLs are still in the frontier. Returns the ids of the new backlog entries.
+ */
+export function releaseLeases(database: Database, releases: Release[], deliveries: Delivery[]): Promise<string[]> {
+  const batches = releases.map(({ leaseId, crawlId, outcomes }) => {
+    return { leaseId, crawlId, urlIds: outcomes.map(({ urlId }) => urlId) };
+  });
+  return database.transaction(async (sql) => {
+    const [, [ended]] = await Promise.all([
+      sql.query(LOCK_QUEUES, [releases.map(({ host }) => host), releases.map(({ crawlId }) => crawlId)]),
+      sql.query<{ leaseIds: string[]; keys: string[] }>(END_LEASES, [
+        releases.map(({ leaseId }) => leaseId),
+        JSON.stringify(batches),
+      ]),
+    ]);
+    const [leaseIds, keys] = [new Set(ended?.leaseIds), new Set(ended?.keys)];
+    const held = releases.filter(({ leaseId }) => leaseIds.has(leaseId));
+    const heldOutcomes = new Set(held.flatMap(({ outcomes }) => outcomes));
+    const settledOnly = <Part extends Release | Delivery>(part: Part): Part => ({
+      ...part,
+      outcomes: part.outcomes.filter((outcome) => heldOutcomes.has(outcome) && keys.has(`${part.crawlId} ${outcome.urlId}`)),
+    });
+    return save(sql, held.map(settledOnly), deliveries.map(settledOnly));
+  });
+}
+
+async function save(sql: Sql, releases: Release[], deliveries: Delivery[]): Promise<string[]> {
+  const write = <Row>(statement: string, rows: object[]): Promise<Row[]> =>
+    rows.length > 0 ? sql.query<Row>(statement, [toJson(rows)]) : Promise.resolve([]);
+  const retries = releases.flatMap(({ crawlId, retries: own }) => own.map((retry) => ({ ...retry, crawlId })));
+  const origins = releases.flatMap(({ host, crawlId, origins: own }) =>
+    Object.entries(own).map(([origin, state]) => ({ host, crawlId, origin, state })),
+  );
+  const entries = deliveries
+    .filter(({ outcomes }) => outcomes.length > 0)
+    .map(({ crawlId, segment, outcomes }) => ({ crawlId, ...segment, ...describe(outcomes) }));
+  const [, , , delivered] = await Promise.all([
+    write(POSTPONE, retries),
+    write(SAVE_ORIGINS, origins),
+    write(SAVE_HOSTS, releases.map(hostChangeOf)),
+    write<{ id: string }>(DELIVER, entries),
+  ]);
+  return delivered.map(({ id }) => id);
+}
+
+function hostChangeOf({ outcomes, pace, readyAt, retries: _retries, origins: _origins, ...release }: Release): object {
+  return {
+    ...release,
+    ...pace,
+    readyInMs: Math.max(readyAt - performance.now(), 0),
+    settled: outcomes.length,
+    revisits: outcomes.filter(({ revisit }) => revisit).length,
+    pages: outcomes.filter(spendsBudget).length,
+  };
+}

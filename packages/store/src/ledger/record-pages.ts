@@ -1,0 +1,156 @@
+import { spendsBudget, type Outcome } from '@crawlfleet/core/outcome';
+import type { ParsedPage, UrlKind } from '@crawlfleet/core/page';
+import { toJson } from '../encode.ts';
+import { indexPages, unindexPages } from '../search/index-pages.ts';
+import { admit, type Discovery } from './admit.ts';
+import type { Ledger } from './ledger.ts';
+import { changeOf, countPage, fillIn, newPage, type PageRecord } from './page-record.ts';
+import { endRedirectLoops } from './redirect-loops.ts';
+import type { Seen, SeenCache } from './seen-cache.ts';
+
+/** An outcome after parsing. `missing` means that its bytes were not in the archive. */
+export interface Result {
+  outcome: Outcome;
+  segmentId: number | null;
+  parsed: ParsedPage | 'missing' | null;
+}
+
+/** A URL as it stands before its result is recorded. */
+interface Standing {
+  id: number;
+  depth: number;
+  hops: number;
+  host: string;
+  page: PageRecord | null;
+  inFrontier: boolean;
+}
+
+interface Step {
+  url: Standing;
+  outcome: Outcome;
+  page: PageRecord;
+  /** Null when the page keeps its links. */
+  found: Discovery[] | null;
+}
+
+export const MOST_REDIRECTS = 20;
+const MOST_SITEMAP_LEVELS = 5;
+
+const STANDINGS = `
+  SELECT u.id, u.depth, u.hops, u.host,
+         (SELECT to_json(p) FROM pages p WHERE crawl_id = $1 AND url_id = u.id) AS page,
+         $3 AND (SELECT count(*) > 0 FROM frontier WHERE crawl_id = $1 AND url_id = u.id) AS "inFrontier"
+  FROM urls u WHERE u.crawl_id = $1 AND u.id = ANY($2::bigint[])`;
+
+/** Turns results, one for each URL, into pages and admits their links. Returns what the cache may then learn. */
+export async function recordPages(ledger: Ledger, results: Result[], cache: SeenCache): Promise<Map<string, Seen>> {
+  const { sql, crawl } = ledger;
+  const urlIds = results.map(({ outcome }) => outcome.urlId);
+  const anyMissing = results.some(({ parsed }) => parsed === 'missing');
+  const found = await sql.query<Standing>(STANDINGS, [crawl.id, urlIds, anyMissing]);
+  const standings = new Map(found.map((url) => [url.id, url]));
+  const steps = results.flatMap((result) => {
+    const url = standings.get(result.outcome.urlId);
+    if (!url) return [];
+    return (result.outcome.state === 'reparse' ? reparsed(ledger, url, result) : fetched(ledger, url, result)) ?? [];
+  });
+
+  const discoveries = steps.flatMap((step) => [...(step.found ?? []), ...sitemapsBeside(step)]);
+  const { idOf, learned } = await admit(ledger, discoveries, cache);
+  for (const { url, page, found: links } of steps) {
+    if (links) page.links = links.flatMap(({ urls }) => urls.map(idOf));
+    countPage(ledger, url.page, -1);
+    countPage(ledger, page, 1);
+  }
+  writePages(ledger, steps);
+  await endRedirectLoops(ledger, steps.filter(({ page }) => page.state === 'redirected').map(({ url }) => url.id));
+  return learned;
+}
+
+function fetched(ledger: Ledger, url: Standing, { outcome, segmentId, parsed }: Result): Step | null {
+  const { crawl } = ledger;
+  const before = url.page;
+  ledger.count('total', 'pending', -1);
+  const correctPages = (isDone: boolean): void => {
+    // The fetcher has counted the page already, on the strength of its status.
+    const delta = Number(isDone) - Number(before?.state === 'done') - Number(spendsBudget(outcome));
+    if (delta !== 0) ledger.queueOf(url.host).pages += delta;
+  };
+  const keep = (change: Partial<PageRecord>): Step | null => {
+    correctPages(before?.state === 'done');
+    return before && { url, outcome, page: { ...before, ...change }, found: null };
+  };
+
+  if (parsed === 'missing' || (outcome.state === 'unmodified' && !before)) {
+    if (!url.inFrontier) ledger.enqueue({ ...outcome, host: url.host, depth: url.depth });
+    return keep({});
+  }
+  ledger.count('total', 'settled', 1);
+  if (outcome.state === 'unmodified' || outcome.state === 'reparse') {
+    return keep({ change: 'unchanged', fetched_at: outcome.answer?.fetchedAt });
+  }
+
+  const page = newPage(crawl.id, segmentId, outcome.state, outcome);
+  if (parsed) fillIn(page, parsed);
+  if (page.state === 'redirected' && url.hops >= MOST_REDIRECTS) {
+    page.state = 'failed';
+    page.code = 'too_many_redirects';
+    page.sentence = `More than ${MOST_REDIRECTS} redirects in a row led here.`;
+  }
+  if (crawl.round > 0) page.change = changeOf(before, page);
+  if (page.change === 'unreachable') return keep({ change: 'unreachable' });
+  correctPages(page.state === 'done');
+  if (parsed && !before) ledger.count('total', 'refusedLinks', parsed.refusedLinks);
+  return { url, outcome, page, found: discoveriesOf(url, outcome, page, parsed) };
+}
+
+function reparsed(ledger: Ledger, url: Standing, { outcome, segmentId, parsed }: Result): Step | null {
+  // A recrawl may have brought newer bytes in the meantime.
+  if (url.page?.segment_id !== segmentId) return null;
+  if (parsed === 'missing' || parsed === null) {
+    ledger.count('reparse', 'missing', 1);
+    return null;
+  }
+  ledger.count('reparse', 'pages', 1);
+  if (parsed.title !== url.page.title) ledger.count('reparse', 'titles', 1);
+  const page = fillIn({ ...url.page }, parsed);
+  return { url, outcome, page, found: discoveriesOf(url, outcome, page, parsed) };
+}
+
+function discoveriesOf(url: Standing, outcome: Outcome, page: PageRecord, parsed: ParsedPage | null): Discovery[] {
+  const from = (urls: string[], kind: UrlKind, hops: number, cash: number): Discovery => {
+    return { urls, kind, hops, cash, depth: url.depth + page.link_step, referrerId: url.id };
+  };
+  const cash = outcome.cash ?? 0;
+  if (page.state === 'redirected' && page.location) return [from([page.location], outcome.kind, url.hops + 1, cash)];
+  if (!parsed) return [];
+  return [
+    from(parsed.links, 'page', 0, cash / Math.max(parsed.links.length, 1)),
+    from(parsed.feeds, 'feed', 0, cash),
+    from(url.hops < MOST_SITEMAP_LEVELS ? parsed.sitemaps : [], 'sitemap', url.hops + 1, cash),
+  ];
+}
+
+function sitemapsBeside({ url, outcome: { sitemaps, cash = 0 } }: Step): Discovery[] {
+  return sitemaps ? [{ urls: sitemaps, kind: 'sitemap', depth: url.depth, referrerId: url.id, hops: 0, cash }] : [];
+}
+
+function writePages(ledger: Ledger, steps: Step[]): void {
+  const { sql, crawl } = ledger;
+  if (steps.length === 0) return;
+  const replaced = steps.filter(({ url }) => url.page).map(({ url }) => url.id);
+  if (replaced.length > 0) {
+    ledger.write(sql.query('DELETE FROM pages WHERE crawl_id = $1 AND url_id = ANY($2::bigint[])', [crawl.id, replaced]));
+  }
+  const pages = toJson(steps.map(({ page }) => page));
+  ledger.write(sql.query('INSERT INTO pages SELECT * FROM json_populate_recordset(NULL::pages, $1::json)', [pages]));
+
+  const isSearchable = ({ page, outcome }: Step): boolean =>
+    page.state === 'done' && !page.noindex && outcome.kind === 'page';
+  const entries = steps.filter((step) => step.found && isSearchable(step)).map(({ url, outcome, page }) => {
+    return { urlId: url.id, url: outcome.url, host: url.host, title: page.title ?? null, digest: page.digest ?? null };
+  });
+  const hidden = steps.filter((step) => step.url.page && !isSearchable(step)).map(({ url }) => url.id);
+  ledger.write(indexPages(sql, crawl.id, entries));
+  ledger.write(unindexPages(sql, crawl.id, hidden));
+}

@@ -1,0 +1,59 @@
+import { lockCrawl, type StopReason } from '../crawls.ts';
+import type { Database, Sql } from '../database/database.ts';
+import { LANE } from '../lanes.ts';
+import { limitReached, takeSurvey, type Progress } from './survey.ts';
+
+const UNPARK = `
+  WITH locked AS (
+    SELECT q.host FROM (SELECT DISTINCT host FROM frontier WHERE lane = ${LANE.parked} AND crawl_id = $1 ORDER BY host) p
+    CROSS JOIN LATERAL (SELECT host FROM queues WHERE host = p.host AND crawl_id = $1 FOR UPDATE) q
+  ), unparked AS (
+    UPDATE frontier SET lane = ${LANE.lastRetry}
+    WHERE lane = ${LANE.parked} AND crawl_id = $1 AND host IN (SELECT host FROM locked) RETURNING host, rank
+  )
+  UPDATE queues q SET due_at = least(q.due_at, to_timestamp(first.rank / 1000))
+  FROM (SELECT host, min(rank) AS rank FROM unparked GROUP BY host) first
+  WHERE q.host = first.host AND q.crawl_id = $1 RETURNING q.host`;
+
+/** Nothing is in flight, and nothing can be offered without a step by `endOrUnpark`. */
+export function isAtRest(crawl: Progress): boolean {
+  const isQuiet = crawl.leases === 0 && crawl.backlog === 0 && !crawl.hasFixes && crawl.chores.length === 0;
+  // A crawl whose seeds are still on their way has not begun.
+  return isQuiet && crawl.hasUrls && (!crawl.hasDue || limitReached(crawl) !== null);
+}
+
+/** Gives a crawl at rest its last retries, or ends it. Its lock keeps new work from slipping in. */
+export function endOrUnpark(database: Database, crawlId: number): Promise<'unparked' | 'ended' | 'busy'> {
+  return database.transaction(async (sql) => {
+    const [, { crawls }] = await Promise.all([lockCrawl(sql, crawlId), takeSurvey(sql, crawlId)]);
+    const [crawl] = crawls;
+    if (!crawl || !isAtRest(crawl)) return 'busy';
+    const limit = limitReached(crawl);
+    if (limit === 'maxPages' && (await hasRevisits(sql, crawlId))) return 'busy';
+    if (limit === null && (await sql.query(UNPARK, [crawlId])).length > 0) return 'unparked';
+    const reason = await reasonForRest(sql, crawlId, limit);
+    await sql.query(
+      `UPDATE crawls SET reason = $2, state = CASE WHEN $3 THEN 'paused' ELSE 'finished' END,
+         ended_at = CASE WHEN NOT $3 THEN now() END
+       WHERE id = $1`,
+      [crawlId, reason, reason === 'maxStorage'],
+    );
+    return 'ended';
+  });
+}
+
+async function hasRevisits(sql: Sql, crawlId: number): Promise<boolean> {
+  const statement = `SELECT FROM queues
+    WHERE crawl_id = $1 AND due_at IS NOT NULL AND held_by IS NULL AND revisits > 0 LIMIT 1`;
+  return (await sql.query(statement, [crawlId])).length > 0;
+}
+
+/** Null if no URL is left waiting. */
+async function reasonForRest(sql: Sql, crawlId: number, limit: StopReason | null): Promise<StopReason | null> {
+  const [waiting] = await sql.query<{ heldBy: StopReason | null }>(
+    `SELECT (SELECT held_by FROM queues WHERE host = f.host AND crawl_id = $1) AS "heldBy"
+     FROM frontier f WHERE crawl_id = $1 ORDER BY url_id LIMIT 1`,
+    [crawlId],
+  );
+  return waiting ? (limit ?? waiting.heldBy) : null;
+}

@@ -1,0 +1,126 @@
+import type { Database, Sql } from '../database/database.ts';
+import { LANE } from '../lanes.ts';
+import { takeSurvey, type Survey } from './survey.ts';
+
+/** A queue that is due, and whose host is free. */
+export interface Candidate {
+  crawlId: number;
+  host: string;
+  domain: string;
+  dueAt: Date;
+  size: number;
+  revisits: number;
+  pages: number;
+  stride: number;
+  /** Leases in the domain, of all crawls. */
+  domainLeases: number;
+  /** This crawl's pages in the domain, and those that its leases there may bring. Only with `byDomain`. */
+  domainPages: number;
+  domainPromised: number;
+  /** How many of the crawl's most important URLs are here. Only with `top`. */
+  share: number | null;
+}
+
+export interface Wish {
+  crawlId: number;
+  hosts: number;
+  onlyRevisits: boolean;
+  byDomain: boolean;
+  /** Take the hosts of so many of the most important URLs, in place of those that have waited longest. */
+  top: number | null;
+}
+
+export interface Offer {
+  host: string;
+  crawlId: number;
+  domain: string;
+  quota: number;
+  allowance: number;
+}
+
+export interface Plan {
+  offers: Offer[];
+  /** Queues to set aside under the setting whose budget they have spent, or with null to send to the back. */
+  passedOver: { host: string; crawlId: number; heldBy: string | null }[];
+}
+
+export interface Planner {
+  wishes(survey: Survey): Wish[];
+  plan(survey: Survey, candidates: Candidate[]): Plan;
+}
+
+/** The bytes of "crawloff". */
+const OFFER_LOCK = '7165897109612029542';
+/** An offer leaves this early, so that the way to a fetcher is spent within the host's delay. */
+const SOON = `now() + interval '250 ms'`;
+
+const IS_FREE = `
+  q.due_at IS NOT NULL AND q.held_by IS NULL AND q.due_at <= ${SOON}
+  AND (SELECT true FROM leases WHERE host = q.host) IS NULL
+  AND (SELECT ready_at > ${SOON} FROM hosts WHERE host = q.host) IS NOT TRUE`;
+
+const CANDIDATES = `
+  WITH busy AS MATERIALIZED (SELECT domain, count(*) FROM leases GROUP BY domain)
+  SELECT q.crawl_id AS "crawlId", q.host, q.domain, q.due_at AS "dueAt", q.size, q.revisits, q.pages, q.stride, q.share,
+    coalesce(busy.count, 0) AS "domainLeases",
+    CASE WHEN wish."byDomain" THEN (SELECT sum(pages) FROM queues WHERE domain = q.domain AND crawl_id = q.crawl_id)
+      ELSE 0 END AS "domainPages",
+    CASE WHEN wish."byDomain" THEN (
+      SELECT coalesce(sum(allowance), 0) FROM leases WHERE domain = q.domain AND crawl_id = q.crawl_id)
+      ELSE 0 END AS "domainPromised"
+  FROM json_to_recordset($1::json) AS wish (
+    "crawlId" integer, hosts integer, "onlyRevisits" boolean, "byDomain" boolean, top integer)
+  CROSS JOIN LATERAL (
+    (SELECT q.*, NULL::bigint AS share FROM queues q
+     WHERE wish.top IS NULL AND q.crawl_id = wish."crawlId" AND ${IS_FREE} AND (q.revisits > 0 OR NOT wish."onlyRevisits")
+     ORDER BY q.due_at LIMIT wish.hosts)
+    UNION ALL
+    (SELECT q.*, best.share FROM (
+       SELECT host, count(*) AS share FROM (
+         SELECT host FROM frontier WHERE rank < 0 AND crawl_id + 0 = wish."crawlId" AND lane = ${LANE.fresh}
+         ORDER BY rank LIMIT coalesce(wish.top, 0)) important
+       GROUP BY host) best
+     CROSS JOIN LATERAL (SELECT * FROM queues WHERE host = best.host AND crawl_id = wish."crawlId" LIMIT 1) q
+     WHERE ${IS_FREE})) q
+  LEFT JOIN busy ON busy.domain = q.domain`;
+
+const OFFER = `
+  INSERT INTO leases (host, crawl_id, domain, quota, allowance, expires_at)
+  SELECT host, "crawlId", domain, quota, allowance, now() + interval '5 s'
+  FROM json_to_recordset($1::json) AS offer (host text, "crawlId" integer, domain text, quota integer, allowance integer)
+  RETURNING id`;
+
+
+const PASS_OVER = `
+  UPDATE queues q SET held_by = CASE WHEN q.revisits = 0 THEN queue."heldBy" END, due_at = greatest(q.due_at, now())
+  FROM json_to_recordset($1::json) AS queue (host text, "crawlId" integer, "heldBy" text)
+  CROSS JOIN LATERAL (
+    SELECT ctid FROM queues WHERE host = queue.host AND crawl_id = queue."crawlId" FOR UPDATE SKIP LOCKED) found
+  WHERE q.ctid = found.ctid AND q.due_at IS NOT NULL`;
+
+/** Until the transaction ends, no scheduler plans. */
+export function lockOffers(sql: Sql): Promise<unknown> {
+  return sql.query(`SELECT pg_advisory_xact_lock(${OFFER_LOCK})`);
+}
+
+/** Surveys, plans and offers, one scheduler at a time, so that no budget is spent twice. */
+export function makeOffers(
+  database: Database,
+  crawlId: number | null,
+  planner: Planner,
+): Promise<{ survey: Survey; leaseIds: string[] }> {
+  return database.transaction(async (sql) => {
+    const [, survey] = await Promise.all([
+      sql.query(`SELECT pg_advisory_xact_lock(${OFFER_LOCK}), set_config('synchronous_commit', 'off', true)`),
+      takeSurvey(sql, crawlId),
+    ]);
+    const wishes = planner.wishes(survey);
+    if (wishes.length === 0) return { survey, leaseIds: [] };
+    const { offers, passedOver } = planner.plan(survey, await sql.query<Candidate>(CANDIDATES, [JSON.stringify(wishes)]));
+    const [leases] = await Promise.all([
+      offers.length > 0 ? sql.query<{ id: string }>(OFFER, [JSON.stringify(offers)]) : [],
+      passedOver.length > 0 ? sql.query(PASS_OVER, [JSON.stringify(passedOver)]) : [],
+    ]);
+    return { survey, leaseIds: leases.map(({ id }) => id) };
+  });
+}

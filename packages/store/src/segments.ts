@@ -1,0 +1,44 @@
+import type { Database, Sql } from './database/database.ts';
+import { withLedger } from './ledger/ledger.ts';
+
+export interface SegmentKey {
+  location: string;
+  key: string;
+}
+
+/** Crawls with segments older than their `--keep-bytes`. */
+export async function crawlsWithOldSegments(sql: Sql, crawlId: number | null): Promise<number[]> {
+  const crawls = await sql.query<{ id: number }>(
+    `SELECT id FROM crawls c
+     WHERE settings ->> 'keepBytes' IS NOT NULL AND ($1::integer IS NULL OR id = $1)
+       AND (SELECT min(stored_at) FROM segments WHERE crawl_id = c.id)
+         <= now() - (settings ->> 'keepBytes')::float8 * interval '1 ms'`,
+    [crawlId],
+  );
+  return crawls.map(({ id }) => id);
+}
+
+/** Forgets some parsed segments that are past `--keep-bytes`. The caller then deletes their bytes. */
+export async function dropOldSegments(database: Database, crawlId: number): Promise<SegmentKey[]> {
+  const dropped = await withLedger(database, crawlId, async (ledger) => {
+    const segments = await ledger.sql.query<SegmentKey & { bytes: number }>(
+      `DELETE FROM segments WHERE id = ANY(ARRAY(
+         SELECT id FROM segments s
+         WHERE crawl_id = $1 AND stored_at <= now() - $2::float8 * interval '1 ms'
+           AND NOT EXISTS (SELECT FROM backlog WHERE segment_id = s.id)
+         ORDER BY stored_at LIMIT 500))
+       RETURNING location, key, bytes`,
+      [crawlId, ledger.crawl.settings.keepBytes],
+    );
+    for (const { bytes } of segments) ledger.count('total', 'storedBytes', -bytes);
+    return segments;
+  });
+  return dropped ?? [];
+}
+
+/** The keys that name no segment. */
+export async function unknownKeys(sql: Sql, keys: string[]): Promise<string[]> {
+  const known = await sql.query<{ key: string }>('SELECT key FROM segments WHERE key = ANY($1::text[])', [keys]);
+  const names = new Set(known.map(({ key }) => key));
+  return keys.filter((key) => !names.has(key));
+}
