@@ -50,12 +50,14 @@ const LOCK_QUEUES = `
 
 const END_LEASES = `
   WITH ended AS (DELETE FROM leases WHERE id = ANY($1::uuid[]) RETURNING id),
-  settled AS (
-    DELETE FROM frontier WHERE ctid = ANY(ARRAY(
-      SELECT (SELECT ctid FROM frontier WHERE crawl_id = batch."crawlId" AND url_id = settled.id)
-      FROM json_to_recordset($2::json) AS batch ("leaseId" uuid, "crawlId" integer, "urlIds" bigint[]),
-           unnest(batch."urlIds") AS settled (id)
-      WHERE batch."leaseId" IN (SELECT id FROM ended)))
+  named AS (
+    SELECT "crawlId" AS crawl_id, unnest("urlIds") AS id
+    FROM json_to_recordset($2::json) AS batch ("leaseId" uuid, "crawlId" integer, "urlIds" bigint[])
+    WHERE "leaseId" IN (SELECT id FROM ended)
+  ), settled AS (
+    DELETE FROM frontier
+    WHERE crawl_id = ANY(ARRAY(SELECT DISTINCT crawl_id FROM named)) AND url_id = ANY(ARRAY(SELECT id FROM named))
+      AND ((crawl_id, url_id) IN (SELECT crawl_id, id FROM named)) IS TRUE
     RETURNING crawl_id || ' ' || url_id AS key
   )
   SELECT to_json(ARRAY(SELECT id FROM ended)) AS "leaseIds", to_json(ARRAY(SELECT key FROM settled)) AS keys`;
@@ -65,8 +67,7 @@ const POSTPONE = `
     lane = CASE WHEN parked AND NOT f.revisit THEN ${LANE.parked} ELSE ${LANE.retry} END
   FROM json_to_recordset($1::json) AS retry (
     "crawlId" integer, "urlId" bigint, attempts smallint, "dueAt" float8, parked boolean, error text)
-  CROSS JOIN LATERAL (SELECT ctid FROM frontier WHERE crawl_id = "crawlId" AND url_id = "urlId" LIMIT 1) found
-  WHERE f.ctid = found.ctid`;
+  WHERE f.crawl_id = "crawlId" AND f.url_id = "urlId"`;
 
 const SAVE_ORIGINS = `
   INSERT INTO origins (host, crawl_id, origin, state, aside)

@@ -26,11 +26,13 @@ const TAKE = `
   CROSS JOIN LATERAL (SELECT url, kind, depth FROM urls WHERE crawl_id = $1 AND id = shortest.link LIMIT 1) u
   WHERE shortest.depth < u.depth`;
 
-/** Admits again the stored links of some pages whose depth has dropped. */
-export async function fixDepths(database: Database, crawlId: number): Promise<void> {
-  await withLedger(database, crawlId, async (ledger) => {
+/** Admits again the stored links of some pages whose depth has dropped. True if more are waiting. */
+export async function fixDepths(database: Database, crawlId: number): Promise<boolean> {
+  const more = await withLedger(database, crawlId, async (ledger) => {
     type Shorter = { url: string; kind: UrlKind; depth: number; referrerId: number };
     const shorter = await ledger.sql.query<Shorter>(TAKE, [crawlId]);
     await admit(ledger, shorter.map(({ url, ...path }) => ({ ...path, urls: [url], hops: 0, cash: 0 })));
+    return ledger.sql.query('SELECT FROM depth_fixes WHERE crawl_id = $1 LIMIT 1', [crawlId]);
   });
+  return more?.length === 1;
 }

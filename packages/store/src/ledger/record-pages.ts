@@ -1,3 +1,4 @@
+import type { Problem } from '@crawlfleet/core/errors';
 import { spendsBudget, type Outcome } from '@crawlfleet/core/outcome';
 import type { ParsedPage, UrlKind } from '@crawlfleet/core/page';
 import { toJson } from '../encode.ts';
@@ -13,6 +14,8 @@ export interface Result {
   outcome: Outcome;
   segmentId: number | null;
   parsed: ParsedPage | 'missing' | null;
+  /** Why its bytes could not be read. */
+  problem?: Problem;
 }
 
 /** A URL as it stands before its result is recorded. */
@@ -33,7 +36,8 @@ interface Step {
   found: Discovery[] | null;
 }
 
-export const MOST_REDIRECTS = 20;
+const MOST_REDIRECTS = 20;
+const TOO_MANY_REDIRECTS = { code: 'too_many_redirects', sentence: `It is the end of over ${MOST_REDIRECTS} redirects in a row.` };
 const MOST_SITEMAP_LEVELS = 5;
 
 const STANDINGS = `
@@ -67,7 +71,7 @@ export async function recordPages(ledger: Ledger, results: Result[], cache: Seen
   return learned;
 }
 
-function fetched(ledger: Ledger, url: Standing, { outcome, segmentId, parsed }: Result): Step | null {
+function fetched(ledger: Ledger, url: Standing, { outcome, segmentId, parsed, problem }: Result): Step | null {
   const { crawl } = ledger;
   const before = url.page;
   ledger.count('total', 'pending', -1);
@@ -92,11 +96,8 @@ function fetched(ledger: Ledger, url: Standing, { outcome, segmentId, parsed }: 
 
   const page = newPage(crawl.id, segmentId, outcome.state, outcome);
   if (parsed) fillIn(page, parsed);
-  if (page.state === 'redirected' && url.hops >= MOST_REDIRECTS) {
-    page.state = 'failed';
-    page.code = 'too_many_redirects';
-    page.sentence = `More than ${MOST_REDIRECTS} redirects in a row led here.`;
-  }
+  const isTooFar = page.state === 'redirected' && url.hops >= MOST_REDIRECTS;
+  if (problem || isTooFar) Object.assign(page, { state: 'failed' }, problem ?? TOO_MANY_REDIRECTS);
   if (crawl.round > 0) page.change = changeOf(before, page);
   if (page.change === 'unreachable') return keep({ change: 'unreachable' });
   correctPages(page.state === 'done');

@@ -7,6 +7,7 @@ import { WORKER_SILENCE_MS } from '../workers.ts';
 export interface Progress {
   id: number;
   settings: Settings;
+  round: number;
   hasUrls: boolean;
   done: number;
   /** New pages that leases and the backlog may yet bring. */
@@ -41,7 +42,7 @@ const SURVEY = `
     to_json(ARRAY(SELECT capacity FROM workers WHERE role = 'fetcher' AND ${LIVE})) AS fetchers,
     (SELECT count(*) FROM workers WHERE role = 'parser' AND ${LIVE}) AS parsers,
     (SELECT coalesce(json_agg(progress), '[]') FROM (
-      SELECT c.id, c.settings, c.last_url_id > 0 AS "hasUrls", ${counter('state', 'done')} AS done,
+      SELECT c.id, c.settings, c.round, c.last_url_id > 0 AS "hasUrls", ${counter('state', 'done')} AS done,
         l.allowance + b.pages AS promised, l.count AS leases, b.size AS backlog,
         ${counter('total', 'storedBytes')} + b.bytes AS "storedBytes",
         coalesce((SELECT running_ms FROM clocks WHERE crawl_id = c.id), 0) AS "runningMs",

@@ -1,0 +1,254 @@
+import type { Capture } from '@crawlfleet/core/capture';
+import { domainOf } from '@crawlfleet/core/domain';
+import type { Meter } from '@crawlfleet/core/meter';
+import type { Outcome } from '@crawlfleet/core/outcome';
+import { backoffAfter, LONGEST_RETRY_AFTER_MS } from '@crawlfleet/core/pacing';
+import { retryAfterOf } from '@crawlfleet/core/retry-after';
+import type { Settings } from '@crawlfleet/core/settings';
+import { formatDuration } from '@crawlfleet/core/units';
+import { hostOf, originOf } from '@crawlfleet/core/url';
+import { urlPattern } from '@crawlfleet/core/url-pattern';
+import { MAX_SITEMAP_BYTES } from '@crawlfleet/reader/listings';
+import type { Batch, BatchUrl } from '@crawlfleet/store/leases/claim';
+import type { Release, Retry } from '@crawlfleet/store/leases/release';
+import { HostGate, type Connection } from './host-gate.ts';
+import type { FetchRequest, FetchResult, HttpClient } from './http/client.ts';
+import { HostCookies } from './http/cookies.ts';
+import { ABORTED } from './http/failures.ts';
+import { fetchRobots, ROBOTS_MAX_SIZE } from './http/fetch-robots.ts';
+import type { Lease } from './lease.ts';
+import type { NetworkWatch } from './network-watch.ts';
+import { Origin, type Verdict } from './origin.ts';
+import { judgeResponse, wantsBody, type Judgement } from './verdict.ts';
+
+/** What all of a fetcher's visits share. */
+export interface Tools {
+  client: HttpClient;
+  network: NetworkWatch;
+  meter: Meter;
+  /** Start no more requests. */
+  stopping: AbortSignal;
+  /** Drop those in flight. */
+  aborting: AbortSignal;
+  inSlot(settings: Settings, request: () => Promise<FetchResult>): Promise<FetchResult>;
+}
+
+export interface Harvest {
+  release: Release;
+  captures: Map<Outcome, Capture>;
+}
+
+type Asking = Pick<FetchRequest, 'url' | 'validators' | 'maxSize' | 'wantsBody'>;
+
+const MOST_BATCH_BYTES = 4 << 20;
+const STRIDE = { least: 4, most: 256 };
+
+/** One batch at one host: robots.txt first, then its URLs until the time slice ends. */
+export class Visit {
+  readonly #batch: Batch;
+  readonly #settings: Settings;
+  readonly #lease: Lease;
+  readonly #tools: Tools;
+  readonly #gate: HostGate;
+  readonly #domain: string;
+  readonly #cookies: HostCookies;
+  readonly #origins = new Map<string, Origin>();
+  readonly #outcomes: Outcome[] = [];
+  readonly #retries: Retry[] = [];
+  readonly #captures = new Map<Outcome, Capture>();
+  #bytes = 0;
+
+  constructor(batch: Batch, settings: Settings, lease: Lease, tools: Tools) {
+    this.#batch = batch;
+    this.#settings = settings;
+    this.#lease = lease;
+    this.#tools = tools;
+    this.#gate = new HostGate(batch, settings, tools.stopping);
+    this.#domain = domainOf(batch.host);
+    this.#cookies = new HostCookies(batch.cookies);
+  }
+
+  /** How many requests it will have in flight, on average. */
+  get weight(): number {
+    const { delay, connections, pace } = this.#gate;
+    const responseMs = pace.responseMs ?? 100;
+    const duty = delay === 0 ? 1 : Math.max(responseMs / (responseMs + delay), 1 / 16);
+    return Math.min(connections, Math.max(this.#batch.urls.length, 1)) * duty;
+  }
+
+  async run(): Promise<Harvest> {
+    const wanted = this.#batch.urls.filter((url) => !this.#endsBy(url, this.#vetoOn(url)));
+    for (const origin of new Set(wanted.map((url) => this.#originOf(url)))) await this.#readRobots(origin);
+    const waiting = wanted.filter((url) => this.#isCleared(url)).reverse();
+    const connections = Math.min(this.#gate.connections, waiting.length);
+    await Promise.all(Array.from({ length: connections }, () => this.#work(this.#gate.newConnection(), waiting)));
+    return { release: this.#release(), captures: this.#captures };
+  }
+
+  #originOf({ url }: BatchUrl): Origin {
+    const name = originOf(url);
+    let origin = this.#origins.get(name);
+    if (!origin) {
+      origin = new Origin(name, this.#batch.origins?.[name], this.#settings, this.#lease.now());
+      this.#origins.set(name, origin);
+      this.#gate.crawlDelay = Math.max(this.#gate.crawlDelay, origin.crawlDelay);
+    }
+    return origin;
+  }
+
+  #vetoOn({ url }: BatchUrl): Verdict | null {
+    const { host, banned, traps } = this.#batch;
+    if (banned) return { state: 'blocked', code: 'banned', sentence: `${host} is banned; \`unban\` lifts that.` };
+    if (traps.length > 0 && traps.includes(urlPattern(url))) {
+      const sentence = `URLs like ${urlPattern(url)} kept giving near-identical pages; \`unban ${host}\` lifts that.`;
+      return { state: 'blocked', code: 'trap', sentence };
+    }
+    if (this.#gate.closedUntil === null) return null;
+    const until = new Date(this.#gate.closedUntil).toISOString();
+    return { state: 'failed', code: 'host_closed', sentence: `${host} asked, by Retry-After, for no requests until ${until}.` };
+  }
+
+  #endsBy(url: BatchUrl, verdict: Verdict | null): boolean {
+    if (verdict) this.#settle(url, url.attempts, { state: verdict.state, problem: { code: verdict.code, sentence: verdict.sentence } });
+    return verdict !== null;
+  }
+
+  /** Settles or postpones a URL that may not be asked for now. */
+  #isCleared(url: BatchUrl): boolean {
+    const origin = this.#originOf(url);
+    if (origin.needsRobots(this.#lease.now()) || this.#endsBy(url, origin.verdictOn(url.url))) return false;
+    const { robotsDueAt: dueAt, robotsFailures, robotsProblem } = origin.state;
+    if (origin.robots) return true;
+    const error = `${robotsProblem?.code}: ${robotsProblem?.sentence}`;
+    const parked = robotsFailures >= this.#settings.retries;
+    this.#retries.push({ urlId: url.id, attempts: url.attempts, dueAt, parked, error });
+    return false;
+  }
+
+  async #readRobots(origin: Origin): Promise<void> {
+    const connection = this.#gate.newConnection();
+    if (!origin.needsRobots(this.#lease.now()) || !(await this.#gate.turnOf(connection))) return;
+    // A chain of redirects is seen through, however long the delay: half of one would only be begun again.
+    const file = await fetchRobots(origin.name, async (url) => {
+      const waitMs = Math.max(this.#gate.readyAtFor(connection) - performance.now(), 0);
+      if (!(await this.#lease.extendToCover(waitMs + this.#settings.timeout))) return { failure: ABORTED };
+      await this.#gate.waitFor(connection);
+      const asking = { url, validators: null, maxSize: ROBOTS_MAX_SIZE, wantsBody: (status: number) => status < 300 };
+      return this.#ask(connection, asking, () => !this.#tools.stopping.aborted);
+    });
+    if ('text' in file) origin.gotRobots(file.text, this.#lease.now());
+    else if (file.failure.kind === 'aborted') this.#gate.close();
+    else {
+      origin.missedRobots(file.failure, this.#lease.now());
+      if (file.retryAfter !== null) this.#gate.slowDown(file.retryAfter, this.#lease.now());
+    }
+    this.#gate.crawlDelay = Math.max(this.#gate.crawlDelay, origin.crawlDelay);
+  }
+
+  async #work(connection: Connection, waiting: BatchUrl[]): Promise<void> {
+    while (waiting.length > 0 && (await this.#gate.turnOf(connection))) {
+      const url = waiting.pop();
+      if (url && !this.#endsBy(url, this.#originOf(url).state.aside)) await this.#fetch(connection, url);
+    }
+  }
+
+  async #fetch(connection: Connection, url: BatchUrl): Promise<void> {
+    const settings = this.#settings;
+    const origin = this.#originOf(url);
+    const startedAt = performance.now();
+    const asking: Asking = {
+      url: url.url,
+      validators: url.validators,
+      maxSize: url.kind === 'sitemap' ? MAX_SITEMAP_BYTES : settings.maxSize,
+      wantsBody: (status, headers) => wantsBody(url, settings, status, headers),
+    };
+    const result = await this.#ask(connection, asking, () => this.#gate.isOpen);
+    if ('failure' in result) {
+      const { kind, code, sentence } = result.failure;
+      if (kind === 'aborted') return this.#gate.close();
+      const restMs = kind === 'unreachable' ? origin.wasSilent(startedAt) : 0;
+      if (restMs > 0) this.#gate.close(restMs);
+      const isPassing = kind === 'unreachable' || kind === 'transient';
+      return this.#conclude(url, { state: kind === 'refused' ? 'blocked' : 'failed', problem: { code, sentence }, isPassing });
+    }
+    const { capture, cookiesChanged } = result;
+    const judgement = judgeResponse(url, settings, capture, cookiesChanged);
+    origin.answered(capture.status, this.#lease.now());
+    const isOverloaded = capture.status === 429 || capture.status === 503;
+    if (isOverloaded && !this.#gate.slowDown(retryAfterOf(capture.headers, Date.now()), this.#lease.now())) {
+      judgement.isPassing = false;
+      const sentence = `The server answered ${capture.status} and asked for a wait of over ${formatDuration(LONGEST_RETRY_AFTER_MS)}.`;
+      judgement.problem = { code: `http_${capture.status}`, sentence };
+    }
+    this.#conclude(url, judgement, capture);
+  }
+
+  /** A request that was not made, or that failed by our own network's fault, counts as aborted. */
+  async #ask(connection: Connection, asking: Asking, mayStart: () => boolean): Promise<FetchResult> {
+    const { client, network, meter, aborting: signal } = this.#tools;
+    const { host, trusted, seeded } = this.#batch;
+    const settings = this.#settings;
+    const isOwnHost = hostOf(asking.url) === host;
+    let startedAt = 0;
+    const result = await this.#tools.inSlot(settings, async () => {
+      if (!mayStart() || !this.#lease.covers(settings.timeout)) return { failure: ABORTED };
+      startedAt = performance.now();
+      const rights = { trusted: trusted && isOwnHost, seedHost: seeded && isOwnHost };
+      const answer = await client.fetch({ ...asking, ...rights, settings, signal, cookies: isOwnHost ? this.#cookies : null });
+      this.#gate.ended(connection);
+      return answer;
+    });
+    if ('failure' in result) {
+      return result.failure.kind === 'unreachable' && (await network.excuses(startedAt)) ? { failure: ABORTED } : result;
+    }
+    const { status, address, body } = result.capture;
+    const responseMs = performance.now() - startedAt;
+    meter.fetched(responseMs / 1000, body.length);
+    if (!isOwnHost) return result;
+    network.answered(this.#domain, asking.url, address);
+    this.#gate.answered(status, responseMs, address);
+    return result;
+  }
+
+  #conclude(url: BatchUrl, { isPassing, ...judgement }: Judgement, capture?: Capture): void {
+    const attempts = url.attempts + 1;
+    const { retries } = this.#settings;
+    if (isPassing && attempts <= retries) {
+      const error = `${judgement.problem?.code}: ${judgement.problem?.sentence}`;
+      const dueAt = this.#lease.now() + backoffAfter(attempts);
+      this.#retries.push({ urlId: url.id, attempts, dueAt, parked: attempts === retries, error });
+      return;
+    }
+    const outcome = this.#settle(url, attempts, judgement);
+    if (!capture || outcome.state !== 'done') return;
+    this.#captures.set(outcome, capture);
+    this.#bytes += capture.body.length;
+    if (this.#bytes >= MOST_BATCH_BYTES) this.#gate.close();
+  }
+
+  #settle(url: BatchUrl, attempts: number, judgement: Judgement): Outcome {
+    const { id: urlId, kind, revisit, cash } = url;
+    const sitemaps = kind === 'page' ? this.#origins.get(originOf(url.url))?.takeSitemaps() : undefined;
+    const outcome = { urlId, url: url.url, kind, attempts, revisit, cash: cash ?? undefined, sitemaps, ...judgement };
+    this.#outcomes.push(outcome);
+    this.#tools.meter.settled(outcome.state, outcome.problem?.code ?? '');
+    return outcome;
+  }
+
+  #release(): Release {
+    const { leaseId, host, crawlId, urls, stride } = this.#batch;
+    const { pace, delay: delayMs, readyAt, closedUntil } = this.#gate;
+    const handled = this.#outcomes.length + this.#retries.length;
+    const nextStride = handled < urls.length ? Math.ceil(1.5 * handled) : Math.max(stride, 2 * handled);
+    const origins = [...this.#origins.values()].filter(({ hasChanged }) => hasChanged);
+    return {
+      leaseId, host, crawlId, pace, delayMs, readyAt, closedUntil,
+      outcomes: this.#outcomes,
+      retries: this.#retries,
+      stride: Math.min(Math.max(nextStride, STRIDE.least), STRIDE.most),
+      cookies: this.#cookies.serialize(),
+      origins: Object.fromEntries(origins.map(({ name, state }) => [name, state])),
+      wasEmpty: urls.length === 0,
+    };
+  }
+}

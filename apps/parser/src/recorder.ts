@@ -1,0 +1,75 @@
+import { commitEntries, type ParsedEntry } from '@crawlfleet/store/backlog/commit';
+import { SeenCache } from '@crawlfleet/store/ledger/seen-cache';
+import type { Services } from '@crawlfleet/telemetry/services';
+import type { Shift } from '@crawlfleet/telemetry/shift';
+import { LRUCache } from 'lru-cache';
+
+/** A commit holds its crawl's lock, so it takes no further entry past this many pages and links. */
+const MOST_WORK = 60_000;
+
+interface Waiting {
+  crawlId: number;
+  entry: ParsedEntry;
+  /** It may be what failed before, so it must not take others with it. */
+  alone: boolean;
+  resolve(): void;
+  reject(error: unknown): void;
+}
+
+/** Commits parsed entries. Those of one crawl that are ready during a commit share the next. */
+export class Recorder {
+  readonly #services: Services;
+  readonly #shift: Shift;
+  readonly #caches = new LRUCache<number, SeenCache>({ max: 8, memoMethod: () => new SeenCache() });
+  #waiting: Waiting[] = [];
+  #isWorking = false;
+
+  constructor(services: Services, shift: Shift) {
+    this.#services = services;
+    this.#shift = shift;
+  }
+
+  record(crawlId: number, entry: ParsedEntry, alone: boolean): Promise<void> {
+    return new Promise((resolve, reject) => {
+      this.#waiting.push({ crawlId, entry, alone, resolve, reject });
+      if (!this.#isWorking) void this.#work();
+    });
+  }
+
+  async #work(): Promise<void> {
+    const { database, queues } = this.#services;
+    this.#isWorking = true;
+    for (let first; (first = this.#waiting[0]); ) {
+      const { crawlId } = first;
+      const { group, urls } = this.#takeGroup(first);
+      const entries = group.map(({ entry }) => entry);
+      try {
+        await this.#shift.commit(urls, () => commitEntries(database, crawlId, entries, this.#caches.memo(crawlId)));
+        queues.wake();
+        for (const waiting of group) waiting.resolve();
+      } catch (error) {
+        for (const waiting of group) waiting.reject(error);
+      }
+    }
+    this.#isWorking = false;
+  }
+
+  #takeGroup(first: Waiting): { group: Waiting[]; urls: number } {
+    const group: Waiting[] = [];
+    const urlIds = new Set<number>();
+    let work = 0;
+    for (const waiting of this.#waiting) {
+      const { results } = waiting.entry;
+      const mayJoin = waiting.crawlId === first.crawlId && !waiting.alone && !first.alone && work < MOST_WORK;
+      // A reparse and a recrawl may name the same URL.
+      if (waiting !== first && (!mayJoin || results.some(({ outcome }) => urlIds.has(outcome.urlId)))) continue;
+      group.push(waiting);
+      for (const { outcome, parsed } of results) {
+        urlIds.add(outcome.urlId);
+        work += 1 + (typeof parsed === 'object' ? (parsed?.links.length ?? 0) : 0);
+      }
+    }
+    this.#waiting = this.#waiting.filter((waiting) => !group.includes(waiting));
+    return { group, urls: urlIds.size };
+  }
+}

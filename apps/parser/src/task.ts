@@ -1,0 +1,29 @@
+import type { Span } from '@crawlfleet/core/capture';
+import type { Problem } from '@crawlfleet/core/errors';
+import type { ParsedPage, UrlKind } from '@crawlfleet/core/page';
+import type { ReadSettings } from '@crawlfleet/reader/read-page';
+import type { Trap } from '@crawlfleet/reader/traps';
+
+export interface StoredRecord {
+  span: Span;
+  kind: UrlKind;
+  /** A page that is read for the first time may show a trap. */
+  isNew: boolean;
+}
+
+/** What a thread is given. The segment's bytes move to it, and are not copied. */
+export interface Task {
+  crawlId: number;
+  settings: ReadSettings;
+  segment: Uint8Array;
+  records: StoredRecord[];
+}
+
+export type Reading = { page: ParsedPage } | { problem: Problem };
+
+export interface TaskResult {
+  /** One for each record. */
+  readings: Reading[];
+  traps: Trap[];
+  seconds: number;
+}
