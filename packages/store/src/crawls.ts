@@ -63,3 +63,7 @@ export async function installationId(sql: Sql): Promise<string> {
   const [row] = await sql.query<{ id: string }>('SELECT id FROM installation');
   return row?.id ?? '';
 }
+
+export function deletedError({ name }: Crawl): CrawlfleetError {
+  return new CrawlfleetError('no_such_crawl', `The crawl ${JSON.stringify(name)} has been deleted.`);
+}

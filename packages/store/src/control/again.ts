@@ -1,18 +1,13 @@
+import type { Settings } from '@crawlfleet/core/settings';
 import { addChore, finishChores } from '../chores/chores.ts';
 import type { Crawl } from '../crawls.ts';
 import type { Database, Sql } from '../database/database.ts';
 import { withLedger, type Ledger } from '../ledger/ledger.ts';
 import { control, refuseIfCancelled, wrongState } from './lifecycle.ts';
+import { forgetSetAside } from './set-aside.ts';
+import { applySettings } from './settings.ts';
 
-/** Gives origins that were set aside, of one host or of all, a fresh start. */
-export async function forgetSetAside(sql: Sql, crawlId: number, host: string | null): Promise<void> {
-  await sql.query(
-    `UPDATE origins SET aside = NULL, state = (state::jsonb
-       || '{"aside": null, "silences": 0, "refusals": 0, "robotsFailures": 0, "robotsDueAt": 0}')::json
-     WHERE crawl_id = $1 AND aside IS NOT NULL AND ($2::text IS NULL OR host = $2)`,
-    [crawlId, host],
-  );
-}
+
 
 /** Queues failed URLs again, and says how many. */
 export async function retryUrls(database: Database, crawl: Crawl, only: { host?: string; code?: string }): Promise<number> {
@@ -42,11 +37,14 @@ async function beginRound(ledger: Ledger): Promise<void> {
 }
 
 /** Starts the next round. A recrawl that is under way just goes on. */
-export async function startRecrawl(database: Database, crawl: Crawl): Promise<void> {
+export async function startRecrawl(database: Database, crawl: Crawl, settings: Partial<Settings> = {}): Promise<void> {
   await control(database, crawl, async (ledger) => {
     const { state, round } = ledger.crawl;
-    if (state === 'finished' || state === 'cancelled') return beginRound(ledger);
-    if (state === 'paused' || round === 0) throw wrongState(ledger.crawl, 'let it finish, or cancel it, before a recrawl');
+    if (state === 'paused' || (state === 'running' && round === 0)) {
+      throw wrongState(ledger.crawl, 'let it finish, or cancel it, before a recrawl');
+    }
+    await applySettings(ledger, settings);
+    if (state !== 'running') await beginRound(ledger);
   });
   await finishChores(database, crawl.id);
 }

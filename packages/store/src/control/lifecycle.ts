@@ -2,7 +2,7 @@ import { CrawlfleetError } from '@crawlfleet/core/errors';
 import type { CrawlState } from '@crawlfleet/core/rows';
 import type { Settings } from '@crawlfleet/core/settings';
 import { readCounters } from '../counters.ts';
-import { findCrawl, withDefaults, type Crawl } from '../crawls.ts';
+import { deletedError, findCrawl, withDefaults, type Crawl } from '../crawls.ts';
 import type { Database, Sql } from '../database/database.ts';
 import { toJson } from '../encode.ts';
 import { withLedger, type Ledger } from '../ledger/ledger.ts';
@@ -19,12 +19,12 @@ export async function createCrawl(sql: Sql, name: string, settings: Partial<Sett
 /** Like `withLedger`, for a user who must be told that the crawl is gone. */
 export async function control<Result>(
   database: Database,
-  { id, name }: Crawl,
+  crawl: Crawl,
   work: (ledger: Ledger) => Promise<Result>,
 ): Promise<Result> {
-  const done = await withLedger(database, id, async (ledger) => ({ result: await work(ledger) }));
+  const done = await withLedger(database, crawl.id, async (ledger) => ({ result: await work(ledger) }));
   if (done) return done.result;
-  throw new CrawlfleetError('no_such_crawl', `The crawl ${JSON.stringify(name)} has been deleted.`);
+  throw deletedError(crawl);
 }
 
 export function wrongState({ name, state }: Crawl, consequence: string): CrawlfleetError {

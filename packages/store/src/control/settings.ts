@@ -5,8 +5,9 @@ import type { Crawl } from '../crawls.ts';
 import type { Database } from '../database/database.ts';
 import { toJson } from '../encode.ts';
 import { lockOffers } from '../schedule/offers.ts';
-import { forgetSetAside } from "./again.ts";
+import type { Ledger } from '../ledger/ledger.ts';
 import { control } from './lifecycle.ts';
+import { forgetSetAside } from './set-aside.ts';
 
 type Name = keyof Settings;
 
@@ -16,8 +17,14 @@ const REACH: Name[] = ['allowPrivate', 'allowAddress', 'ca', 'insecure', 'proxy'
 
 /** Replaces the given settings and applies them to the queued URLs. Returns the names of those that differed. */
 export async function changeSettings(database: Database, crawl: Crawl, given: Partial<Settings>): Promise<Name[]> {
-  const changed = await control(database, crawl, async (ledger) => {
-    const { sql, crawl: { settings, reason } } = ledger;
+  const changed = await control(database, crawl, (ledger) => applySettings(ledger, given));
+  await finishChores(database, crawl.id);
+  return changed;
+}
+
+export async function applySettings(ledger: Ledger, given: Partial<Settings>): Promise<Name[]> {
+  const { sql, crawl } = ledger;
+  const { settings, reason } = crawl;
     const names = (Object.keys(given) as Name[]).filter((name) => !isDeepStrictEqual(given[name], settings[name]));
     const touches = (group: Name[]): boolean => names.some((name) => group.includes(name));
     if (names.length === 0) return names;
@@ -34,7 +41,4 @@ export async function changeSettings(database: Database, crawl: Crawl, given: Pa
       if (reason !== null) await reopen(ledger);
     }
     return names;
-  });
-  await finishChores(database, crawl.id);
-  return changed;
 }

@@ -1,0 +1,74 @@
+import { openArchives } from '@crawlfleet/archive/open';
+import { UsageError } from '@crawlfleet/core/errors';
+import { noMeter, type Meter } from '@crawlfleet/core/meter';
+import { openQueues, type OpenQueues } from '@crawlfleet/queue/open';
+import { installationId, requireCrawl, type Crawl } from '@crawlfleet/store/crawls';
+import { openDatabase } from '@crawlfleet/store/database/open';
+import type { Services } from '@crawlfleet/telemetry/services';
+import { createLog, type LogLevel } from './logs.ts';
+import { quoted } from './terminal.ts';
+
+export const DEFAULT_DATA_DIR = './crawlfleet-data';
+
+/** Where crawlfleet runs. Every command takes these. */
+export interface Place {
+  dataDir: string;
+  databaseUrl?: string;
+  redisUrl?: string;
+  archiveUrl?: string;
+  logLevel: LogLevel;
+}
+
+export interface Connected extends Services {
+  queues: OpenQueues;
+}
+
+export interface Needs {
+  /** Makes the data folder if there is none. */
+  create?: boolean;
+  /** Runs roles. Other commands leave Redis alone, and so work without it. */
+  queues?: boolean;
+  meter?: Meter;
+}
+
+export async function connected<Result>(
+  place: Place,
+  { create = false, queues: needsQueues = false, meter = noMeter }: Needs,
+  work: (services: Connected) => Promise<Result>,
+): Promise<Result> {
+  // An empty variable is an unset one.
+  const [databaseUrl, redisUrl, archiveUrl] = [place.databaseUrl, place.redisUrl, place.archiveUrl].map((url) => url || undefined);
+  const dataDir = place.dataDir || DEFAULT_DATA_DIR;
+  if (redisUrl && !databaseUrl) throw new UsageError('redis_without_database', '--redis-url needs --database-url too.');
+  const log = createLog(place.logLevel);
+  const database = await openDatabase({ databaseUrl, dataDir, create, log });
+  const opened: { close(): Promise<void> }[] = [database];
+  try {
+    const archives = openArchives({ database, dataDir, archiveUrl });
+    opened.push(archives);
+    const shared = needsQueues ? redisUrl : undefined;
+    const queues = await openQueues({ redisUrl: shared, namespace: shared ? await installationId(database) : '', log });
+    opened.push(queues);
+    return await work({ database, archives, queues, log, meter });
+  } finally {
+    for (const each of opened.reverse()) await each.close();
+  }
+}
+
+export function withCrawl<Result>(
+  place: Place,
+  name: string,
+  work: (services: Connected, crawl: Crawl) => Promise<Result>,
+  needs: Needs = {},
+): Promise<Result> {
+  return connected(place, needs, async (services) => work(services, await requireCrawl(services.database, name)));
+}
+
+/** A command to suggest, which finds the same data. Server URLs may hold passwords, so they are not repeated. */
+export function commandFor({ dataDir, databaseUrl }: Place, ...words: string[]): string {
+  const program = process.env['npm_lifecycle_event'] === 'start' ? 'npm start --' : 'crawlfleet';
+  const isImplied = dataDir === DEFAULT_DATA_DIR || dataDir === process.env['CRAWLFLEET_DATA_DIR'];
+  const here = databaseUrl || isImplied ? [] : ['--data-dir', dataDir];
+  const there = databaseUrl && databaseUrl !== process.env['CRAWLFLEET_DATABASE_URL'] ? ['--database-url', 'URL'] : [];
+  return [program, ...[...words, ...here, ...there].map(quoted)].join(' ');
+}

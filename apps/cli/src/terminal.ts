@@ -1,0 +1,42 @@
+/** Crawled text must not move the cursor, retitle the window or reorder a line. */
+export function harmless(text: string): string {
+  return text.replace(/[\0-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, '\ufffd');
+}
+
+let statusLine = '';
+
+function aboveStatusLine(write: () => void): void {
+  if (statusLine) process.stderr.write('\r\x1b[K');
+  write();
+  if (statusLine) process.stderr.write(statusLine);
+}
+
+/** A result, on standard output. */
+export function say(...lines: string[]): void {
+  if (lines.length > 0) aboveStatusLine(() => process.stdout.write(`${harmless(lines.join('\n'))}\n`));
+}
+
+export function sayJson(value: unknown): void {
+  process.stdout.write(`${JSON.stringify(value)}\n`);
+}
+
+export function warn(line: string): void {
+  aboveStatusLine(() => process.stderr.write(`${harmless(line)}\n`));
+}
+
+/** Replaces the terminal's last line. An empty text removes it. */
+export function showStatusLine(text: string): void {
+  if (!process.stderr.isTTY || (!text && !statusLine)) return;
+  statusLine = harmless(text).slice(0, (process.stderr.columns || 80) - 1);
+  process.stderr.write(`\r${statusLine}\x1b[K`);
+}
+
+export function table(rows: string[][], indent = ''): string[] {
+  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
+  return rows.map((row) => (indent + row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')).trimEnd());
+}
+
+/** An argument as it can be pasted into a shell. */
+export function quoted(argument: string): string {
+  return /^[\p{L}\p{N}_./:@%+=,-]+$/u.test(argument) ? argument : `'${argument.replaceAll("'", `'\\''`)}'`;
+}

@@ -1,0 +1,21 @@
+import { createHash, hash } from 'node:crypto';
+import { siteOf } from './domain.ts';
+import { hostOf } from './url.ts';
+
+/** A crawl's name from its seeds: one of their hosts, and a digest that ignores their order and repeats. */
+export class AutomaticName {
+  readonly #digests: number[] = [];
+  #least: string | undefined;
+
+  add(normalUrl: string): void {
+    this.#digests.push(Number.parseInt(hash('sha256', normalUrl).slice(0, 13), 16));
+    if (this.#least === undefined || normalUrl < this.#least) this.#least = normalUrl;
+  }
+
+  toString(): string {
+    const distinct = Float64Array.from(this.#digests).sort().filter((digest, at, all) => digest !== all[at - 1]);
+    const site = this.#least === undefined ? '' : siteOf(hostOf(this.#least));
+    const label = site.replace(/[^a-z\d.]+/g, '-').slice(0, 60).replace(/^[.-]+|[.-]+$/g, '') || 'crawl';
+    return `${label}-${createHash('sha256').update(distinct).digest('hex').slice(0, 10)}`;
+  }
+}

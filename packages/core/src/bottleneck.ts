@@ -1,0 +1,59 @@
+import { ROLES, type Load, type Role } from './workers.ts';
+
+export interface FleetFacts {
+  hasRunningCrawl: boolean;
+  workers: { role: Role; load: Load }[];
+  /** Outcomes that wait for a parser. */
+  backlog: number;
+  /** Hosts that could be asked now, and that no fetcher has taken. */
+  hostsReady: number;
+}
+
+export interface Bottleneck {
+  kind: 'idle' | 'missing' | 'trouble' | 'database' | 'parsers' | 'fetchers' | 'politeness';
+  sentence: string;
+  /** How many fetchers one parser keeps up with, by the measured times. Null until both have done some work. */
+  fetchersPerParser: number | null;
+}
+
+const SATURATED = 0.8;
+const LONG_BACKLOG = 1000;
+
+/** Names what holds a fleet back, and what to add. */
+export function findBottleneck(facts: FleetFacts): Bottleneck {
+  const [fetcher, parser] = [meanLoad(facts, 'fetcher'), meanLoad(facts, 'parser')];
+  const ratio = parser.rate / parser.busy / (fetcher.rate / fetcher.busy);
+  const fetchersPerParser = ratio > 0 && Number.isFinite(ratio) ? Number(ratio.toPrecision(2)) : null;
+  const [kind, sentence] = diagnose(facts, fetcher, parser);
+  return { kind, sentence, fetchersPerParser };
+}
+
+type MeanLoad = Omit<Load, 'trouble'>;
+
+function meanLoad({ workers }: FleetFacts, role: Role): MeanLoad {
+  const loads = workers.filter((worker) => worker.role === role).map(({ load }) => load);
+  const mean = (key: keyof MeanLoad): number => loads.reduce((total, load) => total + load[key] / loads.length, 0);
+  return { rate: mean('rate'), busy: mean('busy'), committing: mean('committing') };
+}
+
+function diagnose(facts: FleetFacts, fetcher: MeanLoad, parser: MeanLoad): [Bottleneck['kind'], string] {
+  const { workers, backlog, hostsReady } = facts;
+  if (!facts.hasRunningCrawl) return ['idle', 'No crawl is running.'];
+  if (workers.length === 0) return ['missing', 'No worker is running: run `crawlfleet crawl --name NAME`, or start a fleet.'];
+  const missing = ROLES.find((role) => !workers.some((worker) => worker.role === role));
+  if (missing) return ['missing', `No ${missing} is running: start one with \`crawlfleet ${missing}\`.`];
+  const troubled = workers.find(({ load }) => load.trouble !== null);
+  if (troubled) return ['trouble', `A ${troubled.role} is waiting. ${troubled.load.trouble}`];
+  const isBehind = backlog > LONG_BACKLOG;
+  if ((isBehind && parser.committing > SATURATED && parser.busy < SATURATED) || (hostsReady > 0 && fetcher.committing > SATURATED && fetcher.busy < SATURATED)) {
+    return ['database', 'The database is the limit: give Postgres faster disks or more cores, or move raw bytes out with --archive-url.'];
+  }
+  if (isBehind) return ['parsers', 'The parsers are the limit: fetched pages are waiting for them, so add a parser.'];
+  if (hostsReady > 0 && fetcher.busy > SATURATED) {
+    return ['fetchers', 'The fetchers are the limit: hosts are ready and waiting, so add a fetcher or raise --concurrency.'];
+  }
+  return [
+    'politeness',
+    'Politeness is the limit: each host is asked as fast as its delay allows, so only more hosts, a shorter --delay or more --connections-per-host would help.',
+  ];
+}

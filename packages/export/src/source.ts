@@ -1,0 +1,30 @@
+import type { Archives } from '@crawlfleet/archive/open';
+import type { Capture } from '@crawlfleet/core/capture';
+import type { Crawl } from '@crawlfleet/store/crawls';
+import type { Sql } from '@crawlfleet/store/database/database';
+import { streamRows, type RowFilter, type StoredRow } from '@crawlfleet/store/rows';
+
+/** A crawl to export, and where to read it. */
+export interface Source {
+  database: Sql;
+  archives: Archives;
+  crawl: Crawl;
+  /** Told of each page that is done but whose bytes are no longer stored. */
+  onMissing?: () => void;
+}
+
+export async function captureOf(source: Source, { row, place }: StoredRow): Promise<Capture | null> {
+  const capture = place && (await source.archives.read(place));
+  if (!capture && row.state === 'done') source.onMissing?.();
+  return capture;
+}
+
+/** The pages that have stored bytes, one at a time. */
+export async function* captures(source: Source, filter: RowFilter): AsyncIterable<StoredRow & { capture: Capture }> {
+  for await (const rows of streamRows(source.database, source.crawl.id, filter)) {
+    for (const stored of rows) {
+      const capture = await captureOf(source, stored);
+      if (capture) yield { ...stored, capture };
+    }
+  }
+}

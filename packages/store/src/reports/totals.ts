@@ -1,0 +1,18 @@
+import type { Sql } from '../database/database.ts';
+
+export interface FleetTotals {
+  /** By state. */
+  crawls: Record<string, number>;
+  urls: Record<string, number>;
+  storedBytes: number;
+}
+
+export async function fleetTotals(sql: Sql): Promise<FleetTotals> {
+  const [totals] = await sql.query<FleetTotals>(`
+    SELECT
+      (SELECT coalesce(json_object_agg(state, count), '{}') FROM (SELECT state, count(*) FROM crawls GROUP BY state) c) AS crawls,
+      (SELECT coalesce(json_object_agg(value, sum), '{}')
+       FROM (SELECT value, sum(count) FROM counters WHERE facet = 'state' GROUP BY value) u) AS urls,
+      (SELECT coalesce(sum(count), 0) FROM counters WHERE facet = 'total' AND value = 'storedBytes') AS "storedBytes"`);
+  return totals ?? { crawls: {}, urls: {}, storedBytes: 0 };
+}

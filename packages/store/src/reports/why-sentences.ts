@@ -1,0 +1,65 @@
+import type { LeftOut } from '@crawlfleet/core/admission';
+import type { Row } from '@crawlfleet/core/rows';
+import type { Settings } from '@crawlfleet/core/settings';
+import { counted, flagOf } from '@crawlfleet/core/words';
+import { formatDuration } from '@crawlfleet/core/units';
+import { withoutPassword } from '@crawlfleet/core/url';
+import type { Crawl } from '../crawls.ts';
+import { LANE } from '../lanes.ts';
+import type { HostStatus } from './details.ts';
+
+export interface Waiting {
+  lane: number;
+  rank: number;
+  attempts: number;
+  lastError: string | null;
+}
+
+export const NEVER_LINKED =
+  'No page that this crawl has read links to it. Links that JavaScript makes, and those of nofollow pages, are not seen; `add` makes it a seed.';
+
+export function leftOutSentence(rule: LeftOut, url: string, depth: number, settings: Settings): string {
+  switch (rule) {
+    case 'out_of_scope':
+      return `It lies outside --scope ${settings.scope}. A wider --scope admits it, and so does \`add\`.`;
+    case 'excluded':
+      return `It matches --exclude ${settings.exclude.find((pattern) => new RegExp(pattern).test(url)) ?? ''}.`;
+    case 'not_included':
+      return `It matches no --include (${settings.include.join(', ')}).`;
+    case 'repeating_path':
+      return 'Its path repeats itself, as a faulty relative link makes it do; `add` fetches it anyway.';
+    case 'max_depth':
+      return `Its depth is ${depth}, beyond --max-depth ${settings.maxDepth}.`;
+    case 'strip_param':
+      return 'It was replaced by its form without the parameters that --strip-param names.';
+  }
+}
+
+export function rowSentence(row: Row): string {
+  const cause = row.error?.slice(row.error.indexOf(': ') + 2);
+  if (row.state === 'failed' && row.attempts > 0) return `It failed after ${counted(row.attempts, 'attempt')}. ${cause}`;
+  if (row.state === 'failed' || row.state === 'blocked') return `It was not requested. ${cause}`;
+  if (row.state === 'redirected') return `It redirects (${row.status}) to ${withoutPassword(row.location ?? '')}`;
+  if (row.state === 'skipped') return `Its type, ${row.contentType}, is not one that --accept names, so its body was dropped.`;
+  return `It was fetched (${row.status}) at depth ${row.depth}${row.truncated ? ', and cut at --max-size' : ''}.`;
+}
+
+export function waitingSentence(crawl: Crawl, host: HostStatus | undefined, waiting: Waiting | null): string {
+  if (!waiting) return 'It has been fetched, and waits for a parser.';
+  const sofar = waiting.lastError === null ? '' : ` So far: ${waiting.lastError}`;
+  return `It is queued. ${causeOfWait(crawl, host, waiting)}${sofar}`;
+}
+
+function causeOfWait({ state, reason }: Crawl, host: HostStatus | undefined, { lane, rank }: Waiting): string {
+  if (host?.heldBy) return `Its host has reached ${flagOf(host.heldBy)}.`;
+  if (reason) return `The crawl stopped at ${flagOf(reason)} before its turn.`;
+  if (state !== 'running') return `The crawl is ${state}.`;
+  if (lane === LANE.parked) return 'Its last retry waits until the crawl has nothing else to do.';
+  if (lane >= LANE.retry) return `Its next attempt is due in ${formatDuration(Math.max(rank - Date.now(), 0))}, behind its host's fresh work.`;
+  const queue = `${counted(host?.queued ?? 0, 'URL')} in its queue`;
+  const delay = host?.delayMs ? `, one each ${formatDuration(host.delayMs)}` : '';
+  if (host?.leased) return `Its host is being fetched, with ${queue}${delay}.`;
+  if (!host?.waitMs) return `Its host waits for a fetcher, with ${queue}${delay}.`;
+  const what = host.slowdownMs || host.waitMs > (host.delayMs ?? 0) ? 'backs off' : 'rests';
+  return `Its host ${what} for ${formatDuration(host.waitMs)} more, with ${queue}${delay}.`;
+}
