@@ -20,7 +20,10 @@ export async function reloaded({ database }: Services, crawl: Crawl): Promise<Cr
 }
 
 export function sayDetached(place: Place, { name }: Crawl): void {
-  say(`Submitted ${name}. It runs where a fleet or \`serve\` does; to follow it:`, `  ${commandFor(place, 'status', name, '--watch')}`);
+  say(
+    `Submitted ${name}. It runs where a fleet or \`serve\` does; to follow it:`,
+    `  ${commandFor(place, 'status', name, '--watch')}`,
+  );
 }
 
 /** Runs the three roles until the crawl is over or the user stops it, and sums up. */

@@ -18,7 +18,11 @@ function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   const field = error instanceof UsageError && !WITHOUT_FLAG.has(error.field ?? 'url') ? error.field : undefined;
   warn(`crawlfleet: ${field === undefined ? '' : `${flagOf(field)}: `}${messageOf(error)}`);
-  if (error instanceof Error && !(error instanceof CrawlfleetError) && process.env['CRAWLFLEET_LOG_LEVEL'] === 'debug') {
+  if (
+    error instanceof Error &&
+    !(error instanceof CrawlfleetError) &&
+    process.env['CRAWLFLEET_LOG_LEVEL'] === 'debug'
+  ) {
     console.error(error);
   }
   return error instanceof UsageError ? 2 : 1;

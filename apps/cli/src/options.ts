@@ -14,10 +14,29 @@ export type SettingFlags = Partial<Record<Name, string | string[] | boolean>>;
 export const SETTING_NAMES = Object.keys(settingsInput.shape) as Name[];
 
 const VALUE_NAMES: Partial<Record<Name, string>> = {
-  scope: 'scope', include: 'regex', exclude: 'regex', stripParam: 'name', maxTime: 'duration', maxStorage: 'size',
-  keepBytes: 'duration', order: 'order', delay: 'duration', timeout: 'duration', accept: 'type', maxSize: 'size',
-  encoding: 'label', extract: 'field', userAgent: 'text', contact: 'url', allowAddress: 'cidr', ca: 'file',
-  insecure: 'host', proxy: 'url', header: 'header', cookie: 'cookie', every: 'duration',
+  scope: 'scope',
+  include: 'regex',
+  exclude: 'regex',
+  stripParam: 'name',
+  maxTime: 'duration',
+  maxStorage: 'size',
+  keepBytes: 'duration',
+  order: 'order',
+  delay: 'duration',
+  timeout: 'duration',
+  accept: 'type',
+  maxSize: 'size',
+  encoding: 'label',
+  extract: 'field',
+  userAgent: 'text',
+  contact: 'url',
+  allowAddress: 'cidr',
+  ca: 'file',
+  insecure: 'host',
+  proxy: 'url',
+  header: 'header',
+  cookie: 'cookie',
+  every: 'duration',
 };
 
 /** An option that is also the variable CRAWLFLEET_ and its name. */

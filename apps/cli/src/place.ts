@@ -37,7 +37,9 @@ export async function connected<Result>(
   work: (services: Connected) => Promise<Result>,
 ): Promise<Result> {
   // An empty variable is an unset one.
-  const [databaseUrl, redisUrl, archiveUrl] = [place.databaseUrl, place.redisUrl, place.archiveUrl].map((url) => url || undefined);
+  const [databaseUrl, redisUrl, archiveUrl] = [place.databaseUrl, place.redisUrl, place.archiveUrl].map(
+    (url) => url || undefined,
+  );
   const dataDir = place.dataDir || DEFAULT_DATA_DIR;
   if (redisUrl && !databaseUrl) throw new UsageError('redis_without_database', '--redis-url needs --database-url too.');
   const log = createLog(place.logLevel);

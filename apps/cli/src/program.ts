@@ -20,43 +20,96 @@ function examples(...lines: string[]): string {
 }
 
 function define(program: Command, usage: string, description: string, ...lines: string[]): Command {
-  return program.command(usage).description(description).addHelpText('after', examples(...lines));
+  return program
+    .command(usage)
+    .description(description)
+    .addHelpText('after', examples(...lines));
 }
 
 function addCrawling(program: Command): void {
   program.commandsGroup('Crawl:');
-  const crawl = define(program, 'crawl [urls...]', 'Start or resume a crawl, and run it to its end',
-    'crawl https://example.org --max-pages 100', 'crawl --name news --seeds sites.csv --scope domain --delay 1s', 'crawl --name news')
-    .option('--name <name>', 'The name of the crawl (default: from the seeds)').option(...SEEDS).option(...DETACH);
+  const crawl = define(
+    program,
+    'crawl [urls...]',
+    'Start or resume a crawl, and run it to its end',
+    'crawl https://example.org --max-pages 100',
+    'crawl --name news --seeds sites.csv --scope domain --delay 1s',
+    'crawl --name news',
+  )
+    .option('--name <name>', 'The name of the crawl (default: from the seeds)')
+    .option(...SEEDS)
+    .option(...DETACH);
   addSettingOptions(crawl).action(async (urls: string[]) => (await crawling()).crawl(urls, crawl.optsWithGlobals()));
 
-  const add = define(program, 'add <name> [urls...]', 'Add seeds, also to a finished crawl', 'add news https://example.org/new');
-  add.option(...SEEDS).action(async (name: string, urls: string[]) => (await crawling()).add(name, urls, add.optsWithGlobals()));
+  const add = define(
+    program,
+    'add <name> [urls...]',
+    'Add seeds, also to a finished crawl',
+    'add news https://example.org/new',
+  );
+  add
+    .option(...SEEDS)
+    .action(async (name: string, urls: string[]) => (await crawling()).add(name, urls, add.optsWithGlobals()));
 
   const retry = define(program, 'retry <name>', 'Queue again what failed', 'retry news --code http_503')
-    .option('--host <host>', 'Only on this host').option('--code <code>', 'Only with this error code').option(...DETACH);
+    .option('--host <host>', 'Only on this host')
+    .option('--code <code>', 'Only with this error code')
+    .option(...DETACH);
   retry.action(async (name: string) => (await again()).retry(name, retry.optsWithGlobals()));
 
-  const recrawl = define(program, 'recrawl <name>', 'Visit known pages again, with conditional requests', 'recrawl news', 'recrawl news --every 1d --detach').option(...DETACH);
+  const recrawl = define(
+    program,
+    'recrawl <name>',
+    'Visit known pages again, with conditional requests',
+    'recrawl news',
+    'recrawl news --every 1d --detach',
+  ).option(...DETACH);
   addSettingOptions(recrawl).action(async (name: string) => (await again()).recrawl(name, recrawl.optsWithGlobals()));
 
-  const reparse = define(program, 'reparse <name>', 'Parse the stored bytes again, with no request', 'reparse news --extract heading=h1').option(...DETACH);
-  addSettingOptions(reparse, ['encoding', 'extract']).action(async (name: string) => (await again()).reparse(name, reparse.optsWithGlobals()));
+  const reparse = define(
+    program,
+    'reparse <name>',
+    'Parse the stored bytes again, with no request',
+    'reparse news --extract heading=h1',
+  ).option(...DETACH);
+  addSettingOptions(reparse, ['encoding', 'extract']).action(async (name: string) =>
+    (await again()).reparse(name, reparse.optsWithGlobals()),
+  );
 }
 
 function addResults(program: Command): void {
   program.commandsGroup('Results:');
-  const status = define(program, 'status [name]', 'Counts, rate and bottleneck; without a name, all crawls', 'status news --watch')
-    .option('--watch', 'Follow until the crawl is over').option('--json', 'Print one object');
+  const status = define(
+    program,
+    'status [name]',
+    'Counts, rate and bottleneck; without a name, all crawls',
+    'status news --watch',
+  )
+    .option('--watch', 'Follow until the crawl is over')
+    .option('--json', 'Print one object');
   status.action(async (name?: string) => (await import('./commands/status.ts')).status(name, status.optsWithGlobals()));
 
-  const search = define(program, 'search <query...>', 'Search titles and URLs', 'search harbour museum', 'search 爬虫 --crawl news --json')
-    .option('--crawl <name>', 'Only in this crawl').option('--host <host>', 'Only on this host')
-    .option('--limit <number>', 'The most results', wholeNumber(1, 100_000), 20).option('--json', 'Print JSON Lines');
+  const search = define(
+    program,
+    'search <query...>',
+    'Search titles and URLs',
+    'search harbour museum',
+    'search 爬虫 --crawl news --json',
+  )
+    .option('--crawl <name>', 'Only in this crawl')
+    .option('--host <host>', 'Only on this host')
+    .option('--limit <number>', 'The most results', wholeNumber(1, 100_000), 20)
+    .option('--json', 'Print JSON Lines');
   search.action(async (words: string[]) => (await lookUp()).search(words, search.optsWithGlobals()));
 
-  const exporting = define(program, 'export <name>', 'Write one row for each URL that is no longer queued',
-    'export news --format csv --columns url,title,depth --output news.csv', 'export news --state done --with markdown', 'export news --format warc --output news.warc.gz')
+  const exporting = define(
+    program,
+    'export <name>',
+    'Write one row for each URL that is no longer queued',
+    'export news --format csv --columns url,title,depth --output news.csv',
+    'export news --state done --with markdown',
+    'export news --format warc --output news.warc.gz',
+  )
     .option('--format <format>', 'jsonl, csv, warc or files', 'jsonl')
     .option('--output <path>', 'A file, or for files a folder (default: standard output)')
     .option('--state <list>', 'Only rows in these states, or all')
@@ -64,12 +117,26 @@ function addResults(program: Command): void {
     .option('--host <host>', 'Only rows of this host')
     .option('--columns <list>', 'The fields to write, in this order')
     .option('--with <list>', 'Add links, text or markdown');
-  exporting.action(async (name: string) => (await import('./commands/export.ts')).exportCrawl(name, exporting.optsWithGlobals()));
+  exporting.action(async (name: string) =>
+    (await import('./commands/export.ts')).exportCrawl(name, exporting.optsWithGlobals()),
+  );
 
-  const why = define(program, 'why <name> <url>', 'Tell what happened to a URL, and why', 'why news https://example.org/missing');
-  why.option('--json', 'Print one object').action(async (name: string, url: string) => (await lookUp()).why(name, url, why.optsWithGlobals()));
+  const why = define(
+    program,
+    'why <name> <url>',
+    'Tell what happened to a URL, and why',
+    'why news https://example.org/missing',
+  );
+  why
+    .option('--json', 'Print one object')
+    .action(async (name: string, url: string) => (await lookUp()).why(name, url, why.optsWithGlobals()));
 
-  const url = define(program, 'url <url>', "Show a URL's parts, its normal form and its readable form", 'url bücher.example/中文');
+  const url = define(
+    program,
+    'url <url>',
+    "Show a URL's parts, its normal form and its readable form",
+    'url bücher.example/中文',
+  );
   url.option('--json', 'Print one object').action(async (typed: string) => (await lookUp()).url(typed, url.opts()));
 }
 
@@ -80,37 +147,76 @@ function addControl(program: Command): void {
     ['resume', 'resumed', 'Let a paused crawl go on'],
     ['cancel', 'cancelled', 'End a crawl, and keep its results'],
   ] as const) {
-    define(program, `${verb} <name>`, description, `${verb} news`).action(async (name: string) => (await control()).move(name, to, program.opts()));
+    define(program, `${verb} <name>`, description, `${verb} news`).action(async (name: string) =>
+      (await control()).move(name, to, program.opts()),
+    );
   }
   const remove = define(program, 'delete <name>', "Remove a crawl's rows and stored bytes", 'delete news --yes');
-  remove.option('--yes', 'Do not ask first').action(async (name: string) => (await control()).remove(name, remove.optsWithGlobals()));
+  remove
+    .option('--yes', 'Do not ask first')
+    .action(async (name: string) => (await control()).remove(name, remove.optsWithGlobals()));
 
-  const set = define(program, 'set <name>', "Change a crawl's settings, also for its queued URLs", 'set news --delay 2s --exclude /calendar/', 'set news --max-pages none');
+  const set = define(
+    program,
+    'set <name>',
+    "Change a crawl's settings, also for its queued URLs",
+    'set news --delay 2s --exclude /calendar/',
+    'set news --max-pages none',
+  );
   addSettingOptions(set).action(async (name: string) => (await control()).set(name, set.optsWithGlobals()));
 
-  for (const [verb, description] of [['ban', 'Send a host no more requests'], ['unban', "Lift a host's bans and traps"]] as const) {
+  for (const [verb, description] of [
+    ['ban', 'Send a host no more requests'],
+    ['unban', "Lift a host's bans and traps"],
+  ] as const) {
     const command = define(program, `${verb} <host>`, description, `${verb} example.org --crawl news`);
-    command.option('--crawl <name>', 'For one crawl (default: all)').action(async (host: string) => (await control())[verb](host, command.optsWithGlobals()));
+    command
+      .option('--crawl <name>', 'For one crawl (default: all)')
+      .action(async (host: string) => (await control())[verb](host, command.optsWithGlobals()));
   }
 }
 
 function addServing(program: Command): void {
   const port = wholeNumber(0, 65_535);
-  const concurrency = (): Option => withVariable('--concurrency <number>', 'Requests in flight').argParser(wholeNumber(1, 10_000)).default(DEFAULT_CONCURRENCY);
-  const threads = (): Option => withVariable('--threads <number>', 'Threads that parse (default: one for each spare core, up to 8)').argParser(wholeNumber(1, 256));
-  const maxJobs = (): Option => withVariable('--max-jobs <number>', 'Drain and exit after so many jobs').argParser(wholeNumber(1, 2e9));
-  const webPort = (): Option => withVariable('--port <number>', 'The port to listen on; 0 picks a free one').argParser(port).default(7700);
+  const concurrency = (): Option =>
+    withVariable('--concurrency <number>', 'Requests in flight')
+      .argParser(wholeNumber(1, 10_000))
+      .default(DEFAULT_CONCURRENCY);
+  const threads = (): Option =>
+    withVariable('--threads <number>', 'Threads that parse (default: one for each spare core, up to 8)').argParser(
+      wholeNumber(1, 256),
+    );
+  const maxJobs = (): Option =>
+    withVariable('--max-jobs <number>', 'Drain and exit after so many jobs').argParser(wholeNumber(1, 2e9));
+  const webPort = (): Option =>
+    withVariable('--port <number>', 'The port to listen on; 0 picks a free one').argParser(port).default(7700);
 
   program.commandsGroup('Serve:');
-  const serve = define(program, 'serve', 'Serve the dashboard, the search page and the API; without Redis, run the crawls too', 'serve', 'serve --host 0.0.0.0 --token SECRET')
-    .addOption(withVariable('--host <address>', 'The address to listen on; one beyond loopback needs --token').default('127.0.0.1'))
+  const serve = define(
+    program,
+    'serve',
+    'Serve the dashboard, the search page and the API; without Redis, run the crawls too',
+    'serve',
+    'serve --host 0.0.0.0 --token SECRET',
+  )
+    .addOption(
+      withVariable('--host <address>', 'The address to listen on; one beyond loopback needs --token').default(
+        '127.0.0.1',
+      ),
+    )
     .addOption(webPort())
     .addOption(withVariable('--token <secret>', 'Require this of every request but /healthz'))
     .option('--allow-private', "Let the API's crawls reach private addresses")
-    .addOption(concurrency()).addOption(threads());
+    .addOption(concurrency())
+    .addOption(threads());
   serve.action(async () => (await serving()).serve(serve.optsWithGlobals()));
 
-  const demo = define(program, 'demo', 'Crawl a small sample web on loopback, and serve the dashboard', 'demo').addOption(webPort());
+  const demo = define(
+    program,
+    'demo',
+    'Crawl a small sample web on loopback, and serve the dashboard',
+    'demo',
+  ).addOption(webPort());
   demo.action(async () => (await serving()).demo(demo.optsWithGlobals()));
 
   program.commandsGroup('Fleet:');
@@ -119,7 +225,12 @@ function addServing(program: Command): void {
     ['fetcher', 'Fetch and store pages for a fleet, until SIGTERM', [concurrency(), maxJobs()]],
     ['parser', 'Read stored pages for a fleet, until SIGTERM', [threads(), maxJobs()]],
   ] as const) {
-    const command = define(program, role, description, `${role} --database-url postgres://db/crawl --redis-url redis://queue --metrics-port 9464`)
+    const command = define(
+      program,
+      role,
+      description,
+      `${role} --database-url postgres://db/crawl --redis-url redis://queue --metrics-port 9464`,
+    )
       .addOption(withVariable('--metrics-port <number>', 'Serve /healthz and /metrics on this port').argParser(port))
       .addOption(withVariable('--metrics-host <address>', 'The address for them').default('127.0.0.1'));
     for (const option of options) command.addOption(option);
@@ -135,9 +246,19 @@ export function createProgram(): Command {
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({
       // A mistyped flag is quoted with its value.
-      outputError: (text) => warn(text.trim().replace(/^error/, 'crawlfleet').replaceAll('\n', ' ').replace(/\w+:\/\/\S+/g, withoutPassword)),
+      outputError: (text) =>
+        warn(
+          text
+            .trim()
+            .replace(/^error/, 'crawlfleet')
+            .replaceAll('\n', ' ')
+            .replace(/\w+:\/\/\S+/g, withoutPassword),
+        ),
     })
-    .addHelpText('after', examples('demo', 'crawl https://example.org --max-pages 100', 'search harbour', 'crawl --help'));
+    .addHelpText(
+      'after',
+      examples('demo', 'crawl https://example.org --max-pages 100', 'search harbour', 'crawl --help'),
+    );
   addPlaceOptions(program);
   for (const add of [addCrawling, addResults, addControl, addServing]) add(program);
   return program;

@@ -21,7 +21,10 @@ export interface Seeds {
 function typedSeed(typed: string): string {
   const url = parseSeed(typed);
   if (typeof url === 'string') return url;
-  throw new UsageError(url.code, `The seed ${JSON.stringify(withoutPassword(typed).slice(0, 200))} is not usable. ${url.sentence}`);
+  throw new UsageError(
+    url.code,
+    `The seed ${JSON.stringify(withoutPassword(typed).slice(0, 200))} is not usable. ${url.sentence}`,
+  );
 }
 
 /** A file is read to its end, into a temporary one, before anything is stored: its seeds may have to name the crawl. */

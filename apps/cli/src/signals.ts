@@ -10,7 +10,10 @@ const ECHO_MS = 500;
 export function stopSignal(): AbortSignal {
   const controller = new AbortController();
   let firstAt = 0;
-  for (const [name, status] of [['SIGINT', INTERRUPTED], ['SIGTERM', TERMINATED]] as const) {
+  for (const [name, status] of [
+    ['SIGINT', INTERRUPTED],
+    ['SIGTERM', TERMINATED],
+  ] as const) {
     process.on(name, () => {
       if (!controller.signal.aborted) {
         firstAt = performance.now();

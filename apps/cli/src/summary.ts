@@ -29,7 +29,10 @@ function largest(counts: Record<string, number>, label: (key: string) => string)
 }
 
 function some<Item>(items: Item[], line: (item: Item) => string): string[] {
-  return [...items.slice(0, MOST_SHOWN).map(line), ...(items.length > MOST_SHOWN ? ['More are in `status --json`.'] : [])];
+  return [
+    ...items.slice(0, MOST_SHOWN).map(line),
+    ...(items.length > MOST_SHOWN ? ['More are in `status --json`.'] : []),
+  ];
 }
 
 export function countsLine({ counts }: CrawlStatus): string {
@@ -65,9 +68,15 @@ async function fateOf(sql: Sql, crawl: Crawl, seed: string): Promise<{ line: str
   const { scope, fixedScope } = crawl.settings;
   const [from, to] = [rootOf(seed), rootOf(why.url)];
   const isOtherSite = from.site !== to.site;
-  const hasLeft = { all: false, domain: from.domain !== to.domain, host: isOtherSite, prefix: isOtherSite || !to.folder.startsWith(from.folder) };
+  const hasLeft = {
+    all: false,
+    domain: from.domain !== to.domain,
+    host: isOtherSite,
+    prefix: isOtherSite || !to.folder.startsWith(from.folder),
+  };
   const widens = !fixedScope && hasLeft[scope];
-  const redirect = why.url === seed ? '' : ` redirects to ${readableUrl(why.url)}${widens ? ', which widened the scope' : ''}`;
+  const redirect =
+    why.url === seed ? '' : ` redirects to ${readableUrl(why.url)}${widens ? ', which widened the scope' : ''}`;
   return { line: `Seed ${readableUrl(seed)}${redirect}: ${why.sentence}`, widens };
 }
 
@@ -84,7 +93,9 @@ export async function explanationLines(sql: Sql, crawl: Crawl, status: CrawlStat
     lines.push(`The scope left out ${counted(urls, 'URL')} on ${host}; --scope ${scope} admits them.`);
   }
   if (needsJavaScript > 0) {
-    lines.push(`${counted(needsJavaScript, 'page')} had scripts but next to no text or links: the site seems to need JavaScript, which crawlfleet does not run. Try --sitemaps.`);
+    lines.push(
+      `${counted(needsJavaScript, 'page')} had scripts but next to no text or links: the site seems to need JavaScript, which crawlfleet does not run. Try --sitemaps.`,
+    );
   }
   if (nofollow > 0) lines.push(`${counted(nofollow, 'page')} said nofollow, so those links were not followed.`);
   return lines;

@@ -71,9 +71,14 @@ export class Committer {
     queues.wake();
     if (entryIds.length === 0) return;
     // The scheduler sends again what does not arrive.
-    queues.send('parse', entryIds.map((id) => ({ segments: [id] }))).catch((error: unknown) => {
-      if (!(error instanceof UnavailableError)) this.#shift.fail(error);
-    });
+    queues
+      .send(
+        'parse',
+        entryIds.map((id) => ({ segments: [id] })),
+      )
+      .catch((error: unknown) => {
+        if (!(error instanceof UnavailableError)) this.#shift.fail(error);
+      });
   }
 
   async #store({ crawlId, outcomes, captures }: Bundle): Promise<Delivery> {

@@ -105,7 +105,10 @@ class Fetcher {
     this.#weight += weight;
     const running: Promise<void> = visit
       .run()
-      .then((harvest) => this.#committer.add(harvest), (error: unknown) => this.#shift.fail(error))
+      .then(
+        (harvest) => this.#committer.add(harvest),
+        (error: unknown) => this.#shift.fail(error),
+      )
       .finally(() => {
         this.#visits.delete(running);
         this.#weight -= weight;

@@ -69,7 +69,7 @@ export class HostGate {
 
   async waitFor(connection: Connection): Promise<void> {
     // A timer may fire a little early.
-    for (let left; !this.#stop.aborted && (left = this.readyAtFor(connection) - performance.now()) > 0; ) {
+    for (let left; !this.#stop.aborted && (left = this.readyAtFor(connection) - performance.now()) > 0;) {
       await pause(Math.ceil(left), left > 500 ? this.#stop : undefined);
     }
   }

@@ -66,7 +66,10 @@ export class NetworkWatch {
   }
 
   #reachesAnyone(): Promise<boolean> {
-    return Promise.any(Array.from(this.#witnesses.values(), connect)).then(() => true, () => false);
+    return Promise.any(Array.from(this.#witnesses.values(), connect)).then(
+      () => true,
+      () => false,
+    );
   }
 }
 

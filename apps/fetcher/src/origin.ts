@@ -100,11 +100,12 @@ export class Origin {
     state.robotsFailures += 1;
     state.robotsProblem = { code, sentence };
     state.robotsDueAt = now + backoffAfter(state.robotsFailures);
-    if (kind === 'refused' || code.startsWith('tls_') && kind === 'permanent' || code === 'proxy_auth') {
+    if (kind === 'refused' || (code.startsWith('tls_') && kind === 'permanent') || code === 'proxy_auth') {
       this.#setAside({ state: 'blocked', code, sentence }, now);
     } else if (kind === 'permanent' || state.robotsFailures > this.#settings.retries) {
       const isOwnCause = code.startsWith('dns_');
-      const cause = code === 'robots_unreachable' || isOwnCause ? sentence : `robots.txt could not be read (${code}). ${sentence}`;
+      const cause =
+        code === 'robots_unreachable' || isOwnCause ? sentence : `robots.txt could not be read (${code}). ${sentence}`;
       this.#setAside({ state: 'blocked', code: isOwnCause ? code : 'robots_unreachable', sentence: cause }, now);
     }
   }

@@ -105,11 +105,19 @@ export class Visit {
     }
     if (this.#gate.closedUntil === null) return null;
     const until = new Date(this.#gate.closedUntil).toISOString();
-    return { state: 'failed', code: 'host_closed', sentence: `${host} asked, by Retry-After, for no requests until ${until}.` };
+    return {
+      state: 'failed',
+      code: 'host_closed',
+      sentence: `${host} asked, by Retry-After, for no requests until ${until}.`,
+    };
   }
 
   #endsBy(url: BatchUrl, verdict: Verdict | null): boolean {
-    if (verdict) this.#settle(url, url.attempts, { state: verdict.state, problem: { code: verdict.code, sentence: verdict.sentence } });
+    if (verdict)
+      this.#settle(url, url.attempts, {
+        state: verdict.state,
+        problem: { code: verdict.code, sentence: verdict.sentence },
+      });
     return verdict !== null;
   }
 
@@ -169,7 +177,11 @@ export class Visit {
       const restMs = kind === 'unreachable' ? origin.wasSilent(startedAt) : 0;
       if (restMs > 0) this.#gate.close(restMs);
       const isPassing = kind === 'unreachable' || kind === 'transient';
-      return this.#conclude(url, { state: kind === 'refused' ? 'blocked' : 'failed', problem: { code, sentence }, isPassing });
+      return this.#conclude(url, {
+        state: kind === 'refused' ? 'blocked' : 'failed',
+        problem: { code, sentence },
+        isPassing,
+      });
     }
     const { capture, cookiesChanged } = result;
     const judgement = judgeResponse(url, settings, capture, cookiesChanged);
@@ -194,12 +206,20 @@ export class Visit {
       if (!mayStart() || !this.#lease.covers(settings.timeout)) return { failure: ABORTED };
       startedAt = performance.now();
       const rights = { trusted: trusted && isOwnHost, seedHost: seeded && isOwnHost };
-      const answer = await client.fetch({ ...asking, ...rights, settings, signal, cookies: isOwnHost ? this.#cookies : null });
+      const answer = await client.fetch({
+        ...asking,
+        ...rights,
+        settings,
+        signal,
+        cookies: isOwnHost ? this.#cookies : null,
+      });
       this.#gate.ended(connection);
       return answer;
     });
     if ('failure' in result) {
-      return result.failure.kind === 'unreachable' && (await network.excuses(startedAt)) ? { failure: ABORTED } : result;
+      return result.failure.kind === 'unreachable' && (await network.excuses(startedAt))
+        ? { failure: ABORTED }
+        : result;
     }
     const { status, address, body } = result.capture;
     const responseMs = performance.now() - startedAt;
@@ -242,7 +262,13 @@ export class Visit {
     const nextStride = handled < urls.length ? Math.ceil(1.5 * handled) : Math.max(stride, 2 * handled);
     const origins = [...this.#origins.values()].filter(({ hasChanged }) => hasChanged);
     return {
-      leaseId, host, crawlId, pace, delayMs, readyAt, closedUntil,
+      leaseId,
+      host,
+      crawlId,
+      pace,
+      delayMs,
+      readyAt,
+      closedUntil,
       outcomes: this.#outcomes,
       retries: this.#retries,
       stride: Math.min(Math.max(nextStride, STRIDE.least), STRIDE.most),

@@ -4,7 +4,12 @@ import { CrawlfleetError, messageOf } from '@crawlfleet/core/errors';
 import { pause } from '@crawlfleet/core/patience';
 import type { Running } from '@crawlfleet/core/workers';
 import {
-  CLAIM_MS, claimEntries, handBackClaims, renewClaims, splitEntry, type BacklogEntry,
+  CLAIM_MS,
+  claimEntries,
+  handBackClaims,
+  renewClaims,
+  splitEntry,
+  type BacklogEntry,
 } from '@crawlfleet/store/backlog/entries';
 import { SettingsCache } from '@crawlfleet/store/settings-cache';
 import type { Services } from '@crawlfleet/telemetry/services';
@@ -70,7 +75,11 @@ class Parser {
     } catch (error) {
       // Our own errors are about this worker. Any other may be the entry's fault: its claim runs out, and that counts.
       if (error instanceof CrawlfleetError) shift.fail(error);
-      else log.error({ entries: entryIds, err: messageOf(error) }, 'Pages could not be recorded, and will be tried again.');
+      else
+        log.error(
+          { entries: entryIds, err: messageOf(error) },
+          'Pages could not be recorded, and will be tried again.',
+        );
     } finally {
       for (const { id } of entries) this.#claimed.delete(id);
     }
@@ -85,11 +94,16 @@ class Parser {
     }
     if (attempts >= ATTEMPTS.fail) {
       const problem = crashProblem(`${attempts - 1} attempts came to nothing`);
-      return this.#recorder.record(crawlId, resultsOf(entry, new Map(outcomes.map((each) => [each, { problem }]))), true);
+      return this.#recorder.record(
+        crawlId,
+        resultsOf(entry, new Map(outcomes.map((each) => [each, { problem }]))),
+        true,
+      );
     }
     const settings = await shift.patiently('claim', () => this.#settings.of(crawlId, entry.settingsVersion));
     if (!settings) return;
-    const load = async (): Promise<Uint8Array | null> => segment && (await archives.at(segment.location)).get(segment.key);
+    const load = async (): Promise<Uint8Array | null> =>
+      segment && (await archives.at(segment.location)).get(segment.key);
     const parsed = await readEntry(entry, settings, this.#threads, () => shift.patiently('archive', load));
     meter.parsed(outcomes.length, parsed.seconds);
     shift.worked(parsed.seconds);

@@ -20,11 +20,16 @@ export async function readEntry(
   const readings = new Map<Outcome, Reading>();
   const unread = entry.outcomes.filter(needsParsing);
   const settings = { encoding, extract, maxSize, sitemaps, stripParam };
-  for (let segment; unread.length > 0 && (segment = await loadSegment()); ) {
-    const records = unread.map(({ span = { offset: 0, length: 0 }, kind, revisit }) => ({ span, kind, isNew: !revisit }));
+  for (let segment; unread.length > 0 && (segment = await loadSegment());) {
+    const records = unread.map(({ span = { offset: 0, length: 0 }, kind, revisit }) => ({
+      span,
+      kind,
+      isNew: !revisit,
+    }));
     const result = await threads.run({ crawlId: entry.crawlId, settings, segment, records });
     if ('crashedAt' in result) {
-      for (const outcome of unread.splice(result.crashedAt, 1)) readings.set(outcome, { problem: crashProblem(result.cause) });
+      for (const outcome of unread.splice(result.crashedAt, 1))
+        readings.set(outcome, { problem: crashProblem(result.cause) });
       continue;
     }
     for (const [index, reading] of result.readings.entries()) if (unread[index]) readings.set(unread[index], reading);
@@ -39,7 +44,9 @@ export function resultsOf({ id, segment, outcomes }: BacklogEntry, readings: Map
   const results = outcomes.map((outcome): Result => {
     const reading = readings.get(outcome);
     if (!reading) return { outcome, segmentId, parsed: needsParsing(outcome) ? 'missing' : null };
-    return 'page' in reading ? { outcome, segmentId, parsed: reading.page } : { outcome, segmentId, parsed: null, ...reading };
+    return 'page' in reading
+      ? { outcome, segmentId, parsed: reading.page }
+      : { outcome, segmentId, parsed: null, ...reading };
   });
   return { id, results, traps: [] };
 }

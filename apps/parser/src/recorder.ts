@@ -39,7 +39,7 @@ export class Recorder {
   async #work(): Promise<void> {
     const { database, queues } = this.#services;
     this.#isWorking = true;
-    for (let first; (first = this.#waiting[0]); ) {
+    for (let first; (first = this.#waiting[0]);) {
       const { crawlId } = first;
       const { group, urls } = this.#takeGroup(first);
       const entries = group.map(({ entry }) => entry);

@@ -18,12 +18,14 @@ async function read({ crawlId, settings, segment, records }: Task): Promise<Task
     try {
       const capture = unpackCapture(segment.subarray(span.offset, span.offset + span.length));
       const page = await readPage(capture, kind, settings);
-      const trap = isNew && kind === 'page' && page.charset !== null && watches.memo(crawlId).observe(capture, settings);
+      const trap =
+        isNew && kind === 'page' && page.charset !== null && watches.memo(crawlId).observe(capture, settings);
       if (trap) result.traps.push(trap);
       result.readings.push({ page });
     } catch (error) {
       const code = error instanceof CrawlfleetError ? error.code : 'parser_crashed';
-      const sentence = error instanceof CrawlfleetError ? error.message : `The page could not be read (${messageOf(error)}).`;
+      const sentence =
+        error instanceof CrawlfleetError ? error.message : `The page could not be read (${messageOf(error)}).`;
       result.readings.push({ problem: { code, sentence } });
     }
   }

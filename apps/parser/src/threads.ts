@@ -27,7 +27,10 @@ class Thread {
 
   constructor({ script, timeoutMs, heapMb }: ThreadLimits) {
     this.#timeoutMs = timeoutMs;
-    this.#worker = new Worker(script, { workerData: this.#current, resourceLimits: { maxOldGenerationSizeMb: heapMb } });
+    this.#worker = new Worker(script, {
+      workerData: this.#current,
+      resourceLimits: { maxOldGenerationSizeMb: heapMb },
+    });
     this.#worker.on('message', (result: TaskResult) => this.#onResult?.(result));
     this.#worker.on('error', (error) => this.#crash(messageOf(error)));
     this.#worker.on('exit', () => this.#crash('its thread ended'));
@@ -78,7 +81,10 @@ export class Threads {
     if (next) next(thread);
     else this.#idle.push(thread);
     if (!('crashedAt' in result) || result.crashedAt !== NO_RECORD) return result;
-    throw new CrawlfleetError('parser_cannot_start', `A parser's thread ended before it read a page (${result.cause}).`);
+    throw new CrawlfleetError(
+      'parser_cannot_start',
+      `A parser's thread ended before it read a page (${result.cause}).`,
+    );
   }
 
   /** Once no task is running. */

@@ -25,7 +25,8 @@ function wishOf(crawl: Progress, survey: Survey): Wish[] {
   const { settings, chores } = crawl;
   const limit = limitReached(crawl);
   const isBeingRebuilt = chores.includes('rejudge') || chores.includes('recrawl');
-  if (!crawl.hasDue || isBeingRebuilt || (limit !== null && limit !== 'maxPages') || ownRoom(crawl, survey) <= 0) return [];
+  if (!crawl.hasDue || isBeingRebuilt || (limit !== null && limit !== 'maxPages') || ownRoom(crawl, survey) <= 0)
+    return [];
   const onlyRevisits = budgetOf(crawl) === 0;
   if (onlyRevisits && crawl.round === 0) return [];
   const hosts = roomIn(survey) + SPARE_CANDIDATES;
@@ -83,7 +84,10 @@ function offerFor(line: Line, candidate: Candidate): Offer | null {
   const promised = line.promisedByDomain.get(domain) ?? 0;
   const leftAtHost = (maxPagesPerHost ?? Infinity) - candidate.pages;
   const leftInDomain = (maxPagesPerDomain ?? Infinity) - candidate.domainPages - candidate.domainPromised - promised;
-  const most = Math.max(Math.min(size, stride, share ?? (order === 'importance' && maxPages !== null ? 4 : Infinity)), 1);
+  const most = Math.max(
+    Math.min(size, stride, share ?? (order === 'importance' && maxPages !== null ? 4 : Infinity)),
+    1,
+  );
   const allowance = Math.max(Math.min(most, line.budget, line.fairShare, leftAtHost, leftInDomain), 0);
   const quota = Math.min(most, allowance + revisits);
   if (quota === 0) return null;

@@ -60,11 +60,27 @@ class Scheduler {
       await upkeep.resend();
     };
     await Promise.all([
-      shift.repeat('offers', () => this.#offer(), () => this.#restAfterOffers()),
-      shift.repeat('chores', () => this.#runErrands(), () => this.#errands.wait(1000)),
+      shift.repeat(
+        'offers',
+        () => this.#offer(),
+        () => this.#restAfterOffers(),
+      ),
+      shift.repeat(
+        'chores',
+        () => this.#runErrands(),
+        () => this.#errands.wait(1000),
+      ),
       shift.repeat('queues', watchQueues, () => pause(500, shift.stopping)),
-      shift.repeat('upkeep', () => upkeep.everySecond(), () => pause(1000, shift.stopping)),
-      shift.repeat('archive', () => upkeep.tidy(shift.stopping), () => pause(2000, shift.stopping)),
+      shift.repeat(
+        'upkeep',
+        () => upkeep.everySecond(),
+        () => pause(1000, shift.stopping),
+      ),
+      shift.repeat(
+        'archive',
+        () => upkeep.tidy(shift.stopping),
+        () => pause(2000, shift.stopping),
+      ),
     ]);
     stopListening();
   }

@@ -28,7 +28,11 @@ export class Upkeep {
   async everySecond(): Promise<void> {
     const { database, queues, meter, log } = this.#services;
     const dead = (await listWorkers(database)).filter(hasEnded);
-    if (dead.length > 0) await removeWorkers(database, dead.map(({ id }) => id));
+    if (dead.length > 0)
+      await removeWorkers(
+        database,
+        dead.map(({ id }) => id),
+      );
     const lost = await reapLeases(database);
     if (lost > 0) {
       meter.leasesExpired(lost);
@@ -44,7 +48,11 @@ export class Upkeep {
     const { database, queues } = this.#services;
     if ((await queues.depth('parse')) > 0) return;
     const ids = await overdueEntries(database, this.#crawlId);
-    if (ids.length > 0) await queues.send('parse', ids.map((id) => ({ segments: [id] })));
+    if (ids.length > 0)
+      await queues.send(
+        'parse',
+        ids.map((id) => ({ segments: [id] })),
+      );
   }
 
   async tidy(stop: AbortSignal): Promise<void> {
@@ -68,7 +76,7 @@ export class Upkeep {
 /** Applies `--keep-bytes`. */
 export async function dropExpiredBytes({ database, archives }: Services, only: number | null): Promise<void> {
   for (const crawlId of await crawlsWithOldSegments(database, only)) {
-    for (let dropped; (dropped = await dropOldSegments(database, crawlId)).length > 0; ) {
+    for (let dropped; (dropped = await dropOldSegments(database, crawlId)).length > 0;) {
       await deleteSegments(archives, dropped);
     }
   }

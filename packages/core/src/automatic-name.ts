@@ -13,9 +13,15 @@ export class AutomaticName {
   }
 
   toString(): string {
-    const distinct = Float64Array.from(this.#digests).sort().filter((digest, at, all) => digest !== all[at - 1]);
+    const distinct = Float64Array.from(this.#digests)
+      .sort()
+      .filter((digest, at, all) => digest !== all[at - 1]);
     const site = this.#least === undefined ? '' : siteOf(hostOf(this.#least));
-    const label = site.replace(/[^a-z\d.]+/g, '-').slice(0, 60).replace(/^[.-]+|[.-]+$/g, '') || 'crawl';
+    const label =
+      site
+        .replace(/[^a-z\d.]+/g, '-')
+        .slice(0, 60)
+        .replace(/^[.-]+|[.-]+$/g, '') || 'crawl';
     return `${label}-${createHash('sha256').update(distinct).digest('hex').slice(0, 10)}`;
   }
 }

@@ -39,18 +39,28 @@ function meanLoad({ workers }: FleetFacts, role: Role): MeanLoad {
 function diagnose(facts: FleetFacts, fetcher: MeanLoad, parser: MeanLoad): [Bottleneck['kind'], string] {
   const { workers, backlog, hostsReady } = facts;
   if (!facts.hasRunningCrawl) return ['idle', 'No crawl is running.'];
-  if (workers.length === 0) return ['missing', 'No worker is running: run `crawlfleet crawl --name NAME`, or start a fleet.'];
+  if (workers.length === 0)
+    return ['missing', 'No worker is running: run `crawlfleet crawl --name NAME`, or start a fleet.'];
   const missing = ROLES.find((role) => !workers.some((worker) => worker.role === role));
   if (missing) return ['missing', `No ${missing} is running: start one with \`crawlfleet ${missing}\`.`];
   const troubled = workers.find(({ load }) => load.trouble !== null);
   if (troubled) return ['trouble', `A ${troubled.role} is waiting. ${troubled.load.trouble}`];
   const isBehind = backlog > LONG_BACKLOG;
-  if ((isBehind && parser.committing > SATURATED && parser.busy < SATURATED) || (hostsReady > 0 && fetcher.committing > SATURATED && fetcher.busy < SATURATED)) {
-    return ['database', 'The database is the limit: give Postgres faster disks or more cores, or move raw bytes out with --archive-url.'];
+  if (
+    (isBehind && parser.committing > SATURATED && parser.busy < SATURATED) ||
+    (hostsReady > 0 && fetcher.committing > SATURATED && fetcher.busy < SATURATED)
+  ) {
+    return [
+      'database',
+      'The database is the limit: give Postgres faster disks or more cores, or move raw bytes out with --archive-url.',
+    ];
   }
   if (isBehind) return ['parsers', 'The parsers are the limit: fetched pages are waiting for them, so add a parser.'];
   if (hostsReady > 0 && fetcher.busy > SATURATED) {
-    return ['fetchers', 'The fetchers are the limit: hosts are ready and waiting, so add a fetcher or raise --concurrency.'];
+    return [
+      'fetchers',
+      'The fetchers are the limit: hosts are ready and waiting, so add a fetcher or raise --concurrency.',
+    ];
   }
   return [
     'politeness',

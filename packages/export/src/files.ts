@@ -21,9 +21,17 @@ interface PageFile {
 }
 
 /** The number makes the name unique, and the rest holds only letters, digits and hyphens. */
-export function fileNameOf(urlId: number, { url, charset, contentType }: Pick<Row, 'url' | 'charset' | 'contentType'>): string {
-  const words = (text: string): string => Array.from(text.replace(/[^\p{L}\p{N}]+/gu, '-').replace(/^-|-$/g, '')).slice(0, 48).join('');
-  const target = readableUrl(url).replace(/^[^/]*\/\/[^/]*/, '').replace(/\?.*/s, '');
+export function fileNameOf(
+  urlId: number,
+  { url, charset, contentType }: Pick<Row, 'url' | 'charset' | 'contentType'>,
+): string {
+  const words = (text: string): string =>
+    Array.from(text.replace(/[^\p{L}\p{N}]+/gu, '-').replace(/^-|-$/g, ''))
+      .slice(0, 48)
+      .join('');
+  const target = readableUrl(url)
+    .replace(/^[^/]*\/\/[^/]*/, '')
+    .replace(/\?.*/s, '');
   const isPage = charset !== null && !/[/+]xml/.test(contentType?.replace('xhtml+xml', '') ?? '');
   const extension = isPage ? 'html' : (PLAIN_EXTENSION.exec(target)?.[1]?.toLowerCase() ?? 'bin');
   return `site-${words(hostOf(url))}/${urlId}-${words(target.replace(/\.\w+$/, '')) || 'index'}.${extension}`;
@@ -41,7 +49,11 @@ async function* pageFiles(source: Source, { filter }: ExportOptions): AsyncItera
 export async function exportFolder(source: Source, options: ExportOptions, folder: string): Promise<void> {
   await fs.mkdir(folder, { recursive: true });
   if ((await fs.readdir(folder)).length > 0) {
-    throw new UsageError('output_not_empty', `The folder ${JSON.stringify(folder)} is not empty; name a new one.`, 'output');
+    throw new UsageError(
+      'output_not_empty',
+      `The folder ${JSON.stringify(folder)} is not empty; name a new one.`,
+      'output',
+    );
   }
   async function* indexLines(): AsyncIterable<string> {
     yield INDEX_HEADER;
@@ -60,11 +72,14 @@ const LINES_IN_INDEX = 100_000;
 export function exportTar(source: Source, options: ExportOptions): Readable {
   const pack = tar.pack();
   const add = (name: string, bytes: Uint8Array | string): Promise<void> =>
-    new Promise((resolve, reject) => pack.entry({ name }, Buffer.from(bytes), (error) => (error ? reject(error) : resolve())));
+    new Promise((resolve, reject) =>
+      pack.entry({ name }, Buffer.from(bytes), (error) => (error ? reject(error) : resolve())),
+    );
   async function fill(): Promise<void> {
     const lines: string[] = [];
     let parts = 0;
-    const addIndex = (): Promise<void> => add(++parts === 1 ? 'index.csv' : `index-${parts}.csv`, INDEX_HEADER + lines.splice(0).join(''));
+    const addIndex = (): Promise<void> =>
+      add(++parts === 1 ? 'index.csv' : `index-${parts}.csv`, INDEX_HEADER + lines.splice(0).join(''));
     for await (const { name, bytes, indexLine } of pageFiles(source, options)) {
       await add(name, bytes);
       if (lines.push(indexLine) === LINES_IN_INDEX) await addIndex();

@@ -53,7 +53,9 @@ export function parseExportOptions(input: ExportInput, { extract }: Settings): E
   const columns = [...new Set([...chosen, ...(input.with === undefined ? [] : wordsOf('with', input.with, EXTRAS))])];
   const states = input.state === undefined ? undefined : wordsOf('state', input.state, [...URL_STATES, 'all']);
   const filter: RowFilter = {
-    states: URL_STATES.filter((state) => (states ? states.includes('all') || states.includes(state) : state !== 'queued')),
+    states: URL_STATES.filter((state) =>
+      states ? states.includes('all') || states.includes(state) : state !== 'queued',
+    ),
     host: input.host === undefined ? undefined : parseHost(input.host),
     changes: input.change === undefined ? undefined : wordsOf('change', input.change, CHANGES),
   };

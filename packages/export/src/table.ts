@@ -12,7 +12,12 @@ export function csvHeader(columns: string[]): string {
 
 /** A cell that a spreadsheet would run as a formula starts with an apostrophe. */
 export function csvLines(rows: unknown[][]): string {
-  return stringify(rows, { record_delimiter: 'windows', quoted_match: /[\r\n;\t]/, escape_formulas: true, cast: { boolean: String } });
+  return stringify(rows, {
+    record_delimiter: 'windows',
+    quoted_match: /[\r\n;\t]/,
+    escape_formulas: true,
+    cast: { boolean: String },
+  });
 }
 
 async function contentOf(source: Source, stored: StoredRow, forms: string[]): Promise<Values | null> {
@@ -32,7 +37,10 @@ function pick({ row, links }: StoredRow, content: Values | null, columns: string
 }
 
 /** JSON Lines or CSV, in pieces of bounded size. */
-export async function* exportTable(source: Source, { format, filter, columns, extras }: ExportOptions): AsyncIterable<string> {
+export async function* exportTable(
+  source: Source,
+  { format, filter, columns, extras }: ExportOptions,
+): AsyncIterable<string> {
   const forms = extras.filter((extra) => extra !== 'links');
   const write = (rows: Values[]): string =>
     format === 'csv'

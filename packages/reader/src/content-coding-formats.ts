@@ -16,7 +16,11 @@ interface Format {
   largestStep: number;
 }
 
-const DEFLATE: Format = { unpack: zlib.inflateRawSync, partialFlush: zlib.constants.Z_SYNC_FLUSH, largestStep: 2 ** 16 };
+const DEFLATE: Format = {
+  unpack: zlib.inflateRawSync,
+  partialFlush: zlib.constants.Z_SYNC_FLUSH,
+  largestStep: 2 ** 16,
+};
 const BROTLI: Format = {
   unpack: zlib.brotliDecompressSync,
   partialFlush: zlib.constants.BROTLI_OPERATION_FLUSH,
@@ -120,7 +124,10 @@ function salvage(format: Format, packed: Uint8Array, maxSize: number): Uint8Arra
 
 function unpackStart(format: Format, start: Uint8Array, maxSize: number): Uint8Array | null {
   try {
-    return format.unpack(start, { finishFlush: format.partialFlush, maxOutputLength: 2 * maxSize + format.largestStep });
+    return format.unpack(start, {
+      finishFlush: format.partialFlush,
+      maxOutputLength: 2 * maxSize + format.largestStep,
+    });
   } catch {
     return null;
   }

@@ -36,7 +36,16 @@ export async function readCounters(sql: Sql, crawlId: number): Promise<Counters>
     'SELECT facet, value, count FROM counters WHERE crawl_id = $1 AND count <> 0',
     [crawlId],
   );
-  const counters: Counters = { state: {}, code: {}, charset: {}, change: {}, depth: {}, leftOut: {}, total: {}, reparse: {} };
+  const counters: Counters = {
+    state: {},
+    code: {},
+    charset: {},
+    change: {},
+    depth: {},
+    leftOut: {},
+    total: {},
+    reparse: {},
+  };
   for (const { facet, value, count } of rows) (counters[facet] ??= {})[value] = count;
   return counters;
 }

@@ -50,7 +50,10 @@ const ROWS_BY_ID = `
 /** In the order of the keys. A key that names no row gives nothing. */
 export async function rowsById(sql: Sql, keys: { crawlId: number; urlId: number }[]): Promise<StoredRow[]> {
   if (keys.length === 0) return [];
-  const selected = await sql.query<Selected>(ROWS_BY_ID, [keys.map((key) => key.crawlId), keys.map((key) => key.urlId)]);
+  const selected = await sql.query<Selected>(ROWS_BY_ID, [
+    keys.map((key) => key.crawlId),
+    keys.map((key) => key.urlId),
+  ]);
   return selected.map(({ crawlId, urlId, crawl, place, ...row }) => ({
     crawlId,
     urlId,
@@ -104,7 +107,13 @@ async function lastUrlId(sql: Sql, crawlId: number): Promise<number> {
   return crawl?.id ?? 0;
 }
 
-async function idsBetween(sql: Sql, crawlId: number, after: number, last: number, filter: RowFilter): Promise<number[]> {
+async function idsBetween(
+  sql: Sql,
+  crawlId: number,
+  after: number,
+  last: number,
+  filter: RowFilter,
+): Promise<number[]> {
   const urls = await sql.query<{ id: number }>(
     `SELECT u.id FROM urls u
      LEFT JOIN LATERAL (SELECT state, change FROM pages WHERE crawl_id = $1 AND url_id = u.id LIMIT 1) p ON true

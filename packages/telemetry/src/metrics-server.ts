@@ -5,7 +5,12 @@ import type { Metrics } from './metrics.ts';
 import type { Services } from './services.ts';
 
 /** `/healthz` says only that the process runs: restarting a worker would not mend a server that it waits for. */
-export async function serveMetrics(metrics: Metrics, services: Services, host: string, port: number): Promise<http.Server> {
+export async function serveMetrics(
+  metrics: Metrics,
+  services: Services,
+  host: string,
+  port: number,
+): Promise<http.Server> {
   const server = http.createServer((request, response) => {
     const [path] = (request.url ?? '').split('?');
     if (path === '/healthz') response.setHeader('content-type', 'application/json').end('{"status":"ok"}');

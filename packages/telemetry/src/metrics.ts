@@ -10,8 +10,16 @@ import type { Services } from './services.ts';
 export class Metrics implements Meter {
   readonly #registry = new Registry();
   readonly #fleet = new Registry();
-  readonly #requests = this.#histogram('fetch_seconds', 'Time from a request to the end of its response', [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30]);
-  readonly #parsing = this.#histogram('parse_seconds', 'Parsing time for a page, as the mean of each segment', [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.05, 0.25, 1]);
+  readonly #requests = this.#histogram(
+    'fetch_seconds',
+    'Time from a request to the end of its response',
+    [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30],
+  );
+  readonly #parsing = this.#histogram(
+    'parse_seconds',
+    'Parsing time for a page, as the mean of each segment',
+    [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.05, 0.25, 1],
+  );
   readonly #bytes = this.#counter('fetched_bytes_total', 'Body bytes received');
   readonly #outcomes = this.#counter('outcomes_total', 'URLs that fetchers settled', ['state', 'code']);
   readonly #pages = this.#counter('parsed_pages_total', 'Outcomes that parsers read');
@@ -65,14 +73,16 @@ export class Metrics implements Meter {
     this.#fleet.resetMetrics();
     this.#up.set({ dependency: 'database' }, Number(store !== null));
     this.#up.set({ dependency: 'queues' }, Number(depths !== null));
-    if (depths) for (const [index, queue] of ['fetch', 'parse'].entries()) this.#jobs.set({ queue }, depths[index] ?? 0);
+    if (depths)
+      for (const [index, queue] of ['fetch', 'parse'].entries()) this.#jobs.set({ queue }, depths[index] ?? 0);
     if (store) {
       const [fleet, totals] = store;
       this.#backlog.set(fleet.backlog);
       this.#stored.set(totals.storedBytes);
       const hosts = { leased: fleet.hostsLeased, ready: fleet.hostsReady, waiting: fleet.hostsWaiting };
       for (const [state, count] of Object.entries(hosts)) this.#hosts.set({ state }, count);
-      for (const role of ROLES) this.#workers.set({ role }, fleet.workers.filter((each) => each.alive && each.role === role).length);
+      for (const role of ROLES)
+        this.#workers.set({ role }, fleet.workers.filter((each) => each.alive && each.role === role).length);
       for (const state of CRAWL_STATES) this.#crawls.set({ state }, totals.crawls[state] ?? 0);
       for (const state of URL_STATES) this.#urls.set({ state }, totals.urls[state] ?? 0);
     } else for (const gauge of [this.#backlog, this.#stored]) gauge.remove();

@@ -87,7 +87,12 @@ export class Shift {
   }
 
   /** Repeats a step until the role stops. A step that finds a server away is simply due again. */
-  async repeat(topic: string, step: () => Promise<void>, rest: () => Promise<void>, until = this.stopping): Promise<void> {
+  async repeat(
+    topic: string,
+    step: () => Promise<void>,
+    rest: () => Promise<void>,
+    until = this.stopping,
+  ): Promise<void> {
     while (!until.aborted) {
       try {
         await step();
@@ -106,7 +111,12 @@ export class Shift {
     const over = new AbortController();
     await this.#beat();
     const beating = pause(HEARTBEAT_MS, over.signal).then(() =>
-      this.repeat('heartbeat', () => this.#beat(), () => pause(HEARTBEAT_MS, over.signal), over.signal),
+      this.repeat(
+        'heartbeat',
+        () => this.#beat(),
+        () => pause(HEARTBEAT_MS, over.signal),
+        over.signal,
+      ),
     );
     const ended = (async (): Promise<void> => {
       await work().catch((error: unknown) => this.fail(error));
@@ -130,7 +140,13 @@ export class Shift {
 
   #takeLoad(): Load {
     const { start, loop, urls, committingMs, workMs } = this.#period;
-    this.#period = { start: performance.now(), loop: performance.eventLoopUtilization(), urls: 0, committingMs: 0, workMs: 0 };
+    this.#period = {
+      start: performance.now(),
+      loop: performance.eventLoopUtilization(),
+      urls: 0,
+      committingMs: 0,
+      workMs: 0,
+    };
     const elapsed = Math.max(this.#period.start - start, HEARTBEAT_MS);
     const core = performance.eventLoopUtilization(loop).utilization * ((this.#period.start - start) / elapsed);
     return {

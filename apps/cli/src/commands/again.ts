@@ -14,44 +14,75 @@ import { say, showStatusLine } from '../terminal.ts';
 type Flags = Place & SettingFlags & { detach?: boolean };
 
 export function retry(name: string, flags: Flags & { host?: string; code?: string }): Promise<void> {
-  const only = { host: flags.host === undefined ? undefined : parseHost(flags.host), code: flags.code?.trim().toLowerCase() };
-  return withCrawl(flags, name, async (services, crawl) => {
-    const queued = await retryUrls(services.database, crawl, only);
-    say(queued > 0 ? `Queued ${counted(queued, 'URL')} again.` : `${name} has no such failure to retry.`);
-    const { state } = await reloaded(services, crawl);
-    if (state === 'paused') say('The crawl is paused. To go on:', `  ${commandFor(flags, 'crawl', '--name', name)}`);
-    if (state !== 'running') return;
-    return flags.detach ? sayDetached(flags, crawl) : runInForeground(flags, services, crawl);
-  }, { queues: !flags.detach });
+  const only = {
+    host: flags.host === undefined ? undefined : parseHost(flags.host),
+    code: flags.code?.trim().toLowerCase(),
+  };
+  return withCrawl(
+    flags,
+    name,
+    async (services, crawl) => {
+      const queued = await retryUrls(services.database, crawl, only);
+      say(queued > 0 ? `Queued ${counted(queued, 'URL')} again.` : `${name} has no such failure to retry.`);
+      const { state } = await reloaded(services, crawl);
+      if (state === 'paused') say('The crawl is paused. To go on:', `  ${commandFor(flags, 'crawl', '--name', name)}`);
+      if (state !== 'running') return;
+      return flags.detach ? sayDetached(flags, crawl) : runInForeground(flags, services, crawl);
+    },
+    { queues: !flags.detach },
+  );
 }
 
 export async function recrawl(name: string, flags: Flags): Promise<void> {
   const settings = await settingsOf(flags);
-  await withCrawl(flags, name, async (services, crawl) => {
-    await startRecrawl(services.database, crawl, settings);
-    return flags.detach ? sayDetached(flags, crawl) : runInForeground(flags, services, crawl);
-  }, { queues: !flags.detach });
+  await withCrawl(
+    flags,
+    name,
+    async (services, crawl) => {
+      await startRecrawl(services.database, crawl, settings);
+      return flags.detach ? sayDetached(flags, crawl) : runInForeground(flags, services, crawl);
+    },
+    { queues: !flags.detach },
+  );
 }
 
 export async function reparse(name: string, flags: Flags): Promise<void> {
   const settings = await settingsOf(flags);
-  await withCrawl(flags, name, async (services, crawl) => {
-    const { database } = services;
-    await changeSettings(database, crawl, settings);
-    await startReparse(database, crawl);
-    if (flags.detach) return say(`Submitted a reparse of ${name}. It runs where a fleet or \`serve\` does.`);
-    const stop = stopSignal();
-    const tally = async (): Promise<Record<string, number>> => (await readCounters(database, crawl.id)).reparse;
-    await whileRunning(['scheduler', 'parser'], services, { crawlId: crawl.id, offers: false }, stop, async (over) => {
-      while (!over.aborted && (await patiently(() => isParsing(database, crawl.id), over, () => {}))) {
-        if (process.stderr.isTTY) showStatusLine(`${formatCount((await tally())['pages'] ?? 0)} read again`);
-        await pause(100, over);
-      }
-      showStatusLine('');
-    });
-    const { pages = 0, titles = 0, missing = 0 } = await tally();
-    say(`Read ${counted(pages, 'page')} of ${name} again: ${counted(titles, 'title')} changed.`);
-    if (missing > 0) say(`${counted(missing, 'page')} had no readable bytes stored, and stayed the same.`);
-    if (stop.aborted) process.exitCode = Number(stop.reason);
-  }, { queues: !flags.detach });
+  await withCrawl(
+    flags,
+    name,
+    async (services, crawl) => {
+      const { database } = services;
+      await changeSettings(database, crawl, settings);
+      await startReparse(database, crawl);
+      if (flags.detach) return say(`Submitted a reparse of ${name}. It runs where a fleet or \`serve\` does.`);
+      const stop = stopSignal();
+      const tally = async (): Promise<Record<string, number>> => (await readCounters(database, crawl.id)).reparse;
+      await whileRunning(
+        ['scheduler', 'parser'],
+        services,
+        { crawlId: crawl.id, offers: false },
+        stop,
+        async (over) => {
+          while (
+            !over.aborted &&
+            (await patiently(
+              () => isParsing(database, crawl.id),
+              over,
+              () => {},
+            ))
+          ) {
+            if (process.stderr.isTTY) showStatusLine(`${formatCount((await tally())['pages'] ?? 0)} read again`);
+            await pause(100, over);
+          }
+          showStatusLine('');
+        },
+      );
+      const { pages = 0, titles = 0, missing = 0 } = await tally();
+      say(`Read ${counted(pages, 'page')} of ${name} again: ${counted(titles, 'title')} changed.`);
+      if (missing > 0) say(`${counted(missing, 'page')} had no readable bytes stored, and stayed the same.`);
+      if (stop.aborted) process.exitCode = Number(stop.reason);
+    },
+    { queues: !flags.detach },
+  );
 }

@@ -17,7 +17,9 @@ import { say } from '../terminal.ts';
 
 /** On a laptop, a crawl that has work moves only while some command runs it. */
 export async function sayIfUnattended(place: Place, { database }: Services, { id, name }: Crawl): Promise<void> {
-  const isAttended = (await listWorkers(database)).some((each) => each.role === 'scheduler' && each.alive && !hasEnded(each));
+  const isAttended = (await listWorkers(database)).some(
+    (each) => each.role === 'scheduler' && each.alive && !hasEnded(each),
+  );
   if (isAttended || (await crawlById(database, id))?.state !== 'running') return;
   say('No worker is running. To go on:', `  ${commandFor(place, 'crawl', '--name', name)}`);
 }
@@ -33,7 +35,8 @@ export function move(name: string, to: keyof typeof MOVES, place: Place): Promis
 }
 
 async function confirm(question: string): Promise<boolean> {
-  if (!process.stdin.isTTY) throw new UsageError('not_confirmed', 'There is no terminal to ask on; give --yes to delete.');
+  if (!process.stdin.isTTY)
+    throw new UsageError('not_confirmed', 'There is no terminal to ask on; give --yes to delete.');
   const terminal = readline.createInterface({ input: process.stdin, output: process.stderr });
   const answer = await terminal.question(`${question} [y/N] `).catch(() => '');
   terminal.close();
@@ -52,10 +55,15 @@ export function remove(name: string, flags: Place & { yes?: boolean }): Promise<
 
 export async function set(name: string, flags: Place & SettingFlags): Promise<void> {
   const settings = await settingsOf(flags);
-  if (Object.keys(settings).length === 0) throw new UsageError('no_settings', 'Give a setting to change, such as --delay 2s.');
+  if (Object.keys(settings).length === 0)
+    throw new UsageError('no_settings', 'Give a setting to change, such as --delay 2s.');
   await withCrawl(flags, name, async (services, crawl) => {
     const changed = await changeSettings(services.database, crawl, settings);
-    say(changed.length > 0 ? `Changed ${changed.map(flagOf).join(', ')} of ${name}.` : `${name} has these settings already.`);
+    say(
+      changed.length > 0
+        ? `Changed ${changed.map(flagOf).join(', ')} of ${name}.`
+        : `${name} has these settings already.`,
+    );
     await sayIfUnattended(flags, services, crawl);
   });
 }

@@ -24,14 +24,17 @@ export async function crawl(typed: string[], flags: CrawlFlags): Promise<void> {
   if (fault) throw new UsageError('bad_name', fault.message, 'name');
   await withSeeds(typed, flags.seeds, (seeds) => {
     const name = flags.name ?? seeds.name;
-    if (name === undefined) throw new UsageError('no_seeds', 'Give a URL, --seeds FILE, or the --name of a crawl to resume.');
+    if (name === undefined)
+      throw new UsageError('no_seeds', 'Give a URL, --seeds FILE, or the --name of a crawl to resume.');
     const hasSeeds = seeds.name !== undefined;
     return connected(flags, { create: hasSeeds, queues: !flags.detach }, async (services) => {
       const { database } = services;
-      const begun = (hasSeeds && (await createCrawl(database, name, settings))) || (await resume(database, name, settings));
+      const begun =
+        (hasSeeds && (await createCrawl(database, name, settings))) || (await resume(database, name, settings));
       await addSeeds(database, begun, seeds.urls, { trusted: true });
       const current = await reloaded(services, begun);
-      if (current.lastUrlId === 0) throw new UsageError('no_seeds', `The crawl ${name} has no seeds yet; give a URL or --seeds FILE.`);
+      if (current.lastUrlId === 0)
+        throw new UsageError('no_seeds', `The crawl ${name} has no seeds yet; give a URL or --seeds FILE.`);
       if (current.state === 'finished' && begun.state === 'finished') return sayFinished(flags, database, current);
       return flags.detach ? sayDetached(flags, current) : runInForeground(flags, services, current);
     });

@@ -21,7 +21,8 @@ export function exportCrawl(name: string, flags: Place & ExportInput & { output?
     const source = { database, archives, crawl, onMissing: () => void missing++ };
     try {
       if (output === undefined) await pipeline(await exportStream(source, options), process.stdout, { end: false });
-      else if (format === 'files') await (await import('@crawlfleet/export/files')).exportFolder(source, options, output);
+      else if (format === 'files')
+        await (await import('@crawlfleet/export/files')).exportFolder(source, options, output);
       else await writeWhole(await exportStream(source, options), output);
     } catch (error) {
       if (!(error instanceof Error && 'syscall' in error)) throw error;

@@ -9,10 +9,18 @@ import { say, sayJson, table, warn } from '../terminal.ts';
 
 type Json = { json?: boolean };
 
-export function search(words: string[], flags: Place & Json & { crawl?: string; host?: string; limit: number }): Promise<void> {
+export function search(
+  words: string[],
+  flags: Place & Json & { crawl?: string; host?: string; limit: number },
+): Promise<void> {
   return connected(flags, {}, async ({ database }) => {
     const crawlId = flags.crawl === undefined ? undefined : (await requireCrawl(database, flags.crawl)).id;
-    const { results, next } = await searchPages(database, { query: words.join(' '), crawlId, host: flags.host, limit: flags.limit });
+    const { results, next } = await searchPages(database, {
+      query: words.join(' '),
+      crawlId,
+      host: flags.host,
+      limit: flags.limit,
+    });
     for (const result of results) {
       if (flags.json) sayJson(result);
       else say(result.title || '(no title)', `  ${result.readableUrl}`);
@@ -41,6 +49,8 @@ export function url(typed: string, { json }: Json): void {
   if (json) return sayJson(parts);
   const { parameters, readableHost, ...rest } = parts;
   const host = readableHost === parts.host ? parts.host : `${parts.host} (${readableHost})`;
-  const rows = Object.entries({ ...rest, host }).flatMap(([name, value]) => (value === null ? [] : [[name, String(value)]]));
+  const rows = Object.entries({ ...rest, host }).flatMap(([name, value]) =>
+    value === null ? [] : [[name, String(value)]],
+  );
   say(...table([...rows, ...parameters.map(([name, value]) => ['parameter', `${name} = ${value}`])]));
 }

@@ -46,5 +46,8 @@ function fleetLines({ workers, bottleneck }: FleetStatus): string[] {
     const load = role === 'scheduler' ? '' : `${formatCount(rate)} pages/s, ${Math.round(100 * busy)}% busy`;
     return [role, `${machine}:${pid}`, alive ? load : silence];
   });
-  return [...(rows.length > 0 ? ['Workers:', ...table(rows, '  ')] : []), ...(bottleneck.kind === 'idle' ? [] : [bottleneck.sentence])];
+  return [
+    ...(rows.length > 0 ? ['Workers:', ...table(rows, '  ')] : []),
+    ...(bottleneck.kind === 'idle' ? [] : [bottleneck.sentence]),
+  ];
 }

@@ -15,7 +15,10 @@ interface WorkerFlags extends Place {
 export async function worker(role: Role, flags: WorkerFlags): Promise<void> {
   const { metricsPort, metricsHost, concurrency, threads, maxJobs } = flags;
   if (!flags.databaseUrl || !flags.redisUrl) {
-    throw new UsageError('not_a_fleet', `A ${role} needs --database-url and --redis-url; without a fleet, \`crawl\` or \`serve\` runs every role.`);
+    throw new UsageError(
+      'not_a_fleet',
+      `A ${role} needs --database-url and --redis-url; without a fleet, \`crawl\` or \`serve\` runs every role.`,
+    );
   }
   const stop = stopSignal();
   const meter = metricsPort === undefined ? undefined : new (await import('@crawlfleet/telemetry/metrics')).Metrics();

@@ -121,7 +121,10 @@ export class Exchange {
       const wasStale = mayRepeat && request.reusedSocket && request.socket?.bytesRead === bytesBefore;
       const failure = failureOf(error);
       // On a used connection, the junk may be the overflow of an earlier response whose length was wrong.
-      this.#onError(failure === NOT_HTTP && request.reusedSocket ? { ...failure, kind: 'transient' } : failure, wasStale);
+      this.#onError(
+        failure === NOT_HTTP && request.reusedSocket ? { ...failure, kind: 'transient' } : failure,
+        wasStale,
+      );
     });
     return request;
   }

@@ -45,7 +45,8 @@ export class HeadRepair {
       const blankLine = /\n\r?\n/.exec(recent);
       if (!blankLine) {
         const all = held + text;
-        const mayBeHttp = held.length >= SHORTEST_STATUS_LINE || all.length < SHORTEST_STATUS_LINE || /^.{0,8}http/is.test(all);
+        const mayBeHttp =
+          held.length >= SHORTEST_STATUS_LINE || all.length < SHORTEST_STATUS_LINE || /^.{0,8}http/is.test(all);
         const holds = mayBeHttp && all.length <= MAX_HEAD_BYTES;
         this.#held = holds ? all : null;
         this.#lastHeld = recent.slice(-2);

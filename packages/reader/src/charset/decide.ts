@@ -47,7 +47,8 @@ export function decideCharset(bytes: Uint8Array, { override, header, xml }: Char
   const labels = labelsOf(body, sentUtf16 ? null : sent, xml);
   const fallback: CharsetDecision = { charset: xml ? 'UTF-8' : LATIN_1, source: 'default' };
   const ascii = valid && isAscii(whole);
-  if (escaped && (ascii || labels.some(({ charset }) => charset === 'ISO-2022-JP'))) return credit('ISO-2022-JP', labels);
+  if (escaped && (ascii || labels.some(({ charset }) => charset === 'ISO-2022-JP')))
+    return credit('ISO-2022-JP', labels);
   if (ascii) return labels[0] ?? fallback;
   if (valid) return labels.find(({ charset }) => isUtf8ByChance(whole, charset)) ?? credit('UTF-8', labels);
   return credit(charsetOfInvalidUtf8(body, labels), labels);

@@ -5,7 +5,18 @@ import { decode } from './decode.ts';
 import { oddness } from './oddness.ts';
 import type { Sample } from './sample.ts';
 
-export const T = { label: 3, labelShare: 0.1, model: 0.4, prior: 1, l1: 0.3, absent: 1, base: 2.5, half: 0.5, n: 256, ...JSON.parse(process.env.T ?? '{}') };
+export const T = {
+  label: 3,
+  labelShare: 0.1,
+  model: 0.4,
+  prior: 1,
+  l1: 0.3,
+  absent: 1,
+  base: 2.5,
+  half: 0.5,
+  n: 256,
+  ...JSON.parse(process.env.T ?? '{}'),
+};
 
 export const LATIN_1 = 'windows-1252';
 
@@ -111,6 +122,9 @@ function modelFit(bytes: Buffer, readings: Reading[]): (charset: string) => numb
 /** jschardet rules a charset out for one invalid byte, so it is not shown the runs that the favourite finds damaged. */
 function soundRuns(bytes: Buffer, favourite: string): Buffer {
   const texts = decode(bytes, favourite).split('\n');
-  const runs = bytes.toString('latin1').split('\n').filter((run, index) => run && !texts[index]?.includes('\ufffd'));
+  const runs = bytes
+    .toString('latin1')
+    .split('\n')
+    .filter((run, index) => run && !texts[index]?.includes('\ufffd'));
   return runs.length > 0 ? Buffer.from(runs.join(' '), 'latin1') : bytes;
 }

@@ -16,7 +16,9 @@ const MAX_RUN_BYTES = 160;
 const SCAN_BYTES = 512;
 const BYTES_PER_HIGH_BYTE = 4;
 /** No charset uses these inside a character. */
-const ENDS_RUN = Uint8Array.from({ length: 256 }, (_, byte) => Number(byte < SPACE || '<>"'.includes(String.fromCharCode(byte))));
+const ENDS_RUN = Uint8Array.from({ length: 256 }, (_, byte) =>
+  Number(byte < SPACE || '<>"'.includes(String.fromCharCode(byte))),
+);
 
 /** Takes runs from the start of the body until it has about `wanted` high bytes. */
 export function sampleOf(body: Uint8Array, wanted: number): Sample {

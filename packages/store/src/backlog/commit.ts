@@ -39,7 +39,11 @@ export async function commitEntries(
     const ours = entries.filter((entry) => taken.some(({ id }) => id === entry.id));
     const traps = ours.flatMap((entry) => entry.traps).map((trap) => ({ ...trap, key: keyOf(trap.pattern) }));
     if (traps.length > 0) ledger.write(ledger.sql.query(NOTE_TRAPS, [crawlId, JSON.stringify(traps)]));
-    return recordPages(ledger, ours.flatMap(({ results }) => results), cache);
+    return recordPages(
+      ledger,
+      ours.flatMap(({ results }) => results),
+      cache,
+    );
   });
   for (const [url, seen] of learned ?? []) cache.set(url, seen);
 }

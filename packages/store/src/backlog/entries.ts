@@ -89,6 +89,10 @@ export async function splitEntry(database: Database, workerId: string, entry: Ba
     );
     if (kept.length === 0) return;
     const shared = { crawlId: entry.crawlId, segmentId: entry.segment?.id ?? null };
-    await addEntries(sql, entry.outcomes.slice(1).map((outcome) => ({ ...shared, outcomes: [outcome] })), entry.attempts);
+    await addEntries(
+      sql,
+      entry.outcomes.slice(1).map((outcome) => ({ ...shared, outcomes: [outcome] })),
+      entry.attempts,
+    );
   });
 }

@@ -22,7 +22,11 @@ export async function retryRange(ledger: Ledger, range: Range, { host, codes }: 
        AND coalesce(p.code = ANY($5::text[]), p.code <> ALL($6::text[]))`,
     [...range, host ?? null, codes ?? null, DELIBERATE_BLOCKS],
   );
-  await requeue(ledger, failed.map(({ id }) => id), 'forgotten');
+  await requeue(
+    ledger,
+    failed.map(({ id }) => id),
+    'forgotten',
+  );
   ledger.count('total', 'retried', failed.length);
 }
 
@@ -53,7 +57,11 @@ export async function reparseRange(ledger: Ledger, range: Range): Promise<void> 
      FROM ${PAGES} AND p.state = 'done' GROUP BY p.segment_id`,
     range,
   );
-  for (const { segmentId, outcomes } of groups) if (segmentId === null) ledger.count('reparse', 'missing', outcomes.length);
+  for (const { segmentId, outcomes } of groups)
+    if (segmentId === null) ledger.count('reparse', 'missing', outcomes.length);
   const stored = groups.filter(({ segmentId }) => segmentId !== null);
-  await addEntries(ledger.sql, stored.map((group) => ({ ...group, crawlId: ledger.crawl.id })));
+  await addEntries(
+    ledger.sql,
+    stored.map((group) => ({ ...group, crawlId: ledger.crawl.id })),
+  );
 }

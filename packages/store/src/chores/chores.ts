@@ -43,7 +43,7 @@ export async function doChore(database: Database, crawlId: number, { reparse = t
 /** Does all but a reparse, which needs parsers. A scheduler finishes what a killed command leaves. */
 export async function finishChores(database: Database, crawlId: number): Promise<number> {
   let total = 0;
-  for (let queued; (queued = await doChore(database, crawlId, { reparse: false })) !== null; ) total += queued;
+  for (let queued; (queued = await doChore(database, crawlId, { reparse: false })) !== null;) total += queued;
   return total;
 }
 

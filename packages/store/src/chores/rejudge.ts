@@ -21,7 +21,10 @@ const UNFETCHED = `
 export async function rejudgeRange(ledger: Ledger, range: Range, onlyOutOfScope: boolean): Promise<void> {
   const { settings } = ledger.crawl;
   const urls = await ledger.sql.query<Unfetched>(UNFETCHED, [...range, onlyOutOfScope]);
-  const inScope = await scopeFor(ledger, urls.map(({ url }) => url));
+  const inScope = await scopeFor(
+    ledger,
+    urls.map(({ url }) => url),
+  );
   const judge = judgeBy(settings);
   const replacements: Discovery[] = [];
   const verdictOn = (candidate: Unfetched): LeftOut | null => {
@@ -31,13 +34,19 @@ export async function rejudgeRange(ledger: Ledger, range: Range, onlyOutOfScope:
     replacements.push({ urls: [stripped], kind, depth, referrerId, hops, cash: 0 });
     return 'strip_param';
   };
-  const changed = urls.map((url) => ({ url, leftOut: verdictOn(url) })).filter(({ url, leftOut }) => leftOut !== url.leftOut);
+  const changed = urls
+    .map((url) => ({ url, leftOut: verdictOn(url) }))
+    .filter(({ url, leftOut }) => leftOut !== url.leftOut);
 
-  const withdrawn = await withdraw(ledger, changed.filter(({ url }) => url.leftOut === null).map(({ url }) => url));
+  const withdrawn = await withdraw(
+    ledger,
+    changed.filter(({ url }) => url.leftOut === null).map(({ url }) => url),
+  );
   const changes = new UrlChanges(ledger);
   for (const { url, leftOut } of changed) {
     // A URL that was no longer in the frontier has been fetched, and keeps its row.
-    if (url.leftOut !== null || withdrawn.has(url.id)) changes.update(url, { depth: url.depth, leftOut, referrerId: null });
+    if (url.leftOut !== null || withdrawn.has(url.id))
+      changes.update(url, { depth: url.depth, leftOut, referrerId: null });
   }
   changes.write();
   await admit(ledger, replacements);
@@ -47,7 +56,10 @@ async function withdraw(ledger: Ledger, urls: Unfetched[]): Promise<Set<number>>
   const { sql, crawl } = ledger;
   if (urls.length === 0) return new Set();
   const hosts = [...new Set(urls.map(({ host }) => host))];
-  await sql.query('SELECT FROM queues WHERE host = ANY($2::text[]) AND crawl_id = $1 ORDER BY host FOR UPDATE', [crawl.id, hosts]);
+  await sql.query('SELECT FROM queues WHERE host = ANY($2::text[]) AND crawl_id = $1 ORDER BY host FOR UPDATE', [
+    crawl.id,
+    hosts,
+  ]);
   const removed = await sql.query<{ id: number; host: string }>(
     'DELETE FROM frontier WHERE crawl_id = $1 AND url_id = ANY($2::bigint[]) RETURNING url_id AS id, host',
     [crawl.id, urls.map(({ id }) => id)],

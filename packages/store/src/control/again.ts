@@ -7,10 +7,12 @@ import { control, refuseIfCancelled, wrongState } from './lifecycle.ts';
 import { forgetSetAside } from './set-aside.ts';
 import { applySettings } from './settings.ts';
 
-
-
 /** Queues failed URLs again, and says how many. */
-export async function retryUrls(database: Database, crawl: Crawl, only: { host?: string; code?: string }): Promise<number> {
+export async function retryUrls(
+  database: Database,
+  crawl: Crawl,
+  only: { host?: string; code?: string },
+): Promise<number> {
   const statement = `SELECT coalesce(sum(count), 0) AS count FROM counters
     WHERE crawl_id = $1 AND facet = 'total' AND value = 'retried'`;
   const retried = async (sql: Sql): Promise<number> =>

@@ -7,8 +7,22 @@ const CHUNK = 5000;
 
 // The frontier goes first: a batch that is still out can then deliver nothing.
 const TABLES = [
-  'frontier', 'queues', 'backlog', 'chores', 'depth_fixes', 'pages', 'urls', 'seeds', 'roots', 'left_out_hosts',
-  'origins', 'traps', 'bans', 'counters', 'samples', 'clocks',
+  'frontier',
+  'queues',
+  'backlog',
+  'chores',
+  'depth_fixes',
+  'pages',
+  'urls',
+  'seeds',
+  'roots',
+  'left_out_hosts',
+  'origins',
+  'traps',
+  'bans',
+  'counters',
+  'samples',
+  'clocks',
 ];
 
 export type DeleteBytes = (segments: SegmentKey[]) => Promise<void>;
@@ -34,7 +48,9 @@ export async function purgeCrawl(sql: Sql, crawlId: number, deleteBytes: DeleteB
     while ((await sql.query(statement, [crawlId])).length > 0 || (await sql.query(remains, [crawlId])).length > 0);
   }
   for (;;) {
-    const segments = await sql.query<SegmentKey>('SELECT location, key FROM segments WHERE crawl_id = $1 LIMIT 500', [crawlId]);
+    const segments = await sql.query<SegmentKey>('SELECT location, key FROM segments WHERE crawl_id = $1 LIMIT 500', [
+      crawlId,
+    ]);
     if (segments.length === 0) break;
     await deleteBytes(segments);
     await sql.query('DELETE FROM segments WHERE key = ANY($1::text[])', [segments.map(({ key }) => key)]);

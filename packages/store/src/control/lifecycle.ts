@@ -38,7 +38,10 @@ export function refuseIfCancelled(crawl: Crawl): void {
 async function move({ sql, crawl }: Ledger, state: CrawlState): Promise<void> {
   if (crawl.state === state) return;
   if (crawl.state === 'finished' || crawl.state === 'cancelled') {
-    throw wrongState(crawl, `it cannot be ${state === 'running' ? 'resumed; `recrawl` visits its pages again' : state}`);
+    throw wrongState(
+      crawl,
+      `it cannot be ${state === 'running' ? 'resumed; `recrawl` visits its pages again' : state}`,
+    );
   }
   await sql.query(
     `WITH withdrawn AS (DELETE FROM leases WHERE crawl_id = $1 AND worker IS NULL)

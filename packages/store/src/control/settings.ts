@@ -25,20 +25,20 @@ export async function changeSettings(database: Database, crawl: Crawl, given: Pa
 export async function applySettings(ledger: Ledger, given: Partial<Settings>): Promise<Name[]> {
   const { sql, crawl } = ledger;
   const { settings, reason } = crawl;
-    const names = (Object.keys(given) as Name[]).filter((name) => !isDeepStrictEqual(given[name], settings[name]));
-    const touches = (group: Name[]): boolean => names.some((name) => group.includes(name));
-    if (names.length === 0) return names;
-    await sql.query('UPDATE crawls SET settings = $2, settings_version = settings_version + 1 WHERE id = $1', [
-      crawl.id,
-      toJson({ ...settings, ...given }),
-    ]);
-    if (touches(ADMISSION)) await addChore(ledger, 'rejudge');
-    if (touches(REACH)) await forgetSetAside(sql, crawl.id, null);
-    if (touches(BUDGETS)) {
-      // A scheduler that planned by the old limits must not hold a queue after this.
-      await lockOffers(sql);
-      await sql.query('UPDATE queues SET held_by = NULL WHERE crawl_id = $1 AND held_by IS NOT NULL', [crawl.id]);
-      if (reason !== null) await reopen(ledger);
-    }
-    return names;
+  const names = (Object.keys(given) as Name[]).filter((name) => !isDeepStrictEqual(given[name], settings[name]));
+  const touches = (group: Name[]): boolean => names.some((name) => group.includes(name));
+  if (names.length === 0) return names;
+  await sql.query('UPDATE crawls SET settings = $2, settings_version = settings_version + 1 WHERE id = $1', [
+    crawl.id,
+    toJson({ ...settings, ...given }),
+  ]);
+  if (touches(ADMISSION)) await addChore(ledger, 'rejudge');
+  if (touches(REACH)) await forgetSetAside(sql, crawl.id, null);
+  if (touches(BUDGETS)) {
+    // A scheduler that planned by the old limits must not hold a queue after this.
+    await lockOffers(sql);
+    await sql.query('UPDATE queues SET held_by = NULL WHERE crawl_id = $1 AND held_by IS NOT NULL', [crawl.id]);
+    if (reason !== null) await reopen(ledger);
+  }
+  return names;
 }

@@ -138,7 +138,9 @@ export function releaseLeases(database: Database, releases: Release[], deliverie
     const heldOutcomes = new Set(held.flatMap(({ outcomes }) => outcomes));
     const settledOnly = <Part extends Release | Delivery>(part: Part): Part => ({
       ...part,
-      outcomes: part.outcomes.filter((outcome) => heldOutcomes.has(outcome) && keys.has(`${part.crawlId} ${outcome.urlId}`)),
+      outcomes: part.outcomes.filter(
+        (outcome) => heldOutcomes.has(outcome) && keys.has(`${part.crawlId} ${outcome.urlId}`),
+      ),
     });
     return save(sql, held.map(settledOnly), deliveries.map(settledOnly));
   });

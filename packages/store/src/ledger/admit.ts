@@ -50,7 +50,10 @@ export async function admit(ledger: Ledger, discoveries: Discovery[], cache?: Se
 
   const urls = [...wanted.keys()];
   const keys = urls.map((url) => urlKey(crawl.id, url));
-  addRoots(ledger, Array.from(wanted).flatMap(([url, { from }]) => (widensScope(ledger, from) ? [url] : [])));
+  addRoots(
+    ledger,
+    Array.from(wanted).flatMap(([url, { from }]) => (widensScope(ledger, from) ? [url] : [])),
+  );
   const [found, inScope] = await Promise.all([
     sql.query<StoredUrl & { position: number }>(FIND, [keys]),
     scopeFor(ledger, urls),
@@ -66,7 +69,10 @@ export async function admit(ledger: Ledger, discoveries: Discovery[], cache?: Se
     if (!before) {
       const id = ledger.newUrlId();
       const leftOut = judge({ url, depth, kind }, inScope(url));
-      changes.insert({ id, key: keys[position] ?? '', url, host: hostOf(url), kind, depth, referrerId, hops, leftOut }, cash);
+      changes.insert(
+        { id, key: keys[position] ?? '', url, host: hostOf(url), kind, depth, referrerId, hops, leftOut },
+        cash,
+      );
       learned.set(url, { id, depth });
       continue;
     }

@@ -31,7 +31,10 @@ export async function fixDepths(database: Database, crawlId: number): Promise<bo
   const more = await withLedger(database, crawlId, async (ledger) => {
     type Shorter = { url: string; kind: UrlKind; depth: number; referrerId: number };
     const shorter = await ledger.sql.query<Shorter>(TAKE, [crawlId]);
-    await admit(ledger, shorter.map(({ url, ...path }) => ({ ...path, urls: [url], hops: 0, cash: 0 })));
+    await admit(
+      ledger,
+      shorter.map(({ url, ...path }) => ({ ...path, urls: [url], hops: 0, cash: 0 })),
+    );
     return ledger.sql.query('SELECT FROM depth_fixes WHERE crawl_id = $1 LIMIT 1', [crawlId]);
   });
   return more?.length === 1;

@@ -37,7 +37,10 @@ interface Step {
 }
 
 const MOST_REDIRECTS = 20;
-const TOO_MANY_REDIRECTS = { code: 'too_many_redirects', sentence: `It is the end of over ${MOST_REDIRECTS} redirects in a row.` };
+const TOO_MANY_REDIRECTS = {
+  code: 'too_many_redirects',
+  sentence: `It is the end of over ${MOST_REDIRECTS} redirects in a row.`,
+};
 const MOST_SITEMAP_LEVELS = 5;
 
 const STANDINGS = `
@@ -67,7 +70,10 @@ export async function recordPages(ledger: Ledger, results: Result[], cache: Seen
     countPage(ledger, page, 1);
   }
   writePages(ledger, steps);
-  await endRedirectLoops(ledger, steps.filter(({ page }) => page.state === 'redirected').map(({ url }) => url.id));
+  await endRedirectLoops(
+    ledger,
+    steps.filter(({ page }) => page.state === 'redirected').map(({ url }) => url.id),
+  );
   return learned;
 }
 
@@ -141,16 +147,26 @@ function writePages(ledger: Ledger, steps: Step[]): void {
   if (steps.length === 0) return;
   const replaced = steps.filter(({ url }) => url.page).map(({ url }) => url.id);
   if (replaced.length > 0) {
-    ledger.write(sql.query('DELETE FROM pages WHERE crawl_id = $1 AND url_id = ANY($2::bigint[])', [crawl.id, replaced]));
+    ledger.write(
+      sql.query('DELETE FROM pages WHERE crawl_id = $1 AND url_id = ANY($2::bigint[])', [crawl.id, replaced]),
+    );
   }
   const pages = toJson(steps.map(({ page }) => page));
   ledger.write(sql.query('INSERT INTO pages SELECT * FROM json_populate_recordset(NULL::pages, $1::json)', [pages]));
 
   const isSearchable = ({ page, outcome }: Step): boolean =>
     page.state === 'done' && !page.noindex && outcome.kind === 'page';
-  const entries = steps.filter((step) => step.found && isSearchable(step)).map(({ url, outcome, page }) => {
-    return { urlId: url.id, url: outcome.url, host: url.host, title: page.title ?? null, digest: page.digest ?? null };
-  });
+  const entries = steps
+    .filter((step) => step.found && isSearchable(step))
+    .map(({ url, outcome, page }) => {
+      return {
+        urlId: url.id,
+        url: outcome.url,
+        host: url.host,
+        title: page.title ?? null,
+        digest: page.digest ?? null,
+      };
+    });
   const hidden = steps.filter((step) => step.url.page && !isSearchable(step)).map(({ url }) => url.id);
   ledger.write(indexPages(sql, crawl.id, entries));
   ledger.write(unindexPages(sql, crawl.id, hidden));

@@ -71,7 +71,11 @@ export class UrlChanges {
   write(): void {
     const hosts = Array.from(this.#outOfScope, ([host, urls]) => ({ domain: domainOf(host), host, urls }));
     const { sql, crawl } = this.#ledger;
-    for (const [statement, rows] of [[INSERT, this.#inserts], [UPDATE, this.#updates], [COUNT_HOSTS, hosts]] as const) {
+    for (const [statement, rows] of [
+      [INSERT, this.#inserts],
+      [UPDATE, this.#updates],
+      [COUNT_HOSTS, hosts],
+    ] as const) {
       if (rows.length > 0) this.#ledger.write(sql.query(statement, [crawl.id, toJson(rows)]));
     }
   }

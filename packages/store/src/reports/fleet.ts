@@ -48,7 +48,10 @@ const DEPTHS = `
     EXISTS (SELECT FROM crawls WHERE state = 'running') AS "hasRunningCrawl"`;
 
 export async function fleetStatus(sql: Sql): Promise<FleetStatus> {
-  const [[found], workers] = await Promise.all([sql.query<Depths & { hasRunningCrawl: boolean }>(DEPTHS, []), listWorkers(sql)]);
+  const [[found], workers] = await Promise.all([
+    sql.query<Depths & { hasRunningCrawl: boolean }>(DEPTHS, []),
+    listWorkers(sql),
+  ]);
   if (!found) throw new Error('The fleet gave no row.');
   const { hasRunningCrawl, ...depths } = found;
   return {

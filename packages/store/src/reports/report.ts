@@ -11,6 +11,10 @@ export interface CrawlReport extends CrawlStatus, Obstacles {
 }
 
 export async function crawlReport(sql: Sql, crawl: Crawl): Promise<CrawlReport> {
-  const [status, obstacles, fleet] = await Promise.all([crawlStatus(sql, crawl), obstaclesOf(sql, crawl.id), fleetStatus(sql)]);
+  const [status, obstacles, fleet] = await Promise.all([
+    crawlStatus(sql, crawl),
+    obstaclesOf(sql, crawl.id),
+    fleetStatus(sql),
+  ]);
   return { ...status, ...obstacles, settings: showSettings(crawl.settings), fleet };
 }

@@ -72,7 +72,10 @@ export async function crawlStatus(sql: Sql, crawl: Crawl): Promise<CrawlStatus> 
     ((crawl.settings.maxTime ?? Infinity) - (recent?.runningMs ?? 0)) / 1000,
   );
   return {
-    name, state, reason, round,
+    name,
+    state,
+    reason,
+    round,
     createdAt: crawl.createdAt.toISOString(),
     endedAt: crawl.endedAt?.toISOString() ?? null,
     counts,
@@ -100,7 +103,9 @@ export async function obstaclesOf(sql: Sql, crawlId: number): Promise<Obstacles>
       `SELECT host, pattern, pages FROM traps WHERE crawl_id = $1 AND NOT lifted ORDER BY found_at LIMIT ${MOST_LISTED}`,
       [crawlId],
     ),
-    sql.query<{ host: string }>(`SELECT DISTINCT host FROM bans WHERE crawl_id IN (0, $1) LIMIT ${MOST_LISTED}`, [crawlId]),
+    sql.query<{ host: string }>(`SELECT DISTINCT host FROM bans WHERE crawl_id IN (0, $1) LIMIT ${MOST_LISTED}`, [
+      crawlId,
+    ]),
   ]);
   return { setAside, traps, bans: bans.map(({ host }) => host) };
 }

@@ -37,10 +37,12 @@ export function leftOutSentence(rule: LeftOut, url: string, depth: number, setti
 
 export function rowSentence(row: Row): string {
   const cause = row.error?.slice(row.error.indexOf(': ') + 2);
-  if (row.state === 'failed' && row.attempts > 0) return `It failed after ${counted(row.attempts, 'attempt')}. ${cause}`;
+  if (row.state === 'failed' && row.attempts > 0)
+    return `It failed after ${counted(row.attempts, 'attempt')}. ${cause}`;
   if (row.state === 'failed' || row.state === 'blocked') return `It was not requested. ${cause}`;
   if (row.state === 'redirected') return `It redirects (${row.status}) to ${withoutPassword(row.location ?? '')}`;
-  if (row.state === 'skipped') return `Its type, ${row.contentType}, is not one that --accept names, so its body was dropped.`;
+  if (row.state === 'skipped')
+    return `Its type, ${row.contentType}, is not one that --accept names, so its body was dropped.`;
   return `It was fetched (${row.status}) at depth ${row.depth}${row.truncated ? ', and cut at --max-size' : ''}.`;
 }
 
@@ -55,7 +57,8 @@ function causeOfWait({ state, reason }: Crawl, host: HostStatus | undefined, { l
   if (reason) return `The crawl stopped at ${flagOf(reason)} before its turn.`;
   if (state !== 'running') return `The crawl is ${state}.`;
   if (lane === LANE.parked) return 'Its last retry waits until the crawl has nothing else to do.';
-  if (lane >= LANE.retry) return `Its next attempt is due in ${formatDuration(Math.max(rank - Date.now(), 0))}, behind its host's fresh work.`;
+  if (lane >= LANE.retry)
+    return `Its next attempt is due in ${formatDuration(Math.max(rank - Date.now(), 0))}, behind its host's fresh work.`;
   const queue = `${counted(host?.queued ?? 0, 'URL')} in its queue`;
   const delay = host?.delayMs ? `, one each ${formatDuration(host.delayMs)}` : '';
   if (host?.leased) return `Its host is being fetched, with ${queue}${delay}.`;

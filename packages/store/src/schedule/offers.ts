@@ -90,7 +90,6 @@ const OFFER = `
   FROM json_to_recordset($1::json) AS offer (host text, "crawlId" integer, domain text, quota integer, allowance integer)
   RETURNING id`;
 
-
 const PASS_OVER = `
   UPDATE queues q SET held_by = CASE WHEN q.revisits = 0 THEN queue."heldBy" END, due_at = greatest(q.due_at, now())
   FROM json_to_recordset($1::json) AS queue (host text, "crawlId" integer, "heldBy" text)
@@ -116,7 +115,10 @@ export function makeOffers(
     ]);
     const wishes = planner.wishes(survey);
     if (wishes.length === 0) return { survey, leaseIds: [] };
-    const { offers, passedOver } = planner.plan(survey, await sql.query<Candidate>(CANDIDATES, [JSON.stringify(wishes)]));
+    const { offers, passedOver } = planner.plan(
+      survey,
+      await sql.query<Candidate>(CANDIDATES, [JSON.stringify(wishes)]),
+    );
     const [leases] = await Promise.all([
       offers.length > 0 ? sql.query<{ id: string }>(OFFER, [JSON.stringify(offers)]) : [],
       passedOver.length > 0 ? sql.query(PASS_OVER, [JSON.stringify(passedOver)]) : [],
