@@ -26,14 +26,14 @@ export interface Connected extends Services {
 export interface Needs {
   /** Makes the data folder if there is none. */
   create?: boolean;
-  /** Runs roles. Other commands leave Redis alone, and so work without it. */
-  queues?: boolean;
+  /** A command that runs no role leaves Redis alone, and so works without it. */
+  roles?: 'all' | 'some' | 'none';
   meter?: Meter;
 }
 
 export async function connected<Result>(
   place: Place,
-  { create = false, queues: needsQueues = false, meter = noMeter }: Needs,
+  { create = false, roles = 'none', meter = noMeter }: Needs,
   work: (services: Connected) => Promise<Result>,
 ): Promise<Result> {
   // An empty variable is an unset one.
@@ -46,9 +46,9 @@ export async function connected<Result>(
   const database = await openDatabase({ databaseUrl, dataDir, create, log });
   const opened: { close(): Promise<void> }[] = [database];
   try {
-    const archives = openArchives({ database, dataDir, archiveUrl });
+    const archives = openArchives({ database, dataDir, archiveUrl, handOver: roles === 'all' });
     opened.push(archives);
-    const shared = needsQueues ? redisUrl : undefined;
+    const shared = roles === 'none' ? undefined : redisUrl;
     const queues = await openQueues({ redisUrl: shared, namespace: shared ? await installationId(database) : '', log });
     opened.push(queues);
     return await work({ database, archives, queues, log, meter });

@@ -14,7 +14,7 @@ import type { Release, Retry } from '@crawlfleet/store/leases/release';
 import { HostGate, type Connection } from './host-gate.ts';
 import type { FetchRequest, FetchResult, HttpClient } from './http/client.ts';
 import { HostCookies } from './http/cookies.ts';
-import { ABORTED } from './http/failures.ts';
+import { ABORTED, STALE_CONNECTION } from './http/failures.ts';
 import { fetchRobots, ROBOTS_MAX_SIZE } from './http/fetch-robots.ts';
 import type { Lease } from './lease.ts';
 import type { NetworkWatch } from './network-watch.ts';
@@ -195,8 +195,15 @@ export class Visit {
     this.#conclude(url, judgement, capture);
   }
 
-  /** A request that was not made, or that failed by our own network's fault, counts as aborted. */
+  /** A stale connection costs no attempt, but its request counts for the delay. */
   async #ask(connection: Connection, asking: Asking, mayStart: () => boolean): Promise<FetchResult> {
+    const result = await this.#askOnce(connection, asking, mayStart);
+    if (!('failure' in result) || result.failure !== STALE_CONNECTION) return result;
+    return (await this.#gate.turnOf(connection)) ? this.#askOnce(connection, asking, mayStart) : { failure: ABORTED };
+  }
+
+  /** A request that was not made, or that failed by our own network's fault, counts as aborted. */
+  async #askOnce(connection: Connection, asking: Asking, mayStart: () => boolean): Promise<FetchResult> {
     const { client, network, meter, aborting: signal } = this.#tools;
     const { host, trusted, seeded } = this.#batch;
     const settings = this.#settings;

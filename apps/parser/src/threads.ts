@@ -62,18 +62,24 @@ class Thread {
   }
 }
 
-/** Threads that read pages. One that dies is replaced. */
+/** Threads that read pages. All but the first start when they are needed, and one that dies is replaced. */
 export class Threads {
   readonly #limits: ThreadLimits;
   readonly #idle: Thread[];
   readonly #waiting: ((thread: Thread) => void)[] = [];
+  #unstarted: number;
 
   constructor(count: number, limits: ThreadLimits) {
     this.#limits = limits;
-    this.#idle = Array.from({ length: count }, () => new Thread(limits));
+    this.#idle = [new Thread(limits)];
+    this.#unstarted = count - 1;
   }
 
   async run(task: Task): Promise<TaskResult | Crash> {
+    if (this.#idle.length === 0 && this.#waiting.length > 1 && this.#unstarted > 0) {
+      this.#unstarted -= 1;
+      this.#idle.push(new Thread(this.#limits));
+    }
     let thread = this.#idle.pop() ?? (await new Promise<Thread>((resolve) => this.#waiting.push(resolve)));
     if (!thread.isAlive) thread = new Thread(this.#limits);
     const result = await thread.run(task);

@@ -7,6 +7,7 @@ import { parseArchiveUrl } from './archive-url.ts';
 import type { Archive } from './archive.ts';
 import { folderSpace, folderStore } from './folder-store.ts';
 import { archiveFailure, guard } from './guard.ts';
+import { withHandOver } from './hand-over.ts';
 import type { ObjectStore, SharedSpace } from './object-store.ts';
 import { postgresStore } from './postgres-store.ts';
 import { unpackCapture } from './segment.ts';
@@ -25,10 +26,12 @@ export interface ArchiveOptions {
   database: Database;
   dataDir: string;
   archiveUrl: string | undefined;
+  /** This process both fetches and parses. */
+  handOver?: boolean;
 }
 
 /** Each archive is opened when it is first needed. */
-export function openArchives({ database, dataDir, archiveUrl }: ArchiveOptions): Archives {
+export function openArchives({ database, dataDir, archiveUrl, handOver }: ArchiveOptions): Archives {
   const defaultLocation = database.embedded ? 'data-dir' : 'postgres';
   const writerLocation = archiveUrl === undefined ? defaultLocation : parseArchiveUrl(archiveUrl).location;
   const archives = new Map<string, Promise<Archive>>();
@@ -44,7 +47,8 @@ export function openArchives({ database, dataDir, archiveUrl }: ArchiveOptions):
 
   async function open(location: string): Promise<Archive> {
     try {
-      return guard(location, await openStore(location));
+      const archive = guard(location, await openStore(location));
+      return handOver && location !== 'data-dir' ? withHandOver(archive) : archive;
     } catch (cause) {
       archives.delete(location);
       throw archiveFailure(location, cause);

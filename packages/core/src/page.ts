@@ -23,7 +23,7 @@ export interface ParsedPage {
   needsJavaScript: boolean;
   /** Cut at --max-size, as sent or once inflated. */
   truncated: boolean;
-  /** `sha256:` and the hex digest of the body without its content coding. */
+  /** `sha1:` and the hex digest of the body without its content coding. */
   digest: string;
   /** A short hash of the title and the visible text, which tells a changed page from changed markup. */
   textHash: string;

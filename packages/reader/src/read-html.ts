@@ -53,11 +53,11 @@ export function readHtml(
     noindex,
     nofollow,
     needsJavaScript: facts.hasScript && !facts.hasNavigation && text.length < SHELL_TEXT_BYTES,
-    textHash: shortHash(`${title ?? ''}\n${hash('sha256', text)}`),
+    textHash: shortHash(`${title ?? ''}\n${hash('sha1', text)}`),
   };
 }
 
-export const shortHash = (text: string): string => hash('sha256', text).slice(0, 16);
+export const shortHash = (text: string): string => hash('sha1', text).slice(0, 16);
 
 /** HTML 3.1.3: only ASCII white space is stripped and collapsed. */
 function cleanTitle(text: string): string {

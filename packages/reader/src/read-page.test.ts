@@ -120,7 +120,7 @@ test('the markup names the canonical URL and language before the headers do', as
 
 test('the digest is of the unpacked body', async () => {
   const page = await read(gzipSync('<p>a'), { headers: [['Content-Encoding', 'gzip']] });
-  expect(page.digest).toBe(`sha256:${createHash('sha256').update('<p>a').digest('hex')}`);
+  expect(page.digest).toBe(`sha1:${createHash('sha1').update('<p>a').digest('hex')}`);
 });
 
 test('the text hash follows the title and text, not the markup', async () => {
@@ -178,7 +178,7 @@ describe('bad input', () => {
       coding,
       async (start, rest, type, coding) => {
         const options = { type, headers: [['Content-Encoding', coding]], sitemaps: true, kind: 'sitemap' };
-        expect((await read(Buffer.concat([latin1(start), rest]), options)).digest).toMatch(/^sha256:/);
+        expect((await read(Buffer.concat([latin1(start), rest]), options)).digest).toMatch(/^sha1:/);
       },
     );
     await fc.assert(property, { seed: 1, numRuns: 500 });

@@ -41,7 +41,8 @@ export async function readPage(capture: Capture, kind: UrlKind, settings: ReadSe
   return page;
 }
 
-const digestOf = (bytes: Uint8Array): string => `sha256:${hash('sha256', bytes)}`;
+// SHA-1 is what web archives index by, and without special instructions it takes a third of the time of SHA-256.
+const digestOf = (bytes: Uint8Array): string => `sha1:${hash('sha1', bytes)}`;
 
 const unpack = ({ bytes }: Content, maxSize: number): Content => orEmpty(() => gunzipIfPacked(bytes, maxSize));
 

@@ -29,7 +29,7 @@ export function retry(name: string, flags: Flags & { host?: string; code?: strin
       if (state !== 'running') return;
       return flags.detach ? sayDetached(flags, crawl) : runInForeground(flags, services, crawl);
     },
-    { queues: !flags.detach },
+    { roles: flags.detach ? 'none' : 'all' },
   );
 }
 
@@ -42,7 +42,7 @@ export async function recrawl(name: string, flags: Flags): Promise<void> {
       await startRecrawl(services.database, crawl, settings);
       return flags.detach ? sayDetached(flags, crawl) : runInForeground(flags, services, crawl);
     },
-    { queues: !flags.detach },
+    { roles: flags.detach ? 'none' : 'all' },
   );
 }
 
@@ -83,6 +83,6 @@ export async function reparse(name: string, flags: Flags): Promise<void> {
       if (missing > 0) say(`${counted(missing, 'page')} had no readable bytes stored, and stayed the same.`);
       if (stop.aborted) process.exitCode = Number(stop.reason);
     },
-    { queues: !flags.detach },
+    { roles: flags.detach ? 'none' : 'all' },
   );
 }

@@ -27,7 +27,7 @@ export async function crawl(typed: string[], flags: CrawlFlags): Promise<void> {
     if (name === undefined)
       throw new UsageError('no_seeds', 'Give a URL, --seeds FILE, or the --name of a crawl to resume.');
     const hasSeeds = seeds.name !== undefined;
-    return connected(flags, { create: hasSeeds, queues: !flags.detach }, async (services) => {
+    return connected(flags, { create: hasSeeds, roles: flags.detach ? 'none' : 'all' }, async (services) => {
       const { database } = services;
       const begun =
         (hasSeeds && (await createCrawl(database, name, settings))) || (await resume(database, name, settings));

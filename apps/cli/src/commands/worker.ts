@@ -22,7 +22,7 @@ export async function worker(role: Role, flags: WorkerFlags): Promise<void> {
   }
   const stop = stopSignal();
   const meter = metricsPort === undefined ? undefined : new (await import('@crawlfleet/telemetry/metrics')).Metrics();
-  await connected(flags, { queues: true, meter }, async (services) => {
+  await connected(flags, { roles: 'some', meter }, async (services) => {
     const { serveMetrics } = await import('@crawlfleet/telemetry/metrics-server');
     const server = meter && (await serveMetrics(meter, services, metricsHost, metricsPort ?? 0));
     try {

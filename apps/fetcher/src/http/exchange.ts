@@ -11,6 +11,7 @@ import {
   MAX_HEAD_BYTES,
   NOT_HTTP,
   PROXY_AUTH,
+  STALE_CONNECTION,
   timeoutFailure,
   type FetchFailure,
 } from './failures.ts';
@@ -69,26 +70,24 @@ export class Exchange {
     this.#deadline = setTimeout(() => {
       this.#breakOff(timeoutFailure(this.#reply ? 'body' : this.#dialing ? 'connect' : 'response', timeout));
     }, timeout);
-    this.#send(true);
+    this.#send();
   }
 
   fail(failure: FetchFailure): void {
     this.#end({ failure });
   }
 
-  #send(mayRepeat: boolean): void {
-    const stream = startGot(this.#plan.request.url, { request: () => this.#open(mayRepeat) }, GOT_OPTIONS);
+  #send(): void {
+    const stream = startGot(this.#plan.request.url, { request: () => this.#open() }, GOT_OPTIONS);
     // #open builds its own. got's would be thrown away, and making them is a quarter of a request's CPU time.
     stream.options.createNativeRequestOptions = noNativeOptions;
     this.#stream = stream;
     stream.on('response', (response: http.IncomingMessage) => this.#receive(response));
-    stream.on('error', (error) => {
-      if (this.#stream === stream) this.#breakOff(this.#reply ? BODY_CUT_SHORT : failureOf(error));
-    });
+    stream.on('error', (error) => this.#breakOff(this.#reply ? BODY_CUT_SHORT : failureOf(error)));
   }
 
   /** got has no option for lenient parsing, nor for a request line in a proxy's form. */
-  #open(mayRepeat: boolean): http.ClientRequest {
+  #open(): http.ClientRequest {
     const { url, route, headers, pool } = this.#plan;
     const lines: string[] = [];
     for (const [name, value] of headers.open) lines.push(name, value);
@@ -118,7 +117,7 @@ export class Exchange {
     });
     // Heard here because got reports it later, when Node has already ended a body that has no length as if it were whole.
     request.on('error', (error) => {
-      const wasStale = mayRepeat && request.reusedSocket && request.socket?.bytesRead === bytesBefore;
+      const wasStale = request.reusedSocket && request.socket?.bytesRead === bytesBefore;
       const failure = failureOf(error);
       // On a used connection, the junk may be the overflow of an earlier response whose length was wrong.
       this.#onError(
@@ -147,7 +146,7 @@ export class Exchange {
     } else if (wasStale && failure === CONNECTION_RESET) {
       // The server closed an idle connection as the request left (RFC 9112 §9.3.1). Its others are as old.
       this.#plan.pool.dropIdle(this.#plan.route.key);
-      this.#send(false);
+      this.fail(STALE_CONNECTION);
     } else {
       this.fail(failure);
     }

@@ -46,6 +46,9 @@ export const CONNECTION_RESET: FetchFailure = {
   sentence: 'The server closed the connection without an answer.',
 };
 
+/** A reset on a connection that had been idle. The server may or may not have seen the request. */
+export const STALE_CONNECTION: FetchFailure = { ...CONNECTION_RESET };
+
 export const PROXY_AUTH: FetchFailure = {
   kind: 'permanent',
   code: 'proxy_auth',

@@ -1,0 +1,34 @@
+import { LRUCache } from 'lru-cache';
+import type { Archive } from './archive.ts';
+
+const MOST_BYTES = 48 << 20;
+/** In a fleet another process may get the job, and then nobody here asks for the segment. */
+const LONGEST_MS = 20_000;
+
+/**
+ * For a process that fetches and parses: a segment that it has just stored is handed to its first reader from memory.
+ * What is put must not be used again, since the reader may move it to another thread.
+ */
+export function withHandOver(archive: Archive): Archive {
+  const recent = new LRUCache<string, Uint8Array>({
+    maxSize: MOST_BYTES,
+    sizeCalculation: (bytes) => bytes.length,
+    ttl: LONGEST_MS,
+    ttlAutopurge: true,
+  });
+  return {
+    ...archive,
+    async put(key, bytes) {
+      await archive.put(key, bytes);
+      // When it is full the oldest are the next to be read, so it is the new one that stays out.
+      const fits = bytes.length > 0 && recent.calculatedSize + bytes.length <= MOST_BYTES;
+      if (fits) recent.set(key, bytes.length === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes));
+    },
+    async get(key, span) {
+      const bytes = span ? undefined : recent.get(key);
+      if (!bytes) return archive.get(key, span);
+      recent.delete(key);
+      return bytes;
+    },
+  };
+}
