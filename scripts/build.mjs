@@ -16,6 +16,7 @@ const INLINED = [
   'commander',
   'csv-stringify',
   'entities',
+  'fastify-type-provider-zod',
   'got',
   'htmlparser2',
   'iconv-lite',
@@ -38,6 +39,9 @@ async function buildProgram() {
   const { outputFiles, metafile } = await bundle(Object.fromEntries(entries), {
     inlined: INLINED,
     splitting: true,
+    // Less to parse at each start. Names stay, for stack traces and profiles.
+    minifyWhitespace: true,
+    minifySyntax: true,
     // The chunks stay beside the entries, where `builtFile` looks.
     chunkNames: '[name]-[hash]',
     metafile: true,

@@ -1,3 +1,4 @@
+import os from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
 import { unpackCapture } from '@crawlfleet/archive/segment';
 import { CrawlfleetError, messageOf } from '@crawlfleet/core/errors';
@@ -10,6 +11,9 @@ import type { Task, TaskResult } from './task.ts';
 const current = workerData as Int32Array;
 const watches = new LRUCache<number, TrapWatch>({ max: 16, memoMethod: () => new TrapWatch() });
 
+// A fetcher that waits for a core wastes its hosts' time, while a parser can catch up. On Linux a priority is a thread's own.
+if (process.platform === 'linux') os.setPriority(Math.min(os.getPriority() + 5, 19));
+
 async function read({ crawlId, settings, segment, records }: Task): Promise<TaskResult> {
   const start = performance.now();
   const result: TaskResult = { readings: [], traps: [], seconds: 0 };
@@ -19,7 +23,10 @@ async function read({ crawlId, settings, segment, records }: Task): Promise<Task
       const capture = unpackCapture(segment.subarray(span.offset, span.offset + span.length));
       const page = await readPage(capture, kind, settings);
       const trap =
-        isNew && kind === 'page' && page.charset !== null && watches.memo(crawlId).observe(capture, settings);
+        isNew &&
+        kind === 'page' &&
+        page.charset !== null &&
+        watches.memo(crawlId).observe(capture, page.title, settings);
       if (trap) result.traps.push(trap);
       result.readings.push({ page });
     } catch (error) {

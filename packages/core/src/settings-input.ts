@@ -1,4 +1,4 @@
-import { z } from 'zod';
+import * as z from 'zod';
 import { parseHost } from './domain.ts';
 import { UsageError } from './errors.ts';
 import * as values from './settings-input-values.ts';

@@ -1,9 +1,12 @@
 import { createHash } from 'node:crypto';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { DEFAULT_SETTINGS } from '@crawlfleet/core/settings';
+import { Markup } from './markup/markup.ts';
+import { scanHtml } from './markup/scan-html.ts';
 import { captureOf } from './test-pages.ts';
 import { TrapWatch } from './traps.ts';
 import { PageSample } from './traps/page-sample.ts';
+import { Trial } from './traps/trial.ts';
 
 const VOCABULARY = 'river market engine garden signal harbour paper winter'.split(' ');
 const bytesOf = (seed, outputLength) => createHash('shake256', { outputLength }).update(String(seed)).digest();
@@ -24,7 +27,9 @@ const site =
 function crawl(pageOf, pages, watchers = 1) {
   const watches = Array.from({ length: watchers }, () => new TrapWatch());
   return Array.from({ length: pages }, (_, n) => n).flatMap((n) => {
-    const trap = watches[bytesOf(`watch${n}`, 1)[0] % watchers].observe(pageOf(n), DEFAULT_SETTINGS);
+    const capture = pageOf(n);
+    const { title } = scanHtml(new Markup(capture.body, 'UTF-8', false), 'links').facts;
+    const trap = watches[bytesOf(`watch${n}`, 1)[0] % watchers].observe(capture, title, DEFAULT_SETTINGS);
     return trap ? [{ ...trap, request: n + 1 }] : [];
   });
 }
@@ -134,8 +139,8 @@ describe.each([1, 4])('with %i watchers, finds', (watchers) => {
         (n) => [`/shop?visit=${n + 1}`],
       ),
     ],
-  ])('%s within 450 requests', (_, pageOf) => {
-    expect(crawl(pageOf, watchers === 1 ? 220 : 450, watchers)).not.toEqual([]);
+  ])('%s within 500 requests', (_, pageOf) => {
+    expect(crawl(pageOf, watchers === 1 ? 220 : 500, watchers)).not.toEqual([]);
   });
 });
 
@@ -279,7 +284,7 @@ test.each([
 });
 
 test('looks at few pages of a healthy pattern, and only at their titles', () => {
-  const sampled = vi.spyOn(PageSample, 'of');
+  const sampled = vi.spyOn(Trial.prototype, 'judge');
   const fingerprinted = vi.spyOn(PageSample.prototype, 'fingerprint');
   crawl(
     site(

@@ -28,14 +28,14 @@ export class TrapWatch {
   readonly #trials = new LRUCache<string, Trial>({ maxSize: MAX_TRIAL_BYTES });
 
   /** Takes each HTML page of a crawl, and reports each trap once. */
-  observe(capture: Capture, settings: SampleSettings): Trap | null {
+  observe(capture: Capture, title: string | null, settings: SampleSettings): Trap | null {
     const pattern = urlPattern(capture.url);
     let count = this.#patterns.get(pattern);
     if (!count) this.#patterns.set(pattern, (count = { pages: 0, restsUntil: SUSPICIOUS_SIZE }));
     if (++count.pages <= count.restsUntil) return null;
 
     const trial = this.#trials.get(pattern) ?? new Trial();
-    const verdict = trial.judge(PageSample.of(capture, settings));
+    const verdict = trial.judge(new PageSample(capture, title, settings));
     // The cache weighs an entry only when it is added.
     this.#trials.delete(pattern);
     if (verdict === 'trap') {

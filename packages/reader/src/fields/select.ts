@@ -1,7 +1,7 @@
 import vm from 'node:vm';
 import { load } from 'cheerio/slim';
 import type { Htmlparser2TreeAdapterMap as Tree } from 'parse5-htmlparser2-tree-adapter';
-import { codeOf, messageOf } from '@crawlfleet/core/errors';
+import { messageOf } from '@crawlfleet/core/errors';
 import { collapseSpaces, cutText } from '../text.ts';
 import { parseTree } from './tree.ts';
 
@@ -83,7 +83,9 @@ function withinTime<Result>(timeout: number, work: () => Result): Result | null 
   try {
     return callWork.runInContext(context, { timeout }) as Result;
   } catch (error) {
-    if (codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT' || error instanceof RangeError) return null;
+    // The timeout's error is made in the other context, so it is no instance of our Error.
+    if ((error as { code?: string }).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT' || error instanceof RangeError)
+      return null;
     throw error;
   } finally {
     slot.work = null;

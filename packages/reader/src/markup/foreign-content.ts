@@ -89,7 +89,8 @@ export class ForeignContent {
     this.#stack.length = depth;
     const current = this.#stack.at(-1);
     this.isOpen = current !== undefined;
-    this.allowsCdata = current !== undefined && current.namespace !== 'html';
+    // The standard allows CDATA directly in an integration point too, but parsers read it there as in HTML.
+    this.allowsCdata = current !== undefined && !current.holdsHtml;
     this.hidesText = current?.hidesText ?? false;
   }
 }

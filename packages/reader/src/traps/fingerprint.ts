@@ -1,6 +1,6 @@
 const SHINGLE_WORDS = 3;
 /** Shingles by which two visits to one address may differ: two words, such as a counter's. */
-const VISIT_TOLERANCE = 4 * SHINGLE_WORDS;
+const VISIT_TOLERANCE = 2 * SHINGLE_WORDS;
 /** A page with more shingles must match in all of them. */
 const MAX_KEPT_SHINGLES = 8192;
 
@@ -11,7 +11,7 @@ export interface Fingerprint {
   text: number;
   /** The URL without its visit ID, if it has one. */
   address: number | null;
-  /** Sorted. Kept only with an address. */
+  /** In the order of the text. Kept only with an address. */
   shingles: Uint32Array;
 }
 
@@ -24,15 +24,13 @@ export function hashOf(text: string): number {
 
 export function fingerprintOf(frame: string[], words: string[], address: string | null): Fingerprint {
   const padded = ['', ...words, '', ''];
-  const distinct = new Set<number>();
-  for (let end = SHINGLE_WORDS; end <= padded.length; end++) {
-    distinct.add(hashOf(padded.slice(end - SHINGLE_WORDS, end).join(' ')));
-  }
-  const shingles = Uint32Array.from(distinct).sort();
+  const shingles = Uint32Array.from({ length: padded.length - SHINGLE_WORDS + 1 }, (_, start) =>
+    hashOf(padded.slice(start, start + SHINGLE_WORDS).join(' ')),
+  );
   const keepsShingles = address !== null && shingles.length <= MAX_KEPT_SHINGLES;
   return {
     frame: hashOf([...new Set(frame)].sort().join('\n')),
-    text: hashOf(shingles.join()),
+    text: hashOf(Uint32Array.from(new Set(shingles)).sort().join()),
     address: keepsShingles ? hashOf(address) : null,
     shingles: keepsShingles ? shingles : new Uint32Array(),
   };
@@ -43,17 +41,7 @@ export function isNearIdentical(one: Fingerprint, other: Fingerprint): boolean {
   if (one.frame !== other.frame) return false;
   if (one.text === other.text) return true;
   if (one.address === null || one.address !== other.address) return false;
-  const shared = countShared(one.shingles, other.shingles);
-  const differing = one.shingles.length + other.shingles.length - 2 * shared;
-  return differing <= Math.min(VISIT_TOLERANCE, shared);
-}
-
-function countShared(sorted: Uint32Array, otherSorted: Uint32Array): number {
-  let shared = 0;
-  let at = 0;
-  for (const shingle of sorted) {
-    while (at < otherSorted.length && otherSorted[at]! < shingle) at++;
-    if (otherSorted[at] === shingle) shared++;
-  }
-  return shared;
+  if (one.shingles.length !== other.shingles.length) return false;
+  const differing = one.shingles.filter((shingle, at) => shingle !== other.shingles[at]).length;
+  return differing <= Math.min(VISIT_TOLERANCE, one.shingles.length / 2);
 }

@@ -23,37 +23,42 @@ const ENDS_IN_ID = /\/\d\d?\/\d{3,}(?:\.\w+|\/)?$|[?&](?:\w+_)?id=/;
 const wordsOf = (text: string): string[] => text.match(WORD) ?? [];
 const plain = (text: string): string => collapseSpaces(text.toLowerCase().replaceAll('\xa0', ' '));
 
+interface Content {
+  text: string;
+  links: string[];
+  images: string[];
+}
+
 /** A page without what any made-up URL would change in it: dates, visit IDs and echoes of the URL. */
 export class PageSample {
   readonly isCalendar: boolean;
   readonly titleHash: number;
   readonly #url: string;
-  readonly #markup: Markup;
-  readonly #stripParam: string[];
+  readonly #capture: Capture;
+  readonly #settings: SampleSettings;
   readonly #hasVisitId: boolean;
   readonly #echoes: Set<string>;
-  #content: { text: string; links: string[]; images: string[] } | undefined;
+  #content: Content | null | undefined;
 
-  static of(capture: Capture, settings: SampleSettings): PageSample | null {
-    const page = openPage(capture, { ...settings, maxSize: Math.min(settings.maxSize, MAX_SAMPLE_BYTES) });
-    if (page === null || page.truncated) return null;
-    return new PageSample(capture.url, new Markup(page.bytes, page.charset, page.isXhtml), settings.stripParam);
-  }
-
-  private constructor(url: string, markup: Markup, stripParam: string[]) {
+  /** The body is not opened until a fingerprint is asked for. */
+  constructor(capture: Capture, title: string | null, settings: SampleSettings) {
+    const { url } = capture;
     this.#url = url;
-    this.#markup = markup;
-    this.#stripParam = stripParam;
+    this.#capture = capture;
+    this.#settings = settings;
     this.isCalendar = isCalendarUrl(url);
     this.#hasVisitId = visitIdsOf(url).length > 0;
     this.#echoes = new Set(wordsOf(plain(echoOf(url))).flatMap(withNeighbours));
     // A title is what a crawl collects, so `Part 17` is a page of its own even at /part/17.
-    const title = this.#words(scanHtml(markup, 'links').facts.title ?? '');
-    this.titleHash = hashOf(title.filter((word) => !this.#isNoise(word, this.isCalendar)).join(' '));
+    const words = this.#words(title ?? '');
+    this.titleHash = hashOf(words.filter((word) => !this.#isNoise(word, this.isCalendar)).join(' '));
   }
 
-  fingerprint(): Fingerprint {
-    const { text, links, images } = this.#readContent();
+  /** Null for a page that is too large, or not HTML. */
+  fingerprint(): Fingerprint | null {
+    const content = this.#readContent();
+    if (content === null) return null;
+    const { text, links, images } = content;
     const pattern = urlPattern(this.#url);
     const frame = [
       String(this.titleHash),
@@ -65,9 +70,7 @@ export class PageSample {
   }
 
   linkHashes(): number[] {
-    return this.#readContent()
-      .links.filter((link) => link !== this.#url)
-      .map(hashOf);
+    return (this.#readContent()?.links ?? []).filter((link) => link !== this.#url).map(hashOf);
   }
 
   #words(text: string): string[] {
@@ -89,15 +92,22 @@ export class PageSample {
       .replace(/([?&][^=&?]+=)([\w-]+)/g, (pair, name: string, value: string) =>
         looksRandom(value) && this.#url.includes(name.slice(1)) ? name : pair,
       )
-      .replace(/(?<=[^/]\/)[\w-]+(?=\/)/, (first, at: number) => (ownPrefix(at) && looksRandom(first) ? '' : first));
+      .replace(/(?<=[^/]\/)[\w-]+(?=\/)/g, (folder, at: number) =>
+        ownPrefix(at) && looksRandom(folder) ? '' : folder,
+      );
   }
 
-  #readContent(): { text: string; links: string[]; images: string[] } {
-    if (this.#content) return this.#content;
-    const markup = this.#markup;
+  #readContent(): Content | null {
+    if (this.#content !== undefined) return this.#content;
+    const page = openPage(this.#capture, {
+      ...this.#settings,
+      maxSize: Math.min(this.#settings.maxSize, MAX_SAMPLE_BYTES),
+    });
+    if (page === null || page.truncated) return (this.#content = null);
+    const markup = new Markup(page.bytes, page.charset, page.isXhtml);
     const { facts, text } = scanHtml(markup, 'content');
     const base = baseUrl(new URL(this.#url), facts.base === null ? null : markup.value(facts.base));
-    const links = new LinkResolver(base, markup.charset, this.#stripParam).resolveRaw(facts.links, markup);
+    const links = new LinkResolver(base, markup.charset, this.#settings.stripParam).resolveRaw(facts.links, markup);
     return (this.#content = { text: markup.decode(text), links: [...links], images: [...facts.images] });
   }
 }

@@ -28,14 +28,14 @@ export class Trial {
     return this.#pages.reduce((sum, page) => sum + 400 + page.shingles.byteLength, 1000 + 32 * this.#links.size);
   }
 
-  judge(sample: PageSample | null): Verdict {
-    if (sample === null) return this.#newPage();
+  judge(sample: PageSample): Verdict {
     // Most healthy patterns prove so by their titles, and are never fingerprinted.
     if (!this.#titles.includes(sample.titleHash)) {
       remember(this.#titles, sample.titleHash);
       return this.#newPage();
     }
     const page = sample.fingerprint();
+    if (page === null) return this.#newPage();
     const leadsOn = this.#takeLinks(sample.linkHashes());
     if (!this.#pages.some((earlier) => isNearIdentical(earlier, page))) {
       remember(this.#pages, page);

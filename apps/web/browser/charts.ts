@@ -1,0 +1,52 @@
+import uPlot from 'uplot';
+
+type Sample = { at: string } & Record<string, number>;
+
+const HEIGHT = 190;
+const COLOURS = ['--accent', '--warn'];
+const charts = new Map<HTMLElement, uPlot>();
+
+const colour = (name: string): string => getComputedStyle(document.body).getPropertyValue(name);
+const compact = new Intl.NumberFormat('en', { notation: 'compact' });
+
+function create(box: HTMLElement, labels: string[]): uPlot {
+  const line = { stroke: () => colour('--line'), width: 1 };
+  const axis = { stroke: () => colour('--muted'), grid: line, ticks: line };
+  const series = labels.map((label, index) => ({
+    label,
+    stroke: () => colour(COLOURS[index] ?? '--accent'),
+    width: 2,
+    points: { show: false },
+  }));
+  const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
+  const options: uPlot.Options = {
+    width: box.clientWidth,
+    height: HEIGHT,
+    padding: [8, 28, 0, 0],
+    series: [{ label: 'Time' }, ...series],
+    scales: { y: { range: (_chart, _least, most) => [0, Math.max(most * 1.1, 1)] } },
+    axes: [
+      { ...axis, space: 90, size: 30, values: (_chart, times) => times.map((time) => clock.format(time * 1000)) },
+      { ...axis, size: 44, values: (_chart, values) => values.map((value) => compact.format(value)) },
+    ],
+  };
+  box.replaceChildren();
+  const chart = new uPlot(options, [], box);
+  new ResizeObserver(() => chart.setSize({ width: box.clientWidth, height: HEIGHT })).observe(box);
+  charts.set(box, chart);
+  return chart;
+}
+
+/** Each box names its series in `data-series`, as keys of a sample and their labels. */
+export async function drawCharts(): Promise<void> {
+  const source = document.querySelector<HTMLElement>('[data-history]');
+  if (!source || document.hidden) return;
+  const { samples } = (await (await fetch(source.dataset['history'] ?? '')).json()) as { samples: Sample[] };
+  if (samples.length < 2) return;
+  for (const box of source.querySelectorAll<HTMLElement>('[data-series]')) {
+    const series = JSON.parse(box.dataset['series'] ?? '{}') as Record<string, string>;
+    const values = Object.keys(series).map((key) => samples.map((sample) => sample[key]));
+    const chart = charts.get(box) ?? create(box, Object.values(series));
+    chart.setData([samples.map(({ at }) => Date.parse(at) / 1000), ...values]);
+  }
+}

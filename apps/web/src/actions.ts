@@ -1,0 +1,80 @@
+// What the API and the dashboard's forms both do.
+import { isIP } from 'node:net';
+import { deleteSegments } from '@crawlfleet/archive/delete-segments';
+import { isPrivateAddress } from '@crawlfleet/core/address';
+import { AutomaticName } from '@crawlfleet/core/automatic-name';
+import { UsageError } from '@crawlfleet/core/errors';
+import type { Settings } from '@crawlfleet/core/settings';
+import { hostOf, parseSeed } from '@crawlfleet/core/url';
+import { checkExtract } from '@crawlfleet/reader/fields';
+import { deleteCrawl } from '@crawlfleet/store/control/delete';
+import { cancelCrawl, createCrawl, pauseCrawl, resumeCrawl } from '@crawlfleet/store/control/lifecycle';
+import { addSeeds } from '@crawlfleet/store/control/seeds';
+import type { Crawl } from '@crawlfleet/store/crawls';
+import type { Context } from './context.ts';
+
+export const MOVES = { pause: pauseCrawl, resume: resumeCrawl, cancel: cancelCrawl };
+
+const NEEDS_FLAG = 'Private addresses need `serve --allow-private`.';
+
+/** A proxy counts too: the address guard cannot see behind one. */
+export async function checkedSettings(
+  { allowPrivate }: Context,
+  settings: Partial<Settings>,
+): Promise<Partial<Settings>> {
+  const reaches = {
+    allowPrivate: settings.allowPrivate,
+    allowAddress: settings.allowAddress?.length,
+    proxy: settings.proxy,
+  };
+  const [field] = Object.entries(reaches).find(([, value]) => value) ?? [];
+  if (field && !allowPrivate) throw new UsageError('private_address', NEEDS_FLAG, field);
+  await checkExtract(settings.extract ?? []);
+  return settings;
+}
+
+/** A name that resolves to a private address is refused later, by the fetcher. */
+function checkedSeeds({ allowPrivate }: Context, typed: string[]): string[] {
+  const urls = typed.flatMap((text, index) => {
+    if (/^\s*(?:#|$)/.test(text)) return [];
+    const url = parseSeed(text);
+    if (typeof url !== 'string')
+      throw new UsageError(url.code, `Seed ${index + 1} is not usable. ${url.sentence}`, 'seeds');
+    const host = hostOf(url).replace(/^\[|\]$/g, '');
+    const isPrivate = isIP(host) ? isPrivateAddress(host) : /(?:^|\.)localhost\.?$/.test(host);
+    if (isPrivate && !allowPrivate)
+      throw new UsageError('private_address', `Seed ${index + 1} is private. ${NEEDS_FLAG}`, 'seeds');
+    return url;
+  });
+  if (urls.length === 0) throw new UsageError('no_seeds', 'Give at least one URL.', 'seeds');
+  return urls;
+}
+
+export async function startCrawl(
+  context: Context,
+  given: string | undefined,
+  seeds: string[],
+  settings: Partial<Settings>,
+): Promise<Crawl> {
+  const urls = checkedSeeds(context, seeds);
+  const automatic = new AutomaticName();
+  for (const url of given === undefined ? urls : []) automatic.add(url);
+  const name = given ?? automatic.toString();
+  const all = { allowPrivate: context.allowPrivate, ...(await checkedSettings(context, settings)) };
+  const crawl = await createCrawl(context.database, name, all);
+  if (!crawl) throw new UsageError('name_taken', `There is a crawl named ${name} already.`, 'name');
+  await seedCrawl(context, crawl, urls);
+  return crawl;
+}
+
+export async function seedCrawl(context: Context, crawl: Crawl, seeds: string[]): Promise<number> {
+  const added = await addSeeds(context.database, crawl, checkedSeeds(context, seeds), {
+    trusted: context.allowPrivate,
+  });
+  context.queues.wake();
+  return added;
+}
+
+export function removeCrawl({ database, archives }: Context, crawl: Crawl): Promise<void> {
+  return deleteCrawl(database, crawl, (segments) => deleteSegments(archives, segments));
+}

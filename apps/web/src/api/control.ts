@@ -1,0 +1,115 @@
+import { parseHost } from '@crawlfleet/core/domain';
+import { crawlName, settingsInput } from '@crawlfleet/core/settings-input';
+import { retryUrls, startRecrawl, startReparse } from '@crawlfleet/store/control/again';
+import { banHost, unbanHost } from '@crawlfleet/store/control/bans';
+import { changeSettings } from '@crawlfleet/store/control/settings';
+import { requireCrawl, type Crawl } from '@crawlfleet/store/crawls';
+import { crawlReport, type CrawlReport } from '@crawlfleet/store/reports/report';
+import * as z from 'zod';
+import { checkedSettings, MOVES, removeCrawl, seedCrawl, startCrawl } from '../actions.ts';
+import type { App, Context } from '../context.ts';
+import { documented, named, optionalBody, seedList, shortText, status } from './schemas.ts';
+
+/** The routes that change something. */
+export function addControlRoutes(app: App, context: Context): void {
+  const { database, queues } = context;
+
+  /** Answers with the crawl's status, and whatever the change has to add. */
+  async function change(name: string, work: (crawl: Crawl) => Promise<object | void>): Promise<CrawlReport> {
+    const result = await work(await requireCrawl(database, name));
+    queues.wake();
+    return { ...(await crawlReport(database, await requireCrawl(database, name))), ...result };
+  }
+
+  const newCrawl = settingsInput.extend({ name: crawlName.optional(), seeds: seedList });
+  app.post(
+    '/api/crawls',
+    { schema: { ...documented('Start a crawl', status, 201), body: newCrawl } },
+    async (request, reply) => {
+      const { name, seeds, ...settings } = request.body;
+      const crawl = await startCrawl(context, name, seeds, settings);
+      return reply
+        .code(201)
+        .header('location', `/api/crawls/${encodeURIComponent(crawl.name)}`)
+        .send(await crawlReport(database, crawl));
+    },
+  );
+
+  const about = (summary: string): ReturnType<typeof documented> & { params: typeof named } => ({
+    ...documented(summary, status),
+    params: named,
+  });
+
+  app.patch('/api/crawls/:name', { schema: { ...about('Change settings'), body: settingsInput } }, ({ params, body }) =>
+    change(params.name, async (crawl) => ({
+      changed: await changeSettings(database, crawl, await checkedSettings(context, body)),
+    })),
+  );
+
+  app.delete(
+    '/api/crawls/:name',
+    { schema: { ...documented('Delete rows and bytes', z.null(), 204), params: named } },
+    async ({ params }, reply) => {
+      await removeCrawl(context, await requireCrawl(database, params.name));
+      return reply.code(204).send(null);
+    },
+  );
+
+  for (const [verb, move] of Object.entries(MOVES)) {
+    app.post(`/api/crawls/:name/${verb}`, { schema: about(`As the command ${verb}`) }, ({ params }) =>
+      change(params.name, (crawl) => move(database, crawl)),
+    );
+  }
+
+  app.post(
+    '/api/crawls/:name/seeds',
+    { schema: { ...about('Add seeds'), body: z.strictObject({ seeds: seedList }) } },
+    ({ params, body }) =>
+      change(params.name, async (crawl) => ({ added: await seedCrawl(context, crawl, body.seeds) })),
+  );
+
+  const retry = optionalBody(z.strictObject({ host: shortText.optional(), code: shortText.optional() }));
+  app.post(
+    '/api/crawls/:name/retry',
+    { schema: { ...about('Queue again what failed'), body: retry } },
+    ({ params, body }) => {
+      const only = { code: body?.code, host: body?.host === undefined ? undefined : parseHost(body.host) };
+      return change(params.name, async (crawl) => ({ retried: await retryUrls(database, crawl, only) }));
+    },
+  );
+
+  app.post(
+    '/api/crawls/:name/recrawl',
+    { schema: { ...about('Visit known pages again'), body: optionalBody(settingsInput) } },
+    ({ params, body }) =>
+      change(params.name, async (crawl) => startRecrawl(database, crawl, await checkedSettings(context, body ?? {}))),
+  );
+
+  const reading = optionalBody(settingsInput.pick({ encoding: true, extract: true }));
+  app.post(
+    '/api/crawls/:name/reparse',
+    { schema: { ...about('Parse the stored bytes again'), body: reading } },
+    ({ params, body }) =>
+      change(params.name, async (crawl) => {
+        await changeSettings(database, crawl, await checkedSettings(context, body ?? {}));
+        await startReparse(database, crawl);
+      }),
+  );
+
+  const ban = {
+    params: z.object({ host: shortText }),
+    querystring: z.object({ crawl: shortText.optional().describe('Without it, all crawls') }),
+  };
+  const crawlOrAll = async (name: string | undefined): Promise<Crawl | null> =>
+    name === undefined ? null : requireCrawl(database, name);
+  app.put('/api/bans/:host', { schema: { ...documented('Ban a host'), ...ban } }, async ({ params, query }) => {
+    const host = parseHost(params.host);
+    await banHost(database, host, await crawlOrAll(query.crawl));
+    return { host, crawl: query.crawl ?? null };
+  });
+  app.delete(
+    '/api/bans/:host',
+    { schema: { ...documented("Lift a host's bans and traps"), ...ban } },
+    async ({ params, query }) => unbanHost(database, parseHost(params.host), await crawlOrAll(query.crawl)),
+  );
+}

@@ -1,0 +1,181 @@
+import { parseHost } from '@crawlfleet/core/domain';
+import { CrawlfleetError, UsageError } from '@crawlfleet/core/errors';
+import { urlParts } from '@crawlfleet/core/readable-url';
+import { parseSeed } from '@crawlfleet/core/url';
+import { exportStream } from '@crawlfleet/export/export';
+import { parseExportOptions } from '@crawlfleet/export/options';
+import { contentOf } from '@crawlfleet/reader/decode-page';
+import { listCrawls, requireCrawl } from '@crawlfleet/store/crawls';
+import { failuresOf, historyOf, hostsOf } from '@crawlfleet/store/reports/details';
+import { fleetStatus } from '@crawlfleet/store/reports/fleet';
+import { crawlReport } from '@crawlfleet/store/reports/report';
+import { crawlStatus } from '@crawlfleet/store/reports/status';
+import { VERDICTS, whyUrl } from '@crawlfleet/store/reports/why';
+import { searchPages } from '@crawlfleet/store/search/search-pages';
+import type { FastifyReply } from 'fastify';
+import * as z from 'zod';
+import type { App, Context } from '../context.ts';
+import { pageDetail, shownHeaders } from '../page-detail.ts';
+import { aboutUrl, anyObject, count, documented, named, queryText, row, shortText, status } from './schemas.ts';
+
+const DOWNLOADS = {
+  jsonl: ['jsonl', 'application/x-ndjson'],
+  csv: ['csv', 'text/csv; charset=utf-8'],
+  warc: ['warc.gz', 'application/gzip'],
+  files: ['tar', 'application/x-tar'],
+} as const;
+
+function asAttachment(reply: FastifyReply, fileName: string, type: string): FastifyReply {
+  return reply.type(type).header('content-disposition', `attachment; filename*=UTF-8''${encodeURIComponent(fileName)}`);
+}
+
+export function addCrawlRoutes(app: App, context: Context): void {
+  const { database, archives } = context;
+
+  app.get('/api/crawls', { schema: documented('All crawls', z.object({ crawls: z.array(status) })) }, async () => ({
+    crawls: await Promise.all((await listCrawls(database)).map((crawl) => crawlStatus(database, crawl))),
+  }));
+
+  app.get(
+    '/api/crawls/:name',
+    { schema: { ...documented('What `status --json` prints', status), params: named } },
+    async ({ params }) => crawlReport(database, await requireCrawl(database, params.name)),
+  );
+
+  app.get(
+    '/api/crawls/:name/history',
+    { schema: { ...documented('Rate and backlog over time'), params: named } },
+    async ({ params }) => ({
+      samples: await historyOf(database, (await requireCrawl(database, params.name)).id),
+    }),
+  );
+
+  const oneHost = z.object({ host: shortText.optional() });
+  app.get(
+    '/api/crawls/:name/hosts',
+    { schema: { ...documented('Hosts with their queues and delays'), params: named, querystring: oneHost } },
+    async ({ params, query }) => ({
+      hosts: await hostsOf(
+        database,
+        (await requireCrawl(database, params.name)).id,
+        query.host ? parseHost(query.host) : null,
+      ),
+    }),
+  );
+
+  const failures = z.object({
+    code: shortText,
+    after: count(0, Number.MAX_SAFE_INTEGER, 0),
+    limit: count(1, 1000, 100),
+  });
+  const rows = z.object({ results: z.array(row), next: z.number().nullable().describe('The next `after`') });
+  app.get(
+    '/api/crawls/:name/failures',
+    { schema: { ...documented('The rows with one error code', rows), params: named, querystring: failures } },
+    async ({ params, query }) => failuresOf(database, (await requireCrawl(database, params.name)).id, query),
+  );
+
+  const list = z.string().max(2000).optional();
+  const exporting = z.strictObject({
+    format: list,
+    state: list,
+    change: list,
+    host: shortText.optional(),
+    columns: list,
+    with: list,
+  });
+  app.get(
+    '/api/crawls/:name/export',
+    {
+      schema: {
+        ...documented('As the command export; `files` is a tar archive', z.unknown()),
+        params: named,
+        querystring: exporting,
+      },
+    },
+    async ({ params, query }, reply) => {
+      const crawl = await requireCrawl(database, params.name);
+      const options = parseExportOptions(query, crawl.settings);
+      const [extension, type] = DOWNLOADS[options.format];
+      return asAttachment(reply, `${crawl.name}.${extension}`, type).send(
+        await exportStream({ database, archives, crawl }, options),
+      );
+    },
+  );
+
+  app.get('/api/fleet', { schema: documented('Workers, queue depths and the bottleneck') }, () =>
+    fleetStatus(database),
+  );
+}
+
+export function addPageRoutes(app: App, context: Context): void {
+  const { database } = context;
+  const oneUrl = { params: named, querystring: aboutUrl };
+
+  const search = z.object({
+    q: queryText,
+    limit: count(1, 1000, 20),
+    crawl: shortText.optional(),
+    host: shortText.optional(),
+    cursor: shortText.optional(),
+  });
+  const results = z.object({ results: z.array(row), next: z.string().nullable().describe('The next `cursor`') });
+  app.get(
+    '/api/search',
+    { schema: { ...documented('Search titles and URLs', results), querystring: search } },
+    async ({ query: { q, crawl, ...rest } }) =>
+      searchPages(database, {
+        ...rest,
+        query: q,
+        crawlId: crawl ? (await requireCrawl(database, crawl)).id : undefined,
+      }),
+  );
+
+  const why = z.looseObject({
+    verdict: z.enum(VERDICTS),
+    code: z.string().nullable(),
+    sentence: z.string(),
+    chain: z.array(z.string()),
+    row: row.nullable(),
+  });
+  app.get(
+    '/api/crawls/:name/why',
+    { schema: { ...documented('What happened to a URL, and why', why), ...oneUrl } },
+    async ({ params, query }) => whyUrl(database, await requireCrawl(database, params.name), query.url),
+  );
+
+  app.get(
+    '/api/crawls/:name/page',
+    { schema: { ...documented("A page's row, response headers and links"), ...oneUrl } },
+    async ({ params, query }) => {
+      const {
+        row: own,
+        links,
+        capture,
+      } = await pageDetail(context, await requireCrawl(database, params.name), query.url);
+      return { row: own, links, headers: capture && shownHeaders(capture) };
+    },
+  );
+
+  app.get(
+    '/api/crawls/:name/bytes',
+    { schema: { ...documented("A page's stored body, without its content coding", z.unknown()), ...oneUrl } },
+    async ({ params, query }, reply) => {
+      const crawl = await requireCrawl(database, params.name);
+      const { urlId, capture } = await pageDetail(context, crawl, query.url);
+      if (!capture) throw new CrawlfleetError('no_bytes', 'No bytes of this page are stored.');
+      const { bytes } = contentOf(capture, Math.max(crawl.settings.maxSize, capture.body.length));
+      return asAttachment(reply, `${crawl.name}-${urlId}.bin`, 'application/octet-stream').send(Buffer.from(bytes));
+    },
+  );
+
+  app.get(
+    '/api/url',
+    { schema: { ...documented("A URL's parts and forms", anyObject), querystring: aboutUrl } },
+    ({ query }) => {
+      const url = parseSeed(query.url);
+      if (typeof url !== 'string') throw new UsageError(url.code, url.sentence, 'url');
+      return urlParts(url);
+    },
+  );
+}

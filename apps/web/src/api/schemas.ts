@@ -1,0 +1,90 @@
+import { CHANGES, CRAWL_STATES, URL_STATES } from '@crawlfleet/core/rows';
+import { MAX_QUERY_LENGTH } from '@crawlfleet/core/search-terms';
+import { MAX_URL_BYTES } from '@crawlfleet/core/url';
+import * as z from 'zod';
+
+export const MOST_SEEDS = 100_000;
+
+export const shortText = z
+  .string()
+  .max(300)
+  .regex(/^[^\0]*$/, 'This holds a NUL.');
+export const urlText = z.string().min(1).max(MAX_URL_BYTES);
+export const queryText = z.string().max(MAX_QUERY_LENGTH);
+export const named = z.object({ name: z.string().max(100) });
+export const aboutUrl = z.object({ url: urlText });
+export const seedList = z
+  .array(z.string().max(3 * MAX_URL_BYTES))
+  .min(1)
+  .max(MOST_SEEDS)
+  .describe('URLs; one without a scheme gets http://');
+
+export function count(least: number, most: number, usual: number): z.ZodDefault<z.ZodCoercedNumber> {
+  return z.coerce.number().int().min(least).max(most).default(usual);
+}
+
+/** For a request that may come without a body. */
+export function optionalBody<Schema extends z.ZodType>(schema: Schema): z.ZodOptional<z.ZodNullable<Schema>> {
+  return schema.nullish();
+}
+
+// Answers may gain fields in later releases.
+const text = z.string().nullable();
+const number = z.number().nullable();
+const tally = z.record(z.string(), z.number());
+
+export const row = z.looseObject({
+  url: z.string(),
+  state: z.enum(URL_STATES),
+  status: number,
+  title: text,
+  depth: z.number(),
+  referrer: text,
+  contentType: text,
+  charset: text,
+  charsetSource: text,
+  bytes: number,
+  truncated: z.boolean(),
+  fetchedAt: text,
+  attempts: z.number(),
+  location: text,
+  error: text,
+  canonical: text,
+  lang: text,
+  digest: text,
+  change: z.enum(CHANGES).nullable(),
+  fields: z.record(z.string(), z.array(z.string())).nullable(),
+});
+
+export const status = z.looseObject({
+  name: z.string(),
+  state: z.enum(CRAWL_STATES),
+  reason: text,
+  round: z.number(),
+  counts: z.record(z.enum(URL_STATES), z.number()),
+  pending: z.number(),
+  rate: z.number(),
+  secondsLeft: number,
+  hosts: z.number(),
+  storedBytes: z.number(),
+  errors: tally,
+  leftOut: tally,
+  depths: tally,
+  charsets: tally,
+  changes: tally,
+});
+
+export const failure = z.object({
+  error: z.object({ code: z.string(), message: z.string(), field: z.string().optional() }),
+});
+
+export const anyObject = z.looseObject({});
+
+/** The parts of a route's schema that only the OpenAPI document reads. */
+export function documented(
+  summary: string,
+  answer: z.ZodType = anyObject,
+  code = 200,
+): { summary: string; response: Record<string, z.ZodType> } {
+  return { summary, response: { [code]: answer, '4xx': failure } };
+}

@@ -1,0 +1,77 @@
+import { CrawlfleetError, messageOf, UnavailableError, UsageError } from '@crawlfleet/core/errors';
+import type { FastifyError } from 'fastify';
+import type { App, Context } from './context.ts';
+import { sendPage } from './pages/layout.ts';
+import { errorView, signInView } from './pages/plain-views.ts';
+
+export interface Failure {
+  status: number;
+  code: string;
+  message: string;
+  field?: string;
+}
+
+const STATUSES: Record<string, number> = {
+  unauthorized: 401,
+  wrong_host: 403,
+  wrong_origin: 403,
+  not_found: 404,
+  no_such_crawl: 404,
+  no_such_page: 404,
+  no_bytes: 404,
+  wrong_state: 409,
+  name_taken: 409,
+};
+
+function invalid({ validation, validationContext }: FastifyError): Failure {
+  const [issue] = validation ?? [];
+  const [unknownKey] = (issue?.params['keys'] ?? []) as string[];
+  const field = unknownKey ?? (issue?.instancePath.split('/')[1] || validationContext);
+  return {
+    status: 400,
+    code: 'bad_request',
+    field,
+    message: `${field}: ${unknownKey ? 'There is no such field.' : issue?.message}`,
+  };
+}
+
+export function failureOf(error: unknown): Failure {
+  if (error instanceof UsageError) {
+    const field = error.field === 'query' ? 'q' : error.field;
+    return {
+      status: STATUSES[error.code] ?? 400,
+      code: error.code,
+      field,
+      message: field ? `${field}: ${error.message}` : error.message,
+    };
+  }
+  if (error instanceof CrawlfleetError) {
+    return {
+      status: STATUSES[error.code] ?? (error instanceof UnavailableError ? 503 : 500),
+      code: error.code,
+      message: error.message,
+    };
+  }
+  const { validation, statusCode = 500, message } = error as FastifyError;
+  if (validation) return invalid(error as FastifyError);
+  if (statusCode < 500) return { status: statusCode, code: 'bad_request', field: 'body', message: `body: ${message}` };
+  return { status: 500, code: 'internal', message: 'The server failed; its log has the cause.' };
+}
+
+/** Programs get JSON, and people a page. */
+export function answerFailures(app: App, context: Context): void {
+  app.setNotFoundHandler(() => {
+    throw new CrawlfleetError('not_found', 'There is no such route.');
+  });
+  app.setErrorHandler((error, request, reply) => {
+    const { status, ...failure } = failureOf(error);
+    if (status === 500)
+      context.log.error({ route: request.routeOptions.url, err: messageOf(error) }, 'A request failed.');
+    reply.code(status).removeHeader('content-disposition');
+    if (status === 401) reply.header('www-authenticate', 'Bearer');
+    const isForPeople = !request.url.startsWith('/api/') && request.headers.accept?.includes('text/html');
+    if (!isForPeople) return reply.type('application/json').send({ error: failure });
+    const next = request.method === 'GET' ? request.url : '/';
+    return sendPage(reply, context, status === 401 ? signInView(next) : errorView(status, failure.message));
+  });
+}

@@ -1,0 +1,98 @@
+import { parseHost } from '@crawlfleet/core/domain';
+import { UsageError } from '@crawlfleet/core/errors';
+import { crawlName, parseSettings } from '@crawlfleet/core/settings-input';
+import { retryUrls, startRecrawl } from '@crawlfleet/store/control/again';
+import { banHost, unbanHost } from '@crawlfleet/store/control/bans';
+import { requireCrawl, type Crawl } from '@crawlfleet/store/crawls';
+import * as z from 'zod';
+import { isToken, sessionCookie } from '../access.ts';
+import { MOVES, removeCrawl, seedCrawl, startCrawl } from '../actions.ts';
+import { MOST_SEEDS, named, shortText } from '../api/schemas.ts';
+import type { App, Context } from '../context.ts';
+import { failureOf } from '../failures.ts';
+import { sendPage } from './layout.ts';
+import { crawlPath } from './parts.ts';
+import { signInView } from './plain-views.ts';
+import { dashboard } from './routes.ts';
+
+const optional = shortText.optional();
+const fields = z.object({ seeds: z.string().default(''), host: shortText.default(''), code: optional, back: optional });
+
+type Act = (crawl: Crawl, given: z.output<typeof fields>) => Promise<Record<string, string> | void>;
+
+function linesOf(text: string): string[] {
+  const lines = text.split(/\r\n?|\n/);
+  if (lines.length > MOST_SEEDS)
+    throw new UsageError('too_many_seeds', 'Give at most 100,000, or use --seeds.', 'seeds');
+  return lines;
+}
+
+/** Each form posts, and is answered with a redirect. */
+export function addForms(app: App, context: Context): void {
+  const { database, token } = context;
+
+  const signIn = z.object({ token: z.string().max(10_000), next: z.string().max(20_000).default('/') });
+  app.post('/sign-in', { bodyLimit: 100_000, schema: { body: signIn } }, ({ body, headers }, reply) => {
+    const next = /^\/(?![/\\])[!-~]*$/.test(body.next) ? body.next : '/';
+    if (token === undefined) return reply.redirect(next, 303);
+    if (!isToken(body.token, token)) return sendPage(reply.code(401), context, signInView(next, true));
+    return reply
+      .header('set-cookie', sessionCookie(token, headers.origin?.startsWith('https:') ?? false))
+      .redirect(next, 303);
+  });
+
+  const start = z.object({
+    seeds: z.string(),
+    name: optional,
+    scope: optional,
+    maxPages: optional,
+    maxDepth: optional,
+    delay: optional,
+  });
+  app.post('/crawls', { schema: { body: start } }, async ({ body }, reply) => {
+    const {
+      seeds = '',
+      name,
+      ...settings
+    } = Object.fromEntries(Object.entries(body).filter(([, value]) => value.trim() !== ''));
+    try {
+      const fault = name === undefined ? undefined : crawlName.safeParse(name.trim()).error?.issues[0];
+      if (fault) throw new UsageError('bad_name', fault.message, 'name');
+      const crawl = await startCrawl(context, name?.trim(), linesOf(seeds), parseSettings(settings));
+      return reply.redirect(crawlPath(crawl.name), 303);
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      const { status, message } = failureOf(error);
+      return sendPage(reply.code(status), context, await dashboard(context, { values: body, error: message }));
+    }
+  });
+
+  const acts: Record<string, Act> = {
+    ...Object.fromEntries(
+      Object.entries(MOVES).map(([verb, move]): [string, Act] => [verb, (crawl) => move(database, crawl)]),
+    ),
+    recrawl: (crawl) => startRecrawl(database, crawl),
+    delete: (crawl) => removeCrawl(context, crawl),
+    retry: async (crawl, { code }) => ({ retried: String(await retryUrls(database, crawl, { code })) }),
+    seeds: async (crawl, { seeds }) => ({ added: String(await seedCrawl(context, crawl, linesOf(seeds))) }),
+    ban: (crawl, { host }) => banHost(database, parseHost(host), crawl),
+    unban: async (crawl, { host }) => {
+      const { stillBanned } = await unbanHost(database, parseHost(host), crawl);
+      if (stillBanned)
+        throw new UsageError(
+          'wrong_state',
+          `${host} is banned from all crawls; \`crawlfleet unban ${host}\` lifts that.`,
+        );
+    },
+  };
+  for (const [verb, act] of Object.entries(acts)) {
+    app.post(`/crawls/:name/${verb}`, { schema: { params: named, body: fields } }, async ({ params, body }, reply) => {
+      const news = await act(await requireCrawl(database, params.name), body);
+      context.queues.wake();
+      return reply.redirect(
+        verb === 'delete' || body.back === 'dashboard' ? '/' : crawlPath(params.name, '', news ?? {}),
+        303,
+      );
+    });
+  }
+}

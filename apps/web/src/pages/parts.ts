@@ -1,0 +1,125 @@
+import { readableUrl } from '@crawlfleet/core/readable-url';
+import { formatCount, flagOf } from '@crawlfleet/core/words';
+import type { CrawlStatus } from '@crawlfleet/store/reports/status';
+import { html, type Content, type Html } from './html.ts';
+
+export function crawlPath(name: string, rest = '', query: Record<string, string> = {}): string {
+  const search = new URLSearchParams(query).toString();
+  return `/crawls/${encodeURIComponent(name)}${rest}${search && `?${search}`}`;
+}
+
+export function whyLink(crawl: string, url: string): Html {
+  return html`<a href="${crawlPath(crawl, '/why', { url })}">${readableUrl(url)}</a>`;
+}
+
+export function outsideLink(url: string, label: Content): Html {
+  return /^https?:\/\//.test(url)
+    ? html`<a href="${url}" rel="noreferrer nofollow" dir="auto">${label}</a>`
+    : html`${label}`;
+}
+
+/** A sentence of ours, with its `commands` set as code. */
+export function sentence(text: string): Content {
+  return text.split('`').map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part));
+}
+
+export function card(title: string, ...content: Content[]): Html {
+  return html`<section class="card">
+    <h2>${title}</h2>
+    ${content}
+  </section>`;
+}
+
+export function muted(text: Content): Html {
+  return html`<p class="muted">${text}</p>`;
+}
+
+export function stateBadge({ state, reason }: CrawlStatus): Html {
+  return html`<span class="badge ${state}">${state}${reason && ` at ${flagOf(reason)}`}</span>`;
+}
+
+export function progressBar({ counts, pending }: CrawlStatus): Html {
+  const total = Object.values(counts).reduce((sum, count) => sum + count);
+  return html`<progress aria-label="Progress" max="${total || 1}" value="${total - pending}"></progress>`;
+}
+
+export function time(iso: string | null): Content {
+  return iso && html`<time datetime="${iso}">${iso.slice(0, 16).replace('T', ' ')} UTC</time>`;
+}
+
+/** Each row is a `<tr>`. */
+export function table(label: string, headings: Content[], rows: Html[]): Html {
+  return html`<div class="scrolls" role="region" aria-label="${label}" tabindex="0">
+    <table>
+      <thead>
+        <tr>
+          ${headings.map((heading) => html`<th scope="col">${heading}</th>`)}
+        </tr>
+      </thead>
+      <tbody>
+        ${rows}
+      </tbody>
+    </table>
+  </div>`;
+}
+
+export const ACTIONS_HEADING = html`<span class="unseen">Actions</span>`;
+
+export function cells(...contents: Content[]): Content {
+  return contents.map((content) => html`<td>${typeof content === 'number' ? formatCount(content) : content}</td>`);
+}
+
+export function figures(entries: [string, Content][]): Html {
+  const items = entries.map(
+    ([label, value]) =>
+      html`<div>
+        <dt>${label}</dt>
+        <dd>${typeof value === 'number' ? formatCount(value) : value}</dd>
+      </div>`,
+  );
+  return html`<dl class="figures">${items}</dl>`;
+}
+
+export function facts(entries: [string, Content][]): Html {
+  const known = entries.filter(([, value]) => value !== null && value !== false);
+  return html`<dl class="facts">
+    ${known.map(
+      ([label, value]) =>
+        html`<dt>${label}</dt>
+          <dd>${value}</dd>`,
+    )}
+  </dl>`;
+}
+
+export function bars(entries: [Content, number][], whenEmpty: string): Html {
+  const most = Math.max(...entries.map(([, count]) => count), 0);
+  if (most === 0) return muted(whenEmpty);
+  const rows = entries.map(
+    ([label, count]) =>
+      html`<span>${label}</span><progress aria-hidden="true" max="${most}" value="${count}"></progress
+        ><span>${formatCount(count)}</span>`,
+  );
+  return html`<div class="bars">${rows}</div>`;
+}
+
+export function options(choices: [value: string, label: string][], chosen: string | undefined): Content {
+  return choices.map(
+    ([value, label]) => html`<option value="${value}" ${value === chosen && html`selected`}>${label}</option>`,
+  );
+}
+
+/** A button that posts to one of a crawl's actions. */
+export function action(
+  crawl: string,
+  verb: string,
+  label: string,
+  fields: Record<string, string> = {},
+  question?: string,
+): Html {
+  const hidden = Object.entries(fields).map(
+    ([name, value]) => html`<input type="hidden" name="${name}" value="${value}" />`,
+  );
+  return html`<form method="post" action="${crawlPath(crawl, `/${verb}`)}">
+    ${hidden}<button ${question && html`class="danger" data-confirm="${question}"`}>${label}</button>
+  </form>`;
+}

@@ -1,0 +1,90 @@
+import fs from 'node:fs/promises';
+import type { AddressInfo } from 'node:net';
+import { builtFile, VERSION } from '@crawlfleet/core/build';
+import { CrawlfleetError } from '@crawlfleet/core/errors';
+import { listenFailure } from '@crawlfleet/telemetry/listen-failure';
+import formBody from '@fastify/formbody';
+import swagger from '@fastify/swagger';
+import fastify from 'fastify';
+import { jsonSchemaTransform, validatorCompiler, type ZodTypeProvider } from 'fastify-type-provider-zod';
+import * as z from 'zod';
+import { guardAccess } from './access.ts';
+import { addControlRoutes } from './api/control.ts';
+import { addCrawlRoutes, addPageRoutes } from './api/results.ts';
+import { documented } from './api/schemas.ts';
+import type { App, Context } from './context.ts';
+import { answerFailures } from './failures.ts';
+import { addForms } from './pages/forms.ts';
+import { addPages } from './pages/routes.ts';
+import { addQueueBoard } from './queue-board.ts';
+
+const MOST_BODY_BYTES = 10_000_000;
+const ASSETS = new Map([
+  ['app.js', 'text/javascript'],
+  ['app.css', 'text/css'],
+  ['icon.svg', 'image/svg+xml'],
+]);
+
+export interface WebServer {
+  url: string;
+  close(): Promise<void>;
+}
+
+async function createApp(context: Context): Promise<App> {
+  const app = fastify({
+    bodyLimit: MOST_BODY_BYTES,
+    requestTimeout: 60_000,
+    forceCloseConnections: true,
+    routerOptions: { maxParamLength: 1200 },
+  }).withTypeProvider<ZodTypeProvider>();
+  app.setValidatorCompiler(validatorCompiler);
+  app.setSerializerCompiler(() => (answer) => JSON.stringify(answer));
+  app.removeContentTypeParser('text/plain');
+  guardAccess(app, context);
+  answerFailures(app, context);
+  await addQueueBoard(app, context);
+  await app.register(swagger, {
+    openapi: {
+      openapi: '3.1.0',
+      info: { title: 'crawlfleet', version: VERSION },
+      components: { securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+      security: context.token === undefined ? [] : [{ token: [] }],
+    },
+    transform: (route) =>
+      route.schema?.summary ? jsonSchemaTransform(route) : { url: route.url, schema: { hide: true } },
+  });
+
+  for (const add of [addCrawlRoutes, addControlRoutes, addPageRoutes, addPages]) add(app, context);
+  // Only the pages' own routes take forms, which another site could post without asking first.
+  await app.register(async (forms) => {
+    await forms.register(formBody);
+    addForms(forms.withTypeProvider<ZodTypeProvider>(), context);
+  });
+  app.get('/api/openapi.json', { schema: documented('This document') }, () => app.swagger());
+  app.get('/healthz', { schema: documented('Answers while the process runs; needs no token') }, () => ({
+    status: 'ok',
+  }));
+  app.get('/metrics', { schema: documented('Prometheus metrics', z.string()) }, async (_request, reply) =>
+    reply.type(context.metrics.contentType).send(await context.metrics.render(context)),
+  );
+  app.get(
+    '/assets/:file',
+    { schema: { params: z.object({ file: z.string() }) } },
+    async ({ params: { file } }, reply) => {
+      const type = ASSETS.get(file);
+      if (!type) throw new CrawlfleetError('not_found', 'There is no such asset.');
+      return reply.type(type).send(await fs.readFile(builtFile(`web/${file}`)));
+    },
+  );
+  return app;
+}
+
+export async function startWebServer(context: Context, port: number): Promise<WebServer> {
+  const app = await createApp(context);
+  await app.ready();
+  await app.listen({ host: context.host, port }).catch((error: unknown) => {
+    throw listenFailure(error, context.host, port, '--port');
+  });
+  const host = context.host.includes(':') ? `[${context.host}]` : context.host;
+  return { url: `http://${host}:${(app.server.address() as AddressInfo).port}`, close: () => app.close() };
+}
