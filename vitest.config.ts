@@ -9,7 +9,10 @@ export default defineConfig({
   test: {
     include: ['{apps,packages}/*/src/**/*.test.ts', 'test/**/*.test.ts'],
     globalSetup: 'test/support/set-up.ts',
-    testTimeout: 90_000,
-    hookTimeout: 90_000,
+    // Most tests wait on delays and servers more than they compute.
+    maxWorkers: 3,
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
+    expect: { poll: { timeout: 90_000, interval: 100 } },
   },
 });

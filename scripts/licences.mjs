@@ -7,17 +7,19 @@ const PERMISSIVE = /^(MIT|ISC|0BSD|BSD-[23]-Clause|Apache-2\.0|BlueOak-1\.0\.0)$
 /** The notices of the libraries that `inputs` come from. Throws if one may not be copied into an MIT bundle. */
 export function licenceNotices(inputs) {
   const folders = new Set(inputs.flatMap((input) => /^.*node_modules\/(?:@[^/]+\/)?[^/]+/.exec(input) ?? []));
-  const notices = [...folders].sort().map((folder) => {
-    const read = (name) => fs.readFileSync(path.join(root, folder, name), 'utf8');
-    const { name, version, license } = JSON.parse(read('package.json'));
-    if (!PERMISSIVE.test(license)) throw new Error(`${name} is under ${license}, so it must not be inlined.`);
-    const files = fs.readdirSync(path.join(root, folder));
-    const texts = files.filter((file) => /^(licen[cs]e|notice|copying)/i.test(file)).map(read);
-    // Some keep their licence at the end of the README.
-    const inReadme = files
-      .filter((file) => /^readme/i.test(file))
-      .flatMap((file) => /^#+ licen[cs]e[^]*/im.exec(read(file)) ?? []);
-    return [`${name} ${version} (${license})`, ...(texts.length > 0 ? texts : inReadme)].join('\n\n');
-  });
+  const notices = [...folders]
+    .sort((one, other) => (one < other ? -1 : 1))
+    .map((folder) => {
+      const read = (name) => fs.readFileSync(path.join(root, folder, name), 'utf8');
+      const { name, version, license } = JSON.parse(read('package.json'));
+      if (!PERMISSIVE.test(license)) throw new Error(`${name} is under ${license}, so it must not be inlined.`);
+      const files = fs.readdirSync(path.join(root, folder));
+      const texts = files.filter((file) => /^(licen[cs]e|notice|copying)/i.test(file)).map(read);
+      // Some keep their licence at the end of the README.
+      const inReadme = files
+        .filter((file) => /^readme/i.test(file))
+        .flatMap((file) => /^#+ licen[cs]e[^]*/im.exec(read(file)) ?? []);
+      return [`${name} ${version} (${license})`, ...(texts.length > 0 ? texts : inReadme)].join('\n\n');
+    });
   return ['The scripts in this folder contain the following libraries.', ...notices].join(`\n\n${'-'.repeat(80)}\n\n`);
 }

@@ -117,7 +117,7 @@ async function prepare(host: string, tls: boolean | undefined) {
 }
 
 /** Below the range that the system hands out, so that no other socket takes the port while its server is down. */
-async function freePort(host: string): Promise<number> {
+export async function freePort(host: string): Promise<number> {
   for (;;) {
     const port = 12_000 + Math.floor(Math.random() * 20_000);
     const server = net.createServer().listen(port, host);

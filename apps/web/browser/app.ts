@@ -11,7 +11,7 @@ async function refresh(): Promise<void> {
   const fresh = new DOMParser().parseFromString(await response.text(), 'text/html');
   for (const region of document.querySelectorAll('[data-live]')) {
     const replacement = fresh.getElementById(region.id);
-    if (replacement) Idiomorph.morph(region, replacement);
+    if (replacement) await Idiomorph.morph(region, replacement);
   }
 }
 

@@ -23,6 +23,7 @@ function create(box: HTMLElement, labels: string[]): uPlot {
     width: box.clientWidth,
     height: HEIGHT,
     padding: [8, 28, 0, 0],
+    legend: { live: false },
     series: [{ label: 'Time' }, ...series],
     scales: { y: { range: (_chart, _least, most) => [0, Math.max(most * 1.1, 1)] } },
     axes: [

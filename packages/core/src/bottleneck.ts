@@ -64,6 +64,6 @@ function diagnose(facts: FleetFacts, fetcher: MeanLoad, parser: MeanLoad): [Bott
   }
   return [
     'politeness',
-    'Politeness is the limit: each host is asked as fast as its delay allows, so only more hosts, a shorter --delay or more --connections-per-host would help.',
+    'Politeness is the limit: each host is asked as fast as its delay allows, so only more hosts, a shorter `--delay` or more `--connections-per-host` would help.',
   ];
 }

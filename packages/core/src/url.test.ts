@@ -58,7 +58,7 @@ describe('resolveUrl', () => {
 
   test('gives ASCII that is its own normal form, and that a URL parser leaves alone', () => {
     const pieces = [
-      ..."%%//..\\?#@:&= \t'^|[2e4a1中é",
+      ..."%%//..\\?#@:&= \t'^|[2e4a1中é".split(''),
       '%2e',
       '%34',
       '%25',

@@ -18,7 +18,7 @@ export function exportCrawl(name: string, flags: Place & ExportInput & { output?
       throw new UsageError('no_output', `Name the ${format === 'files' ? 'folder' : 'file'} to write to.`, 'output');
     }
     let missing = 0;
-    const source = { database, archives, crawl, onMissing: () => void missing++ };
+    const source = { database, archives, crawl, onMissing: () => (missing += 1) };
     try {
       if (output === undefined) await pipeline(await exportStream(source, options), process.stdout, { end: false });
       else if (format === 'files')

@@ -86,10 +86,10 @@ function fleetCard(
     'Fleet',
     html`<p>
       ${sentence(bottleneck.sentence)}
-      ${ratio !== null && `By the measured times, one parser keeps up with ${ratio} busy fetchers.`}
+      ${ratio !== null && `The measured times call for fetchers and parsers in the ratio ${ratio} to 1.`}
     </p>`,
     figures([
-      ['Hosts being fetched', hostsLeased],
+      ['Hosts leased', hostsLeased],
       ['Hosts ready', capped(hostsReady)],
       ['Hosts resting', capped(hostsWaiting)],
       ['Pages to parse', backlog],

@@ -3,7 +3,7 @@ import { isAscii, isUtf8 } from 'node:buffer';
 import type { CharsetSource } from '@crawlfleet/core/rows';
 import { metaCharset, xmlCharset } from './declarations.ts';
 import { isAsciiTransparent } from './decode.ts';
-import { detect, LATIN_1, plausibleLabel, T } from './detect.ts';
+import { detect, LATIN_1, plausibleLabel } from './detect.ts';
 import { charsetOfLabel } from './labels.ts';
 import { sampleOf } from './sample.ts';
 import { charsetOfBom, hasJisEscape, utf16Order } from './signatures.ts';
@@ -70,7 +70,7 @@ function charsetOfInvalidUtf8(body: Buffer, labels: CharsetDecision[]): string {
   const saysUtf8 = labelled.delete('UTF-8');
   if (saysUtf8 && isDamagedUtf8(body, true)) return 'UTF-8';
   const legacy = [...labelled].filter(isAsciiTransparent);
-  const sample = sampleOf(body, T.n);
+  const sample = sampleOf(body, SAMPLE_BYTES);
   const plausible = plausibleLabel(sample, legacy);
   if (plausible) return plausible;
   return !saysUtf8 && isDamagedUtf8(body, false) ? 'UTF-8' : detect(sample, legacy);

@@ -1,22 +1,17 @@
-// Ranks charsets for a sample by three things: how odd it looks in each, the labels, and jschardet's language models.
+// Ranks charsets for a sample by three things: how odd it looks in each, the labels, and two libraries' language models.
 import { createRequire } from 'node:module';
+import chardet from 'chardet';
 import type * as Jschardet from 'jschardet';
 import { decode } from './decode.ts';
+import { charsetOfLabel } from './labels.ts';
 import { oddness } from './oddness.ts';
 import type { Sample } from './sample.ts';
 
-export const T = {
-  label: 3,
-  labelShare: 0.1,
-  model: 0.4,
-  prior: 1,
-  l1: 0.3,
-  absent: 1,
-  base: 2.5,
-  half: 0.5,
-  n: 256,
-  ...JSON.parse(process.env.T ?? '{}'),
-};
+/** The points that a label, and the models' favour, are worth: some at once, and more for each high byte. */
+const LABEL = { base: 3, perByte: 0.1 };
+const MODELS = { base: 2.5, perByte: 0.4 };
+/** chardet knows fewer languages, and says little of a short text. */
+const CHARDET_SHARE = 0.25;
 
 export const LATIN_1 = 'windows-1252';
 
@@ -70,10 +65,13 @@ export function plausibleLabel({ bytes, highBytes }: Sample, labels: string[]): 
 /** The likeliest legacy charset. `labels` are those that the page declares, in order of precedence. */
 export function detect(sample: Sample, labels: string[]): string {
   const readings = readingsOf(sample, labels).sort(byPoints);
-  const modelPoints = T.base + T.model * sample.highBytes;
+  const modelPoints = MODELS.base + MODELS.perByte * sample.highBytes;
   const close = readings.filter(({ points }) => points < readings[0]!.points + modelPoints);
   if (close.length === 1) return close[0]!.charset;
-  const fit = modelFit(sample.bytes, close);
+  const bytes = soundRuns(sample.bytes, close[0]!.charset);
+  const [first, second] = [chardetFit(bytes), jschardetFit(bytes, close)];
+  const fit = (charset: string): number =>
+    CHARDET_SHARE * (first(charset) ?? second(charset)) + (1 - CHARDET_SHARE) * second(charset);
   const weighed = close.map(({ charset, points }) => ({ charset, points: points - modelPoints * fit(charset) }));
   return weighed.sort(byPoints)[0]!.charset;
 }
@@ -84,29 +82,40 @@ function readingsOf({ bytes, highBytes }: Sample, labels: string[]): Reading[] {
   const read = (charset: string): Reading => ({ charset, points: oddness(bytes, charset) });
   const declared = labels.map(read);
   // Unusual text is odd in every charset. Only a reading that is far less so may challenge a label.
-  const bar = Math.min(...declared.map(({ points }) => points)) * T.half;
+  const bar = Math.min(...declared.map(({ points }) => points)) / 2;
   const rivals = Object.keys(CANDIDATES)
     .filter((charset) => !labels.includes(charset))
     .map(read)
     .filter(({ points }) => points < bar);
-  const labelPoints = T.label + T.labelShare * highBytes;
+  const labelPoints = LABEL.base + LABEL.perByte * highBytes;
   return [
     ...declared.map(({ charset, points }) => ({ charset, points: points - labelPoints * trustIn(charset, labels) })),
-    ...rivals.map(({ charset, points }) => ({ charset, points: points + T.prior * CANDIDATES[charset]![1] })),
+    ...rivals.map(({ charset, points }) => ({ charset, points: points + CANDIDATES[charset]![1] })),
   ];
 }
 
 /** Latin-1 is what servers and editors say when nobody has told them anything. */
 function trustIn(label: string, labels: string[]): number {
-  if (label === LATIN_1) return labels.length === 1 ? T.l1 : 0.9;
+  if (label === LATIN_1) return labels.length === 1 ? 0.3 : 0.9;
   return label === labels[0] ? 1 : 0.95;
 }
 
+const family = (charset: string | null): string | null => (charset === 'gb18030' ? 'GBK' : charset);
+
+/** From 0 to 1, or undefined where chardet has no opinion. */
+function chardetFit(bytes: Buffer): (charset: string) => number | undefined {
+  const matches = chardet.analyse(bytes);
+  return (charset) => {
+    const match = matches.find(({ name }) => family(charsetOfLabel(name)) === family(charset));
+    return match && match.confidence / (matches[0]!.confidence || 1);
+  };
+}
+
 /** From 0 to 1 for each reading. A charset that jschardet has no opinion of loses nothing. */
-function modelFit(bytes: Buffer, readings: Reading[]): (charset: string) => number {
+function jschardetFit(bytes: Buffer, readings: Reading[]): (charset: string) => number {
   jschardet ??= createRequire(import.meta.url)('jschardet') as typeof Jschardet;
-  const modelOf = (charset: string): string | undefined => CANDIDATES[charset === 'gb18030' ? 'GBK' : charset]?.[0];
-  const results = jschardet.chardet.detectAll(soundRuns(bytes, readings[0]!.charset), {
+  const modelOf = (charset: string): string | undefined => CANDIDATES[family(charset) ?? '']?.[0];
+  const results = jschardet.chardet.detectAll(bytes, {
     // It prints a warning when nothing fits and its own default was left out.
     includeEncodings: ['cp1252', ...readings.flatMap(({ charset }) => modelOf(charset) ?? [])],
     ignoreThreshold: true,
@@ -115,11 +124,11 @@ function modelFit(bytes: Buffer, readings: Reading[]): (charset: string) => numb
   });
   return (charset) => {
     const result = results.find(({ encoding }) => encoding === modelOf(charset));
-    return result ? result.confidence / (results[0]!.confidence || 1) : T.absent;
+    return result ? result.confidence / (results[0]!.confidence || 1) : 1;
   };
 }
 
-/** jschardet rules a charset out for one invalid byte, so it is not shown the runs that the favourite finds damaged. */
+/** A detector rules a charset out for one invalid byte, so it is not shown the runs that the favourite finds damaged. */
 function soundRuns(bytes: Buffer, favourite: string): Buffer {
   const texts = decode(bytes, favourite).split('\n');
   const runs = bytes

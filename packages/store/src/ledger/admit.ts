@@ -19,7 +19,7 @@ export interface Discovery {
 }
 
 export interface Admitted {
-  idOf(url: string): number;
+  idOf: (url: string) => number;
   /** What the seen-cache may learn once the transaction has committed. */
   learned: Map<string, Seen>;
 }

@@ -1,0 +1,28 @@
+# Needs KEDA. Set serverAddress to the Prometheus that scrapes the workers.
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata: { name: crawlfleet-parser }
+spec:
+  scaleTargetRef: { name: crawlfleet-parser }
+  minReplicaCount: 1
+  maxReplicaCount: 8
+  triggers:
+    - type: prometheus
+      metadata:
+        serverAddress: http://prometheus-operated.monitoring:9090
+        query: max(crawlfleet_backlog_pages)
+        threshold: '1000'
+---
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata: { name: crawlfleet-fetcher }
+spec:
+  scaleTargetRef: { name: crawlfleet-fetcher }
+  minReplicaCount: 1
+  maxReplicaCount: 8
+  triggers:
+    - type: prometheus
+      metadata:
+        serverAddress: http://prometheus-operated.monitoring:9090
+        query: sum(max by (state) (crawlfleet_hosts{state=~"leased|ready"}))
+        threshold: '500'

@@ -1,0 +1,84 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import { pathToFileURL } from 'node:url';
+import { gunzipSync } from 'node:zlib';
+import { CreateBucketCommand, ListObjectsV2Command, S3Client } from '@aws-sdk/client-s3';
+import { expect, onTestFinished, test } from 'vitest';
+import { commandLine } from './support/cli.ts';
+import { scratchFile, scratchFolder } from './support/scratch.ts';
+import { freePort } from './support/servers.ts';
+import { page, serveSite } from './support/site.ts';
+import { toolPath } from './support/tools.ts';
+
+const KEYS = { accessKey: 'test', secretKey: 'test-secret' };
+
+async function startS3() {
+  const identities = [{ name: 'test', credentials: [KEYS], actions: ['Admin', 'Read', 'Write', 'List'] }];
+  const config = scratchFile('s3.json', JSON.stringify({ identities }));
+  const ports: Record<string, number> = {};
+  for (const part of ['master', 'volume', 'filer', 's3'])
+    for (const kind of ['port', 'port.grpc']) ports[`${part}.${kind}`] = await freePort('127.0.0.1');
+  const flags = [
+    `-dir=${scratchFolder()}`,
+    '-ip=127.0.0.1',
+    '-ip.bind=127.0.0.1',
+    '-s3',
+    `-s3.config=${config}`,
+    '-master.volumeSizeLimitMB=16',
+    '-volume.max=50',
+    '-master.telemetry=false',
+    '-s3.port.iceberg=0',
+  ];
+  const server = spawn(
+    toolPath('weed')!,
+    ['server', ...flags, ...Object.entries(ports).map(([name, port]) => `-${name}=${port}`)],
+    { stdio: 'ignore' },
+  );
+  const exited = once(server, 'exit');
+  onTestFinished(async () => void (server.kill('SIGKILL'), await exited));
+  const endpoint = `http://127.0.0.1:${ports['s3.port']}`;
+  const client = new S3Client({
+    endpoint,
+    region: 'us-east-1',
+    forcePathStyle: true,
+    credentials: { accessKeyId: KEYS.accessKey, secretAccessKey: KEYS.secretKey },
+  });
+  await expect.poll(() => client.send(new CreateBucketCommand({ Bucket: 'pages' }))).toBeDefined();
+  return {
+    env: { AWS_ENDPOINT_URL: endpoint, AWS_ACCESS_KEY_ID: KEYS.accessKey, AWS_SECRET_ACCESS_KEY: KEYS.secretKey },
+    segments: async () =>
+      ((await client.send(new ListObjectsV2Command({ Bucket: 'pages' }))).Contents ?? []).filter(({ Key }) =>
+        Key!.endsWith('.warc.gz'),
+      ),
+  };
+}
+
+test.skipIf(!toolPath('weed'))(
+  'raw bytes go to S3, come back for a reparse and an export, and leave with their crawl',
+  async () => {
+    const s3 = await startS3();
+    const cli = commandLine(s3.env);
+    const site = await serveSite({ '/': page('home', '/a'), '/a': page('in the bucket') });
+    await cli.run('crawl', site.seed, '--name', 'c', '--archive-url', 's3://pages/raw');
+    expect(await s3.segments()).toHaveLength(2);
+    expect(await cli.run('reparse', 'c')).toBe('Read 2 pages of c again: 0 titles changed.\n');
+    await cli.run('export', 'c', '--format', 'warc', '--output', 'c.warc.gz');
+    expect(gunzipSync(fs.readFileSync(`${cli.folder}/c.warc.gz`)).toString()).toContain('in the bucket');
+    await cli.run('delete', 'c', '--yes');
+    expect(await s3.segments()).toEqual([]);
+  },
+);
+
+test('a file: archive that this process cannot see is an error, before any request', async () => {
+  const folder = scratchFolder();
+  const cli = commandLine({ CRAWLFLEET_ARCHIVE_URL: pathToFileURL(folder).href });
+  const site = await serveSite({ '*': page('home') });
+  await cli.run('crawl', site.seed);
+  fs.rmSync(folder, { recursive: true });
+  expect(await cli.attempt('crawl', `${site.origin}/other`)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('every worker must see the same storage'),
+  });
+  expect(site.paths()).toEqual(['/']);
+});

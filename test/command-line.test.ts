@@ -1,0 +1,164 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { describe, expect, test } from 'vitest';
+import { BIN, commandLine, parseLines, ROOT } from './support/cli.ts';
+import { startServers } from './support/fleet.ts';
+import { freePort, hasServers } from './support/servers.ts';
+import { page, redirect, serveSite, text } from './support/site.ts';
+import { toolPath } from './support/tools.ts';
+import { serveWeb, titlesAndDepths } from './support/web.ts';
+
+test('goes on after SIGKILL and Ctrl-C with new settings, and answers a second terminal meanwhile', async () => {
+  const web = await serveWeb({ hosts: 2, pages: 1500 });
+  const cli = commandLine();
+  const killed = cli.start('crawl', ...web.seeds, '--name', 'c', '--delay', '50ms', '--timeout', '1h');
+  await expect.poll(() => web.distinct).toBeGreaterThan(30);
+  const [status, found] = await Promise.all([cli.status('c'), cli.run('search', 'harbour', '--json')]);
+  expect(status).toMatchObject({ state: 'running', counts: { failed: 0 } });
+  expect(parseLines(found)[0].title).toBe('Harbour 0');
+  await killed.stop('SIGKILL');
+
+  // The lost leases have an hour to run, so this moves only if it sees that their holder is dead.
+  const interrupted = cli.start('crawl', '--name', 'c');
+  const before = web.distinct;
+  await expect.poll(() => web.distinct).toBeGreaterThan(before + 10);
+  const { status: exit, stdout, stderr } = await interrupted.stop('SIGINT');
+  expect([exit, stdout]).toEqual([130, expect.stringContaining('crawlfleet crawl --name c')]);
+  expect(parseLines(stderr)[0]).toMatchObject({ level: 30, crawl: 'c' });
+
+  const repeats = web.repeats;
+  expect(await cli.run('crawl', ...web.seeds, '--name', 'c', '--delay', '0', '--connections-per-host', '4')).toContain(
+    '3,000 done',
+  );
+  expect(web.repeats).toBe(repeats);
+  expect(repeats).toBeLessThanOrEqual(2 * 41);
+  expect(titlesAndDepths(await cli.rows('c'))).toEqual(web.expected([0, 1500]));
+  expect(await cli.run('crawl', '--name', 'c')).toMatch(/finished on .*recrawl c/s);
+});
+
+test('explains a thin result, and names the same seeds the same', async () => {
+  const shell = await serveSite({ '/': text('<title>App</title><script src=app.js></script><div id=root></div>') });
+  const [moved, linking] = [
+    await serveSite({ '/': redirect(shell.seed) }),
+    await serveSite({ '/': page('links', 'http://elsewhere.test/1', 'http://elsewhere.test/2') }),
+  ];
+  const cli = commandLine();
+  fs.writeFileSync(path.join(cli.folder, 'seeds.txt'), `${linking.seed}\nftp://no\n${linking.origin}/missing\n`);
+  const { stdout, stderr } = await cli.attempt('crawl', moved.seed, '--seeds', 'seeds.txt');
+  expect(stderr).toContain('seeds.txt, line 2: ');
+  for (const part of [
+    'widened the scope',
+    '2 URLs on elsewhere.test; --scope all',
+    'seems to need JavaScript',
+    '/missing: It failed',
+    '--format csv',
+  ]) {
+    expect(stdout).toContain(part);
+  }
+  const again = cli.start('crawl', '--seeds', '-');
+  again.child.stdin.end([`${linking.origin}/missing`, moved.seed, linking.seed, moved.seed].join('\r\n'));
+  expect((await again.result).stdout).toContain(`${stdout.split(' ')[0]} finished on`);
+});
+
+test('shows live progress on a terminal, and keeps a title from driving it', async () => {
+  const site = await serveSite({ '/': page('evil &#27;[2J', '/a'), '/a': page('a') });
+  const cli = commandLine({}, [toolPath('script')!, '--quiet', '--return', '/dev/null', '--command']);
+  const screen = await cli.run(
+    `"${process.execPath}" "${BIN}" crawl ${site.seed} --delay 500ms && "${process.execPath}" "${BIN}" search evil`,
+  );
+  expect(screen).toMatch(/\r\d done, \d queued, 0 failed, [\d.]+ pages\/s/);
+  expect(screen).toContain('evil \ufffd[2J');
+  expect(screen).not.toContain('"level"');
+});
+
+test('controls a crawl, and exits 1 when no seed could be fetched', async () => {
+  const site = await serveSite({ '/': page('home') });
+  const cli = commandLine();
+  await cli.run('ban', site.seed);
+  expect(await cli.attempt('crawl', site.seed, '--name', 'c')).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('No seed could be fetched'),
+  });
+  expect(await cli.run('unban', site.host, '--crawl', 'c')).toContain('still banned');
+  await cli.run('unban', site.host);
+  await cli.run('pause', 'c');
+  expect(await cli.run('set', 'c', '--delay', '0')).toBe('Changed --delay of c.\n');
+  await cli.run('add', 'c', `${site.origin}/late`);
+  expect(await cli.run('why', 'c', site.seed)).toContain('The crawl is paused');
+  expect(await cli.run('resume', 'c')).toContain('No worker is running');
+  await cli.run('crawl', '--name', 'c');
+  site.routes['/late'] = page('late');
+  expect(await cli.run('retry', 'c')).toContain('2 done');
+  expect(await cli.run('recrawl', 'c')).toContain('0 new, 0 changed, 2 unchanged');
+  expect(await cli.run('status')).toMatch(/^c +finished +2 /m);
+  expect(await cli.attempt('delete', 'c')).toMatchObject({ status: 2 });
+  expect(await cli.attempt('status', 'd')).toEqual({
+    status: 1,
+    stdout: '',
+    stderr: 'crawlfleet: There is no crawl named "d".\n',
+  });
+
+  fs.writeFileSync(path.join(cli.folder, 'crawlfleet-data/database/PGLITE_FORMAT'), '0.1');
+  expect(await cli.attempt('status')).toMatchObject({ status: 1, stderr: expect.stringContaining('PGlite 0.1') });
+});
+
+test.each([
+  ['crawl example.test --delay 5', 2, /--delay: .*5s/],
+  ['crawl example.test --max-page 5', 2, /unknown option.*--max-pages/],
+  ['crawl ftp://me:s3cret@example.test', 2, /not usable/],
+  ['crawl --seeds nothing.txt', 2, /does not exist/],
+  ['crawl example.test --extract a=p[', 2, /--extract: .*not a CSS selector/],
+  ['crawl example.test --name ../up', 2, /--name: /],
+  ['fetcher', 2, /--redis-url/],
+  ['serve --host 0.0.0.0', 2, /--token/],
+  ['status', 1, /crawlfleet-data/],
+  ['status --database-url postgres://me:s3cret@127.0.0.1:PORT/db', 1, /Postgres at 127.0.0.1/],
+])('`%s` gets one sentence, and leaves nothing behind', async (line, status, sentence) => {
+  const cli = commandLine();
+  const result = await cli.attempt(...line.replace('PORT', String(await freePort('127.0.0.1'))).split(' '));
+  expect(result).toEqual({ status, stdout: '', stderr: expect.stringMatching(sentence) });
+  expect(result.stderr).toMatch(/^crawlfleet: .*\n$/);
+  expect(result.stderr).not.toContain('s3cret');
+  expect(fs.readdirSync(cli.folder)).toEqual([]);
+});
+
+test('shows a URL in both forms', async () => {
+  expect(JSON.parse(await commandLine().run('url', 'Bücher.example/a/../中文#top', '--json'))).toMatchObject({
+    normal: 'http://xn--bcher-kva.example/%E4%B8%AD%E6%96%87',
+    readable: 'http://bücher.example/中文',
+  });
+});
+
+test('the command reference names every command and flag', async () => {
+  const reference = fs.readFileSync(path.join(ROOT, 'docs/commands.md'), 'utf8');
+  const { createProgram } = await import('@crawlfleet/cli/program');
+  const program = createProgram();
+  const flags = [program, ...program.commands].flatMap(({ options }) =>
+    options.filter(({ hidden }) => !hidden).map(({ long }) => long!),
+  );
+  expect(
+    [...program.commands.map((command) => `\`${command.name()}`), ...flags].filter((name) => !reference.includes(name)),
+  ).toEqual([]);
+});
+
+describe.skipIf(!hasServers)('on servers', () => {
+  test('crawls on Postgres without Redis, and says so when Redis is away', async () => {
+    const { postgres, redis, cli } = await startServers();
+    const site = await serveSite({ '/': page('home') });
+    const alone = commandLine({ CRAWLFLEET_DATABASE_URL: postgres.url });
+    expect(await alone.run('crawl', site.seed)).toContain('1 done');
+    expect(fs.readdirSync(alone.folder)).toEqual([]);
+    await redis.down();
+    expect(await cli.attempt('parser')).toMatchObject({
+      status: 1,
+      stderr: expect.stringMatching(/^crawlfleet: .*Redis.*\n$/),
+    });
+  });
+});
+
+test.skipIf(!toolPath('node-24'))('crawls on Node 24', async () => {
+  const web = await serveWeb({ hosts: 3, pages: 30, flaky: 0.05 });
+  const cli = commandLine({}, [toolPath('node-24')!, BIN]);
+  await cli.run('crawl', web.url(0), '--name', 'c', '--scope', 'all', '--delay', '0');
+  expect(titlesAndDepths(await cli.rows('c'))).toEqual(web.expected());
+});

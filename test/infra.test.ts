@@ -1,0 +1,148 @@
+// No Docker engine is needed: each file is checked by its own tool, and the image's steps run as plain processes.
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { BIN, commandLine, ROOT } from './support/cli.ts';
+import { startServers } from './support/fleet.ts';
+import { scratchFile, scratchFolder } from './support/scratch.ts';
+import { freePort, hasServers } from './support/servers.ts';
+import { toolPath } from './support/tools.ts';
+import { serveWeb, titlesAndDepths } from './support/web.ts';
+
+const INFRA = path.join(ROOT, 'infra');
+const run = promisify(execFile);
+const read = (file: string) => fs.readFileSync(path.join(INFRA, file), 'utf8');
+const tool = (name: string, ...args: string[]) =>
+  run(toolPath(name)!, args, { cwd: INFRA, env: { ...process.env, CRAWLFLEET_TOKEN: 'token' } });
+
+interface Service {
+  command: string[];
+  environment: Record<string, string>;
+  build?: object;
+  ports?: { host_ip: string }[];
+}
+const composeServices = async (): Promise<Record<string, Service>> =>
+  JSON.parse((await tool('docker-compose', 'config', '--format', 'json')).stdout).services;
+
+/** Follows the Dockerfile with a folder for each stage, and gives the entry point. */
+async function buildImage(): Promise<string[]> {
+  const ignored = fs
+    .readFileSync(path.join(ROOT, '.dockerignore'), 'utf8')
+    .trim()
+    .split('\n')
+    .map((name) => path.join(ROOT, name));
+  const stages = new Map<string, string>();
+  let [root, folder] = ['', ''];
+  for (const [, step, rest] of read('Dockerfile').matchAll(/^([A-Z]+) (.*)$/gm)) {
+    const words = rest.split(' ');
+    if (step === 'FROM') stages.set(`--from=${words[2]}`, (root = scratchFolder()));
+    if (step === 'WORKDIR') fs.mkdirSync((folder = path.join(root, rest)));
+    if (step === 'RUN')
+      await run('sh', ['-c', rest], { cwd: folder, env: { ...process.env, npm_config_prefer_offline: 'true' } });
+    if (step === 'COPY' && words.length === 2)
+      fs.cpSync(ROOT, folder, { recursive: true, filter: (file) => !ignored.includes(file) });
+    if (step === 'COPY' && words.length === 3)
+      fs.renameSync(path.join(stages.get(words[0])!, words[1]), path.join(folder, words[2]));
+    if (step === 'ENTRYPOINT')
+      return JSON.parse(rest).map((word: string) =>
+        word === 'node' ? (toolPath('node-24') ?? process.execPath) : path.join(root, word),
+      );
+  }
+  throw new Error('The Dockerfile has no entry point.');
+}
+
+test.skipIf(!toolPath('docker-compose'))(
+  'Compose listens on loopback alone, and its fetchers can be scaled',
+  async () => {
+    const services = await composeServices();
+    expect(new Set(Object.values(services).flatMap(({ ports = [] }) => ports.map((port) => port.host_ip)))).toEqual(
+      new Set(['127.0.0.1']),
+    );
+    expect(Object.keys(services.fetcher)).not.toEqual(
+      expect.arrayContaining([expect.stringMatching(/^(ports|container_name)$/)]),
+    );
+    expect(read('Dockerfile')).toMatch(/^USER [1-9]/m);
+  },
+);
+
+test.skipIf(!toolPath('docker-compose') || !hasServers)(
+  "Compose's commands crawl, and serve every metric that is named",
+  { timeout: 400_000 },
+  async () => {
+    // Building the image installs from the registry, which takes a minute.
+    const program = process.env.CI === 'true' ? await buildImage() : [process.execPath, BIN];
+    const { env, finish } = await startServers();
+    const ports: Record<string, number> = {};
+    for (const [name, { build, command, environment }] of Object.entries(await composeServices())) {
+      if (!build) continue;
+      const port = String((ports[name] = await freePort('127.0.0.1')));
+      const here = {
+        CRAWLFLEET_HOST: '127.0.0.1',
+        CRAWLFLEET_PORT: port,
+        CRAWLFLEET_METRICS_HOST: '127.0.0.1',
+        CRAWLFLEET_METRICS_PORT: port,
+      };
+      commandLine({ ...environment, ...env, ...here }, program).start(...command);
+    }
+    const get = async (name: string, route: string) => (await fetch(`http://127.0.0.1:${ports[name]}${route}`)).text();
+    for (const name of ['scheduler', 'fetcher', 'parser', 'serve'])
+      await expect.poll(() => get(name, '/healthz')).toContain('ok');
+    const web = await serveWeb({ hosts: 2, pages: 20 });
+    await commandLine(env, program).run('crawl', ...web.seeds, '--name', 'c', '--delay', '0', '--detach');
+    expect(titlesAndDepths(await finish('c'))).toEqual(web.expected([0, 20]));
+
+    const metrics = await get('fetcher', '/metrics');
+    const named = ['prometheus/alerts.yml', 'grafana/dashboard.json', 'kubernetes/autoscaling.yaml'].flatMap((file) =>
+      read(file).match(/crawlfleet_\w+/g)!,
+    );
+    expect(named.filter((name) => !new RegExp(`^${name}[ {]`, 'm').test(metrics))).toEqual([]);
+    expect(metrics).toContain('crawlfleet_outcomes_total{state="done",code=""} 40');
+    expect(metrics).not.toMatch(/^(?!#|crawlfleet_|$)|127\./m);
+  },
+);
+
+test.skipIf(!toolPath('kubectl'))('every Kubernetes deployment has probes, resources and a grace period', async () => {
+  const deployments = (await tool('kubectl', 'kustomize', 'kubernetes')).stdout
+    .split('---\n')
+    .filter((each) => /^kind: Deployment$/m.test(each));
+  expect(deployments).toHaveLength(4);
+  for (const deployment of deployments) {
+    for (const key of [
+      'livenessProbe',
+      'readinessProbe',
+      'requests',
+      'terminationGracePeriodSeconds',
+      'runAsNonRoot',
+      'containerPort',
+    ])
+      expect(deployment).toContain(`${key}:`);
+  }
+});
+
+test.skipIf(!toolPath('systemd-analyze'))('systemd accepts the units', async () => {
+  const units = fs.readdirSync(path.join(INFRA, 'systemd')).map((name) => `./systemd/${name}`);
+  expect((await tool('systemd-analyze', 'verify', ...units)).stderr).not.toContain('crawlfleet');
+});
+
+test.skipIf(!toolPath('promtool'))(
+  "Prometheus accepts its configuration, the alerts and the dashboard's queries",
+  async () => {
+    expect((await tool('promtool', 'check', 'config', 'prometheus/prometheus.yml')).stdout).toContain('7 rules found');
+    const queries = JSON.parse(read('grafana/dashboard.json').replaceAll('$__rate_interval', '1m')).panels.flatMap(
+      (panel) => panel.targets,
+    );
+    const rules = queries.map(({ expr }, index) => ({ record: `query:${index}`, expr }));
+    expect(
+      (
+        await tool(
+          'promtool',
+          'check',
+          'rules',
+          scratchFile('rules.json', JSON.stringify({ groups: [{ name: 'panels', rules }] })),
+        )
+      ).stdout,
+    ).toContain('SUCCESS');
+  },
+);

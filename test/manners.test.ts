@@ -1,0 +1,178 @@
+import { expect, test } from 'vitest';
+import { describeEngine } from './support/engine.ts';
+import { inTurn, page, redirect, reply, serveSite, text, type Route } from './support/site.ts';
+import { serveWeb } from './support/web.ts';
+
+const paths = (count: number) => Array.from({ length: count }, (_, index) => `/${index}`);
+const gapsOf = (requests: { at: number }[]) => requests.slice(1).map(({ at }, index) => at - requests[index].at);
+const hangUp: Route = (_response, request) => request.socket.destroy();
+
+describeEngine('a fetcher', 'embedded', (engine) => {
+  test('obeys robots.txt behind a redirect, with its Crawl-delay, and names the line', async () => {
+    const rules =
+      'User-agent: *\nDisallow: /\n\nUser-agent: CrawlFleet\nCrawl-delay: 0.2\nDisallow: /private\nAllow: /private/open';
+    const site = await serveSite({
+      '/robots.txt': redirect('/rules'),
+      '/rules': text(rules),
+      '/': page('', '/private/x', '/private/open', '/a'),
+      '*': page('in'),
+    });
+    const crawl = await engine.crawl(site.seed, { connectionsPerHost: 8 });
+    expect(site.paths()).toEqual(['/rules', '/', '/private/open', '/a']);
+    expect(Math.min(...gapsOf(site.requests.slice(1)))).toBeGreaterThanOrEqual(200);
+    expect(await crawl.why(`${site.origin}/private/x`)).toMatchObject({
+      verdict: 'blocked',
+      sentence: expect.stringMatching(/Line 6 .*Disallow: \/private$/),
+    });
+  });
+
+  test('asks for nothing while robots.txt is unreachable', async () => {
+    const broken = await serveSite({ '/robots.txt': reply(500), '*': page('in') });
+    const mended = await serveSite({ '/robots.txt': inTurn(reply(500), reply(404)), '*': page('in') });
+    const crawl = await engine.crawl([broken.seed, mended.seed], { retries: 1 });
+    expect(await crawl.outcomes('none')).toEqual({ [broken.seed]: 'robots_unreachable', [mended.seed]: 'in' });
+    expect([broken.requests.length, broken.paths()]).toEqual([2, []]);
+  });
+
+  test('uses no more connections than it may', async () => {
+    const web = await serveWeb({ hosts: 2, pages: 60, latency: 30, links: 20 });
+    await engine.crawl(web.seeds, { connectionsPerHost: 3 });
+    expect(web.mostOpen).toBe(3);
+  });
+
+  test('retries behind the fresh work, never takes a cut body as whole, and keeps the last retry for the end', async () => {
+    const cut: Route = (response, request) =>
+      response.writeHead(200, { 'content-length': 999 }).write('<title>cut', () => request.socket.destroy());
+    const site = await serveSite({
+      '/': page('', '/cut', '/broken', '/missing', '/a'),
+      '/cut': inTurn(cut, page('whole')),
+      '/broken': reply(500),
+      '/a': page('a', '/b'),
+      '/b': page('b'),
+    });
+    const slow = await serveSite({
+      '/': page('', ...paths(5)),
+      '*': (response) => setTimeout(() => response.end(), 1300),
+    });
+    const crawl = await engine.crawl([site.seed, slow.seed], { retries: 2 });
+    expect(await crawl.outcomes(site.origin)).toMatchObject({
+      '/cut': 'whole',
+      '/broken': 'http_500',
+      '/missing': 'http_404',
+    });
+    expect(site.paths().slice(0, 5)).toEqual(['/', '/cut', '/broken', '/missing', '/a']);
+    expect((await crawl.why(`${site.origin}/broken`)).sentence).toMatch(/after 3 attempts/);
+    expect(site.requests.at(-1)!.at).toBeGreaterThan(slow.requests.at(-1)!.at);
+  });
+
+  test('slows the whole host after a 429 or 503, and gives up on one that asks for too long', async () => {
+    const [told, untold, closed] = await Promise.all(
+      [reply(429, { 'retry-after': '2' }), reply(503), reply(503, { 'retry-after': '86400' })].map((refusal) =>
+        serveSite({ '/': page('', '/a', '/b'), '/a': inTurn(refusal, page('a')), '/b': page('b') }),
+      ),
+    );
+    const crawl = await engine.crawl([told.seed, untold.seed, closed.seed]);
+    expect(gapsOf(told.requests)[2]).toBeGreaterThanOrEqual(2000);
+    expect(gapsOf(untold.requests)[2]).toBeGreaterThanOrEqual(1000);
+    expect(await crawl.outcomes(told.origin)).toMatchObject({ '/a': 'a', '/b': 'b' });
+    expect(await crawl.outcomes(closed.origin)).toMatchObject({ '/a': 'http_503', '/b': 'host_closed' });
+    expect(closed.paths()).toEqual(['/', '/a']);
+  });
+
+  test('sets aside a host that has died, and one that only refuses', async () => {
+    const dead = await serveSite({
+      '/robots.txt': inTurn(reply(404), () => {}),
+      '/': page('', ...paths(200)),
+      '*': () => {},
+    });
+    const refusing = await serveSite({ '*': reply(403) });
+    const crawl = await engine.crawl([dead.seed, ...paths(200).map((path) => refusing.origin + path)], {
+      timeout: 1500,
+      connectionsPerHost: 2,
+    });
+    const { setAside, errors } = await crawl.status();
+    expect(setAside.map(({ code }) => code).sort()).toEqual(['host_refuses', 'host_unreachable']);
+    expect(errors.host_unreachable).toBe(200);
+    expect(dead.paths().length).toBeLessThan(25);
+    expect(refusing.paths().length).toBeLessThan(55);
+  });
+
+  test('repeats a request whose idle connection was closed, without spending an attempt', async () => {
+    const site = await serveSite({ '/': inTurn(hangUp, page('home')) });
+    const crawl = await engine.crawl(site.seed, { retries: 0, delay: 100 });
+    expect(await crawl.rows()).toMatchObject([{ title: 'home', attempts: 1 }]);
+    expect(Math.min(...gapsOf(site.requests))).toBeGreaterThanOrEqual(100);
+  });
+
+  test('reaches a private address only as a typed seed or in an allowed range', async () => {
+    const [hidden, allowed] = [await serveSite({ '*': page('hidden') }), await serveSite({ '*': page('allowed') })];
+    const asNumber = hidden.host.split('.').reduce((sum, part) => 256 * sum + Number(part), 0);
+    const spellings = [`${asNumber}`, `[::ffff:${hidden.host}]`].map(
+      (host, index) => `http://${host}:${hidden.port}/${index}`,
+    );
+    const viaRobots = await serveSite({ '/robots.txt': redirect(hidden.seed), '*': page('in') });
+    const site = await serveSite({
+      '/': page('seed', ...spellings, '/away', allowed.seed),
+      '/away': redirect(`${hidden.origin}/2`),
+    });
+    const crawl = await engine.crawl([site.seed, viaRobots.seed], {
+      scope: 'all',
+      allowPrivate: false,
+      allowAddress: [`${allowed.host}/32`],
+    });
+    expect(await crawl.status()).toMatchObject({ counts: { done: 2 }, errors: { private_address: 4 } });
+    const untyped = await engine.crawl(hidden.seed, { allowPrivate: false }, false);
+    expect(await untyped.outcomes(hidden.origin)).toEqual({ '/': 'private_address' });
+    expect(hidden.requests).toEqual([]);
+  });
+
+  test("sends --header and --cookie to the seeds' hosts alone, and shows them nowhere", async () => {
+    const other = await serveSite({ '*': page('other') });
+    const site = await serveSite({ '/': page('', other.seed, '/away'), '/away': redirect(`${other.origin}/landing`) });
+    const crawl = await engine.crawl(site.seed, {
+      scope: 'all',
+      header: ['X-Key: s3cret'],
+      cookie: ['id=s3cret'],
+      contact: 'https://example.org/bot',
+    });
+    expect(site.requests.at(-1)!.headers).toMatchObject({
+      'x-key': 's3cret',
+      cookie: 'id=s3cret',
+      'user-agent': expect.stringMatching(/^crawlfleet\/.*example.org\/bot/),
+    });
+    expect(other.paths()).toHaveLength(2);
+    expect(JSON.stringify([other.requests, await crawl.status(), await crawl.rows()])).not.toContain('s3cret');
+  });
+
+  test('skips types that are not accepted, and cuts a body at --max-size', async () => {
+    const site = await serveSite({
+      '/': page('', '/a.pdf', '/big'),
+      '/a.pdf': text('%PDF', 'application/pdf'),
+      '/big': text(`<title>big</title>${'x'.repeat(5000)}`),
+    });
+    const [, pdf, big] = await (await engine.crawl(site.seed, { maxSize: 1000 })).rows();
+    expect([pdf, big]).toMatchObject([
+      { state: 'skipped', contentType: 'application/pdf' },
+      { title: 'big', truncated: true, bytes: 1000 },
+    ]);
+    expect((await (await engine.crawl(site.seed, { accept: ['*/*'] })).rows())[1]).toMatchObject({
+      state: 'done',
+      bytes: 4,
+    });
+  });
+});
+
+describeEngine('a fetcher whose network goes away', 'embedded', (engine) => {
+  test('waits without spending attempts', async () => {
+    const sites = await Promise.all([1, 2, 3].map(() => serveSite({ '/': page('', ...paths(20)), '*': page('in') })));
+    const crawl = await engine.start(
+      sites.map(({ seed }) => seed),
+      { delay: 100, retries: 0 },
+    );
+    await expect.poll(() => sites.every((site) => site.paths().length > 3)).toBe(true);
+    for (const site of sites) site.close();
+    await expect.poll(async () => (await crawl.status()).fleet.bottleneck.sentence).toMatch(/network of this machine/);
+    await Promise.all(sites.map((site) => site.reopen()));
+    expect((await (await crawl.finish()).status()).counts).toMatchObject({ done: 63, failed: 0 });
+  });
+});

@@ -1,0 +1,40 @@
+import { execFile } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { promisify } from 'node:util';
+import { expect, test } from 'vitest';
+import { commandLine, ROOT } from './support/cli.ts';
+import { scratchFolder } from './support/scratch.ts';
+import { page, serveSite } from './support/site.ts';
+
+const npm = async (cwd: string, ...args: string[]) => (await promisify(execFile)('npm', args, { cwd })).stdout;
+
+const SOURCES = {
+  "npm pack's tarball": async (folder: string) => {
+    const packed = await npm(ROOT, 'pack', '--ignore-scripts', '--silent', '--pack-destination', folder);
+    return path.join(folder, packed.trim().split('\n').at(-1)!);
+  },
+  'a git URL': async () => `git+${pathToFileURL(ROOT).href}`,
+};
+
+// Each installs from the registry, which takes a minute.
+test.skipIf(process.env.CI !== 'true').each(Object.entries(SOURCES))(
+  'crawls when installed from %s',
+  { timeout: 400_000 },
+  async (_, sourceIn) => {
+    const folder = scratchFolder();
+    fs.writeFileSync(path.join(folder, 'package.json'), '{}');
+    await npm(folder, 'install', '--no-audit', '--no-fund', '--prefer-offline', await sourceIn(folder));
+    const cli = commandLine({}, [path.join(folder, 'node_modules/.bin/crawlfleet')]);
+    const site = await serveSite({ '/': page('installed') });
+    await cli.run('crawl', site.seed, '--name', 'c', '--extract', 'name=title');
+    expect(await cli.rows('c', '--with', 'markdown')).toMatchObject([
+      { title: 'installed', fields: { name: ['installed'] }, markdown: '' },
+    ]);
+  },
+);
+
+test('the lock file names no registry', () => {
+  expect(fs.readFileSync(path.join(ROOT, 'package-lock.json'), 'utf8')).not.toMatch(/"resolved": "https?:/);
+});

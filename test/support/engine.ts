@@ -1,0 +1,111 @@
+// The three roles within the test's process.
+import { openArchives } from '@crawlfleet/archive/open';
+import { silentLog } from '@crawlfleet/core/log';
+import { noMeter } from '@crawlfleet/core/meter';
+import type { Settings } from '@crawlfleet/core/settings';
+import { startFetcher } from '@crawlfleet/fetcher/fetcher';
+import { startParser } from '@crawlfleet/parser/parser';
+import { localQueues } from '@crawlfleet/queue/local-queues';
+import { startScheduler } from '@crawlfleet/scheduler/scheduler';
+import { createCrawl } from '@crawlfleet/store/control/lifecycle';
+import { addSeeds } from '@crawlfleet/store/control/seeds';
+import { crawlById, type Crawl } from '@crawlfleet/store/crawls';
+import type { Database } from '@crawlfleet/store/database/database';
+import { openDatabase } from '@crawlfleet/store/database/open';
+import { crawlReport } from '@crawlfleet/store/reports/report';
+import { whyUrl } from '@crawlfleet/store/reports/why';
+import { streamRows } from '@crawlfleet/store/rows';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { afterAll, beforeAll, describe, expect } from 'vitest';
+import { expectCountersRight } from './counters.ts';
+import { hasServers, startPostgres } from './servers.ts';
+
+export type Engine = Awaited<ReturnType<typeof startEngine>>;
+
+let crawls = 0;
+
+export async function startEngine(
+  databaseUrl?: string,
+  { parser = {}, archiveUrl = undefined as string | undefined } = {},
+) {
+  const dataDir = fs.mkdtempSync(path.join(os.tmpdir(), 'crawlfleet-test-'));
+  const database = await openDatabase({ databaseUrl, dataDir, create: true, log: silentLog });
+  const archives = openArchives({ database, dataDir, archiveUrl });
+  const queues = { ...localQueues(silentLog), boardAdapters: async () => null };
+  const errors: unknown[] = [];
+  const log = { ...silentLog, error: (fields: object) => errors.push(fields) };
+  const services = { database, archives, queues, log, meter: noMeter };
+  const roles = [await startFetcher(services), await startParser(services, parser), await startScheduler(services)];
+  const ended = Promise.all(roles.map((role) => role.ended));
+
+  async function start(seeds: string | string[], settings: Partial<Settings> = {}, trusted = true) {
+    const crawl = (await createCrawl(database, `crawl-${++crawls}`, { delay: 0, allowPrivate: true, ...settings }))!;
+    await addSeeds(database, crawl, [seeds].flat(), { trusted });
+    return handleOf(database, crawl, ended, errors);
+  }
+
+  return {
+    ...services,
+    start,
+    crawl: async (...args: Parameters<typeof start>) => (await start(...args)).finish(),
+    async stop() {
+      for (const role of roles) role.stop();
+      await ended;
+      await archives.close();
+      await database.close();
+      fs.rmSync(dataDir, { recursive: true, force: true });
+    },
+  };
+}
+
+function handleOf(database: Database, crawl: Crawl, rolesEnded: Promise<unknown>, errors: unknown[]) {
+  const current = async () => (await crawlById(database, crawl.id))!;
+  const handle = {
+    crawl,
+    current,
+    status: async () => crawlReport(database, await current()),
+    why: async (url: string) => whyUrl(database, await current(), url),
+    async rows() {
+      const rows = [];
+      for await (const chunk of streamRows(database, crawl.id, {})) rows.push(...chunk.map(({ row }) => row));
+      return rows;
+    },
+    /** By path, or by URL on other origins: the title of a page that is done, else its error's code or its state. */
+    async outcomes(origin: string) {
+      return Object.fromEntries(
+        (await handle.rows()).map(({ url, state, title, error }) => [
+          url.replace(origin, ''),
+          error?.split(':')[0] ?? (state === 'done' ? title : state),
+        ]),
+      );
+    },
+    async finish() {
+      await Promise.race([
+        rolesEnded,
+        expect.poll(async () => errors[0] ?? (await current()).state, { interval: 25 }).not.toBe('running'),
+      ]);
+      expect(errors).toEqual([]);
+      await expectCountersRight(database, crawl.id);
+      return handle;
+    },
+  };
+  return handle;
+}
+
+/** One engine for all the tests of a group, whose crawls keep apart by their hosts. */
+export function describeEngine(name: string, on: 'embedded' | 'both', tests: (engine: Engine) => void): void {
+  for (const kind of on === 'both' ? ['embedded', 'Postgres'] : ['embedded']) {
+    describe.skipIf(kind === 'Postgres' && !hasServers)(`${name} (${kind})`, () => {
+      const engine = {} as Engine;
+      let server: Awaited<ReturnType<typeof startPostgres>> | undefined;
+      beforeAll(async () => {
+        server = kind === 'Postgres' ? await startPostgres() : undefined;
+        Object.assign(engine, await startEngine(server?.url));
+      });
+      afterAll(() => engine.stop().finally(() => server?.stop()));
+      tests(engine);
+    });
+  }
+}

@@ -1,0 +1,35 @@
+import { silentLog } from '@crawlfleet/core/log';
+import { requireCrawl } from '@crawlfleet/store/crawls';
+import { openDatabase } from '@crawlfleet/store/database/open';
+import { expect, onTestFinished } from 'vitest';
+import { commandLine } from './cli.ts';
+import { expectCountersRight } from './counters.ts';
+import { startPostgres, startRedis, type ServerOptions } from './servers.ts';
+
+/** Private servers, and the command line pointed at them. */
+export async function startServers(options: ServerOptions = {}, more: Record<string, string> = {}) {
+  const [postgres, redis] = await Promise.all([startPostgres(options), startRedis(options)]);
+  onTestFinished(async () => void (await Promise.all([postgres.stop(), redis.stop()])));
+  const trust = options.tls ? { NODE_EXTRA_CA_CERTS: redis.caFile } : {};
+  const env = { CRAWLFLEET_DATABASE_URL: postgres.url, CRAWLFLEET_REDIS_URL: redis.url, ...trust, ...more };
+  const cli = commandLine(env);
+  return {
+    postgres,
+    redis,
+    env,
+    cli,
+    /** Waits for a crawl's end, checks its counters, and gives its rows. */
+    async finish(name: string) {
+      const database = await openDatabase({ databaseUrl: postgres.url, dataDir: '', create: false, log: silentLog });
+      try {
+        await expect
+          .poll(async () => (await requireCrawl(database, name)).state, { timeout: 150_000 })
+          .toBe('finished');
+        await expectCountersRight(database, (await requireCrawl(database, name)).id);
+      } finally {
+        await database.close();
+      }
+      return cli.rows(name, '--state', 'all');
+    },
+  };
+}

@@ -1,0 +1,24 @@
+// Programs that some tests need, on PATH or where .ci/run installs them.
+import fs from 'node:fs';
+import path from 'node:path';
+
+const INSTALLED = '/opt/crawlfleet-tools';
+const PROGRAMS = {
+  'node-24': 'nodejs/bin/node',
+  weed: 'seaweedfs/bin/weed',
+  kubectl: 'infra/bin/kubectl',
+  promtool: 'infra/bin/promtool',
+  'docker-compose': 'infra/bin/docker-compose',
+};
+
+export const TOOLS = [...Object.keys(PROGRAMS), 'systemd-analyze'];
+
+export function toolPath(name: string): string | undefined {
+  const onPath = (process.env.PATH ?? '').split(path.delimiter).map((folder) => path.join(folder, name));
+  return [...(name in PROGRAMS ? [path.join(INSTALLED, PROGRAMS[name])] : []), ...onPath].find((file) =>
+    fs.existsSync(file),
+  );
+}
+
+export const chromiumPath = process.env.CHROMIUM ?? toolPath('chromium') ?? toolPath('chromium-browser');
+export const hasChromium = chromiumPath !== undefined;
