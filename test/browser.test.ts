@@ -51,7 +51,7 @@ describe.skipIf(!hasChromium)('in a browser', () => {
     const { url } = await commandLine().serve('serve', '--allow-private');
     const { page, faults, figure } = await open(url);
     await page.getByText('There is no crawl yet').waitFor();
-    await page.getByLabel('Seeds').fill(site.seed);
+    await page.getByLabel('Seeds, one URL a line').fill(site.seed);
     await page.getByLabel('Name').fill('library');
     await page.getByLabel('Delay').fill('100');
     await page.keyboard.press('Enter');
@@ -84,7 +84,7 @@ describe.skipIf(!hasChromium)('in a browser', () => {
     await plain.getByLabel('Results a page').selectOption('10');
     await plain.getByRole('button', { name: 'Search' }).click();
     const titles = async (number: number) => (
-      await plain.getByText(`Page ${number}`).waitFor(),
+      await plain.getByText(`Page ${number}`, { exact: true }).waitFor(),
       plain.locator('h3').allInnerTexts()
     );
     const firstPage = await titles(1);

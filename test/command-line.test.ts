@@ -44,7 +44,7 @@ test('explains a thin result, and names the same seeds the same', async () => {
   ];
   const cli = commandLine();
   fs.writeFileSync(path.join(cli.folder, 'seeds.txt'), `${linking.seed}\nftp://no\n${linking.origin}/missing\n`);
-  const { stdout, stderr } = await cli.attempt('crawl', moved.seed, '--seeds', 'seeds.txt');
+  const { stdout, stderr } = await cli.attempt('crawl', moved.seed, '--seeds', 'seeds.txt', '--allow-private');
   expect(stderr).toContain('seeds.txt, line 2: ');
   for (const part of [
     'widened the scope',
@@ -159,6 +159,6 @@ describe.skipIf(!hasServers)('on servers', () => {
 test.skipIf(!toolPath('node-24'))('crawls on Node 24', async () => {
   const web = await serveWeb({ hosts: 3, pages: 30, flaky: 0.05 });
   const cli = commandLine({}, [toolPath('node-24')!, BIN]);
-  await cli.run('crawl', web.url(0), '--name', 'c', '--scope', 'all', '--delay', '0');
+  await cli.run('crawl', web.url(0), '--name', 'c', '--scope', 'all', '--delay', '0', '--allow-private');
   expect(titlesAndDepths(await cli.rows('c'))).toEqual(web.expected());
 });

@@ -38,8 +38,10 @@ describe.skipIf(!hasServers)('a fleet', () => {
 
     const replace = (role: string, signal: NodeJS.Signals) => async () => {
       const worker = workers.find((each) => each.role === role)!;
-      expect((await worker.running.stop(signal)).status).toBe(signal === 'SIGTERM' ? 0 : null);
+      const { status, stderr } = await worker.running.stop(signal);
+      expect(status, stderr).toBe(signal === 'SIGTERM' ? 0 : null);
       worker.running = cli.start(role);
+      await expect.poll(() => worker.running.output.stderr).toContain('is running');
     };
     const restart = (server: typeof redis) => () =>
       server

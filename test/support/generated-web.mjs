@@ -32,7 +32,13 @@ export class GeneratedWeb {
     Object.assign(this, { hosts, pages, links, latency, flaky, network, tls, dress, port: 0 });
   }
 
+  /** In the network `localhost`, hosts are names and one server answers for them all. */
+  get #isNamed() {
+    return this.network === 'localhost';
+  }
+
   address(host) {
+    if (this.#isNamed) return `h${host}.localhost`;
     return `${this.network}.${Math.floor(host / 250)}.${(host % 250) + 1}`;
   }
 
@@ -75,12 +81,16 @@ export class GeneratedWeb {
   }
 
   async listen() {
-    for (let host = 0; host < this.hosts; host++) {
-      const watch = { host, open: 0, answeredAt: -Infinity };
-      const handle = (request, response) => this.#serve(watch, request, response);
+    const watches = Array.from({ length: this.hosts }, (_, host) => ({ host, open: 0, answeredAt: -Infinity }));
+    for (let host = 0; host < (this.#isNamed ? 1 : this.hosts); host++) {
+      const hostOf = (request) => (this.#isNamed ? Number.parseInt(request.headers.host.slice(1)) : host);
+      const handle = (request, response) => this.#serve(watches[hostOf(request)], request, response);
       const server = this.tls ? https.createServer(this.tls, handle) : http.createServer(handle);
       server.keepAliveTimeout = 60_000;
-      await once(server.listen(this.port, this.address(host)), 'listening');
+      await once(
+        server.listen({ port: this.port, host: this.#isNamed ? '127.0.0.1' : this.address(host), backlog: 4096 }),
+        'listening',
+      );
       this.port = server.address().port;
       this.#servers.push(server);
     }

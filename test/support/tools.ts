@@ -7,7 +7,7 @@ const PROGRAMS = {
   'node-24': 'nodejs/bin/node',
   weed: 'seaweedfs/bin/weed',
   kubectl: 'infra/bin/kubectl',
-  promtool: 'infra/bin/promtool',
+  promtool: 'prometheus/usr/bin/promtool',
   'docker-compose': 'infra/bin/docker-compose',
 };
 

@@ -2,6 +2,7 @@ import { createHmac, timingSafeEqual } from 'node:crypto';
 import { CrawlfleetError } from '@crawlfleet/core/errors';
 import type { FastifyRequest } from 'fastify';
 import type { App, Context } from './context.ts';
+import { sendFailure } from './failures.ts';
 
 const COOKIE = 'crawlfleet_session';
 const OPEN_ROUTES = new Set(['/healthz', '/sign-in', '/assets/:file']);
@@ -37,10 +38,11 @@ function isSignedIn({ headers }: FastifyRequest, token: string): boolean {
   return proof !== undefined && timingSafeEqual(Buffer.from(proof, 'hex'), proofOf(token));
 }
 
-function refuseOtherSites({ headers, method, hostname }: FastifyRequest, { token }: Context): void {
+function refusalOf(request: FastifyRequest, { token }: Context): CrawlfleetError | null {
+  const { headers, method, hostname } = request;
   // Without a token, a site could point its own name at this machine and read the answers.
   if (token === undefined && !isLoopback(hostname)) {
-    throw new CrawlfleetError(
+    return new CrawlfleetError(
       'wrong_host',
       'Without --token, this server answers only to localhost and loopback addresses.',
     );
@@ -49,17 +51,18 @@ function refuseOtherSites({ headers, method, hostname }: FastifyRequest, { token
   const isFromElsewhere = ['cross-site', 'same-site'].includes(String(headers['sec-fetch-site']));
   const isFollowedLink = method === 'GET' && headers['sec-fetch-dest'] === 'document';
   if (isForeign || (isFromElsewhere && !isFollowedLink)) {
-    throw new CrawlfleetError('wrong_origin', 'Requests from other sites are refused.');
+    return new CrawlfleetError('wrong_origin', 'Requests from other sites are refused.');
   }
+  if (token === undefined || OPEN_ROUTES.has(request.routeOptions.url ?? '') || isSignedIn(request, token)) return null;
+  return new CrawlfleetError('unauthorized', 'Give the token of `serve --token`, as `Authorization: Bearer TOKEN`.');
 }
 
-/** Covers every route, Bull Board's too. */
+/** Covers every route. It answers by itself, since Bull Board has an error handler of its own. */
 export function guardAccess(app: App, context: Context): void {
-  app.addHook('onRequest', async (request, reply) => {
+  app.addHook('onRequest', (request, reply, next) => {
     reply.headers(SAFETY_HEADERS);
-    refuseOtherSites(request, context);
-    const { token } = context;
-    if (token === undefined || OPEN_ROUTES.has(request.routeOptions.url ?? '') || isSignedIn(request, token)) return;
-    throw new CrawlfleetError('unauthorized', 'Give the token of `serve --token`, as `Authorization: Bearer TOKEN`.');
+    const refusal = refusalOf(request, context);
+    if (refusal) sendFailure(reply, context, refusal);
+    else next();
   });
 }

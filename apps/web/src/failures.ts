@@ -1,5 +1,5 @@
 import { CrawlfleetError, messageOf, UnavailableError, UsageError } from '@crawlfleet/core/errors';
-import type { FastifyError } from 'fastify';
+import type { FastifyError, FastifyReply } from 'fastify';
 import type { App, Context } from './context.ts';
 import { sendPage } from './pages/layout.ts';
 import { errorView, signInView } from './pages/plain-views.ts';
@@ -59,19 +59,21 @@ export function failureOf(error: unknown): Failure {
 }
 
 /** Programs get JSON, and people a page. */
+export function sendFailure(reply: FastifyReply, context: Context, error: unknown): FastifyReply {
+  const { request } = reply;
+  const { status, ...failure } = failureOf(error);
+  if (status === 500)
+    context.log.error({ route: request.routeOptions.url, err: messageOf(error) }, 'A request failed.');
+  reply.code(status).removeHeader('content-disposition');
+  if (status === 401) reply.header('www-authenticate', 'Bearer');
+  const isForPeople = !request.url.startsWith('/api/') && request.headers.accept?.includes('text/html');
+  if (!isForPeople) return reply.type('application/json').send({ error: failure });
+  const next = request.method === 'GET' ? request.url : '/';
+  return sendPage(reply, context, status === 401 ? signInView(next) : errorView(status, failure.message));
+}
+
 export function answerFailures(app: App, context: Context): void {
-  app.setNotFoundHandler(() => {
-    throw new CrawlfleetError('not_found', 'There is no such route.');
-  });
-  app.setErrorHandler((error, request, reply) => {
-    const { status, ...failure } = failureOf(error);
-    if (status === 500)
-      context.log.error({ route: request.routeOptions.url, err: messageOf(error) }, 'A request failed.');
-    reply.code(status).removeHeader('content-disposition');
-    if (status === 401) reply.header('www-authenticate', 'Bearer');
-    const isForPeople = !request.url.startsWith('/api/') && request.headers.accept?.includes('text/html');
-    if (!isForPeople) return reply.type('application/json').send({ error: failure });
-    const next = request.method === 'GET' ? request.url : '/';
-    return sendPage(reply, context, status === 401 ? signInView(next) : errorView(status, failure.message));
-  });
+  const notFound = new CrawlfleetError('not_found', 'There is no such route.');
+  app.setNotFoundHandler((_request, reply) => sendFailure(reply, context, notFound));
+  app.setErrorHandler((error, _request, reply) => sendFailure(reply, context, error));
 }

@@ -1,5 +1,7 @@
-import { UsageError } from '@crawlfleet/core/errors';
+import { UnavailableError, UsageError } from '@crawlfleet/core/errors';
+import { patiently } from '@crawlfleet/core/patience';
 import type { Role } from '@crawlfleet/core/workers';
+import type { Services } from '@crawlfleet/telemetry/services';
 import { connected, type Place } from '../place.ts';
 import { untilAborted, whileRunning } from '../roles.ts';
 import { INTERRUPTED, stopSignal } from '../signals.ts';
@@ -12,6 +14,9 @@ interface WorkerFlags extends Place {
   maxJobs?: number;
 }
 
+/** Servers that start together with their workers may need a moment. */
+const STARTING_PATIENCE_MS = 5000;
+
 export async function worker(role: Role, flags: WorkerFlags): Promise<void> {
   const { metricsPort, metricsHost, concurrency, threads, maxJobs } = flags;
   if (!flags.databaseUrl || !flags.redisUrl) {
@@ -22,7 +27,7 @@ export async function worker(role: Role, flags: WorkerFlags): Promise<void> {
   }
   const stop = stopSignal();
   const meter = metricsPort === undefined ? undefined : new (await import('@crawlfleet/telemetry/metrics')).Metrics();
-  await connected(flags, { roles: 'some', meter }, async (services) => {
+  const work = async (services: Services): Promise<void> => {
     const { serveMetrics } = await import('@crawlfleet/telemetry/metrics-server');
     const server = meter && (await serveMetrics(meter, services, metricsHost, metricsPort ?? 0));
     try {
@@ -34,6 +39,16 @@ export async function worker(role: Role, flags: WorkerFlags): Promise<void> {
       server?.close().closeAllConnections();
     }
     services.log.info({ role }, `The ${role} has stopped.`);
+  };
+  const giveUp = new AbortController();
+  setTimeout(() => giveUp.abort(), STARTING_PATIENCE_MS).unref();
+  stop.addEventListener('abort', () => giveUp.abort());
+  await patiently(
+    () => connected(flags, { roles: 'some', meter }, work),
+    giveUp.signal,
+    () => {},
+  ).catch((error: unknown) => {
+    if (!(stop.aborted && error instanceof UnavailableError)) throw error;
   });
   if (stop.reason === INTERRUPTED) process.exitCode = INTERRUPTED;
 }

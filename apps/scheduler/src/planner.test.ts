@@ -1,0 +1,88 @@
+import { DEFAULT_SETTINGS } from '@crawlfleet/core/settings';
+import fc from 'fast-check';
+import { expect, test } from 'vitest';
+import { BACKLOG_PER_PARSER, planner } from './planner.ts';
+
+const crawlOf = (id: number, settings = {}, more = {}) => ({
+  id,
+  settings: { ...DEFAULT_SETTINGS, ...settings },
+  round: 0,
+  hasUrls: true,
+  done: 0,
+  promised: 0,
+  leases: 0,
+  backlog: 0,
+  storedBytes: 0,
+  runningMs: 0,
+  hasDue: true,
+  hasFixes: false,
+  chores: [],
+  ...more,
+});
+const surveyOf = (crawls: ReturnType<typeof crawlOf>[], more = {}) => ({
+  crawls,
+  offers: 0,
+  backlog: 0,
+  fetchers: [10],
+  parsers: 1,
+  ...more,
+});
+const candidatesOf = (crawlId: number, count: number, more = {}) =>
+  Array.from({ length: count }, (_, index) => ({
+    crawlId,
+    host: `${crawlId}-${index}`,
+    domain: `${crawlId}-${index}`,
+    dueAt: new Date(index),
+    size: 100,
+    revisits: 0,
+    pages: 0,
+    stride: 64,
+    domainLeases: 0,
+    domainPages: 0,
+    domainPromised: 0,
+    share: null,
+    ...more,
+  }));
+
+test('offers nothing without fetchers, or while the parsers are behind', () => {
+  const wishesWith = (more: object) => planner.wishes(surveyOf([crawlOf(1)], more)).length;
+  const full = { backlog: BACKLOG_PER_PARSER };
+  expect(
+    [{}, { fetchers: [] }, { offers: 10 }, full, { ...full, parsers: 0 }, { ...full, parsers: 2 }].map(wishesWith),
+  ).toEqual([1, 0, 0, 0, 0, 1]);
+});
+
+test('evens out the leases of crawls', () => {
+  const { offers } = planner.plan(surveyOf([crawlOf(1, {}, { leases: 4 }), crawlOf(2)]), [
+    ...candidatesOf(1, 20),
+    ...candidatesOf(2, 20),
+  ]);
+  expect([1, 2].map((id) => offers.filter(({ crawlId }) => crawlId === id).length)).toEqual([3, 7]);
+});
+
+test('keeps to --hosts-per-domain, and sends a crowded domain to the back', () => {
+  const { offers, passedOver } = planner.plan(
+    surveyOf([crawlOf(1)]),
+    candidatesOf(1, 50, { domain: 'big.test', domainLeases: 1 }),
+  );
+  expect([offers.length, passedOver.length]).toEqual([3, 47]);
+});
+
+test('never promises more than a budget has left, and always some of it', () => {
+  const limit = fc.integer({ min: 1, max: 500 });
+  const property = fc.property(
+    limit,
+    limit,
+    fc.nat(500),
+    fc.integer({ min: 1, max: 30 }),
+    (maxPages, maxPagesPerDomain, promised, hosts) => {
+      const survey = surveyOf([crawlOf(1, { maxPages, maxPagesPerDomain }, { promised })]);
+      const total = planner
+        .plan(survey, candidatesOf(1, hosts, { domain: 'one.test' }))
+        .offers.reduce((sum, { allowance }) => sum + allowance, 0);
+      expect(total).toBeLessThanOrEqual(Math.min(Math.max(maxPages - promised, 0), maxPagesPerDomain));
+      expect(total > 0).toBe(promised < maxPages);
+    },
+  );
+  fc.assert(property, { seed: 1 });
+});

@@ -1,0 +1,39 @@
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { commandLine, ROOT } from './support/cli.ts';
+import { hasServers } from './support/servers.ts';
+
+// `large` and `servers` are other sizes of scenarios that run here.
+test.skipIf(!hasServers)(
+  'the benchmarks still run, at a size that measures nothing',
+  { timeout: 400_000 },
+  async () => {
+    const scenarios = [
+      'https',
+      'hosts',
+      'site',
+      'chain',
+      'costs',
+      'polite',
+      'fetchers',
+      'frontier',
+      'search',
+      'importance',
+    ];
+    const output = await commandLine({}, [process.execPath, path.join(ROOT, 'scripts/bench.mjs')]).run(
+      ...scenarios,
+      '--scale',
+      '0.001',
+      '--runs',
+      '1',
+    );
+    expect(
+      output
+        .trim()
+        .split('\n')
+        .slice(1)
+        .map((line) => line.split(' ')[0]),
+    ).toEqual(scenarios);
+    expect(output).not.toContain('NaN');
+  },
+);

@@ -1,0 +1,41 @@
+// npm run bench -- [SCENARIO...] [--runs 3] [--scale 1]. docs/performance.md describes the scenarios.
+import os from 'node:os';
+import { parseArgs } from 'node:util';
+import { Bench, percentile, type Figures } from './harness.ts';
+import { importance } from './importance.ts';
+import { SCALE } from './scale.ts';
+import { SPEED } from './speed.ts';
+
+const SCENARIOS = { ...SPEED, ...SCALE, importance };
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { runs: { type: 'string', default: '3' }, scale: { type: 'string', default: '1' } },
+});
+if (
+  positionals.some((name) => !Object.hasOwn(SCENARIOS, name)) ||
+  !(Number(values.runs) >= 1 && Number(values.scale) > 0)
+) {
+  console.error(`Usage: npm run bench -- [${Object.keys(SCENARIOS).join('|')}]... [--runs 3] [--scale 1]`);
+  process.exit(2);
+}
+
+console.log(
+  `${os.availableParallelism()} × ${os.cpus()[0].model}, Node ${process.version}; medians of ${values.runs} at scale ${values.scale}`,
+);
+for (const name of positionals.length > 0 ? positionals : Object.keys(SCENARIOS)) {
+  const runs: Figures[] = [];
+  while (runs.length < Number(values.runs)) {
+    const bench = new Bench(Number(values.scale));
+    runs.push(await SCENARIOS[name](bench).finally(() => bench.close()));
+  }
+  const medianOf = (key: string) =>
+    percentile(
+      runs.map((run) => Number(run[key])),
+      0.5,
+    );
+  const figures = Object.entries(runs[0]).map(
+    ([key, first]) => `${key}: ${typeof first === 'string' ? first : Number(medianOf(key).toPrecision(3))}`,
+  );
+  console.log(`${name.padEnd(11)}${figures.join('; ')}`);
+}

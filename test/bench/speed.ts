@@ -1,0 +1,112 @@
+import { once } from 'node:events';
+import fs from 'node:fs';
+import http from 'node:http';
+import type { AddressInfo } from 'node:net';
+import path from 'node:path';
+import { makeCertificate } from '../support/certificates.mjs';
+import { crawlfleet, FLAT_OUT, ROOT, type Bench, type Scenario } from './harness.ts';
+
+const MANUAL = '/usr/share/doc/postgresql-doc-15/html';
+
+async function flatOut(bench: Bench, shape: Parameters<Bench['web']>[0], flags: string[] = []) {
+  const web = await bench.web(shape);
+  const { seconds, cpu, megabytes } = await bench.crawl('c', web.seeds, [...FLAT_OUT, ...flags]);
+  await bench.check('c', web);
+  return {
+    pages: web.size,
+    seconds,
+    'pages/s': web.size / seconds,
+    'CPU ms a page': (1000 * cpu) / web.size,
+    'peak MB': megabytes,
+  };
+}
+
+const usual = (bench: Bench) => ({ hosts: bench.sized(50), pages: 200 });
+
+function peer(variable: string, commandOf: (place: string) => string[]): Scenario {
+  return async (bench) => {
+    const place = process.env[variable];
+    if (!place) return { skipped: `set ${variable}` };
+    const web = await bench.web(usual(bench));
+    const { seconds, cpu } = await bench.run([...commandOf(place), bench.file('seeds', web.seeds.join('\n'))]);
+    return { pages: web.distinct, 'pages/s': web.distinct / seconds, 'CPU ms a page': (1000 * cpu) / web.distinct };
+  };
+}
+
+export const SPEED: Record<string, Scenario> = {
+  servers: (bench) => bench.servers().then(() => flatOut(bench, usual(bench))),
+  embedded: (bench) => flatOut(bench, usual(bench)),
+  scrapy: peer('SCRAPY_PYTHON', (python) => [python, path.join(ROOT, 'test/bench/with-scrapy.py')]),
+  crawlee: peer('CRAWLEE_FOLDER', (folder) => [
+    process.execPath,
+    path.join(ROOT, 'test/bench/with-crawlee.mjs'),
+    folder,
+  ]),
+  large: (bench) => flatOut(bench, { hosts: bench.sized(500), pages: 200 }),
+  hosts: (bench) => bench.servers().then(() => flatOut(bench, { hosts: bench.sized(5000), pages: 2 })),
+
+  async https(bench) {
+    await bench.servers();
+    const shape = usual(bench);
+    const tls = makeCertificate(bench.folder, 'web', {
+      addresses: Array.from({ length: shape.hosts }, (_, host) => `127.3.0.${host + 1}`),
+    });
+    return flatOut(bench, { ...shape, tls }, ['--ca', 'web.pem']);
+  },
+
+  async site(bench) {
+    if (!fs.existsSync(MANUAL)) return { skipped: "install Debian's postgresql-doc-15" };
+    const files = new Map(fs.readdirSync(MANUAL).map((name) => [`/${name}`, fs.readFileSync(path.join(MANUAL, name))]));
+    const server = http.createServer(({ url }, response) =>
+      response.writeHead(files.has(url!) ? 200 : 404, { 'content-type': 'text/html' }).end(files.get(url!)),
+    );
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    bench.later(() => server.close());
+    const seed = `http://127.0.0.1:${(server.address() as AddressInfo).port}/index.html`;
+    const { seconds } = await bench.crawl('c', [seed], [...FLAT_OUT, '--max-pages', String(bench.sized(2000))]);
+    return { pages: JSON.parse((await bench.run(crawlfleet('status', 'c', '--json'))).output).counts.done, seconds };
+  },
+
+  async chain(bench) {
+    const figures = {};
+    for (const place of ['embedded', 'servers']) {
+      if (place === 'servers') await bench.servers();
+      const web = await bench.web({ hosts: 1, pages: bench.sized(1000) });
+      web.linksOf = (number) => [(number + 1) % web.size];
+      figures[`${place}, ms a page`] =
+        (1000 * (await bench.crawl('c', web.seeds, ['--delay', '0'])).seconds) / web.size;
+      await bench.check('c', web);
+    }
+    return figures;
+  },
+
+  /** What each role and the database cost, as separate processes. */
+  async costs(bench) {
+    const query = await bench.servers();
+    const web = await bench.web(usual(bench));
+    await bench.crawl('c', web.seeds, [...FLAT_OUT, '--detach']);
+    const roles = ['scheduler', 'fetcher', 'parser'].map((role) => ({ role, ...bench.start(crawlfleet(role)) }));
+    const { cpu } = await bench.run(crawlfleet('status', 'c', '--watch'));
+    const ticksOf = (pid?: number) =>
+      fs.readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').slice(11, 13).map(Number);
+    const costs = roles.map(({ role, child }): [string, number] => [
+      `${role} ms`,
+      (10 * ticksOf(child.pid).reduce((user, system) => user + system)) / web.size,
+    ]);
+    await bench.check('c', web);
+    const sizeOf = async (which: string) =>
+      Number(
+        (
+          await query(
+            `SELECT sum(pg_total_relation_size(oid)) FROM pg_class WHERE relkind = 'r' AND relnamespace = 'crawlfleet'::regnamespace AND relname ${which}`,
+          )
+        )[0].sum,
+      ) / web.size;
+    return {
+      ...Object.fromEntries(costs),
+      'servers ms': (1000 * cpu) / web.size - costs.reduce((sum, [, cost]) => sum + cost, 0),
+      'row bytes': await sizeOf("IN ('urls', 'pages', 'search_entries', 'segments')"),
+      'raw bytes': await sizeOf("= 'blobs'"),
+    };
+  },
+};
