@@ -67,8 +67,9 @@ export class Committer {
     const deliveries = await Promise.all(bundle(harvests).map((each) => this.#store(each)));
     const releases = harvests.map(({ release }) => release);
     const urls = deliveries.reduce((total, { outcomes }) => total + outcomes.length, 0);
-    const entryIds = await this.#shift.commit(urls, () => releaseLeases(database, releases, deliveries));
-    queues.wake();
+    const { entryIds, hasMore } = await this.#shift.commit(urls, () => releaseLeases(database, releases, deliveries));
+    // Otherwise the scheduler has nothing to do until a parser wakes it.
+    if (hasMore || entryIds.length === 0) queues.wake();
     if (entryIds.length === 0) return;
     // The scheduler sends again what does not arrive.
     queues

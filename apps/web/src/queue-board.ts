@@ -3,7 +3,7 @@ import type { App, Context } from './context.ts';
 
 // Bull Board styles its elements inline and sets a <base>. Scripts stay limited to our own files.
 const POLICY =
-  "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; font-src 'self'; connect-src 'self'; form-action 'none'; frame-ancestors 'none'; base-uri 'self'";
+  "default-src 'none'; script-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; font-src 'self'; connect-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'self'";
 const REMOTE_STYLES = /<link href="https:[^>]*>/g;
 
 export async function addQueueBoard(app: App, { queues }: Context): Promise<void> {

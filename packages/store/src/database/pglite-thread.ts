@@ -4,6 +4,7 @@ import { PGlite } from '@electric-sql/pglite';
 
 const SETTINGS = [
   'search_path=crawlfleet',
+  'plan_cache_mode=force_generic_plan',
   'timezone=UTC',
   'shared_buffers=32MB',
   'work_mem=8MB',

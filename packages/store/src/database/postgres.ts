@@ -13,10 +13,12 @@ const OLDEST_POSTGRES = 15;
 /** How long a server may stay silent while we connect, or before we ask whether it still works on a statement. */
 const PATIENCE_MS = 5000;
 
+// Most statements take longer to plan than to run, so one plan serves all values.
 // The timeouts make the server drop a frozen or cut-off worker, and so free its locks.
 const SET_UP_SESSION = `
   set search_path = crawlfleet;
   set jit = off;
+  set plan_cache_mode = force_generic_plan;
   set client_encoding = 'UTF8';
   set datestyle = 'ISO';
   set timezone = 'UTC';
@@ -115,6 +117,10 @@ class WatchedSession implements Connection {
 
   async query<Result>(text: string, parameters?: Parameter[]): Promise<Result[]> {
     this.#unanswered++;
+    // Statements that are made together leave in one write.
+    const socket = socketOf(this.#client);
+    socket.cork();
+    process.nextTick(() => socket.uncork());
     try {
       return await this.#sql.query(text, parameters);
     } catch (error) {

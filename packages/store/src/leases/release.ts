@@ -42,6 +42,13 @@ export interface Delivery {
   outcomes: Outcome[];
 }
 
+export interface Released {
+  /** The new entries of the backlog. */
+  entryIds: string[];
+  /** One of the hosts still has URLs waiting. */
+  hasMore: boolean;
+}
+
 // If a crash undoes a release, its lease runs out and the batch is fetched again: no page is lost.
 const LOCK_QUEUES = `
   SELECT set_config('synchronous_commit', 'off', true)
@@ -102,7 +109,8 @@ const SAVE_HOSTS = `
       ORDER BY lane, rank LIMIT 1)
   FROM change
   CROSS JOIN LATERAL (SELECT ctid FROM queues WHERE host = change.host AND crawl_id = change."crawlId" LIMIT 1) found
-  WHERE q.ctid = found.ctid`;
+  WHERE q.ctid = found.ctid
+  RETURNING q.due_at IS NOT NULL AS "hasMore"`;
 
 const DELIVER = `
   WITH delivery AS (
@@ -119,9 +127,9 @@ const DELIVER = `
 
 /**
  * Ends leases and moves their outcomes from the frontier to the backlog, all or nothing. The work of a lease that was
- * lost is dropped, since its URLs are still in the frontier. Returns the ids of the new backlog entries.
+ * lost is dropped, since its URLs are still in the frontier.
  */
-export function releaseLeases(database: Database, releases: Release[], deliveries: Delivery[]): Promise<string[]> {
+export function releaseLeases(database: Database, releases: Release[], deliveries: Delivery[]): Promise<Released> {
   const batches = releases.map(({ leaseId, crawlId, outcomes }) => {
     return { leaseId, crawlId, urlIds: outcomes.map(({ urlId }) => urlId) };
   });
@@ -146,7 +154,7 @@ export function releaseLeases(database: Database, releases: Release[], deliverie
   });
 }
 
-async function save(sql: Sql, releases: Release[], deliveries: Delivery[]): Promise<string[]> {
+async function save(sql: Sql, releases: Release[], deliveries: Delivery[]): Promise<Released> {
   const write = <Row>(statement: string, rows: object[]): Promise<Row[]> =>
     rows.length > 0 ? sql.query<Row>(statement, [toJson(rows)]) : Promise.resolve([]);
   const retries = releases.flatMap(({ crawlId, retries: own }) => own.map((retry) => ({ ...retry, crawlId })));
@@ -156,13 +164,13 @@ async function save(sql: Sql, releases: Release[], deliveries: Delivery[]): Prom
   const entries = deliveries
     .filter(({ outcomes }) => outcomes.length > 0)
     .map(({ crawlId, segment, outcomes }) => ({ crawlId, ...segment, ...describe(outcomes) }));
-  const [, , , delivered] = await Promise.all([
+  const [, , queues, delivered] = await Promise.all([
     write(POSTPONE, retries),
     write(SAVE_ORIGINS, origins),
-    write(SAVE_HOSTS, releases.map(hostChangeOf)),
+    write<{ hasMore: boolean }>(SAVE_HOSTS, releases.map(hostChangeOf)),
     write<{ id: string }>(DELIVER, entries),
   ]);
-  return delivered.map(({ id }) => id);
+  return { entryIds: delivered.map(({ id }) => id), hasMore: queues.some(({ hasMore }) => hasMore) };
 }
 
 function hostChangeOf({ outcomes, pace, readyAt, retries: _retries, origins: _origins, ...release }: Release): object {

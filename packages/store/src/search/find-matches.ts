@@ -14,8 +14,8 @@ export interface Match {
  * also holds each entry's window of 32,768 positions, and is asked for one window after another until there are enough.
  */
 export async function findMatches(sql: Sql, tier: Tier, after: number, limit: number): Promise<Match[]> {
-  // The planner prices the walk over all windows, and would compile it for longer than the query takes.
-  await sql.query(`SELECT set_config('jit', 'off', true), set_config('enable_seqscan', 'off', true)`);
+  // The best plan depends on the terms, but it never reads the whole table.
+  await sql.query(`SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL enable_seqscan = off; SET LOCAL jit = off`);
   // OFFSET 0 keeps each subquery a step of its own, so rows stream in order and the LIMIT stops the walk.
   // ts_match_vq is @@ as a function, which the planner does not send to the index.
   return sql.query<Match>(

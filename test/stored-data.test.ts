@@ -1,0 +1,41 @@
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { gunzipSync } from 'node:zlib';
+import pg from 'pg';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { commandLine, parseLines } from './support/cli.ts';
+import { hasServers, startPostgres } from './support/servers.ts';
+
+const FIXTURES = path.join(import.meta.dirname, 'fixtures');
+
+async function expectWhole(cli: ReturnType<typeof commandLine>, rowsFile: string) {
+  const rowsOf = (name: string) => cli.rows(name, '--state', 'all', '--with', 'links');
+  expect([...(await rowsOf('whole')), ...(await rowsOf('half'))]).toMatchObject(
+    parseLines(fs.readFileSync(rowsFile, 'utf8')),
+  );
+  expect(await cli.run('search', '书')).toContain('图书馆');
+  expect(await cli.run('reparse', 'whole')).toBe('Read 2 pages of whole again: 0 titles changed.\n');
+  // The ban lets the stored frontier be worked off with no request to the site, which is long gone.
+  await cli.run('ban', '127.0.0.1');
+  expect(await cli.run('crawl', '--name', 'half', '--max-pages', 'none')).toContain('1 done, 5 blocked');
+}
+
+describe.each(fs.readdirSync(FIXTURES).filter((name) => name.startsWith('format-')))('%s', (format) => {
+  const file = (name: string) => path.join(FIXTURES, format, name);
+
+  test('opens whole from a data folder', async () => {
+    const cli = commandLine();
+    execFileSync('tar', ['-xzf', file('data-folder.tar.gz'), '-C', cli.folder]);
+    await expectWhole(cli, file('embedded.jsonl'));
+  });
+
+  test.skipIf(!hasServers)('opens whole from Postgres', async () => {
+    const server = await startPostgres();
+    onTestFinished(() => server.stop());
+    const client = new pg.Client(server.url);
+    await client.connect();
+    await client.query(gunzipSync(fs.readFileSync(file('postgres.sql.gz'))).toString()).finally(() => client.end());
+    await expectWhole(commandLine({ CRAWLFLEET_DATABASE_URL: server.url }), file('postgres.jsonl'));
+  });
+});
