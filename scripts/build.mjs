@@ -39,6 +39,8 @@ async function buildProgram() {
   const { outputFiles, metafile } = await bundle(Object.fromEntries(entries), {
     inlined: INLINED,
     splitting: true,
+    // A library's ES modules, where it has them, lose what we do not use.
+    mainFields: ['module', 'main'],
     // Less to parse at each start. Names stay, for stack traces and profiles.
     minifyWhitespace: true,
     minifySyntax: true,

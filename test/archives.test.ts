@@ -36,7 +36,10 @@ async function startS3() {
     { stdio: 'ignore' },
   );
   const exited = once(server, 'exit');
-  onTestFinished(async () => void (server.kill('SIGKILL'), await exited));
+  onTestFinished(async () => {
+    server.kill('SIGKILL');
+    await exited;
+  });
   const endpoint = `http://127.0.0.1:${ports['s3.port']}`;
   const client = new S3Client({
     endpoint,

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 
 /** Makes NAME.pem and NAME.key in a folder. Without addresses it is an authority, and without an issuer self-signed. */
-export function makeCertificate(folder, name, { addresses = [], issuer = undefined } = {}) {
+export function makeCertificate(folder, name, { addresses = [], issuer = '' } = {}) {
   const use =
     addresses.length > 0
       ? ['basicConstraints=CA:FALSE', `subjectAltName=${addresses.map((address) => `IP:${address}`).join()}`]

@@ -35,7 +35,9 @@ export function commandLine(env: Record<string, string> = {}, program = [process
       child.kill(signal);
       return result;
     };
-    onTestFinished(async () => void (await stop('SIGKILL')));
+    onTestFinished(async () => {
+      await stop('SIGKILL');
+    });
     return { child, output, result, stop };
   }
   /** Gives standard output, and fails unless the status is 0. */

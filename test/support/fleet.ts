@@ -9,7 +9,7 @@ import { startPostgres, startRedis, type ServerOptions } from './servers.ts';
 /** Private servers, and the command line pointed at them. */
 export async function startServers(options: ServerOptions = {}, more: Record<string, string> = {}) {
   const [postgres, redis] = await Promise.all([startPostgres(options), startRedis(options)]);
-  onTestFinished(async () => void (await Promise.all([postgres.stop(), redis.stop()])));
+  onTestFinished(() => postgres.stop().then(() => redis.stop()));
   const trust = options.tls ? { NODE_EXTRA_CA_CERTS: redis.caFile } : {};
   const env = { CRAWLFLEET_DATABASE_URL: postgres.url, CRAWLFLEET_REDIS_URL: redis.url, ...trust, ...more };
   const cli = commandLine(env);
@@ -19,7 +19,7 @@ export async function startServers(options: ServerOptions = {}, more: Record<str
     env,
     cli,
     /** Waits for a crawl's end, checks its counters, and gives its rows. */
-    async finish(name: string) {
+    finish: async (name: string) => {
       const database = await openDatabase({ databaseUrl: postgres.url, dataDir: '', create: false, log: silentLog });
       try {
         await expect

@@ -28,7 +28,7 @@ export class GeneratedWeb {
   #failed = new Set();
 
   /** `flaky` is the share of pages whose first request fails. `dress` makes a response of a page's title and links. */
-  constructor({ hosts, pages, links = 3, latency = 0, flaky = 0, network = '127.3', tls = undefined, dress = plain }) {
+  constructor({ hosts, pages, links = 3, latency = 0, flaky = 0, network = '127.3', tls = null, dress = plain }) {
     Object.assign(this, { hosts, pages, links, latency, flaky, network, tls, dress, port: 0 });
   }
 

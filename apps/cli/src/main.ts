@@ -8,6 +8,9 @@ import { warn } from './terminal.ts';
 // A user's --include that backtracks without end on some URL falls back to V8's linear-time engine.
 v8.setFlagsFromString('--enable-experimental-regexp-engine-on-excessive-backtracks');
 
+// Node 20 has no navigator, and without one pg loads all of fetch at each start, just to rule out Cloudflare.
+if (!('navigator' in globalThis)) Object.assign(globalThis, { navigator: { userAgent: 'Node.js/20' } });
+
 // `export | head` closes the pipe, which is no error.
 process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : report(error)));
 

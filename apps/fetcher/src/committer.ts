@@ -68,7 +68,7 @@ export class Committer {
     const releases = harvests.map(({ release }) => release);
     const urls = deliveries.reduce((total, { outcomes }) => total + outcomes.length, 0);
     const { entryIds, hasMore } = await this.#shift.commit(urls, () => releaseLeases(database, releases, deliveries));
-    // Otherwise the scheduler has nothing to do until a parser wakes it.
+    // Otherwise the scheduler has nothing to offer until a parser has found links.
     if (hasMore || entryIds.length === 0) queues.wake();
     if (entryIds.length === 0) return;
     // The scheduler sends again what does not arrive.

@@ -8,7 +8,7 @@ import type { Settings } from '@crawlfleet/core/settings';
 import { formatDuration } from '@crawlfleet/core/units';
 import { hostOf, originOf } from '@crawlfleet/core/url';
 import { urlPattern } from '@crawlfleet/core/url-pattern';
-import { MAX_SITEMAP_BYTES } from '@crawlfleet/reader/listings';
+import { MAX_SITEMAP_BYTES } from '@crawlfleet/core/page';
 import type { Batch, BatchUrl } from '@crawlfleet/store/leases/claim';
 import type { Release, Retry } from '@crawlfleet/store/leases/release';
 import { HostGate, type Connection } from './host-gate.ts';

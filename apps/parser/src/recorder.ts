@@ -44,8 +44,9 @@ export class Recorder {
       const { group, urls } = this.#takeGroup(first);
       const entries = group.map(({ entry }) => entry);
       try {
-        await this.#shift.commit(urls, () => commitEntries(database, crawlId, entries, this.#caches.memo(crawlId)));
-        queues.wake();
+        const cache = this.#caches.memo(crawlId);
+        const { mayFreeWork } = await this.#shift.commit(urls, () => commitEntries(database, crawlId, entries, cache));
+        if (mayFreeWork) queues.wake();
         for (const waiting of group) waiting.resolve();
       } catch (error) {
         for (const waiting of group) waiting.reject(error);

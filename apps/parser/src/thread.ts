@@ -1,4 +1,3 @@
-import os from 'node:os';
 import { parentPort, workerData } from 'node:worker_threads';
 import { unpackCapture } from '@crawlfleet/archive/segment';
 import { CrawlfleetError, messageOf } from '@crawlfleet/core/errors';
@@ -10,9 +9,6 @@ import type { Task, TaskResult } from './task.ts';
 /** Holds the index of the record being read, so that a crash or a hang can be laid at its door. */
 const current = workerData as Int32Array;
 const watches = new LRUCache<number, TrapWatch>({ max: 16, memoMethod: () => new TrapWatch() });
-
-// A fetcher that waits for a core wastes its hosts' time, while a parser can catch up. On Linux a priority is a thread's own.
-if (process.platform === 'linux') os.setPriority(Math.min(os.getPriority() + 5, 19));
 
 async function read({ crawlId, settings, segment, records }: Task): Promise<TaskResult> {
   const start = performance.now();

@@ -21,7 +21,7 @@ export interface SchedulerOptions {
 }
 
 /** Wake-ups drive the work. Polling finds hosts whose delay has passed, and covers a wake-up that was lost. */
-const POLL_MS = { busy: 100, idle: 500 };
+const POLL_MS = { busy: 200, idle: 500 };
 /** With many leases out, a short rest lets one round serve several of them. */
 const CROWD = { leases: 8, restMs: 25 };
 /** Offers that wait this deep are stale before a fetcher reaches them. */

@@ -29,3 +29,6 @@ export interface ParsedPage {
   textHash: string;
   fields: Record<string, string[]> | null;
 }
+
+/** The protocol's limit for a sitemap, once inflated. It holds whatever --max-size is. */
+export const MAX_SITEMAP_BYTES = 50 * 2 ** 20;

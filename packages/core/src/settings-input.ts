@@ -4,6 +4,7 @@ import { UsageError } from './errors.ts';
 import * as values from './settings-input-values.ts';
 import { ORDERS, SCOPES, type Settings } from './settings.ts';
 import { exactDuration, exactSize, parseDuration, parseSize } from './units.ts';
+import { formatCount } from './words.ts';
 
 const MAX_TEXT_LENGTH = 8192;
 const MAX_PEM_LENGTH = 1_000_000;
@@ -29,7 +30,7 @@ function checked<Input, Value>(parse: (input: Input) => Value): (input: Input, c
 function text(maxLength = MAX_TEXT_LENGTH): z.ZodString {
   return z
     .string('Give a string.')
-    .max(maxLength, `Give at most ${maxLength.toLocaleString('en')} characters.`)
+    .max(maxLength, `Give at most ${formatCount(maxLength)} characters.`)
     .refine((value) => !/[\0\p{Surrogate}]/u.test(value), 'This holds a NUL or a broken character.');
 }
 
@@ -70,7 +71,7 @@ function count(least: number, most = MAX_COUNT): Parse<number> {
   return (typed) => {
     const number = /^\d+$/.test(typed.trim()) ? Number(typed) : NaN;
     if (number >= least && number <= most) return number;
-    return values.refuse(`Give a whole number from ${least} to ${most.toLocaleString('en')}.`);
+    return values.refuse(`Give a whole number from ${least} to ${formatCount(most)}.`);
   };
 }
 

@@ -112,8 +112,20 @@ describe('parseSeed', () => {
   ])('reads %j', (text, expected) => expect(outcome(parseSeed(text))).toBe(expected));
 
   test.each([
-    ...['', 'url', 'not a url', '42', '1.5', '12:30', 'e.g.', '/etc/hosts', './seeds.txt', 'me@example.org'],
-    ...['http//example.org', 'a.test,b.test', 'http://a..test', 'http://a.test/ http://b.test/'],
+    '',
+    'url',
+    'not a url',
+    '42',
+    '1.5',
+    '12:30',
+    'e.g.',
+    '/etc/hosts',
+    './seeds.txt',
+    'me@example.org',
+    'http//example.org',
+    'a.test,b.test',
+    'http://a..test',
+    'http://a.test/ http://b.test/',
   ])('refuses %j', (text) => expect(outcome(parseSeed(text))).toBe('not_a_url'));
 });
 

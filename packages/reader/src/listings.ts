@@ -5,8 +5,6 @@ import type { Markup } from './markup/markup.ts';
 import { LESS_THAN, Tokenizer } from './markup/tokenizer.ts';
 import { localName } from './sniff.ts';
 
-/** The protocol's limit for a sitemap, once inflated. It holds whatever --max-size is. */
-export const MAX_SITEMAP_BYTES = 50 * 2 ** 20;
 /** An entry's prefix is compared with every tag in it. */
 const MAX_NAME_LENGTH = 100;
 

@@ -1,6 +1,6 @@
 import { hash } from 'node:crypto';
 import type { Capture } from '@crawlfleet/core/capture';
-import type { ParsedPage, UrlKind } from '@crawlfleet/core/page';
+import { MAX_SITEMAP_BYTES, type ParsedPage, type UrlKind } from '@crawlfleet/core/page';
 import { resolveUrl } from '@crawlfleet/core/url';
 import type { Settings } from '@crawlfleet/core/settings';
 import { decode } from './charset/decode.ts';
@@ -8,7 +8,7 @@ import { type Content, gunzipIfPacked } from './content-coding.ts';
 import { charsetOf, contentOf, orEmpty } from './decode-page.ts';
 import { canonicalFromHeaders, robotsRules } from './directives.ts';
 import { extractFields } from './fields.ts';
-import { isListingRoot, type ListingFormat, MAX_SITEMAP_BYTES, readListing } from './listings.ts';
+import { isListingRoot, type ListingFormat, readListing } from './listings.ts';
 import { Markup } from './markup/markup.ts';
 import { readHtml, shortHash } from './read-html.ts';
 import { isBinary, pageSyntax, ROOT_SEARCH_BYTES, rootElement } from './sniff.ts';

@@ -74,9 +74,9 @@ test('agrees with cheerio on tag soup', async () => {
 test('agrees with cheerio on nested SVG, MathML and templates', async () => {
   const names = oneOf('svg|svg|math|foreignObject|desc|mi|annotation-xml|g|template|div|span|title|style|script');
   const leaf = fc.oneof(text, numberedLink, oneOf('<title>t</title>|<path/>|<br>|<svg/>|<![CDATA[><a href=c></a>]]>'));
-  const nodes = fc.memo<string>((depth) => {
+  const nodes = fc.memo((depth) => {
     if (depth <= 1) return joined(leaf, 2);
-    const element = fc.tuple(names, nodes()).map(([name, inner]) => `<${name}>${inner}</${name}>`);
+    const element = fc.tuple(names, nodes()).map(([name, inner]) => `<${name}>${String(inner)}</${name}>`);
     return joined(fc.oneof(leaf, element, element), 3);
   });
   await fc.assert(fc.asyncProperty(nodes(5), agrees), { seed: 3, numRuns: Number(process.env.RUNS ?? 2000) });

@@ -32,18 +32,20 @@ export async function commitEntries(
   crawlId: number,
   entries: ParsedEntry[],
   cache: SeenCache,
-): Promise<void> {
-  const learned = await withLedger(database, crawlId, async (ledger) => {
+): Promise<{ mayFreeWork: boolean }> {
+  const committed = await withLedger(database, crawlId, async (ledger) => {
     const taken = await ledger.sql.query<{ id: number; newBytes: number }>(TAKE, [entries.map(({ id }) => id)]);
     for (const { newBytes } of taken) ledger.count('total', 'storedBytes', newBytes);
     const ours = entries.filter((entry) => taken.some(({ id }) => id === entry.id));
     const traps = ours.flatMap((entry) => entry.traps).map((trap) => ({ ...trap, key: keyOf(trap.pattern) }));
     if (traps.length > 0) ledger.write(ledger.sql.query(NOTE_TRAPS, [crawlId, JSON.stringify(traps)]));
-    return recordPages(
+    const learned = await recordPages(
       ledger,
       ours.flatMap(({ results }) => results),
       cache,
     );
+    return { learned, mayFreeWork: ledger.enqueued > 0 || ledger.crawl.settings.maxPages !== null };
   });
-  for (const [url, seen] of learned ?? []) cache.set(url, seen);
+  for (const [url, seen] of committed?.learned ?? []) cache.set(url, seen);
+  return { mayFreeWork: committed?.mayFreeWork ?? false };
 }
