@@ -18,7 +18,6 @@ const INLINED = [
   'entities',
   'fastify-type-provider-zod',
   'got',
-  'htmlparser2',
   'iconv-lite',
   'ioredis',
   'ipaddr.js',

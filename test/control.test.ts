@@ -6,7 +6,7 @@ import { deleteCrawl } from '@crawlfleet/store/control/delete';
 import { cancelCrawl, pauseCrawl, resumeCrawl } from '@crawlfleet/store/control/lifecycle';
 import { addSeeds } from '@crawlfleet/store/control/seeds';
 import { changeSettings } from '@crawlfleet/store/control/settings';
-import { readCounters } from '@crawlfleet/store/counters';
+
 import { rowByUrl } from '@crawlfleet/store/rows';
 import { searchPages } from '@crawlfleet/store/search/search-pages';
 import { expect, test } from 'vitest';
@@ -161,7 +161,7 @@ describeEngine('control', 'both', (engine) => {
       charsetSource: 'override',
       fields: { heading: ['Menu'] },
     });
-    expect((await readCounters(engine.database, crawl.crawl.id)).reparse).toEqual({ pages: 2, titles: 1 });
+    expect((await crawl.status()).reparse).toEqual({ pages: 2, titles: 1, missing: 0 });
     expect(site.paths()).toEqual(['/', '/a']);
   });
 

@@ -17,6 +17,8 @@ export interface Crash {
 }
 
 const NO_RECORD = -1;
+// Small, so that inflated bodies are freed soon after they are read.
+const YOUNG_GENERATION_MB = 3;
 
 class Thread {
   isAlive = true;
@@ -29,7 +31,7 @@ class Thread {
     this.#timeoutMs = timeoutMs;
     this.#worker = new Worker(script, {
       workerData: this.#current,
-      resourceLimits: { maxOldGenerationSizeMb: heapMb },
+      resourceLimits: { maxOldGenerationSizeMb: heapMb, maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
     });
     this.#worker.on('message', (result: TaskResult) => this.#onResult?.(result));
     this.#worker.on('error', (error) => this.#crash(messageOf(error)));

@@ -3,7 +3,7 @@ import type { Sql } from '@crawlfleet/store/database/database';
 import { unknownKeys } from '@crawlfleet/store/segments';
 
 /** Far longer than a fetcher may take between storing a segment and recording it. */
-export const ORPHAN_AGE_MS = 24 * 3_600_000;
+export const ORPHAN_AGE_MS = 3_600_000;
 const CHUNK = 1000;
 
 /** Deletes segments that were stored before `olderThan` and never recorded. Returns how many. */

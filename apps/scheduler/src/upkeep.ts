@@ -11,6 +11,7 @@ import type { Services } from '@crawlfleet/telemetry/services';
 import { ORPHAN_AGE_MS, sweepOrphans } from './sweep.ts';
 
 const MINUTE_MS = 60_000;
+const FIRST_SWEEP_MS = 5000;
 const SWEEP_EVERY_MS = 6 * 60 * MINUTE_MS;
 
 /** The scheduler's work by the clock. Every step is safe when several schedulers take it at once. */
@@ -18,7 +19,7 @@ export class Upkeep {
   readonly #services: Services;
   readonly #crawlId: number | null;
   #thinAt = performance.now() + MINUTE_MS;
-  #sweepAt = performance.now() + MINUTE_MS;
+  #sweepAt = performance.now() + FIRST_SWEEP_MS;
 
   constructor(services: Services, crawlId: number | null) {
     this.#services = services;

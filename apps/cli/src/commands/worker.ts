@@ -16,6 +16,8 @@ interface WorkerFlags extends Place {
 
 /** Servers that start together with their workers may need a moment. */
 const STARTING_PATIENCE_MS = 5000;
+/** A server that has gone silent must not hold a stopping worker. What it could not commit is done again by others. */
+const LONGEST_DRAIN_MS = 14_000;
 
 export async function worker(role: Role, flags: WorkerFlags): Promise<void> {
   const { metricsPort, metricsHost, concurrency, threads, maxJobs } = flags;
@@ -42,7 +44,10 @@ export async function worker(role: Role, flags: WorkerFlags): Promise<void> {
   };
   const giveUp = new AbortController();
   setTimeout(() => giveUp.abort(), STARTING_PATIENCE_MS).unref();
-  stop.addEventListener('abort', () => giveUp.abort());
+  stop.addEventListener('abort', () => {
+    giveUp.abort();
+    setTimeout(() => process.exit(stop.reason === INTERRUPTED ? INTERRUPTED : 0), LONGEST_DRAIN_MS).unref();
+  });
   await patiently(
     () => connected(flags, { roles: 'some', meter }, work),
     giveUp.signal,

@@ -30,6 +30,8 @@ export interface CrawlStatus {
   depths: Record<string, number>;
   charsets: Record<string, number>;
   changes: Record<Change, number>;
+  /** Of the last reparse: pages read, titles that changed, and pages without bytes. */
+  reparse: Record<'pages' | 'titles' | 'missing', number>;
 }
 
 export interface Obstacles {
@@ -87,6 +89,7 @@ export async function crawlStatus(sql: Sql, crawl: Crawl): Promise<CrawlStatus> 
     depths: counters.depth,
     charsets: counters.charset,
     changes: filled(CHANGES, counters.change),
+    reparse: filled(['pages', 'titles', 'missing'], counters.reparse),
   };
 }
 
