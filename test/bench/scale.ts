@@ -62,8 +62,7 @@ function fillFrontier(crawlId: number, { hosts, pages, port, size }: GeneratedWe
     INSERT INTO queues (host, crawl_id, domain, size, revisits, pages, due_at, seeded, trusted)
     SELECT host, ${crawlId}, host, ${pages}, 0, 0, now(), false, false FROM generate_series(0, ${hosts - 1}) n, format('h%s.localhost', n) AS host;
     INSERT INTO counters VALUES (${crawlId}, 'state', 'queued', ${size}), (${crawlId}, 'total', 'pending', ${size});
-    UPDATE crawls SET last_url_id = ${size};
-    ANALYZE; CHECKPOINT`;
+    UPDATE crawls SET last_url_id = ${size}`;
 }
 
 const COMMON_CHARACTERS =
@@ -106,6 +105,9 @@ export const SCALE: Record<string, Scenario> = {
         connectionsPerHost: 8,
       });
       await query(fillFrontier(crawl!.id, web));
+      // Autovacuum does this as a real frontier grows. Without it, the first read of each block also rewrites it.
+      await query('VACUUM ANALYZE');
+      await query('CHECKPOINT');
       figures[`bytes a queued URL of ${web.size}`] =
         (await query(`SELECT pg_total_relation_size('urls') + pg_total_relation_size('frontier') AS size`))[0].size /
         web.size;
