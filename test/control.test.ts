@@ -6,7 +6,6 @@ import { deleteCrawl } from '@crawlfleet/store/control/delete';
 import { cancelCrawl, pauseCrawl, resumeCrawl } from '@crawlfleet/store/control/lifecycle';
 import { addSeeds } from '@crawlfleet/store/control/seeds';
 import { changeSettings } from '@crawlfleet/store/control/settings';
-
 import { rowByUrl } from '@crawlfleet/store/rows';
 import { searchPages } from '@crawlfleet/store/search/search-pages';
 import { expect, test } from 'vitest';

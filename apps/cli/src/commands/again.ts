@@ -3,7 +3,7 @@ import { patiently, pause } from '@crawlfleet/core/patience';
 import { counted, formatCount } from '@crawlfleet/core/words';
 import { isParsing, retryUrls, startRecrawl, startReparse } from '@crawlfleet/store/control/again';
 import { changeSettings } from '@crawlfleet/store/control/settings';
-import { readCounters } from '@crawlfleet/store/counters';
+import { crawlStatus, type CrawlStatus } from '@crawlfleet/store/reports/status';
 import { reloaded, runInForeground, sayDetached } from '../foreground.ts';
 import { settingsOf, type SettingFlags } from '../options.ts';
 import { commandFor, withCrawl, type Place } from '../place.ts';
@@ -57,7 +57,7 @@ export async function reparse(name: string, flags: Flags): Promise<void> {
       await startReparse(database, crawl);
       if (flags.detach) return say(`Submitted a reparse of ${name}. It runs where a fleet or \`serve\` does.`);
       const stop = stopSignal();
-      const tally = async (): Promise<Record<string, number>> => (await readCounters(database, crawl.id)).reparse;
+      const tally = async (): Promise<CrawlStatus['reparse']> => (await crawlStatus(database, crawl)).reparse;
       await whileRunning(
         ['scheduler', 'parser'],
         services,
@@ -72,13 +72,13 @@ export async function reparse(name: string, flags: Flags): Promise<void> {
               () => {},
             ))
           ) {
-            if (process.stderr.isTTY) showStatusLine(`${formatCount((await tally())['pages'] ?? 0)} read again`);
+            if (process.stderr.isTTY) showStatusLine(`${formatCount((await tally()).pages)} read again`);
             await pause(100, over);
           }
           showStatusLine('');
         },
       );
-      const { pages = 0, titles = 0, missing = 0 } = await tally();
+      const { pages, titles, missing } = await tally();
       say(`Read ${counted(pages, 'page')} of ${name} again: ${counted(titles, 'title')} changed.`);
       if (missing > 0) say(`${counted(missing, 'page')} had no readable bytes stored, and stayed the same.`);
       if (stop.aborted) process.exitCode = Number(stop.reason);
