@@ -117,6 +117,29 @@ describe.skipIf(!hasServers)('a fleet', () => {
     expect(titlesAndDepths(await finish('c'))).toEqual(web.expected());
   });
 
+  test('a parser waits for an archive that goes away under it', async () => {
+    const archive = path.join(scratchFolder(), 'archive');
+    const { cli, postgres, finish } = await startServers({}, { CRAWLFLEET_ARCHIVE_URL: pathToFileURL(archive).href });
+    const [parser] = ['parser', 'scheduler', 'fetcher'].map((role) => cli.start(role));
+    const site = await serveSite({
+      '/': page('home', '/next'),
+      '/next': (response) => {
+        parser.child.kill('SIGSTOP');
+        response.end(markup('next'));
+      },
+    });
+    await cli.run('crawl', site.seed, '--name', 'c', '--delay', '0', '--detach');
+    const query = await connect(postgres.url);
+    await expect.poll(() => query(`SELECT FROM backlog WHERE outcomes LIKE '%/next%'`)).toHaveLength(1);
+    fs.renameSync(archive, `${archive}.away`);
+    parser.child.kill('SIGCONT');
+    await expect.poll(() => parser.output.stderr).toContain('archive');
+    expect(parser.output.stderr).toContain('Waiting for it');
+    fs.renameSync(`${archive}.away`, archive);
+    expect((await finish('c')).map(({ title }) => title)).toEqual(['home', 'next']);
+    expect(site.paths()).toEqual(['/', '/next']);
+  });
+
   test('holds pages for absent parsers, and fails only the one that keeps killing them', async () => {
     const { cli, postgres, finish } = await startServers();
     const site = await serveSite({ '*': page('fine') });

@@ -13,22 +13,21 @@ const MARKER_KEY = 'marker';
 export async function openSharedStore(sql: Sql, location: string, space: SharedSpace): Promise<ObjectStore> {
   const marker = (await archiveMarker(sql, location)) ?? (await createPart(sql, location, space));
   const store = space.part(partName(marker));
+  const markerName = `${partName(marker)}/${MARKER_KEY}`;
+  const lacksMarker = async (): Promise<boolean> => (await store.get(MARKER_KEY)) === null;
 
-  async function requireMarker(): Promise<void> {
-    if ((await store.get(MARKER_KEY)) !== null) return;
+  if (await lacksMarker()) {
     throw new CrawlfleetError(
       'archive_not_shared',
-      `The archive ${location} lacks ${partName(marker)}/${MARKER_KEY} here, so it is not the one that this database's segments went to: every worker must see the same storage at that URL.`,
+      `The archive ${location} lacks ${markerName} here, so it is not the one that this database's segments went to: every worker must see the same storage at that URL.`,
     );
   }
-
-  await requireMarker();
   return {
     ...store,
-    // A volume that went away must not pass for bytes that were dropped.
+    // A volume that went away is an outage to wait out, and must not pass for bytes that were dropped.
     async get(key, span) {
       const bytes = await store.get(key, span);
-      if (bytes === null) await requireMarker();
+      if (bytes === null && (await lacksMarker())) throw new Error(`${markerName} is no longer there`);
       return bytes;
     },
   };
