@@ -6,37 +6,11 @@ import buildDatabase from './build-database.mjs';
 import { bundle, dist, removeStaleFiles, root, writeAtomically } from './bundle.mjs';
 import { licenceNotices } from './licences.mjs';
 
-const ENTRIES = { crawlfleet: 'apps/cli/src/main.ts', 'parser-thread': 'apps/parser/src/thread.ts' };
-
-/** Libraries that a crawl loads at start. Node reads one bundle much faster than their hundreds of files. */
-const INLINED = [
-  '@exodus/bytes',
-  'bullmq',
-  'chardet',
-  'commander',
-  'csv-stringify',
-  'entities',
-  'fastify-type-provider-zod',
-  'got',
-  'iconv-lite',
-  'ioredis',
-  'ipaddr.js',
-  'lru-cache',
-  'pg',
-  'pino',
-  'tldts',
-  'tough-cookie',
-  'zod',
-];
-
-// Inlined CommonJS needs a `require` for Node's own modules.
-const BANNER = `import { createRequire as createBundleRequire } from 'node:module';
-const require = createBundleRequire(import.meta.url);`;
+const ENTRIES = { crawlfleet: 'apps/crawlfleet/src/cli/main.ts', 'parser-thread': 'apps/parser/src/thread.ts' };
 
 async function buildProgram() {
   const entries = Object.entries(ENTRIES).filter(([, source]) => fs.existsSync(path.join(root, source)));
   const { outputFiles, metafile } = await bundle(Object.fromEntries(entries), {
-    inlined: INLINED,
     splitting: true,
     // A library's ES modules, where it has them, lose what we do not use.
     mainFields: ['module', 'main'],
@@ -46,7 +20,6 @@ async function buildProgram() {
     // The chunks stay beside the entries, where `builtFile` looks.
     chunkNames: '[name]-[hash]',
     metafile: true,
-    banner: { js: BANNER },
   });
   const isEntry = (file) => Object.hasOwn(ENTRIES, path.basename(file.path, '.js'));
   // Entries go last, so that none names a chunk that is not there yet.

@@ -7,9 +7,19 @@ export const root = path.join(import.meta.dirname, '..');
 export const dist = path.join(root, 'dist');
 export const manifest = JSON.parse(fs.readFileSync(path.join(root, 'package.json'), 'utf8'));
 
-/** Bundles the workspaces' code, and of the dependencies only those in `inlined`. Writes nothing. */
-export function bundle(entryPoints, { inlined = [], ...options } = {}) {
-  const external = Object.keys(manifest.dependencies).filter((name) => !inlined.includes(name));
+// Inlined CommonJS needs a `require` for Node's own modules.
+export const BANNER = `import { createRequire as createBundleRequire } from 'node:module';
+const require = createBundleRequire(import.meta.url);`;
+
+/** It is bundled, and installed too because Bull Board requires it. */
+const PEER_ONLY = 'bullmq';
+
+/**
+ * Bundles the workspaces and their libraries, since Node reads one bundle much faster than hundreds of files.
+ * The root's `dependencies` stay outside it, and are installed with the package. Writes nothing.
+ */
+export function bundle(entryPoints, options = {}) {
+  const external = Object.keys(manifest.dependencies).filter((name) => name !== PEER_ONLY);
   // esbuild's own `external` would also catch what an inlined library imports, which may be another version.
   const leaveOut = (builder) =>
     builder.onResolve({ filter: new RegExp(`^(${external.join('|')})($|/)`) }, ({ importer }) =>
@@ -26,6 +36,7 @@ export function bundle(entryPoints, { inlined = [], ...options } = {}) {
     target: 'node20.19',
     plugins: [{ name: 'leave-out', setup: leaveOut }],
     define: { BUILD_FOLDER: '"./"', BUILD_VERSION: JSON.stringify(manifest.version) },
+    banner: { js: BANNER },
     ...options,
   });
 }

@@ -18,7 +18,7 @@ test('goes on after SIGKILL and Ctrl-C with new settings, and answers a second t
   expect(parseLines(found)[0].title).toBe('Harbour 0');
   await killed.stop('SIGKILL');
 
-  // The lost leases have an hour to run, so this moves only if it sees that their holder is dead.
+  // The lost leases have an hour to run, so this moves only if it sees that their owner is dead.
   const interrupted = cli.start('crawl', '--name', 'c');
   const before = web.distinct;
   await expect.poll(() => web.distinct).toBeGreaterThan(before + 10);
@@ -131,7 +131,7 @@ test('shows a URL in both forms', async () => {
 
 test('the command reference names every command and flag', async () => {
   const reference = fs.readFileSync(path.join(ROOT, 'docs/commands.md'), 'utf8');
-  const { createProgram } = await import('@crawlfleet/cli/program');
+  const { createProgram } = await import('@crawlfleet/crawlfleet');
   const program = createProgram();
   const flags = [program, ...program.commands].flatMap(({ options }) =>
     options.filter(({ hidden }) => !hidden).map(({ long }) => long!),

@@ -1,13 +1,21 @@
-import { deleteSegments } from '@crawlfleet/archive/delete-segments';
-import { sweepOrphans } from '@crawlfleet/scheduler/sweep';
-import { isParsing, retryUrls, startRecrawl, startReparse } from '@crawlfleet/store/control/again';
-import { banHost, unbanHost } from '@crawlfleet/store/control/bans';
-import { deleteCrawl } from '@crawlfleet/store/control/delete';
-import { cancelCrawl, pauseCrawl, resumeCrawl } from '@crawlfleet/store/control/lifecycle';
-import { addSeeds } from '@crawlfleet/store/control/seeds';
-import { changeSettings } from '@crawlfleet/store/control/settings';
-import { rowByUrl } from '@crawlfleet/store/rows';
-import { searchPages } from '@crawlfleet/store/search/search-pages';
+import { deleteSegments } from '@crawlfleet/archive';
+import { sweepOrphans } from '@crawlfleet/scheduler';
+import {
+  addSeeds,
+  banHost,
+  cancelCrawl,
+  changeSettings,
+  deleteCrawl,
+  isParsing,
+  pauseCrawl,
+  resumeCrawl,
+  retryUrls,
+  rowByUrl,
+  searchPages,
+  startRecrawl,
+  startReparse,
+  unbanHost,
+} from '@crawlfleet/store';
 import { expect, test } from 'vitest';
 import { describeEngine } from './support/engine.ts';
 import { inTurn, markup, page, reply, serveSite, text, type Route } from './support/site.ts';
@@ -126,8 +134,8 @@ describeEngine('control', 'both', (engine) => {
       ['good', 200, 'unreachable'],
       ['new', 200, 'new'],
     ]);
-    const { place } = (await rowByUrl(engine.database, crawl.crawl.id, site.seed))!;
-    expect(Buffer.from((await engine.archives.read(place!))!.body).toString()).toContain('same');
+    const { record } = (await rowByUrl(engine.database, crawl.crawl.id, site.seed))!;
+    expect(Buffer.from((await engine.archives.read(record!))!.body).toString()).toContain('same');
     expect((await searchPages(engine.database, { query: 'ephemeral', limit: 5 })).results).toEqual([]);
   });
 

@@ -1,4 +1,4 @@
-import { searchPages } from '@crawlfleet/store/search/search-pages';
+import { searchPages } from '@crawlfleet/store';
 import { expect, test } from 'vitest';
 import { describeEngine } from './support/engine.ts';
 import { markup, page, redirect, serveSite, text } from './support/site.ts';

@@ -1,5 +1,5 @@
 import { gzipSync } from 'node:zlib';
-import { unbanHost } from '@crawlfleet/store/control/bans';
+import { unbanHost } from '@crawlfleet/store';
 import { expect, test } from 'vitest';
 import { describeEngine } from './support/engine.ts';
 import { markup, page, serveSite, text } from './support/site.ts';

@@ -11,6 +11,7 @@ const { outputFiles, metafile } = await bundle(
     platform: 'browser',
     target: 'es2022',
     loader: { '.svg': 'copy' },
+    banner: {},
     minify: true,
     metafile: true,
   },

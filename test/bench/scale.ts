@@ -1,11 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { silentLog } from '@crawlfleet/core/log';
-import { createCrawl } from '@crawlfleet/store/control/lifecycle';
-import { requireCrawl } from '@crawlfleet/store/crawls';
-import { openDatabase } from '@crawlfleet/store/database/open';
-import { crawlReport } from '@crawlfleet/store/reports/report';
-import { indexPages } from '@crawlfleet/store/search/index-pages';
-import { searchPages } from '@crawlfleet/store/search/search-pages';
+import { silentLog } from '@crawlfleet/model';
+import { crawlReport, createCrawl, indexPages, openDatabase, requireCrawl, searchPages } from '@crawlfleet/store';
 import { dice, type GeneratedWeb } from '../support/generated-web.mjs';
 import { crawlfleet, percentile, type Bench, type Scenario } from './harness.ts';
 

@@ -1,4 +1,4 @@
-import type { Sql } from '@crawlfleet/store/database/database';
+import type { Sql } from '@crawlfleet/store';
 import { expect } from 'vitest';
 
 const DIFFERENCES = `

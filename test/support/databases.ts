@@ -2,9 +2,8 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { silentLog } from '@crawlfleet/core/log';
-import type { Database } from '@crawlfleet/store/database/database';
-import { openDatabase } from '@crawlfleet/store/database/open';
+import { silentLog } from '@crawlfleet/model';
+import { openDatabase, type Database } from '@crawlfleet/store';
 import pg from 'pg';
 import { afterAll, afterEach, describe } from 'vitest';
 import { hasServers, startPostgres, type TestServer } from './servers.ts';

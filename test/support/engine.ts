@@ -1,20 +1,21 @@
 // The three roles within the test's process.
-import { openArchives } from '@crawlfleet/archive/open';
-import { silentLog } from '@crawlfleet/core/log';
-import { noMeter } from '@crawlfleet/core/meter';
-import type { Settings } from '@crawlfleet/core/settings';
-import { startFetcher } from '@crawlfleet/fetcher/fetcher';
-import { startParser } from '@crawlfleet/parser/parser';
-import { localQueues } from '@crawlfleet/queue/local-queues';
-import { startScheduler } from '@crawlfleet/scheduler/scheduler';
-import { createCrawl } from '@crawlfleet/store/control/lifecycle';
-import { addSeeds } from '@crawlfleet/store/control/seeds';
-import { crawlById, type Crawl } from '@crawlfleet/store/crawls';
-import type { Database } from '@crawlfleet/store/database/database';
-import { openDatabase } from '@crawlfleet/store/database/open';
-import { crawlReport } from '@crawlfleet/store/reports/report';
-import { whyUrl } from '@crawlfleet/store/reports/why';
-import { streamRows } from '@crawlfleet/store/rows';
+import { openArchives } from '@crawlfleet/archive';
+import { startFetcher } from '@crawlfleet/fetcher';
+import { noMeter, silentLog, type Settings } from '@crawlfleet/model';
+import { startParser } from '@crawlfleet/parser';
+import { localQueues } from '@crawlfleet/queue';
+import { startScheduler } from '@crawlfleet/scheduler';
+import {
+  addSeeds,
+  crawlById,
+  crawlReport,
+  createCrawl,
+  openDatabase,
+  streamRows,
+  whyUrl,
+  type Crawl,
+  type Database,
+} from '@crawlfleet/store';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';

@@ -1,6 +1,5 @@
-import { silentLog } from '@crawlfleet/core/log';
-import { requireCrawl } from '@crawlfleet/store/crawls';
-import { openDatabase } from '@crawlfleet/store/database/open';
+import { silentLog } from '@crawlfleet/model';
+import { openDatabase, requireCrawl } from '@crawlfleet/store';
 import { expect, onTestFinished } from 'vitest';
 import { commandLine } from './cli.ts';
 import { expectCountersRight } from './counters.ts';

@@ -1,16 +1,13 @@
 import { randomUUID } from 'node:crypto';
-import { packSegment } from '@crawlfleet/archive/segment';
-import type { Capture } from '@crawlfleet/core/capture';
-import { UnavailableError } from '@crawlfleet/core/errors';
-import type { Outcome } from '@crawlfleet/core/outcome';
-import { releaseLeases, type Delivery } from '@crawlfleet/store/leases/release';
-import type { Services } from '@crawlfleet/telemetry/services';
-import type { Shift } from '@crawlfleet/telemetry/shift';
-import type { Harvest } from './visit.ts';
+import { packSegment } from '@crawlfleet/archive';
+import { UnavailableError, type Capture, type Outcome } from '@crawlfleet/model';
+import type { Services, WorkerRuntime } from '@crawlfleet/runtime';
+import { releaseLeases, type Delivery } from '@crawlfleet/store';
+import type { BatchResult } from './visit.ts';
 
 /** A segment is one parser's job, so it ends with the first batch that takes it past either. */
 const SEGMENT = { bytes: 2 << 20, outcomes: 200 };
-const MOST_WAITING_BYTES = 64 << 20;
+const MAX_WAITING_BYTES = 64 << 20;
 
 interface Bundle {
   crawlId: number;
@@ -19,32 +16,32 @@ interface Bundle {
   bytes: number;
 }
 
-function bytesOf({ captures }: Harvest): number {
+function bytesOf({ captures }: BatchResult): number {
   return [...captures.values()].reduce((total, { body }) => total + body.length, 0);
 }
 
 /** Stores and releases finished batches. All that finish during one commit share the next. */
 export class Committer {
   readonly #services: Services;
-  readonly #shift: Shift;
+  readonly #runtime: WorkerRuntime;
   readonly #onCommit: () => void;
-  readonly #waiting: Harvest[] = [];
+  readonly #waiting: BatchResult[] = [];
   #waitingBytes = 0;
   #working: Promise<void> | undefined;
 
-  constructor(services: Services, shift: Shift, onCommit: () => void) {
+  constructor(services: Services, runtime: WorkerRuntime, onCommit: () => void) {
     this.#services = services;
-    this.#shift = shift;
+    this.#runtime = runtime;
     this.#onCommit = onCommit;
   }
 
   get isBehind(): boolean {
-    return this.#waitingBytes > MOST_WAITING_BYTES;
+    return this.#waitingBytes > MAX_WAITING_BYTES;
   }
 
-  add(harvest: Harvest): void {
-    this.#waiting.push(harvest);
-    this.#waitingBytes += bytesOf(harvest);
+  add(result: BatchResult): void {
+    this.#waiting.push(result);
+    this.#waitingBytes += bytesOf(result);
     this.#working ??= this.#work();
   }
 
@@ -54,20 +51,20 @@ export class Committer {
 
   async #work(): Promise<void> {
     while (this.#waiting.length > 0) {
-      const harvests = this.#waiting.splice(0);
-      await this.#commit(harvests).catch((error: unknown) => this.#shift.fail(error));
-      for (const harvest of harvests) this.#waitingBytes -= bytesOf(harvest);
+      const results = this.#waiting.splice(0);
+      await this.#commit(results).catch((error: unknown) => this.#runtime.fail(error));
+      for (const result of results) this.#waitingBytes -= bytesOf(result);
       this.#onCommit();
     }
     this.#working = undefined;
   }
 
-  async #commit(harvests: Harvest[]): Promise<void> {
+  async #commit(results: BatchResult[]): Promise<void> {
     const { database, queues } = this.#services;
-    const deliveries = await Promise.all(bundle(harvests).map((each) => this.#store(each)));
-    const releases = harvests.map(({ release }) => release);
+    const deliveries = await Promise.all(bundle(results).map((each) => this.#store(each)));
+    const releases = results.map(({ release }) => release);
     const urls = deliveries.reduce((total, { outcomes }) => total + outcomes.length, 0);
-    const { entryIds, hasMore } = await this.#shift.commit(urls, () => releaseLeases(database, releases, deliveries));
+    const { entryIds, hasMore } = await this.#runtime.commit(urls, () => releaseLeases(database, releases, deliveries));
     // Otherwise the scheduler has nothing to offer until a parser has found links.
     if (hasMore || entryIds.length === 0) queues.wake();
     if (entryIds.length === 0) return;
@@ -78,7 +75,7 @@ export class Committer {
         entryIds.map((id) => ({ segments: [id] })),
       )
       .catch((error: unknown) => {
-        if (!(error instanceof UnavailableError)) this.#shift.fail(error);
+        if (!(error instanceof UnavailableError)) this.#runtime.fail(error);
       });
   }
 
@@ -87,7 +84,7 @@ export class Committer {
     const { bytes, spans } = packSegment(captures.map(([, capture]) => capture));
     for (const [index, [outcome]] of captures.entries()) outcome.span = spans[index];
     const key = `${crawlId}-${new Date().toISOString().slice(0, 13).replace('T', '-')}/${randomUUID()}.warc.gz`;
-    const location = await this.#shift.patiently('archive', async () => {
+    const location = await this.#runtime.retryWhileUnavailable('archive', async () => {
       const archive = await this.#services.archives.writer();
       await archive.put(key, bytes);
       return archive.location;
@@ -96,17 +93,17 @@ export class Committer {
   }
 }
 
-function bundle(harvests: Harvest[]): Bundle[] {
+function bundle(results: BatchResult[]): Bundle[] {
   const bundles: Bundle[] = [];
-  for (const harvest of harvests) {
-    const { crawlId, outcomes } = harvest.release;
+  for (const result of results) {
+    const { crawlId, outcomes } = result.release;
     let open = bundles.findLast((each) => each.crawlId === crawlId);
     if (!open || open.bytes >= SEGMENT.bytes || open.outcomes.length >= SEGMENT.outcomes) {
       bundles.push((open = { crawlId, outcomes: [], captures: [], bytes: 0 }));
     }
     open.outcomes.push(...outcomes);
-    open.captures.push(...harvest.captures);
-    open.bytes += bytesOf(harvest);
+    open.captures.push(...result.captures);
+    open.bytes += bytesOf(result);
   }
   return bundles;
 }

@@ -1,14 +1,9 @@
 import { setMaxListeners } from 'node:events';
-import { Bell } from '@crawlfleet/core/bell';
-import { UnavailableError } from '@crawlfleet/core/errors';
-import { DEFAULT_CONCURRENCY, type Settings } from '@crawlfleet/core/settings';
-import type { Running } from '@crawlfleet/core/workers';
-import { claimLeases, renewLease, type Batch } from '@crawlfleet/store/leases/claim';
-import { SettingsCache } from '@crawlfleet/store/settings-cache';
-import type { Services } from '@crawlfleet/telemetry/services';
-import { Shift } from '@crawlfleet/telemetry/shift';
+import { HttpClient, type FetchResult } from '@crawlfleet/http';
+import { DEFAULT_CONCURRENCY, UnavailableError, type Running, type Settings } from '@crawlfleet/model';
+import { Wakeup, WorkerRuntime, type Services } from '@crawlfleet/runtime';
+import { claimLeases, renewLease, SettingsCache, type Batch } from '@crawlfleet/store';
 import { Committer } from './committer.ts';
-import { HttpClient, type FetchResult } from './http/client.ts';
 import { Lease, moment, type Moment } from './lease.ts';
 import { NetworkWatch } from './network-watch.ts';
 import { Slots } from './slots.ts';
@@ -26,32 +21,32 @@ const NETWORK_DOWN = 'No host that was answering can be reached, so the network 
 
 class Fetcher {
   readonly #services: Services;
-  readonly #shift: Shift;
+  readonly #runtime: WorkerRuntime;
   readonly #tools: Tools;
   readonly #settings: SettingsCache;
   readonly #committer: Committer;
   readonly #slots: Slots;
   readonly #slotsByCrawl = new WeakMap<Settings, Slots>();
   readonly #visits = new Set<Promise<void>>();
-  readonly #room = new Bell();
+  readonly #room = new Wakeup();
   readonly #abort = new AbortController();
   #jobsLeft: number;
   #weight = 0;
 
-  constructor(services: Services, shift: Shift, maxJobs: number) {
+  constructor(services: Services, runtime: WorkerRuntime, maxJobs: number) {
     this.#services = services;
-    this.#shift = shift;
+    this.#runtime = runtime;
     this.#jobsLeft = maxJobs;
     this.#settings = new SettingsCache(services.database);
-    this.#committer = new Committer(services, shift, this.#room.ring);
-    this.#slots = new Slots(shift.identity.capacity);
-    setMaxListeners(0, shift.stopping, shift.givingUp);
-    shift.busy = () => this.#weight / shift.identity.capacity;
+    this.#committer = new Committer(services, runtime, this.#room.notify);
+    this.#slots = new Slots(runtime.identity.capacity);
+    setMaxListeners(0, runtime.stopping, runtime.givingUp);
+    runtime.busy = () => this.#weight / runtime.identity.capacity;
     this.#tools = {
       client: new HttpClient(),
-      network: new NetworkWatch(shift.stopping, (isDown) => shift.trouble('network', isDown ? NETWORK_DOWN : null)),
+      network: new NetworkWatch(runtime.stopping, (isDown) => runtime.trouble('network', isDown ? NETWORK_DOWN : null)),
       meter: services.meter,
-      stopping: shift.stopping,
+      stopping: runtime.stopping,
       aborting: this.#abort.signal,
       inSlot: (settings, request) => this.#inSlot(settings, request),
     };
@@ -61,8 +56,8 @@ class Fetcher {
     const { queues } = this.#services;
     const consumer = queues.consume('fetch', 1, ({ leases }) => this.#take(leases));
     queues.wake();
-    await this.#shift.untilStopping();
-    this.#room.ring();
+    await this.#runtime.untilStopping();
+    this.#room.notify();
     const grace = setTimeout(() => this.#abort.abort(), GRACE_MS);
     await consumer.stop();
     await Promise.all(this.#visits);
@@ -73,26 +68,26 @@ class Fetcher {
 
   /** A job ends once there is room for the next, so a full fetcher leaves the offers to others. */
   async #take(leaseIds: string[]): Promise<void> {
-    const shift = this.#shift;
-    if (shift.stopping.aborted) return;
+    const runtime = this.#runtime;
+    if (runtime.stopping.aborted) return;
     try {
       const askedAt = moment();
-      const batches = await claimLeases(this.#services.database, shift.identity.id, leaseIds);
+      const batches = await claimLeases(this.#services.database, runtime.identity.id, leaseIds);
       for (const batch of batches) await this.#begin(batch, askedAt);
       if (batches.length > 0) this.#jobsLeft -= 1;
     } catch (error) {
       // An offer that is not claimed is made again, and a lease that is not used runs out.
-      if (!(error instanceof UnavailableError)) shift.fail(error);
+      if (!(error instanceof UnavailableError)) runtime.fail(error);
     }
     if (this.#jobsLeft === 0) {
       await Promise.all(this.#visits);
-      shift.stop();
+      runtime.stop();
     }
-    while (!shift.stopping.aborted && this.#isFull()) await this.#room.wait(250);
+    while (!runtime.stopping.aborted && this.#isFull()) await this.#room.wait(250);
   }
 
   #isFull(): boolean {
-    return this.#weight >= this.#shift.identity.capacity || this.#committer.isBehind || this.#shift.isInTrouble;
+    return this.#weight >= this.#runtime.identity.capacity || this.#committer.isBehind || this.#runtime.isInTrouble;
   }
 
   async #begin(batch: Batch, askedAt: Moment): Promise<void> {
@@ -106,19 +101,19 @@ class Fetcher {
     const running: Promise<void> = visit
       .run()
       .then(
-        (harvest) => this.#committer.add(harvest),
-        (error: unknown) => this.#shift.fail(error),
+        (result) => this.#committer.add(result),
+        (error: unknown) => this.#runtime.fail(error),
       )
       .finally(() => {
         this.#visits.delete(running);
         this.#weight -= weight;
-        this.#room.ring();
+        this.#room.notify();
       });
     this.#visits.add(running);
   }
 
   #inSlot(settings: Settings, request: () => Promise<FetchResult>): Promise<FetchResult> {
-    if ((settings.concurrency ?? Infinity) >= this.#shift.identity.capacity) return this.#slots.within(request);
+    if ((settings.concurrency ?? Infinity) >= this.#runtime.identity.capacity) return this.#slots.within(request);
     const own = this.#slotsByCrawl.get(settings) ?? new Slots(settings.concurrency ?? 1);
     this.#slotsByCrawl.set(settings, own);
     return own.within(() => this.#slots.within(request));
@@ -128,7 +123,12 @@ class Fetcher {
 export async function startFetcher(services: Services, options: FetcherOptions = {}): Promise<Running> {
   // An archive that cannot be used is reported before any host is asked.
   await services.archives.writer();
-  const shift = new Shift(services.database, services.log, 'fetcher', options.concurrency ?? DEFAULT_CONCURRENCY);
-  const fetcher = new Fetcher(services, shift, options.maxJobs ?? Infinity);
-  return shift.run(() => fetcher.run());
+  const runtime = new WorkerRuntime(
+    services.database,
+    services.log,
+    'fetcher',
+    options.concurrency ?? DEFAULT_CONCURRENCY,
+  );
+  const fetcher = new Fetcher(services, runtime, options.maxJobs ?? Infinity);
+  return runtime.run(() => fetcher.run());
 }

@@ -1,11 +1,21 @@
-import { isPrivateAddress } from '@crawlfleet/core/address';
-import * as pacing from '@crawlfleet/core/pacing';
-import { pause } from '@crawlfleet/core/patience';
-import type { Settings } from '@crawlfleet/core/settings';
-import type { Batch } from '@crawlfleet/store/leases/claim';
+import {
+  afterAnswer,
+  connectionsFor,
+  delayFor,
+  faster,
+  MAX_RETRY_AFTER_MS,
+  NEW_PACE,
+  SLICE_MS,
+  slower,
+  type Pace,
+  type Settings,
+} from '@crawlfleet/model';
+import { sleep } from '@crawlfleet/runtime';
+import type { Batch } from '@crawlfleet/store';
+import { isPrivateAddress } from '@crawlfleet/url';
 
 /** A host may stay closed for this long at most, whatever its Retry-After says. */
-const LONGEST_CLOSURE_MS = 30 * 86_400_000;
+const MAX_CLOSURE_MS = 30 * 86_400_000;
 
 /** One of the connections that a host is asked over. Each waits the delay after its own responses. */
 export interface Connection {
@@ -14,7 +24,7 @@ export interface Connection {
 
 /** Keeps one batch to its host's pace. Times are on the monotonic clock. */
 export class HostGate {
-  pace: pacing.Pace;
+  pace: Pace;
   crawlDelay = 0;
   /** On the database's clock. */
   closedUntil: number | null;
@@ -27,20 +37,20 @@ export class HostGate {
   #hasSlowed = false;
 
   constructor(batch: Batch, settings: Settings, stop: AbortSignal) {
-    this.pace = batch.pace ?? pacing.NEW_PACE;
+    this.pace = batch.pace ?? NEW_PACE;
     this.closedUntil = batch.closedUntil;
     this.#settings = settings;
     this.#stop = stop;
     this.#opensAt = performance.now() + batch.waitMs;
-    this.#sliceEnd = this.#opensAt + pacing.SLICE_MS;
+    this.#sliceEnd = this.#opensAt + SLICE_MS;
   }
 
   get delay(): number {
-    return pacing.delayFor(this.#settings, this.pace, this.crawlDelay);
+    return delayFor(this.#settings, this.pace, this.crawlDelay);
   }
 
   get connections(): number {
-    return pacing.connectionsFor(this.#settings, this.pace, this.crawlDelay);
+    return connectionsFor(this.#settings, this.pace, this.crawlDelay);
   }
 
   /** When the next batch may start. */
@@ -70,7 +80,7 @@ export class HostGate {
   async waitFor(connection: Connection): Promise<void> {
     // A timer may fire a little early.
     for (let left; !this.#stop.aborted && (left = this.readyAtFor(connection) - performance.now()) > 0;) {
-      await pause(Math.ceil(left), left > 500 ? this.#stop : undefined);
+      await sleep(Math.ceil(left), left > 500 ? this.#stop : undefined);
     }
   }
 
@@ -79,16 +89,16 @@ export class HostGate {
   }
 
   answered(status: number, responseMs: number, address: string | null): void {
-    this.pace = pacing.afterAnswer(this.pace, responseMs, address !== null && isPrivateAddress(address));
-    if (status !== 429 && status !== 503 && !this.#hasSlowed) this.pace = pacing.faster(this.pace);
+    this.pace = afterAnswer(this.pace, responseMs, address !== null && isPrivateAddress(address));
+    if (status !== 429 && status !== 503 && !this.#hasSlowed) this.pace = faster(this.pace);
   }
 
   /** After a 429 or 503. Returns false if the wait asked for is too long, and the host is closed instead. */
   slowDown(retryAfter: number | null, now: number): boolean {
-    if (!this.#hasSlowed && retryAfter === null) this.pace = pacing.slower(this.pace);
+    if (!this.#hasSlowed && retryAfter === null) this.pace = slower(this.pace);
     this.#hasSlowed = true;
-    const isTooLong = retryAfter !== null && retryAfter > pacing.LONGEST_RETRY_AFTER_MS;
-    if (isTooLong) this.closedUntil = now + Math.min(retryAfter, LONGEST_CLOSURE_MS);
+    const isTooLong = retryAfter !== null && retryAfter > MAX_RETRY_AFTER_MS;
+    if (isTooLong) this.closedUntil = now + Math.min(retryAfter, MAX_CLOSURE_MS);
     this.close(isTooLong ? 0 : (retryAfter ?? 0));
     return !isTooLong;
   }

@@ -1,5 +1,5 @@
-import { LEASE_MARGIN_MS, SLICE_MS } from '@crawlfleet/core/pacing';
-import type { Batch } from '@crawlfleet/store/leases/claim';
+import { LEASE_MARGIN_MS, SLICE_MS } from '@crawlfleet/model';
+import type { Batch } from '@crawlfleet/store';
 
 /** Both clocks, since the monotonic one stands still while a laptop sleeps and the other may be set back. */
 export interface Moment {
@@ -9,7 +9,7 @@ export interface Moment {
 
 export const moment = (): Moment => ({ monotonic: performance.now(), wall: Date.now() });
 
-/** A lease as its holder sees it. Time counts from before the claim was sent, so it never overstates what is left. */
+/** A lease as its owner sees it. Time counts from before the claim was sent, so it never overstates what is left. */
 export class Lease {
   readonly #databaseOffset: number;
   readonly #renew: (leaseMs: number) => Promise<boolean>;

@@ -1,25 +1,31 @@
-import type { Capture } from '@crawlfleet/core/capture';
-import { domainOf } from '@crawlfleet/core/domain';
-import type { Meter } from '@crawlfleet/core/meter';
-import type { Outcome } from '@crawlfleet/core/outcome';
-import { backoffAfter, LONGEST_RETRY_AFTER_MS } from '@crawlfleet/core/pacing';
-import { retryAfterOf } from '@crawlfleet/core/retry-after';
-import type { Settings } from '@crawlfleet/core/settings';
-import { formatDuration } from '@crawlfleet/core/units';
-import { hostOf, originOf } from '@crawlfleet/core/url';
-import { urlPattern } from '@crawlfleet/core/url-pattern';
-import { MAX_SITEMAP_BYTES } from '@crawlfleet/core/page';
-import type { Batch, BatchUrl } from '@crawlfleet/store/leases/claim';
-import type { Release, Retry } from '@crawlfleet/store/leases/release';
+import {
+  ABORTED,
+  fetchRobots,
+  HostCookies,
+  retryAfterOf,
+  ROBOTS_MAX_SIZE,
+  STALE_CONNECTION,
+  type FetchRequest,
+  type FetchResult,
+  type HttpClient,
+} from '@crawlfleet/http';
+import {
+  backoffAfter,
+  formatDuration,
+  MAX_RETRY_AFTER_MS,
+  MAX_SITEMAP_BYTES,
+  type Capture,
+  type Meter,
+  type Outcome,
+  type Settings,
+} from '@crawlfleet/model';
+import type { Batch, BatchUrl, Release, Retry } from '@crawlfleet/store';
+import { domainOf, hostOf, originOf, urlPattern } from '@crawlfleet/url';
 import { HostGate, type Connection } from './host-gate.ts';
-import type { FetchRequest, FetchResult, HttpClient } from './http/client.ts';
-import { HostCookies } from './http/cookies.ts';
-import { ABORTED, STALE_CONNECTION } from './http/failures.ts';
-import { fetchRobots, ROBOTS_MAX_SIZE } from './http/fetch-robots.ts';
 import type { Lease } from './lease.ts';
 import type { NetworkWatch } from './network-watch.ts';
-import { Origin, type Verdict } from './origin.ts';
-import { judgeResponse, wantsBody, type Judgement } from './verdict.ts';
+import { Origin, type Rejection } from './origin.ts';
+import { classifyResponse, wantsBody, type ResponseClass } from './classify-response.ts';
 
 /** What all of a fetcher's visits share. */
 export interface Tools {
@@ -33,15 +39,15 @@ export interface Tools {
   inSlot(settings: Settings, request: () => Promise<FetchResult>): Promise<FetchResult>;
 }
 
-export interface Harvest {
+export interface BatchResult {
   release: Release;
   captures: Map<Outcome, Capture>;
 }
 
 type Asking = Pick<FetchRequest, 'url' | 'validators' | 'maxSize' | 'wantsBody'>;
 
-const MOST_BATCH_BYTES = 4 << 20;
-const STRIDE = { least: 4, most: 256 };
+const MAX_BATCH_BYTES = 4 << 20;
+const BATCH_SIZE = { least: 4, most: 256 };
 
 /** One batch at one host: robots.txt first, then its URLs until the time slice ends. */
 export class Visit {
@@ -76,8 +82,8 @@ export class Visit {
     return Math.min(connections, Math.max(this.#batch.urls.length, 1)) * duty;
   }
 
-  async run(): Promise<Harvest> {
-    const wanted = this.#batch.urls.filter((url) => !this.#endsBy(url, this.#vetoOn(url)));
+  async run(): Promise<BatchResult> {
+    const wanted = this.#batch.urls.filter((url) => !this.#endsBy(url, this.#hostRejectionOf(url)));
     for (const origin of new Set(wanted.map((url) => this.#originOf(url)))) await this.#readRobots(origin);
     const waiting = wanted.filter((url) => this.#isCleared(url)).reverse();
     const connections = Math.min(this.#gate.connections, waiting.length);
@@ -89,45 +95,45 @@ export class Visit {
     const name = originOf(url);
     let origin = this.#origins.get(name);
     if (!origin) {
-      origin = new Origin(name, this.#batch.origins?.[name], this.#settings, this.#lease.now());
+      origin = new Origin(name, this.#batch.origins[name], this.#settings, this.#lease.now());
       this.#origins.set(name, origin);
       this.#gate.crawlDelay = Math.max(this.#gate.crawlDelay, origin.crawlDelay);
     }
     return origin;
   }
 
-  #vetoOn({ url }: BatchUrl): Verdict | null {
+  #hostRejectionOf({ url }: BatchUrl): Rejection | null {
     const { host, banned, traps } = this.#batch;
-    if (banned) return { state: 'blocked', code: 'banned', sentence: `${host} is banned; \`unban\` lifts that.` };
+    if (banned) return { state: 'blocked', code: 'banned', message: `${host} is banned; \`unban\` lifts that.` };
     if (traps.length > 0 && traps.includes(urlPattern(url))) {
-      const sentence = `URLs like ${urlPattern(url)} kept giving near-identical pages; \`unban ${host}\` lifts that.`;
-      return { state: 'blocked', code: 'trap', sentence };
+      const message = `URLs like ${urlPattern(url)} kept giving near-identical pages; \`unban ${host}\` lifts that.`;
+      return { state: 'blocked', code: 'trap', message };
     }
     if (this.#gate.closedUntil === null) return null;
     const until = new Date(this.#gate.closedUntil).toISOString();
     return {
       state: 'failed',
       code: 'host_closed',
-      sentence: `${host} asked, by Retry-After, for no requests until ${until}.`,
+      message: `${host} asked, by Retry-After, for no requests until ${until}.`,
     };
   }
 
-  #endsBy(url: BatchUrl, verdict: Verdict | null): boolean {
-    if (verdict)
+  #endsBy(url: BatchUrl, rejection: Rejection | null): boolean {
+    if (rejection)
       this.#settle(url, url.attempts, {
-        state: verdict.state,
-        problem: { code: verdict.code, sentence: verdict.sentence },
+        state: rejection.state,
+        problem: { code: rejection.code, message: rejection.message },
       });
-    return verdict !== null;
+    return rejection !== null;
   }
 
   /** Settles or postpones a URL that may not be asked for now. */
   #isCleared(url: BatchUrl): boolean {
     const origin = this.#originOf(url);
-    if (origin.needsRobots(this.#lease.now()) || this.#endsBy(url, origin.verdictOn(url.url))) return false;
+    if (origin.needsRobots(this.#lease.now()) || this.#endsBy(url, origin.rejectionOf(url.url))) return false;
     const { robotsDueAt: dueAt, robotsFailures, robotsProblem } = origin.state;
     if (origin.robots) return true;
-    const error = `${robotsProblem?.code}: ${robotsProblem?.sentence}`;
+    const error = `${robotsProblem?.code}: ${robotsProblem?.message}`;
     const parked = robotsFailures >= this.#settings.retries;
     this.#retries.push({ urlId: url.id, attempts: url.attempts, dueAt, parked, error });
     return false;
@@ -156,7 +162,7 @@ export class Visit {
   async #work(connection: Connection, waiting: BatchUrl[]): Promise<void> {
     while (waiting.length > 0 && (await this.#gate.turnOf(connection))) {
       const url = waiting.pop();
-      if (url && !this.#endsBy(url, this.#originOf(url).state.aside)) await this.#fetch(connection, url);
+      if (url && !this.#endsBy(url, this.#originOf(url).state.breaker)) await this.#fetch(connection, url);
     }
   }
 
@@ -172,27 +178,27 @@ export class Visit {
     };
     const result = await this.#ask(connection, asking, () => this.#gate.isOpen);
     if ('failure' in result) {
-      const { kind, code, sentence } = result.failure;
+      const { kind, code, message } = result.failure;
       if (kind === 'aborted') return this.#gate.close();
-      const restMs = kind === 'unreachable' ? origin.wasSilent(startedAt) : 0;
+      const restMs = kind === 'unreachable' ? origin.recordFailure(startedAt) : 0;
       if (restMs > 0) this.#gate.close(restMs);
-      const isPassing = kind === 'unreachable' || kind === 'transient';
+      const isTransient = kind === 'unreachable' || kind === 'transient';
       return this.#conclude(url, {
         state: kind === 'refused' ? 'blocked' : 'failed',
-        problem: { code, sentence },
-        isPassing,
+        problem: { code, message },
+        isTransient,
       });
     }
     const { capture, cookiesChanged } = result;
-    const judgement = judgeResponse(url, settings, capture, cookiesChanged);
+    const responseClass = classifyResponse(url, settings, capture, cookiesChanged);
     origin.answered(capture.status, this.#lease.now());
     const isOverloaded = capture.status === 429 || capture.status === 503;
     if (isOverloaded && !this.#gate.slowDown(retryAfterOf(capture.headers, Date.now()), this.#lease.now())) {
-      judgement.isPassing = false;
-      const sentence = `The server answered ${capture.status} and asked for a wait of over ${formatDuration(LONGEST_RETRY_AFTER_MS)}.`;
-      judgement.problem = { code: `http_${capture.status}`, sentence };
+      responseClass.isTransient = false;
+      const message = `The server answered ${capture.status} and asked for a wait of over ${formatDuration(MAX_RETRY_AFTER_MS)}.`;
+      responseClass.problem = { code: `http_${capture.status}`, message };
     }
-    this.#conclude(url, judgement, capture);
+    this.#conclude(url, responseClass, capture);
   }
 
   /** A stale connection costs no attempt, but its request counts for the delay. */
@@ -237,36 +243,45 @@ export class Visit {
     return result;
   }
 
-  #conclude(url: BatchUrl, { isPassing, ...judgement }: Judgement, capture?: Capture): void {
+  #conclude(url: BatchUrl, { isTransient, ...responseClass }: ResponseClass, capture?: Capture): void {
     const attempts = url.attempts + 1;
     const { retries } = this.#settings;
-    if (isPassing && attempts <= retries) {
-      const error = `${judgement.problem?.code}: ${judgement.problem?.sentence}`;
+    if (isTransient && attempts <= retries) {
+      const error = `${responseClass.problem?.code}: ${responseClass.problem?.message}`;
       const dueAt = this.#lease.now() + backoffAfter(attempts);
       this.#retries.push({ urlId: url.id, attempts, dueAt, parked: attempts === retries, error });
       return;
     }
-    const outcome = this.#settle(url, attempts, judgement);
+    const outcome = this.#settle(url, attempts, responseClass);
     if (!capture || outcome.state !== 'done') return;
     this.#captures.set(outcome, capture);
     this.#bytes += capture.body.length;
-    if (this.#bytes >= MOST_BATCH_BYTES) this.#gate.close();
+    if (this.#bytes >= MAX_BATCH_BYTES) this.#gate.close();
   }
 
-  #settle(url: BatchUrl, attempts: number, judgement: Judgement): Outcome {
+  #settle(url: BatchUrl, attempts: number, responseClass: ResponseClass): Outcome {
     const { id: urlId, kind, revisit, cash } = url;
     const sitemaps = kind === 'page' ? this.#origins.get(originOf(url.url))?.takeSitemaps() : undefined;
-    const outcome = { urlId, url: url.url, kind, attempts, revisit, cash: cash ?? undefined, sitemaps, ...judgement };
+    const outcome = {
+      urlId,
+      url: url.url,
+      kind,
+      attempts,
+      revisit,
+      cash: cash ?? undefined,
+      sitemaps,
+      ...responseClass,
+    };
     this.#outcomes.push(outcome);
     this.#tools.meter.settled(outcome.state, outcome.problem?.code ?? '');
     return outcome;
   }
 
   #release(): Release {
-    const { leaseId, host, crawlId, urls, stride } = this.#batch;
+    const { leaseId, host, crawlId, urls, batchSize } = this.#batch;
     const { pace, delay: delayMs, readyAt, closedUntil } = this.#gate;
     const handled = this.#outcomes.length + this.#retries.length;
-    const nextStride = handled < urls.length ? Math.ceil(1.5 * handled) : Math.max(stride, 2 * handled);
+    const nextBatchSize = handled < urls.length ? Math.ceil(1.5 * handled) : Math.max(batchSize, 2 * handled);
     const origins = [...this.#origins.values()].filter(({ hasChanged }) => hasChanged);
     return {
       leaseId,
@@ -278,7 +293,7 @@ export class Visit {
       closedUntil,
       outcomes: this.#outcomes,
       retries: this.#retries,
-      stride: Math.min(Math.max(nextStride, STRIDE.least), STRIDE.most),
+      batchSize: Math.min(Math.max(nextBatchSize, BATCH_SIZE.least), BATCH_SIZE.most),
       cookies: this.#cookies.serialize(),
       origins: Object.fromEntries(origins.map(({ name, state }) => [name, state])),
       wasEmpty: urls.length === 0,

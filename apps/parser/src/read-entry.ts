@@ -1,13 +1,10 @@
-import type { Problem } from '@crawlfleet/core/errors';
-import { needsParsing, type Outcome } from '@crawlfleet/core/outcome';
-import type { Settings } from '@crawlfleet/core/settings';
-import type { ParsedEntry, Result } from '@crawlfleet/store/backlog/commit';
-import type { BacklogEntry } from '@crawlfleet/store/backlog/entries';
+import { needsParsing, type Outcome, type Problem, type Settings } from '@crawlfleet/model';
+import type { BacklogEntry, ParsedEntry, Result } from '@crawlfleet/store';
 import type { Reading } from './task.ts';
 import type { Threads } from './threads.ts';
 
 export function crashProblem(cause: string): Problem {
-  return { code: 'parser_crashed', sentence: `Reading this page stopped the parser (${cause}).` };
+  return { code: 'parser_crashed', message: `Reading this page stopped the parser (${cause}).` };
 }
 
 /** Reads an entry's pages. One that ends its thread fails alone, and the rest are read again without it. */

@@ -1,11 +1,9 @@
-import { commitEntries, type ParsedEntry } from '@crawlfleet/store/backlog/commit';
-import { SeenCache } from '@crawlfleet/store/ledger/seen-cache';
-import type { Services } from '@crawlfleet/telemetry/services';
-import type { Shift } from '@crawlfleet/telemetry/shift';
+import type { Services, WorkerRuntime } from '@crawlfleet/runtime';
+import { commitEntries, SeenCache, type ParsedEntry } from '@crawlfleet/store';
 import { LRUCache } from 'lru-cache';
 
 /** A commit holds its crawl's lock, so it takes no further entry past this many pages and links. */
-const MOST_WORK = 60_000;
+const MAX_WORK = 60_000;
 
 interface Waiting {
   crawlId: number;
@@ -19,14 +17,14 @@ interface Waiting {
 /** Commits parsed entries. Those of one crawl that are ready during a commit share the next. */
 export class Recorder {
   readonly #services: Services;
-  readonly #shift: Shift;
+  readonly #runtime: WorkerRuntime;
   readonly #caches = new LRUCache<number, SeenCache>({ max: 8, memoMethod: () => new SeenCache() });
   #waiting: Waiting[] = [];
   #isWorking = false;
 
-  constructor(services: Services, shift: Shift) {
+  constructor(services: Services, runtime: WorkerRuntime) {
     this.#services = services;
-    this.#shift = shift;
+    this.#runtime = runtime;
   }
 
   record(crawlId: number, entry: ParsedEntry, alone: boolean): Promise<void> {
@@ -45,7 +43,9 @@ export class Recorder {
       const entries = group.map(({ entry }) => entry);
       try {
         const cache = this.#caches.memo(crawlId);
-        const { mayFreeWork } = await this.#shift.commit(urls, () => commitEntries(database, crawlId, entries, cache));
+        const { mayFreeWork } = await this.#runtime.commit(urls, () =>
+          commitEntries(database, crawlId, entries, cache),
+        );
         if (mayFreeWork) queues.wake();
         for (const waiting of group) waiting.resolve();
       } catch (error) {
@@ -61,7 +61,7 @@ export class Recorder {
     let work = 0;
     for (const waiting of this.#waiting) {
       const { results } = waiting.entry;
-      const mayJoin = waiting.crawlId === first.crawlId && !waiting.alone && !first.alone && work < MOST_WORK;
+      const mayJoin = waiting.crawlId === first.crawlId && !waiting.alone && !first.alone && work < MAX_WORK;
       // A reparse and a recrawl may name the same URL.
       if (waiting !== first && (!mayJoin || results.some(({ outcome }) => urlIds.has(outcome.urlId)))) continue;
       group.push(waiting);

@@ -1,8 +1,5 @@
-import type { Span } from '@crawlfleet/core/capture';
-import type { Problem } from '@crawlfleet/core/errors';
-import type { ParsedPage, UrlKind } from '@crawlfleet/core/page';
-import type { ReadSettings } from '@crawlfleet/reader/read-page';
-import type { Trap } from '@crawlfleet/reader/traps';
+import type { ParsedPage, Problem, Span, UrlKind } from '@crawlfleet/model';
+import type { ReadSettings, Trap } from '@crawlfleet/reader';
 
 export interface StoredRecord {
   span: Span;

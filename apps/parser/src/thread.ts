@@ -1,8 +1,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
-import { unpackCapture } from '@crawlfleet/archive/segment';
-import { CrawlfleetError, messageOf } from '@crawlfleet/core/errors';
-import { readPage } from '@crawlfleet/reader/read-page';
-import { TrapWatch } from '@crawlfleet/reader/traps';
+import { unpackCapture } from '@crawlfleet/archive';
+import { CrawlfleetError, messageOf } from '@crawlfleet/model';
+import { readPage, TrapWatch } from '@crawlfleet/reader';
 import { LRUCache } from 'lru-cache';
 import type { Task, TaskResult } from './task.ts';
 
@@ -27,9 +26,9 @@ async function read({ crawlId, settings, segment, records }: Task): Promise<Task
       result.readings.push({ page });
     } catch (error) {
       const code = error instanceof CrawlfleetError ? error.code : 'parser_crashed';
-      const sentence =
+      const message =
         error instanceof CrawlfleetError ? error.message : `The page could not be read (${messageOf(error)}).`;
-      result.readings.push({ problem: { code, sentence } });
+      result.readings.push({ problem: { code, message } });
     }
   }
   return { ...result, seconds: (performance.now() - start) / 1000 };

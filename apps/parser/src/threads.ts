@@ -1,5 +1,5 @@
 import { Worker } from 'node:worker_threads';
-import { CrawlfleetError, messageOf } from '@crawlfleet/core/errors';
+import { CrawlfleetError, messageOf } from '@crawlfleet/model';
 import type { Task, TaskResult } from './task.ts';
 
 export interface ThreadLimits {

@@ -1,4 +1,4 @@
-import { DEFAULT_SETTINGS } from '@crawlfleet/core/settings';
+import { DEFAULT_SETTINGS } from '@crawlfleet/model';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { BACKLOG_PER_PARSER, planner } from './planner.ts';
@@ -16,7 +16,7 @@ const crawlOf = (id: number, settings = {}, more = {}) => ({
   runningMs: 0,
   hasDue: true,
   hasFixes: false,
-  chores: [],
+  bulkTasks: [],
   ...more,
 });
 const surveyOf = (crawls: ReturnType<typeof crawlOf>[], more = {}) => ({
@@ -36,7 +36,7 @@ const candidatesOf = (crawlId: number, count: number, more = {}) =>
     size: 100,
     revisits: 0,
     pages: 0,
-    stride: 64,
+    batchSize: 64,
     domainLeases: 0,
     domainPages: 0,
     domainPromised: 0,
@@ -45,7 +45,7 @@ const candidatesOf = (crawlId: number, count: number, more = {}) =>
   }));
 
 test('offers nothing without fetchers, or while the parsers are behind', () => {
-  const wishesWith = (more: object) => planner.wishes(surveyOf([crawlOf(1)], more)).length;
+  const wishesWith = (more: object) => planner.candidateQueries(surveyOf([crawlOf(1)], more)).length;
   const full = { backlog: BACKLOG_PER_PARSER };
   expect(
     [{}, { fetchers: [] }, { offers: 10 }, full, { ...full, parsers: 0 }, { ...full, parsers: 2 }].map(wishesWith),
@@ -76,9 +76,9 @@ test('never promises more than a budget has left, and always some of it', () => 
     fc.nat(500),
     fc.integer({ min: 1, max: 30 }),
     (maxPages, maxPagesPerDomain, promised, hosts) => {
-      const survey = surveyOf([crawlOf(1, { maxPages, maxPagesPerDomain }, { promised })]);
+      const snapshot = surveyOf([crawlOf(1, { maxPages, maxPagesPerDomain }, { promised })]);
       const total = planner
-        .plan(survey, candidatesOf(1, hosts, { domain: 'one.test' }))
+        .plan(snapshot, candidatesOf(1, hosts, { domain: 'one.test' }))
         .offers.reduce((sum, { allowance }) => sum + allowance, 0);
       expect(total).toBeLessThanOrEqual(Math.min(Math.max(maxPages - promised, 0), maxPagesPerDomain));
       expect(total > 0).toBe(promised < maxPages);

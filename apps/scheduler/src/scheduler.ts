@@ -1,15 +1,17 @@
-import { Bell } from '@crawlfleet/core/bell';
-import { pause } from '@crawlfleet/core/patience';
-import type { Running } from '@crawlfleet/core/workers';
-import { doChore, listErrands } from '@crawlfleet/store/chores/chores';
-import { fixDepths } from '@crawlfleet/store/ledger/depth-fixes';
-import { endOrUnpark, isAtRest } from '@crawlfleet/store/schedule/end';
-import { makeOffers, type Planner } from '@crawlfleet/store/schedule/offers';
-import type { Progress } from '@crawlfleet/store/schedule/survey';
-import type { Services } from '@crawlfleet/telemetry/services';
-import { Shift } from '@crawlfleet/telemetry/shift';
+import type { Running } from '@crawlfleet/model';
+import { sleep, Wakeup, WorkerRuntime, type Services } from '@crawlfleet/runtime';
+import {
+  endOrUnpark,
+  fixDepths,
+  isAtRest,
+  listPendingWork,
+  makeOffers,
+  runBulkTaskChunk,
+  type Planner,
+  type Progress,
+} from '@crawlfleet/store';
 import { jobsOf, planner } from './planner.ts';
-import { Upkeep } from './upkeep.ts';
+import { Maintenance } from './maintenance.ts';
 
 export interface SchedulerOptions {
   /** Attends to this crawl alone. */
@@ -25,61 +27,64 @@ const POLL_MS = { busy: 200, idle: 500 };
 /** With many leases out, a short rest lets one round serve several of them. */
 const CROWD = { leases: 8, restMs: 25 };
 /** Offers that wait this deep are stale before a fetcher reaches them. */
-const MOST_WAITING_JOBS = 256;
+const MAX_WAITING_JOBS = 256;
 /** A depth that waits may drop again, and is then fixed only once. */
 const FIX_EVERY_MS = 5000;
 
-const NO_OFFERS: Planner = { wishes: () => [], plan: (survey, candidates) => planner.plan(survey, candidates) };
+const NO_OFFERS: Planner = {
+  candidateQueries: () => [],
+  plan: (snapshot, candidates) => planner.plan(snapshot, candidates),
+};
 
 class Scheduler {
   readonly #services: Services;
-  readonly #shift: Shift;
+  readonly #runtime: WorkerRuntime;
   readonly #options: SchedulerOptions;
   readonly #crawlId: number | null;
-  readonly #work = new Bell();
-  readonly #errands = new Bell();
+  readonly #work = new Wakeup();
+  readonly #pendingWork = new Wakeup();
   readonly #fixedAt = new Map<number, number>();
   #running: Progress[] = [];
   #isQueueFull = false;
 
-  constructor(services: Services, shift: Shift, options: SchedulerOptions) {
+  constructor(services: Services, runtime: WorkerRuntime, options: SchedulerOptions) {
     this.#services = services;
-    this.#shift = shift;
+    this.#runtime = runtime;
     this.#options = options;
     this.#crawlId = options.crawlId ?? null;
   }
 
   async run(): Promise<void> {
-    const shift = this.#shift;
+    const runtime = this.#runtime;
     const { queues } = this.#services;
-    const upkeep = new Upkeep(this.#services, this.#crawlId);
-    const stopListening = queues.onWake(this.#work.ring);
-    void shift.untilStopping().then(() => [this.#work.ring(), this.#errands.ring()]);
+    const maintenance = new Maintenance(this.#services, this.#crawlId);
+    const stopListening = queues.onWake(this.#work.notify);
+    void runtime.untilStopping().then(() => [this.#work.notify(), this.#pendingWork.notify()]);
     const watchQueues = async (): Promise<void> => {
-      this.#isQueueFull = (await queues.depth('fetch')) >= MOST_WAITING_JOBS;
-      await upkeep.resend();
+      this.#isQueueFull = (await queues.depth('fetch')) >= MAX_WAITING_JOBS;
+      await maintenance.resend();
     };
     await Promise.all([
-      shift.repeat(
+      runtime.repeat(
         'offers',
         () => this.#offer(),
         () => this.#restAfterOffers(),
       ),
-      shift.repeat(
-        'chores',
-        () => this.#runErrands(),
-        () => this.#errands.wait(1000),
+      runtime.repeat(
+        'bulk tasks',
+        () => this.#runPendingWork(),
+        () => this.#pendingWork.wait(1000),
       ),
-      shift.repeat('queues', watchQueues, () => pause(500, shift.stopping)),
-      shift.repeat(
-        'upkeep',
-        () => upkeep.everySecond(),
-        () => pause(1000, shift.stopping),
+      runtime.repeat('queues', watchQueues, () => sleep(500, runtime.stopping)),
+      runtime.repeat(
+        'maintenance',
+        () => maintenance.everySecond(),
+        () => sleep(1000, runtime.stopping),
       ),
-      shift.repeat(
+      runtime.repeat(
         'archive',
-        () => upkeep.tidy(shift.stopping),
-        () => pause(2000, shift.stopping),
+        () => maintenance.tidy(runtime.stopping),
+        () => sleep(2000, runtime.stopping),
       ),
     ]);
     stopListening();
@@ -88,14 +93,14 @@ class Scheduler {
   async #offer(): Promise<void> {
     const { database, queues, log } = this.#services;
     const mayOffer = this.#options.offers !== false && !this.#isQueueFull;
-    const { survey, leaseIds } = await makeOffers(database, this.#crawlId, mayOffer ? planner : NO_OFFERS);
-    this.#running = survey.crawls;
-    if (leaseIds.length > 0) await queues.send('fetch', jobsOf(leaseIds, survey));
-    for (const crawl of survey.crawls) {
-      if (crawl.chores.length > 0 || (crawl.hasFixes && isFixUrgent(crawl))) this.#errands.ring();
+    const { snapshot, leaseIds } = await makeOffers(database, this.#crawlId, mayOffer ? planner : NO_OFFERS);
+    this.#running = snapshot.crawls;
+    if (leaseIds.length > 0) await queues.send('fetch', jobsOf(leaseIds, snapshot));
+    for (const crawl of snapshot.crawls) {
+      if (crawl.bulkTasks.length > 0 || (crawl.hasFixes && isFixUrgent(crawl))) this.#pendingWork.notify();
       if (!isAtRest(crawl)) continue;
       const step = await endOrUnpark(database, crawl.id);
-      if (step === 'unparked') this.#work.ring();
+      if (step === 'unparked') this.#work.notify();
       if (step !== 'ended') continue;
       log.debug({ crawlId: crawl.id }, 'A crawl came to its end.');
       this.#options.onEnd?.();
@@ -104,20 +109,20 @@ class Scheduler {
 
   async #restAfterOffers(): Promise<void> {
     const leases = this.#running.reduce((total, crawl) => total + crawl.leases, 0);
-    if (leases >= CROWD.leases) await pause(CROWD.restMs);
+    if (leases >= CROWD.leases) await sleep(CROWD.restMs);
     await this.#work.wait(this.#running.length > 0 ? POLL_MS.busy : POLL_MS.idle);
   }
 
-  /** One chunk for each crawl, so that a long chore keeps no other crawl waiting. */
-  async #runErrands(): Promise<void> {
+  /** One chunk for each crawl, so that a long bulk task keeps no other crawl waiting. */
+  async #runPendingWork(): Promise<void> {
     const { database } = this.#services;
-    for (const { crawlId, hasChores, hasFixes } of await listErrands(database, this.#crawlId)) {
-      const didChore = hasChores && (await doChore(database, crawlId)) !== null;
+    for (const { crawlId, hasBulkTasks, hasFixes } of await listPendingWork(database, this.#crawlId)) {
+      const ranBulkTask = hasBulkTasks && (await runBulkTaskChunk(database, crawlId)) !== null;
       const didFix = hasFixes && this.#isFixDue(crawlId);
       if (didFix && !(await fixDepths(database, crawlId))) this.#fixedAt.set(crawlId, performance.now());
-      if (!didChore && !didFix) continue;
-      this.#errands.ring();
-      this.#work.ring();
+      if (!ranBulkTask && !didFix) continue;
+      this.#pendingWork.notify();
+      this.#work.notify();
     }
   }
 
@@ -133,6 +138,6 @@ function isFixUrgent({ leases, backlog }: Progress): boolean {
 }
 
 export function startScheduler(services: Services, options: SchedulerOptions = {}): Promise<Running> {
-  const shift = new Shift(services.database, services.log, 'scheduler', 1);
-  return shift.run(() => new Scheduler(services, shift, options).run());
+  const runtime = new WorkerRuntime(services.database, services.log, 'scheduler', 1);
+  return runtime.run(() => new Scheduler(services, runtime, options).run());
 }

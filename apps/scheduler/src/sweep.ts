@@ -1,6 +1,5 @@
-import type { Archive } from '@crawlfleet/archive/archive';
-import type { Sql } from '@crawlfleet/store/database/database';
-import { unknownKeys } from '@crawlfleet/store/segments';
+import type { Archive } from '@crawlfleet/archive';
+import { unknownKeys, type Sql } from '@crawlfleet/store';
 
 /** Far longer than a fetcher may take between storing a segment and recording it. */
 export const ORPHAN_AGE_MS = 3_600_000;

@@ -1,5 +1,5 @@
 import { createHmac, timingSafeEqual } from 'node:crypto';
-import { CrawlfleetError } from '@crawlfleet/core/errors';
+import { CrawlfleetError } from '@crawlfleet/model';
 import type { FastifyRequest } from 'fastify';
 import type { App, Context } from './context.ts';
 import { sendFailure } from './failures.ts';

@@ -1,16 +1,18 @@
 // What the API and the dashboard's forms both do.
 import { isIP } from 'node:net';
-import { deleteSegments } from '@crawlfleet/archive/delete-segments';
-import { isPrivateAddress } from '@crawlfleet/core/address';
-import { AutomaticName } from '@crawlfleet/core/automatic-name';
-import { UsageError } from '@crawlfleet/core/errors';
-import type { Settings } from '@crawlfleet/core/settings';
-import { hostOf, parseSeed } from '@crawlfleet/core/url';
-import { checkExtract } from '@crawlfleet/reader/fields';
-import { deleteCrawl } from '@crawlfleet/store/control/delete';
-import { cancelCrawl, createCrawl, pauseCrawl, resumeCrawl } from '@crawlfleet/store/control/lifecycle';
-import { addSeeds } from '@crawlfleet/store/control/seeds';
-import type { Crawl } from '@crawlfleet/store/crawls';
+import { deleteSegments } from '@crawlfleet/archive';
+import { UsageError, type Settings } from '@crawlfleet/model';
+import { checkExtract } from '@crawlfleet/reader';
+import {
+  addSeeds,
+  cancelCrawl,
+  createCrawl,
+  deleteCrawl,
+  pauseCrawl,
+  resumeCrawl,
+  type Crawl,
+} from '@crawlfleet/store';
+import { AutomaticName, hostOf, isPrivateAddress, parseSeed } from '@crawlfleet/url';
 import type { Context } from './context.ts';
 
 export const MOVES = { pause: pauseCrawl, resume: resumeCrawl, cancel: cancelCrawl };
@@ -39,7 +41,7 @@ function checkedSeeds({ allowPrivate }: Context, typed: string[]): string[] {
     if (/^\s*(?:#|$)/.test(text)) return [];
     const url = parseSeed(text);
     if (typeof url !== 'string')
-      throw new UsageError(url.code, `Seed ${index + 1} is not usable. ${url.sentence}`, 'seeds');
+      throw new UsageError(url.code, `Seed ${index + 1} is not usable. ${url.message}`, 'seeds');
     const host = hostOf(url).replace(/^\[|\]$/g, '');
     const isPrivate = isIP(host) ? isPrivateAddress(host) : /(?:^|\.)localhost\.?$/.test(host);
     if (isPrivate && !allowPrivate)

@@ -1,6 +1,5 @@
-import type { OpenQueues } from '@crawlfleet/queue/open';
-import type { Metrics } from '@crawlfleet/telemetry/metrics';
-import type { Services } from '@crawlfleet/telemetry/services';
+import type { OpenQueues } from '@crawlfleet/queue';
+import type { Metrics, Services } from '@crawlfleet/runtime';
 import type {
   FastifyBaseLogger,
   FastifyInstance,

@@ -1,4 +1,4 @@
-import { CrawlfleetError, messageOf, UnavailableError, UsageError } from '@crawlfleet/core/errors';
+import { CrawlfleetError, messageOf, UnavailableError, UsageError } from '@crawlfleet/model';
 import type { FastifyError, FastifyReply } from 'fastify';
 import type { App, Context } from './context.ts';
 import { sendPage } from './pages/layout.ts';

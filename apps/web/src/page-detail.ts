@@ -1,9 +1,6 @@
-import type { Capture } from '@crawlfleet/core/capture';
-import { CrawlfleetError, UsageError } from '@crawlfleet/core/errors';
-import type { Row } from '@crawlfleet/core/rows';
-import { parseSeed } from '@crawlfleet/core/url';
-import type { Crawl } from '@crawlfleet/store/crawls';
-import { linksById, rowByUrl } from '@crawlfleet/store/rows';
+import { CrawlfleetError, UsageError, type Capture, type Row } from '@crawlfleet/model';
+import { linksById, rowByUrl, type Crawl } from '@crawlfleet/store';
+import { parseSeed } from '@crawlfleet/url';
 import type { Context } from './context.ts';
 
 export interface PageDetail {
@@ -16,11 +13,11 @@ export interface PageDetail {
 
 export async function pageDetail({ database, archives }: Context, crawl: Crawl, typed: string): Promise<PageDetail> {
   const url = parseSeed(typed, { stripParam: crawl.settings.stripParam });
-  if (typeof url !== 'string') throw new UsageError(url.code, url.sentence, 'url');
+  if (typeof url !== 'string') throw new UsageError(url.code, url.message, 'url');
   const stored = await rowByUrl(database, crawl.id, url);
   if (!stored) throw new CrawlfleetError('no_such_page', 'This crawl has no row for that URL; `why` tells the reason.');
-  const { urlId, row, place } = stored;
-  const [links, capture] = await Promise.all([linksById(database, crawl.id, [urlId]), place && archives.read(place)]);
+  const { urlId, row, record } = stored;
+  const [links, capture] = await Promise.all([linksById(database, crawl.id, [urlId]), record && archives.read(record)]);
   return { urlId, row, links: links.get(urlId) ?? [], capture };
 }
 

@@ -1,4 +1,4 @@
-import { CrawlfleetError } from '@crawlfleet/core/errors';
+import { CrawlfleetError } from '@crawlfleet/model';
 import type { App, Context } from './context.ts';
 
 // Bull Board styles its elements inline and sets a <base>. Scripts stay limited to our own files.

@@ -1,8 +1,7 @@
 import fs from 'node:fs/promises';
 import type { AddressInfo } from 'node:net';
-import { builtFile, VERSION } from '@crawlfleet/core/build';
-import { CrawlfleetError } from '@crawlfleet/core/errors';
-import { listenFailure } from '@crawlfleet/telemetry/listen-failure';
+import { builtFile, CrawlfleetError, VERSION } from '@crawlfleet/model';
+import { listenFailure } from '@crawlfleet/runtime';
 import formBody from '@fastify/formbody';
 import swagger from '@fastify/swagger';
 import fastify from 'fastify';
@@ -18,7 +17,7 @@ import { addForms } from './pages/forms.ts';
 import { addPages } from './pages/routes.ts';
 import { addQueueBoard } from './queue-board.ts';
 
-const MOST_BODY_BYTES = 10_000_000;
+const MAX_BODY_BYTES = 10_000_000;
 const ASSETS = new Map([
   ['app.js', 'text/javascript'],
   ['app.css', 'text/css'],
@@ -32,7 +31,7 @@ export interface WebServer {
 
 async function createApp(context: Context): Promise<App> {
   const app = fastify({
-    bodyLimit: MOST_BODY_BYTES,
+    bodyLimit: MAX_BODY_BYTES,
     requestTimeout: 60_000,
     forceCloseConnections: true,
     routerOptions: { maxParamLength: 1200 },

@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { UsageError } from '@crawlfleet/core/errors';
+import { UsageError } from '@crawlfleet/model';
 
 /** `location` is the same for every way of writing one place. */
 export type ArchiveUrl =

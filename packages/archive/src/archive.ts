@@ -1,4 +1,4 @@
-import type { Span } from '@crawlfleet/core/capture';
+import type { Span } from '@crawlfleet/model';
 
 export interface StoredObject {
   key: string;

@@ -1,4 +1,4 @@
-import type { SegmentKey } from '@crawlfleet/store/segments';
+import type { SegmentKey } from '@crawlfleet/store';
 import type { Archives } from './open.ts';
 
 export async function deleteSegments(archives: Archives, segments: SegmentKey[]): Promise<void> {

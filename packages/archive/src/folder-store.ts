@@ -1,8 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import type { Span } from '@crawlfleet/core/capture';
-import { codeOf } from '@crawlfleet/core/errors';
+import { codeOf, type Span } from '@crawlfleet/model';
 import type { StoredObject } from './archive.ts';
 import { owned, type ObjectStore, type SharedSpace } from './object-store.ts';
 

@@ -1,4 +1,4 @@
-import { CrawlfleetError, messageOf, UnavailableError } from '@crawlfleet/core/errors';
+import { CrawlfleetError, messageOf, UnavailableError } from '@crawlfleet/model';
 import type { Archive } from './archive.ts';
 import type { ObjectStore } from './object-store.ts';
 

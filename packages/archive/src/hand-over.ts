@@ -1,9 +1,9 @@
 import { LRUCache } from 'lru-cache';
 import type { Archive } from './archive.ts';
 
-const MOST_BYTES = 48 << 20;
+const MAX_BYTES = 48 << 20;
 /** In a fleet another process may get the job, and then nobody here asks for the segment. */
-const LONGEST_MS = 20_000;
+const MAX_AGE_MS = 20_000;
 
 /**
  * For a process that fetches and parses: a segment that it has just stored is handed to its first reader from memory.
@@ -11,9 +11,9 @@ const LONGEST_MS = 20_000;
  */
 export function withHandOver(archive: Archive): Archive {
   const recent = new LRUCache<string, Uint8Array>({
-    maxSize: MOST_BYTES,
+    maxSize: MAX_BYTES,
     sizeCalculation: (bytes) => bytes.length,
-    ttl: LONGEST_MS,
+    ttl: MAX_AGE_MS,
     ttlAutopurge: true,
   });
   return {
@@ -21,7 +21,7 @@ export function withHandOver(archive: Archive): Archive {
     async put(key, bytes) {
       await archive.put(key, bytes);
       // When it is full the oldest are the next to be read, so it is the new one that stays out.
-      const fits = bytes.length > 0 && recent.calculatedSize + bytes.length <= MOST_BYTES;
+      const fits = bytes.length > 0 && recent.calculatedSize + bytes.length <= MAX_BYTES;
       if (fits) recent.set(key, bytes.length === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes));
     },
     async get(key, span) {

@@ -1,8 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
-import type { Capture, Span } from '@crawlfleet/core/capture';
-import { CrawlfleetError } from '@crawlfleet/core/errors';
-import type { Database } from '@crawlfleet/store/database/database';
+import { CrawlfleetError, type Capture, type Span } from '@crawlfleet/model';
+import type { Database } from '@crawlfleet/store';
 import { parseArchiveUrl } from './archive-url.ts';
 import type { Archive } from './archive.ts';
 import { folderSpace, folderStore } from './folder-store.ts';
@@ -18,7 +17,7 @@ export interface Archives {
   writer(): Promise<Archive>;
   at(location: string): Promise<Archive>;
   /** Null when the segment is no longer there. */
-  read(place: Span & { location: string; key: string }): Promise<Capture | null>;
+  read(record: Span & { location: string; key: string }): Promise<Capture | null>;
   close(): Promise<void>;
 }
 

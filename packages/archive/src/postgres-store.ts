@@ -1,5 +1,4 @@
-import { deleteBlobs, getBlob, listBlobs, putBlob } from '@crawlfleet/store/blobs';
-import type { Sql } from '@crawlfleet/store/database/database';
+import { deleteBlobs, getBlob, listBlobs, putBlob, type Sql } from '@crawlfleet/store';
 import { owned, type ObjectStore } from './object-store.ts';
 
 export function postgresStore(sql: Sql): ObjectStore {

@@ -1,5 +1,4 @@
-import type { Capture, Span } from '@crawlfleet/core/capture';
-import { CrawlfleetError, messageOf } from '@crawlfleet/core/errors';
+import { CrawlfleetError, messageOf, type Capture, type Span } from '@crawlfleet/model';
 import { deflatedMember, readMember, storedMember } from './gzip-member.ts';
 import { captureOf, recordsOf, serializeRecord } from './warc-record.ts';
 

@@ -1,7 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { CrawlfleetError } from '@crawlfleet/core/errors';
-import { archiveMarker, claimArchiveMarker } from '@crawlfleet/store/archive-markers';
-import type { Sql } from '@crawlfleet/store/database/database';
+import { CrawlfleetError } from '@crawlfleet/model';
+import { archiveMarker, claimArchiveMarker, type Sql } from '@crawlfleet/store';
 import type { ObjectStore, SharedSpace } from './object-store.ts';
 
 const MARKER_KEY = 'marker';

@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import type { Capture, Header } from '@crawlfleet/core/capture';
+import type { Capture, Header } from '@crawlfleet/model';
 
 /** A WARC 1.1 record. Its block is given in parts, so that a body is never copied to build one. */
 export interface WarcRecord {

@@ -1,11 +1,9 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { Readable } from 'node:stream';
-import { UsageError } from '@crawlfleet/core/errors';
-import { readableUrl } from '@crawlfleet/core/readable-url';
-import type { Row } from '@crawlfleet/core/rows';
-import { hostOf } from '@crawlfleet/core/url';
-import { contentOf } from '@crawlfleet/reader/decode-page';
+import { UsageError, type Row } from '@crawlfleet/model';
+import { contentOf } from '@crawlfleet/reader';
+import { hostOf, readableUrl } from '@crawlfleet/url';
 import tar from 'tar-stream';
 import type { ExportOptions } from './options.ts';
 import { captures, type Source } from './source.ts';

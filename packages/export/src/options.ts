@@ -1,8 +1,5 @@
-import { parseHost } from '@crawlfleet/core/domain';
-import { UsageError } from '@crawlfleet/core/errors';
-import { CHANGES, ROW_COLUMNS, URL_STATES } from '@crawlfleet/core/rows';
-import type { Settings } from '@crawlfleet/core/settings';
-import type { RowFilter } from '@crawlfleet/store/rows';
+import { CHANGES, parseHost, ROW_COLUMNS, URL_STATES, UsageError, type Settings } from '@crawlfleet/model';
+import type { RowFilter } from '@crawlfleet/store';
 
 export const FORMATS = ['jsonl', 'csv', 'warc', 'files'] as const;
 export const EXTRAS = ['links', 'text', 'markdown'] as const;

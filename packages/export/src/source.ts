@@ -1,8 +1,6 @@
-import type { Archives } from '@crawlfleet/archive/open';
-import type { Capture } from '@crawlfleet/core/capture';
-import type { Crawl } from '@crawlfleet/store/crawls';
-import type { Sql } from '@crawlfleet/store/database/database';
-import { streamRows, type RowFilter, type StoredRow } from '@crawlfleet/store/rows';
+import type { Archives } from '@crawlfleet/archive';
+import type { Capture } from '@crawlfleet/model';
+import { streamRows, type Crawl, type RowFilter, type Sql, type StoredRow } from '@crawlfleet/store';
 
 /** A crawl to export, and where to read it. */
 export interface Source {
@@ -13,8 +11,8 @@ export interface Source {
   onMissing?: () => void;
 }
 
-export async function captureOf(source: Source, { row, place }: StoredRow): Promise<Capture | null> {
-  const capture = place && (await source.archives.read(place));
+export async function captureOf(source: Source, { row, record }: StoredRow): Promise<Capture | null> {
+  const capture = record && (await source.archives.read(record));
   if (!capture && row.state === 'done') source.onMissing?.();
   return capture;
 }

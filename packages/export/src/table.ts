@@ -1,4 +1,5 @@
-import { streamRows, type StoredRow } from '@crawlfleet/store/rows';
+import { decodePage } from '@crawlfleet/reader';
+import { streamRows, type StoredRow } from '@crawlfleet/store';
 import { stringify } from 'csv-stringify/sync';
 import type { ExportOptions } from './options.ts';
 import { captureOf, type Source } from './source.ts';
@@ -21,10 +22,7 @@ export function csvLines(rows: unknown[][]): string {
 }
 
 async function contentOf(source: Source, stored: StoredRow, forms: string[]): Promise<Values | null> {
-  const [{ decodePage }, { mainContent }] = await Promise.all([
-    import('@crawlfleet/reader/decode-page'),
-    import('./main-content.ts'),
-  ]);
+  const { mainContent } = await import('@crawlfleet/content');
   const capture = await captureOf(source, stored);
   const page = capture && decodePage(capture, source.crawl.settings);
   return page && mainContent(page.html, stored.row.url, forms);

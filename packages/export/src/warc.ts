@@ -1,10 +1,14 @@
 import { createHash } from 'node:crypto';
-import { deflatedMember, storedMember } from '@crawlfleet/archive/gzip-member';
-import { isWorthDeflating } from '@crawlfleet/archive/segment';
-import { newRecordId, recordsOf, serializeRecord, type WarcRecord } from '@crawlfleet/archive/warc-record';
-import { VERSION } from '@crawlfleet/core/build';
-import type { Header } from '@crawlfleet/core/capture';
-import { userAgentOf } from '@crawlfleet/core/user-agent';
+import {
+  deflatedMember,
+  isWorthDeflating,
+  newRecordId,
+  recordsOf,
+  serializeRecord,
+  storedMember,
+  type WarcRecord,
+} from '@crawlfleet/archive';
+import { userAgentOf, VERSION, type Header } from '@crawlfleet/model';
 import type { ExportOptions } from './options.ts';
 import { captures, type Source } from './source.ts';
 

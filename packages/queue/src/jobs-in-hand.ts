@@ -1,8 +1,8 @@
-import type { Log } from '@crawlfleet/core/log';
+import type { Log } from '@crawlfleet/model';
 import type { QueueName } from './queues.ts';
 
 /** The jobs that one consumer is working on. */
-export class JobsInHand<Job> {
+export class ActiveJobs<Job> {
   readonly #running = new Set<Promise<void>>();
   readonly #handle: (job: Job) => Promise<void>;
 

@@ -1,11 +1,11 @@
-import type { Log } from '@crawlfleet/core/log';
+import type { Log } from '@crawlfleet/model';
 import { coalesce } from './coalesce.ts';
-import { JobsInHand } from './jobs-in-hand.ts';
+import { ActiveJobs } from './jobs-in-hand.ts';
 import type { Consumer, Jobs, QueueName, Queues } from './queues.ts';
 
 interface Taker<Job> {
   concurrency: number;
-  inHand: JobsInHand<Job>;
+  active: ActiveJobs<Job>;
 }
 
 class LocalQueue<Job> {
@@ -29,13 +29,13 @@ class LocalQueue<Job> {
 
   #stop(taker: Taker<Job>): Promise<void> {
     this.#takers.delete(taker);
-    return taker.inHand.finished();
+    return taker.active.finished();
   }
 
   #deliver(): void {
-    for (const { concurrency, inHand } of this.#takers) {
-      for (const job of this.waiting.splice(0, concurrency - inHand.size)) {
-        void inHand.run(job).then(() => this.#deliver());
+    for (const { concurrency, active } of this.#takers) {
+      for (const job of this.waiting.splice(0, concurrency - active.size)) {
+        void active.run(job).then(() => this.#deliver());
       }
     }
   }
@@ -49,7 +49,7 @@ export function localQueues(log: Log): Queues {
     shared: false,
     send: async (name, jobs) => queues[name].send(jobs),
     consume: (name, concurrency, handle) =>
-      queues[name].consume({ concurrency, inHand: new JobsInHand(name, handle, log) }),
+      queues[name].consume({ concurrency, active: new ActiveJobs(name, handle, log) }),
     depth: async (name) => queues[name].waiting.length,
     wake: coalesce(() => listeners.forEach((listener) => listener())),
     onWake(listener) {

@@ -1,5 +1,5 @@
 import type { BullMQAdapter } from '@bull-board/api/bullMQAdapter';
-import type { Log } from '@crawlfleet/core/log';
+import type { Log } from '@crawlfleet/model';
 import { localQueues } from './local-queues.ts';
 import type { Queues } from './queues.ts';
 

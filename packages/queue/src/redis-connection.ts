@@ -1,6 +1,5 @@
 import { isIP } from 'node:net';
-import { messageOf, UnavailableError, UsageError } from '@crawlfleet/core/errors';
-import type { Log } from '@crawlfleet/core/log';
+import { messageOf, UnavailableError, UsageError, type Log } from '@crawlfleet/model';
 import { Redis, type RedisOptions } from 'ioredis';
 
 /** A connection that owes an answer for this long counts as broken, though no packet said so. */
@@ -37,7 +36,7 @@ export class RedisServer {
   }
 
   /** A connection whose commands wait for as long as Redis is away. It and its duplicates last until `signal`. */
-  connectPatiently(signal: AbortSignal): Redis {
+  connectRetrying(signal: AbortSignal): Redis {
     const retryStrategy = (): number | null => (signal.aborted ? null : RECONNECT_DELAY);
     const redis = this.#connection({ maxRetriesPerRequest: null, retryStrategy });
     const tend = (connection: Redis): Redis => {

@@ -1,13 +1,12 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
-import { messageOf } from '@crawlfleet/core/errors';
-import type { Log } from '@crawlfleet/core/log';
+import { messageOf, type Log } from '@crawlfleet/model';
 import { WaitingError, Worker, type Job as BullJob } from 'bullmq';
-import { JobsInHand } from './jobs-in-hand.ts';
+import { ActiveJobs } from './jobs-in-hand.ts';
 import type { Consumer, QueueName } from './queues.ts';
 import type { RedisServer } from './redis-connection.ts';
 
 /** How long a stopping consumer waits for Redis to hear that its last jobs are done. */
-const FAREWELL_TIME = 500;
+const CLOSE_TIMEOUT_MS = 500;
 
 export function consumeFromRedis<Job>(
   { server, prefix, log }: { server: RedisServer; prefix: string; log: Log },
@@ -15,13 +14,13 @@ export function consumeFromRedis<Job>(
   concurrency: number,
   handle: (job: Job) => Promise<void>,
 ): Consumer {
-  const inHand = new JobsInHand(name, handle, log);
+  const active = new ActiveJobs(name, handle, log);
   const stopped = new AbortController();
-  const connection = server.connectPatiently(stopped.signal);
+  const connection = server.connectRetrying(stopped.signal);
   let stopping: Promise<void> | undefined;
 
   async function take(job: BullJob<Job>, token?: string): Promise<void> {
-    if (stopping === undefined) return inHand.run(job.data);
+    if (stopping === undefined) return active.run(job.data);
     // A read that was already waiting can bring one more job.
     await job.moveToWait(token);
     throw new WaitingError();
@@ -45,10 +44,10 @@ export function consumeFromRedis<Job>(
   // BullMQ's own graceful close waits for Redis without limit.
   async function stop(): Promise<void> {
     await worker.pause(true);
-    await inHand.finished();
+    await active.finished();
     await setImmediate();
     // Answers come in order, so after this one Redis has heard of every finished job.
-    await withinFarewellTime(connection.ping().catch(() => {}));
+    await withinCloseTimeout(connection.ping().catch(() => {}));
     await worker.close(true);
     stopped.abort();
   }
@@ -56,8 +55,8 @@ export function consumeFromRedis<Job>(
   return { stop: () => (stopping ??= stop()) };
 }
 
-export async function withinFarewellTime(work: Promise<unknown>): Promise<void> {
+export async function withinCloseTimeout(work: Promise<unknown>): Promise<void> {
   const timer = new AbortController();
-  await Promise.race([work, setTimeout(FAREWELL_TIME, undefined, { signal: timer.signal })]);
+  await Promise.race([work, setTimeout(CLOSE_TIMEOUT_MS, undefined, { signal: timer.signal })]);
   timer.abort();
 }

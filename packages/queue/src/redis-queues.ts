@@ -1,9 +1,9 @@
 import type { BullMQAdapter } from '@bull-board/api/bullMQAdapter';
-import type { Log } from '@crawlfleet/core/log';
+import type { Log } from '@crawlfleet/model';
 import { Queue } from 'bullmq';
 import type { Consumer, Queues } from './queues.ts';
 import { RedisServer } from './redis-connection.ts';
-import { consumeFromRedis, withinFarewellTime } from './redis-consumer.ts';
+import { consumeFromRedis, withinCloseTimeout } from './redis-consumer.ts';
 import { redisWaking } from './redis-wake.ts';
 
 export async function openRedisQueues(
@@ -56,7 +56,7 @@ export async function openRedisQueues(
     },
     async close() {
       await Promise.all([...consumers].map((consumer) => consumer.stop()));
-      await withinFarewellTime(waking.close());
+      await withinCloseTimeout(waking.close());
       await Promise.all([queues.fetch.close(), queues.parse.close()]);
       connection.disconnect();
     },

@@ -23,7 +23,7 @@ export function redisWaking(server: RedisServer, publisher: Redis, channel: stri
   }
 
   function subscribe(): Redis {
-    const subscriber = server.connectPatiently(closed.signal);
+    const subscriber = server.connectRetrying(closed.signal);
     subscriber.on('message', notify);
     // Calls were missed while there was no subscription, so each new one counts as a call.
     subscriber.on('ready', () => void subscriber.subscribe(channel).then(notify, ignore));

@@ -1,6 +1,6 @@
 // gzip, deflate and brotli, read as far as they go. The output may run past `maxSize` by a bounded amount.
 import zlib from 'node:zlib';
-import { codeOf } from '@crawlfleet/core/errors';
+import { codeOf } from '@crawlfleet/model';
 
 export interface Unpacked {
   bytes: Uint8Array;

@@ -1,5 +1,4 @@
-import type { Header } from '@crawlfleet/core/capture';
-import { CrawlfleetError } from '@crawlfleet/core/errors';
+import { CrawlfleetError, type Header } from '@crawlfleet/model';
 import { gunzip, inflate, isGzip, isZlib, unbrotli, type Unpacked } from './content-coding-formats.ts';
 
 export interface Content {

@@ -1,8 +1,4 @@
-import type { Capture } from '@crawlfleet/core/capture';
-import { codeOf } from '@crawlfleet/core/errors';
-import { mediaTypeOf } from '@crawlfleet/core/media-type';
-import type { CharsetSource } from '@crawlfleet/core/rows';
-import type { Settings } from '@crawlfleet/core/settings';
+import { codeOf, mediaTypeOf, type Capture, type CharsetSource, type Settings } from '@crawlfleet/model';
 import { decideCharset } from './charset/decide.ts';
 import { decode } from './charset/decode.ts';
 import { overrideFor } from './charset/labels.ts';

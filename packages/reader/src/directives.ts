@@ -1,5 +1,5 @@
 // What headers and meta tags tell a crawler.
-import { type Header, headerValues } from '@crawlfleet/core/capture';
+import { headerValues, type Header } from '@crawlfleet/model';
 
 const OUR_NAME = 'crawlfleet';
 

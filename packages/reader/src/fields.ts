@@ -1,5 +1,5 @@
 // --extract NAME=SELECTOR[@ATTRIBUTE]. cheerio is loaded only when there is one.
-import { UsageError } from '@crawlfleet/core/errors';
+import { UsageError } from '@crawlfleet/model';
 import type { FieldSpec } from './fields/select.ts';
 
 const NAME = /^\s*([^=\s[\]]+)\s*=/;

@@ -1,4 +1,4 @@
-import { resolveUrl, type UrlRefusal } from '@crawlfleet/core/url';
+import { resolveUrl, type UrlRefusal } from '@crawlfleet/url';
 import type { Markup } from './markup/markup.ts';
 
 /** Distinct links taken from one page, sitemap or feed. It is the sitemap protocol's limit. */

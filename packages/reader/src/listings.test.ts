@@ -1,7 +1,7 @@
 import { gzipSync } from 'node:zlib';
 import { expect, test } from 'vitest';
 import { MAX_LINKS } from './links.ts';
-import { MAX_SITEMAP_BYTES } from '@crawlfleet/core/page';
+import { MAX_SITEMAP_BYTES } from '@crawlfleet/model';
 import { ORIGIN, pathsOf, read } from './test-pages.ts';
 
 const readListing = (body, options) =>

@@ -1,7 +1,5 @@
 import { hash } from 'node:crypto';
-import { type Capture, headerValues } from '@crawlfleet/core/capture';
-import type { ParsedPage } from '@crawlfleet/core/page';
-import type { Settings } from '@crawlfleet/core/settings';
+import { headerValues, type Capture, type ParsedPage, type Settings } from '@crawlfleet/model';
 import { canonicalFromHeaders, refreshFromHeaders, robotsRules } from './directives.ts';
 import { baseUrl, LinkResolver } from './links.ts';
 import type { Markup } from './markup/markup.ts';

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
-import { DEFAULT_SETTINGS } from '@crawlfleet/core/settings';
+import { DEFAULT_SETTINGS } from '@crawlfleet/model';
 import { decodePage } from './decode-page.ts';
 import { MAX_LINKS } from './links.ts';
 import { captureOf, ORIGIN, pathsOf, read } from './test-pages.ts';

@@ -1,8 +1,6 @@
 import { hash } from 'node:crypto';
-import type { Capture } from '@crawlfleet/core/capture';
-import { MAX_SITEMAP_BYTES, type ParsedPage, type UrlKind } from '@crawlfleet/core/page';
-import { resolveUrl } from '@crawlfleet/core/url';
-import type { Settings } from '@crawlfleet/core/settings';
+import { MAX_SITEMAP_BYTES, type Capture, type ParsedPage, type Settings, type UrlKind } from '@crawlfleet/model';
+import { resolveUrl } from '@crawlfleet/url';
 import { decode } from './charset/decode.ts';
 import { type Content, gunzipIfPacked } from './content-coding.ts';
 import { charsetOf, contentOf, orEmpty } from './decode-page.ts';

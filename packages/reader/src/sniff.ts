@@ -1,5 +1,4 @@
-import type { Header } from '@crawlfleet/core/capture';
-import { isHtml, isXhtml, mediaTypeOf } from '@crawlfleet/core/media-type';
+import { isHtml, isXhtml, mediaTypeOf, type Header } from '@crawlfleet/model';
 import { asBuffer } from './markup/markup.ts';
 import { LESS_THAN, Tokenizer } from './markup/tokenizer.ts';
 

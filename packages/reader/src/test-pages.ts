@@ -1,7 +1,12 @@
 // Captures for this package's tests.
-import type { Capture, Header } from '@crawlfleet/core/capture';
-import type { ParsedPage, UrlKind } from '@crawlfleet/core/page';
-import { DEFAULT_SETTINGS, type Settings } from '@crawlfleet/core/settings';
+import {
+  DEFAULT_SETTINGS,
+  type Capture,
+  type Header,
+  type ParsedPage,
+  type Settings,
+  type UrlKind,
+} from '@crawlfleet/model';
 import { readPage } from './read-page.ts';
 
 export const ORIGIN = 'http://example.org';

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { afterEach, describe, expect, test, vi } from 'vitest';
-import { DEFAULT_SETTINGS } from '@crawlfleet/core/settings';
+import { DEFAULT_SETTINGS } from '@crawlfleet/model';
 import { Markup } from './markup/markup.ts';
 import { scanHtml } from './markup/scan-html.ts';
 import { captureOf } from './test-pages.ts';

@@ -1,15 +1,14 @@
 // Finds URL patterns that keep yielding the same few pages. A false alarm loses data, so any doubt counts as a new page.
 import { LRUCache } from 'lru-cache';
-import type { Capture } from '@crawlfleet/core/capture';
-import { hostOf } from '@crawlfleet/core/url';
-import { urlPattern } from '@crawlfleet/core/url-pattern';
+import type { Capture } from '@crawlfleet/model';
+import { hostOf, urlPattern } from '@crawlfleet/url';
 import { PageSample, type SampleSettings } from './traps/page-sample.ts';
 import { Trial } from './traps/trial.ts';
 
 /** Pages of a pattern that are only counted. */
 const SUSPICIOUS_SIZE = 16;
 /** A healthy pattern is left alone until it has tripled, or grown by this many pages. */
-const LONGEST_REST = 2000;
+const MAX_REST = 2000;
 const MAX_PATTERNS = 20_000;
 const MAX_TRIAL_BYTES = 16 * 2 ** 20;
 
@@ -35,15 +34,15 @@ export class TrapWatch {
     if (++count.pages <= count.restsUntil) return null;
 
     const trial = this.#trials.get(pattern) ?? new Trial();
-    const verdict = trial.judge(new PageSample(capture, title, settings));
+    const status = trial.judge(new PageSample(capture, title, settings));
     // The cache weighs an entry only when it is added.
     this.#trials.delete(pattern);
-    if (verdict === 'trap') {
+    if (status === 'trap') {
       count.restsUntil = Infinity;
       return { pattern, host: hostOf(capture.url), pages: count.pages };
     }
     this.#trials.set(pattern, trial, { size: trial.bytes });
-    if (verdict === 'healthy') count.restsUntil = count.pages + Math.min(2 * count.pages, LONGEST_REST);
+    if (status === 'healthy') count.restsUntil = count.pages + Math.min(2 * count.pages, MAX_REST);
     return null;
   }
 }

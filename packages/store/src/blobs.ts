@@ -1,4 +1,4 @@
-import type { Span } from '@crawlfleet/core/capture';
+import type { Span } from '@crawlfleet/model';
 import type { Sql } from './database/database.ts';
 
 const KEYS_IN_PAGE = 1000;

@@ -26,7 +26,7 @@ export type Total =
   | 'needsJavaScript'
   | 'nofollow';
 
-export const DEEPEST_COUNTED = 50;
+export const MAX_COUNTED_DEPTH = 50;
 
 export type Counters = Record<Facet, Record<string, number>>;
 

@@ -1,6 +1,4 @@
-import { CrawlfleetError } from '@crawlfleet/core/errors';
-import type { CrawlState } from '@crawlfleet/core/rows';
-import { DEFAULT_SETTINGS, type Settings } from '@crawlfleet/core/settings';
+import { CrawlfleetError, DEFAULT_SETTINGS, type CrawlState, type Settings } from '@crawlfleet/model';
 import type { Sql } from './database/database.ts';
 
 /** The setting whose limit paused or ended a crawl. */

@@ -1,10 +1,9 @@
-import type { Span } from '@crawlfleet/core/capture';
-import type { Change, Row, UrlState } from '@crawlfleet/core/rows';
+import type { Change, Row, Span, UrlState } from '@crawlfleet/model';
 import type { Sql } from './database/database.ts';
 import { urlKey } from './encode.ts';
 
 /** Where a page's raw bytes are. */
-export interface Place extends Span {
+export interface RecordLocation extends Span {
   location: string;
   key: string;
 }
@@ -15,7 +14,7 @@ export interface StoredRow {
   crawl: string;
   row: Row;
   /** Null when the page has no body, or its bytes were dropped. */
-  place: Place | null;
+  record: RecordLocation | null;
   links?: string[];
 }
 
@@ -33,7 +32,7 @@ const CHUNK = 1000;
 const ROWS_BY_ID = `
   SELECT u.crawl_id AS "crawlId", u.id AS "urlId", (SELECT name FROM crawls WHERE id = u.crawl_id) AS crawl,
          (SELECT json_build_object('location', location, 'key', key, 'offset', p.span_offset, 'length', p.span_length)
-          FROM segments WHERE id = p.segment_id) AS place,
+          FROM segments WHERE id = p.segment_id) AS record,
          u.url, coalesce(p.state, 'queued') AS state, p.status, p.title, u.depth,
          (SELECT url FROM urls WHERE crawl_id = u.crawl_id AND id = u.referrer_id) AS referrer,
          p.content_type AS "contentType", p.charset, p.charset_source AS "charsetSource", p.bytes,
@@ -54,11 +53,11 @@ export async function rowsById(sql: Sql, keys: { crawlId: number; urlId: number 
     keys.map((key) => key.crawlId),
     keys.map((key) => key.urlId),
   ]);
-  return selected.map(({ crawlId, urlId, crawl, place, ...row }) => ({
+  return selected.map(({ crawlId, urlId, crawl, record, ...row }) => ({
     crawlId,
     urlId,
     crawl,
-    place,
+    record,
     row: { ...row, fetchedAt: row.fetchedAt?.toISOString() ?? null },
   }));
 }

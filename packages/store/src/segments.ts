@@ -1,5 +1,5 @@
 import type { Database, Sql } from './database/database.ts';
-import { withLedger } from './ledger/ledger.ts';
+import { withCrawlTransaction } from './transaction/crawl-transaction.ts';
 
 export interface SegmentKey {
   location: string;
@@ -20,17 +20,17 @@ export async function crawlsWithOldSegments(sql: Sql, crawlId: number | null): P
 
 /** Forgets some parsed segments that are past `--keep-bytes`. The caller then deletes their bytes. */
 export async function dropOldSegments(database: Database, crawlId: number): Promise<SegmentKey[]> {
-  const dropped = await withLedger(database, crawlId, async (ledger) => {
-    const segments = await ledger.sql.query<SegmentKey & { bytes: number }>(
+  const dropped = await withCrawlTransaction(database, crawlId, async (transaction) => {
+    const segments = await transaction.sql.query<SegmentKey & { bytes: number }>(
       `DELETE FROM segments WHERE id = ANY(ARRAY(
          SELECT id FROM segments s
          WHERE crawl_id = $1 AND stored_at <= now() - $2::float8 * interval '1 ms'
            AND NOT EXISTS (SELECT FROM backlog WHERE segment_id = s.id)
          ORDER BY stored_at LIMIT 500))
        RETURNING location, key, bytes`,
-      [crawlId, ledger.crawl.settings.keepBytes],
+      [crawlId, transaction.crawl.settings.keepBytes],
     );
-    for (const { bytes } of segments) ledger.count('total', 'storedBytes', -bytes);
+    for (const { bytes } of segments) transaction.count('total', 'storedBytes', -bytes);
     return segments;
   });
   return dropped ?? [];

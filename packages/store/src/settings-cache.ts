@@ -1,8 +1,8 @@
-import type { Settings } from '@crawlfleet/core/settings';
+import type { Settings } from '@crawlfleet/model';
 import { crawlById } from './crawls.ts';
 import type { Sql } from './database/database.ts';
 
-const MOST_CRAWLS = 256;
+const MAX_CRAWLS = 256;
 
 /** Gives the same object for as long as a crawl's settings stay the same, so others can cache by its identity. */
 export class SettingsCache {
@@ -18,7 +18,7 @@ export class SettingsCache {
     const known = this.#crawls.get(crawlId);
     if (known && known.settingsVersion >= version) return known.settings;
     const crawl = await crawlById(this.#sql, crawlId);
-    if (this.#crawls.size >= MOST_CRAWLS) this.#crawls.clear();
+    if (this.#crawls.size >= MAX_CRAWLS) this.#crawls.clear();
     if (crawl) this.#crawls.set(crawlId, crawl);
     return crawl?.settings;
   }

@@ -1,4 +1,4 @@
-import type { Load, Role } from '@crawlfleet/core/workers';
+import type { Load, Role } from '@crawlfleet/model';
 import type { Sql } from './database/database.ts';
 
 /** A worker that has not been heard from for this long is not counted on. */

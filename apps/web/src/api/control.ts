@@ -1,10 +1,16 @@
-import { parseHost } from '@crawlfleet/core/domain';
-import { crawlName, settingsInput } from '@crawlfleet/core/settings-input';
-import { retryUrls, startRecrawl, startReparse } from '@crawlfleet/store/control/again';
-import { banHost, unbanHost } from '@crawlfleet/store/control/bans';
-import { changeSettings } from '@crawlfleet/store/control/settings';
-import { requireCrawl, type Crawl } from '@crawlfleet/store/crawls';
-import { crawlReport, type CrawlReport } from '@crawlfleet/store/reports/report';
+import { crawlName, parseHost, settingsInput } from '@crawlfleet/model';
+import {
+  banHost,
+  changeSettings,
+  crawlReport,
+  requireCrawl,
+  retryUrls,
+  startRecrawl,
+  startReparse,
+  unbanHost,
+  type Crawl,
+  type CrawlReport,
+} from '@crawlfleet/store';
 import * as z from 'zod';
 import { checkedSettings, MOVES, removeCrawl, seedCrawl, startCrawl } from '../actions.ts';
 import type { App, Context } from '../context.ts';

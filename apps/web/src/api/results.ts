@@ -1,17 +1,20 @@
-import { parseHost } from '@crawlfleet/core/domain';
-import { CrawlfleetError, UsageError } from '@crawlfleet/core/errors';
-import { urlParts } from '@crawlfleet/core/readable-url';
-import { parseSeed } from '@crawlfleet/core/url';
-import { exportStream } from '@crawlfleet/export/export';
-import { parseExportOptions } from '@crawlfleet/export/options';
-import { contentOf } from '@crawlfleet/reader/decode-page';
-import { listCrawls, requireCrawl } from '@crawlfleet/store/crawls';
-import { failuresOf, historyOf, hostsOf } from '@crawlfleet/store/reports/details';
-import { fleetStatus } from '@crawlfleet/store/reports/fleet';
-import { crawlReport } from '@crawlfleet/store/reports/report';
-import { crawlStatus } from '@crawlfleet/store/reports/status';
-import { VERDICTS, whyUrl } from '@crawlfleet/store/reports/why';
-import { searchPages } from '@crawlfleet/store/search/search-pages';
+import { exportStream, parseExportOptions } from '@crawlfleet/export';
+import { CrawlfleetError, parseHost, UsageError } from '@crawlfleet/model';
+import { contentOf } from '@crawlfleet/reader';
+import {
+  crawlReport,
+  crawlStatus,
+  failuresOf,
+  fleetStatus,
+  historyOf,
+  hostsOf,
+  listCrawls,
+  requireCrawl,
+  searchPages,
+  URL_STATUSES,
+  whyUrl,
+} from '@crawlfleet/store';
+import { parseSeed, urlParts } from '@crawlfleet/url';
 import type { FastifyReply } from 'fastify';
 import * as z from 'zod';
 import type { App, Context } from '../context.ts';
@@ -132,7 +135,7 @@ export function addPageRoutes(app: App, context: Context): void {
   );
 
   const why = z.looseObject({
-    verdict: z.enum(VERDICTS),
+    verdict: z.enum(URL_STATUSES),
     code: z.string().nullable(),
     sentence: z.string(),
     chain: z.array(z.string()),
@@ -174,7 +177,7 @@ export function addPageRoutes(app: App, context: Context): void {
     { schema: { ...documented("A URL's parts and forms", anyObject), querystring: aboutUrl } },
     ({ query }) => {
       const url = parseSeed(query.url);
-      if (typeof url !== 'string') throw new UsageError(url.code, url.sentence, 'url');
+      if (typeof url !== 'string') throw new UsageError(url.code, url.message, 'url');
       return urlParts(url);
     },
   );

@@ -1,9 +1,9 @@
-import { CHANGES, CRAWL_STATES, URL_STATES } from '@crawlfleet/core/rows';
-import { MAX_QUERY_LENGTH } from '@crawlfleet/core/search-terms';
-import { MAX_URL_BYTES } from '@crawlfleet/core/url';
+import { CHANGES, CRAWL_STATES, URL_STATES } from '@crawlfleet/model';
+import { MAX_QUERY_LENGTH } from '@crawlfleet/search';
+import { MAX_URL_BYTES } from '@crawlfleet/url';
 import * as z from 'zod';
 
-export const MOST_SEEDS = 100_000;
+export const MAX_SEEDS = 100_000;
 
 export const shortText = z
   .string()
@@ -16,7 +16,7 @@ export const aboutUrl = z.object({ url: urlText });
 export const seedList = z
   .array(z.string().max(3 * MAX_URL_BYTES))
   .min(1)
-  .max(MOST_SEEDS)
+  .max(MAX_SEEDS)
   .describe('URLs; one without a scheme gets http://');
 
 export function count(least: number, most: number, usual: number): z.ZodDefault<z.ZodCoercedNumber> {

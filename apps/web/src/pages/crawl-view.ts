@@ -1,8 +1,6 @@
-import { readableHost } from '@crawlfleet/core/readable-url';
-import { formatDuration, formatSize } from '@crawlfleet/core/units';
-import { flagOf } from '@crawlfleet/core/words';
-import type { HostStatus } from '@crawlfleet/store/reports/details';
-import type { CrawlReport } from '@crawlfleet/store/reports/report';
+import { flagOf, formatDuration, formatSize } from '@crawlfleet/model';
+import type { CrawlReport, HostStatus } from '@crawlfleet/store';
+import { readableHost } from '@crawlfleet/url';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import {
@@ -23,7 +21,7 @@ import {
 } from './parts.ts';
 import { whyForm } from './why-view.ts';
 
-const MOST_BARS = 12;
+const MAX_BARS = 12;
 
 const largest = (counts: Record<string, number>): [string, number][] =>
   Object.entries(counts).sort(([, one], [, other]) => other - one);
@@ -70,16 +68,16 @@ function charts({ name }: CrawlReport): Html {
 
 function breakdowns({ name, counts, depths, charsets, errors, leftOut, changes, round }: CrawlReport): Html {
   const levels = Object.entries(depths).map(([depth, count]): [number, number] => [Number(depth), count]);
-  const deeper = levels.filter(([depth]) => depth >= MOST_BARS).reduce((sum, [, count]) => sum + count, 0);
-  const byDepth: [Content, number][] = levels.filter(([depth]) => depth < MOST_BARS);
-  if (deeper > 0) byDepth.push([`${MOST_BARS}+`, deeper]);
+  const deeper = levels.filter(([depth]) => depth >= MAX_BARS).reduce((sum, [, count]) => sum + count, 0);
+  const byDepth: [Content, number][] = levels.filter(([depth]) => depth < MAX_BARS);
+  if (deeper > 0) byDepth.push([`${MAX_BARS}+`, deeper]);
   const causes = largest(errors).map(([code, count]): [Content, number] => [
     html`<a href="${crawlPath(name, '/failures', { code })}">${code}</a>`,
     count,
   ]);
   return html`<div class="columns">
       ${card('Outcomes', bars(Object.entries(counts), 'No URL yet.'))} ${card('Depths', bars(byDepth, 'No URL yet.'))}
-      ${card('Charsets', bars(largest(charsets).slice(0, MOST_BARS), 'No page has been read yet.'))}
+      ${card('Charsets', bars(largest(charsets).slice(0, MAX_BARS), 'No page has been read yet.'))}
     </div>
     <div class="columns">
       ${card('Failures by cause', bars(causes, 'Nothing has failed or been blocked.'))}

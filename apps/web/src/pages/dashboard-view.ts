@@ -1,7 +1,5 @@
-import { formatDuration } from '@crawlfleet/core/units';
-import { MOST_HOSTS_COUNTED, type FleetStatus } from '@crawlfleet/store/reports/fleet';
-import type { CrawlStatus } from '@crawlfleet/store/reports/status';
-import { formatCount } from '@crawlfleet/core/words';
+import { formatCount, formatDuration } from '@crawlfleet/model';
+import { MAX_HOSTS_COUNTED, type CrawlStatus, type FleetStatus } from '@crawlfleet/store';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import {
@@ -73,7 +71,7 @@ function fleetCard(
   { workers, bottleneck, backlog, hostsLeased, hostsReady, hostsWaiting }: FleetStatus,
   jobs: number | null,
 ): Html {
-  const capped = (count: number): Content => (count >= MOST_HOSTS_COUNTED ? `${formatCount(count)}+` : count);
+  const capped = (count: number): Content => (count >= MAX_HOSTS_COUNTED ? `${formatCount(count)}+` : count);
   const rows = workers.map(({ id, role, machine, pid, rate, busy, alive, seenAt }) => {
     const ago = `${formatDuration(Math.max(Math.round((Date.now() - Date.parse(seenAt)) / 1000), 1) * 1000)} ago`;
     const seen = alive ? ago : html`<span class="badge failed">silent since ${ago}</span>`;

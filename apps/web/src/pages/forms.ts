@@ -1,13 +1,9 @@
-import { parseHost } from '@crawlfleet/core/domain';
-import { UsageError } from '@crawlfleet/core/errors';
-import { crawlName, parseSettings } from '@crawlfleet/core/settings-input';
-import { retryUrls, startRecrawl } from '@crawlfleet/store/control/again';
-import { banHost, unbanHost } from '@crawlfleet/store/control/bans';
-import { requireCrawl, type Crawl } from '@crawlfleet/store/crawls';
+import { crawlName, parseHost, parseSettings, UsageError } from '@crawlfleet/model';
+import { banHost, requireCrawl, retryUrls, startRecrawl, unbanHost, type Crawl } from '@crawlfleet/store';
 import * as z from 'zod';
 import { isToken, sessionCookie } from '../access.ts';
 import { MOVES, removeCrawl, seedCrawl, startCrawl } from '../actions.ts';
-import { MOST_SEEDS, named, shortText } from '../api/schemas.ts';
+import { MAX_SEEDS, named, shortText } from '../api/schemas.ts';
 import type { App, Context } from '../context.ts';
 import { failureOf } from '../failures.ts';
 import { sendPage } from './layout.ts';
@@ -22,7 +18,7 @@ type Act = (crawl: Crawl, given: z.output<typeof fields>) => Promise<Record<stri
 
 function linesOf(text: string): string[] {
   const lines = text.split(/\r\n?|\n/);
-  if (lines.length > MOST_SEEDS)
+  if (lines.length > MAX_SEEDS)
     throw new UsageError('too_many_seeds', 'Give at most 100,000, or use --seeds.', 'seeds');
   return lines;
 }

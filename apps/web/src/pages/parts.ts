@@ -1,6 +1,6 @@
-import { readableUrl } from '@crawlfleet/core/readable-url';
-import { formatCount, flagOf } from '@crawlfleet/core/words';
-import type { CrawlStatus } from '@crawlfleet/store/reports/status';
+import { flagOf, formatCount } from '@crawlfleet/model';
+import type { CrawlStatus } from '@crawlfleet/store';
+import { readableUrl } from '@crawlfleet/url';
 import { html, type Content, type Html } from './html.ts';
 
 export function crawlPath(name: string, rest = '', query: Record<string, string> = {}): string {

@@ -1,11 +1,15 @@
-import { counted } from '@crawlfleet/core/words';
-import { listCrawls, requireCrawl } from '@crawlfleet/store/crawls';
-import { failuresOf, hostsOf } from '@crawlfleet/store/reports/details';
-import { fleetStatus } from '@crawlfleet/store/reports/fleet';
-import { crawlReport } from '@crawlfleet/store/reports/report';
-import { crawlStatus } from '@crawlfleet/store/reports/status';
-import { whyUrl } from '@crawlfleet/store/reports/why';
-import { searchPages } from '@crawlfleet/store/search/search-pages';
+import { counted } from '@crawlfleet/model';
+import {
+  crawlReport,
+  crawlStatus,
+  failuresOf,
+  fleetStatus,
+  hostsOf,
+  listCrawls,
+  requireCrawl,
+  searchPages,
+  whyUrl,
+} from '@crawlfleet/store';
 import * as z from 'zod';
 import { aboutUrl, count, named, queryText, shortText } from '../api/schemas.ts';
 import type { App, Context } from '../context.ts';

@@ -1,5 +1,5 @@
-import { matchRanges } from '@crawlfleet/core/search-terms';
-import type { SearchResults } from '@crawlfleet/store/search/search-pages';
+import { matchRanges } from '@crawlfleet/search';
+import type { SearchResults } from '@crawlfleet/store';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import { crawlPath, muted, options, outsideLink, time } from './parts.ts';

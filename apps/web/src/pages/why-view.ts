@@ -1,14 +1,12 @@
-import { readableUrl } from '@crawlfleet/core/readable-url';
-import type { CharsetSource, Row } from '@crawlfleet/core/rows';
-import { formatSize } from '@crawlfleet/core/units';
-import { counted } from '@crawlfleet/core/words';
-import type { Why } from '@crawlfleet/store/reports/why';
+import { counted, formatSize, type CharsetSource, type Row } from '@crawlfleet/model';
+import type { Why } from '@crawlfleet/store';
+import { readableUrl } from '@crawlfleet/url';
 import { shownHeaders, type PageDetail } from '../page-detail.ts';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import { action, card, cells, crawlPath, facts, muted, outsideLink, sentence, table, time, whyLink } from './parts.ts';
 
-const MOST_LINKS = 500;
+const MAX_LINKS_SHOWN = 500;
 
 const DECIDED_BY: Record<CharsetSource, string> = {
   override: 'as --encoding says',
@@ -59,7 +57,7 @@ function rowFacts(crawl: string, row: Row): Html {
 function details(crawl: string, { row, links, capture }: PageDetail): Html {
   const download =
     capture && html`<p><a href="/api${crawlPath(crawl, '/bytes', { url: row.url })}">Download the stored bytes</a></p>`;
-  const items = links.slice(0, MOST_LINKS).map((link) => html`<li>${whyLink(crawl, link)}</li>`);
+  const items = links.slice(0, MAX_LINKS_SHOWN).map((link) => html`<li>${whyLink(crawl, link)}</li>`);
   return html`<div class="columns">
       ${card('Row', rowFacts(crawl, row), download)}
       ${capture && card('Response headers', facts(shownHeaders(capture)))}
@@ -71,7 +69,7 @@ function details(crawl: string, { row, links, capture }: PageDetail): Html {
         html`<ol class="list">
           ${items}
         </ol>`,
-        links.length > MOST_LINKS && muted(sentence('`export --with links` gives them all.')),
+        links.length > MAX_LINKS_SHOWN && muted(sentence('`export --with links` gives them all.')),
       )
     }`;
 }

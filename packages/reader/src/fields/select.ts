@@ -1,7 +1,7 @@
 import vm from 'node:vm';
 import { load } from 'cheerio/slim';
 import type { Htmlparser2TreeAdapterMap as Tree } from 'parse5-htmlparser2-tree-adapter';
-import { messageOf } from '@crawlfleet/core/errors';
+import { messageOf } from '@crawlfleet/model';
 import { collapseSpaces, cutText } from '../text.ts';
 import { parseTree } from './tree.ts';
 

@@ -2,7 +2,7 @@
 import { load } from 'cheerio';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { resolveUrl } from '@crawlfleet/core/url';
+import { resolveUrl } from '@crawlfleet/url';
 import { ORIGIN, read } from '../test-pages.ts';
 
 const HTML = 'http://www.w3.org/1999/xhtml';

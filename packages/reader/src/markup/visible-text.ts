@@ -4,7 +4,7 @@ const LESS_THAN = 0x3c;
 const AMPERSAND = 0x26;
 const SPACE = 0x20;
 const REFERENCE = /^&#?\w+;?/;
-const LONGEST_REFERENCE = 34;
+const MAX_REFERENCE_LENGTH = 34;
 /** `amp;` as a little-endian number. Most references are this one. */
 const AMP = 0x3b706d61;
 
@@ -65,7 +65,7 @@ export class VisibleText {
   #takeReference(at: number): number {
     const source = this.#source;
     if (at + 4 <= source.length && source.readInt32LE(at) === AMP) return at + 4;
-    const reference = REFERENCE.exec(source.toString('latin1', at - 1, at + LONGEST_REFERENCE))?.[0];
+    const reference = REFERENCE.exec(source.toString('latin1', at - 1, at + MAX_REFERENCE_LENGTH))?.[0];
     if (reference === undefined) return at;
     this.#length--;
     for (const byte of Buffer.from(decodeHTML(reference))) this.#takeByte(byte);

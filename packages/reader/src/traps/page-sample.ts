@@ -1,6 +1,5 @@
-import type { Capture } from '@crawlfleet/core/capture';
-import type { Settings } from '@crawlfleet/core/settings';
-import { looksRandom, urlPattern } from '@crawlfleet/core/url-pattern';
+import type { Capture, Settings } from '@crawlfleet/model';
+import { looksRandom, urlPattern } from '@crawlfleet/url';
 import { type DecodeSettings, openPage } from '../decode-page.ts';
 import { baseUrl, LinkResolver } from '../links.ts';
 import { Markup } from '../markup/markup.ts';

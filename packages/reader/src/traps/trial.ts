@@ -11,7 +11,7 @@ const HEALTHY_LEAD = 8;
 const REMEMBERED_PAGES = 64;
 const REMEMBERED_LINKS = 4096;
 
-export type Verdict = 'healthy' | 'trap' | 'open';
+export type TrapStatus = 'healthy' | 'trap' | 'open';
 
 /** What the sampled pages of one suspicious pattern have shown. */
 export class Trial {
@@ -28,7 +28,7 @@ export class Trial {
     return this.#pages.reduce((sum, page) => sum + 400 + page.shingles.byteLength, 1000 + 32 * this.#links.size);
   }
 
-  judge(sample: PageSample): Verdict {
+  judge(sample: PageSample): TrapStatus {
     // Most healthy patterns prove so by their titles, and are never fingerprinted.
     if (!this.#titles.includes(sample.titleHash)) {
       remember(this.#titles, sample.titleHash);
@@ -48,13 +48,13 @@ export class Trial {
     return ++this.#repeats >= Math.max(usual, 2 * this.#longestGap) ? 'trap' : 'open';
   }
 
-  #newPage(): Verdict {
+  #newPage(): TrapStatus {
     this.#longestGap = Math.max(this.#longestGap, this.#repeats);
     this.#repeats = 0;
     return this.#gainLead();
   }
 
-  #gainLead(): Verdict {
+  #gainLead(): TrapStatus {
     if (++this.#lead < HEALTHY_LEAD) return 'open';
     this.#lead = 0;
     return 'healthy';

@@ -1,6 +1,6 @@
 // What a URL says about the page behind it.
 import { unescape } from 'node:querystring';
-import { looksRandom } from '@crawlfleet/core/url-pattern';
+import { looksRandom } from '@crawlfleet/url';
 
 const CALENDAR_WORD = /[/?&_-](?:cal|[ck]alend[a-z]*|agenda|date|day|week|month|year)(?![a-z])/i;
 const DATE = /(?<!\d)(?:19|2\d)\d\d[-/](?:0?[1-9]|1[0-2])(?!\d)/;

@@ -1,10 +1,10 @@
 import type { Database } from '../database/database.ts';
 import { keyOf } from '../encode.ts';
-import { withLedger } from '../ledger/ledger.ts';
-import { recordPages, type Result } from '../ledger/record-pages.ts';
-import type { SeenCache } from '../ledger/seen-cache.ts';
+import { withCrawlTransaction } from '../transaction/crawl-transaction.ts';
+import { recordPages, type Result } from '../transaction/record-pages.ts';
+import type { SeenCache } from '../transaction/seen-cache.ts';
 
-export type { Result } from '../ledger/record-pages.ts';
+export type { Result } from '../transaction/record-pages.ts';
 
 export interface FoundTrap {
   pattern: string;
@@ -33,18 +33,18 @@ export async function commitEntries(
   entries: ParsedEntry[],
   cache: SeenCache,
 ): Promise<{ mayFreeWork: boolean }> {
-  const committed = await withLedger(database, crawlId, async (ledger) => {
-    const taken = await ledger.sql.query<{ id: number; newBytes: number }>(TAKE, [entries.map(({ id }) => id)]);
-    for (const { newBytes } of taken) ledger.count('total', 'storedBytes', newBytes);
+  const committed = await withCrawlTransaction(database, crawlId, async (transaction) => {
+    const taken = await transaction.sql.query<{ id: number; newBytes: number }>(TAKE, [entries.map(({ id }) => id)]);
+    for (const { newBytes } of taken) transaction.count('total', 'storedBytes', newBytes);
     const ours = entries.filter((entry) => taken.some(({ id }) => id === entry.id));
     const traps = ours.flatMap((entry) => entry.traps).map((trap) => ({ ...trap, key: keyOf(trap.pattern) }));
-    if (traps.length > 0) ledger.write(ledger.sql.query(NOTE_TRAPS, [crawlId, JSON.stringify(traps)]));
+    if (traps.length > 0) transaction.write(transaction.sql.query(NOTE_TRAPS, [crawlId, JSON.stringify(traps)]));
     const learned = await recordPages(
-      ledger,
+      transaction,
       ours.flatMap(({ results }) => results),
       cache,
     );
-    return { learned, mayFreeWork: ledger.enqueued > 0 || ledger.crawl.settings.maxPages !== null };
+    return { learned, mayFreeWork: transaction.enqueued > 0 || transaction.crawl.settings.maxPages !== null };
   });
   for (const [url, seen] of committed?.learned ?? []) cache.set(url, seen);
   return { mayFreeWork: committed?.mayFreeWork ?? false };

@@ -1,5 +1,6 @@
-import { spendsBudget, type Outcome } from '@crawlfleet/core/outcome';
+import { spendsBudget, type Outcome } from '@crawlfleet/model';
 import type { Database, Sql } from '../database/database.ts';
+import { decodeOutcomes, encodeOutcomes } from '../stored-json.ts';
 
 /** Outcomes of one crawl whose bytes, if any, are in one segment. */
 export interface BacklogEntry {
@@ -33,7 +34,7 @@ export async function claimEntries(sql: Sql, workerId: string, ids: string[]): P
          AS segment`,
     [workerId, ids],
   );
-  return entries.map((entry) => ({ ...entry, outcomes: JSON.parse(entry.outcomes) as Outcome[] }));
+  return entries.map((entry) => ({ ...entry, outcomes: decodeOutcomes(entry.outcomes) }));
 }
 
 export async function renewClaims(sql: Sql, workerId: string, ids: number[]): Promise<void> {
@@ -75,7 +76,7 @@ export async function addEntries(sql: Sql, entries: NewEntry[], attempts = 0): P
 }
 
 export function describe(outcomes: Outcome[]): { size: number; pages: number; outcomes: string } {
-  return { size: outcomes.length, pages: outcomes.filter(spendsBudget).length, outcomes: JSON.stringify(outcomes) };
+  return { size: outcomes.length, pages: outcomes.filter(spendsBudget).length, outcomes: encodeOutcomes(outcomes) };
 }
 
 /** Gives each outcome an entry of its own, so that one which kills parsers takes no others with it. */

@@ -1,7 +1,7 @@
-import { addChore, finishChores } from '../chores/chores.ts';
+import { addBulkTask, finishBulkTasks } from '../bulk-tasks/bulk-tasks.ts';
 import { crawlById, type Crawl } from '../crawls.ts';
 import type { Database, Sql } from '../database/database.ts';
-import { withLedger } from '../ledger/ledger.ts';
+import { withCrawlTransaction } from '../transaction/crawl-transaction.ts';
 
 const ALL_CRAWLS = 0;
 
@@ -33,8 +33,10 @@ export async function unbanHost(database: Database, host: string, crawl: Crawl |
   const affected = await database.query<{ id: number }>(`SELECT crawl_id AS id FROM queues WHERE ${mine}`, parameters);
   for (const { id } of remaining.length > 0 ? [] : affected) {
     if ((await crawlById(database, id))?.state === 'cancelled') continue;
-    await withLedger(database, id, (ledger) => addChore(ledger, 'retry', { host, codes: ['banned', 'trap'] }));
-    await finishChores(database, id);
+    await withCrawlTransaction(database, id, (transaction) =>
+      addBulkTask(transaction, 'retry', { host, codes: ['banned', 'trap'] }),
+    );
+    await finishBulkTasks(database, id);
   }
   return { bans: bans.length, traps: traps.length, stillBanned: remaining.length > 0 };
 }

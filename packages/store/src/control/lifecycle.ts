@@ -1,11 +1,9 @@
-import { CrawlfleetError } from '@crawlfleet/core/errors';
-import type { CrawlState } from '@crawlfleet/core/rows';
-import type { Settings } from '@crawlfleet/core/settings';
+import { CrawlfleetError, type CrawlState, type Settings } from '@crawlfleet/model';
 import { readCounters } from '../counters.ts';
 import { deletedError, findCrawl, withDefaults, type Crawl } from '../crawls.ts';
 import type { Database, Sql } from '../database/database.ts';
 import { toJson } from '../encode.ts';
-import { withLedger, type Ledger } from '../ledger/ledger.ts';
+import { withCrawlTransaction, type CrawlTransaction } from '../transaction/crawl-transaction.ts';
 
 /** Undefined if the name is taken. */
 export async function createCrawl(sql: Sql, name: string, settings: Partial<Settings>): Promise<Crawl | undefined> {
@@ -16,13 +14,15 @@ export async function createCrawl(sql: Sql, name: string, settings: Partial<Sett
   return created.length > 0 ? findCrawl(sql, name) : undefined;
 }
 
-/** Like `withLedger`, for a user who must be told that the crawl is gone. */
+/** Like `withCrawlTransaction`, for a user who must be told that the crawl is gone. */
 export async function control<Result>(
   database: Database,
   crawl: Crawl,
-  work: (ledger: Ledger) => Promise<Result>,
+  work: (transaction: CrawlTransaction) => Promise<Result>,
 ): Promise<Result> {
-  const done = await withLedger(database, crawl.id, async (ledger) => ({ result: await work(ledger) }));
+  const done = await withCrawlTransaction(database, crawl.id, async (transaction) => ({
+    result: await work(transaction),
+  }));
   if (done) return done.result;
   throw deletedError(crawl);
 }
@@ -35,7 +35,7 @@ export function refuseIfCancelled(crawl: Crawl): void {
   if (crawl.state === 'cancelled') throw wrongState(crawl, 'it takes no more work; `recrawl` starts it again');
 }
 
-async function move({ sql, crawl }: Ledger, state: CrawlState): Promise<void> {
+async function move({ sql, crawl }: CrawlTransaction, state: CrawlState): Promise<void> {
   if (crawl.state === state) return;
   if (crawl.state === 'finished' || crawl.state === 'cancelled') {
     throw wrongState(
@@ -51,19 +51,19 @@ async function move({ sql, crawl }: Ledger, state: CrawlState): Promise<void> {
 }
 
 export function pauseCrawl(database: Database, crawl: Crawl): Promise<void> {
-  return control(database, crawl, (ledger) => move(ledger, 'paused'));
+  return control(database, crawl, (transaction) => move(transaction, 'paused'));
 }
 
 export function cancelCrawl(database: Database, crawl: Crawl): Promise<void> {
-  return control(database, crawl, (ledger) => move(ledger, 'cancelled'));
+  return control(database, crawl, (transaction) => move(transaction, 'cancelled'));
 }
 
 export function resumeCrawl(database: Database, crawl: Crawl): Promise<void> {
-  return control(database, crawl, async (ledger) => {
-    const { storedBytes = 0 } = (await readCounters(ledger.sql, crawl.id)).total;
-    if (ledger.crawl.state === 'paused' && storedBytes >= (ledger.crawl.settings.maxStorage ?? Infinity)) {
-      throw wrongState(ledger.crawl, 'raise its --max-storage first: its stored bytes have reached that limit');
+  return control(database, crawl, async (transaction) => {
+    const { storedBytes = 0 } = (await readCounters(transaction.sql, crawl.id)).total;
+    if (transaction.crawl.state === 'paused' && storedBytes >= (transaction.crawl.settings.maxStorage ?? Infinity)) {
+      throw wrongState(transaction.crawl, 'raise its --max-storage first: its stored bytes have reached that limit');
     }
-    await move(ledger, 'running');
+    await move(transaction, 'running');
   });
 }

@@ -1,8 +1,8 @@
-import { hostOf, resolveUrl } from '@crawlfleet/core/url';
-import { finishChores, reopen } from '../chores/chores.ts';
+import { hostOf, resolveUrl } from '@crawlfleet/url';
+import { finishBulkTasks, reopen } from '../bulk-tasks/bulk-tasks.ts';
 import type { Crawl } from '../crawls.ts';
 import type { Database } from '../database/database.ts';
-import { admit } from '../ledger/admit.ts';
+import { admit } from '../transaction/admit.ts';
 import { control, refuseIfCancelled } from './lifecycle.ts';
 
 const CHUNK = 2000;
@@ -29,24 +29,24 @@ export async function addSeeds(
     chunk = [];
   }
   if (chunk.length > 0) added += await addChunk(database, crawl, chunk, trusted);
-  await finishChores(database, crawl.id);
+  await finishBulkTasks(database, crawl.id);
   return added;
 }
 
 function addChunk(database: Database, crawl: Crawl, seeds: string[], trusted: boolean): Promise<number> {
-  return control(database, crawl, async (ledger) => {
-    refuseIfCancelled(ledger.crawl);
-    const { settings } = ledger.crawl;
+  return control(database, crawl, async (transaction) => {
+    refuseIfCancelled(transaction.crawl);
+    const { settings } = transaction.crawl;
     const urls = seeds.map((seed) => {
       const stripped = settings.stripParam.length > 0 ? resolveUrl(seed, undefined, settings) : seed;
       return typeof stripped === 'string' ? stripped : seed;
     });
     const cash = settings.order === 'importance' ? 1 : 0;
-    const { idOf } = await admit(ledger, [{ urls, kind: 'page', depth: 0, referrerId: null, hops: 0, cash }]);
-    const [added] = await ledger.sql.query<{ count: number }>(NOTE_SEEDS, [crawl.id, urls.map(idOf)]);
-    for (const url of urls) Object.assign(ledger.queueOf(hostOf(url)), { seeded: true, trusted });
-    ledger.count('total', 'seeds', added?.count ?? 0);
-    if (ledger.enqueued > 0) await reopen(ledger);
+    const { idOf } = await admit(transaction, [{ urls, kind: 'page', depth: 0, referrerId: null, hops: 0, cash }]);
+    const [added] = await transaction.sql.query<{ count: number }>(NOTE_SEEDS, [crawl.id, urls.map(idOf)]);
+    for (const url of urls) Object.assign(transaction.queueOf(hostOf(url)), { seeded: true, trusted });
+    transaction.count('total', 'seeds', added?.count ?? 0);
+    if (transaction.enqueued > 0) await reopen(transaction);
     return added?.count ?? 0;
   });
 }

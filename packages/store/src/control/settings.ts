@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Settings } from '@crawlfleet/core/settings';
-import { addChore, finishChores, reopen } from '../chores/chores.ts';
+import type { Settings } from '@crawlfleet/model';
+import { addBulkTask, finishBulkTasks, reopen } from '../bulk-tasks/bulk-tasks.ts';
 import type { Crawl } from '../crawls.ts';
 import type { Database } from '../database/database.ts';
 import { toJson } from '../encode.ts';
 import { lockOffers } from '../schedule/offers.ts';
-import type { Ledger } from '../ledger/ledger.ts';
+import type { CrawlTransaction } from '../transaction/crawl-transaction.ts';
 import { control } from './lifecycle.ts';
-import { forgetSetAside } from './set-aside.ts';
+import { resetCircuitBreakers } from './circuit-breakers.ts';
 
 type Name = keyof Settings;
 
@@ -17,13 +17,13 @@ const REACH: Name[] = ['allowPrivate', 'allowAddress', 'ca', 'insecure', 'proxy'
 
 /** Replaces the given settings and applies them to the queued URLs. Returns the names of those that differed. */
 export async function changeSettings(database: Database, crawl: Crawl, given: Partial<Settings>): Promise<Name[]> {
-  const changed = await control(database, crawl, (ledger) => applySettings(ledger, given));
-  await finishChores(database, crawl.id);
+  const changed = await control(database, crawl, (transaction) => applySettings(transaction, given));
+  await finishBulkTasks(database, crawl.id);
   return changed;
 }
 
-export async function applySettings(ledger: Ledger, given: Partial<Settings>): Promise<Name[]> {
-  const { sql, crawl } = ledger;
+export async function applySettings(transaction: CrawlTransaction, given: Partial<Settings>): Promise<Name[]> {
+  const { sql, crawl } = transaction;
   const { settings, reason } = crawl;
   const names = (Object.keys(given) as Name[]).filter((name) => !isDeepStrictEqual(given[name], settings[name]));
   const touches = (group: Name[]): boolean => names.some((name) => group.includes(name));
@@ -32,13 +32,13 @@ export async function applySettings(ledger: Ledger, given: Partial<Settings>): P
     crawl.id,
     toJson({ ...settings, ...given }),
   ]);
-  if (touches(ADMISSION)) await addChore(ledger, 'rejudge');
-  if (touches(REACH)) await forgetSetAside(sql, crawl.id, null);
+  if (touches(ADMISSION)) await addBulkTask(transaction, 'rejudge');
+  if (touches(REACH)) await resetCircuitBreakers(sql, crawl.id, null);
   if (touches(BUDGETS)) {
     // A scheduler that planned by the old limits must not hold a queue after this.
     await lockOffers(sql);
     await sql.query('UPDATE queues SET held_by = NULL WHERE crawl_id = $1 AND held_by IS NOT NULL', [crawl.id]);
-    if (reason !== null) await reopen(ledger);
+    if (reason !== null) await reopen(transaction);
   }
   return names;
 }

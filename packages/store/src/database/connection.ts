@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { codeOf } from '@crawlfleet/core/errors';
+import { codeOf } from '@crawlfleet/model';
 import type { Database, Parameter, Sql } from './database.ts';
 
 /** The sole use of a session, until `finish`. Statements run in the order of the calls. */
@@ -14,7 +14,7 @@ export interface Driver {
 }
 
 const DEADLOCK = '40P01';
-const MOST_ATTEMPTS = 10;
+const MAX_ATTEMPTS = 10;
 
 export const ignore = (): void => {};
 
@@ -56,7 +56,7 @@ async function retryDeadlocks<Result>(run: () => Promise<Result>): Promise<Resul
     try {
       return await run();
     } catch (error) {
-      if (codeOf(error) !== DEADLOCK || attempt === MOST_ATTEMPTS) throw error;
+      if (codeOf(error) !== DEADLOCK || attempt === MAX_ATTEMPTS) throw error;
       await sleep(Math.random() * 20 * attempt);
     }
   }

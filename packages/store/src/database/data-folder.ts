@@ -1,7 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { builtFile } from '@crawlfleet/core/build';
-import { CrawlfleetError } from '@crawlfleet/core/errors';
+import { builtFile, CrawlfleetError } from '@crawlfleet/model';
 import { unpackFolder } from './folder-image.ts';
 
 /** PGlite's files change with each minor release. */

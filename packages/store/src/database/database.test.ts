@@ -1,4 +1,4 @@
-import { silentLog } from '@crawlfleet/core/log';
+import { silentLog } from '@crawlfleet/model';
 import { expect, test } from 'vitest';
 import { describeDatabases } from '../../../../test/support/databases.ts';
 import { MIGRATIONS } from '../migrations/index.ts';

@@ -1,17 +1,16 @@
 import fs from 'node:fs';
 import { Socket } from 'node:net';
 import path from 'node:path';
-import { CrawlfleetError, messageOf } from '@crawlfleet/core/errors';
-import type { Log } from '@crawlfleet/core/log';
+import { CrawlfleetError, messageOf, type Log } from '@crawlfleet/model';
 import { databaseOver, ignore, type Connection, type Driver } from './connection.ts';
 import { checkFormat, createDatabaseFolder, databaseFolder } from './data-folder.ts';
-import { lockOrReachHolder } from './folder-lock.ts';
-import { HolderLeftError, visitHolder } from './guest.ts';
-import { serveGuest } from './holder.ts';
+import { lockOrConnect } from './folder-lock.ts';
+import { OwnerLeftError, connectToOwner } from './lock-client.ts';
+import { serveClient } from './lock-owner.ts';
 import { startPglite } from './pglite.ts';
-import { keepUp } from './upkeep.ts';
+import { vacuumAndCheckpoint } from './vacuum.ts';
 
-const UPKEEP_MS = 2000;
+const MAINTENANCE_MS = 2000;
 
 /** The database in a data folder: run by this process, or by the one that came first for as long as that stays. */
 export async function openEmbedded(givenDir: string, create: boolean, log: Log): Promise<Driver> {
@@ -36,7 +35,7 @@ export async function openEmbedded(givenDir: string, create: boolean, log: Log):
       } catch (error) {
         if (current === driver) current = undefined;
         await attached?.close();
-        if (!(error instanceof HolderLeftError)) throw error;
+        if (!(error instanceof OwnerLeftError)) throw error;
       }
     }
   }
@@ -57,30 +56,30 @@ export async function openEmbedded(givenDir: string, create: boolean, log: Log):
 async function attach(dataDir: string, log: Log): Promise<Driver> {
   try {
     fs.mkdirSync(dataDir, { recursive: true });
-    return await holdOrVisit(dataDir, log);
+    return await ownOrConnect(dataDir, log);
   } catch (error) {
     if (!(error instanceof Error && 'syscall' in error)) throw error;
     throw new CrawlfleetError('data_dir_unusable', `${dataDir} cannot be used as the data folder (${error.message}).`);
   }
 }
 
-async function holdOrVisit(dataDir: string, log: Log): Promise<Driver> {
-  const guests = new Set<Socket>();
+async function ownOrConnect(dataDir: string, log: Log): Promise<Driver> {
+  const clients = new Set<Socket>();
   let leaving = false;
   let started: Promise<Driver> | undefined;
-  const lock = await lockOrReachHolder(dataDir, (socket) => {
-    guests.add(socket.on('close', () => guests.delete(socket)));
-    // A guest that is given no turn waits until its socket closes, and then tries the lock itself.
-    serveGuest(socket, async () => {
+  const lock = await lockOrConnect(dataDir, (socket) => {
+    clients.add(socket.on('close', () => clients.delete(socket)));
+    // A client that is given no turn waits until its socket closes, and then tries the lock itself.
+    serveClient(socket, async () => {
       const pglite = await started?.catch(ignore);
       return leaving ? undefined : pglite?.connect();
     });
   });
-  if (lock instanceof Socket) return visitHolder(lock, dataDir);
+  if (lock instanceof Socket) return connectToOwner(lock, dataDir);
 
   const release = (): void => {
     lock.release();
-    for (const guest of guests) guest.destroy();
+    for (const client of clients) client.destroy();
   };
   started = start(databaseFolder(dataDir));
   const pglite = await started.catch((error: unknown) => {
@@ -88,20 +87,20 @@ async function holdOrVisit(dataDir: string, log: Log): Promise<Driver> {
     throw error;
   });
 
-  const upkeepDatabase = databaseOver({ connect: () => pglite.connect(), close: async () => {} }, true);
-  let upkeep: Promise<void> | undefined;
+  const maintenanceDatabase = databaseOver({ connect: () => pglite.connect(), close: async () => {} }, true);
+  let maintenance: Promise<void> | undefined;
   const timer = setInterval(() => {
-    upkeep ??= keepUp(upkeepDatabase)
+    maintenance ??= vacuumAndCheckpoint(maintenanceDatabase)
       .catch((error: unknown) => log.warn({ reason: messageOf(error) }, 'could not vacuum the database'))
-      .finally(() => (upkeep = undefined));
-  }, UPKEEP_MS);
+      .finally(() => (maintenance = undefined));
+  }, MAINTENANCE_MS);
 
   return {
     connect: () => pglite.connect(),
     async close() {
       leaving = true;
       clearInterval(timer);
-      await upkeep;
+      await maintenance;
       await pglite.close();
       release();
     },

@@ -1,6 +1,6 @@
 // The lock on a data folder is a listening socket, which the kernel closes however its process ends.
 //
-// The holder's socket sits in `lock/` under a name that is never used again. A process takes the lock by renaming a
+// The owner's socket sits in `lock/` under a name that is never used again. A process takes the lock by renaming a
 // folder with its own socket, already listening, to `lock`, which only succeeds while that is empty or missing.
 // A socket that refuses connections is dead for good, so anyone may remove it.
 import { createHash, randomBytes } from 'node:crypto';
@@ -8,23 +8,23 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
-import { codeOf } from '@crawlfleet/core/errors';
+import { codeOf } from '@crawlfleet/model';
 
 export interface FolderLock {
   release(): void;
 }
 
 /** macOS has the shortest limit: 103 bytes. */
-const LONGEST_SOCKET_PATH = 100;
+const MAX_SOCKET_PATH_BYTES = 100;
 
-/** Takes the lock, and hands other processes' sockets to `onGuest`; or else returns a socket to its holder. */
-export async function lockOrReachHolder(
+/** Takes the lock, and hands other processes' sockets to `onClient`; or else returns a socket to its owner. */
+export async function lockOrConnect(
   dataDir: string,
-  onGuest: (socket: net.Socket) => void,
+  onClient: (socket: net.Socket) => void,
 ): Promise<FolderLock | net.Socket> {
   const attempt = process.platform === 'win32' ? attemptWithPipe : attemptWithSocket;
   for (;;) {
-    const outcome = await attempt(dataDir, net.createServer(onGuest));
+    const outcome = await attempt(dataDir, net.createServer(onClient));
     if (outcome) return outcome;
   }
 }
@@ -82,7 +82,7 @@ async function reach(file: string): Promise<net.Socket | undefined> {
 }
 
 async function withShortPath<Result>(file: string, use: (file: string) => Promise<Result>): Promise<Result> {
-  if (Buffer.byteLength(file) <= LONGEST_SOCKET_PATH) return use(file);
+  if (Buffer.byteLength(file) <= MAX_SOCKET_PATH_BYTES) return use(file);
   // Not os.tmpdir(), which may itself be long.
   const link = `/tmp/crawlfleet-${randomBytes(8).toString('hex')}`;
   fs.symlinkSync(path.dirname(file), link);

@@ -1,9 +1,9 @@
-// What a guest (a process that found the data folder locked) and the lock's holder say to each other.
+// What a client (a process that found the data folder locked) and the lock's owner say to each other.
 import type { Socket } from 'node:net';
 import v8 from 'node:v8';
 import type { Parameter } from './database.ts';
 
-/** A guest asks for a turn, sends statements, and ends the turn with `finish`. Each request gets one reply. */
+/** A client asks for a turn, sends statements, and ends the turn with `finish`. Each request gets one reply. */
 export type Request = { id: number } & (
   { kind: 'turn' } | { kind: 'query' | 'finish'; text: string; parameters: Parameter[] | undefined }
 );

@@ -1,5 +1,4 @@
-import { codeOf, CrawlfleetError, messageOf } from '@crawlfleet/core/errors';
-import type { Log } from '@crawlfleet/core/log';
+import { codeOf, CrawlfleetError, messageOf, type Log } from '@crawlfleet/model';
 import { databaseOver, type Driver } from './connection.ts';
 import type { Database } from './database.ts';
 import { migrate } from './schema.ts';

@@ -1,7 +1,6 @@
 import { Duplex } from 'node:stream';
 import { Worker } from 'node:worker_threads';
-import { builtFile } from '@crawlfleet/core/build';
-import { CrawlfleetError, messageOf } from '@crawlfleet/core/errors';
+import { builtFile, CrawlfleetError, messageOf } from '@crawlfleet/model';
 import { ignore, type Connection, type Driver } from './connection.ts';
 import type { Parameter } from './database.ts';
 import { takingTurns } from './turns.ts';

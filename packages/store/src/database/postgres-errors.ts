@@ -1,4 +1,4 @@
-import { codeOf, CrawlfleetError, messageOf, UnavailableError } from '@crawlfleet/core/errors';
+import { codeOf, CrawlfleetError, messageOf, UnavailableError } from '@crawlfleet/model';
 import pg from 'pg';
 
 /** What may be said of a server: never its password. */
@@ -9,7 +9,7 @@ export interface Server {
 }
 
 /** Connection failures, lack of resources, shutdowns, a session ended for idling, a primary that became a standby. */
-const PASSING_STATES = /^(08(?!P01)|53|57P|25P03|25006)/;
+const TRANSIENT_STATES = /^(08(?!P01)|53|57P|25P03|25006)/;
 
 const NETWORK_REASONS: Record<string, string> = {
   ECONNREFUSED: 'the connection was refused',
@@ -19,8 +19,8 @@ const NETWORK_REASONS: Record<string, string> = {
   ETIMEDOUT: 'it did not answer',
 };
 
-export function isPassing(error: unknown): boolean {
-  return error instanceof pg.DatabaseError && PASSING_STATES.test(error.code ?? '');
+export function isTransient(error: unknown): boolean {
+  return error instanceof pg.DatabaseError && TRANSIENT_STATES.test(error.code ?? '');
 }
 
 export function unavailable({ address }: Server, error: unknown): UnavailableError {
@@ -40,7 +40,7 @@ export function connectionFailure(server: Server, error: unknown): CrawlfleetErr
   if (code === '3D000') {
     return new CrawlfleetError('database_missing', `${where} has no database "${server.database}": create it first.`);
   }
-  if (error instanceof pg.DatabaseError && !isPassing(error)) {
+  if (error instanceof pg.DatabaseError && !isTransient(error)) {
     return new CrawlfleetError('database_forbidden', `${where} refused the connection: ${message}.`);
   }
   if (/CERT|SIGNATURE/.test(code) || message.includes('does not support SSL')) {

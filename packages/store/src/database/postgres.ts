@@ -1,17 +1,16 @@
 import type { Socket } from 'node:net';
-import { codeOf, CrawlfleetError, messageOf, UsageError } from '@crawlfleet/core/errors';
-import type { Log } from '@crawlfleet/core/log';
+import { codeOf, CrawlfleetError, messageOf, UsageError, type Log } from '@crawlfleet/model';
 import pg from 'pg';
 import { ignore, type Connection, type Driver } from './connection.ts';
 import type { Parameter, Sql } from './database.ts';
-import { connectionFailure, isPassing, unavailable, type Server } from './postgres-errors.ts';
+import { connectionFailure, isTransient, unavailable, type Server } from './postgres-errors.ts';
 import { CLIENT_OPTIONS, sessionOver } from './session.ts';
 
 const POOL_SIZE = 8;
 const OLDEST_POSTGRES = 15;
 
 /** How long a server may stay silent while we connect, or before we ask whether it still works on a statement. */
-const PATIENCE_MS = 5000;
+const SILENCE_TIMEOUT_MS = 5000;
 
 // Most statements take longer to plan than to run, so one plan serves all values.
 // The timeouts make the server drop a frozen or cut-off worker, and so free its locks.
@@ -29,8 +28,8 @@ const SET_UP_SESSION = `
   set tcp_user_timeout = '20s';
   select pg_backend_pid() as pid`;
 
-export async function openPostgres(url: string, log: Log, patienceMs = PATIENCE_MS): Promise<Driver> {
-  const { config, server } = readUrl(url, patienceMs);
+export async function openPostgres(url: string, log: Log, timeoutMs = SILENCE_TIMEOUT_MS): Promise<Driver> {
+  const { config, server } = readUrl(url, timeoutMs);
   // Given to the pool, the connect timeout would also fail those who merely wait for a free client.
   class Client extends pg.Client {
     constructor() {
@@ -49,7 +48,7 @@ export async function openPostgres(url: string, log: Log, patienceMs = PATIENCE_
       await probe.connect();
       const text = `select from pg_stat_activity
         where pid = ${pid} and (wait_event_type is distinct from 'Client' or state_change > now() - interval '1s')`;
-      socketOf(probe).setTimeout(patienceMs, () => socketOf(probe).destroy());
+      socketOf(probe).setTimeout(timeoutMs, () => socketOf(probe).destroy());
       return (await probe.query(text)).rowCount === 1;
     } catch (error) {
       return codeOf(error) === '53300'; // Too many connections: the server is there.
@@ -62,7 +61,7 @@ export async function openPostgres(url: string, log: Log, patienceMs = PATIENCE_
     const client = await pool.connect().catch((error: unknown) => Promise.reject(connectionFailure(server, error)));
     let session = sessions.get(client);
     if (!session) {
-      session = new WatchedSession(client, server, patienceMs, isWorking);
+      session = new WatchedSession(client, server, timeoutMs, isWorking);
       sessions.set(client, session);
       await session.setUp();
     }
@@ -86,7 +85,7 @@ class WatchedSession implements Connection {
   #unanswered = 0;
   #lostBy: unknown;
 
-  constructor(client: pg.PoolClient, server: Server, patienceMs: number, isWorking: (pid: number) => Promise<boolean>) {
+  constructor(client: pg.PoolClient, server: Server, timeoutMs: number, isWorking: (pid: number) => Promise<boolean>) {
     this.#client = client;
     this.#server = server;
     this.#sql = sessionOver(client);
@@ -98,10 +97,10 @@ class WatchedSession implements Connection {
       const working = this.#pid !== undefined && (await isWorking(this.#pid));
       // If it was this process that stood still, the answer is waiting to be read.
       await new Promise(setImmediate);
-      if (working || socket.bytesRead > bytesRead) socket.setTimeout(patienceMs);
+      if (working || socket.bytesRead > bytesRead) socket.setTimeout(timeoutMs);
       else socket.destroy(new Error('it stopped answering'));
     };
-    socket.setTimeout(patienceMs).on('timeout', () => void checkSilence());
+    socket.setTimeout(timeoutMs).on('timeout', () => void checkSilence());
     // Once we have said goodbye, a silent server must not keep the process alive.
     socket.once('finish', () => socket.destroy());
   }
@@ -124,7 +123,7 @@ class WatchedSession implements Connection {
     try {
       return await this.#sql.query(text, parameters);
     } catch (error) {
-      if (isPassing(error)) this.#lostBy ??= error;
+      if (isTransient(error)) this.#lostBy ??= error;
       throw this.#lostBy ? unavailable(this.#server, this.#lostBy) : error;
     } finally {
       this.#unanswered--;
@@ -140,7 +139,7 @@ function socketOf(client: pg.Client | pg.PoolClient): Socket {
   return (client as pg.Client).connection.stream as Socket;
 }
 
-function readUrl(url: string, patienceMs: number): { config: pg.ClientConfig; server: Server } {
+function readUrl(url: string, timeoutMs: number): { config: pg.ClientConfig; server: Server } {
   const refuse = (cause: string): UsageError =>
     new UsageError('bad_database_url', `The database URL ${cause}.`, 'databaseUrl');
   const form =
@@ -152,7 +151,7 @@ function readUrl(url: string, patienceMs: number): { config: pg.ClientConfig; se
     // sslmode means what it means to psql, so a URL that works there works here.
     connectionString: /[?&]sslmode=(?!no-verify)/.test(url) ? `${url}&uselibpqcompat=true` : url,
     fallback_application_name: 'crawlfleet',
-    connectionTimeoutMillis: patienceMs,
+    connectionTimeoutMillis: timeoutMs,
     keepAlive: true,
     keepAliveInitialDelayMillis: 10_000,
   };

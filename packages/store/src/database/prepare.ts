@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { silentLog } from '@crawlfleet/core/log';
+import { silentLog } from '@crawlfleet/model';
 import { PGlite } from '@electric-sql/pglite';
 import { databaseOver } from './connection.ts';
 import { FORMAT_FILE, PGLITE_FORMAT } from './data-folder.ts';

@@ -1,5 +1,4 @@
-import { CrawlfleetError } from '@crawlfleet/core/errors';
-import type { Log } from '@crawlfleet/core/log';
+import { CrawlfleetError, type Log } from '@crawlfleet/model';
 import { MIGRATIONS } from '../migrations/index.ts';
 import type { Database, Sql } from './database.ts';
 

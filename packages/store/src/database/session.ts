@@ -18,7 +18,7 @@ export const CLIENT_OPTIONS = { types, pipeline: true };
 const PLAN_LIFE_MS = 2000;
 
 /** Bounds the server's memory should a caller build its texts from data. */
-const MOST_PREPARED = 500;
+const MAX_PREPARED = 500;
 
 /** Statements on one client. Those with parameters are prepared once; a text without may hold several. */
 export function sessionOver(client: pg.ClientBase): Sql {
@@ -26,7 +26,7 @@ export function sessionOver(client: pg.ClientBase): Sql {
   let plannedAt = performance.now();
 
   function nameOf(text: string): string | undefined {
-    if (!names.has(text) && names.size < MOST_PREPARED) names.set(text, `s${names.size}`);
+    if (!names.has(text) && names.size < MAX_PREPARED) names.set(text, `s${names.size}`);
     return names.get(text);
   }
 

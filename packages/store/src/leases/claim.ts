@@ -1,7 +1,6 @@
-import type { OriginState } from '@crawlfleet/core/origin';
-import { LEASE_MARGIN_MS, SLICE_MS, type Pace } from '@crawlfleet/core/pacing';
-import type { UrlKind } from '@crawlfleet/core/page';
+import { LEASE_MARGIN_MS, SLICE_MS, type OriginState, type Pace, type UrlKind } from '@crawlfleet/model';
 import type { Sql } from '../database/database.ts';
+import { decodeOrigin, type StoredOrigin } from '../stored-json.ts';
 import { LANE, NOW_MS } from '../lanes.ts';
 
 export interface BatchUrl {
@@ -26,13 +25,13 @@ export interface Batch {
   leaseMs: number;
   pace: Pace | null;
   closedUntil: number | null;
-  stride: number;
+  batchSize: number;
   seeded: boolean;
   trusted: boolean;
   cookies: string | null;
   banned: boolean;
   traps: string[];
-  origins: Record<string, OriginState> | null;
+  origins: Record<string, OriginState>;
   urls: BatchUrl[];
 }
 
@@ -51,7 +50,7 @@ const CLAIM = `
     greatest(extract(epoch FROM h.ready_at - now()) * 1000, 0)::float8 AS "waitMs",
     (extract(epoch FROM l.expires_at - now()) * 1000)::float8 AS "leaseMs",
     h.pace, CASE WHEN h.closed_until > now() THEN (extract(epoch FROM h.closed_until) * 1000)::float8 END AS "closedUntil",
-    q.stride, q.seeded, q.trusted, q.cookies,
+    q.stride AS "batchSize", q.seeded, q.trusted, q.cookies,
     (SELECT count(*) > 0 FROM bans WHERE host = l.host AND crawl_id IN (0, l.crawl_id)) AS banned,
     to_json(ARRAY(SELECT pattern FROM traps WHERE host = l.host AND crawl_id = l.crawl_id AND NOT lifted)) AS traps,
     (SELECT json_object_agg(origin, state) FROM origins WHERE host = l.host AND crawl_id = l.crawl_id) AS origins,
@@ -76,10 +75,16 @@ const CLAIM = `
 
 /** Turns offers into this worker's leases. Each offer can be claimed once, however often its job is delivered. */
 export async function claimLeases(sql: Sql, workerId: string, leaseIds: string[]): Promise<Batch[]> {
-  const claimed = await sql.query<Batch & { allowance: number }>(CLAIM, [workerId, leaseIds]);
+  type Claimed = Omit<Batch, 'origins'> & { allowance: number; origins: Record<string, StoredOrigin> | null };
+  const claimed = await sql.query<Claimed>(CLAIM, [workerId, leaseIds]);
   return claimed.map(({ allowance, ...batch }) => {
     let left = allowance;
-    return { ...batch, urls: batch.urls.filter(({ revisit }) => revisit || left-- > 0) };
+    const origins = Object.entries(batch.origins ?? {}).map(([name, stored]) => [name, decodeOrigin(stored)] as const);
+    return {
+      ...batch,
+      origins: Object.fromEntries(origins),
+      urls: batch.urls.filter(({ revisit }) => revisit || left-- > 0),
+    };
   });
 }
 

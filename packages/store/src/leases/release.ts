@@ -1,10 +1,9 @@
-import type { OriginState } from '@crawlfleet/core/origin';
-import { spendsBudget, type Outcome } from '@crawlfleet/core/outcome';
-import type { Pace } from '@crawlfleet/core/pacing';
+import { spendsBudget, type OriginState, type Outcome, type Pace } from '@crawlfleet/model';
 import { describe, RESEND_AFTER } from '../backlog/entries.ts';
 import type { Database, Sql } from '../database/database.ts';
 import { toJson } from '../encode.ts';
 import { LANE } from '../lanes.ts';
+import { encodeOrigin } from '../stored-json.ts';
 
 /** A URL that stays in the frontier until `dueAt`, on the database's clock. */
 export interface Retry {
@@ -27,7 +26,7 @@ export interface Release {
   /** On this process's monotonic clock. */
   readyAt: number;
   closedUntil: number | null;
-  stride: number;
+  batchSize: number;
   cookies: string | null;
   /** Those that changed. */
   origins: Record<string, OriginState>;
@@ -89,7 +88,7 @@ const SAVE_HOSTS = `
     SELECT *, clock_timestamp() + "readyInMs" * interval '1 ms' AS ready_at
     FROM json_to_recordset($1::json) AS change (
       host text, "crawlId" integer, "readyInMs" float8, "delayMs" float8, "slowdownMs" float8, "responseMs" float8,
-      "isPrivate" boolean, "closedUntil" float8, stride integer, cookies text, settled integer, revisits integer,
+      "isPrivate" boolean, "closedUntil" float8, "batchSize" integer, cookies text, settled integer, revisits integer,
       pages integer, "wasEmpty" boolean)
   ), paced AS (
     INSERT INTO hosts (host, ready_at, delay_ms, slowdown_ms, response_ms, is_private, closed_until)
@@ -100,7 +99,7 @@ const SAVE_HOSTS = `
       closed_until = excluded.closed_until
   )
   UPDATE queues q SET size = q.size - change.settled, revisits = q.revisits - change.revisits,
-    pages = q.pages + change.pages, stride = change.stride, cookies = change.cookies,
+    pages = q.pages + change.pages, stride = change."batchSize", cookies = change.cookies,
     due_at = (
       SELECT greatest(change.ready_at, CASE
         WHEN lane >= ${LANE.retry} THEN to_timestamp(rank / 1000)
@@ -159,7 +158,7 @@ async function save(sql: Sql, releases: Release[], deliveries: Delivery[]): Prom
     rows.length > 0 ? sql.query<Row>(statement, [toJson(rows)]) : Promise.resolve([]);
   const retries = releases.flatMap(({ crawlId, retries: own }) => own.map((retry) => ({ ...retry, crawlId })));
   const origins = releases.flatMap(({ host, crawlId, origins: own }) =>
-    Object.entries(own).map(([origin, state]) => ({ host, crawlId, origin, state })),
+    Object.entries(own).map(([origin, state]) => ({ host, crawlId, origin, state: encodeOrigin(state) })),
   );
   const entries = deliveries
     .filter(({ outcomes }) => outcomes.length > 0)

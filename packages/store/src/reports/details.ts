@@ -1,4 +1,4 @@
-import type { Row } from '@crawlfleet/core/rows';
+import type { Row } from '@crawlfleet/model';
 import type { Sql } from '../database/database.ts';
 import { rowsById } from '../rows.ts';
 

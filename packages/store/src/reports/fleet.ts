@@ -1,5 +1,4 @@
-import { findBottleneck, type Bottleneck } from '@crawlfleet/core/bottleneck';
-import type { Load, Role } from '@crawlfleet/core/workers';
+import { findBottleneck, type Bottleneck, type Load, type Role } from '@crawlfleet/model';
 import type { Sql } from '../database/database.ts';
 import { listWorkers } from '../workers.ts';
 
@@ -30,7 +29,7 @@ export interface FleetStatus extends Depths {
 }
 
 /** Hosts are counted up to this many in each crawl, so that the answer is as quick for any number. */
-export const MOST_HOSTS_COUNTED = 10_000;
+export const MAX_HOSTS_COUNTED = 10_000;
 
 const countDue = (comparison: string): string => `
   (SELECT coalesce(sum(due.count), 0) FROM crawls c, LATERAL (
@@ -38,7 +37,7 @@ const countDue = (comparison: string): string => `
        SELECT FROM queues
        WHERE crawl_id = c.id AND due_at ${comparison} now() AND held_by IS NULL
          AND host NOT IN (SELECT host FROM leases WHERE worker IS NOT NULL)
-       ORDER BY due_at LIMIT ${MOST_HOSTS_COUNTED}) some_hosts) due
+       ORDER BY due_at LIMIT ${MAX_HOSTS_COUNTED}) some_hosts) due
    WHERE c.state = 'running')`;
 
 const DEPTHS = `

@@ -1,4 +1,4 @@
-import { showSettings } from '@crawlfleet/core/settings-input';
+import { showSettings } from '@crawlfleet/model';
 import type { Crawl } from '../crawls.ts';
 import type { Sql } from '../database/database.ts';
 import { fleetStatus, type FleetStatus } from './fleet.ts';

@@ -1,4 +1,4 @@
-import { CHANGES, URL_STATES, type Change, type CrawlState, type UrlState } from '@crawlfleet/core/rows';
+import { CHANGES, URL_STATES, type Change, type CrawlState, type UrlState } from '@crawlfleet/model';
 import { readCounters } from '../counters.ts';
 import type { Crawl, StopReason } from '../crawls.ts';
 import type { Sql } from '../database/database.ts';
@@ -93,20 +93,20 @@ export async function crawlStatus(sql: Sql, crawl: Crawl): Promise<CrawlStatus> 
   };
 }
 
-const MOST_LISTED = 100;
+const MAX_LISTED = 100;
 
 export async function obstaclesOf(sql: Sql, crawlId: number): Promise<Obstacles> {
   const [setAside, traps, bans] = await Promise.all([
     sql.query<Obstacles['setAside'][number]>(
       `SELECT origin, aside AS code, state -> 'aside' ->> 'sentence' AS sentence
-       FROM origins WHERE crawl_id = $1 AND aside IS NOT NULL LIMIT ${MOST_LISTED}`,
+       FROM origins WHERE crawl_id = $1 AND aside IS NOT NULL LIMIT ${MAX_LISTED}`,
       [crawlId],
     ),
     sql.query<Obstacles['traps'][number]>(
-      `SELECT host, pattern, pages FROM traps WHERE crawl_id = $1 AND NOT lifted ORDER BY found_at LIMIT ${MOST_LISTED}`,
+      `SELECT host, pattern, pages FROM traps WHERE crawl_id = $1 AND NOT lifted ORDER BY found_at LIMIT ${MAX_LISTED}`,
       [crawlId],
     ),
-    sql.query<{ host: string }>(`SELECT DISTINCT host FROM bans WHERE crawl_id IN (0, $1) LIMIT ${MOST_LISTED}`, [
+    sql.query<{ host: string }>(`SELECT DISTINCT host FROM bans WHERE crawl_id IN (0, $1) LIMIT ${MAX_LISTED}`, [
       crawlId,
     ]),
   ]);

@@ -1,9 +1,5 @@
-import type { LeftOut } from '@crawlfleet/core/admission';
-import type { Row } from '@crawlfleet/core/rows';
-import type { Settings } from '@crawlfleet/core/settings';
-import { counted, flagOf } from '@crawlfleet/core/words';
-import { formatDuration } from '@crawlfleet/core/units';
-import { withoutPassword } from '@crawlfleet/core/url';
+import { counted, flagOf, formatDuration, type LeftOut, type Row, type Settings } from '@crawlfleet/model';
+import { withoutPassword } from '@crawlfleet/url';
 import type { Crawl } from '../crawls.ts';
 import { LANE } from '../lanes.ts';
 import type { HostStatus } from './details.ts';

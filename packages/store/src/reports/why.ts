@@ -1,7 +1,5 @@
-import type { LeftOut } from '@crawlfleet/core/admission';
-import { UsageError } from '@crawlfleet/core/errors';
-import type { Row } from '@crawlfleet/core/rows';
-import { hostOf, parseSeed } from '@crawlfleet/core/url';
+import { UsageError, type LeftOut, type Row } from '@crawlfleet/model';
+import { hostOf, parseSeed } from '@crawlfleet/url';
 import type { Crawl } from '../crawls.ts';
 import type { Sql } from '../database/database.ts';
 import { urlKey } from '../encode.ts';
@@ -9,11 +7,11 @@ import { rowByUrl } from '../rows.ts';
 import { hostsOf } from './details.ts';
 import { leftOutSentence, NEVER_LINKED, rowSentence, waitingSentence, type Waiting } from './why-sentences.ts';
 
-export const VERDICTS = ['fetched', 'queued', 'failed', 'blocked', 'left_out', 'never_linked'] as const;
+export const URL_STATUSES = ['fetched', 'queued', 'failed', 'blocked', 'left_out', 'never_linked'] as const;
 
 export interface Why {
   url: string;
-  verdict: (typeof VERDICTS)[number];
+  verdict: (typeof URL_STATUSES)[number];
   /** The error's code, or that of the rule that left it out. */
   code: string | null;
   sentence: string;
@@ -38,7 +36,7 @@ const FIND = `
 /** What happened to a URL, as a person types it, and why. */
 export async function whyUrl(sql: Sql, crawl: Crawl, typed: string): Promise<Why> {
   const url = parseSeed(typed, { stripParam: crawl.settings.stripParam });
-  if (typeof url !== 'string') throw new UsageError(url.code, url.sentence, 'url');
+  if (typeof url !== 'string') throw new UsageError(url.code, url.message, 'url');
   type Found = { depth: number; leftOut: LeftOut | null; chain: string[]; waiting: Waiting | null };
   const [found] = await sql.query<Found>(FIND, [crawl.id, urlKey(crawl.id, url)]);
   if (!found) return { url, verdict: 'never_linked', code: null, sentence: NEVER_LINKED, chain: [], row: null };

@@ -1,13 +1,13 @@
 import type { Sql } from '../database/database.ts';
 
 /** A longer gap between ticks means that the crawl was paused or had no scheduler, and does not count. */
-const LONGEST_TICK_MS = 3000;
+const MAX_TICK_MS = 3000;
 
 const TICK = `
   INSERT INTO clocks AS k (crawl_id, ticked_at)
   SELECT id, now() FROM crawls WHERE state = 'running' AND ($1::integer IS NULL OR id = $1) ORDER BY id
   ON CONFLICT (crawl_id) DO UPDATE SET ticked_at = greatest(k.ticked_at, now()), running_ms = k.running_ms + CASE
-    WHEN now() - k.ticked_at BETWEEN interval '0' AND interval '${LONGEST_TICK_MS} ms'
+    WHEN now() - k.ticked_at BETWEEN interval '0' AND interval '${MAX_TICK_MS} ms'
     THEN extract(epoch FROM now() - k.ticked_at) * 1000 ELSE 0 END`;
 
 const SAMPLE = `

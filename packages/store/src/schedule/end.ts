@@ -1,7 +1,7 @@
 import { lockCrawl, type StopReason } from '../crawls.ts';
 import type { Database, Sql } from '../database/database.ts';
 import { LANE } from '../lanes.ts';
-import { limitReached, takeSurvey, type Progress } from './survey.ts';
+import { limitReached, takeSnapshot, type Progress } from './snapshot.ts';
 
 const UNPARK = `
   WITH locked AS (
@@ -17,7 +17,7 @@ const UNPARK = `
 
 /** Nothing is in flight, and nothing can be offered without a step by `endOrUnpark`. */
 export function isAtRest(crawl: Progress): boolean {
-  const isQuiet = crawl.leases === 0 && crawl.backlog === 0 && !crawl.hasFixes && crawl.chores.length === 0;
+  const isQuiet = crawl.leases === 0 && crawl.backlog === 0 && !crawl.hasFixes && crawl.bulkTasks.length === 0;
   // A crawl whose seeds are still on their way has not begun.
   return isQuiet && crawl.hasUrls && (!crawl.hasDue || limitReached(crawl) !== null);
 }
@@ -25,7 +25,7 @@ export function isAtRest(crawl: Progress): boolean {
 /** Gives a crawl at rest its last retries, or ends it. Its lock keeps new work from slipping in. */
 export function endOrUnpark(database: Database, crawlId: number): Promise<'unparked' | 'ended' | 'busy'> {
   return database.transaction(async (sql) => {
-    const [, { crawls }] = await Promise.all([lockCrawl(sql, crawlId), takeSurvey(sql, crawlId)]);
+    const [, { crawls }] = await Promise.all([lockCrawl(sql, crawlId), takeSnapshot(sql, crawlId)]);
     const [crawl] = crawls;
     if (!crawl || !isAtRest(crawl)) return 'busy';
     const limit = limitReached(crawl);

@@ -1,6 +1,6 @@
 import type { Database, Sql } from '../database/database.ts';
 import { LANE } from '../lanes.ts';
-import { takeSurvey, type Survey } from './survey.ts';
+import { takeSnapshot, type Snapshot } from './snapshot.ts';
 
 /** A queue that is due, and whose host is free. */
 export interface Candidate {
@@ -11,7 +11,7 @@ export interface Candidate {
   size: number;
   revisits: number;
   pages: number;
-  stride: number;
+  batchSize: number;
   /** Leases in the domain, of all crawls. */
   domainLeases: number;
   /** This crawl's pages in the domain, and those that its leases there may bring. Only with `byDomain`. */
@@ -21,7 +21,7 @@ export interface Candidate {
   share: number | null;
 }
 
-export interface Wish {
+export interface CandidateQuery {
   crawlId: number;
   hosts: number;
   onlyRevisits: boolean;
@@ -40,13 +40,13 @@ export interface Offer {
 
 export interface Plan {
   offers: Offer[];
-  /** Queues to set aside under the setting whose budget they have spent, or with null to send to the back. */
+  /** Queues to hold under the setting whose budget they have spent, or with null to send to the back. */
   passedOver: { host: string; crawlId: number; heldBy: string | null }[];
 }
 
 export interface Planner {
-  wishes(survey: Survey): Wish[];
-  plan(survey: Survey, candidates: Candidate[]): Plan;
+  candidateQueries(snapshot: Snapshot): CandidateQuery[];
+  plan(snapshot: Snapshot, candidates: Candidate[]): Plan;
 }
 
 /** The bytes of "crawloff". */
@@ -61,26 +61,27 @@ const IS_FREE = `
 
 const CANDIDATES = `
   WITH busy AS MATERIALIZED (SELECT domain, count(*) FROM leases GROUP BY domain)
-  SELECT q.crawl_id AS "crawlId", q.host, q.domain, q.due_at AS "dueAt", q.size, q.revisits, q.pages, q.stride, q.share,
+  SELECT q.crawl_id AS "crawlId", q.host, q.domain, q.due_at AS "dueAt", q.size, q.revisits, q.pages, q.share,
+    q.stride AS "batchSize",
     coalesce(busy.count, 0) AS "domainLeases",
-    CASE WHEN wish."byDomain" THEN (SELECT sum(pages) FROM queues WHERE domain = q.domain AND crawl_id = q.crawl_id)
+    CASE WHEN query."byDomain" THEN (SELECT sum(pages) FROM queues WHERE domain = q.domain AND crawl_id = q.crawl_id)
       ELSE 0 END AS "domainPages",
-    CASE WHEN wish."byDomain" THEN (
+    CASE WHEN query."byDomain" THEN (
       SELECT coalesce(sum(allowance), 0) FROM leases WHERE domain = q.domain AND crawl_id = q.crawl_id)
       ELSE 0 END AS "domainPromised"
-  FROM json_to_recordset($1::json) AS wish (
+  FROM json_to_recordset($1::json) AS query (
     "crawlId" integer, hosts integer, "onlyRevisits" boolean, "byDomain" boolean, top integer)
   CROSS JOIN LATERAL (
     (SELECT q.*, NULL::bigint AS share FROM queues q
-     WHERE wish.top IS NULL AND q.crawl_id = wish."crawlId" AND ${IS_FREE} AND (q.revisits > 0 OR NOT wish."onlyRevisits")
-     ORDER BY q.due_at LIMIT wish.hosts)
+     WHERE query.top IS NULL AND q.crawl_id = query."crawlId" AND ${IS_FREE} AND (q.revisits > 0 OR NOT query."onlyRevisits")
+     ORDER BY q.due_at LIMIT query.hosts)
     UNION ALL
     (SELECT q.*, best.share FROM (
        SELECT host, count(*) AS share FROM (
-         SELECT host FROM frontier WHERE rank < 0 AND crawl_id + 0 = wish."crawlId" AND lane = ${LANE.fresh}
-         ORDER BY rank LIMIT coalesce(wish.top, 0)) important
+         SELECT host FROM frontier WHERE rank < 0 AND crawl_id + 0 = query."crawlId" AND lane = ${LANE.fresh}
+         ORDER BY rank LIMIT coalesce(query.top, 0)) important
        GROUP BY host) best
-     CROSS JOIN LATERAL (SELECT * FROM queues WHERE host = best.host AND crawl_id = wish."crawlId" LIMIT 1) q
+     CROSS JOIN LATERAL (SELECT * FROM queues WHERE host = best.host AND crawl_id = query."crawlId" LIMIT 1) q
      WHERE ${IS_FREE})) q
   LEFT JOIN busy ON busy.domain = q.domain`;
 
@@ -107,22 +108,22 @@ export function makeOffers(
   database: Database,
   crawlId: number | null,
   planner: Planner,
-): Promise<{ survey: Survey; leaseIds: string[] }> {
+): Promise<{ snapshot: Snapshot; leaseIds: string[] }> {
   return database.transaction(async (sql) => {
-    const [, survey] = await Promise.all([
+    const [, snapshot] = await Promise.all([
       sql.query(`SELECT pg_advisory_xact_lock(${OFFER_LOCK}), set_config('synchronous_commit', 'off', true)`),
-      takeSurvey(sql, crawlId),
+      takeSnapshot(sql, crawlId),
     ]);
-    const wishes = planner.wishes(survey);
-    if (wishes.length === 0) return { survey, leaseIds: [] };
+    const candidateQueries = planner.candidateQueries(snapshot);
+    if (candidateQueries.length === 0) return { snapshot, leaseIds: [] };
     const { offers, passedOver } = planner.plan(
-      survey,
-      await sql.query<Candidate>(CANDIDATES, [JSON.stringify(wishes)]),
+      snapshot,
+      await sql.query<Candidate>(CANDIDATES, [JSON.stringify(candidateQueries)]),
     );
     const [leases] = await Promise.all([
       offers.length > 0 ? sql.query<{ id: string }>(OFFER, [JSON.stringify(offers)]) : [],
       passedOver.length > 0 ? sql.query(PASS_OVER, [JSON.stringify(passedOver)]) : [],
     ]);
-    return { survey, leaseIds: leases.map(({ id }) => id) };
+    return { snapshot, leaseIds: leases.map(({ id }) => id) };
   });
 }

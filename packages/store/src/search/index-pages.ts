@@ -1,4 +1,4 @@
-import { fold, foldWord, piecesOf, searchableUrl } from '@crawlfleet/core/search-tokens';
+import { fold, foldWord, piecesOf, searchableUrl } from '@crawlfleet/search';
 import type { Sql } from '../database/database.ts';
 import { crawlLexeme, type Field, hostLexeme, IN_TITLE, IN_URL, tokenLexeme } from './lexemes.ts';
 

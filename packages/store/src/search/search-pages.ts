@@ -1,8 +1,6 @@
-import { parseHost } from '@crawlfleet/core/domain';
-import { UsageError } from '@crawlfleet/core/errors';
-import { readableUrl } from '@crawlfleet/core/readable-url';
-import type { Row } from '@crawlfleet/core/rows';
-import { termsOf } from '@crawlfleet/core/search-terms';
+import { parseHost, UsageError, type Row } from '@crawlfleet/model';
+import { termsOf } from '@crawlfleet/search';
+import { readableUrl } from '@crawlfleet/url';
 import type { Database } from '../database/database.ts';
 import { rowsById } from '../rows.ts';
 import { findMatches, type Match } from './find-matches.ts';

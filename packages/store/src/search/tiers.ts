@@ -1,4 +1,4 @@
-import type { Term } from '@crawlfleet/core/search-terms';
+import type { Term } from '@crawlfleet/search';
 import { type Field, IN_TITLE, IN_URL, tokenLexeme } from './lexemes.ts';
 
 /** One rank of results, as tsquery texts. */

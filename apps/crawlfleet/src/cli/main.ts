@@ -1,0 +1,37 @@
+import v8 from 'node:v8';
+import { codeOf, CrawlfleetError, flagOf, messageOf, UsageError } from '@crawlfleet/model';
+import { CommanderError } from 'commander';
+import { createProgram } from './program.ts';
+import { warn } from './terminal.ts';
+
+// A user's --include that backtracks without end on some URL falls back to V8's linear-time engine.
+v8.setFlagsFromString('--enable-experimental-regexp-engine-on-excessive-backtracks');
+
+// Node 20 has no navigator, and without one pg loads all of fetch at each start, just to rule out Cloudflare.
+if (!('navigator' in globalThis)) Object.assign(globalThis, { navigator: { userAgent: 'Node.js/20' } });
+
+// `export | head` closes the pipe, which is no error.
+process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : report(error)));
+
+/** These fields are arguments, or their sentences name them. */
+const WITHOUT_FLAG = new Set(['url', 'query', 'seeds', 'databaseUrl', 'redisUrl', 'archiveUrl']);
+
+function report(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  const field = error instanceof UsageError && !WITHOUT_FLAG.has(error.field ?? 'url') ? error.field : undefined;
+  warn(`crawlfleet: ${field === undefined ? '' : `${flagOf(field)}: `}${messageOf(error)}`);
+  if (
+    error instanceof Error &&
+    !(error instanceof CrawlfleetError) &&
+    process.env['CRAWLFLEET_LOG_LEVEL'] === 'debug'
+  ) {
+    console.error(error);
+  }
+  return error instanceof UsageError ? 2 : 1;
+}
+
+try {
+  await createProgram().parseAsync();
+} catch (error) {
+  process.exitCode = report(error);
+}

@@ -1,0 +1,264 @@
+import { DEFAULT_CONCURRENCY, VERSION } from '@crawlfleet/model';
+import { withoutPassword } from '@crawlfleet/url';
+import { Command, Option } from 'commander';
+import { addConnectionOptions, addSettingOptions, wholeNumber, withVariable } from './options.ts';
+import { warn } from './terminal.ts';
+
+// Each command loads only what it needs.
+const crawling = () => import('./commands/crawl.ts');
+const control = () => import('./commands/control.ts');
+const again = () => import('./commands/again.ts');
+const lookUp = () => import('./commands/look-up.ts');
+const serving = () => import('./commands/serve.ts');
+
+const DETACH = ['--detach', 'Only submit it, for a fleet or `serve` to run'] as const;
+const SEEDS = ['--seeds <file>', 'One URL a line, or a CSV with a column of them; - is standard input'] as const;
+
+function examples(...lines: string[]): string {
+  return `\nExamples:\n${lines.map((line) => `  crawlfleet ${line}`).join('\n')}`;
+}
+
+function define(program: Command, usage: string, description: string, ...lines: string[]): Command {
+  return program
+    .command(usage)
+    .description(description)
+    .addHelpText('after', examples(...lines));
+}
+
+function addCrawling(program: Command): void {
+  program.commandsGroup('Crawl:');
+  const crawl = define(
+    program,
+    'crawl [urls...]',
+    'Start or resume a crawl, and run it to its end',
+    'crawl https://example.org --max-pages 100',
+    'crawl --name news --seeds sites.csv --scope domain --delay 1s',
+    'crawl --name news',
+  )
+    .option('--name <name>', 'The name of the crawl (default: from the seeds)')
+    .option(...SEEDS)
+    .option(...DETACH);
+  addSettingOptions(crawl).action(async (urls: string[]) => (await crawling()).crawl(urls, crawl.optsWithGlobals()));
+
+  const add = define(
+    program,
+    'add <name> [urls...]',
+    'Add seeds, also to a finished crawl',
+    'add news https://example.org/new',
+  );
+  add
+    .option(...SEEDS)
+    .action(async (name: string, urls: string[]) => (await crawling()).add(name, urls, add.optsWithGlobals()));
+
+  const retry = define(program, 'retry <name>', 'Queue again what failed', 'retry news --code http_503')
+    .option('--host <host>', 'Only on this host')
+    .option('--code <code>', 'Only with this error code')
+    .option(...DETACH);
+  retry.action(async (name: string) => (await again()).retry(name, retry.optsWithGlobals()));
+
+  const recrawl = define(
+    program,
+    'recrawl <name>',
+    'Visit known pages again, with conditional requests',
+    'recrawl news',
+    'recrawl news --every 1d --detach',
+  ).option(...DETACH);
+  addSettingOptions(recrawl).action(async (name: string) => (await again()).recrawl(name, recrawl.optsWithGlobals()));
+
+  const reparse = define(
+    program,
+    'reparse <name>',
+    'Parse the stored bytes again, with no request',
+    'reparse news --extract heading=h1',
+  ).option(...DETACH);
+  addSettingOptions(reparse, ['encoding', 'extract']).action(async (name: string) =>
+    (await again()).reparse(name, reparse.optsWithGlobals()),
+  );
+}
+
+function addResults(program: Command): void {
+  program.commandsGroup('Results:');
+  const status = define(
+    program,
+    'status [name]',
+    'Counts, rate and bottleneck; without a name, all crawls',
+    'status news --watch',
+  )
+    .option('--watch', 'Follow until the crawl is over')
+    .option('--json', 'Print one object');
+  status.action(async (name?: string) => (await import('./commands/status.ts')).status(name, status.optsWithGlobals()));
+
+  const search = define(
+    program,
+    'search <query...>',
+    'Search titles and URLs',
+    'search harbour museum',
+    'search 爬虫 --crawl news --json',
+  )
+    .option('--crawl <name>', 'Only in this crawl')
+    .option('--host <host>', 'Only on this host')
+    .option('--limit <number>', 'The most results', wholeNumber(1, 100_000), 20)
+    .option('--json', 'Print JSON Lines');
+  search.action(async (words: string[]) => (await lookUp()).search(words, search.optsWithGlobals()));
+
+  const exporting = define(
+    program,
+    'export <name>',
+    'Write one row for each URL that is no longer queued',
+    'export news --format csv --columns url,title,depth --output news.csv',
+    'export news --state done --with markdown',
+    'export news --format warc --output news.warc.gz',
+  )
+    .option('--format <format>', 'jsonl, csv, warc or files', 'jsonl')
+    .option('--output <path>', 'A file, or for files a folder (default: standard output)')
+    .option('--state <list>', 'Only rows in these states, or all')
+    .option('--change <list>', 'Only what the last recrawl found new, changed, unchanged, gone or unreachable')
+    .option('--host <host>', 'Only rows of this host')
+    .option('--columns <list>', 'The fields to write, in this order')
+    .option('--with <list>', 'Add links, text or markdown');
+  exporting.action(async (name: string) =>
+    (await import('./commands/export.ts')).exportCrawl(name, exporting.optsWithGlobals()),
+  );
+
+  const why = define(
+    program,
+    'why <name> <url>',
+    'Tell what happened to a URL, and why',
+    'why news https://example.org/missing',
+  );
+  why
+    .option('--json', 'Print one object')
+    .action(async (name: string, url: string) => (await lookUp()).why(name, url, why.optsWithGlobals()));
+
+  const url = define(
+    program,
+    'url <url>',
+    "Show a URL's parts, its normal form and its readable form",
+    'url bücher.example/中文',
+  );
+  url.option('--json', 'Print one object').action(async (typed: string) => (await lookUp()).url(typed, url.opts()));
+}
+
+function addControl(program: Command): void {
+  program.commandsGroup('Control:');
+  for (const [verb, to, description] of [
+    ['pause', 'paused', 'Start no more requests, until resume'],
+    ['resume', 'resumed', 'Let a paused crawl go on'],
+    ['cancel', 'cancelled', 'End a crawl, and keep its results'],
+  ] as const) {
+    define(program, `${verb} <name>`, description, `${verb} news`).action(async (name: string) =>
+      (await control()).move(name, to, program.opts()),
+    );
+  }
+  const remove = define(program, 'delete <name>', "Remove a crawl's rows and stored bytes", 'delete news --yes');
+  remove
+    .option('--yes', 'Do not ask first')
+    .action(async (name: string) => (await control()).remove(name, remove.optsWithGlobals()));
+
+  const set = define(
+    program,
+    'set <name>',
+    "Change a crawl's settings, also for its queued URLs",
+    'set news --delay 2s --exclude /calendar/',
+    'set news --max-pages none',
+  );
+  addSettingOptions(set).action(async (name: string) => (await control()).set(name, set.optsWithGlobals()));
+
+  for (const [verb, description] of [
+    ['ban', 'Send a host no more requests'],
+    ['unban', "Lift a host's bans and traps"],
+  ] as const) {
+    const command = define(program, `${verb} <host>`, description, `${verb} example.org --crawl news`);
+    command
+      .option('--crawl <name>', 'For one crawl (default: all)')
+      .action(async (host: string) => (await control())[verb](host, command.optsWithGlobals()));
+  }
+}
+
+function addServing(program: Command): void {
+  const port = wholeNumber(0, 65_535);
+  const concurrency = (): Option =>
+    withVariable('--concurrency <number>', 'Requests in flight')
+      .argParser(wholeNumber(1, 10_000))
+      .default(DEFAULT_CONCURRENCY);
+  const threads = (): Option =>
+    withVariable('--threads <number>', 'Threads that parse (default: one for each spare core, up to 8)').argParser(
+      wholeNumber(1, 256),
+    );
+  const maxJobs = (): Option =>
+    withVariable('--max-jobs <number>', 'Drain and exit after so many jobs').argParser(wholeNumber(1, 2e9));
+  const webPort = (): Option =>
+    withVariable('--port <number>', 'The port to listen on; 0 picks a free one').argParser(port).default(7700);
+
+  program.commandsGroup('Serve:');
+  const serve = define(
+    program,
+    'serve',
+    'Serve the dashboard, the search page and the API; without Redis, run the crawls too',
+    'serve',
+    'serve --host 0.0.0.0 --token SECRET',
+  )
+    .addOption(
+      withVariable('--host <address>', 'The address to listen on; one beyond loopback needs --token').default(
+        '127.0.0.1',
+      ),
+    )
+    .addOption(webPort())
+    .addOption(withVariable('--token <secret>', 'Require this of every request but /healthz'))
+    .option('--allow-private', "Let the API's crawls reach private addresses")
+    .addOption(concurrency())
+    .addOption(threads());
+  serve.action(async () => (await serving()).serve(serve.optsWithGlobals()));
+
+  const demo = define(
+    program,
+    'demo',
+    'Crawl a small sample web on loopback, and serve the dashboard',
+    'demo',
+  ).addOption(webPort());
+  demo.action(async () => (await serving()).demo(demo.optsWithGlobals()));
+
+  program.commandsGroup('Fleet:');
+  for (const [role, description, options] of [
+    ['scheduler', "Lease hosts to a fleet's fetchers, until SIGTERM", []],
+    ['fetcher', 'Fetch and store pages for a fleet, until SIGTERM', [concurrency(), maxJobs()]],
+    ['parser', 'Read stored pages for a fleet, until SIGTERM', [threads(), maxJobs()]],
+  ] as const) {
+    const command = define(
+      program,
+      role,
+      description,
+      `${role} --database-url postgres://db/crawl --redis-url redis://queue --metrics-port 9464`,
+    )
+      .addOption(withVariable('--metrics-port <number>', 'Serve /healthz and /metrics on this port').argParser(port))
+      .addOption(withVariable('--metrics-host <address>', 'The address for them').default('127.0.0.1'));
+    for (const option of options) command.addOption(option);
+    command.action(async () => (await import('./commands/worker.ts')).worker(role, command.optsWithGlobals()));
+  }
+}
+
+export function createProgram(): Command {
+  const program = new Command('crawlfleet')
+    .description('A distributed web crawler: one command on a laptop, the same code on a fleet.')
+    .version(VERSION)
+    .exitOverride()
+    .configureHelp({ showGlobalOptions: true })
+    .configureOutput({
+      // A mistyped flag is quoted with its value.
+      outputError: (text) =>
+        warn(
+          text
+            .trim()
+            .replace(/^error/, 'crawlfleet')
+            .replaceAll('\n', ' ')
+            .replace(/\w+:\/\/\S+/g, withoutPassword),
+        ),
+    })
+    .addHelpText(
+      'after',
+      examples('demo', 'crawl https://example.org --max-pages 100', 'search harbour', 'crawl --help'),
+    );
+  addConnectionOptions(program);
+  for (const add of [addCrawling, addResults, addControl, addServing]) add(program);
+  return program;
+}

@@ -1,0 +1,67 @@
+import { createReadStream } from 'node:fs';
+import fs from 'node:fs/promises';
+import os from 'node:os';
+import path from 'node:path';
+import readline from 'node:readline';
+import { counted, UsageError } from '@crawlfleet/model';
+import { AutomaticName, parseSeed, withoutPassword } from '@crawlfleet/url';
+import { warn } from './terminal.ts';
+
+const MAX_LINES_REPORTED = 100;
+const CHUNK = 5000;
+
+export interface Seeds {
+  /** Undefined when no seed was given. */
+  name: string | undefined;
+  urls: Iterable<string> | AsyncIterable<string>;
+}
+
+function typedSeed(typed: string): string {
+  const url = parseSeed(typed);
+  if (typeof url === 'string') return url;
+  throw new UsageError(
+    url.code,
+    `The seed ${JSON.stringify(withoutPassword(typed).slice(0, 200))} is not usable. ${url.message}`,
+  );
+}
+
+/** A file is read to its end, into a temporary one, before anything is stored: its seeds may have to name the crawl. */
+export async function withSeeds<Result>(
+  typed: string[],
+  file: string | undefined,
+  work: (seeds: Seeds) => Promise<Result>,
+): Promise<Result> {
+  const urls = typed.map(typedSeed);
+  const name = new AutomaticName();
+  for (const url of urls) name.add(url);
+  if (file === undefined) return work({ name: urls.length > 0 ? name.toString() : undefined, urls });
+
+  const folder = await fs.mkdtemp(path.join(os.tmpdir(), 'crawlfleet-seeds-'));
+  const spool = path.join(folder, 'seeds');
+  async function* spooled(): AsyncIterable<string> {
+    yield* urls;
+    yield* readline.createInterface({ input: createReadStream(spool) });
+    await fs.rm(folder, { recursive: true });
+  }
+  try {
+    await fs.writeFile(spool, chunksOf(file, name));
+    return await work({ name: name.toString(), urls: spooled() });
+  } finally {
+    await fs.rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function* chunksOf(file: string, name: AutomaticName): AsyncIterable<string> {
+  const { readSeedFile } = await import('./seed-file.ts');
+  const lines: string[] = [];
+  let faults = 0;
+  const report = (line: number, message: string): void => {
+    if (++faults <= MAX_LINES_REPORTED) warn(`${file === '-' ? 'Standard input' : file}, line ${line}: ${message}`);
+  };
+  for await (const url of readSeedFile(file, report)) {
+    name.add(url);
+    if (lines.push(`${url}\n`) === CHUNK) yield lines.splice(0).join('');
+  }
+  yield lines.join('');
+  if (faults > MAX_LINES_REPORTED) warn(`${counted(faults - MAX_LINES_REPORTED, 'more line')} held no usable URL.`);
+}

@@ -1,0 +1,52 @@
+import type { FetcherOptions } from '@crawlfleet/fetcher';
+import type { Role, Running } from '@crawlfleet/model';
+import type { ParserOptions } from '@crawlfleet/parser';
+import type { Services } from '@crawlfleet/runtime';
+import type { SchedulerOptions } from '@crawlfleet/scheduler';
+
+export type RoleOptions = FetcherOptions & ParserOptions & SchedulerOptions;
+
+async function startRole(role: Role, services: Services, options: RoleOptions): Promise<Running> {
+  if (role === 'fetcher') return (await import('@crawlfleet/fetcher')).startFetcher(services, options);
+  if (role === 'parser') return (await import('@crawlfleet/parser')).startParser(services, options);
+  return (await import('@crawlfleet/scheduler')).startScheduler(services, options);
+}
+
+/** Runs roles while `work` does, and then drains them. Its signal aborts on `stop`, or when a role ends by itself. */
+export async function whileRunning<Result>(
+  roles: readonly Role[],
+  services: Services,
+  options: RoleOptions,
+  stop: AbortSignal,
+  work: (over: AbortSignal) => Promise<Result>,
+): Promise<Result> {
+  const over = new AbortController();
+  const running: Running[] = [];
+  const failures: unknown[] = [];
+  const endings: Promise<unknown>[] = [];
+  const end = (): void => over.abort();
+  stop.addEventListener('abort', end);
+  if (stop.aborted) end();
+  const drain = async (): Promise<void> => {
+    for (const role of running) role.stop();
+    await Promise.all(endings);
+  };
+  try {
+    // The scheduler comes last, so that its first round finds a fetcher.
+    for (const role of roles.toSorted()) {
+      const started = await startRole(role, services, options);
+      running.push(started);
+      endings.push(started.ended.catch((error: unknown) => failures.push(error)).finally(end));
+    }
+    const result = await work(over.signal);
+    await drain();
+    if (failures.length > 0) throw failures[0];
+    return result;
+  } finally {
+    await drain();
+  }
+}
+
+export function untilAborted(signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => (signal.aborted ? resolve() : signal.addEventListener('abort', () => resolve())));
+}

@@ -1,0 +1,73 @@
+import { STATUS_CODES } from 'node:http';
+import {
+  accepts,
+  headerValues,
+  isFeedType,
+  mediaTypeOf,
+  type Answer,
+  type Capture,
+  type Header,
+  type Outcome,
+  type Problem,
+  type Settings,
+} from '@crawlfleet/model';
+import type { BatchUrl } from '@crawlfleet/store';
+import { resolveLocation } from '@crawlfleet/url';
+
+const REDIRECTS = new Set([300, 301, 302, 303, 307, 308]);
+const MAX_HEADER_LENGTH = 1000;
+
+export interface ResponseClass {
+  state: Outcome['state'];
+  answer?: Answer;
+  problem?: Problem;
+  /** Another attempt may end differently. */
+  isTransient?: boolean;
+}
+
+export function wantsBody({ kind }: BatchUrl, settings: Settings, status: number, headers: Header[]): boolean {
+  if (status < 200 || status >= 300) return false;
+  const { essence } = mediaTypeOf(headers);
+  return kind !== 'page' || accepts(settings.accept, essence) || (settings.sitemaps && isFeedType(essence));
+}
+
+/** What a response means for its URL. */
+export function classifyResponse(
+  url: BatchUrl,
+  settings: Settings,
+  capture: Capture,
+  setCookie: boolean,
+): ResponseClass {
+  const { status, headers } = capture;
+  const kept = (name: string): string | null => {
+    const value = headerValues(headers, name).at(-1);
+    return value === undefined || value.length > MAX_HEADER_LENGTH ? null : value;
+  };
+  const answer: Answer = {
+    status,
+    fetchedAt: capture.fetchedAt,
+    contentType: kept('content-type'),
+    bytes: capture.body.length,
+    truncated: capture.truncated,
+    location: null,
+    etag: kept('etag'),
+    lastModified: kept('last-modified'),
+    setCookie,
+  };
+  if (status >= 200 && status < 300) {
+    return { state: wantsBody(url, settings, status, headers) ? 'done' : 'skipped', answer };
+  }
+  if (status === 304 && url.revisit) return { state: 'unmodified', answer };
+  if (REDIRECTS.has(status)) return classifyRedirect(capture, answer, settings);
+  const message = `The server answered ${status}${STATUS_CODES[status] ? ` (${STATUS_CODES[status]})` : ''}.`;
+  const isTransient = status >= 500 || status === 429 || status === 408;
+  return { state: 'failed', answer, problem: { code: `http_${status}`, message }, isTransient };
+}
+
+function classifyRedirect({ url, headers, status }: Capture, answer: Answer, { stripParam }: Settings): ResponseClass {
+  const [header] = headerValues(headers, 'location');
+  const target = header === undefined ? undefined : resolveLocation(header, url, { stripParam });
+  if (typeof target === 'string') return { state: 'redirected', answer: { ...answer, location: target } };
+  const message = `The server answered ${status} with no ${target ? `usable Location. ${target.message}` : 'Location.'}`;
+  return { state: 'failed', answer, problem: { code: 'bad_location', message } };
+}

@@ -1,0 +1,1 @@
+export { startFetcher, type FetcherOptions } from './fetcher.ts';

@@ -1,0 +1,1 @@
+export { startParser, type ParserOptions } from './parser.ts';

@@ -1,0 +1,3 @@
+export { dropExpiredBytes } from './maintenance.ts';
+export { startScheduler, type SchedulerOptions } from './scheduler.ts';
+export { sweepOrphans } from './sweep.ts';

@@ -1,0 +1,90 @@
+import { deleteSegments } from '@crawlfleet/archive';
+import { hasEnded, type Services } from '@crawlfleet/runtime';
+import {
+  crawlsWithOldSegments,
+  dropOldSegments,
+  forgetSilentWorkers,
+  halfDeletedCrawls,
+  listWorkers,
+  overdueEntries,
+  purgeCrawl,
+  reapLeases,
+  removeWorkers,
+  startDueRecrawls,
+  thinSamples,
+  tickClocks,
+} from '@crawlfleet/store';
+import { ORPHAN_AGE_MS, sweepOrphans } from './sweep.ts';
+
+const MINUTE_MS = 60_000;
+const FIRST_SWEEP_MS = 5000;
+const SWEEP_EVERY_MS = 6 * 60 * MINUTE_MS;
+
+/** The scheduler's work by the clock. Every step is safe when several schedulers take it at once. */
+export class Maintenance {
+  readonly #services: Services;
+  readonly #crawlId: number | null;
+  #thinAt = performance.now() + MINUTE_MS;
+  #sweepAt = performance.now() + FIRST_SWEEP_MS;
+
+  constructor(services: Services, crawlId: number | null) {
+    this.#services = services;
+    this.#crawlId = crawlId;
+  }
+
+  async everySecond(): Promise<void> {
+    const { database, queues, meter, log } = this.#services;
+    const dead = (await listWorkers(database)).filter(hasEnded);
+    if (dead.length > 0)
+      await removeWorkers(
+        database,
+        dead.map(({ id }) => id),
+      );
+    const lost = await reapLeases(database);
+    if (lost > 0) {
+      meter.leasesExpired(lost);
+      log.info({ leases: lost }, 'Took back the leases of a fetcher that is gone.');
+      queues.wake();
+    }
+    await tickClocks(database, this.#crawlId);
+    if (this.#crawlId === null && (await startDueRecrawls(database)) > 0) queues.wake();
+  }
+
+  /** While jobs are waiting, an overdue entry most likely has one among them. */
+  async resend(): Promise<void> {
+    const { database, queues } = this.#services;
+    if ((await queues.depth('parse')) > 0) return;
+    const ids = await overdueEntries(database, this.#crawlId);
+    if (ids.length > 0)
+      await queues.send(
+        'parse',
+        ids.map((id) => ({ segments: [id] })),
+      );
+  }
+
+  async tidy(stop: AbortSignal): Promise<void> {
+    const { database, archives, log } = this.#services;
+    await dropExpiredBytes(this.#services, this.#crawlId);
+    if (performance.now() >= this.#thinAt) {
+      this.#thinAt = performance.now() + MINUTE_MS;
+      await thinSamples(database);
+      await forgetSilentWorkers(database);
+      for (const id of await halfDeletedCrawls(database)) {
+        await purgeCrawl(database, id, (segments) => deleteSegments(archives, segments));
+      }
+    }
+    if (performance.now() < this.#sweepAt) return;
+    this.#sweepAt = performance.now() + SWEEP_EVERY_MS;
+    const swept = await sweepOrphans(database, await archives.writer(), new Date(Date.now() - ORPHAN_AGE_MS), stop);
+    if (swept > 0) log.info({ segments: swept }, 'Deleted segments that a crash had orphaned.');
+  }
+}
+
+/** Applies `--keep-bytes`. */
+export async function dropExpiredBytes({ database, archives }: Services, only: number | null): Promise<void> {
+  for (const crawlId of await crawlsWithOldSegments(database, only)) {
+    for (let dropped; (dropped = await dropOldSegments(database, crawlId)).length > 0;) {
+      await deleteSegments(archives, dropped);
+    }
+  }
+}

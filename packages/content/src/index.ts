@@ -1,0 +1,1 @@
+export { mainContent } from './main-content.ts';

@@ -1,0 +1,169 @@
+import dgram from 'node:dgram';
+import { once } from 'node:events';
+import net from 'node:net';
+import { DEFAULT_SETTINGS, type Settings } from '@crawlfleet/model';
+import { expect, onTestFinished, test } from 'vitest';
+import { makeCertificate } from '../../../test/support/certificates.mjs';
+import { scratchFile, scratchFolder } from '../../../test/support/scratch.ts';
+import { newAddress, page, serveSite } from '../../../test/support/site.ts';
+import { HttpClient, type Surroundings } from './client.ts';
+
+/** The client gives a response's body, or a failure's code and sentence. */
+function clientIn(surroundings: Surroundings = {}) {
+  const client = new HttpClient({ env: {}, ...surroundings });
+  onTestFinished(() => client.close());
+  return async (url: string, given: Partial<Settings> = {}) => {
+    const settings = { ...DEFAULT_SETTINGS, allowPrivate: true, ...given };
+    const plain = { trusted: false, seedHost: false, cookies: null, validators: null, wantsBody: () => true };
+    const result = await client.fetch({
+      ...plain,
+      url,
+      settings,
+      maxSize: settings.maxSize,
+      signal: new AbortController().signal,
+    });
+    return 'capture' in result
+      ? Buffer.from(result.capture.body).toString()
+      : `${result.failure.code}: ${result.failure.message}`;
+  };
+}
+
+async function serveRaw(answer: (socket: net.Socket) => void) {
+  const server = net.createServer((socket) => socket.on('error', () => {}).once('data', () => answer(socket)));
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void server.close());
+  return `http://127.0.0.1:${(server.address() as net.AddressInfo).port}/`;
+}
+
+test.each([
+  ['bare line feeds', 'HTTP/1.1 200 OK\nContent-Length: 2\n\nok', /^ok$/],
+  ['no reason and no length', 'HTTP/1.0 200\r\n\r\nok', /^ok$/],
+  [
+    'loose headers',
+    'HTTP/1.1 200 OK\r\nBad Name : \x01\r\nno colon\r\nA: b\r\n folded\r\nContent-Length: 2\r\nContent-Length: 2\r\n\r\nok',
+    /^ok$/,
+  ],
+  ['an early hint', 'HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok', /^ok$/],
+  ['a large head', `HTTP/1.1 200 OK\r\nA: ${'a'.repeat(100_000)}\r\n\r\nok`, /^ok$/],
+  ['too large a head', `HTTP/1.1 200 OK\r\nA: ${'a'.repeat(300_000)}\r\n\r\nok`, /^headers_too_large/],
+  ['a short body', 'HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nok', /^body_cut_short/],
+  ['chunks without an end', 'HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n', /^body_cut_short/],
+  ['another protocol', 'SSH-2.0-server\r\n\r\n', /^bad_response/],
+])('takes %s as a browser does', async (_, response, wanted) => {
+  expect(await clientIn()(await serveRaw((socket) => socket.end(response, 'latin1')))).toMatch(wanted);
+});
+
+test('bounds an endless body, a dripping one and silence', async () => {
+  const get = clientIn();
+  const pour = (chunk: string) => (socket: net.Socket) => {
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    const timer = setInterval(() => socket.write(chunk), 5);
+    socket.on('close', () => clearInterval(timer));
+  };
+  expect(await get(await serveRaw(pour('x'.repeat(65_536))), { maxSize: 200_000 })).toHaveLength(200_000);
+  expect(await get(await serveRaw(pour('x')), { timeout: 1500 })).toMatch(/^body_timeout/);
+  expect(await get(await serveRaw(() => {}), { timeout: 1500 })).toMatch(/^response_timeout/);
+});
+
+test('keeps a connection alive', async () => {
+  const [get, site] = [clientIn(), await serveSite({ '*': page('a') })];
+  let connections = 0;
+  site.server.on('connection', () => connections++);
+  for (const path of ['/a', '/b', '/c']) await get(site.origin + path);
+  expect(connections).toBe(1);
+});
+
+test('gives each fault of TLS its own code, and takes --ca and --insecure', async () => {
+  const [get, folder, host] = [clientIn(), scratchFolder(), newAddress()];
+  const root = makeCertificate(folder, 'root');
+  const middle = makeCertificate(folder, 'middle', { issuer: 'root' });
+  const serve = (name: string, options: object) =>
+    serveSite({ '/': page('safe') }, { host, tls: makeCertificate(folder, name, { addresses: [host], ...options }) });
+  const [chained, own, misnamed] = [
+    await serve('leaf', { issuer: 'middle' }),
+    await serve('own', {}),
+    await serve('other', { issuer: 'root', addresses: ['127.9.9.9'] }),
+  ];
+  expect(await get(chained.seed, { ca: root.cert })).toMatch(
+    /^tls_unknown_issuer.*intermediate.*--ca FILE.*--insecure/,
+  );
+  expect(await get(chained.seed, { ca: root.cert + middle.cert })).toContain('safe');
+  expect(await get(own.seed, { insecure: [host] })).toContain('safe');
+  expect(await get(own.seed)).toMatch(/^tls_self_signed/);
+  expect(await get(misnamed.seed, { ca: root.cert })).toMatch(/^tls_wrong_host/);
+  expect(await get((await serveSite({})).seed.replace('http', 'https'))).toMatch(/^tls_not_offered/);
+});
+
+test('gives each fault of DNS its own code, and guards a name that resolves to a private address', async () => {
+  const site = await serveSite({ '/': page('named') });
+  const dns = dgram.createSocket('udp4').on('message', (query, { port, address }) => {
+    const question = query.subarray(12, query.indexOf(0, 12) + 5);
+    const status = question.includes('gone') ? 3 : question.includes('broken') ? 2 : 0;
+    const record =
+      status === 0 && question.at(-3) === 1
+        ? [0xc0, 12, 0, 1, 0, 1, 0, 0, 0, 60, 0, 4, ...site.host.split('.').map(Number)]
+        : [];
+    dns.send(
+      Buffer.from([
+        query[0],
+        query[1],
+        0x81,
+        0x80 + status,
+        0,
+        1,
+        0,
+        Math.sign(record.length),
+        0,
+        0,
+        0,
+        0,
+        ...question,
+        ...record,
+      ]),
+      port,
+      address,
+    );
+  });
+  await once(dns.bind(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void dns.close());
+  const get = clientIn({
+    names: {
+      servers: [`127.0.0.1:${dns.address().port}`],
+      hostsFile: scratchFile('hosts', ''),
+      systemLookup: async () => [],
+    },
+  });
+  expect(await get(`http://inside.test:${site.port}/`, { allowPrivate: false })).toMatch(
+    /^private_address: inside.test resolves to/,
+  );
+  expect(site.requests).toEqual([]);
+  expect(await get(`http://inside.test:${site.port}/`)).toContain('named');
+  expect(await get('http://gone.test/')).toMatch(/^dns_not_found/);
+  expect(await get('http://broken.test/')).toMatch(/^dns_failed/);
+});
+
+test("goes through a proxy, with CONNECT for HTTPS, and keeps the proxy's password from the site", async () => {
+  const host = newAddress();
+  const tls = makeCertificate(scratchFolder(), 'site', { addresses: [host] });
+  const [plain, secure] = [
+    await serveSite({ '/': page('direct') }),
+    await serveSite({ '/': page('tunnelled') }, { host, tls }),
+  ];
+  const proxy = await serveSite({ [plain.seed]: page('proxied') });
+  proxy.server.on('connect', ({ url, headers }, socket) => {
+    if (url !== `${host}:${secure.port}` || headers['proxy-authorization'] !== `Basic ${btoa('me:s3cret')}`)
+      return socket.end('HTTP/1.1 407 No\r\n\r\n');
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    socket
+      .on('error', () => {})
+      .pipe(net.connect(secure.port, host).on('error', () => {}))
+      .pipe(socket);
+  });
+  const withPassword = proxy.origin.replace('//', '//me:s3cret@');
+  expect(await clientIn()(plain.seed, { proxy: withPassword })).toContain('proxied');
+  expect(await clientIn({ env: { HTTPS_PROXY: withPassword } })(secure.seed, { ca: tls.cert })).toContain('tunnelled');
+  expect(await clientIn({ env: { HTTP_PROXY: withPassword, NO_PROXY: plain.host } })(plain.seed)).toContain('direct');
+  expect(await clientIn()(secure.seed, { proxy: proxy.origin })).toMatch(/^proxy_auth/);
+  expect(await clientIn()(plain.seed, { proxy: withPassword, allowPrivate: false })).toMatch(/^private_address/);
+  expect(secure.requests[0].headers).not.toHaveProperty('proxy-authorization');
+});

@@ -1,0 +1,115 @@
+import { createHash } from 'node:crypto';
+import type { Settings } from '@crawlfleet/model';
+import { Dialer } from './dialer.ts';
+import { Exchange, type Plan } from './exchange.ts';
+import { ABORTED, failureOf } from './failures.ts';
+import type { FetchRequest, FetchResult } from './fetch-types.ts';
+import { Pool } from './pool.ts';
+import { endpointOf, proxyChoiceOf, type ProxyChoice } from './proxy.ts';
+import { crawlHeadersOf, requestHeadersOf, type CrawlHeaders } from './request-headers.ts';
+import { Resolver, type NameSources } from './resolver.ts';
+
+export type { FetchFailure } from './failures.ts';
+export type { FetchRequest, FetchResult } from './fetch-types.ts';
+
+/** What the client takes from the machine, unless told otherwise. */
+export interface Surroundings {
+  env?: NodeJS.ProcessEnv;
+  names?: NameSources;
+  maxIdleSockets?: number;
+}
+
+interface Profile {
+  /** Stands for every setting that decides whether a connection may be made. */
+  key: string;
+  headers: CrawlHeaders;
+  proxyFor: ProxyChoice;
+}
+
+/** Makes single requests: no redirects, retries or decompression. One serves a whole process. */
+export class HttpClient {
+  readonly #env: NodeJS.ProcessEnv;
+  readonly #resolver: Resolver;
+  readonly #dialer: Dialer;
+  readonly #pool: Pool;
+  readonly #profiles = new WeakMap<Settings, Profile>();
+  readonly #running = new Map<Exchange, AbortSignal>();
+  readonly #watched = new WeakSet<AbortSignal>();
+  #isClosed = false;
+
+  constructor({ env = process.env, names, maxIdleSockets }: Surroundings = {}) {
+    this.#env = { ...env };
+    this.#resolver = new Resolver(names);
+    this.#dialer = new Dialer(this.#resolver);
+    this.#pool = new Pool(maxIdleSockets);
+  }
+
+  /** Never rejects. */
+  fetch(request: FetchRequest): Promise<FetchResult> {
+    return new Promise((resolve) => {
+      if (this.#isClosed || request.signal.aborted) return resolve({ failure: ABORTED });
+      try {
+        const exchange = new Exchange(this.#planOf(request), (result) => {
+          this.#running.delete(exchange);
+          resolve(result);
+        });
+        this.#running.set(exchange, request.signal);
+        this.#watch(request.signal);
+      } catch (error) {
+        resolve({ failure: failureOf(error) });
+      }
+    });
+  }
+
+  /** Aborts what is running, and closes every connection. */
+  close(): void {
+    this.#isClosed = true;
+    for (const exchange of this.#running.keys()) exchange.fail(ABORTED);
+    this.#pool.destroy();
+    this.#resolver.close();
+  }
+
+  #planOf(request: FetchRequest): Plan {
+    const { settings, trusted } = request;
+    const profile = this.#profileOf(settings);
+    const url = new URL(request.url);
+    const target = endpointOf(url);
+    const key = `${url.protocol}${url.host} ${trusted} ${profile.key}`;
+    return {
+      request,
+      url,
+      route: { key, target, proxy: profile.proxyFor(target), trusted, settings },
+      headers: requestHeadersOf(request, url, profile.headers),
+      pool: this.#pool,
+      dialer: this.#dialer,
+    };
+  }
+
+  #profileOf(settings: Settings): Profile {
+    let profile = this.#profiles.get(settings);
+    if (!profile) {
+      const { allowPrivate, allowAddress, ca, insecure, proxy } = settings;
+      const terms = JSON.stringify([allowPrivate, allowAddress, ca, insecure, proxy]);
+      profile = {
+        key: createHash('sha256').update(terms).digest('base64').slice(0, 22),
+        headers: crawlHeadersOf(settings),
+        proxyFor: proxyChoiceOf(proxy, this.#env),
+      };
+      this.#profiles.set(settings, profile);
+    }
+    return profile;
+  }
+
+  /** One listener for each signal: adding one for each request takes time in proportion to those already there. */
+  #watch(signal: AbortSignal): void {
+    if (this.#watched.has(signal)) return;
+    this.#watched.add(signal);
+    signal.addEventListener(
+      'abort',
+      () => {
+        for (const [exchange, its] of this.#running) if (its === signal) exchange.fail(ABORTED);
+      },
+      { once: true },
+    );
+  }
+}

@@ -1,0 +1,151 @@
+import { codeOf, type Problem } from '@crawlfleet/model';
+
+/**
+ * `refused`: by the address guard. `permanent`: trying again cannot help. `unreachable`: no connection, or no answer.
+ * `transient`: the exchange broke off. `aborted`: by the caller.
+ */
+export interface FetchFailure extends Problem {
+  kind: 'refused' | 'permanent' | 'unreachable' | 'transient' | 'aborted';
+}
+
+/** Carries a failure through Node's agent and got. */
+export class FetchError extends Error {
+  readonly failure: FetchFailure;
+
+  constructor(kind: FetchFailure['kind'], code: string, message: string) {
+    super(message);
+    this.failure = { kind, code, message };
+  }
+}
+
+export const MAX_HEAD_BYTES = 256 * 1024;
+
+export const ABORTED: FetchFailure = { kind: 'aborted', code: 'aborted', message: 'The request was stopped.' };
+
+export const NOT_HTTP: FetchFailure = {
+  kind: 'permanent',
+  code: 'bad_response',
+  message: 'The server answered with something that is not valid HTTP.',
+};
+
+export const HEAD_TOO_LARGE: FetchFailure = {
+  kind: 'permanent',
+  code: 'headers_too_large',
+  message: `The response's headers are larger than ${MAX_HEAD_BYTES / 1024} KiB.`,
+};
+
+export const BODY_CUT_SHORT: FetchFailure = {
+  kind: 'transient',
+  code: 'body_cut_short',
+  message: 'The response broke off before the end of its body.',
+};
+
+export const CONNECTION_RESET: FetchFailure = {
+  kind: 'transient',
+  code: 'connection_reset',
+  message: 'The server closed the connection without an answer.',
+};
+
+/** A reset on a connection that had been idle. The server may or may not have seen the request. */
+export const STALE_CONNECTION: FetchFailure = { ...CONNECTION_RESET };
+
+export const PROXY_AUTH: FetchFailure = {
+  kind: 'permanent',
+  code: 'proxy_auth',
+  message: 'The proxy wants a valid user name and password; give them as http://USER:PASSWORD@HOST:PORT.',
+};
+
+export type Stage = 'connect' | 'response' | 'body';
+
+export function timeoutFailure(stage: Stage, timeout: number): FetchFailure {
+  const what = { connect: 'No connection was made', response: 'No answer came', body: 'The body did not end' }[stage];
+  return {
+    kind: stage === 'body' ? 'transient' : 'unreachable',
+    code: `${stage}_timeout`,
+    message: `${what} within the time limit of ${timeout / 1000} s (--timeout).`,
+  };
+}
+
+export function privateAddressError(host: string, address: string): FetchError {
+  const subject = host === address ? `${address} is` : `${host} resolves to ${address},`;
+  const remedy = 'allow it with --allow-address or --allow-private';
+  return new FetchError('refused', 'private_address', `${subject} a private address; ${remedy}.`);
+}
+
+export function connectError(error: unknown, host: string, port: number): FetchError {
+  const code = codeOf(error);
+  const place = `${host} on port ${port}`;
+  switch (code) {
+    case 'ECONNREFUSED':
+      return new FetchError('unreachable', 'connection_refused', `${place} refused the connection.`);
+    case 'ETIMEDOUT':
+      return new FetchError('unreachable', 'connect_timeout', `The connection to ${place} timed out.`);
+    case 'EHOSTUNREACH':
+    case 'ENETUNREACH':
+      return new FetchError('unreachable', 'no_route', `There is no route to ${host}.`);
+    case 'EMFILE':
+    case 'ENFILE':
+      return new FetchError(
+        'transient',
+        'too_many_open_files',
+        'This process may open no more connections; raise `ulimit -n` or lower --concurrency.',
+      );
+    default:
+      return new FetchError('unreachable', 'connection_failed', `The connection to ${place} failed (${code}).`);
+  }
+}
+
+export function tlsError(error: unknown, host: string): FetchError {
+  const code = codeOf(error) ?? 'no reason given';
+  const skip = `skip the check with --insecure ${host}`;
+  const certificate = (name: string, fault: string): FetchError =>
+    new FetchError('permanent', name, `The certificate of ${host} ${fault}.`);
+  switch (code) {
+    case 'UNABLE_TO_VERIFY_LEAF_SIGNATURE':
+    case 'UNABLE_TO_GET_ISSUER_CERT':
+    case 'UNABLE_TO_GET_ISSUER_CERT_LOCALLY':
+      return certificate(
+        'tls_unknown_issuer',
+        `has an unknown issuer, often because the server omits an intermediate certificate; give it with --ca FILE, or ${skip}`,
+      );
+    case 'DEPTH_ZERO_SELF_SIGNED_CERT':
+    case 'SELF_SIGNED_CERT_IN_CHAIN':
+      return certificate(
+        'tls_self_signed',
+        `is self-signed or from a private authority; trust it with --ca FILE, or ${skip}`,
+      );
+    case 'CERT_HAS_EXPIRED':
+      return certificate('tls_expired', `has expired; ${skip}`);
+    case 'CERT_NOT_YET_VALID':
+      return certificate('tls_not_yet_valid', `is not valid yet; check this machine's clock, or ${skip}`);
+    case 'ERR_TLS_CERT_ALTNAME_INVALID':
+      return certificate('tls_wrong_host', `is for another host; ${skip}`);
+    case 'ECONNRESET':
+    case 'EPIPE':
+    case 'ETIMEDOUT':
+    case 'ERR_SSL_TLSV1_ALERT_INTERNAL_ERROR':
+      return new FetchError('transient', 'tls_interrupted', `${host} broke off the TLS handshake.`);
+    case 'ERR_SSL_WRONG_VERSION_NUMBER':
+    case 'ERR_SSL_PACKET_LENGTH_TOO_LONG':
+      return new FetchError('permanent', 'tls_not_offered', `${host} does not speak TLS on this port; try http://.`);
+    default:
+      return /^(?:ERR_|EPROTO$)/.test(code)
+        ? new FetchError('permanent', 'tls_handshake_failed', `The TLS handshake with ${host} failed (${code}).`)
+        : certificate('tls_bad_certificate', `is not valid (${code}); ${skip}`);
+  }
+}
+
+/** For an error before a response's headers. Messages of libraries can quote a URL or a header, so only codes are shown. */
+export function failureOf(error: unknown): FetchFailure {
+  if (error instanceof FetchError) return error.failure;
+  const code = codeOf(error) ?? 'no reason given';
+  if (code === 'HPE_HEADER_OVERFLOW') return HEAD_TOO_LARGE;
+  if (code.startsWith('HPE_')) return NOT_HTTP;
+  if (code === 'ECONNRESET' || code === 'EPIPE') return CONNECTION_RESET;
+  if (code.startsWith('ERR_SSL_')) {
+    // Under TLS 1.3, a server's demand for a client certificate arrives after the handshake.
+    const kind = code.endsWith('CERTIFICATE_REQUIRED') ? 'permanent' : 'transient';
+    return { kind, code: 'tls_handshake_failed', message: `The server ended the TLS session (${code}).` };
+  }
+  return { kind: 'transient', code: 'request_failed', message: `The request failed (${code}).` };
+}

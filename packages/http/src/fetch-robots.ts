@@ -1,0 +1,64 @@
+import { isUtf8 } from 'node:buffer';
+import { headerValues, messageOf, type Capture } from '@crawlfleet/model';
+import { decodeContent } from '@crawlfleet/reader';
+import { resolveLocation } from '@crawlfleet/url';
+import { retryAfterOf } from './retry-after.ts';
+import type { FetchFailure, FetchResult } from './client.ts';
+
+/** RFC 9309 §2.5 asks for at least 500 KiB. */
+export const ROBOTS_MAX_SIZE = 512 * 1024;
+const MAX_REDIRECTS = 5;
+
+type RobotsFile = { text: string } | { failure: FetchFailure; retryAfter: number | null };
+
+/** RFC 9309 §2.3.1. Empty text means no rules; a failure means that nothing may be fetched for now. */
+export async function fetchRobots(origin: string, get: (url: string) => Promise<FetchResult>): Promise<RobotsFile> {
+  const visited = new Set<string>();
+  let url = `${origin}/robots.txt`;
+  for (let redirects = 0; redirects <= MAX_REDIRECTS && !visited.has(url); redirects++) {
+    const result = await get(url);
+    if ('failure' in result) return { failure: result.failure, retryAfter: null };
+    const { status, headers } = result.capture;
+    if (status >= 200 && status < 300) return read(result.capture);
+    if (status >= 500 || status === 429 || status < 200) {
+      return unreachable(`robots.txt answered with status ${status}.`, retryAfterOf(headers, Date.now()));
+    }
+    const next = status < 400 && resolveLocation(headerValues(headers, 'location')[0] ?? '', url);
+    if (typeof next !== 'string') break;
+    // With a new cookie, the same URL may answer differently.
+    if (result.cookiesChanged) visited.clear();
+    else visited.add(url);
+    url = next;
+  }
+  return { text: '' };
+}
+
+function read({ body, headers, truncated }: Capture): RobotsFile {
+  try {
+    const content = decodeContent(body, headers, ROBOTS_MAX_SIZE);
+    const isCut = truncated || content.truncated;
+    const text = textOf(Buffer.from(content.bytes), isCut).replaceAll('\0', '');
+    return { text };
+  } catch (error) {
+    return unreachable(`robots.txt cannot be read: ${messageOf(error)}`, null);
+  }
+}
+
+function textOf(bytes: Buffer, isCut: boolean): string {
+  const mark = bytes.toString('hex', 0, 2);
+  if (mark === 'fffe' || mark === 'feff') {
+    return textOf(Buffer.from(new TextDecoder(mark === 'fffe' ? 'utf-16le' : 'utf-16be').decode(bytes)), isCut);
+  }
+  // Half a rule is another rule.
+  const end = isCut ? Math.max(bytes.lastIndexOf('\n'), bytes.lastIndexOf('\r')) + 1 : bytes.length;
+  const lines = bytes.subarray(bytes.toString('hex', 0, 3) === 'efbbbf' ? 3 : 0, end);
+  if (isUtf8(lines)) return lines.toString();
+  // Rules match bytes, so escapes keep the meaning of a path in any charset.
+  return lines
+    .toString('latin1')
+    .replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+}
+
+function unreachable(message: string, retryAfter: number | null): RobotsFile {
+  return { failure: { kind: 'transient', code: 'robots_unreachable', message }, retryAfter };
+}

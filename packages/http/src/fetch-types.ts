@@ -1,0 +1,20 @@
+import type { Capture, Header, Settings } from '@crawlfleet/model';
+import type { HostCookies } from './cookies.ts';
+import type { FetchFailure } from './failures.ts';
+
+export interface FetchRequest {
+  url: string;
+  /** Work is cached by this object's identity: reuse it, and never change it. */
+  settings: Settings;
+  /** The host of a typed seed, which may have a private address. */
+  trusted: boolean;
+  /** Gets the crawl's --header and --cookie. */
+  seedHost: boolean;
+  cookies: HostCookies | null;
+  validators: { etag: string | null; lastModified: string | null } | null;
+  maxSize: number;
+  wantsBody(status: number, headers: Header[]): boolean;
+  signal: AbortSignal;
+}
+
+export type FetchResult = { capture: Capture; cookiesChanged: boolean } | { failure: FetchFailure };

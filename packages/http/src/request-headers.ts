@@ -1,0 +1,75 @@
+import { userAgentOf, type Header, type Settings } from '@crawlfleet/model';
+import type { FetchRequest } from './fetch-types.ts';
+import { basicAuthorizationOf } from './proxy.ts';
+
+/** The headers that follow from a crawl's settings alone. */
+export interface CrawlHeaders {
+  usual: Header[];
+  /** From --header, without Cookie. */
+  custom: Header[];
+  customNames: Set<string>;
+  cookies: string[];
+}
+
+export interface RequestHeaders {
+  /** May be stored and shown. */
+  open: Header[];
+  secret: Header[];
+}
+
+const SENDABLE = /^[\t\x20-\x7e\x80-\xff]+$/;
+
+export function crawlHeadersOf(settings: Settings): CrawlHeaders {
+  const given = settings.header.map((line): Header => {
+    const colon = line.indexOf(':');
+    return [line.slice(0, colon), line.slice(colon + 1).trim()];
+  });
+  const isCookie = ([name]: Header): boolean => name.toLowerCase() === 'cookie';
+  const custom = given.filter((header) => !isCookie(header));
+  return {
+    usual: [
+      ['User-Agent', userAgentOf(settings)],
+      ['Accept', 'text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8'],
+      ['Accept-Encoding', 'gzip, deflate, br'],
+      ['Connection', 'keep-alive'],
+    ],
+    custom,
+    customNames: new Set(custom.map(([name]) => name.toLowerCase())),
+    cookies: [
+      ...given.filter(isCookie).flatMap(([, value]) => value.split(/;\s*/).filter(Boolean)),
+      ...settings.cookie,
+    ],
+  };
+}
+
+export function requestHeadersOf(request: FetchRequest, url: URL, crawl: CrawlHeaders): RequestHeaders {
+  const { validators, seedHost } = request;
+  let open: Header[] = [['Host', url.host], ...crawl.usual];
+  // Validators come from the site, and a lenient parser lets through what may not be sent.
+  if (validators?.etag && SENDABLE.test(validators.etag)) open.push(['If-None-Match', validators.etag]);
+  if (validators?.lastModified && SENDABLE.test(validators.lastModified)) {
+    open.push(['If-Modified-Since', validators.lastModified]);
+  }
+
+  let secret: Header[] = [];
+  const authorization = basicAuthorizationOf(url);
+  if (authorization) secret.push(['Authorization', authorization]);
+  if (seedHost && crawl.custom.length > 0) {
+    const isKept = ([name]: Header): boolean => !crawl.customNames.has(name.toLowerCase());
+    open = open.filter(isKept);
+    secret = [...secret.filter(isKept), ...crawl.custom];
+  }
+
+  const pairs = request.cookies?.pairsFor(url) ?? [];
+  if (seedHost && crawl.cookies.length > 0) {
+    // A site that rotates a session's cookie expects the new value.
+    const renewed = new Set(pairs.map(cookieNameOf));
+    pairs.push(...crawl.cookies.filter((pair) => !renewed.has(cookieNameOf(pair))));
+  }
+  if (pairs.length > 0) secret.push(['Cookie', pairs.join('; ')]);
+  return { open, secret };
+}
+
+function cookieNameOf(pair: string): string | undefined {
+  return pair.split('=', 1)[0];
+}

@@ -1,0 +1,31 @@
+import type { UrlKind } from './page.ts';
+import type { Settings } from './settings.ts';
+import { hasRepeatingPath } from '@crawlfleet/url';
+
+/** The rules that leave a URL out. `strip_param` marks a queued URL that was replaced by its stripped form. */
+export type LeftOut = 'out_of_scope' | 'excluded' | 'not_included' | 'repeating_path' | 'max_depth' | 'strip_param';
+
+export interface Candidate {
+  url: string;
+  depth: number;
+  kind: UrlKind;
+}
+
+export type AdmissionRules = (candidate: Candidate, inScope: boolean) => LeftOut | null;
+
+export function admissionRules({ include, exclude, maxDepth }: Settings): AdmissionRules {
+  const included = include.map((pattern) => new RegExp(pattern));
+  const excluded = exclude.map((pattern) => new RegExp(pattern));
+  return ({ url, depth, kind }, inScope) => {
+    // A site may keep its sitemaps on another host.
+    if (!inScope && kind !== 'sitemap') return 'out_of_scope';
+    if (excluded.some((pattern) => pattern.test(url))) return 'excluded';
+    // Seeds, sitemaps and feeds are the way to the pages that --include names.
+    if (depth > 0 && kind === 'page' && included.length > 0 && !included.some((pattern) => pattern.test(url))) {
+      return 'not_included';
+    }
+    if (depth > 0 && hasRepeatingPath(url)) return 'repeating_path';
+    if (maxDepth !== null && depth > maxDepth) return 'max_depth';
+    return null;
+  };
+}

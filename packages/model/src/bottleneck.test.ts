@@ -1,0 +1,17 @@
+import { expect, test } from 'vitest';
+import { findBottleneck } from './bottleneck.ts';
+
+test.each([
+  ['politeness', { backlog: 0, hostsReady: 0 }, {}, {}],
+  ['fetchers', { backlog: 0, hostsReady: 9 }, { busy: 1 }, {}],
+  ['parsers', { backlog: 4000, hostsReady: 9 }, {}, { busy: 1 }],
+  ['database', { backlog: 4000, hostsReady: 9 }, {}, { committing: 1 }],
+])('names %s as the bottleneck', (kind, depths, fetcher, parser) => {
+  const load = { rate: 100, busy: 0.5, committing: 0.1, trouble: null };
+  const workers = [
+    { role: 'scheduler', load },
+    { role: 'fetcher', load: { ...load, ...fetcher } },
+    { role: 'parser', load: { ...load, ...parser } },
+  ] as const;
+  expect(findBottleneck({ hasRunningCrawl: true, workers: [...workers], ...depths }).kind).toBe(kind);
+});

@@ -1,0 +1,43 @@
+export { admissionRules, type LeftOut } from './admission.ts';
+export { findBottleneck, type Bottleneck } from './bottleneck.ts';
+export { builtFile, VERSION } from './build.ts';
+export { headerValues, type Capture, type Header, type Span } from './capture.ts';
+export { codeOf, CrawlfleetError, messageOf, UnavailableError, UsageError, type Problem } from './errors.ts';
+export { silentLog, type Log } from './log.ts';
+export { accepts, isFeedType, isHtml, isXhtml, mediaTypeOf } from './media-type.ts';
+export { noMeter, type Meter } from './meter.ts';
+export { NEW_ORIGIN, type OriginState } from './origin.ts';
+export { DELIBERATE_BLOCKS, needsParsing, spendsBudget, type Answer, type Outcome } from './outcome.ts';
+export {
+  afterAnswer,
+  backoffAfter,
+  connectionsFor,
+  delayFor,
+  faster,
+  LEASE_MARGIN_MS,
+  MAX_CRAWL_DELAY_MS,
+  MAX_RETRY_AFTER_MS,
+  NEW_PACE,
+  SLICE_MS,
+  slower,
+  type Pace,
+} from './pacing.ts';
+export { MAX_SITEMAP_BYTES, type ParsedPage, type UrlKind } from './page.ts';
+export { parseHost } from './parse-host.ts';
+export {
+  CHANGES,
+  CRAWL_STATES,
+  ROW_COLUMNS,
+  URL_STATES,
+  type Change,
+  type CharsetSource,
+  type CrawlState,
+  type Row,
+  type UrlState,
+} from './rows.ts';
+export { crawlName, parseSettings, settingsInput, showSettings } from './settings-input.ts';
+export { DEFAULT_CONCURRENCY, DEFAULT_SETTINGS, type Settings } from './settings.ts';
+export { formatDuration, formatSize } from './units.ts';
+export { productTokenOf, userAgentOf } from './user-agent.ts';
+export { counted, flagOf, formatCount } from './words.ts';
+export { ROLES, type Load, type Role, type Running } from './workers.ts';

@@ -1,0 +1,54 @@
+import type { Settings } from './settings.ts';
+
+/** What all crawls know of how fast a host may be asked. Times are in milliseconds. */
+export interface Pace {
+  /** The delay that a 429 or 503 asked for. It wears off with each good answer. */
+  slowdownMs: number;
+  responseMs: number | null;
+  isPrivate: boolean;
+}
+
+export const NEW_PACE: Pace = { slowdownMs: 0, responseMs: null, isPrivate: false };
+
+/** A batch starts no request after this long, which bounds the work that a crash loses. */
+export const SLICE_MS = 2000;
+/** A lease outlasts its last possible request by this much. */
+export const LEASE_MARGIN_MS = 5000;
+export const MAX_RETRY_AFTER_MS = 15 * 60_000;
+export const MAX_CRAWL_DELAY_MS = 3_600_000;
+
+const AUTO_DELAY = { least: 500, leastPrivate: 50, most: 30_000 };
+const SLOWDOWN = { first: 1000, most: 60_000, decay: 0.7, negligible: 50 };
+const MAX_BACKOFF_MS = 5 * 60_000;
+
+function ownDelay({ delay }: Settings, { responseMs, isPrivate }: Pace): number {
+  if (delay !== 'auto') return delay;
+  const least = isPrivate ? AUTO_DELAY.leastPrivate : AUTO_DELAY.least;
+  return Math.min(Math.max(2 * (responseMs ?? 0), least), AUTO_DELAY.most);
+}
+
+export function delayFor(settings: Settings, pace: Pace, crawlDelay: number): number {
+  return Math.max(ownDelay(settings, pace), pace.slowdownMs, crawlDelay);
+}
+
+export function connectionsFor(settings: Settings, pace: Pace, crawlDelay: number): number {
+  return pace.slowdownMs > 0 || crawlDelay > ownDelay(settings, pace) ? 1 : settings.connectionsPerHost;
+}
+
+export function afterAnswer(pace: Pace, responseMs: number, isPrivate: boolean): Pace {
+  return { ...pace, isPrivate, responseMs: 0.7 * (pace.responseMs ?? responseMs) + 0.3 * responseMs };
+}
+
+export function slower(pace: Pace): Pace {
+  return { ...pace, slowdownMs: Math.min(Math.max(2 * pace.slowdownMs, SLOWDOWN.first), SLOWDOWN.most) };
+}
+
+export function faster(pace: Pace): Pace {
+  const slowdownMs = pace.slowdownMs * SLOWDOWN.decay;
+  return { ...pace, slowdownMs: slowdownMs < SLOWDOWN.negligible ? 0 : slowdownMs };
+}
+
+/** The wait after so many failures: 1 s, 4 s, 16 s and so on. */
+export function backoffAfter(failures: number): number {
+  return Math.min(1000 * 4 ** (failures - 1), MAX_BACKOFF_MS);
+}

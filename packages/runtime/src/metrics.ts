@@ -1,0 +1,100 @@
+import { CRAWL_STATES, ROLES, URL_STATES, type Meter } from '@crawlfleet/model';
+import { fleetStatus, fleetTotals } from '@crawlfleet/store';
+import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import type { Services } from './services.ts';
+
+/** A process's metrics. Counters are its own work; gauges describe the whole fleet, and are read when scraped. */
+export class Metrics implements Meter {
+  readonly #registry = new Registry();
+  readonly #fleet = new Registry();
+  readonly #requests = this.#histogram(
+    'fetch_seconds',
+    'Time from a request to the end of its response',
+    [0.01, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 10, 30],
+  );
+  readonly #parsing = this.#histogram(
+    'parse_seconds',
+    'Parsing time for a page, as the mean of each segment',
+    [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.05, 0.25, 1],
+  );
+  readonly #bytes = this.#counter('fetched_bytes_total', 'Body bytes received');
+  readonly #outcomes = this.#counter('outcomes_total', 'URLs that fetchers settled', ['state', 'code']);
+  readonly #pages = this.#counter('parsed_pages_total', 'Outcomes that parsers read');
+  readonly #expired = this.#counter('expired_leases_total', 'Leases taken back from lost fetchers');
+  readonly #up = this.#gauge('dependency_up', 'Whether this process reached the server when scraped', ['dependency']);
+  readonly #jobs = this.#gauge('queue_jobs', 'Jobs that wait in a queue', ['queue']);
+  readonly #backlog = this.#gauge('backlog_pages', 'Outcomes that wait for a parser');
+  readonly #hosts = this.#gauge('hosts', 'Hosts that are leased, ready, or waiting out a delay', ['state']);
+  readonly #workers = this.#gauge('workers', 'Live workers', ['role']);
+  readonly #crawls = this.#gauge('crawls', 'Crawls', ['state']);
+  readonly #urls = this.#gauge('urls', 'Rows of all crawls', ['state']);
+  readonly #stored = this.#gauge('stored_bytes', 'Raw bytes in the archives');
+
+  constructor() {
+    collectDefaultMetrics({ register: this.#registry, prefix: 'crawlfleet_' });
+    // Gauges whose names end in _total, which Prometheus's own lint refuses.
+    for (const what of ['handles', 'requests', 'resources']) {
+      this.#registry.removeSingleMetric(`crawlfleet_nodejs_active_${what}_total`);
+    }
+    this.#outcomes.inc({ state: 'done', code: '' }, 0);
+  }
+
+  get contentType(): string {
+    return this.#registry.contentType;
+  }
+
+  fetched(seconds: number, bytes: number): void {
+    this.#requests.observe(seconds);
+    this.#bytes.inc(bytes);
+  }
+
+  settled(state: string, code: string): void {
+    this.#outcomes.inc({ state, code });
+  }
+
+  parsed(pages: number, seconds: number): void {
+    this.#pages.inc(pages);
+    if (seconds > 0) this.#parsing.observe(seconds / pages);
+  }
+
+  leasesExpired(count: number): void {
+    this.#expired.inc(count);
+  }
+
+  /** With a server away, its gauges are left out and `dependency_up` says so. */
+  async render({ database, queues }: Pick<Services, 'database' | 'queues'>): Promise<string> {
+    const [store, depths] = await Promise.all([
+      Promise.all([fleetStatus(database), fleetTotals(database)]).catch(() => null),
+      Promise.all([queues.depth('fetch'), queues.depth('parse')]).catch(() => null),
+    ]);
+    this.#fleet.resetMetrics();
+    this.#up.set({ dependency: 'database' }, Number(store !== null));
+    this.#up.set({ dependency: 'queues' }, Number(depths !== null));
+    if (depths)
+      for (const [index, queue] of ['fetch', 'parse'].entries()) this.#jobs.set({ queue }, depths[index] ?? 0);
+    if (store) {
+      const [fleet, totals] = store;
+      this.#backlog.set(fleet.backlog);
+      this.#stored.set(totals.storedBytes);
+      const hosts = { leased: fleet.hostsLeased, ready: fleet.hostsReady, waiting: fleet.hostsWaiting };
+      for (const [state, count] of Object.entries(hosts)) this.#hosts.set({ state }, count);
+      for (const role of ROLES)
+        this.#workers.set({ role }, fleet.workers.filter((each) => each.alive && each.role === role).length);
+      for (const state of CRAWL_STATES) this.#crawls.set({ state }, totals.crawls[state] ?? 0);
+      for (const state of URL_STATES) this.#urls.set({ state }, totals.urls[state] ?? 0);
+    } else for (const gauge of [this.#backlog, this.#stored]) gauge.remove();
+    return `${await this.#registry.metrics()}\n${await this.#fleet.metrics()}`;
+  }
+
+  #counter(name: string, help: string, labelNames: string[] = []): Counter {
+    return new Counter({ name: `crawlfleet_${name}`, help, labelNames, registers: [this.#registry] });
+  }
+
+  #histogram(name: string, help: string, buckets: number[]): Histogram {
+    return new Histogram({ name: `crawlfleet_${name}`, help, buckets, registers: [this.#registry] });
+  }
+
+  #gauge(name: string, help: string, labelNames: string[] = []): Gauge {
+    return new Gauge({ name: `crawlfleet_${name}`, help, labelNames, registers: [this.#fleet] });
+  }
+}

@@ -1,0 +1,83 @@
+import type { Database, Sql } from '../database/database.ts';
+import { withCrawlTransaction, type CrawlTransaction } from '../transaction/crawl-transaction.ts';
+import { recrawlRange, reparseRange, retryRange, type Range, type RetryFilter } from './ranges.ts';
+import { reapplyRules } from './reapply-rules.ts';
+
+/**
+ * A change to all of a crawl's URLs, done a chunk at a time and stored in the table `chores`.
+ * `readmit` follows a wider scope, and `rejudge` any change of the rules.
+ */
+export type BulkTaskKind = 'readmit' | 'rejudge' | 'retry' | 'recrawl' | 'reparse';
+
+const CHUNK = 2000;
+/** A reparse feeds the backlog no further than this, so that it never holds up the fetchers. */
+const REPARSE_BACKLOG = 2000;
+
+export async function addBulkTask(
+  { sql, crawl }: CrawlTransaction,
+  kind: BulkTaskKind,
+  filter: RetryFilter = {},
+): Promise<void> {
+  const statement = 'INSERT INTO chores (crawl_id, kind, filter) VALUES ($1, $2, $3)';
+  await sql.query(statement, [crawl.id, kind, JSON.stringify(filter)]);
+}
+
+const NEXT = `
+  SELECT id, kind, filter, after_url_id AS after FROM chores
+  WHERE crawl_id = $1 AND (kind <> 'reparse' OR $2 AND (SELECT coalesce(sum(size), 0) FROM backlog) < ${REPARSE_BACKLOG})
+  ORDER BY id LIMIT 1`;
+
+/** Does a chunk of the crawl's oldest task. Gives how many URLs that queued, or null if there was nothing to do. */
+export async function runBulkTaskChunk(
+  database: Database,
+  crawlId: number,
+  { reparse = true } = {},
+): Promise<number | null> {
+  const queued = await withCrawlTransaction(database, crawlId, async (transaction) => {
+    const { sql, crawl } = transaction;
+    type BulkTask = { id: number; kind: BulkTaskKind; filter: RetryFilter; after: number };
+    const [task] = await sql.query<BulkTask>(NEXT, [crawlId, reparse]);
+    if (!task) return null;
+    const range: Range = [crawlId, task.after, task.after + CHUNK];
+    if (task.kind === 'retry') await retryRange(transaction, range, task.filter);
+    else if (task.kind === 'recrawl') await recrawlRange(transaction, range);
+    else if (task.kind === 'reparse') await reparseRange(transaction, range);
+    else await reapplyRules(transaction, range, task.kind === 'readmit');
+    if (task.after + CHUNK >= crawl.lastUrlId) await sql.query('DELETE FROM chores WHERE id = $1', [task.id]);
+    else await sql.query('UPDATE chores SET after_url_id = $2 WHERE id = $1', [task.id, task.after + CHUNK]);
+    if (transaction.enqueued > 0) await reopen(transaction);
+    return transaction.enqueued;
+  });
+  return queued ?? null;
+}
+
+/** Does all but a reparse, which needs parsers. A scheduler finishes what a killed command leaves. */
+export async function finishBulkTasks(database: Database, crawlId: number): Promise<number> {
+  let total = 0;
+  for (let queued; (queued = await runBulkTaskChunk(database, crawlId, { reparse: false })) !== null;) total += queued;
+  return total;
+}
+
+/** Lets a finished crawl run again. */
+export async function reopen({ sql, crawl }: CrawlTransaction): Promise<void> {
+  if (crawl.state !== 'finished') return;
+  await sql.query(`UPDATE crawls SET state = 'running', reason = NULL, ended_at = NULL WHERE id = $1`, [crawl.id]);
+}
+
+export interface PendingWork {
+  crawlId: number;
+  hasBulkTasks: boolean;
+  hasFixes: boolean;
+}
+
+/** Crawls in any state that have bulk tasks or depth fixes. */
+export function listPendingWork(sql: Sql, crawlId: number | null): Promise<PendingWork[]> {
+  return sql.query<PendingWork>(
+    `SELECT * FROM (
+       SELECT id AS "crawlId", id IN (SELECT crawl_id FROM chores) AS "hasBulkTasks",
+              (SELECT min(url_id) FROM depth_fixes WHERE crawl_id = c.id) IS NOT NULL AS "hasFixes"
+       FROM crawls c WHERE state <> 'deleting' AND ($1::integer IS NULL OR id = $1)) pending
+     WHERE "hasBulkTasks" OR "hasFixes"`,
+    [crawlId],
+  );
+}

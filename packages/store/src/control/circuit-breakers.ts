@@ -1,0 +1,11 @@
+import type { Sql } from '../database/database.ts';
+
+/** Closes the open circuit breakers of one host, or of all. The keys are those of `StoredOrigin`. */
+export async function resetCircuitBreakers(sql: Sql, crawlId: number, host: string | null): Promise<void> {
+  await sql.query(
+    `UPDATE origins SET aside = NULL, state = (state::jsonb
+       || '{"aside": null, "silences": 0, "refusals": 0, "robotsFailures": 0, "robotsDueAt": 0}')::json
+     WHERE crawl_id = $1 AND aside IS NOT NULL AND ($2::text IS NULL OR host = $2)`,
+    [crawlId, host],
+  );
+}

@@ -1,0 +1,24 @@
+import { addBulkTask } from '../bulk-tasks/bulk-tasks.ts';
+import type { Crawl } from '../crawls.ts';
+import type { Database, Sql } from '../database/database.ts';
+import { control } from './lifecycle.ts';
+
+export function startReparse(database: Database, crawl: Crawl): Promise<void> {
+  return control(database, crawl, async (transaction) => {
+    await transaction.sql.query(
+      `WITH restarted AS (DELETE FROM chores WHERE crawl_id = $1 AND kind = 'reparse')
+       DELETE FROM counters WHERE crawl_id = $1 AND facet = 'reparse'`,
+      [crawl.id],
+    );
+    await addBulkTask(transaction, 'reparse');
+  });
+}
+
+/** Whether parsers still have work for the crawl. */
+export async function isParsing(sql: Sql, crawlId: number): Promise<boolean> {
+  const work = await sql.query(
+    `SELECT FROM chores WHERE crawl_id = $1 AND kind = 'reparse' UNION ALL SELECT FROM backlog WHERE crawl_id = $1 LIMIT 1`,
+    [crawlId],
+  );
+  return work.length > 0;
+}

@@ -1,0 +1,73 @@
+import type { Settings } from '@crawlfleet/model';
+import { withDefaults, type StopReason } from '../crawls.ts';
+import type { Sql } from '../database/database.ts';
+import { WORKER_SILENCE_MS } from '../workers.ts';
+
+/** A running crawl, as the scheduler needs to see it. All of it comes from one snapshot. */
+export interface Progress {
+  id: number;
+  settings: Settings;
+  round: number;
+  hasUrls: boolean;
+  done: number;
+  /** New pages that leases and the backlog may yet bring. */
+  promised: number;
+  leases: number;
+  backlog: number;
+  storedBytes: number;
+  runningMs: number;
+  /** Some host has a URL that is due, now or later. */
+  hasDue: boolean;
+  hasFixes: boolean;
+  bulkTasks: string[];
+}
+
+export interface Snapshot {
+  crawls: Progress[];
+  offers: number;
+  backlog: number;
+  /** Each live fetcher's concurrency. */
+  fetchers: number[];
+  parsers: number;
+}
+
+const counter = (facet: string, value: string): string =>
+  `coalesce((SELECT count FROM counters WHERE crawl_id = c.id AND facet = '${facet}' AND value = '${value}'), 0)`;
+
+const LIVE = `seen_at > now() - interval '${WORKER_SILENCE_MS} ms'`;
+
+const SNAPSHOT = `
+  SELECT (SELECT count(*) FROM leases WHERE worker IS NULL) AS offers,
+    (SELECT coalesce(sum(size), 0) FROM backlog) AS backlog,
+    to_json(ARRAY(SELECT capacity FROM workers WHERE role = 'fetcher' AND ${LIVE})) AS fetchers,
+    (SELECT count(*) FROM workers WHERE role = 'parser' AND ${LIVE}) AS parsers,
+    (SELECT coalesce(json_agg(progress), '[]') FROM (
+      SELECT c.id, c.settings, c.round, c.last_url_id > 0 AS "hasUrls", ${counter('state', 'done')} AS done,
+        l.allowance + b.pages AS promised, l.count AS leases, b.size AS backlog,
+        ${counter('total', 'storedBytes')} + b.bytes AS "storedBytes",
+        coalesce((SELECT running_ms FROM clocks WHERE crawl_id = c.id), 0) AS "runningMs",
+        (SELECT min(due_at) FROM queues WHERE crawl_id = c.id AND due_at IS NOT NULL AND held_by IS NULL) IS NOT NULL
+          AS "hasDue",
+        (SELECT min(url_id) FROM depth_fixes WHERE crawl_id = c.id) IS NOT NULL AS "hasFixes",
+        ARRAY(SELECT kind FROM chores WHERE crawl_id = c.id) AS "bulkTasks"
+      FROM crawls c,
+        LATERAL (SELECT count(*), coalesce(sum(allowance), 0) AS allowance FROM leases WHERE crawl_id = c.id) l,
+        LATERAL (
+          SELECT coalesce(sum(size), 0) AS size, coalesce(sum(pages), 0) AS pages, coalesce(sum(new_bytes), 0) AS bytes
+          FROM backlog WHERE crawl_id = c.id) b
+      WHERE c.state = 'running' AND ($1::integer IS NULL OR c.id = $1)) progress) AS crawls`;
+
+/** Of one crawl, or with null of all. */
+export async function takeSnapshot(sql: Sql, crawlId: number | null): Promise<Snapshot> {
+  const [snapshot] = await sql.query<Snapshot>(SNAPSHOT, [crawlId]);
+  if (!snapshot) throw new Error('The snapshot gave no row.');
+  for (const crawl of snapshot.crawls) crawl.settings = withDefaults(crawl.settings);
+  return snapshot;
+}
+
+/** The limit after which the crawl starts nothing new. */
+export function limitReached({ settings, done, runningMs, storedBytes }: Progress): StopReason | null {
+  if (runningMs >= (settings.maxTime ?? Infinity)) return 'maxTime';
+  if (done >= (settings.maxPages ?? Infinity)) return 'maxPages';
+  return storedBytes >= (settings.maxStorage ?? Infinity) ? 'maxStorage' : null;
+}

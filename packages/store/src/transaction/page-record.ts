@@ -1,0 +1,103 @@
+import type { Change, Outcome, ParsedPage, UrlState } from '@crawlfleet/model';
+import type { CrawlTransaction } from './crawl-transaction.ts';
+
+/** A row of `pages`, under its columns' names. */
+export interface PageRecord {
+  url_id: number;
+  crawl_id: number;
+  state: UrlState;
+  attempts: number;
+  code?: string | null;
+  sentence?: string | null;
+  change?: Change | null;
+  fetched_at?: string | null;
+  status?: number | null;
+  content_type?: string | null;
+  bytes?: number | null;
+  location?: string | null;
+  etag?: string | null;
+  last_modified?: string | null;
+  set_cookie: boolean;
+  segment_id?: number | null;
+  span_offset?: number | null;
+  span_length?: number | null;
+  title?: string | null;
+  charset?: string | null;
+  charset_source?: string | null;
+  canonical?: string | null;
+  lang?: string | null;
+  digest?: string | null;
+  text_hash?: string | null;
+  fields?: Record<string, string[]> | null;
+  truncated: boolean;
+  noindex: boolean;
+  nofollow: boolean;
+  needs_javascript: boolean;
+  link_step: number;
+  links: number[];
+}
+
+export function newPage(crawlId: number, segmentId: number | null, state: UrlState, outcome: Outcome): PageRecord {
+  const { answer, problem, span } = outcome;
+  return {
+    url_id: outcome.urlId,
+    crawl_id: crawlId,
+    state,
+    attempts: outcome.attempts,
+    code: problem?.code,
+    sentence: problem?.message,
+    fetched_at: answer?.fetchedAt,
+    status: answer?.status,
+    content_type: answer?.contentType ?? undefined,
+    bytes: answer?.bytes,
+    location: answer?.location ?? undefined,
+    etag: answer?.etag ?? undefined,
+    last_modified: answer?.lastModified ?? undefined,
+    set_cookie: answer?.setCookie ?? false,
+    segment_id: span && segmentId,
+    span_offset: span?.offset,
+    span_length: span?.length,
+    truncated: answer?.truncated ?? false,
+    noindex: false,
+    nofollow: false,
+    needs_javascript: false,
+    link_step: state === 'redirected' ? 0 : 1,
+    links: [],
+  };
+}
+
+export function fillIn(page: PageRecord, parsed: ParsedPage): PageRecord {
+  page.title = parsed.title;
+  page.charset = parsed.charset;
+  page.charset_source = parsed.charsetSource;
+  page.canonical = parsed.canonical ?? undefined;
+  page.lang = parsed.lang ?? undefined;
+  page.digest = parsed.digest;
+  page.text_hash = parsed.textHash;
+  page.fields = parsed.fields ?? undefined;
+  page.truncated = parsed.truncated;
+  page.noindex = parsed.noindex;
+  page.nofollow = parsed.nofollow;
+  page.needs_javascript = parsed.needsJavaScript;
+  page.link_step = parsed.sitemaps.length > 0 ? 0 : 1;
+  return page;
+}
+
+/** What a recrawl calls the step from one page to the next. `unreachable` keeps the earlier one. */
+export function changeOf(before: PageRecord | null, after: PageRecord): Change | null {
+  if (before?.state !== 'done') return after.state === 'done' ? 'new' : null;
+  if (after.state === 'done') return after.text_hash === before.text_hash ? 'unchanged' : 'changed';
+  if (after.status === 404 || after.status === 410) return 'gone';
+  return after.state === 'failed' || after.state === 'blocked' ? 'unreachable' : 'changed';
+}
+
+/** Adds a page to the counters, or with -1 takes it away. No page counts as a queued URL. */
+export function countPage(transaction: CrawlTransaction, page: PageRecord | null, delta: number): void {
+  transaction.count('state', page?.state ?? 'queued', delta);
+  if (!page) return;
+  transaction.count('code', page.code ?? null, delta);
+  transaction.count('charset', page.charset ?? null, delta);
+  transaction.count('change', page.change ?? null, delta);
+  if (page.needs_javascript) transaction.count('total', 'needsJavaScript', delta);
+  if (page.nofollow) transaction.count('total', 'nofollow', delta);
+}

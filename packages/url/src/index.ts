@@ -1,0 +1,18 @@
+export { isAllowedAddress, isCidr, isInRange, isPrivateAddress } from './address.ts';
+export { AutomaticName } from './automatic-name.ts';
+export { domainOf, siteOf } from './domain.ts';
+export { readableHost, readableUrl, urlParts } from './readable-url.ts';
+export { parseRobots, type Robots } from './robots.ts';
+export { foldersOf, rootOf } from './scope.ts';
+export { looksRandom, urlPattern } from './url-pattern.ts';
+export {
+  hasRepeatingPath,
+  hostOf,
+  MAX_URL_BYTES,
+  originOf,
+  parseSeed,
+  resolveLocation,
+  resolveUrl,
+  withoutPassword,
+  type UrlRefusal,
+} from './url.ts';
