@@ -1,4 +1,4 @@
-import type { ParsedPage, Problem, Span, UrlKind } from '@crawlfleet/model';
+import type { ParsedPage, Problem, Settings, Span, UrlKind } from '@crawlfleet/model';
 import type { ReadSettings, Trap } from '@crawlfleet/reader';
 
 export interface StoredRecord {
@@ -11,7 +11,7 @@ export interface StoredRecord {
 /** What a thread is given. The segment's bytes move to it, and are not copied. */
 export interface Task {
   crawlId: number;
-  settings: ReadSettings;
+  settings: ReadSettings & Pick<Settings, 'extract'>;
   segment: Uint8Array;
   records: StoredRecord[];
 }

@@ -1,5 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { unpackCapture } from '@crawlfleet/archive';
+import { extractFields } from '@crawlfleet/content';
 import { CrawlfleetError, messageOf } from '@crawlfleet/model';
 import { readPage, TrapWatch } from '@crawlfleet/reader';
 import { LRUCache } from 'lru-cache';
@@ -16,7 +17,8 @@ async function read({ crawlId, settings, segment, records }: Task): Promise<Task
     Atomics.store(current, 0, index);
     try {
       const capture = unpackCapture(segment.subarray(span.offset, span.offset + span.length));
-      const page = await readPage(capture, kind, settings);
+      const page = readPage(capture, kind, settings);
+      page.fields = await extractFields(capture, settings);
       const trap =
         isNew &&
         kind === 'page' &&

@@ -2,7 +2,7 @@
 import { isIP } from 'node:net';
 import { deleteSegments } from '@crawlfleet/archive';
 import { UsageError, type Settings } from '@crawlfleet/model';
-import { checkExtract } from '@crawlfleet/reader';
+import { checkExtract } from '@crawlfleet/content';
 import {
   addSeeds,
   cancelCrawl,

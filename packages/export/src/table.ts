@@ -1,3 +1,4 @@
+import { loadMainContent } from '@crawlfleet/content';
 import { decodePage } from '@crawlfleet/reader';
 import { streamRows, type StoredRow } from '@crawlfleet/store';
 import { stringify } from 'csv-stringify/sync';
@@ -22,7 +23,7 @@ export function csvLines(rows: unknown[][]): string {
 }
 
 async function contentOf(source: Source, stored: StoredRow, forms: string[]): Promise<Values | null> {
-  const { mainContent } = await import('@crawlfleet/content');
+  const { mainContent } = await loadMainContent();
   const capture = await captureOf(source, stored);
   const page = capture && decodePage(capture, source.crawl.settings);
   return page && mainContent(page.html, stored.row.url, forms);

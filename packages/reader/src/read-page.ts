@@ -1,20 +1,17 @@
 import { hash } from 'node:crypto';
 import { MAX_SITEMAP_BYTES, type Capture, type ParsedPage, type Settings, type UrlKind } from '@crawlfleet/model';
 import { resolveUrl } from '@crawlfleet/url';
-import { decode } from './charset/decode.ts';
 import { type Content, gunzipIfPacked } from './content-coding.ts';
 import { charsetOf, contentOf, orEmpty } from './decode-page.ts';
 import { canonicalFromHeaders, robotsRules } from './directives.ts';
-import { extractFields } from './fields.ts';
 import { isListingRoot, type ListingFormat, readListing } from './listings.ts';
 import { Markup } from './markup/markup.ts';
 import { readHtml, shortHash } from './read-html.ts';
 import { isBinary, pageSyntax, ROOT_SEARCH_BYTES, rootElement } from './sniff.ts';
 
-export type ReadSettings = Pick<Settings, 'encoding' | 'extract' | 'maxSize' | 'sitemaps' | 'stripParam'>;
+export type ReadSettings = Pick<Settings, 'encoding' | 'maxSize' | 'sitemaps' | 'stripParam'>;
 
-/** Reads one response. It is asynchronous only so that cheerio is loaded when `--extract` needs it. */
-export async function readPage(capture: Capture, kind: UrlKind, settings: ReadSettings): Promise<ParsedPage> {
+export function readPage(capture: Capture, kind: UrlKind, settings: ReadSettings): ParsedPage {
   const content = contentOf(capture, settings.maxSize);
   const format = settings.sitemaps ? listingFormat(content, kind) : null;
   if (format !== null) return readListingPage(capture, format, settings);
@@ -24,7 +21,7 @@ export async function readPage(capture: Capture, kind: UrlKind, settings: ReadSe
 
   const isXml = syntax === 'xhtml';
   const { charset, source } = charsetOf(capture, content.bytes, isXml, settings);
-  const page: ParsedPage = {
+  return {
     charset,
     charsetSource: source,
     sitemaps: [],
@@ -33,10 +30,6 @@ export async function readPage(capture: Capture, kind: UrlKind, settings: ReadSe
     fields: null,
     ...readHtml(capture, new Markup(content.bytes, charset, isXml), settings),
   };
-  if (settings.extract.length > 0) {
-    page.fields = await extractFields(decode(content.bytes, charset), settings.extract, isXml);
-  }
-  return page;
 }
 
 // SHA-1 is what web archives index by, and without special instructions it takes a third of the time of SHA-256.

@@ -35,7 +35,7 @@ export function captureOf(body: string | Uint8Array, served: Served = {}): Captu
   };
 }
 
-export function read(
+export async function read(
   body: string | Uint8Array,
   options: Served & Partial<Settings> & { kind?: UrlKind } = {},
 ): Promise<ParsedPage> {

@@ -10,7 +10,7 @@ import {
   UsageError,
   type Settings,
 } from '@crawlfleet/model';
-import { checkExtract } from '@crawlfleet/reader';
+import { checkExtract } from '@crawlfleet/content';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { LOG_LEVELS } from './logs.ts';
 import { DEFAULT_DATA_DIR } from './connection.ts';

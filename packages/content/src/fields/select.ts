@@ -2,7 +2,7 @@ import vm from 'node:vm';
 import { load } from 'cheerio/slim';
 import type { Htmlparser2TreeAdapterMap as Tree } from 'parse5-htmlparser2-tree-adapter';
 import { messageOf } from '@crawlfleet/model';
-import { collapseSpaces, cutText } from '../text.ts';
+import { collapseSpaces, cutText } from '@crawlfleet/reader';
 import { parseTree } from './tree.ts';
 
 export const MAX_FIELD_MATCHES = 1000;

@@ -1,10 +1,14 @@
 import { expect, test } from 'vitest';
-import { checkExtract } from './fields.ts';
+import { checkExtract, extractFields } from './fields.ts';
 import { MAX_FIELD_LENGTH, MAX_FIELD_MATCHES, selectFields } from './fields/select.ts';
 import { MAX_TREE_DEPTH, MAX_TREE_ELEMENTS } from './fields/tree.ts';
-import { read } from './test-pages.ts';
 
-const fieldsOf = async (html, ...extract) => (await read(html, { extract })).fields;
+const read = (html, type, extract) =>
+  extractFields(
+    { url: 'http://example.org/', headers: [['Content-Type', `${type}; charset=utf-8`]], body: Buffer.from(html) },
+    { encoding: [], maxSize: 2 ** 24, extract },
+  );
+const fieldsOf = (html, ...extract) => read(html, 'text/html', extract);
 
 test('gives text and attributes from the tree that a browser builds', async () => {
   const html = '<h1> A\n<b>&amp;</b> B</h1><table><tr><td>1<td>2</table><a>x</a><a href="mailto:a@b" data-Id=7>y</a>';
@@ -21,11 +25,8 @@ test('gives text and attributes from the tree that a browser builds', async () =
 });
 
 test('reads XHTML', async () => {
-  const page = await read('<html><script/><p>&eacute;<![CDATA[<]]></p></html>', {
-    type: 'application/xhtml+xml',
-    extract: ['p=p'],
-  });
-  expect(page.fields).toEqual({ p: ['é<'] });
+  const fields = await read('<html><script/><p>&eacute;<![CDATA[<]]></p></html>', 'application/xhtml+xml', ['p=p']);
+  expect(fields).toEqual({ p: ['é<'] });
 });
 
 test.each([

@@ -1,5 +1,6 @@
 // --extract NAME=SELECTOR[@ATTRIBUTE]. cheerio is loaded only when there is one.
-import { UsageError } from '@crawlfleet/model';
+import { UsageError, type Capture, type Settings } from '@crawlfleet/model';
+import { decodePage } from '@crawlfleet/reader';
 import type { FieldSpec } from './fields/select.ts';
 
 const NAME = /^\s*([^=\s[\]]+)\s*=/;
@@ -25,14 +26,15 @@ export async function checkExtract(specs: string[]): Promise<void> {
   }
 }
 
-/** Null when the page takes too long. */
+/** Null when there are no fields, or the page is not HTML, or it takes too long. */
 export async function extractFields(
-  html: string,
-  specs: string[],
-  isXhtml: boolean,
+  capture: Capture,
+  settings: Pick<Settings, 'encoding' | 'extract' | 'maxSize'>,
 ): Promise<Record<string, string[]> | null> {
+  const page = settings.extract.length > 0 ? decodePage(capture, settings) : null;
+  if (page === null) return null;
   const { selectFields } = await import('./fields/select.ts');
-  return selectFields(html, specs.map(parseSpec), isXhtml);
+  return selectFields(page.html, settings.extract.map(parseSpec), page.isXhtml);
 }
 
 function parseSpec(spec: string): FieldSpec {
