@@ -1,4 +1,4 @@
-import { needsParsing, type Outcome, type Problem, type Settings } from '@crawlfleet/model';
+import { needsParsing, pickSettings, type Outcome, type Problem, type Settings } from '@crawlfleet/model';
 import type { BacklogEntry, ParsedEntry, Result } from '@crawlfleet/store';
 import type { Reading } from './task.ts';
 import type { Threads } from './threads.ts';
@@ -10,13 +10,13 @@ export function crashProblem(cause: string): Problem {
 /** Reads an entry's pages. One that ends its thread fails alone, and the rest are read again without it. */
 export async function readEntry(
   entry: BacklogEntry,
-  { encoding, extract, maxSize, sitemaps, stripParam }: Settings,
+  crawlSettings: Settings,
   threads: Threads,
   loadSegment: () => Promise<Uint8Array | null>,
 ): Promise<ParsedEntry & { seconds: number }> {
   const readings = new Map<Outcome, Reading>();
   const unread = entry.outcomes.filter(needsParsing);
-  const settings = { encoding, extract, maxSize, sitemaps, stripParam };
+  const settings = pickSettings(crawlSettings, 'reading');
   for (let segment; unread.length > 0 && (segment = await loadSegment());) {
     const records = unread.map(({ span = { offset: 0, length: 0 }, kind, revisit }) => ({
       span,

@@ -1,7 +1,7 @@
 // What the API and the dashboard's forms both do.
 import { isIP } from 'node:net';
 import { deleteSegments } from '@crawlfleet/archive';
-import { UsageError, type Settings } from '@crawlfleet/model';
+import { settingReachingPrivate, UsageError, type Settings } from '@crawlfleet/model';
 import { checkExtract } from '@crawlfleet/content';
 import {
   addSeeds,
@@ -19,17 +19,11 @@ export const MOVES = { pause: pauseCrawl, resume: resumeCrawl, cancel: cancelCra
 
 const NEEDS_FLAG = 'Private addresses need `serve --allow-private`.';
 
-/** A proxy counts too: the address guard cannot see behind one. */
 export async function checkedSettings(
   { allowPrivate }: Context,
   settings: Partial<Settings>,
 ): Promise<Partial<Settings>> {
-  const reaches = {
-    allowPrivate: settings.allowPrivate,
-    allowAddress: settings.allowAddress?.length,
-    proxy: settings.proxy,
-  };
-  const [field] = Object.entries(reaches).find(([, value]) => value) ?? [];
+  const field = settingReachingPrivate(settings);
   if (field && !allowPrivate) throw new UsageError('private_address', NEEDS_FLAG, field);
   await checkExtract(settings.extract ?? []);
   return settings;

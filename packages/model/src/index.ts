@@ -2,6 +2,8 @@ export { admissionRules, type LeftOut } from './admission.ts';
 export { findBottleneck, type Bottleneck } from './bottleneck.ts';
 export { builtFile, VERSION } from './build.ts';
 export { headerValues, type Capture, type Header, type Span } from './capture.ts';
+export type { Config } from './config.ts';
+export { MAX_NAME_LENGTH, parseCrawlName } from './crawl-name.ts';
 export { codeOf, CrawlfleetError, messageOf, UnavailableError, UsageError, type Problem } from './errors.ts';
 export { silentLog, type Log } from './log.ts';
 export { accepts, isFeedType, isHtml, isXhtml, mediaTypeOf } from './media-type.ts';
@@ -35,9 +37,20 @@ export {
   type Row,
   type UrlState,
 } from './rows.ts';
-export { crawlName, parseSettings, settingsInput, showSettings } from './settings-input.ts';
-export { DEFAULT_CONCURRENCY, DEFAULT_SETTINGS, type Settings } from './settings.ts';
-export { formatDuration, formatSize } from './units.ts';
+export type { Declaration, Effect } from './settings-declaration.ts';
+export { pickSettings, settingsAffecting, settingReachingPrivate, type SettingsAffecting } from './settings-effects.ts';
+export { parseSetting, parseSettings, showSettings, unknownKeyMessage } from './settings-input.ts';
+export { isNone, type Shape } from './settings-types.ts';
+export {
+  DEFAULT_CONCURRENCY,
+  DEFAULT_SETTINGS,
+  SETTING_NAMES,
+  SETTINGS,
+  type SettingName,
+  type Settings,
+  type SettingsInput,
+} from './settings.ts';
+export { formatDuration, formatSize, type Duration, type Size } from './units.ts';
 export { productTokenOf, userAgentOf } from './user-agent.ts';
 export { counted, flagOf, formatCount } from './words.ts';
 export { ROLES, type Load, type Role, type Running } from './workers.ts';

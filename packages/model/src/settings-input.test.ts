@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { settingReachingPrivate, settingsAffecting } from './settings-effects.ts';
 import { parseSettings, showSettings } from './settings-input.ts';
 import { DEFAULT_SETTINGS } from './settings.ts';
 
@@ -44,4 +45,32 @@ test('shows no secret', () => {
     cookie: 'id=s3cret',
   });
   expect(JSON.stringify(showSettings({ ...DEFAULT_SETTINGS, ...secrets }))).not.toContain('s3cret');
+});
+
+test.each([
+  ['maxPage', 'There is no such setting. Did you mean maxPages?'],
+  ['max-depth', 'There is no such setting. Did you mean maxDepth?'],
+  ['USER_AGENT', 'There is no such setting. Did you mean userAgent?'],
+  ['zzzzzz', 'There is no such setting.'],
+])('answers the unknown key %s with the nearest, if one is near', (field, message) => {
+  expect(() => parseSettings({ [field]: 1 })).toThrow(expect.objectContaining({ code: 'bad_setting', field, message }));
+});
+
+test('reads back the defaults that it shows', () => {
+  expect(parseSettings(showSettings(DEFAULT_SETTINGS))).toEqual(DEFAULT_SETTINGS);
+});
+
+test('a setting can affect several things', () => {
+  expect(settingsAffecting('admission')).toContain('stripParam');
+  expect(settingsAffecting('reading')).toContain('stripParam');
+  expect(settingsAffecting('budget')).not.toContain('stripParam');
+});
+
+test.each([
+  [{ allowPrivate: false, allowAddress: [], proxy: null, header: 'A: b' }, undefined],
+  [{ allowPrivate: true }, 'allowPrivate'],
+  [{ allowAddress: '10.0.0.0/8' }, 'allowAddress'],
+  [{ proxy: 'proxy.test' }, 'proxy'],
+])('tells whether %j reaches private addresses', (input, name) => {
+  expect(settingReachingPrivate(parseSettings(input))).toBe(name);
 });

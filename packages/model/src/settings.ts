@@ -1,92 +1,223 @@
-export const SCOPES = ['prefix', 'host', 'domain', 'all'] as const;
+import { parseHost } from './parse-host.ts';
+import { setting } from './settings-declaration.ts';
+import * as parse from './settings-parsers.ts';
+import { boolean, choice, count, duration, list, orAuto, orNone, size, text } from './settings-types.ts';
+
+const SCOPES = ['prefix', 'host', 'domain', 'all'] as const;
 export type Scope = (typeof SCOPES)[number];
-
-export const ORDERS = ['breadth', 'importance'] as const;
-
-/** A crawl's settings, as stored. Durations are in milliseconds and sizes in bytes; null means no limit. */
-export interface Settings {
-  scope: Scope;
-  fixedScope: boolean;
-  include: string[];
-  exclude: string[];
-  stripParam: string[];
-  maxPages: number | null;
-  maxPagesPerHost: number | null;
-  maxPagesPerDomain: number | null;
-  maxTime: number | null;
-  maxDepth: number | null;
-  maxStorage: number | null;
-  keepBytes: number | null;
-  order: (typeof ORDERS)[number];
-  delay: number | 'auto';
-  connectionsPerHost: number;
-  hostsPerDomain: number;
-  /** Null leaves it to each fetcher. */
-  concurrency: number | null;
-  timeout: number;
-  retries: number;
-  /** Media types or ranges. Empty means HTML, XHTML and bodies with no usable type. */
-  accept: string[];
-  maxSize: number;
-  /** `LABEL` or `HOST=LABEL`. */
-  encoding: string[];
-  sitemaps: boolean;
-  /** `NAME=SELECTOR` or `NAME=SELECTOR@ATTRIBUTE`. */
-  extract: string[];
-  /** Null means `crawlfleet/VERSION`. */
-  userAgent: string | null;
-  contact: string | null;
-  allowPrivate: boolean;
-  /** CIDR ranges. */
-  allowAddress: string[];
-  /** Certificates in PEM, trusted beside the usual ones. */
-  ca: string | null;
-  /** Hosts whose certificates are not checked. */
-  insecure: string[];
-  proxy: string | null;
-  /** `Name: value`, for the seeds' hosts. */
-  header: string[];
-  /** `name=value`, for the seeds' hosts. */
-  cookie: string[];
-  /** The wait between the end of one round and the next recrawl. */
-  every: number | null;
-}
 
 export const DEFAULT_CONCURRENCY = 256;
 
-export const DEFAULT_SETTINGS: Settings = {
-  scope: 'host',
-  fixedScope: false,
-  include: [],
-  exclude: [],
-  stripParam: [],
-  maxPages: null,
-  maxPagesPerHost: null,
-  maxPagesPerDomain: null,
-  maxTime: null,
-  maxDepth: null,
-  maxStorage: null,
-  keepBytes: null,
-  order: 'breadth',
-  delay: 'auto',
-  connectionsPerHost: 1,
-  hostsPerDomain: 4,
-  concurrency: null,
-  timeout: 30_000,
-  retries: 3,
-  accept: [],
-  maxSize: 10_000_000,
-  encoding: [],
-  sitemaps: false,
-  extract: [],
-  userAgent: null,
-  contact: null,
-  allowPrivate: false,
-  allowAddress: [],
-  ca: null,
-  insecure: [],
-  proxy: null,
-  header: [],
-  cookie: [],
-  every: null,
+/** Every setting of a crawl. Types, defaults, flags, config files and the API's schema all derive from this. */
+export const SETTINGS = {
+  scope: setting({
+    type: choice('scope', SCOPES),
+    default: 'host',
+    affects: ['admission'],
+    help: "Which links to follow: a seed's prefix, host or domain, or all",
+  }),
+  fixedScope: setting({
+    type: boolean(),
+    default: false,
+    help: "Do not widen the scope to the target of a seed's redirect",
+  }),
+  include: setting({
+    type: list('regex', parse.parsePattern),
+    default: [],
+    affects: ['admission'],
+    help: 'Follow only URLs that match one of these regular expressions',
+  }),
+  exclude: setting({
+    type: list('regex', parse.parsePattern),
+    default: [],
+    affects: ['admission'],
+    help: 'Leave out URLs that match one of these regular expressions',
+  }),
+  stripParam: setting({
+    type: list('name', parse.parseParameterName, ','),
+    default: [],
+    affects: ['admission', 'reading'],
+    help: 'Query parameters to remove, such as sid or utm_*',
+  }),
+  maxPages: setting({
+    type: orNone(count(1)),
+    default: null,
+    affects: ['budget'],
+    help: 'Stop when this many pages are done',
+  }),
+  maxPagesPerHost: setting({
+    type: orNone(count(1)),
+    default: null,
+    affects: ['budget'],
+    help: 'The most pages to take from one host',
+  }),
+  maxPagesPerDomain: setting({
+    type: orNone(count(1)),
+    default: null,
+    affects: ['budget'],
+    help: 'The most pages to take from one registrable domain',
+  }),
+  maxTime: setting({
+    type: orNone(duration('1ms')),
+    default: null,
+    affects: ['budget'],
+    help: 'Stop after this long, such as 30m',
+  }),
+  maxDepth: setting({
+    type: orNone(count(0)),
+    default: null,
+    affects: ['admission'],
+    help: 'The most links to follow from a seed; 0 fetches only the seeds',
+  }),
+  maxStorage: setting({
+    type: orNone(size('1B', '1000TB')),
+    default: null,
+    help: 'Pause when the stored bytes reach this size, such as 20GB',
+  }),
+  keepBytes: setting({
+    type: orNone(duration('0')),
+    default: null,
+    help: 'Drop raw bytes this long after parsing, such as 7d',
+  }),
+  order: setting({
+    type: choice('order', ['breadth', 'importance']),
+    default: 'breadth',
+    help: 'What to fetch first: breadth (nearest to a seed) or importance (most linked)',
+  }),
+  delay: setting({
+    type: orAuto(duration('0', '1d')),
+    default: 'auto',
+    help: "The wait between requests to a host, such as 250ms; auto follows the host's speed",
+  }),
+  connectionsPerHost: setting({
+    type: count(1, 256),
+    default: 1,
+    help: 'Connections to one host, across the whole fleet',
+  }),
+  hostsPerDomain: setting({
+    type: count(1, 100_000),
+    default: 4,
+    help: 'Hosts of one registrable domain that are fetched at once',
+  }),
+  /** Null leaves it to each fetcher. */
+  concurrency: setting({
+    type: orNone(count(1, 10_000)),
+    default: null,
+    help: `Requests in flight in one process (default: ${DEFAULT_CONCURRENCY})`,
+  }),
+  timeout: setting({
+    type: duration('1ms', '1h'),
+    default: 30_000,
+    help: 'The time allowed for a whole request, body included',
+  }),
+  retries: setting({ type: count(0, 20), default: 3, help: 'Further attempts after a network error, a 429 or a 5xx' }),
+  /** Empty means HTML, XHTML and bodies with no usable type. */
+  accept: setting({
+    type: list('type', parse.parseMediaRange, ','),
+    default: [],
+    help: 'Media types to download, such as application/pdf or */*',
+  }),
+  maxSize: setting({
+    type: size('1B', '256MiB'),
+    default: 10_000_000,
+    affects: ['reading'],
+    help: 'Cut a body at this size, both as sent and once inflated',
+  }),
+  encoding: setting({
+    type: list('label', parse.parseEncoding),
+    default: [],
+    affects: ['reading'],
+    help: 'Read pages in this charset: LABEL, or HOST=LABEL for one host',
+  }),
+  sitemaps: setting({ type: boolean(), default: false, affects: ['reading'], help: 'Also read sitemaps and feeds' }),
+  extract: setting({
+    type: list('field', parse.parseExtraction),
+    default: [],
+    affects: ['reading'],
+    help: 'Fill fields.NAME with the matches of NAME=SELECTOR[@ATTRIBUTE]',
+  }),
+  /** Null means `crawlfleet/VERSION`. */
+  userAgent: setting({
+    type: orNone(text('text', parse.parseUserAgent)),
+    default: null,
+    affects: ['reach'],
+    help: 'The User-Agent; its product name is the robots.txt token',
+  }),
+  contact: setting({
+    type: orNone(text('url', parse.parseContact)),
+    default: null,
+    help: 'A URL or e-mail address of the operator, added to the User-Agent',
+  }),
+  allowPrivate: setting({
+    type: boolean(),
+    default: false,
+    affects: ['reach'],
+    reachesPrivate: true,
+    help: 'Allow loopback, private and link-local addresses',
+  }),
+  allowAddress: setting({
+    type: list('cidr', parse.parseAddressRange, ','),
+    default: [],
+    affects: ['reach'],
+    reachesPrivate: true,
+    help: 'Private ranges to allow, such as 10.0.0.0/8',
+  }),
+  ca: setting({
+    type: orNone(text('file', parse.parseCertificates, { show: parse.countCertificates, maxLength: 1_000_000 })),
+    default: null,
+    affects: ['reach'],
+    fromFile: true,
+    help: 'More certificates to trust, in PEM',
+  }),
+  insecure: setting({
+    type: list('host', parseHost, ','),
+    default: [],
+    affects: ['reach'],
+    help: 'Hosts whose certificates are not checked',
+  }),
+  proxy: setting({
+    type: orNone(text('url', parse.parseProxy)),
+    default: null,
+    affects: ['reach'],
+    // Proxy services often put their key in the user name.
+    secret: (url) => url.replace(/\/\/.*@/, '//***@'),
+    // The address guard cannot see behind a proxy.
+    reachesPrivate: true,
+    help: 'An HTTP proxy, such as http://proxy.example:3128',
+  }),
+  header: setting({
+    type: list('header', parse.parseHeader),
+    default: [],
+    affects: ['reach'],
+    secret: (header) => `${parse.splitAt(':', header)[0]}: ***`,
+    help: 'Headers for the seeds\' hosts, as "Name: value"',
+  }),
+  cookie: setting({
+    type: list('cookie', parse.parseCookie, ';'),
+    default: [],
+    affects: ['reach'],
+    secret: (cookie) => `${parse.splitAt('=', cookie)[0]}=***`,
+    help: "Cookies for the seeds' hosts, as name=value",
+  }),
+  every: setting({
+    type: orNone(duration('1s')),
+    default: null,
+    help: 'Recrawl this long after each round ends, such as 1d',
+  }),
 };
+
+type Declared = typeof SETTINGS;
+
+/** A crawl's settings, as stored. Durations are in milliseconds and sizes in bytes; null means no limit. */
+export type Settings = { [Name in keyof Declared]: Declared[Name]['default'] };
+
+/** Settings as a program or a config file gives them. Null unsets one. */
+export type SettingsInput = { [Name in keyof Declared]?: Declared[Name]['type']['input'] };
+
+export type SettingName = keyof Settings;
+
+export const SETTING_NAMES = Object.keys(SETTINGS) as SettingName[];
+
+export const DEFAULT_SETTINGS = Object.fromEntries(
+  SETTING_NAMES.map((name) => [name, SETTINGS[name].default]),
+) as Settings;

@@ -1,5 +1,11 @@
 import { UsageError } from './errors.ts';
 
+/** A number with a unit, such as `250ms` or `1h30m`, or 0. */
+export type Duration = 0 | `${number}${string}${'s' | 'sec' | 'm' | 'min' | 'h' | 'd' | 'w'}`;
+
+/** A number with a unit, such as `500KB` or `2GiB`. */
+export type Size = `${number}${'' | 'K' | 'M' | 'G' | 'T' | 'Ki' | 'Mi' | 'Gi' | 'Ti'}B`;
+
 type Units = Record<string, number>;
 
 const DURATION_UNITS: Units = { ms: 1, s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };

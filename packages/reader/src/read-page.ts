@@ -1,5 +1,11 @@
 import { hash } from 'node:crypto';
-import { MAX_SITEMAP_BYTES, type Capture, type ParsedPage, type Settings, type UrlKind } from '@crawlfleet/model';
+import {
+  MAX_SITEMAP_BYTES,
+  type Capture,
+  type ParsedPage,
+  type SettingsAffecting,
+  type UrlKind,
+} from '@crawlfleet/model';
 import { resolveUrl } from '@crawlfleet/url';
 import { type Content, gunzipIfPacked } from './content-coding.ts';
 import { charsetOf, contentOf, orEmpty } from './decode-page.ts';
@@ -9,7 +15,7 @@ import { Markup } from './markup/markup.ts';
 import { readHtml, shortHash } from './read-html.ts';
 import { isBinary, pageSyntax, ROOT_SEARCH_BYTES, rootElement } from './sniff.ts';
 
-export type ReadSettings = Pick<Settings, 'encoding' | 'maxSize' | 'sitemaps' | 'stripParam'>;
+export type ReadSettings = SettingsAffecting<'reading'>;
 
 export function readPage(capture: Capture, kind: UrlKind, settings: ReadSettings): ParsedPage {
   const content = contentOf(capture, settings.maxSize);

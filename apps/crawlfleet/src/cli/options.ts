@@ -1,13 +1,15 @@
 import fs from 'node:fs/promises';
 import {
-  DEFAULT_CONCURRENCY,
   DEFAULT_SETTINGS,
   flagOf,
+  isNone,
   messageOf,
   parseSettings,
-  settingsInput,
+  SETTING_NAMES,
+  SETTINGS,
   showSettings,
   UsageError,
+  type SettingName,
   type Settings,
 } from '@crawlfleet/model';
 import { checkExtract } from '@crawlfleet/content';
@@ -15,36 +17,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { LOG_LEVELS } from './logs.ts';
 import { DEFAULT_DATA_DIR } from './connection.ts';
 
-type Name = keyof Settings;
-export type SettingFlags = Partial<Record<Name, string | string[] | boolean>>;
-
-export const SETTING_NAMES = Object.keys(settingsInput.shape) as Name[];
-
-const VALUE_NAMES: Partial<Record<Name, string>> = {
-  scope: 'scope',
-  include: 'regex',
-  exclude: 'regex',
-  stripParam: 'name',
-  maxTime: 'duration',
-  maxStorage: 'size',
-  keepBytes: 'duration',
-  order: 'order',
-  delay: 'duration',
-  timeout: 'duration',
-  accept: 'type',
-  maxSize: 'size',
-  encoding: 'label',
-  extract: 'field',
-  userAgent: 'text',
-  contact: 'url',
-  allowAddress: 'cidr',
-  ca: 'file',
-  insecure: 'host',
-  proxy: 'url',
-  header: 'header',
-  cookie: 'cookie',
-  every: 'duration',
-};
+export type SettingFlags = Partial<Record<SettingName, string | string[] | boolean>>;
 
 /** An option that is also the variable CRAWLFLEET_ and its name. */
 export function withVariable(flags: string, help: string): Option {
@@ -52,10 +25,10 @@ export function withVariable(flags: string, help: string): Option {
   return option.env(`CRAWLFLEET_${option.name().toUpperCase().replaceAll('-', '_')}`);
 }
 
-export function wholeNumber(least: number, most: number): (typed: string) => number {
+export function wholeNumber(min: number, max: number): (typed: string) => number {
   return (typed) => {
-    if (/^\d+$/.test(typed) && Number(typed) >= least && Number(typed) <= most) return Number(typed);
-    throw new InvalidArgumentError(`Give a whole number from ${least} to ${most}.`);
+    if (/^\d+$/.test(typed) && Number(typed) >= min && Number(typed) <= max) return Number(typed);
+    throw new InvalidArgumentError(`Give a whole number from ${min} to ${max}.`);
   };
 }
 
@@ -65,23 +38,22 @@ export function addConnectionOptions(program: Command): void {
     .addOption(withVariable('--database-url <url>', 'A Postgres server, in place of the embedded database'))
     .addOption(withVariable('--redis-url <url>', 'A Redis server, for the queues of a fleet'))
     .addOption(withVariable('--archive-url <url>', 'A file: or s3: place for raw bytes'))
-    .addOption(withVariable('--log-level <level>', 'The least to log').choices(LOG_LEVELS).default('info'));
+    .addOption(withVariable('--log-level <level>', 'The lowest level to log').choices(LOG_LEVELS).default('info'));
 }
 
 /** Flags have no defaults of their own, so that a resume changes only the settings that are given again. */
-export function addSettingOptions(command: Command, names: Name[] = SETTING_NAMES): Command {
-  const shown = showSettings({ ...DEFAULT_SETTINGS, concurrency: DEFAULT_CONCURRENCY });
+export function addSettingOptions(command: Command, names: SettingName[] = SETTING_NAMES): Command {
+  const defaults = showSettings(DEFAULT_SETTINGS);
   command.optionsGroup('Crawl settings:');
   for (const name of names) {
-    const [usual, text] = [DEFAULT_SETTINGS[name], shown[name]];
-    const help = settingsInput.shape[name].description ?? '';
-    const flags = `${flagOf(name)} <${VALUE_NAMES[name] ?? 'number'}>`;
-    if (typeof usual === 'boolean') {
+    const { type, help } = SETTINGS[name];
+    const flags = `${flagOf(name)} <${type.placeholder}>`;
+    if (type.shape.kind === 'boolean') {
       command.option(flagOf(name), help).addOption(new Option(flagOf(name).replace('--', '--no-')).hideHelp());
-    } else if (Array.isArray(usual)) {
+    } else if (type.shape.kind === 'list') {
       command.option(flags, `${help} (repeatable)`, (value: string, earlier?: string[]) => [...(earlier ?? []), value]);
     } else {
-      command.option(flags, typeof text === 'string' || typeof text === 'number' ? `${help} (default: ${text})` : help);
+      command.option(flags, defaults[name] === null ? help : `${help} (default: ${String(defaults[name])})`);
     }
   }
   return command;
@@ -92,12 +64,12 @@ export async function settingsOf(flags: SettingFlags): Promise<Partial<Settings>
   const input: SettingFlags = {};
   for (const name of SETTING_NAMES) {
     const value = flags[name];
-    if (value !== undefined) input[name] = Array.isArray(value) ? value.filter((item) => item !== '') : value;
-  }
-  if (typeof input.ca === 'string' && input.ca !== 'none') {
-    input.ca = await fs.readFile(input.ca, 'utf8').catch((error: unknown) => {
-      throw new UsageError('bad_setting', `The file cannot be read (${messageOf(error)}).`, 'ca');
-    });
+    input[name] = Array.isArray(value) ? value.filter((item) => item !== '') : value;
+    if (SETTINGS[name].fromFile && typeof value === 'string' && !isNone(value)) {
+      input[name] = await fs.readFile(value, 'utf8').catch((error: unknown) => {
+        throw new UsageError('bad_setting', `The file cannot be read (${messageOf(error)}).`, name);
+      });
+    }
   }
   const settings = parseSettings(input);
   await checkExtract(settings.extract ?? []);

@@ -1,4 +1,4 @@
-import { DEFAULT_CONCURRENCY, VERSION } from '@crawlfleet/model';
+import { DEFAULT_CONCURRENCY, settingsAffecting, VERSION } from '@crawlfleet/model';
 import { withoutPassword } from '@crawlfleet/url';
 import { Command, Option } from 'commander';
 import { addConnectionOptions, addSettingOptions, wholeNumber, withVariable } from './options.ts';
@@ -71,7 +71,7 @@ function addCrawling(program: Command): void {
     'Parse the stored bytes again, with no request',
     'reparse news --extract heading=h1',
   ).option(...DETACH);
-  addSettingOptions(reparse, ['encoding', 'extract']).action(async (name: string) =>
+  addSettingOptions(reparse, settingsAffecting('reading')).action(async (name: string) =>
     (await again()).reparse(name, reparse.optsWithGlobals()),
   );
 }

@@ -1,4 +1,4 @@
-import { crawlName, parseHost, settingsInput } from '@crawlfleet/model';
+import { parseHost } from '@crawlfleet/model';
 import {
   banHost,
   changeSettings,
@@ -15,6 +15,7 @@ import * as z from 'zod';
 import { checkedSettings, MOVES, removeCrawl, seedCrawl, startCrawl } from '../actions.ts';
 import type { App, Context } from '../context.ts';
 import { documented, named, optionalBody, seedList, shortText, status } from './schemas.ts';
+import { crawlName, readingSettingsInput, settingsInput } from './settings-schema.ts';
 
 /** The routes that change something. */
 export function addControlRoutes(app: App, context: Context): void {
@@ -91,7 +92,7 @@ export function addControlRoutes(app: App, context: Context): void {
       change(params.name, async (crawl) => startRecrawl(database, crawl, await checkedSettings(context, body ?? {}))),
   );
 
-  const reading = optionalBody(settingsInput.pick({ encoding: true, extract: true }));
+  const reading = optionalBody(readingSettingsInput);
   app.post(
     '/api/crawls/:name/reparse',
     { schema: { ...about('Parse the stored bytes again'), body: reading } },

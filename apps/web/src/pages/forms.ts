@@ -1,4 +1,4 @@
-import { crawlName, parseHost, parseSettings, UsageError } from '@crawlfleet/model';
+import { parseCrawlName, parseHost, parseSettings, UsageError } from '@crawlfleet/model';
 import { banHost, requireCrawl, retryUrls, startRecrawl, unbanHost, type Crawl } from '@crawlfleet/store';
 import * as z from 'zod';
 import { isToken, sessionCookie } from '../access.ts';
@@ -52,9 +52,12 @@ export function addForms(app: App, context: Context): void {
       ...settings
     } = Object.fromEntries(Object.entries(body).filter(([, value]) => value.trim() !== ''));
     try {
-      const fault = name === undefined ? undefined : crawlName.safeParse(name.trim()).error?.issues[0];
-      if (fault) throw new UsageError('bad_name', fault.message, 'name');
-      const crawl = await startCrawl(context, name?.trim(), linesOf(seeds), parseSettings(settings));
+      const crawl = await startCrawl(
+        context,
+        name && parseCrawlName(name.trim()),
+        linesOf(seeds),
+        parseSettings(settings),
+      );
       return reply.redirect(crawlPath(crawl.name), 303);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import type { Settings } from '@crawlfleet/model';
+import { settingsAffecting, type Effect, type Settings } from '@crawlfleet/model';
 import { addBulkTask, finishBulkTasks, reopen } from '../bulk-tasks/bulk-tasks.ts';
 import type { Crawl } from '../crawls.ts';
 import type { Database } from '../database/database.ts';
@@ -10,10 +10,6 @@ import { control } from './lifecycle.ts';
 import { resetCircuitBreakers } from './circuit-breakers.ts';
 
 type Name = keyof Settings;
-
-const ADMISSION: Name[] = ['scope', 'include', 'exclude', 'stripParam', 'maxDepth'];
-const BUDGETS: Name[] = ['maxPages', 'maxPagesPerHost', 'maxPagesPerDomain', 'maxTime'];
-const REACH: Name[] = ['allowPrivate', 'allowAddress', 'ca', 'insecure', 'proxy', 'header', 'cookie', 'userAgent'];
 
 /** Replaces the given settings and applies them to the queued URLs. Returns the names of those that differed. */
 export async function changeSettings(database: Database, crawl: Crawl, given: Partial<Settings>): Promise<Name[]> {
@@ -26,15 +22,15 @@ export async function applySettings(transaction: CrawlTransaction, given: Partia
   const { sql, crawl } = transaction;
   const { settings, reason } = crawl;
   const names = (Object.keys(given) as Name[]).filter((name) => !isDeepStrictEqual(given[name], settings[name]));
-  const touches = (group: Name[]): boolean => names.some((name) => group.includes(name));
+  const touches = (effect: Effect): boolean => settingsAffecting(effect).some((name) => names.includes(name));
   if (names.length === 0) return names;
   await sql.query('UPDATE crawls SET settings = $2, settings_version = settings_version + 1 WHERE id = $1', [
     crawl.id,
     toJson({ ...settings, ...given }),
   ]);
-  if (touches(ADMISSION)) await addBulkTask(transaction, 'rejudge');
-  if (touches(REACH)) await resetCircuitBreakers(sql, crawl.id, null);
-  if (touches(BUDGETS)) {
+  if (touches('admission')) await addBulkTask(transaction, 'rejudge');
+  if (touches('reach')) await resetCircuitBreakers(sql, crawl.id, null);
+  if (touches('budget')) {
     // A scheduler that planned by the old limits must not hold a queue after this.
     await lockOffers(sql);
     await sql.query('UPDATE queues SET held_by = NULL WHERE crawl_id = $1 AND held_by IS NOT NULL', [crawl.id]);

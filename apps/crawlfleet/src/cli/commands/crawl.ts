@@ -1,4 +1,4 @@
-import { counted, crawlName, UsageError, type Settings } from '@crawlfleet/model';
+import { counted, parseCrawlName, UsageError, type Settings } from '@crawlfleet/model';
 import {
   addSeeds,
   changeSettings,
@@ -22,8 +22,7 @@ type CrawlFlags = ConnectionOptions & SettingFlags & { name?: string; seeds?: st
 
 export async function crawl(typed: string[], flags: CrawlFlags): Promise<void> {
   const settings = await settingsOf(flags);
-  const fault = flags.name === undefined ? undefined : crawlName.safeParse(flags.name).error?.issues[0];
-  if (fault) throw new UsageError('bad_name', fault.message, 'name');
+  if (flags.name !== undefined) parseCrawlName(flags.name);
   await withSeeds(typed, flags.seeds, (seeds) => {
     const name = flags.name ?? seeds.name;
     if (name === undefined)

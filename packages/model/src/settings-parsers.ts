@@ -1,9 +1,11 @@
 import { X509Certificate } from 'node:crypto';
+import { parseSeed } from '@crawlfleet/url';
 import { labelToName } from '@exodus/bytes/encoding-lite.js';
 import ipaddr from 'ipaddr.js';
 import { parseHost } from './parse-host.ts';
-import { messageOf, UsageError } from './errors.ts';
-import { parseSeed } from '@crawlfleet/url';
+import { messageOf } from './errors.ts';
+import { refuse } from './settings-types.ts';
+import { counted } from './words.ts';
 
 // Each function checks the text of one setting and returns its stored form. None quotes a value that may be secret.
 
@@ -12,10 +14,6 @@ const TOKEN = /^[\w!#$%&'*+.^`|~-]+$/;
 const PRINTABLE_ASCII = /^[\t -~]*$/;
 // These frame the message or follow from other settings.
 const MANAGED_HEADERS = ['host', 'connection', 'content-length', 'transfer-encoding', 'upgrade', 'accept-encoding'];
-
-export function refuse(message: string): never {
-  throw new UsageError('bad_setting', message);
-}
 
 export function splitAt(separator: string, text: string): [before: string, after: string | undefined] {
   const at = text.indexOf(separator);
@@ -98,6 +96,10 @@ export function parseCertificates(text: string): string {
     }
   });
   return certificates.join('');
+}
+
+export function countCertificates(pem: string): string {
+  return counted(pem.match(/BEGIN CERTIFICATE/g)?.length ?? 0, 'certificate');
 }
 
 export function parseProxy(text: string): string {
