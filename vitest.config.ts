@@ -1,18 +1,31 @@
 import { defineConfig } from 'vitest/config';
 import manifest from './package.json' with { type: 'json' };
 
-export default defineConfig({
-  define: {
-    BUILD_FOLDER: JSON.stringify(new URL('dist/', import.meta.url).href),
-    BUILD_VERSION: JSON.stringify(manifest.version),
-  },
+// What the build would substitute. Vitest gives `define` to the tests but not to the global set-up, which runs here.
+const constants = { BUILD_FOLDER: new URL('dist/', import.meta.url).href, BUILD_VERSION: manifest.version };
+const define = Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)]));
+Object.assign(globalThis, constants);
+
+const suite = (name: string, include: string[], globalSetup?: string) => ({
+  define,
   test: {
-    include: ['{apps,packages}/*/src/**/*.test.ts', 'test/**/*.test.ts'],
-    globalSetup: 'test/support/set-up.ts',
-    // Most tests wait on delays and servers more than they compute.
-    maxWorkers: 3,
+    name,
+    include,
+    globalSetup,
     testTimeout: 180_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 90_000, interval: 100 } },
+  },
+});
+
+export default defineConfig({
+  test: {
+    globalSetup: 'test/support/set-up.ts',
+    // More than two cores' worth, since many tests wait on servers more than they compute.
+    maxWorkers: 3,
+    projects: [
+      suite('quick', ['{apps,packages}/*/src/**/*.test.ts', 'test/*.test.ts']),
+      suite('slow', ['test/slow/*.test.ts'], 'test/slow/set-up.ts'),
+    ],
   },
 });

@@ -14,7 +14,7 @@ import { describeEngine } from './support/engine.ts';
 import { scratchFolder } from './support/scratch.ts';
 import { markup, page, serveSite, text, type Route } from './support/site.ts';
 
-describeEngine('export', 'embedded', (engine) => {
+describeEngine('export', 'any', (engine) => {
   async function crawled(routes: Record<string, Route>, settings = {}) {
     const site = await serveSite(routes);
     const { crawl } = await engine.crawl(site.seed, settings);

@@ -6,7 +6,7 @@ import { markup, page, serveSite, text } from './support/site.ts';
 
 const numberIn = (path: string | undefined) => Number(/\d+/.exec(path!)?.[0] ?? 0);
 
-describeEngine('finding pages', 'embedded', (engine) => {
+describeEngine('finding pages', 'any', (engine) => {
   test('reads sitemaps in every form, and feeds, within the scope and only when asked', async () => {
     const other = await serveSite({ '*': page('other') });
     const site = await serveSite({ '*': page('found') });

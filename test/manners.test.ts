@@ -1,13 +1,13 @@
 import { expect, test } from 'vitest';
 import { describeEngine } from './support/engine.ts';
-import { inTurn, page, redirect, reply, serveSite, text, type Route } from './support/site.ts';
+import { ADDRESS, inTurn, page, redirect, reply, serveSite, text, type Route } from './support/site.ts';
 import { serveWeb } from './support/web.ts';
 
 const paths = (count: number) => Array.from({ length: count }, (_, index) => `/${index}`);
 const gapsOf = (requests: { at: number }[]) => requests.slice(1).map(({ at }, index) => at - requests[index].at);
 const hangUp: Route = (_response, request) => request.socket.destroy();
 
-describeEngine('a fetcher', 'embedded', (engine) => {
+describeEngine('a fetcher', 'any', (engine) => {
   test('obeys robots.txt behind a redirect, with its Crawl-delay, and names the line', async () => {
     const rules =
       'User-agent: *\nDisallow: /\n\nUser-agent: CrawlFleet\nCrawl-delay: 0.2\nDisallow: /private\nAllow: /private/open';
@@ -106,21 +106,21 @@ describeEngine('a fetcher', 'embedded', (engine) => {
 
   test('reaches a private address only as a typed seed or in an allowed range', async () => {
     const [hidden, allowed] = [await serveSite({ '*': page('hidden') }), await serveSite({ '*': page('allowed') })];
-    const asNumber = hidden.host.split('.').reduce((sum, part) => 256 * sum + Number(part), 0);
-    const spellings = [`${asNumber}`, `[::ffff:${hidden.host}]`].map(
+    const asNumber = ADDRESS.split('.').reduce((sum, part) => 256 * sum + Number(part), 0);
+    const spellings = [`${asNumber}`, `[::ffff:${ADDRESS}]`].map(
       (host, index) => `http://${host}:${hidden.port}/${index}`,
     );
     const viaRobots = await serveSite({ '/robots.txt': redirect(hidden.seed), '*': page('in') });
     const site = await serveSite({
-      '/': page('seed', ...spellings, '/away', allowed.seed),
+      '/': page('seed', ...spellings, '/away'),
       '/away': redirect(`${hidden.origin}/2`),
+      '/other': page('seed', allowed.seed),
     });
-    const crawl = await engine.crawl([site.seed, viaRobots.seed], {
-      scope: 'all',
-      allowPrivate: false,
-      allowAddress: [`${allowed.host}/32`],
-    });
-    expect(await crawl.status()).toMatchObject({ counts: { done: 2 }, errors: { private_address: 4 } });
+    const guarded = { scope: 'all', allowPrivate: false } as const;
+    const outside = await engine.crawl([site.seed, viaRobots.seed], { ...guarded, allowAddress: ['127.0.0.2/32'] });
+    expect(await outside.status()).toMatchObject({ counts: { done: 1 }, errors: { private_address: 4 } });
+    const inside = await engine.crawl(`${site.origin}/other`, { ...guarded, allowAddress: [`${ADDRESS}/32`] });
+    expect(await inside.outcomes(site.origin)).toEqual({ '/other': 'seed', [allowed.seed]: 'allowed' });
     const untyped = await engine.crawl(hidden.seed, { allowPrivate: false }, false);
     expect(await untyped.outcomes(hidden.origin)).toEqual({ '/': 'private_address' });
     expect(hidden.requests).toEqual([]);
@@ -162,7 +162,7 @@ describeEngine('a fetcher', 'embedded', (engine) => {
   });
 });
 
-describeEngine('a fetcher whose network goes away', 'embedded', (engine) => {
+describeEngine('a fetcher whose network goes away', 'any', (engine) => {
   test('waits without spending attempts', async () => {
     const sites = await Promise.all([1, 2, 3].map(() => serveSite({ '/': page('', ...paths(20)), '*': page('in') })));
     const crawl = await engine.start(

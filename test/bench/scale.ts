@@ -91,7 +91,7 @@ export const SCALE: Record<string, Scenario> = {
     const figures = {};
     for (const hosts of [bench.sized(500), bench.sized(100_000)]) {
       const query = await bench.servers();
-      const web = await bench.web({ hosts, pages: 100, network: 'localhost' });
+      const web = await bench.web({ hosts, pages: 100, nameOf: (host) => `h${host}.localhost` });
       const database = await open(bench);
       const crawl = await createCrawl(database, 'c', {
         scope: 'all',

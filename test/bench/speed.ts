@@ -49,7 +49,7 @@ export const SPEED: Record<string, Scenario> = {
     await bench.servers();
     const shape = usual(bench);
     const tls = makeCertificate(bench.folder, 'web', {
-      addresses: Array.from({ length: shape.hosts }, (_, host) => `127.3.0.${host + 1}`),
+      hosts: Array.from({ length: shape.hosts }, (_, host) => `127.3.0.${host + 1}`),
     });
     return flatOut(bench, { ...shape, tls }, ['--ca', 'web.pem']);
   },

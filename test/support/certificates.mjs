@@ -1,12 +1,16 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
+import net from 'node:net';
 import path from 'node:path';
 
-/** Makes NAME.pem and NAME.key in a folder. Without addresses it is an authority, and without an issuer self-signed. */
-export function makeCertificate(folder, name, { addresses = [], issuer = '' } = {}) {
+/** Makes NAME.pem and NAME.key in a folder. Without hosts it is an authority, and without an issuer self-signed. */
+export function makeCertificate(folder, name, { hosts = [], issuer = '' } = {}) {
   const use =
-    addresses.length > 0
-      ? ['basicConstraints=CA:FALSE', `subjectAltName=${addresses.map((address) => `IP:${address}`).join()}`]
+    hosts.length > 0
+      ? [
+          'basicConstraints=CA:FALSE',
+          `subjectAltName=${hosts.map((host) => `${net.isIP(host) ? 'IP' : 'DNS'}:${host}`).join()}`,
+        ]
       : ['basicConstraints=critical,CA:TRUE'];
   const request = `req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 2 -subj /CN=${name} -keyout ${name}.key -out ${name}.pem`;
   const signing = issuer ? ['-CA', `${issuer}.pem`, '-CAkey', `${issuer}.key`] : [];

@@ -1,14 +1,29 @@
-// Runs the same tests on the embedded database and on Postgres.
+// Databases for tests: embedded ones, and copies of a template on the run's shared Postgres.
+import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { silentLog } from '@crawlfleet/model';
 import { openDatabase, type Database } from '@crawlfleet/store';
-import pg from 'pg';
-import { afterAll, afterEach, describe } from 'vitest';
-import { hasServers, startPostgres, type TestServer } from './servers.ts';
+import { afterAll, afterEach, describe, inject } from 'vitest';
+import { hasServers, runSql, TEMPLATE, withDatabase } from './servers.ts';
 
-/** Each `open()` gives a migrated, empty database, which is closed after the test. */
+/** Adds a database to the shared Postgres, and returns its URL. It goes with the server, at the end of the run. */
+export async function createDatabase({ migrated = true } = {}): Promise<string> {
+  const name = `test_${randomUUID().replaceAll('-', '')}`;
+  await runSql(inject('postgresUrl'), `CREATE DATABASE ${name} TEMPLATE ${migrated ? TEMPLATE : 'template0'}`);
+  const url = withDatabase(inject('postgresUrl'), name);
+  // The installation's ID is the prefix of its keys in Redis, which tests share too.
+  if (migrated) await runSql(url, `UPDATE crawlfleet.installation SET id = '${name}'`);
+  return url;
+}
+
+/** For a test whose subject is not the database: Postgres, which opens far sooner, or else the embedded one. */
+export async function anyDatabase(): Promise<string | undefined> {
+  return hasServers ? createDatabase() : undefined;
+}
+
+/** Runs the same tests on both databases. Each `open()` gives a migrated, empty one, which is closed after the test. */
 export function describeDatabases(name: string, tests: (open: () => Promise<Database>) => void): void {
   describe(`${name} (embedded)`, () => {
     const folders: string[] = [];
@@ -23,28 +38,12 @@ export function describeDatabases(name: string, tests: (open: () => Promise<Data
   });
 
   describe.skipIf(!hasServers)(`${name} (Postgres)`, () => {
-    let server: Promise<TestServer> | undefined;
-    afterAll(async () => (await server)?.stop());
     tests(
-      closingAfterEach(async () => {
-        const databaseUrl = await createDatabase(await (server ??= startPostgres()));
-        return openDatabase({ databaseUrl, dataDir: '', create: true, log: silentLog });
-      }),
+      closingAfterEach(async () =>
+        openDatabase({ databaseUrl: await createDatabase(), dataDir: '', create: true, log: silentLog }),
+      ),
     );
   });
-}
-
-let created = 0;
-
-/** Adds a database to a server, and returns its URL. */
-export async function createDatabase(server: TestServer, options = ''): Promise<string> {
-  const name = `test_${++created}`;
-  const client = new pg.Client(server.url);
-  await client.connect();
-  await client.query(`create database ${name} ${options}`).finally(() => client.end());
-  const url = new URL(server.url);
-  url.pathname = name;
-  return url.href;
 }
 
 function closingAfterEach(open: () => Promise<Database>): () => Promise<Database> {

@@ -21,7 +21,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect } from 'vitest';
 import { expectCountersRight } from './counters.ts';
-import { hasServers, startPostgres } from './servers.ts';
+import { anyDatabase } from './databases.ts';
+import { hasServers } from './servers.ts';
 
 export type Engine = Awaited<ReturnType<typeof startEngine>>;
 
@@ -95,17 +96,20 @@ function handleOf(database: Database, crawl: Crawl, rolesEnded: Promise<unknown>
   return handle;
 }
 
-/** One engine for all the tests of a group, whose crawls keep apart by their hosts. */
-export function describeEngine(name: string, on: 'embedded' | 'both', tests: (engine: Engine) => void): void {
-  for (const kind of on === 'both' ? ['embedded', 'Postgres'] : ['embedded']) {
+const KINDS = { embedded: ['embedded'], both: ['embedded', 'Postgres'], any: [hasServers ? 'Postgres' : 'embedded'] };
+
+/**
+ * One engine for all the tests of a group, whose crawls keep apart by their hosts. A group that tests SQL runs on `both`
+ * databases, and any other on `any`.
+ */
+export function describeEngine(name: string, on: keyof typeof KINDS, tests: (engine: Engine) => void): void {
+  for (const kind of KINDS[on]) {
     describe.skipIf(kind === 'Postgres' && !hasServers)(`${name} (${kind})`, () => {
       const engine = {} as Engine;
-      let server: Awaited<ReturnType<typeof startPostgres>> | undefined;
       beforeAll(async () => {
-        server = kind === 'Postgres' ? await startPostgres() : undefined;
-        Object.assign(engine, await startEngine(server?.url));
+        Object.assign(engine, await startEngine(kind === 'Postgres' ? await anyDatabase() : undefined));
       });
-      afterAll(() => engine.stop().finally(() => server?.stop()));
+      afterAll(() => engine.stop());
       tests(engine);
     });
   }

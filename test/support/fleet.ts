@@ -1,25 +1,35 @@
 import { silentLog } from '@crawlfleet/model';
 import { openDatabase, requireCrawl } from '@crawlfleet/store';
-import { expect, onTestFinished } from 'vitest';
+import { expect, inject, onTestFinished } from 'vitest';
 import { commandLine } from './cli.ts';
 import { expectCountersRight } from './counters.ts';
+import { createDatabase } from './databases.ts';
 import { startPostgres, startRedis, type ServerOptions } from './servers.ts';
 
-/** Private servers, and the command line pointed at them. */
+/** A new database on the shared Postgres, the shared Redis, and the command line pointed at them. */
+export async function sharedServers(more: Record<string, string> = {}) {
+  return fleetOn(await createDatabase(), inject('redisUrl'), more);
+}
+
+/** As `sharedServers`, but on servers of its own, for a test that stops them or needs them set up differently. */
 export async function startServers(options: ServerOptions = {}, more: Record<string, string> = {}) {
   const [postgres, redis] = await Promise.all([startPostgres(options), startRedis(options)]);
   onTestFinished(() => postgres.stop().then(() => redis.stop()));
   const trust = options.tls ? { NODE_EXTRA_CA_CERTS: redis.caFile } : {};
-  const env = { CRAWLFLEET_DATABASE_URL: postgres.url, CRAWLFLEET_REDIS_URL: redis.url, ...trust, ...more };
+  return { postgres, redis, ...fleetOn(postgres.url, redis.url, { ...trust, ...more }) };
+}
+
+function fleetOn(databaseUrl: string, redisUrl: string, more: Record<string, string>) {
+  const env = { CRAWLFLEET_DATABASE_URL: databaseUrl, CRAWLFLEET_REDIS_URL: redisUrl, ...more };
   const cli = commandLine(env);
   return {
-    postgres,
-    redis,
+    databaseUrl,
+    redisUrl,
     env,
     cli,
     /** Waits for a crawl's end, checks its counters, and gives its rows. */
     finish: async (name: string) => {
-      const database = await openDatabase({ databaseUrl: postgres.url, dataDir: '', create: false, log: silentLog });
+      const database = await openDatabase({ databaseUrl, dataDir: '', create: false, log: silentLog });
       try {
         await expect
           .poll(async () => (await requireCrawl(database, name)).state, { timeout: 150_000 })

@@ -27,18 +27,26 @@ export class GeneratedWeb {
   #seen = new Set();
   #failed = new Set();
 
-  /** `flaky` is the share of pages whose first request fails. `dress` makes a response of a page's title and links. */
-  constructor({ hosts, pages, links = 3, latency = 0, flaky = 0, network = '127.3', tls = null, dress = plain }) {
-    Object.assign(this, { hosts, pages, links, latency, flaky, network, tls, dress, port: 0 });
-  }
-
-  /** In the network `localhost`, hosts are names and one server answers for them all. */
-  get #isNamed() {
-    return this.network === 'localhost';
+  /**
+   * `flaky` is the share of pages whose first request fails. `dress` makes a response of a page's title and links.
+   * With `nameOf`, hosts are names and one server on 127.0.0.1 answers for all. Without, each has an address in `network`.
+   */
+  constructor({
+    hosts,
+    pages,
+    links = 3,
+    latency = 0,
+    flaky = 0,
+    network = '127.3',
+    nameOf = null,
+    tls = null,
+    dress = plain,
+  }) {
+    Object.assign(this, { hosts, pages, links, latency, flaky, network, nameOf, tls, dress, port: 0 });
   }
 
   address(host) {
-    if (this.#isNamed) return `h${host}.localhost`;
+    if (this.nameOf) return this.nameOf(host);
     return `${this.network}.${Math.floor(host / 250)}.${(host % 250) + 1}`;
   }
 
@@ -82,13 +90,14 @@ export class GeneratedWeb {
 
   async listen() {
     const watches = Array.from({ length: this.hosts }, (_, host) => ({ host, open: 0, answeredAt: -Infinity }));
-    for (let host = 0; host < (this.#isNamed ? 1 : this.hosts); host++) {
-      const hostOf = (request) => (this.#isNamed ? Number.parseInt(request.headers.host.slice(1)) : host);
-      const handle = (request, response) => this.#serve(watches[hostOf(request)], request, response);
+    const byName = new Map(watches.map((watch) => [this.address(watch.host), watch]));
+    const handle = (request, response) =>
+      this.#serve(byName.get(request.headers.host.split(':')[0]), request, response);
+    for (let host = 0; host < (this.nameOf ? 1 : this.hosts); host++) {
       const server = this.tls ? https.createServer(this.tls, handle) : http.createServer(handle);
       server.keepAliveTimeout = 60_000;
       await once(
-        server.listen({ port: this.port, host: this.#isNamed ? '127.0.0.1' : this.address(host), backlog: 4096 }),
+        server.listen({ port: this.port, host: this.nameOf ? '127.0.0.1' : this.address(host), backlog: 4096 }),
         'listening',
       );
       this.port = server.address().port;

@@ -1,4 +1,4 @@
-// Private Postgres and Redis servers, started from the installed binaries.
+// Postgres and Redis servers, started from the installed binaries.
 import { execFile, execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -6,6 +6,7 @@ import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { promisify } from 'node:util';
+import pg from 'pg';
 
 export interface ServerOptions {
   /** The address to listen on, 127.0.0.1 by default. */
@@ -95,6 +96,18 @@ export async function startRedis(options: ServerOptions = {}): Promise<TestServe
     caFile,
     ...(await supervise(() => spawn(redis!, args, { cwd: folder }), 'SIGKILL', folder)),
   };
+}
+
+/** The migrated database on the shared Postgres, of which each test gets a copy. */
+export const TEMPLATE = 'migrated';
+
+export const withDatabase = (serverUrl: string, name: string) => new URL(`/${name}`, serverUrl).href;
+
+/** Runs statements on a connection of their own. */
+export async function runSql(url: string, statements: string): Promise<void> {
+  const client = new pg.Client(url);
+  await client.connect();
+  await client.query(statements).finally(() => client.end());
 }
 
 /** Postgres refuses to run as root. */

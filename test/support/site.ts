@@ -1,4 +1,4 @@
-// Scripted sites on loopback. Each has an address of its own, and so is a host of its own.
+// Scripted sites on 127.0.0.1. Each has a name under `.localhost`, which crawlfleet resolves without DNS.
 import { once } from 'node:events';
 import http from 'node:http';
 import https from 'node:https';
@@ -8,7 +8,9 @@ import { onTestFinished } from 'vitest';
 export type Route = (response: http.ServerResponse, request: http.IncomingMessage, visit: number) => unknown;
 
 let sites = 0;
-export const newAddress = () => `127.2.${Math.floor(sites / 250)}.${(sites++ % 250) + 1}`;
+/** A host that is also a registrable domain of its own. */
+export const newHost = () => `site${++sites}.localhost`;
+export const ADDRESS = '127.0.0.1';
 
 export const markup = (title: string, ...links: string[]) =>
   `<title>${title}</title>${links.map((link) => `<a href="${link}">link</a>`).join('')}`;
@@ -30,7 +32,7 @@ export const inTurn =
 /** The route `*` takes what no other does. Routes may be changed while it runs. */
 export async function serveSite(
   routes: Record<string, Route>,
-  { host = newAddress(), tls = undefined as https.ServerOptions | undefined } = {},
+  { host = newHost(), tls = undefined as https.ServerOptions | undefined } = {},
 ) {
   const requests: { path: string; headers: http.IncomingHttpHeaders; at: number }[] = [];
   const visits = new Map<string, number>();
@@ -45,7 +47,7 @@ export async function serveSite(
     );
   };
   const server = tls ? https.createServer(tls, handle) : http.createServer(handle);
-  await once(server.listen(0, host), 'listening');
+  await once(server.listen(0, ADDRESS), 'listening');
   const { port } = server.address() as AddressInfo;
   const close = () => server.close().closeAllConnections();
   onTestFinished(close);
@@ -59,7 +61,7 @@ export async function serveSite(
     server,
     close,
     seed: `${origin}/`,
-    reopen: () => once(server.listen(port, host), 'listening'),
+    reopen: () => once(server.listen(port, ADDRESS), 'listening'),
     /** What was asked for, in order, apart from robots.txt. */
     paths: () => requests.map(({ path }) => path).filter((path) => path !== '/robots.txt'),
   };

@@ -3,8 +3,11 @@ import { GeneratedWeb } from './generated-web.mjs';
 
 let webs = 0;
 
+/** Its hosts are names under `.localhost`, each a domain of its own, unless a `network` is given. */
 export async function serveWeb(options: ConstructorParameters<typeof GeneratedWeb>[0]) {
-  const web = await new GeneratedWeb({ network: `127.${10 + webs++}`, ...options }).listen();
+  const number = ++webs;
+  const nameOf = options.network ? null : (host: number) => `web${number}-${host}.localhost`;
+  const web = await new GeneratedWeb({ nameOf, ...options }).listen();
   onTestFinished(() => web.close());
   return web;
 }

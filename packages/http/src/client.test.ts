@@ -5,7 +5,7 @@ import { DEFAULT_SETTINGS, type Settings } from '@crawlfleet/model';
 import { expect, onTestFinished, test } from 'vitest';
 import { makeCertificate } from '../../../test/support/certificates.mjs';
 import { scratchFile, scratchFolder } from '../../../test/support/scratch.ts';
-import { newAddress, page, serveSite } from '../../../test/support/site.ts';
+import { ADDRESS, newHost, page, serveSite } from '../../../test/support/site.ts';
 import { HttpClient, type Surroundings } from './client.ts';
 
 /** The client gives a response's body, or a failure's code and sentence. */
@@ -74,15 +74,15 @@ test('keeps a connection alive', async () => {
 });
 
 test('gives each fault of TLS its own code, and takes --ca and --insecure', async () => {
-  const [get, folder, host] = [clientIn(), scratchFolder(), newAddress()];
+  const [get, folder, host] = [clientIn(), scratchFolder(), newHost()];
   const root = makeCertificate(folder, 'root');
   const middle = makeCertificate(folder, 'middle', { issuer: 'root' });
   const serve = (name: string, options: object) =>
-    serveSite({ '/': page('safe') }, { host, tls: makeCertificate(folder, name, { addresses: [host], ...options }) });
+    serveSite({ '/': page('safe') }, { host, tls: makeCertificate(folder, name, { hosts: [host], ...options }) });
   const [chained, own, misnamed] = [
     await serve('leaf', { issuer: 'middle' }),
     await serve('own', {}),
-    await serve('other', { issuer: 'root', addresses: ['127.9.9.9'] }),
+    await serve('other', { issuer: 'root', hosts: [newHost()] }),
   ];
   expect(await get(chained.seed, { ca: root.cert })).toMatch(
     /^tls_unknown_issuer.*intermediate.*--ca FILE.*--insecure/,
@@ -101,7 +101,7 @@ test('gives each fault of DNS its own code, and guards a name that resolves to a
     const status = question.includes('gone') ? 3 : question.includes('broken') ? 2 : 0;
     const record =
       status === 0 && question.at(-3) === 1
-        ? [0xc0, 12, 0, 1, 0, 1, 0, 0, 0, 60, 0, 4, ...site.host.split('.').map(Number)]
+        ? [0xc0, 12, 0, 1, 0, 1, 0, 0, 0, 60, 0, 4, ...ADDRESS.split('.').map(Number)]
         : [];
     dns.send(
       Buffer.from([
@@ -143,8 +143,8 @@ test('gives each fault of DNS its own code, and guards a name that resolves to a
 });
 
 test("goes through a proxy, with CONNECT for HTTPS, and keeps the proxy's password from the site", async () => {
-  const host = newAddress();
-  const tls = makeCertificate(scratchFolder(), 'site', { addresses: [host] });
+  const host = newHost();
+  const tls = makeCertificate(scratchFolder(), 'site', { hosts: [host] });
   const [plain, secure] = [
     await serveSite({ '/': page('direct') }),
     await serveSite({ '/': page('tunnelled') }, { host, tls }),
@@ -156,7 +156,7 @@ test("goes through a proxy, with CONNECT for HTTPS, and keeps the proxy's passwo
     socket.write('HTTP/1.1 200 OK\r\n\r\n');
     socket
       .on('error', () => {})
-      .pipe(net.connect(secure.port, host).on('error', () => {}))
+      .pipe(net.connect(secure.port, ADDRESS).on('error', () => {}))
       .pipe(socket);
   });
   const withPassword = proxy.origin.replace('//', '//me:s3cret@');

@@ -4,12 +4,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { BIN, commandLine, ROOT } from './support/cli.ts';
-import { startServers } from './support/fleet.ts';
-import { scratchFile, scratchFolder } from './support/scratch.ts';
-import { freePort, hasServers } from './support/servers.ts';
-import { toolPath } from './support/tools.ts';
-import { serveWeb, titlesAndDepths } from './support/web.ts';
+import { BIN, commandLine, ROOT } from '../support/cli.ts';
+import { startServers } from '../support/fleet.ts';
+import { scratchFile, scratchFolder } from '../support/scratch.ts';
+import { freePort, hasServers } from '../support/servers.ts';
+import { toolPath } from '../support/tools.ts';
+import { serveWeb, titlesAndDepths } from '../support/web.ts';
 
 const INFRA = path.join(ROOT, 'infra');
 const run = promisify(execFile);

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { commandLine, ROOT } from './support/cli.ts';
-import { hasServers } from './support/servers.ts';
+import { commandLine, ROOT } from '../support/cli.ts';
+import { hasServers } from '../support/servers.ts';
 
 // `large` and `servers` are other sizes of scenarios that run here.
 test.skipIf(!hasServers)(

@@ -1,10 +1,10 @@
 // Workers in network namespaces of their own, joined by a bridge that leads nowhere else.
 import { execFileSync } from 'node:child_process';
 import { expect, onTestFinished, test } from 'vitest';
-import { BIN, commandLine } from './support/cli.ts';
-import { startServers } from './support/fleet.ts';
-import { hasServers } from './support/servers.ts';
-import { serveWeb, titlesAndDepths } from './support/web.ts';
+import { BIN, commandLine } from '../support/cli.ts';
+import { startServers } from '../support/fleet.ts';
+import { hasServers } from '../support/servers.ts';
+import { serveWeb, titlesAndDepths } from '../support/web.ts';
 
 const NETWORK = '10.213';
 const ip = (command: string) => void execFileSync('ip', command.split(' '));

@@ -5,11 +5,11 @@ import { pathToFileURL } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { CreateBucketCommand, ListObjectsV2Command, S3Client } from '@aws-sdk/client-s3';
 import { expect, onTestFinished, test } from 'vitest';
-import { commandLine } from './support/cli.ts';
-import { scratchFile, scratchFolder } from './support/scratch.ts';
-import { freePort } from './support/servers.ts';
-import { page, serveSite } from './support/site.ts';
-import { toolPath } from './support/tools.ts';
+import { commandLine } from '../support/cli.ts';
+import { scratchFile, scratchFolder } from '../support/scratch.ts';
+import { freePort } from '../support/servers.ts';
+import { page, serveSite } from '../support/site.ts';
+import { toolPath } from '../support/tools.ts';
 
 const KEYS = { accessKey: 'test', secretKey: 'test-secret' };
 

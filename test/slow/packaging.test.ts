@@ -4,9 +4,9 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { commandLine, ROOT } from './support/cli.ts';
-import { scratchFolder } from './support/scratch.ts';
-import { page, serveSite } from './support/site.ts';
+import { commandLine, ROOT } from '../support/cli.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { page, serveSite } from '../support/site.ts';
 
 const npm = async (cwd: string, ...args: string[]) => (await promisify(execFile)('npm', args, { cwd })).stdout;
 

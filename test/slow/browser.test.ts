@@ -1,10 +1,10 @@
 import { chromium, type Browser, type BrowserContextOptions } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { commandLine } from './support/cli.ts';
-import { startServers } from './support/fleet.ts';
-import { hasServers } from './support/servers.ts';
-import { markup, page as titled, serveSite, text } from './support/site.ts';
-import { chromiumPath, hasChromium } from './support/tools.ts';
+import { commandLine } from '../support/cli.ts';
+import { startServers } from '../support/fleet.ts';
+import { hasServers } from '../support/servers.ts';
+import { markup, page as titled, serveSite, text } from '../support/site.ts';
+import { chromiumPath, hasChromium } from '../support/tools.ts';
 
 const HOSTILE = '<img src=x onerror=alert(1)>"><script>alert(2)</script> markup';
 
