@@ -39,19 +39,19 @@ export function classifyResponse(
   setCookie: boolean,
 ): ResponseClass {
   const { status, headers } = capture;
-  const kept = (name: string): string | null => {
+  const shortHeader = (name: string): string | null => {
     const value = headerValues(headers, name).at(-1);
     return value === undefined || value.length > MAX_HEADER_LENGTH ? null : value;
   };
   const answer: Answer = {
     status,
     fetchedAt: capture.fetchedAt,
-    contentType: kept('content-type'),
+    contentType: shortHeader('content-type'),
     bytes: capture.body.length,
     truncated: capture.truncated,
     location: null,
-    etag: kept('etag'),
-    lastModified: kept('last-modified'),
+    etag: shortHeader('etag'),
+    lastModified: shortHeader('last-modified'),
     setCookie,
   };
   if (status >= 200 && status < 300) {

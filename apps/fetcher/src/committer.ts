@@ -5,7 +5,7 @@ import type { Services, WorkerRuntime } from '@crawlfleet/runtime';
 import { releaseLeases, type Delivery } from '@crawlfleet/store';
 import type { BatchResult } from './visit.ts';
 
-/** A segment is one parser's job, so it ends with the first batch that takes it past either. */
+/** A segment is one job for a parser, so it takes no further batch once it has reached either size. */
 const SEGMENT = { bytes: 2 << 20, outcomes: 200 };
 const MAX_WAITING_BYTES = 64 << 20;
 
@@ -65,10 +65,10 @@ export class Committer {
     const releases = results.map(({ release }) => release);
     const urls = deliveries.reduce((total, { outcomes }) => total + outcomes.length, 0);
     const { entryIds, hasMore } = await this.#runtime.commit(urls, () => releaseLeases(database, releases, deliveries));
-    // Otherwise the scheduler has nothing to offer until a parser has found links.
+    // With only backlog entries to show for it, the scheduler has nothing to do until a parser wakes it.
     if (hasMore || entryIds.length === 0) queues.wake();
     if (entryIds.length === 0) return;
-    // The scheduler sends again what does not arrive.
+    // A job that is lost here is sent again by the scheduler.
     queues
       .send(
         'parse',

@@ -3,11 +3,13 @@ import { HttpClient, type FetchResult } from '@crawlfleet/http';
 import { DEFAULT_CONCURRENCY, UnavailableError, type Running, type Settings } from '@crawlfleet/model';
 import { Wakeup, WorkerRuntime, type Services } from '@crawlfleet/runtime';
 import { claimLeases, renewLease, SettingsCache, type Batch } from '@crawlfleet/store';
+import { systemClock } from './clock.ts';
 import { Committer } from './committer.ts';
-import { Lease, moment, type Moment } from './lease.ts';
+import { Lease, momentOn, type Moment } from './lease.ts';
 import { NetworkWatch } from './network-watch.ts';
+import type { Tools } from './requester.ts';
 import { Slots } from './slots.ts';
-import { Visit, type Tools } from './visit.ts';
+import { Visit } from './visit.ts';
 
 export interface FetcherOptions {
   concurrency?: number;
@@ -44,8 +46,11 @@ class Fetcher {
     runtime.busy = () => this.#weight / runtime.identity.capacity;
     this.#tools = {
       client: new HttpClient(),
-      network: new NetworkWatch(runtime.stopping, (isDown) => runtime.trouble('network', isDown ? NETWORK_DOWN : null)),
+      network: new NetworkWatch(systemClock, runtime.stopping, (isDown) =>
+        runtime.trouble('network', isDown ? NETWORK_DOWN : null),
+      ),
       meter: services.meter,
+      clock: systemClock,
       stopping: runtime.stopping,
       aborting: this.#abort.signal,
       inSlot: (settings, request) => this.#inSlot(settings, request),
@@ -71,7 +76,7 @@ class Fetcher {
     const runtime = this.#runtime;
     if (runtime.stopping.aborted) return;
     try {
-      const askedAt = moment();
+      const askedAt = momentOn(systemClock);
       const batches = await claimLeases(this.#services.database, runtime.identity.id, leaseIds);
       for (const batch of batches) await this.#begin(batch, askedAt);
       if (batches.length > 0) this.#jobsLeft -= 1;
@@ -95,7 +100,7 @@ class Fetcher {
     if (!settings) return;
     const renew = (leaseMs: number): Promise<boolean> =>
       renewLease(this.#services.database, batch.leaseId, leaseMs).catch(() => false);
-    const visit = new Visit(batch, settings, new Lease(batch, askedAt, renew), this.#tools);
+    const visit = new Visit(batch, settings, new Lease(batch, systemClock, askedAt, renew), this.#tools);
     const { weight } = visit;
     this.#weight += weight;
     const running: Promise<void> = visit

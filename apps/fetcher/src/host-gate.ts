@@ -10,38 +10,40 @@ import {
   type Pace,
   type Settings,
 } from '@crawlfleet/model';
-import { sleep } from '@crawlfleet/runtime';
 import type { Batch } from '@crawlfleet/store';
 import { isPrivateAddress } from '@crawlfleet/url';
+import type { Clock } from './clock.ts';
 
 /** A host may stay closed for this long at most, whatever its Retry-After says. */
 const MAX_CLOSURE_MS = 30 * 86_400_000;
 
-/** One of the connections that a host is asked over. Each waits the delay after its own responses. */
+/** One of the parallel connections to a host. Each waits the delay after its own last request has ended. */
 export interface Connection {
-  answeredAt: number | null;
+  lastRequestEnd: number | null;
 }
 
 /** Keeps one batch to its host's pace. Times are on the monotonic clock. */
 export class HostGate {
   pace: Pace;
   crawlDelay = 0;
-  /** On the database's clock. */
+  /** Until when a very long Retry-After has closed the host, on the database's clock. */
   closedUntil: number | null;
   readonly #settings: Settings;
+  readonly #clock: Clock;
   readonly #stop: AbortSignal;
   readonly #opensAt: number;
   #sliceEnd: number;
-  #heldUntil = 0;
-  #lastAnswerAt: number | null = null;
+  #pausedUntil = 0;
+  #lastRequestEnd: number | null = null;
   #hasSlowed = false;
 
-  constructor(batch: Batch, settings: Settings, stop: AbortSignal) {
+  constructor(batch: Batch, settings: Settings, clock: Clock, stop: AbortSignal) {
     this.pace = batch.pace ?? NEW_PACE;
     this.closedUntil = batch.closedUntil;
     this.#settings = settings;
+    this.#clock = clock;
     this.#stop = stop;
-    this.#opensAt = performance.now() + batch.waitMs;
+    this.#opensAt = this.#clock.monotonic() + batch.waitMs;
     this.#sliceEnd = this.#opensAt + SLICE_MS;
   }
 
@@ -55,45 +57,46 @@ export class HostGate {
 
   /** When the next batch may start. */
   get readyAt(): number {
-    return Math.max(this.#heldUntil, this.readyAtFor({ answeredAt: this.#lastAnswerAt }));
+    return Math.max(this.#pausedUntil, this.readyAtFor({ lastRequestEnd: this.#lastRequestEnd }));
   }
 
   get isOpen(): boolean {
-    return !this.#stop.aborted && performance.now() < this.#sliceEnd;
+    return !this.#stop.aborted && this.#clock.monotonic() < this.#sliceEnd;
   }
 
   newConnection(): Connection {
-    return { answeredAt: this.#lastAnswerAt };
+    return { lastRequestEnd: this.#lastRequestEnd };
   }
 
-  readyAtFor({ answeredAt }: Connection): number {
-    return answeredAt === null ? this.#opensAt : answeredAt + this.delay;
+  readyAtFor({ lastRequestEnd }: Connection): number {
+    return lastRequestEnd === null ? this.#opensAt : lastRequestEnd + this.delay;
   }
 
-  /** Waits for the connection's turn. False, at once, if that lies beyond this batch. */
-  async turnOf(connection: Connection): Promise<boolean> {
+  /** Waits for the connection's turn. Returns false, without waiting, if the batch's time slice ends before it. */
+  async waitForTurn(connection: Connection): Promise<boolean> {
     if (this.readyAtFor(connection) >= this.#sliceEnd) return false;
-    await this.waitFor(connection);
+    await this.waitUntilReady(connection);
     return this.isOpen;
   }
 
-  async waitFor(connection: Connection): Promise<void> {
+  async waitUntilReady(connection: Connection): Promise<void> {
     // A timer may fire a little early.
-    for (let left; !this.#stop.aborted && (left = this.readyAtFor(connection) - performance.now()) > 0;) {
-      await sleep(Math.ceil(left), left > 500 ? this.#stop : undefined);
+    for (let left; !this.#stop.aborted && (left = this.readyAtFor(connection) - this.#clock.monotonic()) > 0;) {
+      // Listening for the signal costs more than it saves on a short wait.
+      await this.#clock.sleep(Math.ceil(left), left > 500 ? this.#stop : undefined);
     }
   }
 
-  ended(connection: Connection): void {
-    connection.answeredAt = this.#lastAnswerAt = performance.now();
+  recordRequestEnd(connection: Connection): void {
+    connection.lastRequestEnd = this.#lastRequestEnd = this.#clock.monotonic();
   }
 
-  answered(status: number, responseMs: number, address: string | null): void {
+  recordResponse(status: number, responseMs: number, address: string | null): void {
     this.pace = afterAnswer(this.pace, responseMs, address !== null && isPrivateAddress(address));
     if (status !== 429 && status !== 503 && !this.#hasSlowed) this.pace = faster(this.pace);
   }
 
-  /** After a 429 or 503. Returns false if the wait asked for is too long, and the host is closed instead. */
+  /** Ends the batch after a 429 or 503. Returns false if the wait asked for is too long, and the host is closed instead. */
   slowDown(retryAfter: number | null, now: number): boolean {
     if (!this.#hasSlowed && retryAfter === null) this.pace = slower(this.pace);
     this.#hasSlowed = true;
@@ -104,8 +107,8 @@ export class HostGate {
   }
 
   /** Ends the batch, and leaves the host alone for at least this long. */
-  close(restMs = 0): void {
+  close(pauseMs = 0): void {
     this.#sliceEnd = 0;
-    this.#heldUntil = Math.max(this.#heldUntil, performance.now() + restMs);
+    this.#pausedUntil = Math.max(this.#pausedUntil, this.#clock.monotonic() + pauseMs);
   }
 }

@@ -1,23 +1,26 @@
 import { LEASE_MARGIN_MS, SLICE_MS } from '@crawlfleet/model';
 import type { Batch } from '@crawlfleet/store';
+import type { Clock } from './clock.ts';
 
-/** Both clocks, since the monotonic one stands still while a laptop sleeps and the other may be set back. */
+/** A reading of both clocks. Either can miss time that has passed, so a lease goes by the one that shows more. */
 export interface Moment {
   monotonic: number;
   wall: number;
 }
 
-export const moment = (): Moment => ({ monotonic: performance.now(), wall: Date.now() });
+export const momentOn = (clock: Clock): Moment => ({ monotonic: clock.monotonic(), wall: clock.wall() });
 
 /** A lease as its owner sees it. Time counts from before the claim was sent, so it never overstates what is left. */
 export class Lease {
+  readonly #clock: Clock;
   readonly #databaseOffset: number;
   readonly #renew: (leaseMs: number) => Promise<boolean>;
   #since: Moment;
   #lengthMs: number;
 
-  constructor(batch: Batch, askedAt: Moment, renew: (leaseMs: number) => Promise<boolean>) {
-    this.#databaseOffset = batch.now - performance.now();
+  constructor(batch: Batch, clock: Clock, askedAt: Moment, renew: (leaseMs: number) => Promise<boolean>) {
+    this.#clock = clock;
+    this.#databaseOffset = batch.now - this.#clock.monotonic();
     this.#since = askedAt;
     this.#lengthMs = batch.leaseMs;
     this.#renew = renew;
@@ -25,18 +28,18 @@ export class Lease {
 
   /** The database's time, in milliseconds since 1970. */
   now(): number {
-    return this.#databaseOffset + performance.now();
+    return this.#databaseOffset + this.#clock.monotonic();
   }
 
   /** Whether a request that takes this long would end within the lease. */
   covers(ms: number): boolean {
-    const elapsed = Math.max(performance.now() - this.#since.monotonic, Date.now() - this.#since.wall);
+    const elapsed = Math.max(this.#clock.monotonic() - this.#since.monotonic, this.#clock.wall() - this.#since.wall);
     return elapsed + ms + LEASE_MARGIN_MS / 2 <= this.#lengthMs;
   }
 
   async extendToCover(ms: number): Promise<boolean> {
     if (this.covers(ms)) return true;
-    const [since, lengthMs] = [moment(), ms + SLICE_MS + LEASE_MARGIN_MS];
+    const [since, lengthMs] = [momentOn(this.#clock), ms + SLICE_MS + LEASE_MARGIN_MS];
     if (!(await this.#renew(lengthMs))) return false;
     [this.#since, this.#lengthMs] = [since, lengthMs];
     return true;

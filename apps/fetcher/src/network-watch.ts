@@ -1,21 +1,22 @@
 import net from 'node:net';
-import { sleep } from '@crawlfleet/runtime';
+import type { Clock } from './clock.ts';
 
-/** A fetcher waits this long for its network, and then believes the failures. */
+/** A fetcher waits this long for its network, and after that counts failures against their hosts again. */
 export const MAX_OUTAGE_MS = 15 * 60_000;
 const QUIET_MS = 250;
 const PROBE_TIMEOUT_MS = 3000;
 const PROBE_EVERY_MS = 1000;
-const KNOWN_SERVERS = { least: 2, most: 4 };
+const KNOWN_SERVERS = { min: 2, max: 4 };
 
 interface KnownServer {
   address: string;
   port: number;
 }
 
-/** Tells dead hosts from a dead network: if unrelated hosts that just answered all take no connection, it is ours. */
+/** Tells a dead host from an outage of this machine's network, in which no server that answered before can be reached. */
 export class NetworkWatch {
   readonly #knownServers = new Map<string, KnownServer>();
+  readonly #clock: Clock;
   readonly #stop: AbortSignal;
   readonly #onChange: (isDown: boolean) => void;
   #answeredAt = 0;
@@ -23,49 +24,51 @@ export class NetworkWatch {
   #isDown = false;
   #checking: Promise<void> | undefined;
 
-  constructor(stop: AbortSignal, onChange: (isDown: boolean) => void) {
+  constructor(clock: Clock, stop: AbortSignal, onChange: (isDown: boolean) => void) {
+    this.#clock = clock;
     this.#stop = stop;
     this.#onChange = onChange;
   }
 
-  answered(domain: string, url: string, address: string | null): void {
-    this.#answeredAt = performance.now();
+  recordResponse(domain: string, url: string, address: string | null): void {
+    this.#answeredAt = this.#clock.monotonic();
     if (address === null || this.#knownServers.has(domain)) return;
     const { port, protocol } = new URL(url);
     this.#knownServers.set(domain, { address, port: Number(port || (protocol === 'https:' ? 443 : 80)) });
     const [oldest] = this.#knownServers.keys();
-    if (oldest !== undefined && this.#knownServers.size > KNOWN_SERVERS.most) this.#knownServers.delete(oldest);
+    if (oldest !== undefined && this.#knownServers.size > KNOWN_SERVERS.max) this.#knownServers.delete(oldest);
   }
 
-  /** Whether a request that began then and reached nobody may have failed by our own fault. */
-  async excuses(startedAt: number): Promise<boolean> {
-    if (!this.#isDown && this.#knownServers.size >= KNOWN_SERVERS.least) {
+  /** Whether the network was down at any time since then. Call it when a request has reached no server. */
+  async wasDownSince(startedAt: number): Promise<boolean> {
+    if (!this.#isDown && this.#knownServers.size >= KNOWN_SERVERS.min) {
       await (this.#checking ??= this.#check().finally(() => (this.#checking = undefined)));
     }
     return this.#isDown || startedAt < this.#restoredAt;
   }
 
   async #check(): Promise<void> {
-    const start = performance.now();
-    await sleep(QUIET_MS, this.#stop);
-    if (this.#answeredAt > start + QUIET_MS / 2 || (await this.#reachesAnyone())) return;
+    const start = this.#clock.monotonic();
+    await this.#clock.sleep(QUIET_MS, this.#stop);
+    // Any response that arrives meanwhile shows that the network is up, and saves the probes.
+    if (this.#answeredAt > start + QUIET_MS / 2 || (await this.#reachesKnownServer())) return;
     this.#isDown = true;
     this.#onChange(true);
-    void this.#waitOut();
+    void this.#waitForRecovery();
   }
 
-  async #waitOut(): Promise<void> {
-    const end = performance.now() + MAX_OUTAGE_MS;
-    do await sleep(PROBE_EVERY_MS, this.#stop);
-    while (!this.#stop.aborted && performance.now() < end && !(await this.#reachesAnyone()));
+  async #waitForRecovery(): Promise<void> {
+    const end = this.#clock.monotonic() + MAX_OUTAGE_MS;
+    do await this.#clock.sleep(PROBE_EVERY_MS, this.#stop);
+    while (!this.#stop.aborted && this.#clock.monotonic() < end && !(await this.#reachesKnownServer()));
     if (this.#stop.aborted) return;
-    if (performance.now() >= end) this.#knownServers.clear();
-    this.#restoredAt = performance.now();
+    if (this.#clock.monotonic() >= end) this.#knownServers.clear();
+    this.#restoredAt = this.#clock.monotonic();
     this.#isDown = false;
     this.#onChange(false);
   }
 
-  #reachesAnyone(): Promise<boolean> {
+  #reachesKnownServer(): Promise<boolean> {
     return Promise.any(Array.from(this.#knownServers.values(), connect)).then(
       () => true,
       () => false,

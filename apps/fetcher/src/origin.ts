@@ -14,15 +14,16 @@ import { LRUCache } from 'lru-cache';
 
 const HOUR_MS = 3_600_000;
 const ROBOTS_LIFE_MS = 24 * HOUR_MS;
-const FAILURES = { backOff: 3, giveUp: 9, maxBackOffMs: 8000 };
-const REFUSALS = { neverServed: 50, otherwise: 500 };
+/** After how many consecutive failures the back-off begins, and the origin is probed. */
+const FAILURES = { backOff: 3, probe: 9, maxBackOffMs: 8000 };
+const MAX_CONSECUTIVE_403S = { neverServed: 50, otherwise: 500 };
 const MAX_SITEMAPS = 1000;
 
-const parsed = new LRUCache<string, Robots>({ maxSize: 8_000_000, sizeCalculation: (_, key) => key.length + 200 });
+const robotsCache = new LRUCache<string, Robots>({ maxSize: 8_000_000, sizeCalculation: (_, key) => key.length + 200 });
 
 export type Rejection = Problem & { state: 'failed' | 'blocked' };
 
-/** A scheme, host and port during one batch: its robots.txt, and whether it is still worth asking. */
+/** A scheme, host and port during one batch: its robots.txt and its circuit breaker. */
 export class Origin {
   readonly name: string;
   readonly state: OriginState;
@@ -49,27 +50,27 @@ export class Origin {
     if (this.#robots || this.state.robots === null) return this.#robots;
     const token = productTokenOf(this.#settings);
     const key = `${token}\n${this.state.robots}`;
-    this.#robots = parsed.get(key) ?? parseRobots(this.state.robots, token);
-    parsed.set(key, this.#robots);
+    this.#robots = robotsCache.get(key) ?? parseRobots(this.state.robots, token);
+    robotsCache.set(key, this.#robots);
     return this.#robots;
   }
 
-  /** One that is too long to keep blocks the origin instead. */
+  /** 0 if Crawl-delay is over the maximum, since `rejectionOf` then blocks every URL. */
   get crawlDelay(): number {
     const delay = this.robots?.crawlDelay ?? 0;
     return delay > MAX_CRAWL_DELAY_MS ? 0 : delay;
   }
 
-  /** Only a request for robots.txt, which every live server answers, can tell now whether it is dead. */
+  /** After so many failures robots.txt is requested as a probe: a live server answers it even if its pages hang. */
   get seemsDead(): boolean {
-    return this.state.consecutiveFailures >= FAILURES.giveUp;
+    return this.state.consecutiveFailures >= FAILURES.probe;
   }
 
   needsRobots(now: number): boolean {
     return this.state.breaker === null && (this.state.robotsDueAt <= now || this.seemsDead);
   }
 
-  /** How a URL ends without a request, if it does. */
+  /** Why a URL may not be requested, or null if it may. */
   rejectionOf(url: string): Rejection | null {
     if (this.state.breaker) return this.state.breaker;
     const rule = this.robots?.disallows(url);
@@ -83,7 +84,7 @@ export class Origin {
     return { state: 'blocked', code: 'crawl_delay_too_long', message };
   }
 
-  gotRobots(text: string, now: number): void {
+  recordRobots(text: string, now: number): void {
     this.#robots = undefined;
     const robotsDueAt = now + ROBOTS_LIFE_MS;
     Object.assign(this.state, {
@@ -95,7 +96,7 @@ export class Origin {
     });
   }
 
-  missedRobots({ kind, code, message }: FetchFailure, now: number): void {
+  recordRobotsFailure({ kind, code, message }: FetchFailure, now: number): void {
     const { state } = this;
     if (this.seemsDead && kind === 'unreachable') {
       const cause = `${this.name} stopped answering, so its URLs were set aside. ${message}`;
@@ -119,27 +120,30 @@ export class Origin {
     }
   }
 
-  answered(status: number, now: number): void {
+  recordResponse(status: number, now: number): void {
     const { state } = this;
     state.consecutiveFailures = 0;
     state.consecutive403s = status === 403 ? state.consecutive403s + 1 : 0;
     state.hasServedPage ||= status >= 200 && status < 300;
-    if (state.consecutive403s < (state.hasServedPage ? REFUSALS.otherwise : REFUSALS.neverServed)) return;
+    if (
+      state.consecutive403s < (state.hasServedPage ? MAX_CONSECUTIVE_403S.otherwise : MAX_CONSECUTIVE_403S.neverServed)
+    )
+      return;
     const message = `${this.name} answered ${state.consecutive403s} requests in a row with 403, so its URLs were set aside.`;
     this.#openBreaker({ state: 'failed', code: 'host_refuses', message }, now);
   }
 
   /** Returns how long to leave the host alone. Requests that were in flight together count as one. */
-  recordFailure(startedAt: number): number {
+  recordFailure(startedAt: number, endedAt: number): number {
     if (startedAt >= this.#failedAt) {
-      this.#failedAt = performance.now();
+      this.#failedAt = endedAt;
       this.state.consecutiveFailures += 1;
     }
     const beyond = this.state.consecutiveFailures - FAILURES.backOff;
     return beyond < 0 ? 0 : Math.min(1000 * 2 ** beyond, FAILURES.maxBackOffMs);
   }
 
-  /** The origin's sitemaps, the first time that it is asked. */
+  /** The origin's sitemaps on the first call, so that they are queued once. */
   takeSitemaps(): string[] | undefined {
     if (!this.#settings.sitemaps || this.state.sitemapsQueued || !this.robots) return undefined;
     this.state.sitemapsQueued = true;

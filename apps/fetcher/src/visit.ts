@@ -1,53 +1,28 @@
-import {
-  ABORTED,
-  fetchRobots,
-  HostCookies,
-  retryAfterOf,
-  ROBOTS_MAX_SIZE,
-  STALE_CONNECTION,
-  type FetchRequest,
-  type FetchResult,
-  type HttpClient,
-} from '@crawlfleet/http';
+import { ABORTED, fetchRobots, retryAfterOf, ROBOTS_MAX_SIZE } from '@crawlfleet/http';
 import {
   backoffAfter,
   formatDuration,
   MAX_RETRY_AFTER_MS,
   MAX_SITEMAP_BYTES,
   type Capture,
-  type Meter,
   type Outcome,
   type Settings,
 } from '@crawlfleet/model';
 import type { Batch, BatchUrl, Release, Retry } from '@crawlfleet/store';
-import { domainOf, hostOf, originOf, urlPattern } from '@crawlfleet/url';
+import { originOf, urlPattern } from '@crawlfleet/url';
+import { classifyResponse, wantsBody, type ResponseClass } from './classify-response.ts';
 import { HostGate, type Connection } from './host-gate.ts';
 import type { Lease } from './lease.ts';
-import type { NetworkWatch } from './network-watch.ts';
 import { Origin, type Rejection } from './origin.ts';
-import { classifyResponse, wantsBody, type ResponseClass } from './classify-response.ts';
-
-/** What all of a fetcher's visits share. */
-export interface Tools {
-  client: HttpClient;
-  network: NetworkWatch;
-  meter: Meter;
-  /** Start no more requests. */
-  stopping: AbortSignal;
-  /** Drop those in flight. */
-  aborting: AbortSignal;
-  inSlot(settings: Settings, request: () => Promise<FetchResult>): Promise<FetchResult>;
-}
+import { Requester, type RequestOptions, type Tools } from './requester.ts';
 
 export interface BatchResult {
   release: Release;
   captures: Map<Outcome, Capture>;
 }
 
-type Asking = Pick<FetchRequest, 'url' | 'validators' | 'maxSize' | 'wantsBody'>;
-
 const MAX_BATCH_BYTES = 4 << 20;
-const BATCH_SIZE = { least: 4, most: 256 };
+const BATCH_SIZE = { min: 4, max: 256 };
 
 /** One batch at one host: robots.txt first, then its URLs until the time slice ends. */
 export class Visit {
@@ -56,8 +31,7 @@ export class Visit {
   readonly #lease: Lease;
   readonly #tools: Tools;
   readonly #gate: HostGate;
-  readonly #domain: string;
-  readonly #cookies: HostCookies;
+  readonly #requester: Requester;
   readonly #origins = new Map<string, Origin>();
   readonly #outcomes: Outcome[] = [];
   readonly #retries: Retry[] = [];
@@ -69,23 +43,22 @@ export class Visit {
     this.#settings = settings;
     this.#lease = lease;
     this.#tools = tools;
-    this.#gate = new HostGate(batch, settings, tools.stopping);
-    this.#domain = domainOf(batch.host);
-    this.#cookies = new HostCookies(batch.cookies);
+    this.#gate = new HostGate(batch, settings, tools.clock, tools.stopping);
+    this.#requester = new Requester(batch, settings, lease, this.#gate, tools);
   }
 
   /** How many requests it will have in flight, on average. */
   get weight(): number {
     const { delay, connections, pace } = this.#gate;
     const responseMs = pace.responseMs ?? 100;
-    const duty = delay === 0 ? 1 : Math.max(responseMs / (responseMs + delay), 1 / 16);
-    return Math.min(connections, Math.max(this.#batch.urls.length, 1)) * duty;
+    const busyShare = delay === 0 ? 1 : Math.max(responseMs / (responseMs + delay), 1 / 16);
+    return Math.min(connections, Math.max(this.#batch.urls.length, 1)) * busyShare;
   }
 
   async run(): Promise<BatchResult> {
-    const wanted = this.#batch.urls.filter((url) => !this.#endsBy(url, this.#hostRejectionOf(url)));
+    const wanted = this.#batch.urls.filter((url) => !this.#settleIfRejected(url, this.#hostRejectionOf(url)));
     for (const origin of new Set(wanted.map((url) => this.#originOf(url)))) await this.#readRobots(origin);
-    const waiting = wanted.filter((url) => this.#isCleared(url)).reverse();
+    const waiting = wanted.filter((url) => this.#checkRobots(url)).reverse();
     const connections = Math.min(this.#gate.connections, waiting.length);
     await Promise.all(Array.from({ length: connections }, () => this.#work(this.#gate.newConnection(), waiting)));
     return { release: this.#release(), captures: this.#captures };
@@ -118,7 +91,7 @@ export class Visit {
     };
   }
 
-  #endsBy(url: BatchUrl, rejection: Rejection | null): boolean {
+  #settleIfRejected(url: BatchUrl, rejection: Rejection | null): boolean {
     if (rejection)
       this.#settle(url, url.attempts, {
         state: rejection.state,
@@ -127,10 +100,10 @@ export class Visit {
     return rejection !== null;
   }
 
-  /** Settles or postpones a URL that may not be asked for now. */
-  #isCleared(url: BatchUrl): boolean {
+  /** Whether robots.txt lets a URL be fetched now. A forbidden URL is settled, and one without rules yet is postponed. */
+  #checkRobots(url: BatchUrl): boolean {
     const origin = this.#originOf(url);
-    if (origin.needsRobots(this.#lease.now()) || this.#endsBy(url, origin.rejectionOf(url.url))) return false;
+    if (origin.needsRobots(this.#lease.now()) || this.#settleIfRejected(url, origin.rejectionOf(url.url))) return false;
     const { robotsDueAt: dueAt, robotsFailures, robotsProblem } = origin.state;
     if (origin.robots) return true;
     const error = `${robotsProblem?.code}: ${robotsProblem?.message}`;
@@ -141,49 +114,49 @@ export class Visit {
 
   async #readRobots(origin: Origin): Promise<void> {
     const connection = this.#gate.newConnection();
-    if (!origin.needsRobots(this.#lease.now()) || !(await this.#gate.turnOf(connection))) return;
-    // A chain of redirects is seen through, however long the delay: half of one would only be begun again.
+    if (!origin.needsRobots(this.#lease.now()) || !(await this.#gate.waitForTurn(connection))) return;
+    // Finish robots.txt's redirects in this batch, extending the lease: the next batch would restart them.
     const file = await fetchRobots(origin.name, async (url) => {
-      const waitMs = Math.max(this.#gate.readyAtFor(connection) - performance.now(), 0);
+      const waitMs = Math.max(this.#gate.readyAtFor(connection) - this.#tools.clock.monotonic(), 0);
       if (!(await this.#lease.extendToCover(waitMs + this.#settings.timeout))) return { failure: ABORTED };
-      await this.#gate.waitFor(connection);
-      const asking = { url, validators: null, maxSize: ROBOTS_MAX_SIZE, wantsBody: (status: number) => status < 300 };
-      return this.#ask(connection, asking, () => !this.#tools.stopping.aborted);
+      await this.#gate.waitUntilReady(connection);
+      const options = { url, validators: null, maxSize: ROBOTS_MAX_SIZE, wantsBody: (status: number) => status < 300 };
+      return this.#requester.send(connection, options, () => !this.#tools.stopping.aborted);
     });
-    if ('text' in file) origin.gotRobots(file.text, this.#lease.now());
+    if ('text' in file) origin.recordRobots(file.text, this.#lease.now());
     else if (file.failure.kind === 'aborted') this.#gate.close();
     else {
-      origin.missedRobots(file.failure, this.#lease.now());
+      origin.recordRobotsFailure(file.failure, this.#lease.now());
       if (file.retryAfter !== null) this.#gate.slowDown(file.retryAfter, this.#lease.now());
     }
     this.#gate.crawlDelay = Math.max(this.#gate.crawlDelay, origin.crawlDelay);
   }
 
   async #work(connection: Connection, waiting: BatchUrl[]): Promise<void> {
-    while (waiting.length > 0 && (await this.#gate.turnOf(connection))) {
+    while (waiting.length > 0 && (await this.#gate.waitForTurn(connection))) {
       const url = waiting.pop();
-      if (url && !this.#endsBy(url, this.#originOf(url).state.breaker)) await this.#fetch(connection, url);
+      if (url && !this.#settleIfRejected(url, this.#originOf(url).state.breaker)) await this.#fetch(connection, url);
     }
   }
 
   async #fetch(connection: Connection, url: BatchUrl): Promise<void> {
     const settings = this.#settings;
     const origin = this.#originOf(url);
-    const startedAt = performance.now();
-    const asking: Asking = {
+    const startedAt = this.#tools.clock.monotonic();
+    const options: RequestOptions = {
       url: url.url,
       validators: url.validators,
       maxSize: url.kind === 'sitemap' ? MAX_SITEMAP_BYTES : settings.maxSize,
       wantsBody: (status, headers) => wantsBody(url, settings, status, headers),
     };
-    const result = await this.#ask(connection, asking, () => this.#gate.isOpen);
+    const result = await this.#requester.send(connection, options, () => this.#gate.isOpen);
     if ('failure' in result) {
       const { kind, code, message } = result.failure;
       if (kind === 'aborted') return this.#gate.close();
-      const restMs = kind === 'unreachable' ? origin.recordFailure(startedAt) : 0;
-      if (restMs > 0) this.#gate.close(restMs);
+      const pauseMs = kind === 'unreachable' ? origin.recordFailure(startedAt, this.#tools.clock.monotonic()) : 0;
+      if (pauseMs > 0) this.#gate.close(pauseMs);
       const isTransient = kind === 'unreachable' || kind === 'transient';
-      return this.#conclude(url, {
+      return this.#retryOrSettle(url, {
         state: kind === 'refused' ? 'blocked' : 'failed',
         problem: { code, message },
         isTransient,
@@ -191,59 +164,20 @@ export class Visit {
     }
     const { capture, cookiesChanged } = result;
     const responseClass = classifyResponse(url, settings, capture, cookiesChanged);
-    origin.answered(capture.status, this.#lease.now());
+    origin.recordResponse(capture.status, this.#lease.now());
     const isOverloaded = capture.status === 429 || capture.status === 503;
-    if (isOverloaded && !this.#gate.slowDown(retryAfterOf(capture.headers, Date.now()), this.#lease.now())) {
+    if (
+      isOverloaded &&
+      !this.#gate.slowDown(retryAfterOf(capture.headers, this.#tools.clock.wall()), this.#lease.now())
+    ) {
       responseClass.isTransient = false;
       const message = `The server answered ${capture.status} and asked for a wait of over ${formatDuration(MAX_RETRY_AFTER_MS)}.`;
       responseClass.problem = { code: `http_${capture.status}`, message };
     }
-    this.#conclude(url, responseClass, capture);
+    this.#retryOrSettle(url, responseClass, capture);
   }
 
-  /** A stale connection costs no attempt, but its request counts for the delay. */
-  async #ask(connection: Connection, asking: Asking, mayStart: () => boolean): Promise<FetchResult> {
-    const result = await this.#askOnce(connection, asking, mayStart);
-    if (!('failure' in result) || result.failure !== STALE_CONNECTION) return result;
-    return (await this.#gate.turnOf(connection)) ? this.#askOnce(connection, asking, mayStart) : { failure: ABORTED };
-  }
-
-  /** A request that was not made, or that failed by our own network's fault, counts as aborted. */
-  async #askOnce(connection: Connection, asking: Asking, mayStart: () => boolean): Promise<FetchResult> {
-    const { client, network, meter, aborting: signal } = this.#tools;
-    const { host, trusted, seeded } = this.#batch;
-    const settings = this.#settings;
-    const isOwnHost = hostOf(asking.url) === host;
-    let startedAt = 0;
-    const result = await this.#tools.inSlot(settings, async () => {
-      if (!mayStart() || !this.#lease.covers(settings.timeout)) return { failure: ABORTED };
-      startedAt = performance.now();
-      const rights = { trusted: trusted && isOwnHost, seedHost: seeded && isOwnHost };
-      const answer = await client.fetch({
-        ...asking,
-        ...rights,
-        settings,
-        signal,
-        cookies: isOwnHost ? this.#cookies : null,
-      });
-      this.#gate.ended(connection);
-      return answer;
-    });
-    if ('failure' in result) {
-      return result.failure.kind === 'unreachable' && (await network.excuses(startedAt))
-        ? { failure: ABORTED }
-        : result;
-    }
-    const { status, address, body } = result.capture;
-    const responseMs = performance.now() - startedAt;
-    meter.fetched(responseMs / 1000, body.length);
-    if (!isOwnHost) return result;
-    network.answered(this.#domain, asking.url, address);
-    this.#gate.answered(status, responseMs, address);
-    return result;
-  }
-
-  #conclude(url: BatchUrl, { isTransient, ...responseClass }: ResponseClass, capture?: Capture): void {
+  #retryOrSettle(url: BatchUrl, { isTransient, ...responseClass }: ResponseClass, capture?: Capture): void {
     const attempts = url.attempts + 1;
     const { retries } = this.#settings;
     if (isTransient && attempts <= retries) {
@@ -281,6 +215,7 @@ export class Visit {
     const { leaseId, host, crawlId, urls, batchSize } = this.#batch;
     const { pace, delay: delayMs, readyAt, closedUntil } = this.#gate;
     const handled = this.#outcomes.length + this.#retries.length;
+    // The next batch should be a little more than fits in a time slice.
     const nextBatchSize = handled < urls.length ? Math.ceil(1.5 * handled) : Math.max(batchSize, 2 * handled);
     const origins = [...this.#origins.values()].filter(({ hasChanged }) => hasChanged);
     return {
@@ -293,8 +228,8 @@ export class Visit {
       closedUntil,
       outcomes: this.#outcomes,
       retries: this.#retries,
-      batchSize: Math.min(Math.max(nextBatchSize, BATCH_SIZE.least), BATCH_SIZE.most),
-      cookies: this.#cookies.serialize(),
+      batchSize: Math.min(Math.max(nextBatchSize, BATCH_SIZE.min), BATCH_SIZE.max),
+      cookies: this.#requester.cookies.serialize(),
       origins: Object.fromEntries(origins.map(({ name, state }) => [name, state])),
       wasEmpty: urls.length === 0,
     };

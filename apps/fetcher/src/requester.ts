@@ -1,0 +1,97 @@
+import {
+  ABORTED,
+  HostCookies,
+  STALE_CONNECTION,
+  type FetchRequest,
+  type FetchResult,
+  type HttpClient,
+} from '@crawlfleet/http';
+import type { Meter, Settings } from '@crawlfleet/model';
+import type { Batch } from '@crawlfleet/store';
+import { domainOf, hostOf } from '@crawlfleet/url';
+import type { Clock } from './clock.ts';
+import type { Connection, HostGate } from './host-gate.ts';
+import type { Lease } from './lease.ts';
+import type { NetworkWatch } from './network-watch.ts';
+
+/** What all of a fetcher's visits share. */
+export interface Tools {
+  client: HttpClient;
+  network: NetworkWatch;
+  meter: Meter;
+  clock: Clock;
+  /** Start no more requests. */
+  stopping: AbortSignal;
+  /** Drop the requests in flight. */
+  aborting: AbortSignal;
+  /** Runs a request within the fetcher's concurrency, and the crawl's. */
+  inSlot(settings: Settings, request: () => Promise<FetchResult>): Promise<FetchResult>;
+}
+
+export type RequestOptions = Pick<FetchRequest, 'url' | 'validators' | 'maxSize' | 'wantsBody'>;
+
+/** Sends one visit's requests while its lease lasts, and reports their timing to the gate and the network watch. */
+export class Requester {
+  readonly cookies: HostCookies;
+  readonly #batch: Batch;
+  readonly #settings: Settings;
+  readonly #lease: Lease;
+  readonly #gate: HostGate;
+  readonly #tools: Tools;
+  readonly #domain: string;
+
+  constructor(batch: Batch, settings: Settings, lease: Lease, gate: HostGate, tools: Tools) {
+    this.cookies = new HostCookies(batch.cookies);
+    this.#batch = batch;
+    this.#settings = settings;
+    this.#lease = lease;
+    this.#gate = gate;
+    this.#tools = tools;
+    this.#domain = domainOf(batch.host);
+  }
+
+  /** If the server had closed the idle connection, sends once more after the host's delay. That costs no attempt. */
+  async send(connection: Connection, options: RequestOptions, mayStart: () => boolean): Promise<FetchResult> {
+    const result = await this.#sendOnce(connection, options, mayStart);
+    if (!('failure' in result) || result.failure !== STALE_CONNECTION) return result;
+    return (await this.#gate.waitForTurn(connection))
+      ? this.#sendOnce(connection, options, mayStart)
+      : { failure: ABORTED };
+  }
+
+  /** A request that was not made, or that failed while this machine's network was down, counts as aborted. */
+  async #sendOnce(connection: Connection, options: RequestOptions, mayStart: () => boolean): Promise<FetchResult> {
+    const { client, network, meter, clock, aborting: signal } = this.#tools;
+    const { host, trusted, seeded } = this.#batch;
+    const settings = this.#settings;
+    // robots.txt may redirect to another host, which gets none of this one's cookies, headers or trust.
+    const isOwnHost = hostOf(options.url) === host;
+    let startedAt = 0;
+    const result = await this.#tools.inSlot(settings, async () => {
+      // Checked here, since the wait for a slot may have been long.
+      if (!mayStart() || !this.#lease.covers(settings.timeout)) return { failure: ABORTED };
+      startedAt = clock.monotonic();
+      const fetched = await client.fetch({
+        ...options,
+        settings,
+        signal,
+        trusted: trusted && isOwnHost,
+        seedHost: seeded && isOwnHost,
+        cookies: isOwnHost ? this.cookies : null,
+      });
+      this.#gate.recordRequestEnd(connection);
+      return fetched;
+    });
+    if ('failure' in result) {
+      const isOutage = result.failure.kind === 'unreachable' && (await network.wasDownSince(startedAt));
+      return isOutage ? { failure: ABORTED } : result;
+    }
+    const { status, address, body } = result.capture;
+    const responseMs = clock.monotonic() - startedAt;
+    meter.fetched(responseMs / 1000, body.length);
+    if (!isOwnHost) return result;
+    network.recordResponse(this.#domain, options.url, address);
+    this.#gate.recordResponse(status, responseMs, address);
+    return result;
+  }
+}
