@@ -46,11 +46,22 @@ test.each([
   ['an early hint', 'HTTP/1.1 103 Early Hints\r\n\r\nHTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nok', /^ok$/],
   ['a large head', `HTTP/1.1 200 OK\r\nA: ${'a'.repeat(100_000)}\r\n\r\nok`, /^ok$/],
   ['too large a head', `HTTP/1.1 200 OK\r\nA: ${'a'.repeat(300_000)}\r\n\r\nok`, /^headers_too_large/],
+  ['junk after the body', 'HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nokjunk', /^ok$/],
+  ['junk after the last chunk', 'HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\njunk', /^ok$/],
+  ['a broken chunk', 'HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\nzz\r\n', /^body_cut_short/],
   ['a short body', 'HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nok', /^body_cut_short/],
   ['chunks without an end', 'HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n', /^body_cut_short/],
   ['another protocol', 'SSH-2.0-server\r\n\r\n', /^bad_response/],
 ])('takes %s as a browser does', async (_, response, wanted) => {
   expect(await clientIn()(await serveRaw((socket) => socket.end(response, 'latin1')))).toMatch(wanted);
+});
+
+test('keeps the end of a body that arrives together with junk, and refuses one that a reset ends', async () => {
+  const inTwoParts = (head: string, finish: (socket: net.Socket) => void) =>
+    serveRaw((socket) => socket.write(`HTTP/1.1 200 OK\r\n${head}\r\nab`, () => setTimeout(finish, 50, socket)));
+  const get = clientIn();
+  expect(await get(await inTwoParts('Content-Length: 4\r\n', (socket) => socket.end('cdjunk')))).toBe('abcd');
+  expect(await get(await inTwoParts('', (socket) => socket.resetAndDestroy()))).toMatch(/^body_cut_short/);
 });
 
 test('bounds an endless body, a dripping one and silence', async () => {

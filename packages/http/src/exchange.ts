@@ -1,7 +1,7 @@
 import http from 'node:http';
 import type net from 'node:net';
 import type { Header } from '@crawlfleet/model';
-import { got, Options, type Request } from 'got';
+import { got, type Request } from 'got';
 import { Body } from './body.ts';
 import type { Dialer, Route } from './dialer.ts';
 import {
@@ -40,16 +40,13 @@ interface Reply {
 const MAX_DRAINED_BYTES = 64 * 1024;
 const MAX_DRAIN_TIME = 500;
 
-const GOT_OPTIONS = new Options({
-  isStream: true,
+// Redirects, retries and decompression are steps of the crawl. The lists are empty because got copies them per request.
+const singleRequests = got.extend({
   decompress: false,
   followRedirect: false,
   throwHttpErrors: false,
   retry: { limit: 0, methods: [], statusCodes: [], errorCodes: [] },
 });
-// got takes normalised options as a third argument, which its types leave out.
-const startGot = got as unknown as (url: string, options: object, normalised: Options) => Request;
-const noNativeOptions = (() => ({})) as Options['createNativeRequestOptions'];
 
 /** One request and its response. Calls `onEnd` exactly once. */
 export class Exchange {
@@ -59,7 +56,8 @@ export class Exchange {
   readonly #deadline: NodeJS.Timeout;
   #drainLimit: NodeJS.Timeout | undefined;
   #dialing: AbortController | undefined;
-  #stream: Request | undefined;
+  readonly #stream: Request;
+  #request: http.ClientRequest | undefined;
   #reply: Reply | undefined;
   #hasEnded = false;
 
@@ -70,24 +68,22 @@ export class Exchange {
     this.#deadline = setTimeout(() => {
       this.#breakOff(timeoutFailure(this.#reply ? 'body' : this.#dialing ? 'connect' : 'response', timeout));
     }, timeout);
-    this.#send();
+    this.#stream = singleRequests
+      .stream(plan.request.url, { request: () => new Promise<http.IncomingMessage>((resolve) => this.#send(resolve)) })
+      .on('data', (chunk: Buffer) => this.#addToBody(chunk))
+      .on('end', () => this.#reply && this.#succeed(this.#reply))
+      .on('error', (error) => this.#breakOff(this.#reply ? BODY_CUT_SHORT : failureOf(error)));
   }
 
   fail(failure: FetchFailure): void {
     this.#end({ failure });
   }
 
-  #send(): void {
-    const stream = startGot(this.#plan.request.url, { request: () => this.#open() }, GOT_OPTIONS);
-    // #open builds its own. got's would be thrown away, and making them is a quarter of a request's CPU time.
-    stream.options.createNativeRequestOptions = noNativeOptions;
-    this.#stream = stream;
-    stream.on('response', (response: http.IncomingMessage) => this.#receive(response));
-    stream.on('error', (error) => this.#breakOff(this.#reply ? BODY_CUT_SHORT : failureOf(error)));
-  }
-
-  /** got has no option for lenient parsing, nor for a request line in a proxy's form. */
-  #open(): http.ClientRequest {
+  /**
+   * got's `request` option, since it has none for lenient parsing or for a request line in a proxy's form. got is given
+   * the response, not the request: on a request's error it drops the unread body, even when the response is complete.
+   */
+  #send(onResponse: (response: http.IncomingMessage) => void): void {
     const { url, route, headers, pool } = this.#plan;
     const lines: string[] = [];
     for (const [name, value] of headers.open) lines.push(name, value);
@@ -107,7 +103,11 @@ export class Exchange {
       insecureHTTPParser: true,
       maxHeaderSize: MAX_HEAD_BYTES,
     };
-    const request = http.request(options);
+    const request = http.request(options, (response) => {
+      this.#receive(response);
+      onResponse(response);
+    });
+    this.#request = request;
     request.maxHeadersCount = 0;
     let bytesBefore = 0;
     request.on('socket', (socket) => (bytesBefore = socket.bytesRead));
@@ -115,7 +115,6 @@ export class Exchange {
       socket.destroy();
       this.fail(NOT_HTTP);
     });
-    // Heard here because got reports it later, when Node has already ended a body that has no length as if it were whole.
     request.on('error', (error) => {
       const wasStale = request.reusedSocket && request.socket?.bytesRead === bytesBefore;
       const failure = failureOf(error);
@@ -125,7 +124,7 @@ export class Exchange {
         wasStale,
       );
     });
-    return request;
+    request.end();
   }
 
   async #dial(): Promise<net.Socket> {
@@ -136,15 +135,12 @@ export class Exchange {
   }
 
   #onError(failure: FetchFailure, wasStale: boolean): void {
-    if (this.#hasEnded) return;
-    if (this.#reply?.response.complete) {
-      // Junk or a reset after the end of a response takes nothing from it.
-      this.#read(this.#reply);
-      this.#succeed(this.#reply);
-    } else if (this.#reply) {
+    // Junk or a reset after the end of a response does not spoil it: the stream still ends normally.
+    if (this.#hasEnded || this.#reply?.response.complete) return;
+    if (this.#reply) {
       this.#breakOff(BODY_CUT_SHORT);
     } else if (wasStale && failure === CONNECTION_RESET) {
-      // The server closed an idle connection as the request left (RFC 9112 §9.3.1). Its others are as old.
+      // The server closed an idle connection as the request left (RFC 9112 §9.3.1), and probably the other idle ones.
       this.#plan.pool.dropIdle(this.#plan.route.key);
       this.fail(STALE_CONNECTION);
     } else {
@@ -170,20 +166,16 @@ export class Exchange {
       }
       this.#drainLimit = setTimeout(() => this.#succeed(reply), MAX_DRAIN_TIME);
     }
-    // Read at the source: passing each chunk through got's own stream adds cost and nothing else.
-    response.on('readable', () => this.#read(reply));
-    response.on('end', () => this.#succeed(reply));
   }
 
-  #read(reply: Reply): void {
-    const limit = reply.isWanted ? this.#plan.request.maxSize : MAX_DRAINED_BYTES;
-    for (let chunk; !this.#hasEnded && (chunk = reply.response.read() as Buffer | null);) {
-      reply.body.add(chunk);
-      if (reply.body.size > limit) this.#succeed(reply);
-    }
+  #addToBody(chunk: Buffer): void {
+    const reply = this.#reply;
+    if (!reply || this.#hasEnded) return;
+    reply.body.add(chunk);
+    if (reply.body.size > (reply.isWanted ? this.#plan.request.maxSize : MAX_DRAINED_BYTES)) this.#succeed(reply);
   }
 
-  /** A body that nobody wants cannot spoil its response. */
+  /** Fails the exchange, unless only an unwanted body was left to read. */
   #breakOff(failure: FetchFailure): void {
     if (this.#reply && !this.#reply.isWanted) this.#succeed(this.#reply);
     else this.fail(failure);
@@ -216,7 +208,11 @@ export class Exchange {
     clearTimeout(this.#deadline);
     clearTimeout(this.#drainLimit);
     this.#dialing?.abort();
-    if (!this.#reply?.response.readableEnded) this.#stream?.destroy();
+    // A response that was read to its end leaves its connection to the pool.
+    if (!this.#reply?.response.readableEnded) {
+      this.#stream.destroy();
+      this.#request?.destroy();
+    }
     this.#onEnd(result);
   }
 }
