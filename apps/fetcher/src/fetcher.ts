@@ -4,11 +4,11 @@ import { DEFAULT_CONCURRENCY, UnavailableError, type Running, type Settings } fr
 import { Wakeup, WorkerRuntime, type Services } from '@crawlfleet/runtime';
 import { claimLeases, renewLease, SettingsCache, type Batch } from '@crawlfleet/store';
 import { systemClock } from './clock.ts';
+import pLimit, { type LimitFunction } from 'p-limit';
 import { Committer } from './committer.ts';
 import { Lease, momentOn, type Moment } from './lease.ts';
 import { NetworkWatch } from './network-watch.ts';
 import type { Tools } from './requester.ts';
-import { Slots } from './slots.ts';
 import { Visit } from './visit.ts';
 
 export interface FetcherOptions {
@@ -27,8 +27,8 @@ class Fetcher {
   readonly #tools: Tools;
   readonly #settings: SettingsCache;
   readonly #committer: Committer;
-  readonly #slots: Slots;
-  readonly #slotsByCrawl = new WeakMap<Settings, Slots>();
+  readonly #limit: LimitFunction;
+  readonly #limitByCrawl = new WeakMap<Settings, LimitFunction>();
   readonly #visits = new Set<Promise<void>>();
   readonly #room = new Wakeup();
   readonly #abort = new AbortController();
@@ -41,7 +41,7 @@ class Fetcher {
     this.#jobsLeft = maxJobs;
     this.#settings = new SettingsCache(services.database);
     this.#committer = new Committer(services, runtime, this.#room.notify);
-    this.#slots = new Slots(runtime.identity.capacity);
+    this.#limit = pLimit(runtime.identity.capacity);
     setMaxListeners(0, runtime.stopping, runtime.givingUp);
     runtime.busy = () => this.#weight / runtime.identity.capacity;
     this.#tools = {
@@ -118,10 +118,10 @@ class Fetcher {
   }
 
   #inSlot(settings: Settings, request: () => Promise<FetchResult>): Promise<FetchResult> {
-    if ((settings.concurrency ?? Infinity) >= this.#runtime.identity.capacity) return this.#slots.within(request);
-    const own = this.#slotsByCrawl.get(settings) ?? new Slots(settings.concurrency ?? 1);
-    this.#slotsByCrawl.set(settings, own);
-    return own.within(() => this.#slots.within(request));
+    if ((settings.concurrency ?? Infinity) >= this.#runtime.identity.capacity) return this.#limit(request);
+    const own = this.#limitByCrawl.get(settings) ?? pLimit(settings.concurrency ?? 1);
+    this.#limitByCrawl.set(settings, own);
+    return own(() => this.#limit(request));
   }
 }
 

@@ -1,5 +1,6 @@
 // A folder as one file: a line of JSON that lists the entries, then the files' bytes, all gzipped.
 // npm would drop the empty folders that Postgres needs if the database were shipped as it is.
+// Not the tar package: it needs three times the CPU to unpack this, which every new data folder would wait for.
 import fs from 'node:fs';
 import path from 'node:path';
 import { gunzipSync, gzipSync } from 'node:zlib';

@@ -1,14 +1,14 @@
 import type { Socket } from 'node:net';
 import { CrawlfleetError, UnavailableError } from '@crawlfleet/model';
+import { Mutex } from 'async-mutex';
 import { ignore, type Connection, type Driver } from './connection.ts';
 import type { Parameter } from './database.ts';
 import { receive, send, type Reply, type Request } from './messages.ts';
-import { takingTurns } from './turns.ts';
 
-/** The owner went away, or dropped us. */
+/** The lock's owner exited, or closed this client's socket. */
 export class OwnerLeftError extends UnavailableError {}
 
-/** A owner sends a heartbeat each second. */
+/** An owner sends a heartbeat each second. */
 const MAX_SILENT_SECONDS = 15;
 
 /** The database of the process that holds the folder's lock. */
@@ -19,7 +19,7 @@ export function connectToOwner(socket: Socket, dataDir: string): Driver {
   let lost: Error | undefined;
 
   let silentSeconds = 0;
-  const watch = setInterval(() => {
+  const watchdog = setInterval(() => {
     if (waiting.size === 0 || ++silentSeconds < MAX_SILENT_SECONDS) return;
     lose(
       new UnavailableError('database_unavailable', `${owner} does not answer: if it is suspended, resume or end it.`),
@@ -28,9 +28,9 @@ export function connectToOwner(socket: Socket, dataDir: string): Driver {
 
   function lose(error: Error): void {
     lost ??= error;
-    clearInterval(watch);
+    clearInterval(watchdog);
     socket.destroy();
-    for (const asker of waiting.values()) asker.reject(lost);
+    for (const pending of waiting.values()) pending.reject(lost);
   }
 
   function ask<Result>(request: Request): Promise<Result[]> {
@@ -44,32 +44,31 @@ export function connectToOwner(socket: Socket, dataDir: string): Driver {
   receive<Reply>(socket, (reply) => {
     silentSeconds = 0;
     if (reply.kind === 'heartbeat') return;
-    const asker = waiting.get(reply.id);
+    const pending = waiting.get(reply.id);
     waiting.delete(reply.id);
-    if (reply.kind === 'rows') asker?.resolve(reply.rows);
-    else if (reply.forUser) asker?.reject(new CrawlfleetError(reply.code ?? '', reply.message));
-    else asker?.reject(Object.assign(new Error(reply.message), { code: reply.code }));
+    if (reply.kind === 'rows') pending?.resolve(reply.rows);
+    else if (reply.forUser) pending?.reject(new CrawlfleetError(reply.code ?? '', reply.message));
+    else pending?.reject(Object.assign(new Error(reply.message), { code: reply.code }));
   });
   socket.on('error', ignore);
   socket.on('close', () => lose(new OwnerLeftError('database_unavailable', `${owner} broke off a transaction.`)));
 
-  const takeTurn = takingTurns();
+  const mutex = new Mutex();
   return {
     async connect(): Promise<Connection> {
-      const endTurn = await takeTurn();
+      const release = await mutex.acquire();
       await ask({ kind: 'turn', id: ++lastId }).catch((error: unknown) => {
-        endTurn();
+        release();
         throw error;
       });
       return {
         query: (text, parameters) => ask({ kind: 'query', id: ++lastId, text, parameters }),
         finish: <Result>(text: string, parameters?: Parameter[]) =>
-          ask<Result>({ kind: 'finish', id: ++lastId, text, parameters }).finally(endTurn),
+          ask<Result>({ kind: 'finish', id: ++lastId, text, parameters }).finally(release),
       };
     },
     async close() {
-      (await takeTurn())();
-      socket.destroy();
+      await mutex.runExclusive(() => socket.destroy());
     },
   };
 }

@@ -1,11 +1,11 @@
 import { Duplex } from 'node:stream';
 import { Worker } from 'node:worker_threads';
 import { builtFile, CrawlfleetError, messageOf } from '@crawlfleet/model';
+import { Mutex } from 'async-mutex';
 import { ignore, type Connection, type Driver } from './connection.ts';
 import type { Parameter } from './database.ts';
-import { takingTurns } from './turns.ts';
 
-/** PGlite in its own thread. It has one session, so connections take turns. */
+/** PGlite in its own thread. It has one session, so one connection is in use at a time. */
 export async function startPglite(folder: string): Promise<Driver> {
   const thread = new Worker(builtFile('pglite-thread.js'), { workerData: folder, execArgv: [] });
   const exited = new Promise((resolve) => thread.once('exit', resolve));
@@ -31,14 +31,14 @@ export async function startPglite(folder: string): Promise<Driver> {
   const query = <Result>(text: string, parameters?: Parameter[]): Promise<Result[]> =>
     session.query<Result>(text, parameters).catch((error: unknown) => Promise.reject(failure ?? error));
 
-  const takeTurn = takingTurns();
+  const mutex = new Mutex();
   async function connect(): Promise<Connection> {
-    const endTurn = await takeTurn();
+    const release = await mutex.acquire();
     return {
       query,
       finish(text, parameters) {
-        // The thread answers in order, so the next turn need not wait for this answer.
-        endTurn();
+        // The thread answers in order, so the next connection need not wait for this answer.
+        release();
         return query(text, parameters);
       },
     };
