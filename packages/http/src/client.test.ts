@@ -6,11 +6,11 @@ import { expect, onTestFinished, test } from 'vitest';
 import { makeCertificate } from '../../../test/support/certificates.mjs';
 import { scratchFile, scratchFolder } from '../../../test/support/scratch.ts';
 import { ADDRESS, newHost, page, serveSite } from '../../../test/support/site.ts';
-import { HttpClient, type Surroundings } from './client.ts';
+import { HttpClient, type HttpClientOptions } from './client.ts';
 
 /** The client gives a response's body, or a failure's code and sentence. */
-function clientIn(surroundings: Surroundings = {}) {
-  const client = new HttpClient({ env: {}, ...surroundings });
+function clientIn(options: HttpClientOptions = {}) {
+  const client = new HttpClient({ env: {}, ...options });
   onTestFinished(() => client.close());
   return async (url: string, given: Partial<Settings> = {}) => {
     const settings = { ...DEFAULT_SETTINGS, allowPrivate: true, ...given };
@@ -47,7 +47,11 @@ test.each([
   ['a large head', `HTTP/1.1 200 OK\r\nA: ${'a'.repeat(100_000)}\r\n\r\nok`, /^ok$/],
   ['too large a head', `HTTP/1.1 200 OK\r\nA: ${'a'.repeat(300_000)}\r\n\r\nok`, /^headers_too_large/],
   ['junk after the body', 'HTTP/1.1 200 OK\r\nContent-Length: 2\r\n\r\nokjunk', /^ok$/],
-  ['junk after the last chunk', 'HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\njunk', /^ok$/],
+  [
+    'junk after the last chunk',
+    'HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n0\r\n\r\njunk',
+    /^ok$/,
+  ],
   ['a broken chunk', 'HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\nzz\r\n', /^body_cut_short/],
   ['a short body', 'HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\nok', /^body_cut_short/],
   ['chunks without an end', 'HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n2\r\nok\r\n', /^body_cut_short/],

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import type { Settings } from '@crawlfleet/model';
 import { Dialer } from './dialer.ts';
-import { Exchange, type Plan } from './exchange.ts';
+import { Exchange, type PreparedRequest } from './exchange.ts';
 import { ABORTED, failureOf } from './failures.ts';
 import type { FetchRequest, FetchResult } from './fetch-types.ts';
 import { Pool } from './pool.ts';
@@ -12,15 +12,15 @@ import { Resolver, type NameSources } from './resolver.ts';
 export type { FetchFailure } from './failures.ts';
 export type { FetchRequest, FetchResult } from './fetch-types.ts';
 
-/** What the client takes from the machine, unless told otherwise. */
-export interface Surroundings {
+/** Each defaults to the machine's own, or to a built-in limit. */
+export interface HttpClientOptions {
   env?: NodeJS.ProcessEnv;
   names?: NameSources;
   maxIdleSockets?: number;
 }
 
 interface Profile {
-  /** Stands for every setting that decides whether a connection may be made. */
+  /** A hash of the settings that decide whether a connection is allowed. Only equal keys share connections. */
   key: string;
   headers: CrawlHeaders;
   proxyFor: ProxyChoice;
@@ -37,7 +37,7 @@ export class HttpClient {
   readonly #watched = new WeakSet<AbortSignal>();
   #isClosed = false;
 
-  constructor({ env = process.env, names, maxIdleSockets }: Surroundings = {}) {
+  constructor({ env = process.env, names, maxIdleSockets }: HttpClientOptions = {}) {
     this.#env = { ...env };
     this.#resolver = new Resolver(names);
     this.#dialer = new Dialer(this.#resolver);
@@ -49,7 +49,7 @@ export class HttpClient {
     return new Promise((resolve) => {
       if (this.#isClosed || request.signal.aborted) return resolve({ failure: ABORTED });
       try {
-        const exchange = new Exchange(this.#planOf(request), (result) => {
+        const exchange = new Exchange(this.#prepare(request), (result) => {
           this.#running.delete(exchange);
           resolve(result);
         });
@@ -69,7 +69,7 @@ export class HttpClient {
     this.#resolver.close();
   }
 
-  #planOf(request: FetchRequest): Plan {
+  #prepare(request: FetchRequest): PreparedRequest {
     const { settings, trusted } = request;
     const profile = this.#profileOf(settings);
     const url = new URL(request.url);
@@ -89,9 +89,9 @@ export class HttpClient {
     let profile = this.#profiles.get(settings);
     if (!profile) {
       const { allowPrivate, allowAddress, ca, insecure, proxy } = settings;
-      const terms = JSON.stringify([allowPrivate, allowAddress, ca, insecure, proxy]);
+      const connectionSettings = JSON.stringify([allowPrivate, allowAddress, ca, insecure, proxy]);
       profile = {
-        key: createHash('sha256').update(terms).digest('base64').slice(0, 22),
+        key: createHash('sha256').update(connectionSettings).digest('base64').slice(0, 22),
         headers: crawlHeadersOf(settings),
         proxyFor: proxyChoiceOf(proxy, this.#env),
       };
@@ -107,7 +107,7 @@ export class HttpClient {
     signal.addEventListener(
       'abort',
       () => {
-        for (const [exchange, its] of this.#running) if (its === signal) exchange.fail(ABORTED);
+        for (const [exchange, ownSignal] of this.#running) if (ownSignal === signal) exchange.fail(ABORTED);
       },
       { once: true },
     );

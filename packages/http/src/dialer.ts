@@ -10,7 +10,7 @@ import { connectError, failureOf, FetchError, privateAddressError, PROXY_AUTH, t
 import type { Endpoint, Proxy } from './proxy.ts';
 import type { Resolver } from './resolver.ts';
 
-/** The way to a server. Requests share a connection only if their routes have the same key. */
+/** How to reach a server. Requests share a connection only if their routes have the same key. */
 export interface Route {
   key: string;
   target: Endpoint;
@@ -109,7 +109,7 @@ async function connect({ host, port }: Endpoint, addresses: string[], signal: Ab
       autoSelectFamilyAttemptTimeout: ADDRESS_TIMEOUT,
       lookup: (_host, _options, callback) => process.nextTick(callback, null, found),
     });
-    // Each step hears errors for itself, but one that falls between two steps must not end the process.
+    // Each step has its own error listener. This one keeps an error between two steps from crashing the process.
     socket.on('error', () => {});
     signal.addEventListener('abort', () => socket.destroy());
     await once(socket, 'connect', { signal });

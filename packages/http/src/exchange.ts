@@ -19,7 +19,7 @@ import type { FetchRequest, FetchResult } from './fetch-types.ts';
 import type { Pool, PooledRequestOptions } from './pool.ts';
 import type { RequestHeaders } from './request-headers.ts';
 
-export interface Plan {
+export interface PreparedRequest {
   request: FetchRequest;
   url: URL;
   route: Route;
@@ -50,7 +50,7 @@ const singleRequests = got.extend({
 
 /** One request and its response. Calls `onEnd` exactly once. */
 export class Exchange {
-  readonly #plan: Plan;
+  readonly #prepared: PreparedRequest;
   readonly #onEnd: (result: FetchResult) => void;
   readonly #startedAt = new Date();
   readonly #deadline: NodeJS.Timeout;
@@ -61,18 +61,20 @@ export class Exchange {
   #reply: Reply | undefined;
   #hasEnded = false;
 
-  constructor(plan: Plan, onEnd: (result: FetchResult) => void) {
-    this.#plan = plan;
+  constructor(prepared: PreparedRequest, onEnd: (result: FetchResult) => void) {
+    this.#prepared = prepared;
     this.#onEnd = onEnd;
-    const { timeout } = plan.request.settings;
+    const { timeout } = prepared.request.settings;
     this.#deadline = setTimeout(() => {
-      this.#breakOff(timeoutFailure(this.#reply ? 'body' : this.#dialing ? 'connect' : 'response', timeout));
+      this.#interrupt(timeoutFailure(this.#reply ? 'body' : this.#dialing ? 'connect' : 'response', timeout));
     }, timeout);
     this.#stream = singleRequests
-      .stream(plan.request.url, { request: () => new Promise<http.IncomingMessage>((resolve) => this.#send(resolve)) })
+      .stream(prepared.request.url, {
+        request: () => new Promise<http.IncomingMessage>((resolve) => this.#send(resolve)),
+      })
       .on('data', (chunk: Buffer) => this.#addToBody(chunk))
       .on('end', () => this.#reply && this.#succeed(this.#reply))
-      .on('error', (error) => this.#breakOff(this.#reply ? BODY_CUT_SHORT : failureOf(error)));
+      .on('error', (error) => this.#interrupt(this.#reply ? BODY_CUT_SHORT : failureOf(error)));
   }
 
   fail(failure: FetchFailure): void {
@@ -84,7 +86,7 @@ export class Exchange {
    * the response, not the request: on a request's error it drops the unread body, even when the response is complete.
    */
   #send(onResponse: (response: http.IncomingMessage) => void): void {
-    const { url, route, headers, pool } = this.#plan;
+    const { url, route, headers, pool } = this.#prepared;
     const lines: string[] = [];
     for (const [name, value] of headers.open) lines.push(name, value);
     for (const [name, value] of headers.secret) lines.push(name, value);
@@ -129,7 +131,7 @@ export class Exchange {
 
   async #dial(): Promise<net.Socket> {
     this.#dialing = new AbortController();
-    const socket = await this.#plan.dialer.dial(this.#plan.route, this.#dialing.signal);
+    const socket = await this.#prepared.dialer.dial(this.#prepared.route, this.#dialing.signal);
     this.#dialing = undefined;
     return socket;
   }
@@ -138,10 +140,10 @@ export class Exchange {
     // Junk or a reset after the end of a response does not spoil it: the stream still ends normally.
     if (this.#hasEnded || this.#reply?.response.complete) return;
     if (this.#reply) {
-      this.#breakOff(BODY_CUT_SHORT);
+      this.#interrupt(BODY_CUT_SHORT);
     } else if (wasStale && failure === CONNECTION_RESET) {
       // The server closed an idle connection as the request left (RFC 9112 §9.3.1), and probably the other idle ones.
-      this.#plan.pool.dropIdle(this.#plan.route.key);
+      this.#prepared.pool.dropIdle(this.#prepared.route.key);
       this.fail(STALE_CONNECTION);
     } else {
       this.fail(failure);
@@ -149,7 +151,7 @@ export class Exchange {
   }
 
   #receive(response: http.IncomingMessage): void {
-    const { request, route } = this.#plan;
+    const { request, route } = this.#prepared;
     if (response.statusCode === 407 && route.proxy && !route.target.isSecure) return this.fail(PROXY_AUTH);
     const headers = pairsOf(response.rawHeaders);
     const reply: Reply = {
@@ -172,25 +174,25 @@ export class Exchange {
     const reply = this.#reply;
     if (!reply || this.#hasEnded) return;
     reply.body.add(chunk);
-    if (reply.body.size > (reply.isWanted ? this.#plan.request.maxSize : MAX_DRAINED_BYTES)) this.#succeed(reply);
+    if (reply.body.size > (reply.isWanted ? this.#prepared.request.maxSize : MAX_DRAINED_BYTES)) this.#succeed(reply);
   }
 
   /** Fails the exchange, unless only an unwanted body was left to read. */
-  #breakOff(failure: FetchFailure): void {
+  #interrupt(failure: FetchFailure): void {
     if (this.#reply && !this.#reply.isWanted) this.#succeed(this.#reply);
     else this.fail(failure);
   }
 
   #succeed({ response, headers, address, isWanted, body }: Reply): void {
     if (this.#hasEnded) return;
-    const { request, url } = this.#plan;
+    const { request, url } = this.#prepared;
     const setCookies = response.headers['set-cookie'];
     this.#end({
       capture: {
         url: request.url,
         fetchedAt: this.#startedAt.toISOString(),
         address,
-        requestHeaders: this.#plan.headers.open,
+        requestHeaders: this.#prepared.headers.open,
         httpVersion: response.httpVersion,
         status: response.statusCode ?? 0,
         statusText: response.statusMessage ?? '',

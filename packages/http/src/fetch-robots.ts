@@ -49,7 +49,7 @@ function textOf(bytes: Buffer, isCut: boolean): string {
   if (mark === 'fffe' || mark === 'feff') {
     return textOf(Buffer.from(new TextDecoder(mark === 'fffe' ? 'utf-16le' : 'utf-16be').decode(bytes)), isCut);
   }
-  // Half a rule is another rule.
+  // Drop a truncated last line: a shortened path would match more URLs than the site meant.
   const end = isCut ? Math.max(bytes.lastIndexOf('\n'), bytes.lastIndexOf('\r')) + 1 : bytes.length;
   const lines = bytes.subarray(bytes.toString('hex', 0, 3) === 'efbbbf' ? 3 : 0, end);
   if (isUtf8(lines)) return lines.toString();

@@ -4,9 +4,9 @@ import type { FetchFailure } from './failures.ts';
 
 export interface FetchRequest {
   url: string;
-  /** Work is cached by this object's identity: reuse it, and never change it. */
+  /** Headers and the proxy are cached by this object's identity: reuse it, and never change it. */
   settings: Settings;
-  /** The host of a typed seed, which may have a private address. */
+  /** The host of a seed that the user typed, which may have a private address. */
   trusted: boolean;
   /** Gets the crawl's --header and --cookie. */
   seedHost: boolean;

@@ -8,11 +8,11 @@ const FIELD = /^([\w!#$%&'*+.^`|~-]+)[\t ]*:(.*)/s;
 const SHORTEST_STATUS_LINE = 'HTTP/1.1 200'.length;
 
 /**
- * Mends the heads of a socket's responses before Node's parser sees them. Even in its lenient mode that parser refuses
- * what browsers pass over: a line without a colon, a space in a name, a repeated Content-Length, `http/1.1`.
+ * Repairs the status line and headers of a socket's responses before Node's parser sees them. Even in its lenient mode that parser refuses
+ * what browsers tolerate: a line without a colon, a space in a name, a repeated Content-Length, `http/1.1`.
  */
 export class HeadRepair {
-  /** The start of a head, a character for each byte; null within a body. */
+  /** The incomplete head so far, as Latin-1; null while a body is being received. */
   #held: string | null = '';
   #lastHeld = '';
 
@@ -32,7 +32,7 @@ export class HeadRepair {
   }
 
   #take(held: string, chunk: Buffer): Buffer {
-    if (held === '' && startsWithSoundHead(chunk)) {
+    if (held === '' && startsWithWellFormedHead(chunk)) {
       this.#held = null;
       return chunk;
     }
@@ -64,7 +64,7 @@ export class HeadRepair {
   }
 }
 
-function startsWithSoundHead(chunk: Buffer): boolean {
+function startsWithWellFormedHead(chunk: Buffer): boolean {
   const end = chunk.indexOf('\r\n\r\n', 0, 'latin1');
   if (end === -1) return false;
   const head = chunk.toString('latin1', 0, end);

@@ -9,7 +9,7 @@ export interface PooledRequestOptions extends http.RequestOptions {
 }
 
 const MAX_IDLE_SOCKETS = 512;
-// Outlasts the longest automatic delay.
+// Longer than the longest automatic delay, so that a slowly crawled host keeps its connection.
 const IDLE_TIMEOUT = 35_000;
 const SWEEP_INTERVAL = 5000;
 
@@ -38,7 +38,7 @@ export class Pool extends http.Agent {
       (socket) => {
         this.#repairs.set(socket, new HeadRepair(socket));
         socket.on('close', () => this.#idleSince.delete(socket));
-        // Bytes that no request asked for, such as a parting 408, mean that the connection is spent.
+        // Bytes that no request asked for, such as a 408 before closing, make the connection unusable.
         socket.on('data', () => this.#idleSince.has(socket) && this.#drop(socket));
         done(null, socket);
       },

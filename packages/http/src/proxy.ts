@@ -40,7 +40,7 @@ export function proxyChoiceOf(setting: string | null, env: NodeJS.ProcessEnv): P
   return (target) => (exemptions.some((exempts) => exempts(target)) ? null : target.isSecure ? secure() : plain());
 }
 
-/** A proxy that cannot be used fails the requests meant for it: going direct would betray the user's address. */
+/** A proxy that cannot be used fails the requests meant for it: going direct would reveal the user's address. */
 function lazyProxy(text: string | undefined, source: string): () => Proxy | null {
   if (!text?.trim()) return () => null;
   const url = URL.parse(text.includes('://') ? text : `http://${text.trim()}`);

@@ -27,7 +27,7 @@ const DEFAULT_TTL = 60_000;
 const QUERY_TIMEOUT = 2500;
 const BRIEF_WAIT = 1000;
 const HOSTS_FILE = process.platform === 'win32' ? 'C:\\Windows\\System32\\drivers\\etc\\hosts' : '/etc/hosts';
-// After these the system's resolver answers quickly, and may know better. After a timeout it would block a thread.
+// After these errors getaddrinfo is tried too, as it has other sources. After a timeout it would only block a thread.
 const WORTH_ASKING_SYSTEM = new Set(['ENOTFOUND', 'ENODATA', 'ECONNREFUSED', 'EREFUSED', 'EBADNAME']);
 
 /** Looks names up through c-ares, because getaddrinfo has two threads and dead names block them. */

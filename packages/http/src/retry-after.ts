@@ -2,7 +2,7 @@ import { headerValues, type Header } from '@crawlfleet/model';
 
 /** The wait that a response asks for (RFC 9110 §10.2.3), in milliseconds. Of several, the longest. It has no ceiling. */
 export function retryAfterOf(headers: Header[], now: number): number | null {
-  // Measured on the server's own clock, a date means the same however wrong that clock is.
+  // A date is compared with the response's Date header, so a wrong clock on the server cancels out.
   const sentAt = parseHttpDate(headerValues(headers, 'date')[0] ?? '') ?? now;
   const waits = headerValues(headers, 'retry-after').flatMap((value) => waitOf(value.trim(), sentAt) ?? []);
   return waits.length > 0 ? waits.reduce((longest, wait) => Math.max(longest, wait)) : null;

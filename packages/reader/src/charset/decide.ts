@@ -24,7 +24,7 @@ export interface CharsetDecision {
   source: CharsetSource;
 }
 
-/** High bytes that a legacy charset is judged on. */
+/** How many bytes above 0x7F are sampled to detect a legacy charset. */
 const SAMPLE_BYTES = 256;
 
 export function decideCharset(bytes: Uint8Array, { override, header, xml }: CharsetHints): CharsetDecision {
@@ -48,10 +48,10 @@ export function decideCharset(bytes: Uint8Array, { override, header, xml }: Char
   const fallback: CharsetDecision = { charset: xml ? 'UTF-8' : LATIN_1, source: 'default' };
   const ascii = valid && isAscii(whole);
   if (escaped && (ascii || labels.some(({ charset }) => charset === 'ISO-2022-JP')))
-    return credit('ISO-2022-JP', labels);
+    return withSource('ISO-2022-JP', labels);
   if (ascii) return labels[0] ?? fallback;
-  if (valid) return labels.find(({ charset }) => isUtf8ByChance(whole, charset)) ?? credit('UTF-8', labels);
-  return credit(charsetOfInvalidUtf8(body, labels), labels);
+  if (valid) return labels.find(({ charset }) => isUtf8ByChance(whole, charset)) ?? withSource('UTF-8', labels);
+  return withSource(charsetOfInvalidUtf8(body, labels), labels);
 }
 
 function labelsOf(body: Buffer, sent: string | null, xml: boolean): CharsetDecision[] {
@@ -60,8 +60,8 @@ function labelsOf(body: Buffer, sent: string | null, xml: boolean): CharsetDecis
   return order.flatMap((source) => (declared[source] === null ? [] : { charset: declared[source], source }));
 }
 
-/** Names the label that the bytes bore out, if any did. */
-function credit(charset: string, labels: CharsetDecision[]): CharsetDecision {
+/** The source is the first label that names this charset, or else detection. */
+function withSource(charset: string, labels: CharsetDecision[]): CharsetDecision {
   return labels.find((label) => label.charset === charset) ?? { charset, source: 'detected' };
 }
 

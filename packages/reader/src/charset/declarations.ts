@@ -1,4 +1,4 @@
-// What a document says of itself before it is decoded.
+// Reads a document's own charset declarations, and its title, from undecoded bytes.
 import { LESS_THAN, Tokenizer } from '../markup/tokenizer.ts';
 import { charsetOfLabel } from './labels.ts';
 
@@ -47,7 +47,7 @@ function labelOfMeta(tag: Tokenizer): string | undefined {
   return CONTENT_CHARSET.exec(tag.attribute('content') ?? '')?.[1];
 }
 
-/** A label that could be read as ASCII is not in UTF-16. */
+/** A declaration that was readable as ASCII cannot be in UTF-16, so that label means UTF-8 (HTML 13.2.3.2). */
 function charsetOfOwnLabel(label: string | undefined): string | null {
   const charset = label === undefined ? null : charsetOfLabel(label);
   if (charset === 'UTF-16LE' || charset === 'UTF-16BE') return 'UTF-8';

@@ -6,9 +6,25 @@ import { decode, ICONV_CHARSETS } from './decode.ts';
 const SINGLE_BYTE = [
   ...[2, 3, 4, 5, 6, 7, 8, '8-I', 10, 13, 14, 15, 16].map((part) => `ISO-8859-${part}`),
   ...[874, 1250, 1251, 1252, 1253, 1254, 1255, 1256, 1257, 1258].map((page) => `windows-${page}`),
-  'IBM866', 'KOI8-R', 'KOI8-U', 'macintosh', 'x-mac-cyrillic', 'x-user-defined',
+  'IBM866',
+  'KOI8-R',
+  'KOI8-U',
+  'macintosh',
+  'x-mac-cyrillic',
+  'x-user-defined',
 ];
-const MULTI_BYTE = ['UTF-8', 'UTF-16LE', 'UTF-16BE', 'GBK', 'gb18030', 'Big5', 'EUC-JP', 'ISO-2022-JP', 'Shift_JIS', 'EUC-KR'];
+const MULTI_BYTE = [
+  'UTF-8',
+  'UTF-16LE',
+  'UTF-16BE',
+  'GBK',
+  'gb18030',
+  'Big5',
+  'EUC-JP',
+  'ISO-2022-JP',
+  'Shift_JIS',
+  'EUC-KR',
+];
 
 const EVERY_BYTE = Array.from({ length: 256 }, (_, byte) => byte);
 /** A byte from each range that the UTF-8 decoder tells apart, and those of the BOM. */

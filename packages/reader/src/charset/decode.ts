@@ -5,7 +5,12 @@ type Decoder = (bytes: Uint8Array) => string;
 
 /** Where iconv-lite gives the Encoding Standard's result for every input, and UTF-32, which the standard lacks. */
 export const ICONV_CHARSETS: ReadonlySet<string> = new Set([
-  'UTF-8', 'UTF-32LE', 'UTF-32BE', 'IBM866', 'KOI8-R', 'windows-1256',
+  'UTF-8',
+  'UTF-32LE',
+  'UTF-32BE',
+  'IBM866',
+  'KOI8-R',
+  'windows-1256',
   ...[2, 3, 4, 5, 6, 7, 8, '8-I', 10, 13, 14, 15, 16].map((part) => `ISO-8859-${part}`),
 ]);
 

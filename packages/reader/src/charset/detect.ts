@@ -7,16 +7,16 @@ import { charsetOfLabel } from './labels.ts';
 import { oddness } from './oddness.ts';
 import type { Sample } from './sample.ts';
 
-/** The points that a label, and the models' favour, are worth: some at once, and more for each high byte. */
+/** Points taken off for a label, and for the detectors' best fit: a fixed part, and a part for each high byte. */
 const LABEL = { base: 3, perByte: 0.1 };
 const MODELS = { base: 2.5, perByte: 0.4 };
-/** chardet knows fewer languages, and says little of a short text. */
+/** chardet knows fewer languages, and is unreliable on short text. */
 const CHARDET_SHARE = 0.25;
 
 export const LATIN_1 = 'windows-1252';
 
-/** Each charset's name in jschardet, and the points against it for being seldom met. Ties go to the earlier. */
-const CANDIDATES: Record<string, [model: string, handicap: number]> = {
+/** Each charset's name in jschardet, and a penalty for being rare. Ties go to the earlier. */
+const DETECTABLE: Record<string, [model: string, penalty: number]> = {
   'windows-1252': ['cp1252', 0],
   GBK: ['gb18030', 0.3],
   'windows-1251': ['cp1251', 0.3],
@@ -49,14 +49,14 @@ const CANDIDATES: Record<string, [model: string, handicap: number]> = {
 const PLAUSIBLE = 0.02;
 
 /** Fewer points are better. */
-interface Reading {
+interface Candidate {
   charset: string;
   points: number;
 }
 
 let jschardet: typeof Jschardet | undefined;
 
-/** The label that the sample plainly bears out, if just one does. */
+/** The one label under which the sample looks like normal text, or null if there are none or several. */
 export function plausibleLabel({ bytes, highBytes }: Sample, labels: string[]): string | null {
   const plausible = labels.filter((charset) => oddness(bytes, charset) <= PLAUSIBLE * highBytes);
   return plausible.length === 1 ? plausible[0]! : null;
@@ -64,11 +64,11 @@ export function plausibleLabel({ bytes, highBytes }: Sample, labels: string[]): 
 
 /** The likeliest legacy charset. `labels` are those that the page declares, in order of precedence. */
 export function detect(sample: Sample, labels: string[]): string {
-  const readings = readingsOf(sample, labels).sort(byPoints);
+  const candidates = candidatesOf(sample, labels).sort(byPoints);
   const modelPoints = MODELS.base + MODELS.perByte * sample.highBytes;
-  const close = readings.filter(({ points }) => points < readings[0]!.points + modelPoints);
+  const close = candidates.filter(({ points }) => points < candidates[0]!.points + modelPoints);
   if (close.length === 1) return close[0]!.charset;
-  const bytes = soundRuns(sample.bytes, close[0]!.charset);
+  const bytes = validRuns(sample.bytes, close[0]!.charset);
   const [first, second] = [chardetFit(bytes), jschardetFit(bytes, close)];
   const fit = (charset: string): number =>
     CHARDET_SHARE * (first(charset) ?? second(charset)) + (1 - CHARDET_SHARE) * second(charset);
@@ -76,25 +76,25 @@ export function detect(sample: Sample, labels: string[]): string {
   return weighed.sort(byPoints)[0]!.charset;
 }
 
-const byPoints = (one: Reading, other: Reading): number => one.points - other.points;
+const byPoints = (one: Candidate, other: Candidate): number => one.points - other.points;
 
-function readingsOf({ bytes, highBytes }: Sample, labels: string[]): Reading[] {
-  const read = (charset: string): Reading => ({ charset, points: oddness(bytes, charset) });
+function candidatesOf({ bytes, highBytes }: Sample, labels: string[]): Candidate[] {
+  const read = (charset: string): Candidate => ({ charset, points: oddness(bytes, charset) });
   const declared = labels.map(read);
-  // Unusual text is odd in every charset. Only a reading that is far less so may challenge a label.
+  // Unusual text scores badly in every charset, so another charset competes only with under half a label's points.
   const bar = Math.min(...declared.map(({ points }) => points)) / 2;
-  const rivals = Object.keys(CANDIDATES)
+  const rivals = Object.keys(DETECTABLE)
     .filter((charset) => !labels.includes(charset))
     .map(read)
     .filter(({ points }) => points < bar);
   const labelPoints = LABEL.base + LABEL.perByte * highBytes;
   return [
     ...declared.map(({ charset, points }) => ({ charset, points: points - labelPoints * trustIn(charset, labels) })),
-    ...rivals.map(({ charset, points }) => ({ charset, points: points + CANDIDATES[charset]![1] })),
+    ...rivals.map(({ charset, points }) => ({ charset, points: points + DETECTABLE[charset]![1] })),
   ];
 }
 
-/** Latin-1 is what servers and editors say when nobody has told them anything. */
+/** A Latin-1 label counts for less, because it is the default of many servers and editors. */
 function trustIn(label: string, labels: string[]): number {
   if (label === LATIN_1) return labels.length === 1 ? 0.3 : 0.9;
   return label === labels[0] ? 1 : 0.95;
@@ -111,13 +111,13 @@ function chardetFit(bytes: Buffer): (charset: string) => number | undefined {
   };
 }
 
-/** From 0 to 1 for each reading. A charset that jschardet has no opinion of loses nothing. */
-function jschardetFit(bytes: Buffer, readings: Reading[]): (charset: string) => number {
+/** From 0 to 1 for each candidate. A charset that jschardet has no opinion of loses nothing. */
+function jschardetFit(bytes: Buffer, candidates: Candidate[]): (charset: string) => number {
   jschardet ??= createRequire(import.meta.url)('jschardet') as typeof Jschardet;
-  const modelOf = (charset: string): string | undefined => CANDIDATES[family(charset) ?? '']?.[0];
+  const modelOf = (charset: string): string | undefined => DETECTABLE[family(charset) ?? '']?.[0];
   const results = jschardet.chardet.detectAll(bytes, {
     // It prints a warning when nothing fits and its own default was left out.
-    includeEncodings: ['cp1252', ...readings.flatMap(({ charset }) => modelOf(charset) ?? [])],
+    includeEncodings: ['cp1252', ...candidates.flatMap(({ charset }) => modelOf(charset) ?? [])],
     ignoreThreshold: true,
     compatNames: false,
     preferSuperset: false,
@@ -128,8 +128,8 @@ function jschardetFit(bytes: Buffer, readings: Reading[]): (charset: string) => 
   };
 }
 
-/** A detector rules a charset out for one invalid byte, so it is not shown the runs that the favourite finds damaged. */
-function soundRuns(bytes: Buffer, favourite: string): Buffer {
+/** Drops the runs that are invalid in the leading charset, since one bad byte makes a detector rule a charset out. */
+function validRuns(bytes: Buffer, favourite: string): Buffer {
   const texts = decode(bytes, favourite).split('\n');
   const runs = bytes
     .toString('latin1')

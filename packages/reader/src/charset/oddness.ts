@@ -1,7 +1,7 @@
-// How unlike writing some bytes look in a charset. One point is about one misplaced byte.
+// Scores how much some bytes look like mojibake when decoded in a charset. One point is about one misplaced byte.
 import { foreignLetters } from './alphabets.ts';
 import { decode } from './decode.ts';
-import { rarity, type Writing } from './tiers.ts';
+import { rarity, type WritingSystem } from './tiers.ts';
 
 type Rule = [points: number, pattern: RegExp];
 
@@ -9,14 +9,14 @@ const BROKEN = /[\ufffd\x80-\x9f\ue000-\uf8ff]/g;
 
 const ALPHABETIC: Rule[] = [
   [3, BROKEN],
-  // Signs that prose seldom has.
+  // Symbols that prose seldom has.
   [0.7, /[¤¦¨¬¯¸±¶÷¹³¼¾ˆˇ˘˙˛˜˝†‡‰∂-≥⌠-▓]/g],
-  // Unlike signs side by side.
+  // Different symbols side by side.
   [0.7, /([¡-¿×÷ƒ•‹›€™\u2200-\u25ff])(?!\1)(?=[¡-¿×÷ƒ•‹›€™\u2200-\u25ff])/g],
   // Another script inside a Latin word, or one letter of it after a Latin word.
   [1.5, /[Ά-๛](?:(?<=[A-Za-zÀ-ɏ].)|(?=[A-Za-zÀ-ɏ]))/g],
   [0.5, /[Ά-๛](?<=[a-z] .)(?= [a-z])/g],
-  // A sign inside a word, or against it on the side where it never stands.
+  // A symbol inside a word, or touching it on the wrong side, as in `©a` or `a£`.
   [1.5, /(?![\0-\x7f\xa0\xad´·‘’–—…\u200c-\u200f])[^\p{L}\p{M}](?<=\p{L}.)(?=\p{L})/gu],
   [0.7, /[¢-©¬®-±¶¹²³¼-¾™›‰†‡](?=\p{L})|[¡£¥§©±¶¹³¼-¿‚„‹](?<=\p{L}.)|[ªºµ](?<=\p{L}{2}.)|[ªº](?=\p{L})/gu],
 ];
@@ -45,7 +45,7 @@ const SCRIPTS: [letters: RegExp, rules: Rule[]][] = [
     /[Ѐ-ӿ]/,
     [
       ...CASED,
-      // Signs and ы follow a consonant, й does not, and consonants or vowels do not pile up.
+      // ъ, ь and ы follow a consonant, й does not, and long runs of consonants or vowels are rare.
       [1.5, /(?<![б-джзк-нп-тф-щ])[ъыь]|(?<=[б-джзк-нп-тф-щ])й(?!о)/gi],
       [1, /[б-джзк-нп-тф-щ]{5}|[аеиоуыэюя]{4}/gi],
     ],
@@ -79,7 +79,7 @@ const SCRIPTS: [letters: RegExp, rules: Rule[]][] = [
 ];
 
 const DOUBLE_BYTE: Rule[] = [
-  // Rarity counts these too.
+  // Fewer points than in ALPHABETIC, since `rarity` counts these too.
   [1, BROKEN],
   // An accented letter and the letter after it, read as one character.
   [1, /(?<![^\0-\x7f])[\u3400-\ud7ff](?![^\0-\x7f])/g],
@@ -91,7 +91,7 @@ const CHINESE = [...DOUBLE_BYTE, SPACED_IDEOGRAPHS];
 const JAPANESE: Rule[] = [...CHINESE, [0.4, /[一-鿿](?<=[一-鿿]{5})/g]];
 const KOREAN: Rule[] = [...DOUBLE_BYTE, [0.5, /[가-힣](?<=[가-힣]{8})|[가-힣][一-鿿]/g]];
 
-const EAST_ASIAN: Record<string, [Writing, Rule[]]> = {
+const EAST_ASIAN: Record<string, [WritingSystem, Rule[]]> = {
   GBK: ['simplified', CHINESE],
   gb18030: ['simplified', CHINESE],
   Big5: ['traditional', CHINESE],

@@ -55,7 +55,7 @@ function runStart(body: Uint8Array, firstHigh: number, floor: number): number {
   return start;
 }
 
-/** Steps over a high byte and its follower together, so that the cut falls between double-byte characters. */
+/** Steps over a high byte and the next byte together, so that the cut falls between double-byte characters. */
 function runEnd(body: Uint8Array, firstHigh: number, limit: number): number {
   let lastHigh = firstHigh;
   let at = firstHigh;

@@ -1,4 +1,4 @@
-// Charsets that show themselves in a few bytes.
+// Charsets that a few bytes identify: byte order marks, UTF-16's zero bytes and ISO-2022-JP's escapes.
 
 /** UTF-32LE's mark begins with UTF-16LE's, so it is tried first. */
 const BOMS: [charset: string, mark: number[]][] = [

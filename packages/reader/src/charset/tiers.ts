@@ -13,13 +13,13 @@ const JIS_HIRAGANA: Block = ['EUC-JP', 0xa4a1, 0xa4f3];
 const JIS_KATAKANA: Block = ['EUC-JP', 0xa5a1, 0xa5f6];
 const KS_HANGUL: Block = ['EUC-KR', 0xb0a1, 0xc8fe];
 
-export type Writing = 'simplified' | 'traditional' | 'japanese' | 'korean';
+export type WritingSystem = 'simplified' | 'traditional' | 'japanese' | 'korean';
 
 const COMMON = 0;
 const SECONDARY = 1;
 const RARE = 2;
 
-const TIERS: Record<Writing, { common: Block[]; secondary: Block[] }> = {
+const TIERS: Record<WritingSystem, { common: Block[]; secondary: Block[] }> = {
   // GBK also carries traditional text.
   simplified: { common: [GB2312_LEVEL_1, BIG5_FREQUENT], secondary: [GB2312_LEVEL_2] },
   traditional: { common: [BIG5_FREQUENT], secondary: [] },
@@ -30,10 +30,10 @@ const TIERS: Record<Writing, { common: Block[]; secondary: Block[] }> = {
 const PUNCTUATION = '\u3000、。々〈〉《》「」『』【】〔〕〜・ー·–—―‘’“”•…‧※→○●◎■□▲△▼▽◆◇★☆℃°×−─│￥';
 const FULL_WIDTH_ASCII = { first: 0xff01, last: 0xff5e };
 
-const tables = new Map<Writing, Uint8Array>();
+const tables = new Map<WritingSystem, Uint8Array>();
 
 /** Sums 0 for each common character, 1 for a secondary one and 2 for a rare one. */
-export function rarity(text: string, writing: Writing): number {
+export function rarity(text: string, writing: WritingSystem): number {
   let table = tables.get(writing);
   if (!table) tables.set(writing, (table = tableFor(writing)));
   let sum = 0;
@@ -41,7 +41,7 @@ export function rarity(text: string, writing: Writing): number {
   return sum;
 }
 
-function tableFor(writing: Writing): Uint8Array {
+function tableFor(writing: WritingSystem): Uint8Array {
   const table = new Uint8Array(0x10000).fill(RARE);
   const place = (characters: string, tier: number): void => {
     for (let at = 0; at < characters.length; at++) table[characters.charCodeAt(at)] = tier;

@@ -33,16 +33,16 @@ export function isUtf8ByChance(body: Buffer, charset: string): boolean {
 /** In legacy text, errors outnumber the characters that are valid by chance about three to one. */
 export function isDamagedUtf8(body: Buffer, labelled: boolean): boolean {
   const text = sampleOf(body, DAMAGE_SAMPLE_BYTES).bytes.toString();
-  let sound = 0;
+  let valid = 0;
   let broken = 0;
   for (let at = 0; at < text.length; at++) {
     const code = text.charCodeAt(at);
     if (code === REPLACEMENT) broken++;
-    else if (code > 0x7f) sound++;
+    else if (code > 0x7f) valid++;
   }
-  if (sound >= 2 * broken + 4) return true;
-  if (sound === 0 || (!labelled && sound < broken)) return false;
+  if (valid >= 2 * broken + 4) return true;
+  if (valid === 0 || (!labelled && valid < broken)) return false;
   const title = titleBytes(body);
-  if (title && !isAscii(title)) return isUtf8(title) && oddness(sampleOf(title, 64).bytes, 'UTF-8') < 1 + sound / 4;
-  return sound >= broken && labelled;
+  if (title && !isAscii(title)) return isUtf8(title) && oddness(sampleOf(title, 64).bytes, 'UTF-8') < 1 + valid / 4;
+  return valid >= broken && labelled;
 }

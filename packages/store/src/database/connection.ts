@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '@crawlfleet/model';
 import type { Database, Parameter, Sql } from './database.ts';
 
-/** The sole use of a session, until `finish`. Statements run in the order of the calls. */
+/** Exclusive use of a database session, until `finish` is called. Statements run in the order of the calls. */
 export interface Connection extends Sql {
   /** Runs a last statement and gives the session back, whatever the outcome. */
   finish<Result>(text: string, parameters?: Parameter[]): Promise<Result[]>;

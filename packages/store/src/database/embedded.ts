@@ -12,7 +12,7 @@ import { vacuumAndCheckpoint } from './vacuum.ts';
 
 const MAINTENANCE_MS = 2000;
 
-/** The database in a data folder: run by this process, or by the one that came first for as long as that stays. */
+/** Opens a data folder's database. The lock's owner runs it; other processes connect to it, and take over if it exits. */
 export async function openEmbedded(givenDir: string, create: boolean, log: Log): Promise<Driver> {
   const dataDir = path.resolve(givenDir);
   if (!create && !fs.existsSync(databaseFolder(dataDir))) {
@@ -69,7 +69,7 @@ async function ownOrConnect(dataDir: string, log: Log): Promise<Driver> {
   let started: Promise<Driver> | undefined;
   const lock = await lockOrConnect(dataDir, (socket) => {
     clients.add(socket.on('close', () => clients.delete(socket)));
-    // A client that is given no turn waits until its socket closes, and then tries the lock itself.
+    // A client that gets no connection waits until its socket closes, and then tries to take the lock itself.
     serveClient(socket, async () => {
       const pglite = await started?.catch(ignore);
       return leaving ? undefined : pglite?.connect();

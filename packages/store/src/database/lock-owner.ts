@@ -5,21 +5,21 @@ import { receive, send, type Request } from './messages.ts';
 
 const HEARTBEAT_MS = 1000;
 
-/** A client that says nothing for this many heartbeats of its turn is rolled back and dropped. */
+/** A client that holds the connection and is idle for this many heartbeats is rolled back and disconnected. */
 const MAX_IDLE_HEARTBEATS = 3;
 
-/** Runs another process's statements. `connect` gives nothing once the owner is leaving. */
+/** Runs another process's statements. `connect` returns undefined once the owner is closing. */
 export function serveClient(socket: Socket, connect: () => Promise<Connection | undefined>): void {
   let connection: Connection | undefined;
   let running = 0;
-  // Beats are counted, not seconds, so that the owner's own stalls are not held against the client.
+  // Counts heartbeats, not seconds, so that a stall of this process does not count as the client's idle time.
   let idleBeats = 0;
   const heartbeat = setInterval(() => {
     if (socket.writableLength === 0) send(socket, { kind: 'heartbeat' });
     if (connection && running === 0 && ++idleBeats > MAX_IDLE_HEARTBEATS) socket.destroy();
   }, HEARTBEAT_MS);
 
-  function abandonTurn(): void {
+  function rollBack(): void {
     connection?.finish('rollback').catch(ignore);
     connection = undefined;
   }
@@ -27,7 +27,7 @@ export function serveClient(socket: Socket, connect: () => Promise<Connection | 
   async function run(request: Request): Promise<unknown[] | undefined> {
     if (request.kind === 'turn') {
       connection = await connect();
-      if (socket.destroyed) abandonTurn();
+      if (socket.destroyed) rollBack();
       return connection && [];
     }
     const current = connection;
@@ -53,6 +53,6 @@ export function serveClient(socket: Socket, connect: () => Promise<Connection | 
   receive<Request>(socket, (request) => void answer(request));
   socket.on('error', ignore).on('close', () => {
     clearInterval(heartbeat);
-    abandonTurn();
+    rollBack();
   });
 }

@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import v8 from 'node:v8';
 import type { Parameter } from './database.ts';
 
-/** A client asks for a turn, sends statements, and ends the turn with `finish`. Each request gets one reply. */
+/** `turn` acquires the owner's one connection, and `finish` releases it. Each request gets one reply. */
 export type Request = { id: number } & (
   { kind: 'turn' } | { kind: 'query' | 'finish'; text: string; parameters: Parameter[] | undefined }
 );

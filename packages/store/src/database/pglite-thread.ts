@@ -34,7 +34,7 @@ const pglite = await PGlite.create({
 async function answer(request: Uint8Array): Promise<Uint8Array> {
   // A request whose first byte is 0 opens the session, and only this call returns the answer to it.
   if (request[0] === 0) return pglite.execProtocolRawSync(request).slice();
-  // The other calls parse every row, and keep it.
+  // Streamed, because PGlite's other methods parse every row and keep it in memory.
   const chunks: Uint8Array[] = [];
   await pglite.execProtocolRawStream(request, { syncToFs: false, onRawData: (bytes) => chunks.push(bytes.slice()) });
   return chunks.length === 1 && chunks[0] ? chunks[0] : new Uint8Array(Buffer.concat(chunks));

@@ -1,7 +1,7 @@
 import { codeOf, CrawlfleetError, messageOf, UnavailableError } from '@crawlfleet/model';
 import pg from 'pg';
 
-/** What may be said of a server: never its password. */
+/** The parts of a database URL that messages may show. The password is not one. */
 export interface Server {
   address: string;
   user: string | undefined;
@@ -29,7 +29,7 @@ export function unavailable({ address }: Server, error: unknown): UnavailableErr
   return new UnavailableError('database_unavailable', `Postgres at ${address} is unavailable: ${reason}.`);
 }
 
-/** Tells what waiting cannot mend from what it can. */
+/** Sorts a failure to connect into permanent ones and those worth retrying. */
 export function connectionFailure(server: Server, error: unknown): CrawlfleetError {
   const where = `Postgres at ${server.address}`;
   const code = codeOf(error) ?? '';

@@ -30,7 +30,7 @@ const SET_UP_SESSION = `
 
 export async function openPostgres(url: string, log: Log, timeoutMs = SILENCE_TIMEOUT_MS): Promise<Driver> {
   const { config, server } = readUrl(url, timeoutMs);
-  // Given to the pool, the connect timeout would also fail those who merely wait for a free client.
+  // Set on each client: as the pool's option, the connect timeout would also apply to waiting for a free client.
   class Client extends pg.Client {
     constructor() {
       super(config);
@@ -41,7 +41,7 @@ export async function openPostgres(url: string, log: Log, timeoutMs = SILENCE_TI
   pool.on('error', (error) => log.debug({ reason: messageOf(error) }, 'lost an idle connection to Postgres'));
   const sessions = new WeakMap<pg.PoolClient, WatchedSession>();
 
-  /** Asks over a new connection, since a long statement and a dead network sound the same on the old one. */
+  /** Checks over a new connection: on the old one, a long statement and a dead network are both just silence. */
   async function isWorking(pid: number): Promise<boolean> {
     const probe = new Client();
     try {
@@ -95,13 +95,13 @@ class WatchedSession implements Connection {
       const { bytesRead } = socket;
       if (this.#unanswered === 0) return;
       const working = this.#pid !== undefined && (await isWorking(this.#pid));
-      // If it was this process that stood still, the answer is waiting to be read.
+      // If this process was the one that stalled, the answer has already arrived: let it be read first.
       await new Promise(setImmediate);
       if (working || socket.bytesRead > bytesRead) socket.setTimeout(timeoutMs);
       else socket.destroy(new Error('it stopped answering'));
     };
     socket.setTimeout(timeoutMs).on('timeout', () => void checkSilence());
-    // Once we have said goodbye, a silent server must not keep the process alive.
+    // After our side has closed, do not wait for the server's: a silent one would keep the process alive.
     socket.once('finish', () => socket.destroy());
   }
 

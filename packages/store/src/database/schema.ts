@@ -27,7 +27,7 @@ export async function migrate(database: Database, log: Log, migrations: Migratio
   if ((await missingMigrations(database, migrations)).length === 0) return;
   await database.transaction(async (sql) => {
     await sql.query(`select pg_advisory_xact_lock(${MIGRATION_LOCK})`);
-    // CREATE SCHEMA IF NOT EXISTS needs a right that a role which was handed its schema may lack.
+    // CREATE SCHEMA IF NOT EXISTS needs CREATE on the database even when the schema exists, so look first.
     const schemas = await sql.query("select from pg_namespace where nspname = 'crawlfleet'");
     if (schemas.length === 0) await sql.query('create schema crawlfleet');
     await sql.query(`

@@ -15,9 +15,9 @@ for (const oid of [INT8_ARRAY, NUMERIC_ARRAY]) types.setTypeParser(oid, pg.types
 export const CLIENT_OPTIONS = { types, pipeline: true };
 
 /** Postgres keeps a plan until the next ANALYZE, and one made for an empty table scans all of a full one. */
-const PLAN_LIFE_MS = 2000;
+const PLAN_LIFETIME_MS = 2000;
 
-/** Bounds the server's memory should a caller build its texts from data. */
+/** Bounds the server's memory, in case a caller builds statements from data. */
 const MAX_PREPARED = 500;
 
 /** Statements on one client. Those with parameters are prepared once; a text without may hold several. */
@@ -32,7 +32,7 @@ export function sessionOver(client: pg.ClientBase): Sql {
 
   return {
     async query<Result>(text: string, values?: Parameter[]): Promise<Result[]> {
-      if (values && performance.now() - plannedAt > PLAN_LIFE_MS) {
+      if (values && performance.now() - plannedAt > PLAN_LIFETIME_MS) {
         plannedAt = performance.now();
         client.query('discard plans').catch(ignore);
       }
