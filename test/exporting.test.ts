@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Readable } from 'node:stream';
 import { gzipSync } from 'node:zlib';
-import { exportFolder, exportStream, parseExportOptions, type ExportInput } from '@crawlfleet/export';
+import { exportFolder, exportStream, parseExportOptions, type RawExportInput } from '@crawlfleet/export';
 import iconv from 'iconv-lite';
 import Papa from 'papaparse';
 import tar from 'tar-stream';
@@ -19,8 +19,8 @@ describeEngine('export', 'any', (engine) => {
     const site = await serveSite(routes);
     const { crawl } = await engine.crawl(site.seed, settings);
     const source = { ...engine, crawl };
-    const options = (input: ExportInput) => parseExportOptions(input, crawl.settings);
-    const bytes = async (input: ExportInput) =>
+    const options = (input: RawExportInput) => parseExportOptions(input, crawl.settings);
+    const bytes = async (input: RawExportInput) =>
       Buffer.concat(await (await exportStream(source, options(input))).toArray());
     return { site, source, options, bytes };
   }

@@ -1,3 +1,5 @@
 export { exportStream } from './export.ts';
 export { exportFolder } from './files.ts';
-export { parseExportOptions, type ExportInput } from './options.ts';
+export { parseExportOptions, type ExportInput, type ExportOptions, type RawExportInput } from './options.ts';
+export { exportRows, type ExportedRow } from './rows.ts';
+export type { Source } from './source.ts';

@@ -1,60 +1,116 @@
-import { CHANGES, parseHost, ROW_COLUMNS, URL_STATES, UsageError, type Settings } from '@crawlfleet/model';
+import {
+  ADDED_COLUMNS,
+  CHANGES,
+  DEFAULT_EXPORT_FORMAT,
+  EXPORT_FORMAT_NAMES,
+  EXPORT_FORMATS,
+  EXTRAS,
+  parseHost,
+  ROW_COLUMNS,
+  URL_STATES,
+  UsageError,
+  type Change,
+  type ExportFormat,
+  type Extra,
+  type Row,
+  type Settings,
+  type UrlState,
+} from '@crawlfleet/model';
 import type { RowFilter } from '@crawlfleet/store';
+import { parseCursor, type Cursor } from './cursor.ts';
 
-export const FORMATS = ['jsonl', 'csv', 'warc', 'files'] as const;
-export const EXTRAS = ['links', 'text', 'markdown'] as const;
+type List<Word extends string> = Word | readonly Word[];
 
-export type Extra = (typeof EXTRAS)[number];
-
-/** As typed: each list is one text with commas. */
 export interface ExportInput {
-  format?: string;
-  state?: string;
-  change?: string;
+  format?: ExportFormat;
+  /** By default, all but `queued`. */
+  state?: List<UrlState | 'all'>;
+  change?: List<Change>;
   host?: string;
-  columns?: string;
-  with?: string;
+  /** The fields to give, in this order. */
+  columns?: List<keyof Row | Extra | `fields.${string}` | 'cursor'>;
+  with?: List<Extra>;
+  /** Gives the rows so far, then each new one, until the crawl is over. Each has a `cursor`. */
+  follow?: boolean;
+  /** A row's `cursor`. Only what was recorded after that row is given. */
+  since?: string;
 }
+
+/** From a command line, a query or untyped code. A list may also be one text with commas. */
+export type RawExportInput = { [Name in keyof ExportInput]?: unknown };
 
 export interface ExportOptions {
-  format: (typeof FORMATS)[number];
+  format: ExportFormat;
   filter: RowFilter;
-  /** Row fields, extras, and `fields.NAME`. */
+  /** Row fields, extras, `fields.NAME` and `cursor`. */
   columns: string[];
   extras: Extra[];
+  follow: boolean;
+  since: Cursor | undefined;
 }
 
-function wordsOf<Word extends string>(field: string, typed: string, known: readonly Word[]): Word[] {
-  const words = typed.split(',').flatMap((part) => part.trim() || []);
-  const refuse = (word: string): never => {
-    throw new UsageError('bad_export', `${JSON.stringify(word)} is not one of ${known.join(', ')}.`, field);
-  };
-  if (words.length === 0) refuse('');
-  const find = (word: string): Word | undefined =>
-    known.find((each) => each === word) ?? known.find((each) => each.toLowerCase() === word.toLowerCase());
-  return [...new Set(words.map((word) => find(word) ?? refuse(word)))];
+const TABLE_FORMATS = EXPORT_FORMAT_NAMES.filter((format) => EXPORT_FORMATS[format].shape === 'table');
+
+function refuse(field: keyof ExportInput, message: string): never {
+  throw new UsageError('bad_export', message, field);
 }
 
-export function parseExportOptions(input: ExportInput, { extract }: Settings): ExportOptions {
-  const [format = 'jsonl', another] = wordsOf('format', input.format ?? 'jsonl', FORMATS);
-  if (another) throw new UsageError('bad_export', 'Give one format.', 'format');
-  for (const field of ['columns', 'with'] as const) {
-    if (input[field] === undefined || format === 'jsonl' || format === 'csv') continue;
-    throw new UsageError('bad_export', `This is for the formats jsonl and csv, not ${format}.`, field);
+function textOf(field: keyof ExportInput, value: unknown): string {
+  return typeof value === 'string' ? value : refuse(field, 'This must be text.');
+}
+
+function wordsOf<Word extends string>(
+  input: RawExportInput,
+  field: keyof ExportInput,
+  known: readonly Word[],
+): Word[] | undefined {
+  if (input[field] === undefined) return undefined;
+  const words = [input[field]]
+    .flat()
+    .flatMap((value) => textOf(field, value).split(','))
+    .flatMap((part) => part.trim() || []);
+  const find = (word: string): Word =>
+    known.find((each) => each === word) ??
+    known.find((each) => each.toLowerCase() === word.toLowerCase()) ??
+    refuse(field, `${JSON.stringify(word)} is not one of ${known.join(', ')}.`);
+  return [...new Set((words.length > 0 ? words : ['']).map(find))];
+}
+
+export function parseExportOptions(input: RawExportInput, settings: Settings): ExportOptions {
+  const [format = DEFAULT_EXPORT_FORMAT, another] = wordsOf(input, 'format', EXPORT_FORMAT_NAMES) ?? [];
+  if (another) refuse('format', 'Give one format.');
+  for (const field of ['columns', 'with', 'follow', 'since'] as const) {
+    if (input[field] === undefined || input[field] === false || TABLE_FORMATS.includes(format)) continue;
+    refuse(field, `This is for the formats ${TABLE_FORMATS.join(' and ')}, not ${format}.`);
   }
+  const { follow = false } = input;
+  if (typeof follow !== 'boolean') refuse('follow', 'This must be true or false.');
+  const since = input.since === undefined ? undefined : parseCursor(textOf('since', input.since));
+  const hasCursor = follow || since !== undefined;
+  const columns = columnsOf(input, format, hasCursor, settings);
+  const extras = EXTRAS.filter((extra) => columns.includes(extra));
+  return { format, filter: filterOf(input, hasCursor), columns, extras, follow, since };
+}
+
+function columnsOf(input: RawExportInput, format: ExportFormat, hasCursor: boolean, { extract }: Settings): string[] {
   const fields = extract.map((spec) => `fields.${spec.slice(0, spec.indexOf('=')).trim()}`);
-  const chosen: readonly string[] =
-    input.columns === undefined
-      ? [...ROW_COLUMNS, ...(format === 'csv' ? fields : [])]
-      : wordsOf('columns', input.columns, [...ROW_COLUMNS, ...EXTRAS, ...fields]);
-  const columns = [...new Set([...chosen, ...(input.with === undefined ? [] : wordsOf('with', input.with, EXTRAS))])];
-  const states = input.state === undefined ? undefined : wordsOf('state', input.state, [...URL_STATES, 'all']);
-  const filter: RowFilter = {
+  const cursor = hasCursor ? ['cursor'] : [];
+  const appended = [...(wordsOf(input, 'with', EXTRAS) ?? []), ...cursor];
+  const chosen = wordsOf(input, 'columns', [...ROW_COLUMNS, ...EXTRAS, ...fields, ...cursor]);
+  if (chosen) return [...new Set([...chosen, ...appended])];
+  const original = ROW_COLUMNS.filter((name) => !ADDED_COLUMNS.includes(name));
+  return [...new Set([...original, ...(format === 'csv' ? fields : []), ...appended, ...ADDED_COLUMNS])];
+}
+
+function filterOf(input: RawExportInput, hasCursor: boolean): RowFilter {
+  const states = wordsOf(input, 'state', [...URL_STATES, 'all']);
+  if (hasCursor && states?.includes('queued'))
+    refuse('state', 'A queued URL has no cursor yet, so it cannot be followed.');
+  return {
     states: URL_STATES.filter((state) =>
       states ? states.includes('all') || states.includes(state) : state !== 'queued',
     ),
-    host: input.host === undefined ? undefined : parseHost(input.host),
-    changes: input.change === undefined ? undefined : wordsOf('change', input.change, CHANGES),
+    host: input.host === undefined ? undefined : parseHost(textOf('host', input.host)),
+    changes: wordsOf(input, 'change', CHANGES),
   };
-  return { format, filter, columns, extras: EXTRAS.filter((extra) => columns.includes(extra)) };
 }

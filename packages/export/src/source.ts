@@ -5,10 +5,16 @@ import { streamRows, type Crawl, type RowFilter, type Sql, type StoredRow } from
 /** A crawl to export, and where to read it. */
 export interface Source {
   database: Sql;
-  archives: Archives;
+  archives: Pick<Archives, 'read'>;
   crawl: Crawl;
   /** Told of each page that is done but whose bytes are no longer stored. */
   onMissing?: () => void;
+  /** Ends an export of rows without an error. It is the only way to stop a follower that is waiting for a row. */
+  signal?: AbortSignal;
+  /** When to stop following. By default, once the crawl is finished or cancelled and parsers have no work for it. */
+  isOver?: (crawl: Crawl) => boolean | Promise<boolean>;
+  /** Told why a follower is waiting for a server, and null when it is back. */
+  onOutage?: (message: string | null) => void;
 }
 
 export async function captureOf(source: Source, { row, record }: StoredRow): Promise<Capture | null> {

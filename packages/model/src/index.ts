@@ -5,6 +5,14 @@ export { headerValues, type Capture, type Header, type Span } from './capture.ts
 export type { Config } from './config.ts';
 export { MAX_NAME_LENGTH, parseCrawlName } from './crawl-name.ts';
 export { codeOf, CrawlfleetError, messageOf, UnavailableError, UsageError, type Problem } from './errors.ts';
+export {
+  DEFAULT_EXPORT_FORMAT,
+  EXPORT_FORMAT_NAMES,
+  EXPORT_FORMATS,
+  EXTRAS,
+  type ExportFormat,
+  type Extra,
+} from './export-formats.ts';
 export { silentLog, type Log } from './log.ts';
 export { accepts, isFeedType, isHtml, isXhtml, mediaTypeOf } from './media-type.ts';
 export { noMeter, type Meter } from './meter.ts';
@@ -25,16 +33,30 @@ export {
   type Pace,
 } from './pacing.ts';
 export { MAX_SITEMAP_BYTES, type ParsedPage, type UrlKind } from './page.ts';
-export { parseHost } from './parse-host.ts';
 export {
+  changeOf,
+  followsSitemapIndex,
+  MAX_COOKIE_LOOP_ATTEMPTS,
+  REDIRECT_LOOP,
+  redirectProblem,
+  type PageVersion,
+} from './page-rules.ts';
+export { parseHost } from './parse-host.ts';
+export { retryWhileUnavailable, sleep } from './retry.ts';
+export {
+  ADDED_COLUMNS,
   CHANGES,
   CRAWL_STATES,
   ROW_COLUMNS,
+  ROW_FIELDS,
   URL_STATES,
   type Change,
   type CharsetSource,
   type CrawlState,
+  type FieldType,
+  type Json,
   type Row,
+  type RowField,
   type UrlState,
 } from './rows.ts';
 export type { Declaration, Effect } from './settings-declaration.ts';

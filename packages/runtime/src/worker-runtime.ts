@@ -1,9 +1,17 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { performance } from 'node:perf_hooks';
-import { UnavailableError, VERSION, type Load, type Log, type Role, type Running } from '@crawlfleet/model';
+import {
+  retryWhileUnavailable,
+  sleep,
+  UnavailableError,
+  VERSION,
+  type Load,
+  type Log,
+  type Role,
+  type Running,
+} from '@crawlfleet/model';
 import { checkSchema, removeWorkers, saveWorker, type Database, type WorkerIdentity } from '@crawlfleet/store';
-import { retryWhileUnavailable, sleep } from './retry.ts';
 import { PROCESS_SPACE } from './process-space.ts';
 
 const HEARTBEAT_MS = 2000;

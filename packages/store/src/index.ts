@@ -26,6 +26,7 @@ export { checkSchema } from './database/schema.ts';
 export { claimLeases, renewLease, type Batch, type BatchUrl } from './leases/claim.ts';
 export { reapLeases } from './leases/reap.ts';
 export { releaseLeases, type Delivery, type Release, type Retry } from './leases/release.ts';
+export { isCrawlOver, numberPages, readPositions, startPositions, streamRowsByPosition } from './positions.ts';
 export { failuresOf, historyOf, hostsOf, mostLeftOutHosts, someSeeds, type HostStatus } from './reports/details.ts';
 export { fleetStatus, MAX_HOSTS_COUNTED, type FleetStatus } from './reports/fleet.ts';
 export { crawlReport, type CrawlReport } from './reports/report.ts';

@@ -1,4 +1,4 @@
-import type { Change, Row, Span, UrlState } from '@crawlfleet/model';
+import { ROW_COLUMNS, type Change, type Row, type Span, type UrlState } from '@crawlfleet/model';
 import type { Sql } from './database/database.ts';
 import { urlKey } from './encode.ts';
 
@@ -15,6 +15,8 @@ export interface StoredRow {
   row: Row;
   /** Null when the page has no body, or its bytes were dropped. */
   record: RecordLocation | null;
+  /** See `positions.ts`. */
+  position: number | null;
   links?: string[];
 }
 
@@ -26,20 +28,41 @@ export interface RowFilter {
 
 type Selected = Omit<StoredRow, 'row'> & Omit<Row, 'fetchedAt'> & { fetchedAt: Date | null };
 
-const CHUNK = 1000;
+/** How many rows to read at once. A page may have thousands of links. */
+export function chunkSize({ links }: { links: boolean }): number {
+  return links ? 100 : 1000;
+}
+
+/** From `urls u` and `pages p`. A queued URL has no page. */
+const FIELD_SQL: Record<keyof Row, string> = {
+  url: 'u.url',
+  state: "coalesce(p.state, 'queued')",
+  status: 'p.status',
+  title: 'p.title',
+  depth: 'u.depth',
+  referrer: '(SELECT url FROM urls WHERE crawl_id = u.crawl_id AND id = u.referrer_id)',
+  contentType: 'p.content_type',
+  charset: 'p.charset',
+  charsetSource: 'p.charset_source',
+  bytes: 'p.bytes',
+  truncated: 'coalesce(p.truncated, false)',
+  fetchedAt: 'p.fetched_at',
+  attempts: 'coalesce(p.attempts, (SELECT attempts FROM frontier WHERE crawl_id = u.crawl_id AND url_id = u.id), 0)',
+  location: 'p.location',
+  error: "p.code || ': ' || p.sentence",
+  canonical: 'p.canonical',
+  lang: 'p.lang',
+  digest: 'p.digest',
+  change: 'p.change',
+  fields: 'p.fields',
+};
 
 // LIMIT keeps each join a lookup by key, whatever the planner thinks of the tables' sizes.
 const ROWS_BY_ID = `
   SELECT u.crawl_id AS "crawlId", u.id AS "urlId", (SELECT name FROM crawls WHERE id = u.crawl_id) AS crawl,
          (SELECT json_build_object('location', location, 'key', key, 'offset', p.span_offset, 'length', p.span_length)
           FROM segments WHERE id = p.segment_id) AS record,
-         u.url, coalesce(p.state, 'queued') AS state, p.status, p.title, u.depth,
-         (SELECT url FROM urls WHERE crawl_id = u.crawl_id AND id = u.referrer_id) AS referrer,
-         p.content_type AS "contentType", p.charset, p.charset_source AS "charsetSource", p.bytes,
-         coalesce(p.truncated, false) AS truncated, p.fetched_at AS "fetchedAt",
-         coalesce(p.attempts, (SELECT attempts FROM frontier WHERE crawl_id = u.crawl_id AND url_id = u.id), 0)
-           AS attempts,
-         p.location, p.code || ': ' || p.sentence AS error, p.canonical, p.lang, p.digest, p.change, p.fields
+         p.position, ${ROW_COLUMNS.map((name) => `${FIELD_SQL[name]} AS "${name}"`).join(', ')}
   FROM unnest($1::integer[], $2::bigint[]) WITH ORDINALITY AS wanted (crawl_id, id, position)
   CROSS JOIN LATERAL (
     SELECT * FROM urls WHERE crawl_id = wanted.crawl_id AND id = wanted.id AND left_out IS NULL LIMIT 1) u
@@ -53,11 +76,12 @@ export async function rowsById(sql: Sql, keys: { crawlId: number; urlId: number 
     keys.map((key) => key.crawlId),
     keys.map((key) => key.urlId),
   ]);
-  return selected.map(({ crawlId, urlId, crawl, record, ...row }) => ({
+  return selected.map(({ crawlId, urlId, crawl, record, position, ...row }) => ({
     crawlId,
     urlId,
     crawl,
     record,
+    position,
     row: { ...row, fetchedAt: row.fetchedAt?.toISOString() ?? null },
   }));
 }
@@ -89,16 +113,24 @@ export async function* streamRows(
   filter: RowFilter,
   options: { links: boolean } = { links: false },
 ): AsyncIterable<StoredRow[]> {
-  const chunk = options.links ? CHUNK / 10 : CHUNK;
+  const chunk = chunkSize(options);
   for (let after = 0; after < (await lastUrlId(sql, crawlId)); after += chunk) {
     const urlIds = await idsBetween(sql, crawlId, after, after + chunk, filter);
     const keys = urlIds.map((urlId) => ({ crawlId, urlId }));
     // A URL may have changed its state between the two queries.
     const rows = (await rowsById(sql, keys)).filter(({ row }) => filter.states?.includes(row.state) ?? true);
     if (rows.length === 0) continue;
-    const links = options.links ? await linksById(sql, crawlId, urlIds) : undefined;
-    yield links ? rows.map((row) => ({ ...row, links: links.get(row.urlId) ?? [] })) : rows;
+    yield options.links ? await withLinks(sql, crawlId, rows) : rows;
   }
+}
+
+export async function withLinks(sql: Sql, crawlId: number, rows: StoredRow[]): Promise<StoredRow[]> {
+  const links = await linksById(
+    sql,
+    crawlId,
+    rows.map(({ urlId }) => urlId),
+  );
+  return rows.map((row) => ({ ...row, links: links.get(row.urlId) ?? [] }));
 }
 
 async function lastUrlId(sql: Sql, crawlId: number): Promise<number> {

@@ -1,4 +1,4 @@
-import { CHANGES, CRAWL_STATES, URL_STATES } from '@crawlfleet/model';
+import { CRAWL_STATES, ROW_COLUMNS, ROW_FIELDS, URL_STATES, type FieldType, type RowField } from '@crawlfleet/model';
 import { MAX_QUERY_LENGTH } from '@crawlfleet/search';
 import { MAX_URL_BYTES } from '@crawlfleet/url';
 import * as z from 'zod';
@@ -33,28 +33,21 @@ const text = z.string().nullable();
 const number = z.number().nullable();
 const tally = z.record(z.string(), z.number());
 
-export const row = z.looseObject({
-  url: z.string(),
-  state: z.enum(URL_STATES),
-  status: number,
-  title: text,
-  depth: z.number(),
-  referrer: text,
-  contentType: text,
-  charset: text,
-  charsetSource: text,
-  bytes: number,
-  truncated: z.boolean(),
-  fetchedAt: text,
-  attempts: z.number(),
-  location: text,
-  error: text,
-  canonical: text,
-  lang: text,
-  digest: text,
-  change: z.enum(CHANGES).nullable(),
-  fields: z.record(z.string(), z.array(z.string())).nullable(),
-});
+const FIELD_SCHEMAS: Record<FieldType, z.ZodType> = {
+  string: z.string(),
+  number: z.number(),
+  boolean: z.boolean(),
+  time: z.string(),
+  lists: z.record(z.string(), z.array(z.string())),
+  json: z.unknown(),
+};
+
+function fieldSchema({ type, nullable }: RowField): z.ZodType {
+  const schema = typeof type === 'string' ? FIELD_SCHEMAS[type] : z.enum(type);
+  return nullable ? schema.nullable() : schema;
+}
+
+export const row = z.looseObject(Object.fromEntries(ROW_COLUMNS.map((name) => [name, fieldSchema(ROW_FIELDS[name])])));
 
 export const status = z.looseObject({
   name: z.string(),

@@ -1,4 +1,4 @@
-import { flagOf, formatDuration, formatSize } from '@crawlfleet/model';
+import { EXPORT_FORMATS, flagOf, formatDuration, formatSize } from '@crawlfleet/model';
 import type { CrawlReport, HostStatus } from '@crawlfleet/store';
 import { readableHost } from '@crawlfleet/url';
 import { html, type Content, type Html } from './html.ts';
@@ -119,12 +119,7 @@ function hostsCard({ name, traps, setAside, hosts: total }: CrawlReport, hosts: 
 }
 
 function tools({ name, settings }: CrawlReport): Html {
-  const formats: [string, string][] = [
-    ['csv', 'CSV, for spreadsheets'],
-    ['jsonl', 'JSON Lines'],
-    ['warc', 'WARC, for archives'],
-    ['files', 'Files, as a tar archive'],
-  ];
+  const formats = Object.entries(EXPORT_FORMATS).map(([format, { label }]): [string, string] => [format, label]);
   const given = Object.entries(settings).map(([key, value]): [string, Content] => [
     flagOf(key),
     [value].flat().join(', ') || null,

@@ -13,6 +13,7 @@ const TABLES = [
   'chores',
   'depth_fixes',
   'pages',
+  'page_positions',
   'urls',
   'seeds',
   'roots',

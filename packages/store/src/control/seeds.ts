@@ -8,7 +8,7 @@ import { control, refuseIfCancelled } from './lifecycle.ts';
 const CHUNK = 2000;
 
 const NOTE_SEEDS = `
-  WITH added AS (INSERT INTO seeds SELECT $1, unnest($2::bigint[]) ON CONFLICT DO NOTHING RETURNING 1)
+  WITH added AS (INSERT INTO seeds (crawl_id, url_id) SELECT $1, unnest($2::bigint[]) ON CONFLICT DO NOTHING RETURNING 1)
   SELECT count(*) FROM added`;
 
 /**

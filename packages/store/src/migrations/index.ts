@@ -1,5 +1,6 @@
 import { CRAWLS_SQL } from './001-crawls.ts';
 import { SEARCH_SQL } from './002-search.ts';
+import { POSITIONS_SQL } from './003-positions.ts';
 
 export interface Migration {
   version: number;
@@ -12,4 +13,6 @@ export interface Migration {
 export const MIGRATIONS: Migration[] = [
   { version: 1, sql: CRAWLS_SQL, oldestReader: 1 },
   { version: 2, sql: SEARCH_SQL, oldestReader: 2 },
+  // Older code copies a page's position to its next version, which followers would then miss.
+  { version: 3, sql: POSITIONS_SQL, oldestReader: 3 },
 ];

@@ -33,13 +33,21 @@ export function leftOutSentence(rule: LeftOut, url: string, depth: number, setti
 
 export function rowSentence(row: Row): string {
   const cause = row.error?.slice(row.error.indexOf(': ') + 2);
-  if (row.state === 'failed' && row.attempts > 0)
-    return `It failed after ${counted(row.attempts, 'attempt')}. ${cause}`;
-  if (row.state === 'failed' || row.state === 'blocked') return `It was not requested. ${cause}`;
-  if (row.state === 'redirected') return `It redirects (${row.status}) to ${withoutPassword(row.location ?? '')}`;
-  if (row.state === 'skipped')
-    return `Its type, ${row.contentType}, is not one that --accept names, so its body was dropped.`;
-  return `It was fetched (${row.status}) at depth ${row.depth}${row.truncated ? ', and cut at --max-size' : ''}.`;
+  switch (row.state) {
+    case 'queued':
+      return 'It is queued.';
+    case 'done':
+      return `It was fetched (${row.status}) at depth ${row.depth}${row.truncated ? ', and cut at --max-size' : ''}.`;
+    case 'skipped':
+      return `Its type, ${row.contentType}, is not one that --accept names, so its body was dropped.`;
+    case 'redirected':
+      return `It redirects (${row.status}) to ${withoutPassword(row.location ?? '')}`;
+    case 'failed':
+    case 'blocked':
+      return row.state === 'failed' && row.attempts > 0
+        ? `It failed after ${counted(row.attempts, 'attempt')}. ${cause}`
+        : `It was not requested. ${cause}`;
+  }
 }
 
 export function waitingSentence(crawl: Crawl, host: HostStatus | undefined, waiting: Waiting | null): string {

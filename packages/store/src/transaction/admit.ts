@@ -19,7 +19,7 @@ export interface Discovery {
 
 export interface Admitted {
   idOf: (url: string) => number;
-  /** What the seen-cache may learn once the transaction has committed. */
+  /** Entries to add to the seen-cache once the transaction has committed. */
   learned: Map<string, Seen>;
 }
 
@@ -35,7 +35,7 @@ const FIND = `
 
 // A URL without a page needs no fix: its links are admitted later, at the depth that it has by then.
 const NOTE_FIXES = `
-  INSERT INTO depth_fixes SELECT $1, id FROM unnest($2::bigint[]) AS id
+  INSERT INTO depth_fixes (crawl_id, url_id) SELECT $1, id FROM unnest($2::bigint[]) AS id
   WHERE id = ANY($3::bigint[]) OR (SELECT true FROM pages WHERE crawl_id = $1 AND url_id = id AND links <> '{}')
   ON CONFLICT DO NOTHING`;
 
@@ -46,7 +46,7 @@ export async function admit(
   cache?: SeenCache,
 ): Promise<Admitted> {
   const { sql, crawl } = transaction;
-  const { cached, wanted } = sortOut(transaction, discoveries, cache);
+  const { cached, wanted } = splitByCache(transaction, discoveries, cache);
   const learned = new Map<string, Seen>();
   const admitted = { learned, idOf: (url: string): number => learned.get(url)?.id ?? cached.get(url) ?? 0 };
   if (wanted.size === 0) return admitted;
@@ -97,8 +97,8 @@ export async function admit(
   return admitted;
 }
 
-/** Parts the URLs that the cache answers from those to look up, each of which keeps its shortest path. */
-function sortOut(
+/** Splits the URLs into those that the cache knows and those to look up. One found twice keeps its lower depth. */
+function splitByCache(
   transaction: CrawlTransaction,
   discoveries: Discovery[],
   cache: SeenCache | undefined,

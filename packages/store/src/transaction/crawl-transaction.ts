@@ -23,8 +23,8 @@ export interface Entry {
   revisit?: boolean;
 }
 
-// Queues are locked in the order of their hosts, as a release locks them. Touching the queue's row is what keeps
-// a release that runs at the same time from calling the host idle.
+// Queues are locked in host order, as a release locks them, to avoid deadlocks. A concurrent release waits for that
+// lock, so it sees the new frontier rows and does not mark the host idle. `xmax = 0` means inserted, not updated.
 const FLUSH = `
   WITH touched AS (
     INSERT INTO queues AS q (host, crawl_id, domain, size, revisits, pages, due_at, seeded, trusted)
@@ -88,7 +88,7 @@ export class CrawlTransaction {
     return ++this.#lastUrlId;
   }
 
-  /** Lets a statement run on while the next is prepared. Its failure fails the transaction. */
+  /** Pipelines a statement: it is awaited only at the end. Its failure fails the transaction. */
   write(statement: Promise<unknown>): void {
     statement.catch(() => {});
     this.#writes.push(statement);

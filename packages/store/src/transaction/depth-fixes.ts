@@ -26,7 +26,7 @@ const TAKE = `
   CROSS JOIN LATERAL (SELECT url, kind, depth FROM urls WHERE crawl_id = $1 AND id = shortest.link LIMIT 1) u
   WHERE shortest.depth < u.depth`;
 
-/** Admits again the stored links of some pages whose depth has dropped. True if more are waiting. */
+/** Passes a lowered depth on to the stored links of a chunk of pages. True if more are waiting. */
 export async function fixDepths(database: Database, crawlId: number): Promise<boolean> {
   const more = await withCrawlTransaction(database, crawlId, async (transaction) => {
     type Shorter = { url: string; kind: UrlKind; depth: number; referrerId: number };

@@ -1,4 +1,5 @@
-import type { Change, Outcome, ParsedPage, UrlState } from '@crawlfleet/model';
+import type { Change, Outcome, PageVersion, ParsedPage, UrlState } from '@crawlfleet/model';
+import { toJson } from '../encode.ts';
 import type { CrawlTransaction } from './crawl-transaction.ts';
 
 /** A row of `pages`, under its columns' names. */
@@ -36,6 +37,42 @@ export interface PageRecord {
   link_step: number;
   links: number[];
 }
+
+/** The columns that a write names. Any other takes its default: `position`, and those that a later release adds. */
+export const PAGE_COLUMNS = Object.keys({
+  url_id: true,
+  crawl_id: true,
+  state: true,
+  attempts: true,
+  code: true,
+  sentence: true,
+  change: true,
+  fetched_at: true,
+  status: true,
+  content_type: true,
+  bytes: true,
+  location: true,
+  etag: true,
+  last_modified: true,
+  set_cookie: true,
+  segment_id: true,
+  span_offset: true,
+  span_length: true,
+  title: true,
+  charset: true,
+  charset_source: true,
+  canonical: true,
+  lang: true,
+  digest: true,
+  text_hash: true,
+  fields: true,
+  truncated: true,
+  noindex: true,
+  nofollow: true,
+  needs_javascript: true,
+  link_step: true,
+  links: true,
+} satisfies Record<keyof PageRecord, true>) as (keyof PageRecord)[];
 
 export function newPage(crawlId: number, segmentId: number | null, state: UrlState, outcome: Outcome): PageRecord {
   const { answer, problem, span } = outcome;
@@ -83,15 +120,15 @@ export function fillIn(page: PageRecord, parsed: ParsedPage): PageRecord {
   return page;
 }
 
-/** What a recrawl calls the step from one page to the next. `unreachable` keeps the earlier one. */
-export function changeOf(before: PageRecord | null, after: PageRecord): Change | null {
-  if (before?.state !== 'done') return after.state === 'done' ? 'new' : null;
-  if (after.state === 'done') return after.text_hash === before.text_hash ? 'unchanged' : 'changed';
-  if (after.status === 404 || after.status === 410) return 'gone';
-  return after.state === 'failed' || after.state === 'blocked' ? 'unreachable' : 'changed';
+export function versionOf({ state, status, text_hash }: PageRecord): PageVersion {
+  return { state, status, textHash: text_hash };
 }
 
-/** Adds a page to the counters, or with -1 takes it away. No page counts as a queued URL. */
+export function isSamePage(one: PageRecord, other: PageRecord): boolean {
+  return PAGE_COLUMNS.every((column) => toJson(one[column] ?? null) === toJson(other[column] ?? null));
+}
+
+/** Adds a page to the counters, or with -1 takes it away. A URL without a page counts as queued. */
 export function countPage(transaction: CrawlTransaction, page: PageRecord | null, delta: number): void {
   transaction.count('state', page?.state ?? 'queued', delta);
   if (!page) return;

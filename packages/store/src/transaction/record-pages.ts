@@ -1,9 +1,18 @@
-import { spendsBudget, type Outcome, type ParsedPage, type Problem, type UrlKind } from '@crawlfleet/model';
+import {
+  changeOf,
+  followsSitemapIndex,
+  redirectProblem,
+  spendsBudget,
+  type Outcome,
+  type ParsedPage,
+  type Problem,
+  type UrlKind,
+} from '@crawlfleet/model';
 import { toJson } from '../encode.ts';
 import { indexPages, unindexPages } from '../search/index-pages.ts';
 import { admit, type Discovery } from './admit.ts';
 import type { CrawlTransaction } from './crawl-transaction.ts';
-import { changeOf, countPage, fillIn, newPage, type PageRecord } from './page-record.ts';
+import { countPage, fillIn, isSamePage, newPage, PAGE_COLUMNS, versionOf, type PageRecord } from './page-record.ts';
 import { endRedirectLoops } from './redirect-loops.ts';
 import type { Seen, SeenCache } from './seen-cache.ts';
 
@@ -16,8 +25,8 @@ export interface Result {
   problem?: Problem;
 }
 
-/** A URL as it stands before its result is recorded. */
-interface Standing {
+/** A URL's stored state before its result is recorded. */
+interface KnownUrl {
   id: number;
   depth: number;
   hops: number;
@@ -27,27 +36,24 @@ interface Standing {
 }
 
 interface Step {
-  url: Standing;
+  url: KnownUrl;
   outcome: Outcome;
   page: PageRecord;
   /** Null when the page keeps its links. */
   found: Discovery[] | null;
 }
 
-const MAX_REDIRECTS = 20;
-const TOO_MANY_REDIRECTS = {
-  code: 'too_many_redirects',
-  message: `It is the end of over ${MAX_REDIRECTS} redirects in a row.`,
-};
-const MAX_SITEMAP_LEVELS = 5;
+const INSERT_PAGES = `
+  INSERT INTO pages (${PAGE_COLUMNS.join(', ')})
+  SELECT ${PAGE_COLUMNS.join(', ')} FROM json_populate_recordset(NULL::pages, $1::json)`;
 
-const STANDINGS = `
+const FIND_URLS = `
   SELECT u.id, u.depth, u.hops, u.host,
          (SELECT to_json(p) FROM pages p WHERE crawl_id = $1 AND url_id = u.id) AS page,
          $3 AND (SELECT count(*) > 0 FROM frontier WHERE crawl_id = $1 AND url_id = u.id) AS "inFrontier"
   FROM urls u WHERE u.crawl_id = $1 AND u.id = ANY($2::bigint[])`;
 
-/** Turns results, one for each URL, into pages and admits their links. Returns what the cache may then learn. */
+/** Turns results, one for each URL, into pages and admits their links. Returns entries for the seen-cache. */
 export async function recordPages(
   transaction: CrawlTransaction,
   results: Result[],
@@ -56,10 +62,10 @@ export async function recordPages(
   const { sql, crawl } = transaction;
   const urlIds = results.map(({ outcome }) => outcome.urlId);
   const anyMissing = results.some(({ parsed }) => parsed === 'missing');
-  const found = await sql.query<Standing>(STANDINGS, [crawl.id, urlIds, anyMissing]);
-  const standings = new Map(found.map((url) => [url.id, url]));
+  const found = await sql.query<KnownUrl>(FIND_URLS, [crawl.id, urlIds, anyMissing]);
+  const known = new Map(found.map((url) => [url.id, url]));
   const steps = results.flatMap((result) => {
-    const url = standings.get(result.outcome.urlId);
+    const url = known.get(result.outcome.urlId);
     if (!url) return [];
     return (
       (result.outcome.state === 'reparse' ? reparsed(transaction, url, result) : fetched(transaction, url, result)) ??
@@ -84,14 +90,14 @@ export async function recordPages(
 
 function fetched(
   transaction: CrawlTransaction,
-  url: Standing,
+  url: KnownUrl,
   { outcome, segmentId, parsed, problem }: Result,
 ): Step | null {
   const { crawl } = transaction;
   const before = url.page;
   transaction.count('total', 'pending', -1);
   const correctPages = (isDone: boolean): void => {
-    // The fetcher has counted the page already, on the strength of its status.
+    // The fetcher already charged the host's page budget, going by the status alone. Parsing may have decided otherwise.
     const delta = Number(isDone) - Number(before?.state === 'done') - Number(spendsBudget(outcome));
     if (delta !== 0) transaction.queueOf(url.host).pages += delta;
   };
@@ -111,17 +117,16 @@ function fetched(
 
   const page = newPage(crawl.id, segmentId, outcome.state, outcome);
   if (parsed) fillIn(page, parsed);
-  const isTooFar = page.state === 'redirected' && url.hops >= MAX_REDIRECTS;
-  const failure = problem ?? (isTooFar && TOO_MANY_REDIRECTS);
+  const failure = problem ?? (page.state === 'redirected' && redirectProblem(url.hops));
   if (failure) Object.assign(page, { state: 'failed', code: failure.code, sentence: failure.message });
-  if (crawl.round > 0) page.change = changeOf(before, page);
+  if (crawl.round > 0) page.change = changeOf(before && versionOf(before), versionOf(page));
   if (page.change === 'unreachable') return keep({ change: 'unreachable' });
   correctPages(page.state === 'done');
   if (parsed && !before) transaction.count('total', 'refusedLinks', parsed.refusedLinks);
   return { url, outcome, page, found: discoveriesOf(url, outcome, page, parsed) };
 }
 
-function reparsed(transaction: CrawlTransaction, url: Standing, { outcome, segmentId, parsed }: Result): Step | null {
+function reparsed(transaction: CrawlTransaction, url: KnownUrl, { outcome, segmentId, parsed }: Result): Step | null {
   // A recrawl may have brought newer bytes in the meantime.
   if (url.page?.segment_id !== segmentId) return null;
   if (parsed === 'missing' || parsed === null) {
@@ -134,7 +139,7 @@ function reparsed(transaction: CrawlTransaction, url: Standing, { outcome, segme
   return { url, outcome, page, found: discoveriesOf(url, outcome, page, parsed) };
 }
 
-function discoveriesOf(url: Standing, outcome: Outcome, page: PageRecord, parsed: ParsedPage | null): Discovery[] {
+function discoveriesOf(url: KnownUrl, outcome: Outcome, page: PageRecord, parsed: ParsedPage | null): Discovery[] {
   const from = (urls: string[], kind: UrlKind, hops: number, cash: number): Discovery => {
     return { urls, kind, hops, cash, depth: url.depth + page.link_step, referrerId: url.id };
   };
@@ -144,7 +149,7 @@ function discoveriesOf(url: Standing, outcome: Outcome, page: PageRecord, parsed
   return [
     from(parsed.links, 'page', 0, cash / Math.max(parsed.links.length, 1)),
     from(parsed.feeds, 'feed', 0, cash),
-    from(url.hops < MAX_SITEMAP_LEVELS ? parsed.sitemaps : [], 'sitemap', url.hops + 1, cash),
+    from(followsSitemapIndex(url.hops) ? parsed.sitemaps : [], 'sitemap', url.hops + 1, cash),
   ];
 }
 
@@ -155,16 +160,15 @@ function sitemapsBeside({ url, outcome: { sitemaps, cash = 0 } }: Step): Discove
 function writePages(transaction: CrawlTransaction, steps: Step[]): void {
   const { sql, crawl } = transaction;
   if (steps.length === 0) return;
-  const replaced = steps.filter(({ url }) => url.page).map(({ url }) => url.id);
+  // A page that is written loses its position, so `export --follow` gives it again. An unchanged one is left alone.
+  const changed = steps.filter(({ url, page }) => !url.page || !isSamePage(url.page, page));
+  const replaced = changed.filter(({ url }) => url.page).map(({ url }) => url.id);
   if (replaced.length > 0) {
     transaction.write(
       sql.query('DELETE FROM pages WHERE crawl_id = $1 AND url_id = ANY($2::bigint[])', [crawl.id, replaced]),
     );
   }
-  const pages = toJson(steps.map(({ page }) => page));
-  transaction.write(
-    sql.query('INSERT INTO pages SELECT * FROM json_populate_recordset(NULL::pages, $1::json)', [pages]),
-  );
+  if (changed.length > 0) transaction.write(sql.query(INSERT_PAGES, [toJson(changed.map(({ page }) => page))]));
 
   const isSearchable = ({ page, outcome }: Step): boolean =>
     page.state === 'done' && !page.noindex && outcome.kind === 'page';

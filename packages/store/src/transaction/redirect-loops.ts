@@ -1,9 +1,8 @@
+import { MAX_COOKIE_LOOP_ATTEMPTS, REDIRECT_LOOP } from '@crawlfleet/model';
 import type { CrawlTransaction } from './crawl-transaction.ts';
 import { requeue } from './requeue.ts';
 
-/** How often a loop that sets a cookie is gone round before it counts as a real one. */
-const MAX_ROUNDS = 3;
-
+// A redirect's only link is its target. Follows those from each new redirect, and keeps the walks that return to it.
 const FIND_LOOPS = `
   WITH RECURSIVE walk AS (
     SELECT url_id AS start, links[1] AS next, ARRAY[url_id] AS members, set_cookie, attempts
@@ -13,25 +12,26 @@ const FIND_LOOPS = `
     FROM walk CROSS JOIN LATERAL (SELECT * FROM pages WHERE crawl_id = $1 AND url_id = walk.next LIMIT 1) p
     WHERE p.state = 'redirected' AND next <> ALL(members) AND cardinality(members) < 50
   )
-  SELECT to_json(members) AS members, set_cookie AND attempts < ${MAX_ROUNDS} AS "mayOpen" FROM walk WHERE next = start`;
+  SELECT to_json(members) AS members, set_cookie AND attempts < ${MAX_COOKIE_LOOP_ATTEMPTS} AS retry
+  FROM walk WHERE next = start`;
 
 const FAIL = `
-  UPDATE pages SET state = 'failed', code = 'redirect_loop', sentence = 'Its redirects lead back to it.'
+  UPDATE pages SET state = 'failed', code = $3, sentence = $4, position = NULL
   WHERE crawl_id = $1 AND url_id = ANY($2::bigint[])`;
 
 /** Fails the loops that these redirects close. One that set a cookie on the way is tried again with it. */
 export async function endRedirectLoops(transaction: CrawlTransaction, redirectIds: number[]): Promise<void> {
   if (redirectIds.length === 0) return;
   const { sql, crawl } = transaction;
-  const loops = await sql.query<{ members: number[]; mayOpen: boolean }>(FIND_LOOPS, [crawl.id, redirectIds]);
-  const membersOf = (mayOpen: boolean): number[] => [
-    ...new Set(loops.filter((loop) => loop.mayOpen === mayOpen).flatMap((loop) => loop.members)),
+  const loops = await sql.query<{ members: number[]; retry: boolean }>(FIND_LOOPS, [crawl.id, redirectIds]);
+  const membersOf = (retry: boolean): number[] => [
+    ...new Set(loops.filter((loop) => loop.retry === retry).flatMap((loop) => loop.members)),
   ];
   await requeue(transaction, membersOf(true), 'kept');
   const failed = membersOf(false);
   if (failed.length === 0) return;
-  transaction.write(sql.query(FAIL, [crawl.id, failed]));
+  transaction.write(sql.query(FAIL, [crawl.id, failed, REDIRECT_LOOP.code, REDIRECT_LOOP.message]));
   transaction.count('state', 'redirected', -failed.length);
   transaction.count('state', 'failed', failed.length);
-  transaction.count('code', 'redirect_loop', failed.length);
+  transaction.count('code', REDIRECT_LOOP.code, failed.length);
 }

@@ -8,7 +8,7 @@ const REMOVE = `
     (SELECT json_build_object('host', host, 'depth', depth) FROM urls WHERE crawl_id = $1 AND id = p.url_id) AS url,
     (SELECT count(*) > 0 FROM frontier f WHERE crawl_id = $1 AND f.url_id = p.url_id) AS "inFrontier"`;
 
-/** Makes URLs that are not done queued again. */
+/** Deletes the pages of these URLs, none of which may be `done`, and queues them again. */
 export async function requeue(
   transaction: CrawlTransaction,
   urlIds: number[],

@@ -10,7 +10,7 @@ const FIND_ROOTS = {
   prefix: `SELECT name FROM ${PROBES}, LATERAL (${ROOT} AND r.site = probe.site AND r.prefix_key = key LIMIT 1) root`,
 };
 
-/** A test of the crawl's scope that is good for these URLs. */
+/** Looks up the roots that these URLs could lie under, and gives a test that answers for these URLs only. */
 export async function scopeFor({ sql, crawl }: CrawlTransaction, urls: string[]): Promise<(url: string) => boolean> {
   const { scope } = crawl.settings;
   if (scope === 'all' || urls.length === 0) return () => true;
@@ -31,7 +31,7 @@ export function addRoots(transaction: CrawlTransaction, urls: string[]): void {
   const roots = urls.map(rootOf).map(({ domain, site, folder }) => ({ domain, site, key: keyOf(folder) }));
   const statement = `
     WITH added AS (
-      INSERT INTO roots SELECT $1, domain, site, key
+      INSERT INTO roots (crawl_id, domain, site, prefix_key) SELECT $1, domain, site, key
       FROM json_to_recordset($2::json) AS root (domain text, site text, key uuid)
       ON CONFLICT DO NOTHING RETURNING domain
     )

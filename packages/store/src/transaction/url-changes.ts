@@ -33,11 +33,11 @@ const UPDATE = `
   WHERE u.ctid = found.ctid`;
 
 const COUNT_HOSTS = `
-  INSERT INTO left_out_hosts AS l SELECT $1, domain, host, urls
+  INSERT INTO left_out_hosts AS l (crawl_id, domain, host, urls) SELECT $1, domain, host, urls
   FROM json_to_recordset($2::json) AS change (domain text, host text, urls bigint)
   ON CONFLICT (crawl_id, domain, host) DO UPDATE SET urls = l.urls + excluded.urls`;
 
-/** Writes to `urls`, with the counts and frontier rows that must go with them. A URL may be named once. */
+/** Writes to `urls`, with the counts and frontier rows that must go with them. Pass each URL at most once. */
 export class UrlChanges {
   readonly #transaction: CrawlTransaction;
   readonly #inserts: NewUrl[] = [];
@@ -56,7 +56,7 @@ export class UrlChanges {
     this.#transaction.enqueue({ urlId: url.id, host: url.host, depth: url.depth, cash });
   }
 
-  /** Whoever leaves a URL out has taken it from the frontier first. */
+  /** A caller that leaves a URL out must first remove it from the frontier. */
   update(before: StoredUrl, change: { depth: number; leftOut: LeftOut | null; referrerId: number | null }): void {
     this.#updates.push({ id: before.id, ...change });
     this.#count(before, -1);

@@ -1,5 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
-import { UnavailableError } from '@crawlfleet/model';
+import { UnavailableError } from './errors.ts';
 
 const RETRY_MS = 500;
 

@@ -1,0 +1,26 @@
+interface FormatFacts {
+  /** Its name in a menu. */
+  label: string;
+  /** `table`: text with a line for each row. `binary`: not for a terminal. `folder`: many files, or a tar archive. */
+  shape: 'table' | 'binary' | 'folder';
+  /** Of a download. */
+  extension: string;
+  mediaType: string;
+}
+
+/** In the order of the dashboard's menu. The compiler asks for the writer of a new format. */
+export const EXPORT_FORMATS = {
+  csv: { label: 'CSV, for spreadsheets', shape: 'table', extension: 'csv', mediaType: 'text/csv; charset=utf-8' },
+  jsonl: { label: 'JSON Lines', shape: 'table', extension: 'jsonl', mediaType: 'application/x-ndjson' },
+  warc: { label: 'WARC, for archives', shape: 'binary', extension: 'warc.gz', mediaType: 'application/gzip' },
+  files: { label: 'Files, as a tar archive', shape: 'folder', extension: 'tar', mediaType: 'application/x-tar' },
+} as const satisfies Record<string, FormatFacts>;
+
+export type ExportFormat = keyof typeof EXPORT_FORMATS;
+
+export const EXPORT_FORMAT_NAMES = Object.keys(EXPORT_FORMATS) as ExportFormat[];
+export const DEFAULT_EXPORT_FORMAT: ExportFormat = 'jsonl';
+
+/** What `--with` can add to a row. */
+export const EXTRAS = ['links', 'text', 'markdown'] as const;
+export type Extra = (typeof EXTRAS)[number];

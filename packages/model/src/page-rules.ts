@@ -1,0 +1,42 @@
+import type { Problem } from './errors.ts';
+import type { Change, UrlState } from './rows.ts';
+
+const MAX_REDIRECTS = 20;
+const MAX_SITEMAP_LEVELS = 5;
+
+/** A redirect loop that sets a cookie may end once the cookie is sent, so its URLs get this many attempts. */
+export const MAX_COOKIE_LOOP_ATTEMPTS = 3;
+
+export const REDIRECT_LOOP: Problem = { code: 'redirect_loop', message: 'Its redirects lead back to it.' };
+
+/** Why a redirect is not followed, if it is not. `hops` counts the redirects in a row that led to its URL. */
+export function redirectProblem(hops: number): Problem | undefined {
+  if (hops < MAX_REDIRECTS) return undefined;
+  return { code: 'too_many_redirects', message: `It is the end of over ${MAX_REDIRECTS} redirects in a row.` };
+}
+
+/** Whether to fetch the children of a sitemap index that lies under `hops` other indexes. */
+export function followsSitemapIndex(hops: number): boolean {
+  return hops < MAX_SITEMAP_LEVELS;
+}
+
+export interface PageVersion {
+  state: UrlState;
+  status?: number | null;
+  textHash?: string | null;
+}
+
+const AFTER_DONE: Record<Exclude<UrlState, 'done'>, Change> = {
+  queued: 'changed',
+  skipped: 'changed',
+  redirected: 'changed',
+  failed: 'unreachable',
+  blocked: 'unreachable',
+};
+
+/** How a recrawl found a page, compared with its stored version. */
+export function changeOf(before: PageVersion | null, after: PageVersion): Change | null {
+  if (before?.state !== 'done') return after.state === 'done' ? 'new' : null;
+  if (after.state === 'done') return after.textHash === before.textHash ? 'unchanged' : 'changed';
+  return after.status === 404 || after.status === 410 ? 'gone' : AFTER_DONE[after.state];
+}
