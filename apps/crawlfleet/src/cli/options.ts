@@ -1,13 +1,10 @@
 import fs from 'node:fs/promises';
 import {
-  DEFAULT_SETTINGS,
-  flagOf,
   isNone,
   messageOf,
   parseSettings,
   SETTING_NAMES,
   SETTINGS,
-  showSettings,
   UsageError,
   type SettingName,
   type Settings,
@@ -17,7 +14,7 @@ import { InvalidArgumentError, Option, type Command } from 'commander';
 import { LOG_LEVELS } from './logs.ts';
 import { DEFAULT_DATA_DIR } from './connection.ts';
 
-export type SettingFlags = Partial<Record<SettingName, string | string[] | boolean>>;
+export type SettingFlags = Partial<Record<SettingName, unknown>>;
 
 /** An option that is also the variable CRAWLFLEET_ and its name. */
 export function withVariable(flags: string, help: string): Option {
@@ -41,22 +38,8 @@ export function addConnectionOptions(program: Command): void {
     .addOption(withVariable('--log-level <level>', 'The lowest level to log').choices(LOG_LEVELS).default('info'));
 }
 
-/** Flags have no defaults of their own, so that a resume changes only the settings that are given again. */
-export function addSettingOptions(command: Command, names: SettingName[] = SETTING_NAMES): Command {
-  const defaults = showSettings(DEFAULT_SETTINGS);
-  command.optionsGroup('Crawl settings:');
-  for (const name of names) {
-    const { type, help } = SETTINGS[name];
-    const flags = `${flagOf(name)} <${type.placeholder}>`;
-    if (type.shape.kind === 'boolean') {
-      command.option(flagOf(name), help).addOption(new Option(flagOf(name).replace('--', '--no-')).hideHelp());
-    } else if (type.shape.kind === 'list') {
-      command.option(flags, `${help} (repeatable)`, (value: string, earlier?: string[]) => [...(earlier ?? []), value]);
-    } else {
-      command.option(flags, defaults[name] === null ? help : `${help} (default: ${String(defaults[name])})`);
-    }
-  }
-  return command;
+export function namesFile(name: SettingName, value: unknown): value is string {
+  return SETTINGS[name].fromFile === true && typeof value === 'string' && !isNone(value);
 }
 
 /** An empty value empties a list, as in `--exclude ''`. */
@@ -65,7 +48,7 @@ export async function settingsOf(flags: SettingFlags): Promise<Partial<Settings>
   for (const name of SETTING_NAMES) {
     const value = flags[name];
     input[name] = Array.isArray(value) ? value.filter((item) => item !== '') : value;
-    if (SETTINGS[name].fromFile && typeof value === 'string' && !isNone(value)) {
+    if (namesFile(name, value)) {
       input[name] = await fs.readFile(value, 'utf8').catch((error: unknown) => {
         throw new UsageError('bad_setting', `The file cannot be read (${messageOf(error)}).`, name);
       });

@@ -1,7 +1,8 @@
 import { DEFAULT_CONCURRENCY, settingsAffecting, VERSION } from '@crawlfleet/model';
 import { withoutPassword } from '@crawlfleet/url';
 import { Command, Option } from 'commander';
-import { addConnectionOptions, addSettingOptions, wholeNumber, withVariable } from './options.ts';
+import { addConnectionOptions, wholeNumber, withVariable } from './options.ts';
+import { addSettingOptions } from './setting-options.ts';
 import { warn } from './terminal.ts';
 
 // Each command loads only what it needs.
@@ -34,6 +35,7 @@ function addCrawling(program: Command): void {
     'crawl https://example.org --max-pages 100',
     'crawl --name news --seeds sites.csv --scope domain --delay 1s',
     'crawl --name news',
+    'crawl --config news.json',
   )
     .option('--name <name>', 'The name of the crawl (default: from the seeds)')
     .option(...SEEDS)

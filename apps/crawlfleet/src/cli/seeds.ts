@@ -16,12 +16,13 @@ export interface Seeds {
   urls: Iterable<string> | AsyncIterable<string>;
 }
 
-function typedSeed(typed: string): string {
+export function typedSeed(typed: string): string {
   const url = parseSeed(typed);
   if (typeof url === 'string') return url;
   throw new UsageError(
     url.code,
     `The seed ${JSON.stringify(withoutPassword(typed).slice(0, 200))} is not usable. ${url.message}`,
+    'seeds',
   );
 }
 
