@@ -79,7 +79,7 @@ describeEngine('a fetcher', 'any', (engine) => {
     expect(closed.paths()).toEqual(['/', '/a']);
   });
 
-  test('sets aside a host that has died, and one that only refuses', async () => {
+  test('opens the circuit breaker of a host that has died, and of one that only refuses', async () => {
     const dead = await serveSite({
       '/robots.txt': inTurn(reply(404), () => {}),
       '/': page('', ...paths(200)),

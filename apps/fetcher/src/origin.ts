@@ -99,7 +99,7 @@ export class Origin {
   recordRobotsFailure({ kind, code, message }: FetchFailure, now: number): void {
     const { state } = this;
     if (this.seemsDead && kind === 'unreachable') {
-      const cause = `${this.name} stopped answering, so its URLs were set aside. ${message}`;
+      const cause = `${this.name} stopped answering, so its circuit breaker opened. ${message}`;
       return this.#openBreaker({ state: 'failed', code: 'host_unreachable', message: cause }, now);
     }
     if (state.robots !== null) {
@@ -129,7 +129,7 @@ export class Origin {
       state.consecutive403s < (state.hasServedPage ? MAX_CONSECUTIVE_403S.otherwise : MAX_CONSECUTIVE_403S.neverServed)
     )
       return;
-    const message = `${this.name} answered ${state.consecutive403s} requests in a row with 403, so its URLs were set aside.`;
+    const message = `${this.name} answered ${state.consecutive403s} requests in a row with 403, so its circuit breaker opened.`;
     this.#openBreaker({ state: 'failed', code: 'host_refuses', message }, now);
   }
 

@@ -20,7 +20,7 @@ const MINUTE_MS = 60_000;
 const FIRST_SWEEP_MS = 5000;
 const SWEEP_EVERY_MS = 6 * 60 * MINUTE_MS;
 
-/** The scheduler's work by the clock. Every step is safe when several schedulers take it at once. */
+/** The scheduler's periodic tasks. Each is safe for several schedulers to run at once. */
 export class Maintenance {
   readonly #services: Services;
   readonly #crawlId: number | null;
@@ -50,7 +50,7 @@ export class Maintenance {
     if (this.#crawlId === null && (await startDueRecrawls(database)) > 0) queues.wake();
   }
 
-  /** While jobs are waiting, an overdue entry most likely has one among them. */
+  /** Sends jobs again for overdue backlog entries. It waits for an empty queue, since their jobs may still be in it. */
   async resend(): Promise<void> {
     const { database, queues } = this.#services;
     if ((await queues.depth('parse')) > 0) return;
@@ -62,7 +62,7 @@ export class Maintenance {
       );
   }
 
-  async tidy(stop: AbortSignal): Promise<void> {
+  async cleanUp(stop: AbortSignal): Promise<void> {
     const { database, archives, log } = this.#services;
     await dropExpiredBytes(this.#services, this.#crawlId);
     if (performance.now() >= this.#thinAt) {

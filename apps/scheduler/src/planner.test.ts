@@ -19,7 +19,7 @@ const crawlOf = (id: number, settings = {}, more = {}) => ({
   bulkTasks: [],
   ...more,
 });
-const surveyOf = (crawls: ReturnType<typeof crawlOf>[], more = {}) => ({
+const snapshotOf = (crawls: ReturnType<typeof crawlOf>[], more = {}) => ({
   crawls,
   offers: 0,
   backlog: 0,
@@ -45,7 +45,7 @@ const candidatesOf = (crawlId: number, count: number, more = {}) =>
   }));
 
 test('offers nothing without fetchers, or while the parsers are behind', () => {
-  const wishesWith = (more: object) => planner.candidateQueries(surveyOf([crawlOf(1)], more)).length;
+  const wishesWith = (more: object) => planner.candidateQueries(snapshotOf([crawlOf(1)], more)).length;
   const full = { backlog: BACKLOG_PER_PARSER };
   expect(
     [{}, { fetchers: [] }, { offers: 10 }, full, { ...full, parsers: 0 }, { ...full, parsers: 2 }].map(wishesWith),
@@ -53,7 +53,7 @@ test('offers nothing without fetchers, or while the parsers are behind', () => {
 });
 
 test('evens out the leases of crawls', () => {
-  const { offers } = planner.plan(surveyOf([crawlOf(1, {}, { leases: 4 }), crawlOf(2)]), [
+  const { offers } = planner.plan(snapshotOf([crawlOf(1, {}, { leases: 4 }), crawlOf(2)]), [
     ...candidatesOf(1, 20),
     ...candidatesOf(2, 20),
   ]);
@@ -62,7 +62,7 @@ test('evens out the leases of crawls', () => {
 
 test('keeps to --hosts-per-domain, and sends a crowded domain to the back', () => {
   const { offers, passedOver } = planner.plan(
-    surveyOf([crawlOf(1)]),
+    snapshotOf([crawlOf(1)]),
     candidatesOf(1, 50, { domain: 'big.test', domainLeases: 1 }),
   );
   expect([offers.length, passedOver.length]).toEqual([3, 47]);
@@ -76,7 +76,7 @@ test('never promises more than a budget has left, and always some of it', () => 
     fc.nat(500),
     fc.integer({ min: 1, max: 30 }),
     (maxPages, maxPagesPerDomain, promised, hosts) => {
-      const snapshot = surveyOf([crawlOf(1, { maxPages, maxPagesPerDomain }, { promised })]);
+      const snapshot = snapshotOf([crawlOf(1, { maxPages, maxPagesPerDomain }, { promised })]);
       const total = planner
         .plan(snapshot, candidatesOf(1, hosts, { domain: 'one.test' }))
         .offers.reduce((sum, { allowance }) => sum + allowance, 0);

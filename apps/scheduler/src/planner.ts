@@ -9,10 +9,10 @@ import {
   type Snapshot,
 } from '@crawlfleet/store';
 
-/** Fetchers get no more work while so many outcomes wait for each parser. */
+/** Backpressure: no offers are made while the backlog holds this many outcomes for each parser. */
 export const BACKLOG_PER_PARSER = 5000;
 const MAX_OFFERS = 1024;
-/** Looking past the hosts that fit finds those behind a crowded domain. */
+/** Extra candidates to read, since those of a domain that is at `hostsPerDomain` cannot be offered. */
 const SPARE_CANDIDATES = 32;
 /** Leases for each request in flight that a crawl's own `--concurrency` allows. */
 const LEASES_PER_REQUEST = 8;
@@ -20,7 +20,7 @@ const LEASES_PER_REQUEST = 8;
 const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0);
 
 /** How many more offers the fetchers can be expected to take. */
-function roomIn({ offers, backlog, fetchers, parsers }: Snapshot): number {
+function offerCapacity({ offers, backlog, fetchers, parsers }: Snapshot): number {
   if (backlog >= BACKLOG_PER_PARSER * Math.max(parsers, 1)) return 0;
   return Math.min(sum(fetchers), MAX_OFFERS) - offers;
 }
@@ -33,36 +33,41 @@ function candidateQueriesOf(crawl: Progress, snapshot: Snapshot): CandidateQuery
   const { settings, bulkTasks } = crawl;
   const limit = limitReached(crawl);
   const isBeingRebuilt = bulkTasks.includes('rejudge') || bulkTasks.includes('recrawl');
-  if (!crawl.hasDue || isBeingRebuilt || (limit !== null && limit !== 'maxPages') || ownRoom(crawl, snapshot) <= 0)
+  if (
+    !crawl.hasDue ||
+    isBeingRebuilt ||
+    (limit !== null && limit !== 'maxPages') ||
+    leaseCapacity(crawl, snapshot) <= 0
+  )
     return [];
   const onlyRevisits = budgetOf(crawl) === 0;
   if (onlyRevisits && crawl.round === 0) return [];
-  const hosts = roomIn(snapshot) + SPARE_CANDIDATES;
+  const hosts = offerCapacity(snapshot) + SPARE_CANDIDATES;
   const query = { crawlId: crawl.id, hosts, onlyRevisits, byDomain: settings.maxPagesPerDomain !== null, top: null };
   if (settings.order !== 'importance' || settings.maxPages === null || onlyRevisits) return [query];
-  // Few pages are in flight at once, so that each choice can use what the earlier pages said.
+  // Keep few pages in flight, so that each choice is ranked by the links of the pages before it.
   const top = Math.min(Math.max(16, Math.ceil(crawl.done / 8)), 1000) - crawl.promised;
   const best = top > 0 ? [{ ...query, top }] : [];
-  // Retries, and hosts behind important ones that are resting, have their turn when nothing else is in flight.
+  // With nothing in flight, also take any due host: retries have no importance, and the top hosts may not be ready.
   return crawl.promised === 0 ? [...best, { ...query, hosts: 4 }] : best;
 }
 
-function ownRoom({ settings, leases }: Progress, { fetchers }: Snapshot): number {
+function leaseCapacity({ settings, leases }: Progress, { fetchers }: Snapshot): number {
   return (settings.concurrency ?? Infinity) * fetchers.length * LEASES_PER_REQUEST - leases;
 }
 
 /** One crawl's candidates, and what is left of its limits as they are taken. */
-interface Line {
+interface CrawlPlan {
   crawl: Progress;
   candidates: Candidate[];
   leases: number;
-  room: number;
+  capacity: number;
   budget: number;
   fairShare: number;
   promisedByDomain: Map<string, number>;
 }
 
-function linesOf(snapshot: Snapshot, all: Candidate[]): Line[] {
+function crawlPlansOf(snapshot: Snapshot, all: Candidate[]): CrawlPlan[] {
   // Of crawls that share a host, the one that has waited longest gets it.
   const firstAt = new Map<string, Candidate>();
   for (const candidate of all) {
@@ -74,57 +79,58 @@ function linesOf(snapshot: Snapshot, all: Candidate[]): Line[] {
     const important = own.filter(({ share }) => share !== null);
     const candidates = (important.length > 0 ? important : own).reverse();
     const budget = budgetOf(crawl);
-    const fairShare = Math.ceil(budget / Math.max(Math.min(candidates.length, roomIn(snapshot)), 1));
-    const room = ownRoom(crawl, snapshot);
-    return { crawl, candidates, leases: crawl.leases, room, budget, fairShare, promisedByDomain: new Map() };
+    const fairShare = Math.ceil(budget / Math.max(Math.min(candidates.length, offerCapacity(snapshot)), 1));
+    const capacity = leaseCapacity(crawl, snapshot);
+    return { crawl, candidates, leases: crawl.leases, capacity, budget, fairShare, promisedByDomain: new Map() };
   });
 }
 
-function spentSetting({ settings }: Progress, { pages, domainPages, revisits }: Candidate): string | null {
+function exhaustedLimit({ settings }: Progress, { pages, domainPages, revisits }: Candidate): string | null {
   if (revisits > 0) return null;
   if (pages >= (settings.maxPagesPerHost ?? Infinity)) return 'maxPagesPerHost';
   return domainPages >= (settings.maxPagesPerDomain ?? Infinity) ? 'maxPagesPerDomain' : null;
 }
 
-function offerFor(line: Line, candidate: Candidate): Offer | null {
+function offerFor(crawlPlan: CrawlPlan, candidate: Candidate): Offer | null {
   const { host, crawlId, domain, size, revisits, batchSize, share } = candidate;
-  const { maxPagesPerHost, maxPagesPerDomain, maxPages, order } = line.crawl.settings;
-  const promised = line.promisedByDomain.get(domain) ?? 0;
+  const { maxPagesPerHost, maxPagesPerDomain, maxPages, order } = crawlPlan.crawl.settings;
+  const promised = crawlPlan.promisedByDomain.get(domain) ?? 0;
   const leftAtHost = (maxPagesPerHost ?? Infinity) - candidate.pages;
   const leftInDomain = (maxPagesPerDomain ?? Infinity) - candidate.domainPages - candidate.domainPromised - promised;
-  const most = Math.max(
+  const maxUrls = Math.max(
     Math.min(size, batchSize, share ?? (order === 'importance' && maxPages !== null ? 4 : Infinity)),
     1,
   );
-  const allowance = Math.max(Math.min(most, line.budget, line.fairShare, leftAtHost, leftInDomain), 0);
-  const quota = Math.min(most, allowance + revisits);
+  const allowance = Math.max(Math.min(maxUrls, crawlPlan.budget, crawlPlan.fairShare, leftAtHost, leftInDomain), 0);
+  const quota = Math.min(maxUrls, allowance + revisits);
   if (quota === 0) return null;
-  line.budget -= allowance;
-  line.promisedByDomain.set(domain, promised + allowance);
+  crawlPlan.budget -= allowance;
+  crawlPlan.promisedByDomain.set(domain, promised + allowance);
   return { host, crawlId, domain, quota, allowance };
 }
 
 function plan(snapshot: Snapshot, candidates: Candidate[]): Plan {
   const result: Plan = { offers: [], passedOver: [] };
-  const lines = linesOf(snapshot, candidates);
+  const crawlPlans = crawlPlansOf(snapshot, candidates);
   const offeredByDomain = new Map<string, number>();
-  const mayHideOthers = candidates.length >= roomIn(snapshot) + SPARE_CANDIDATES;
-  while (result.offers.length < roomIn(snapshot)) {
-    const open = lines.filter((line) => line.candidates.length > 0 && line.room > 0);
-    const line = open.reduce((fewest, each) => (fewest && fewest.leases <= each.leases ? fewest : each), open[0]);
-    const candidate = line?.candidates.pop();
-    if (!line || !candidate) break;
+  // A full list may leave out hosts that could run, so hosts of a full domain are then moved to the back.
+  const mayHideOthers = candidates.length >= offerCapacity(snapshot) + SPARE_CANDIDATES;
+  while (result.offers.length < offerCapacity(snapshot)) {
+    const open = crawlPlans.filter((crawlPlan) => crawlPlan.candidates.length > 0 && crawlPlan.capacity > 0);
+    const crawlPlan = open.reduce((fewest, each) => (fewest && fewest.leases <= each.leases ? fewest : each), open[0]);
+    const candidate = crawlPlan?.candidates.pop();
+    if (!crawlPlan || !candidate) break;
     const { host, crawlId, domain, domainLeases } = candidate;
-    const heldBy = spentSetting(line.crawl, candidate);
+    const heldBy = exhaustedLimit(crawlPlan.crawl, candidate);
     const offered = offeredByDomain.get(domain) ?? 0;
-    const isCrowded = domainLeases + offered >= line.crawl.settings.hostsPerDomain;
-    if (heldBy !== null || (isCrowded && mayHideOthers)) result.passedOver.push({ host, crawlId, heldBy });
-    const offer = heldBy === null && !isCrowded ? offerFor(line, candidate) : null;
+    const isDomainFull = domainLeases + offered >= crawlPlan.crawl.settings.hostsPerDomain;
+    if (heldBy !== null || (isDomainFull && mayHideOthers)) result.passedOver.push({ host, crawlId, heldBy });
+    const offer = heldBy === null && !isDomainFull ? offerFor(crawlPlan, candidate) : null;
     if (!offer) continue;
     result.offers.push(offer);
     offeredByDomain.set(domain, offered + 1);
-    line.leases += 1;
-    line.room -= 1;
+    crawlPlan.leases += 1;
+    crawlPlan.capacity -= 1;
   }
   return result;
 }
@@ -132,11 +138,11 @@ function plan(snapshot: Snapshot, candidates: Candidate[]): Plan {
 /** Shares the fetchers among the crawls, and keeps each crawl within its budgets. It does no I/O. */
 export const planner: Planner = {
   candidateQueries: (snapshot) =>
-    roomIn(snapshot) > 0 ? snapshot.crawls.flatMap((crawl) => candidateQueriesOf(crawl, snapshot)) : [],
+    offerCapacity(snapshot) > 0 ? snapshot.crawls.flatMap((crawl) => candidateQueriesOf(crawl, snapshot)) : [],
   plan,
 };
 
-/** Groups leases into jobs: small enough for the smallest fetcher, and many enough for each to get one. */
+/** Groups leases into jobs: small enough for the smallest fetcher, and numerous enough for each to get one. */
 export function jobsOf(leaseIds: string[], { fetchers }: Snapshot): { leases: string[] }[] {
   const smallest = Math.floor(Math.min(...fetchers) / 8);
   const size = Math.max(Math.min(smallest, 32, Math.ceil(leaseIds.length / fetchers.length)), 1);

@@ -3,7 +3,7 @@ import { sleep, Wakeup, WorkerRuntime, type Services } from '@crawlfleet/runtime
 import {
   endOrUnpark,
   fixDepths,
-  isAtRest,
+  isIdle,
   listPendingWork,
   makeOffers,
   runBulkTaskChunk,
@@ -14,9 +14,9 @@ import { jobsOf, planner } from './planner.ts';
 import { Maintenance } from './maintenance.ts';
 
 export interface SchedulerOptions {
-  /** Attends to this crawl alone. */
+  /** Schedules only this crawl. */
   crawlId?: number;
-  /** False makes no request possible, for a reparse. */
+  /** False turns offers off, so that a reparse sends no request. */
   offers?: boolean;
   /** Called when a crawl has ended, or paused at a limit. */
   onEnd?: () => void;
@@ -24,11 +24,11 @@ export interface SchedulerOptions {
 
 /** Wake-ups drive the work. Polling finds hosts whose delay has passed, and covers a wake-up that was lost. */
 const POLL_MS = { busy: 200, idle: 500 };
-/** With many leases out, a short rest lets one round serve several of them. */
-const CROWD = { leases: 8, restMs: 25 };
-/** Offers that wait this deep are stale before a fetcher reaches them. */
+/** With this many leases out, wait briefly between rounds, so that one round handles several releases. */
+const DEBOUNCE = { minLeases: 8, ms: 25 };
+/** Behind this many waiting jobs, an offer would expire before a fetcher reached it. */
 const MAX_WAITING_JOBS = 256;
-/** A depth that waits may drop again, and is then fixed only once. */
+/** Depth fixes are batched: a page's depth may drop several times, and its links then need only one update. */
 const FIX_EVERY_MS = 5000;
 
 const NO_OFFERS: Planner = {
@@ -68,7 +68,7 @@ class Scheduler {
       runtime.repeat(
         'offers',
         () => this.#offer(),
-        () => this.#restAfterOffers(),
+        () => this.#waitAfterOffers(),
       ),
       runtime.repeat(
         'bulk tasks',
@@ -83,7 +83,7 @@ class Scheduler {
       ),
       runtime.repeat(
         'archive',
-        () => maintenance.tidy(runtime.stopping),
+        () => maintenance.cleanUp(runtime.stopping),
         () => sleep(2000, runtime.stopping),
       ),
     ]);
@@ -98,18 +98,18 @@ class Scheduler {
     if (leaseIds.length > 0) await queues.send('fetch', jobsOf(leaseIds, snapshot));
     for (const crawl of snapshot.crawls) {
       if (crawl.bulkTasks.length > 0 || (crawl.hasFixes && isFixUrgent(crawl))) this.#pendingWork.notify();
-      if (!isAtRest(crawl)) continue;
+      if (!isIdle(crawl)) continue;
       const step = await endOrUnpark(database, crawl.id);
       if (step === 'unparked') this.#work.notify();
       if (step !== 'ended') continue;
-      log.debug({ crawlId: crawl.id }, 'A crawl came to its end.');
+      log.debug({ crawlId: crawl.id }, 'A crawl ended.');
       this.#options.onEnd?.();
     }
   }
 
-  async #restAfterOffers(): Promise<void> {
+  async #waitAfterOffers(): Promise<void> {
     const leases = this.#running.reduce((total, crawl) => total + crawl.leases, 0);
-    if (leases >= CROWD.leases) await sleep(CROWD.restMs);
+    if (leases >= DEBOUNCE.minLeases) await sleep(DEBOUNCE.ms);
     await this.#work.wait(this.#running.length > 0 ? POLL_MS.busy : POLL_MS.idle);
   }
 

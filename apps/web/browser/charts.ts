@@ -25,7 +25,7 @@ function create(box: HTMLElement, labels: string[]): uPlot {
     padding: [8, 28, 0, 0],
     legend: { live: false },
     series: [{ label: 'Time' }, ...series],
-    scales: { y: { range: (_chart, _least, most) => [0, Math.max(most * 1.1, 1)] } },
+    scales: { y: { range: (_chart, _min, max) => [0, Math.max(max * 1.1, 1)] } },
     axes: [
       { ...axis, space: 90, size: 30, values: (_chart, times) => times.map((time) => clock.format(time * 1000)) },
       { ...axis, size: 44, values: (_chart, values) => values.map((value) => compact.format(value)) },

@@ -4,7 +4,7 @@ import type { ObjectStore } from './object-store.ts';
 
 const KEY = /^(?!\.)[a-z\d.-]+\/(?!\.)[a-z\d.-]+$/i;
 
-/** Makes an archive of a store: only segments' keys go in or come out, and every failure has the same shape. */
+/** Wraps a store as an Archive: it validates keys, lists only segments, and gives all failures one form. */
 export function guard(location: string, store: ObjectStore): Archive {
   const fail = (cause: unknown): never => {
     throw archiveFailure(location, cause);

@@ -20,7 +20,7 @@ export function withHandOver(archive: Archive): Archive {
     ...archive,
     async put(key, bytes) {
       await archive.put(key, bytes);
-      // When it is full the oldest are the next to be read, so it is the new one that stays out.
+      // When the cache is full, skip the new segment and evict nothing: the oldest ones are read next.
       const fits = bytes.length > 0 && recent.calculatedSize + bytes.length <= MAX_BYTES;
       if (fits) recent.set(key, bytes.length === bytes.buffer.byteLength ? bytes : new Uint8Array(bytes));
     },

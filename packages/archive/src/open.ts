@@ -84,7 +84,7 @@ async function openDataDirStore(database: Database, dataDir: string): Promise<Ob
   if (!database.embedded) {
     throw new CrawlfleetError('archive_not_shared', 'Segments in a data folder belong to its embedded database alone.');
   }
-  // Whatever is in here may be swept, and --data-dir may name a folder of the user's own: hence the long name.
+  // Unknown segments in here are deleted as orphans. The long name avoids a folder that the user already has.
   const root = path.resolve(dataDir, 'crawlfleet-segments');
   await fs.mkdir(root, { recursive: true });
   // PGlite does not fsync either.

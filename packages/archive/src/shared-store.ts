@@ -23,7 +23,7 @@ export async function openSharedStore(sql: Sql, location: string, space: SharedS
   }
   return {
     ...store,
-    // A volume that went away is an outage to wait out, and must not pass for bytes that were dropped.
+    // An unmounted volume must be reported as an outage, not as a segment that was deleted.
     async get(key, span) {
       const bytes = await store.get(key, span);
       if (bytes === null && (await lacksMarker())) throw new Error(`${markerName} is no longer there`);

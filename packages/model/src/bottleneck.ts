@@ -11,6 +11,7 @@ export interface FleetFacts {
 
 export interface Bottleneck {
   kind: 'idle' | 'missing' | 'trouble' | 'database' | 'parsers' | 'fetchers' | 'politeness';
+  /** The message for people. The field's name is part of the released JSON. */
   sentence: string;
   /** How many fetchers one parser keeps up with, by the measured times. Null until both have done some work. */
   fetchersPerParser: number | null;

@@ -1,4 +1,4 @@
-/** An error that a user can act on: a stable code, and one sentence that names the cause. */
+/** An error that a user can act on: a stable code, and a message that names the cause. */
 export class CrawlfleetError extends Error {
   readonly code: string;
 
@@ -18,10 +18,10 @@ export class UsageError extends CrawlfleetError {
   }
 }
 
-/** A server of ours cannot be reached for now. Workers try again; one-off commands give up. */
+/** Postgres, Redis or the archive cannot be reached for now. Workers try again; one-off commands give up. */
 export class UnavailableError extends CrawlfleetError {}
 
-/** Why a URL failed or was refused. Rows show it as `code: sentence`. */
+/** Why a URL failed or was refused. Rows show it as `code: message`. */
 export interface Problem {
   code: string;
   message: string;

@@ -10,12 +10,12 @@ export interface OriginState {
   robotsFailures: number;
   robotsProblem: Problem | null;
   sitemapsQueued: boolean;
-  /** Requests in a row that nothing answered. */
+  /** Requests in a row that got no response. */
   consecutiveFailures: number;
   /** 403s in a row. */
   consecutive403s: number;
   hasServedPage: boolean;
-  /** Until then, the origin's URLs end in this way without a request. */
+  /** The circuit breaker. Until `until`, the origin's URLs get this state and error without a request. */
   breaker: (Problem & { state: 'failed' | 'blocked'; until: number }) | null;
 }
 

@@ -3,7 +3,7 @@ import type { Problem } from './errors.ts';
 import type { UrlKind } from './page.ts';
 import type { UrlState } from './rows.ts';
 
-/** What a response says of itself, apart from its body. */
+/** A response's status and the headers that are recorded. */
 export interface Answer {
   status: number;
   fetchedAt: string;
@@ -27,7 +27,7 @@ export interface Outcome {
   attempts: number;
   /** The URL was done already, so it spent no page budget. */
   revisit: boolean;
-  /** The importance that its links share, under `--order importance`. */
+  /** The OPIC cash that is divided among its links, under `--order importance`. */
   cash?: number;
   answer?: Answer;
   problem?: Problem;
@@ -44,5 +44,5 @@ export function needsParsing({ state }: Outcome): boolean {
   return state === 'done' || state === 'reparse';
 }
 
-/** Causes of `blocked` that somebody chose, so that a plain `retry` leaves them alone. */
+/** Codes of `blocked` that a site or the user intended. `retry` skips them unless one is named. */
 export const DELIBERATE_BLOCKS = ['robots_disallowed', 'crawl_delay_too_long', 'private_address', 'banned', 'trap'];

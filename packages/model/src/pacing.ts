@@ -1,8 +1,8 @@
 import type { Settings } from './settings.ts';
 
-/** What all crawls know of how fast a host may be asked. Times are in milliseconds. */
+/** A host's rate-limit state, shared by all crawls. Times are in milliseconds. */
 export interface Pace {
-  /** The delay that a 429 or 503 asked for. It wears off with each good answer. */
+  /** The delay that a 429 or 503 asked for. It decays with each successful response. */
   slowdownMs: number;
   responseMs: number | null;
   isPrivate: boolean;
@@ -17,14 +17,14 @@ export const LEASE_MARGIN_MS = 5000;
 export const MAX_RETRY_AFTER_MS = 15 * 60_000;
 export const MAX_CRAWL_DELAY_MS = 3_600_000;
 
-const AUTO_DELAY = { least: 500, leastPrivate: 50, most: 30_000 };
-const SLOWDOWN = { first: 1000, most: 60_000, decay: 0.7, negligible: 50 };
+const AUTO_DELAY = { min: 500, minPrivate: 50, max: 30_000 };
+const SLOWDOWN = { first: 1000, max: 60_000, decay: 0.7, negligible: 50 };
 const MAX_BACKOFF_MS = 5 * 60_000;
 
 function ownDelay({ delay }: Settings, { responseMs, isPrivate }: Pace): number {
   if (delay !== 'auto') return delay;
-  const least = isPrivate ? AUTO_DELAY.leastPrivate : AUTO_DELAY.least;
-  return Math.min(Math.max(2 * (responseMs ?? 0), least), AUTO_DELAY.most);
+  const min = isPrivate ? AUTO_DELAY.minPrivate : AUTO_DELAY.min;
+  return Math.min(Math.max(2 * (responseMs ?? 0), min), AUTO_DELAY.max);
 }
 
 export function delayFor(settings: Settings, pace: Pace, crawlDelay: number): number {
@@ -40,7 +40,7 @@ export function afterAnswer(pace: Pace, responseMs: number, isPrivate: boolean):
 }
 
 export function slower(pace: Pace): Pace {
-  return { ...pace, slowdownMs: Math.min(Math.max(2 * pace.slowdownMs, SLOWDOWN.first), SLOWDOWN.most) };
+  return { ...pace, slowdownMs: Math.min(Math.max(2 * pace.slowdownMs, SLOWDOWN.first), SLOWDOWN.max) };
 }
 
 export function faster(pace: Pace): Pace {

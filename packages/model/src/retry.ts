@@ -8,7 +8,7 @@ export async function sleep(ms: number, signal?: AbortSignal): Promise<void> {
   await setTimeout(ms, undefined, { signal }).catch(() => {});
 }
 
-/** Runs `work` again for as long as a server of ours is away. After the signal, that error is thrown too. */
+/** Runs `work` again for as long as Postgres, Redis or the archive is unavailable. After the signal, that error is thrown too. */
 export async function retryWhileUnavailable<Result>(
   work: () => Promise<Result>,
   giveUp: AbortSignal,

@@ -49,13 +49,13 @@ export const SETTINGS = {
     type: orNone(count(1)),
     default: null,
     affects: ['budget'],
-    help: 'The most pages to take from one host',
+    help: 'The maximum number of pages from one host',
   }),
   maxPagesPerDomain: setting({
     type: orNone(count(1)),
     default: null,
     affects: ['budget'],
-    help: 'The most pages to take from one registrable domain',
+    help: 'The maximum number of pages from one registrable domain',
   }),
   maxTime: setting({
     type: orNone(duration('1ms')),
@@ -67,7 +67,7 @@ export const SETTINGS = {
     type: orNone(count(0)),
     default: null,
     affects: ['admission'],
-    help: 'The most links to follow from a seed; 0 fetches only the seeds',
+    help: 'The maximum number of links to follow from a seed; 0 fetches only the seeds',
   }),
   maxStorage: setting({
     type: orNone(size('1B', '1000TB')),

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 
-/** Runs `work` once for all the calls of one turn, and once more for all that come while it runs. It must not throw. */
+/** Runs `work` once for all calls in one event loop turn, and once more for all that come while it runs. It must not throw. */
 export function coalesce(work: () => unknown): () => void {
   let wanted = false;
   let running = false;

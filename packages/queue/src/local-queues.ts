@@ -1,6 +1,6 @@
 import type { Log } from '@crawlfleet/model';
 import { coalesce } from './coalesce.ts';
-import { ActiveJobs } from './jobs-in-hand.ts';
+import { ActiveJobs } from './active-jobs.ts';
 import type { Consumer, Jobs, QueueName, Queues } from './queues.ts';
 
 interface Taker<Job> {

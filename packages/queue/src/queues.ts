@@ -6,7 +6,7 @@ export interface Jobs {
 export type QueueName = keyof Jobs;
 
 export interface Consumer {
-  /** Takes no more jobs, and waits for those in hand. */
+  /** Takes no more jobs, and waits for the active ones. */
   stop(): Promise<void>;
 }
 

@@ -2,8 +2,8 @@ import { isIP } from 'node:net';
 import { messageOf, UnavailableError, UsageError, type Log } from '@crawlfleet/model';
 import { Redis, type RedisOptions } from 'ioredis';
 
-/** A connection that owes an answer for this long counts as broken, though no packet said so. */
-export const SILENCE_LIMIT = 5000;
+/** A connection that gives no reply for this long counts as broken, even if the socket is still open. */
+export const RESPONSE_TIMEOUT_MS = 5000;
 const RECONNECT_DELAY = 250;
 
 /** Commands fail at once while Redis is away, instead of waiting for its return. */
@@ -19,7 +19,7 @@ export class RedisServer {
     this.#log = log;
   }
 
-  /** The first connection: it proves that the server is there, and reports its comings and goings. */
+  /** The first connection: it proves that the server is there, and reports outages and recoveries. */
   async connectFailingFast(): Promise<Redis> {
     const redis = this.#connection({ ...FAIL_FAST, lazyConnect: true });
     // connect() rejects with "Connection is closed", and hides a refused SELECT: the cause comes as an event.
@@ -65,8 +65,8 @@ export class RedisServer {
     const isNamed = protocol === 'rediss:' && isIP(hostname.replace(/^\[|\]$/g, '')) === 0;
     return new Redis(href, {
       ...(isNamed && { tls: { servername: hostname } }),
-      connectTimeout: SILENCE_LIMIT,
-      socketTimeout: SILENCE_LIMIT,
+      connectTimeout: RESPONSE_TIMEOUT_MS,
+      socketTimeout: RESPONSE_TIMEOUT_MS,
       disconnectTimeout: 100,
       retryStrategy: () => RECONNECT_DELAY,
       // After a failover, the old primary answers READONLY and its name points to the new one.

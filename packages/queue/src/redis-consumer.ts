@@ -1,11 +1,11 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { messageOf, type Log } from '@crawlfleet/model';
 import { WaitingError, Worker, type Job as BullJob } from 'bullmq';
-import { ActiveJobs } from './jobs-in-hand.ts';
+import { ActiveJobs } from './active-jobs.ts';
 import type { Consumer, QueueName } from './queues.ts';
 import type { RedisServer } from './redis-connection.ts';
 
-/** How long a stopping consumer waits for Redis to hear that its last jobs are done. */
+/** How long a stopping consumer waits for Redis to acknowledge its last jobs. */
 const CLOSE_TIMEOUT_MS = 500;
 
 export function consumeFromRedis<Job>(
@@ -32,7 +32,7 @@ export function consumeFromRedis<Job>(
     concurrency,
     // BullMQ would hand a stalled job to a second worker while the first may still run it.
     maxStalledCount: 0,
-    // Seconds. A blocked read must end well within the connection's limit on silence.
+    // Seconds. A blocked read must end well within the connection's response timeout.
     drainDelay: 1,
     runRetryDelay: 250,
     // The check prints to the console.
@@ -46,7 +46,7 @@ export function consumeFromRedis<Job>(
     await worker.pause(true);
     await active.finished();
     await setImmediate();
-    // Answers come in order, so after this one Redis has heard of every finished job.
+    // Replies come in order, so once the PING returns, Redis has recorded every finished job.
     await withinCloseTimeout(connection.ping().catch(() => {}));
     await worker.close(true);
     stopped.abort();

@@ -1,7 +1,7 @@
 import type { Redis } from 'ioredis';
 import { coalesce } from './coalesce.ts';
 import type { Queues } from './queues.ts';
-import { SILENCE_LIMIT, type RedisServer } from './redis-connection.ts';
+import { RESPONSE_TIMEOUT_MS, type RedisServer } from './redis-connection.ts';
 
 type Waking = Pick<Queues, 'wake' | 'onWake'> & { close(): Promise<void> };
 
@@ -25,12 +25,12 @@ export function redisWaking(server: RedisServer, publisher: Redis, channel: stri
   function subscribe(): Redis {
     const subscriber = server.connectRetrying(closed.signal);
     subscriber.on('message', notify);
-    // Calls were missed while there was no subscription, so each new one counts as a call.
+    // Wake-ups may have been missed while disconnected, so each new subscription triggers one.
     subscriber.on('ready', () => void subscriber.subscribe(channel).then(notify, ignore));
-    // A subscriber never writes, so it would not notice a connection that died in silence.
+    // A subscriber never writes, so it would not notice a connection that was dropped without a reset.
     const pings = setInterval(() => {
       if (subscriber.status === 'ready') subscriber.ping().catch(ignore);
-    }, SILENCE_LIMIT);
+    }, RESPONSE_TIMEOUT_MS);
     closed.signal.addEventListener('abort', () => clearInterval(pings));
     return subscriber;
   }
@@ -48,7 +48,7 @@ export function redisWaking(server: RedisServer, publisher: Redis, channel: stri
     close() {
       listeners.clear();
       closed.abort();
-      // A command that wakes the fleet and then exits must still be heard.
+      // A command that wakes the fleet and then exits must publish first.
       return publish();
     },
   };

@@ -61,7 +61,7 @@ export class Metrics implements Meter {
     this.#expired.inc(count);
   }
 
-  /** With a server away, its gauges are left out and `dependency_up` says so. */
+  /** If a server is unavailable, its gauges are left out and `dependency_up` says so. */
   async render({ database, queues }: Pick<Services, 'database' | 'queues'>): Promise<string> {
     const [store, depths] = await Promise.all([
       Promise.all([fleetStatus(database), fleetTotals(database)]).catch(() => null),

@@ -13,7 +13,7 @@ function processSpace(): string {
   }
 }
 
-/** Processes with equal values see the same process ids. */
+/** Identifies the PID namespace: processes with equal values can check each other's process ids. */
 export const PROCESS_SPACE = processSpace();
 
 /** Whether a worker is known to be dead, so that what it holds need not wait for its leases to run out. */

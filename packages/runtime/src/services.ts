@@ -3,7 +3,7 @@ import type { Log, Meter } from '@crawlfleet/model';
 import type { Queues } from '@crawlfleet/queue';
 import type { Database } from '@crawlfleet/store';
 
-/** All that a role works with. A laptop and a fleet differ only in what stands behind these. */
+/** A role's dependencies. Embedded mode and a fleet differ only in their implementations. */
 export interface Services {
   database: Database;
   queues: Queues;

@@ -15,10 +15,10 @@ import { checkSchema, removeWorkers, saveWorker, type Database, type WorkerIdent
 import { PROCESS_SPACE } from './process-space.ts';
 
 const HEARTBEAT_MS = 2000;
-/** A worker that stops waits this long for servers that are away. What it could not commit is done again by others. */
+/** A worker that stops waits this long for unavailable servers. What it could not commit is done again by others. */
 export const DRAIN_MS = 10_000;
 
-/** What every role has: a row among the workers, a way to wait out its servers, and a way to stop. */
+/** What every role shares: a heartbeat, retries while its servers are unavailable, and a graceful stop. */
 export class WorkerRuntime {
   readonly identity: WorkerIdentity;
   /** Take no more work. */
@@ -60,7 +60,7 @@ export class WorkerRuntime {
     this.stop();
   }
 
-  /** Notes that something is wrong, or with null that it is mended. Each change is logged once. */
+  /** Reports a problem under `topic`, or clears it with null. Each change is logged once. */
   trouble(topic: string, message: string | null): void {
     const { role } = this.identity;
     if (message === null) {
@@ -80,7 +80,7 @@ export class WorkerRuntime {
     this.#period.workMs += 1000 * seconds;
   }
 
-  /** Runs a commit of so many URLs retryWhileUnavailable, and counts it towards the role's load. */
+  /** Commits `urls` URLs, retrying while the database is unavailable, and counts it towards the role's load. */
   async commit<Result>(urls: number, work: () => Promise<Result>): Promise<Result> {
     const start = performance.now();
     const result = await this.retryWhileUnavailable('commit', work);
@@ -89,7 +89,7 @@ export class WorkerRuntime {
     return result;
   }
 
-  /** Repeats a step until the role stops. A step that finds a server away is simply due again. */
+  /** Repeats a step until the role stops. A step that finds a server unavailable is retried in the next round. */
   async repeat(
     topic: string,
     step: () => Promise<void>,

@@ -10,7 +10,7 @@ export type Term = { word: string } | { characters: string[][] };
 
 export type Range = [start: number, end: number];
 
-/** A query has no operators: punctuation only parts its terms. */
+/** A query has no operators: punctuation only separates its terms. */
 export function termsOf(query: string): Term[] {
   if (query.length > MAX_QUERY_LENGTH) {
     throw new UsageError('query_too_long', `A query has at most ${MAX_QUERY_LENGTH} characters.`, 'query');

@@ -1,6 +1,6 @@
 import { readableUrl } from '@crawlfleet/url';
 
-// How text is cut up, the same for the index and for queries. A change here calls for indexing every page again.
+// The tokenizer, shared by the index and queries. After a change here, every page must be indexed again.
 
 // Scripts that put no spaces between words, or that glue particles to them, with the marks that they share.
 const UNSPACED = String.raw`[[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Bopo}ーｰﾞﾟ〆\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]--\p{P}]`;
@@ -13,7 +13,7 @@ const PIECE = new RegExp(
 );
 const NOT_ASCII = /[^ -~]/;
 const NOT_SEARCHABLE = /[\p{Default_Ignorable_Code_Point}\p{Z}\p{P}]/gu;
-// Postgres refuses a lexeme of 2 KB. A longer word is known by its start.
+// Postgres refuses a lexeme of 2 KB. A longer word is truncated.
 const MAX_WORD_LENGTH = 100;
 
 /** A word, or a run of characters in a script such as Chinese, whose every part can be searched for. */
@@ -31,7 +31,7 @@ export function piecesOf(text: string): Piece[] {
   }));
 }
 
-/** Removes differences of case, width and composition. By way of upper case, `ß` meets `ss` and `ı` meets `i`. */
+/** Removes differences of case, width and composition. Going through upper case makes `ß` equal `ss`, and `ı` equal `i`. */
 export function fold(text: string): string {
   if (!NOT_ASCII.test(text)) return text.toLowerCase();
   const lower = text.normalize('NFKC').toLowerCase().toUpperCase().toLowerCase();
@@ -43,7 +43,7 @@ export function foldWord(word: string): string {
   return folded.length > MAX_WORD_LENGTH ? Array.from(folded).slice(0, MAX_WORD_LENGTH).join('') : folded;
 }
 
-/** What is searched of a URL: its readable form without scheme and userinfo. An escape that is left parts words. */
+/** What is searched of a URL: its readable form without scheme and userinfo. Remaining escapes separate words. */
 export function searchableUrl(normalUrl: string): string {
   return readableUrl(normalUrl)
     .replace(/^https?:\/\/(?:[^/]*@)?/, '')

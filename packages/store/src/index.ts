@@ -35,7 +35,7 @@ export { fleetTotals } from './reports/totals.ts';
 export { URL_STATUSES, whyUrl, type Why } from './reports/why.ts';
 export { linksById, rowByUrl, streamRows, type RowFilter, type StoredRow } from './rows.ts';
 export { thinSamples, tickClocks } from './schedule/clocks.ts';
-export { endOrUnpark, isAtRest } from './schedule/end.ts';
+export { endOrUnpark, isIdle } from './schedule/end.ts';
 export {
   makeOffers,
   type Candidate,

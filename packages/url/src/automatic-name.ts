@@ -5,18 +5,18 @@ import { hostOf } from './url.ts';
 /** A crawl's name from its seeds: one of their hosts, and a digest that ignores their order and repeats. */
 export class AutomaticName {
   readonly #digests: number[] = [];
-  #least: string | undefined;
+  #smallestUrl: string | undefined;
 
   add(normalUrl: string): void {
     this.#digests.push(Number.parseInt(hash('sha256', normalUrl).slice(0, 13), 16));
-    if (this.#least === undefined || normalUrl < this.#least) this.#least = normalUrl;
+    if (this.#smallestUrl === undefined || normalUrl < this.#smallestUrl) this.#smallestUrl = normalUrl;
   }
 
   toString(): string {
     const distinct = Float64Array.from(this.#digests)
       .sort()
       .filter((digest, at, all) => digest !== all[at - 1]);
-    const site = this.#least === undefined ? '' : siteOf(hostOf(this.#least));
+    const site = this.#smallestUrl === undefined ? '' : siteOf(hostOf(this.#smallestUrl));
     const label =
       site
         .replace(/[^a-z\d.]+/g, '-')

@@ -19,7 +19,7 @@ interface Rule {
 }
 
 const MAX_SHOWN_LENGTH = 200;
-// Each wildcard rule may scan the whole URL. This admits 500 of them for the longest URL, and a full file for a usual one.
+// Each wildcard rule may scan the whole URL. This allows 500 of them for the longest URL, and a full file for a typical one.
 const MAX_SCANNED_CHARACTERS = 4_200_000;
 // `*`, `$` and `'` are escaped on both sides: §2.2.3 for the first two, and URL parsers escape the last in a query.
 const NOT_CANONICAL = /%[\da-f]{2}|[^\w.~:/?@!&()+,;=[\]%-]+/gi;

@@ -1,7 +1,7 @@
 import { domainOf, siteOf } from './domain.ts';
 import { hostOf } from './url.ts';
 
-/** What a seed puts within each kind of scope. Scheme and port play no part. */
+/** The prefix, host and domain that a seed brings into scope. Scheme and port play no part. */
 export interface Root {
   domain: string;
   site: string;

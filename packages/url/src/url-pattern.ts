@@ -20,7 +20,7 @@ export function urlPattern(normalUrl: string): string {
   return pattern.slice(pattern.indexOf('/') + 2);
 }
 
-/** Whether letters and digits look drawn by a machine: `9f86d081` and `k3j9x2`, but not `page12` or `mp3player`. */
+/** Whether letters and digits look randomly generated: `9f86d081` and `k3j9x2`, but not `page12` or `mp3player`. */
 export function looksRandom(word: string): boolean {
   if (word.length < 6) return false;
   if (word.length >= 8 && /^\d*[a-f][\da-f]*$/i.test(word)) return true;
@@ -36,7 +36,7 @@ function maskPath(path: string): string {
     .replace(RUN_OF_MASKS, '*');
 }
 
-/** Its dashes and underscores fall anywhere, so it cannot be masked word by word. */
+/** Base64 has dashes and underscores anywhere, so it cannot be masked word by word. */
 const isBase64 = (run: string): boolean => (run.match(/[a-z\d][A-Z]/g)?.length ?? 0) >= run.length / 8;
 
 function maskWord(word: string): string {
@@ -44,7 +44,7 @@ function maskWord(word: string): string {
   return MONTH.test(word) || looksRandom(word) ? '*' : word.replace(/\d+/g, '*');
 }
 
-/** The order and the repeats of parameters make no new kind of page. */
+/** Reordered or repeated parameters give the same pattern. */
 function maskQuery(query: string): string {
   const masked = query.split('&').map((pair) => {
     const equals = pair.indexOf('=');

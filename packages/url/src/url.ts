@@ -109,7 +109,7 @@ export function withoutPassword(anyUrl: string): string {
 }
 
 const MAX_NAME_REPEATS = 3;
-// Dates, versions and map tiles repeat numbers honestly.
+// Dates, versions and map tiles repeat numbers legitimately.
 const MAX_NUMBER_REPEATS = 8;
 
 /** Whether a path looks like the work of a relative link that resolves one level deeper on each visit. */

@@ -13,13 +13,21 @@ if (!('navigator' in globalThis)) Object.assign(globalThis, { navigator: { userA
 // `export | head` closes the pipe, which is no error.
 process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : report(error)));
 
-/** These fields are arguments, or their sentences name them. */
+/** These fields are arguments, or their messages name them. */
 const WITHOUT_FLAG = new Set(['url', 'query', 'seeds', 'databaseUrl', 'redisUrl', 'archiveUrl']);
+
+/** The packages' errors name no flags, since the library and the API give them too. */
+const HINTS: Record<string, string> = {
+  no_data: ' Use --data-dir or --database-url.',
+  data_format: ' Use --data-dir for that.',
+};
 
 function report(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
   const field = error instanceof UsageError && !WITHOUT_FLAG.has(error.field ?? 'url') ? error.field : undefined;
-  warn(`crawlfleet: ${field === undefined ? '' : `${flagOf(field)}: `}${messageOf(error)}`);
+  warn(
+    `crawlfleet: ${field === undefined ? '' : `${flagOf(field)}: `}${messageOf(error)}${HINTS[codeOf(error) ?? ''] ?? ''}`,
+  );
   if (
     error instanceof Error &&
     !(error instanceof CrawlfleetError) &&

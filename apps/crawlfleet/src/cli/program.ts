@@ -99,7 +99,7 @@ function addResults(program: Command): void {
   )
     .option('--crawl <name>', 'Only in this crawl')
     .option('--host <host>', 'Only on this host')
-    .option('--limit <number>', 'The most results', wholeNumber(1, 100_000), 20)
+    .option('--limit <number>', 'The maximum number of results', wholeNumber(1, 100_000), 20)
     .option('--json', 'Print JSON Lines');
   search.action(async (words: string[]) => (await lookUp()).search(words, search.optsWithGlobals()));
 

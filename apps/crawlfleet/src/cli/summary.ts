@@ -55,7 +55,7 @@ export function factLines(status: CrawlStatus & Obstacles): string[] {
     ...(Object.keys(errors).length > 0 ? [`Errors: ${largest(errors, (code) => code)}`] : []),
     ...(Object.keys(leftOut).length > 0 ? [`Left out: ${largest(leftOut, (rule) => RULES[rule] ?? rule)}`] : []),
     ...(refusedLinks > 0 ? [`Refused: ${counted(refusedLinks, 'link')} past the limits on URLs and host names`] : []),
-    ...some(status.setAside, ({ origin, code }) => `Set aside: ${origin} (${code})`),
+    ...some(status.setAside, ({ origin, code }) => `Circuit breaker open: ${origin} (${code})`),
     ...some(status.traps, ({ pattern, host }) => `Trap: ${pattern} (\`unban ${host}\` lifts it)`),
     ...some(status.bans, (host) => `Banned: ${host}`),
   ];

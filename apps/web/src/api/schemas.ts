@@ -19,8 +19,8 @@ export const seedList = z
   .max(MAX_SEEDS)
   .describe('URLs; one without a scheme gets http://');
 
-export function count(least: number, most: number, usual: number): z.ZodDefault<z.ZodCoercedNumber> {
-  return z.coerce.number().int().min(least).max(most).default(usual);
+export function count(min: number, max: number, fallback: number): z.ZodDefault<z.ZodCoercedNumber> {
+  return z.coerce.number().int().min(min).max(max).default(fallback);
 }
 
 /** For a request that may come without a body. */

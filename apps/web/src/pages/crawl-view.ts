@@ -15,7 +15,7 @@ import {
   muted,
   options,
   progressBar,
-  sentence,
+  withInlineCode,
   stateBadge,
   table,
 } from './parts.ts';
@@ -49,7 +49,7 @@ function overview(report: CrawlReport): Html {
     </div>
     <section class="card">
       ${figures([['Done', counts.done], ['Queued', report.round > 0 ? report.pending : counts.queued], ['Failed', counts.failed], ['Hosts', report.hosts], ['Stored', formatSize(report.storedBytes)], ...(state === 'running' ? pace : [])])}
-      ${progressBar(report)} ${state === 'running' && muted(sentence(report.fleet.bottleneck.sentence))}
+      ${progressBar(report)} ${state === 'running' && muted(withInlineCode(report.fleet.bottleneck.sentence))}
     </section>`;
 }
 
@@ -86,9 +86,9 @@ function breakdowns({ name, counts, depths, charsets, errors, leftOut, changes, 
     </div>`;
 }
 
-function doing({ banned, setAside, heldBy, leased, waitMs, queued }: HostStatus): string {
+function hostActivity({ banned, setAside, heldBy, leased, waitMs, queued }: HostStatus): string {
   if (banned) return 'banned';
-  if (setAside) return `set aside (${setAside})`;
+  if (setAside) return `circuit breaker open (${setAside})`;
   if (heldBy) return `at ${flagOf(heldBy)}`;
   if (leased) return 'being fetched';
   if (queued === 0) return 'done';
@@ -103,7 +103,7 @@ function hostsCard({ name, traps, setAside, hosts: total }: CrawlReport, hosts: 
       : action(name, 'ban', 'Ban', { host }, `Send ${host} no more requests in this crawl?`);
     const times = [delayMs === null ? '–' : formatDuration(delayMs), slowdownMs ? formatDuration(slowdownMs) : '–'];
     return html`<tr id="host-${host}">
-      ${cells(readableHost(host), queued, pages, ...times, doing(each), toggle)}
+      ${cells(readableHost(host), queued, pages, ...times, hostActivity(each), toggle)}
     </tr>`;
   });
   const trapRows = traps.map(
@@ -114,8 +114,8 @@ function hostsCard({ name, traps, setAside, hosts: total }: CrawlReport, hosts: 
       </tr>`,
   );
   return html`${traps.length > 0 && card('Traps', muted('These patterns kept giving near-identical pages, so their URLs are blocked.'), table('Traps', ['Pattern', 'Pages seen', ACTIONS_HEADING], trapRows))}
-  ${setAside.length > 0 && card('Set aside', facts(setAside.map((each) => [each.origin, each.sentence])))}
-  ${card('Hosts', table('Hosts', ['Host', 'Queued', 'Pages', 'Delay', 'Back-off', 'Now', ACTIONS_HEADING], rows), total > hosts.length && muted('These are among the longest queues. Ask why of a URL to learn of any other host.'))}`;
+  ${setAside.length > 0 && card('Open circuit breakers', facts(setAside.map((each) => [each.origin, each.sentence])))}
+  ${card('Hosts', table('Hosts', ['Host', 'Queued', 'Pages', 'Delay', 'Back-off', 'Now', ACTIONS_HEADING], rows), total > hosts.length && muted('These are among the longest queues. For any other host, look up one of its URLs below.'))}`;
 }
 
 function tools({ name, settings }: CrawlReport): Html {

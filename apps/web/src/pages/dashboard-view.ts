@@ -12,7 +12,7 @@ import {
   muted,
   options,
   progressBar,
-  sentence,
+  withInlineCode,
   stateBadge,
   table,
 } from './parts.ts';
@@ -42,7 +42,7 @@ function startForm({ values, error }: StartForm): Html {
   ];
   return html`<form class="card" method="post" action="/crawls">
     <h2>Start a crawl</h2>
-    ${error && html`<p class="notice bad" role="alert">${sentence(error)}</p>`}
+    ${error && html`<p class="notice bad" role="alert">${withInlineCode(error)}</p>`}
     <label
       >Seeds, one URL a line
       <textarea name="seeds" rows="2" placeholder="https://example.org" required>${values['seeds']}</textarea>
@@ -56,10 +56,12 @@ function startForm({ values, error }: StartForm): Html {
         </select></label
       >
       <label
-        >Most pages <input name="maxPages" value="${values['maxPages']}" type="number" min="1" placeholder="No limit"
+        >Maximum pages
+        <input name="maxPages" value="${values['maxPages']}" type="number" min="1" placeholder="No limit"
       /></label>
       <label
-        >Most depth <input name="maxDepth" value="${values['maxDepth']}" type="number" min="0" placeholder="No limit"
+        >Maximum depth
+        <input name="maxDepth" value="${values['maxDepth']}" type="number" min="0" placeholder="No limit"
       /></label>
       <label>Delay <input name="delay" value="${values['delay']}" placeholder="auto, or 250ms" /></label>
       <button class="primary">Start</button>
@@ -74,7 +76,7 @@ function fleetCard(
   const capped = (count: number): Content => (count >= MAX_HOSTS_COUNTED ? `${formatCount(count)}+` : count);
   const rows = workers.map(({ id, role, machine, pid, rate, busy, alive, seenAt }) => {
     const ago = `${formatDuration(Math.max(Math.round((Date.now() - Date.parse(seenAt)) / 1000), 1) * 1000)} ago`;
-    const seen = alive ? ago : html`<span class="badge failed">silent since ${ago}</span>`;
+    const seen = alive ? ago : html`<span class="badge failed">${ago}, not responding</span>`;
     return html`<tr id="worker-${id}">
       ${cells(role, `${machine}:${pid}`, role !== 'scheduler' && rate.toFixed(1), `${Math.round(100 * busy)}%`, seen)}
     </tr>`;
@@ -83,17 +85,17 @@ function fleetCard(
   return card(
     'Fleet',
     html`<p>
-      ${sentence(bottleneck.sentence)}
+      ${withInlineCode(bottleneck.sentence)}
       ${ratio !== null && `The measured times call for fetchers and parsers in the ratio ${ratio} to 1.`}
     </p>`,
     figures([
       ['Hosts leased', hostsLeased],
       ['Hosts ready', capped(hostsReady)],
-      ['Hosts resting', capped(hostsWaiting)],
+      ['Hosts waiting', capped(hostsWaiting)],
       ['Pages to parse', backlog],
       ['Jobs waiting', jobs ?? 'unknown'],
     ]),
-    rows.length > 0 && table('Workers', ['Role', 'Machine', 'Pages/s', 'Busy', 'Last sign of life'], rows),
+    rows.length > 0 && table('Workers', ['Role', 'Machine', 'Pages/s', 'Busy', 'Last seen'], rows),
   );
 }
 
@@ -104,7 +106,7 @@ export function dashboardView(crawls: CrawlStatus[], fleet: FleetStatus, jobs: n
     crawls.length > 0
       ? table('Crawls', headings, crawls.map(crawlRow))
       : muted('There is no crawl yet. Give a URL below to start one.');
-  // A page that answers a refused form cannot be fetched again.
+  // No live updates after a refused form: this page answered a POST, so its URL cannot be polled.
   const live = form.error === undefined && html`data-live`;
   const body = html`<h1>Dashboard</h1>
     <div id="crawls" ${live}>${card('Crawls', list)}</div>

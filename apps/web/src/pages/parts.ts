@@ -18,8 +18,8 @@ export function outsideLink(url: string, label: Content): Html {
     : html`${label}`;
 }
 
-/** A sentence of ours, with its `commands` set as code. */
-export function sentence(text: string): Content {
+/** Renders a message's `backticks` as code. */
+export function withInlineCode(text: string): Content {
   return text.split('`').map((part, index) => (index % 2 === 1 ? html`<code>${part}</code>` : part));
 }
 

@@ -4,7 +4,19 @@ import { readableUrl } from '@crawlfleet/url';
 import { shownHeaders, type PageDetail } from '../page-detail.ts';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
-import { action, card, cells, crawlPath, facts, muted, outsideLink, sentence, table, time, whyLink } from './parts.ts';
+import {
+  action,
+  card,
+  cells,
+  crawlPath,
+  facts,
+  muted,
+  outsideLink,
+  withInlineCode,
+  table,
+  time,
+  whyLink,
+} from './parts.ts';
 
 const MAX_LINKS_SHOWN = 500;
 
@@ -69,7 +81,7 @@ function details(crawl: string, { row, links, capture }: PageDetail): Html {
         html`<ol class="list">
           ${items}
         </ol>`,
-        links.length > MAX_LINKS_SHOWN && muted(sentence('`export --with links` gives them all.')),
+        links.length > MAX_LINKS_SHOWN && muted(withInlineCode('`export --with links` gives them all.')),
       )
     }`;
 }
@@ -83,15 +95,15 @@ export function whyView(crawl: string, why: Why, detail: PageDetail | null): Vie
   const body = html`${heading(crawl, title)}
     <section class="card">
       <p><span class="badge ${verdict}">${verdict.replace('_', ' ')}</span> ${outsideLink(url, readableUrl(url))}</p>
-      <p>${sentence(why.sentence)}</p>
+      <p>${withInlineCode(why.sentence)}</p>
       ${
         chain.length > 1 &&
-        html`<h2>The way from a seed</h2>
+        html`<h2>Path from a seed</h2>
           ${path}`
       }
       ${chain.length === 1 && muted('It is a seed.')}
     </section>
-    ${detail && details(crawl, detail)} ${card('Ask of another URL', whyForm(crawl))}`;
+    ${detail && details(crawl, detail)} ${card('Look up another URL', whyForm(crawl))}`;
   return { title, body };
 }
 

@@ -23,12 +23,12 @@ export function createDatabaseFolder(folder: string): void {
 export function checkFormat(folder: string): void {
   const file = path.join(folder, FORMAT_FILE);
   if (!fs.existsSync(file) || !fs.existsSync(path.join(folder, 'PG_VERSION'))) {
-    throw new CrawlfleetError('data_format', `${folder} is not a crawlfleet database: choose another --data-dir.`);
+    throw new CrawlfleetError('data_format', `${folder} is not a crawlfleet database: choose another data folder.`);
   }
   const format = fs.readFileSync(file, 'utf8').trim();
   if (format === PGLITE_FORMAT) return;
   throw new CrawlfleetError(
     'data_format',
-    `${folder} was written by PGlite ${format}, and this crawlfleet reads ${PGLITE_FORMAT}: export its crawls with the crawlfleet that made them, or choose another --data-dir.`,
+    `${folder} was written by PGlite ${format}, and this crawlfleet reads ${PGLITE_FORMAT}: export its crawls with the crawlfleet that made them, or choose another data folder.`,
   );
 }

@@ -18,7 +18,7 @@ export async function openEmbedded(givenDir: string, create: boolean, log: Log):
   if (!create && !fs.existsSync(databaseFolder(dataDir))) {
     throw new CrawlfleetError(
       'no_data',
-      `There are no crawls in ${dataDir}: start one, or say where they are with --data-dir or --database-url.`,
+      `There are no crawls in ${dataDir}: start one, or give the data folder or database URL that holds them.`,
     );
   }
   let current: Promise<Driver> | undefined = attach(dataDir, log);

@@ -19,7 +19,7 @@ export interface Batch {
   host: string;
   crawlId: number;
   settingsVersion: number;
-  /** The database's clock, and from then the time until the host is ready and until the lease ends. */
+  /** The database's time at the claim. `waitMs` (until the host is ready) and `leaseMs` count from it. */
   now: number;
   waitMs: number;
   leaseMs: number;
@@ -35,7 +35,8 @@ export interface Batch {
   urls: BatchUrl[];
 }
 
-// The commit is synchronous: a claim that a crash could undo would let two fetchers at one host.
+// The commit is synchronous: a claim that a crash could undo would put two fetchers on one host.
+// Each `LATERAL (... LIMIT 1)` forces an index look-up for each row, where a plain join could be planned as a scan.
 const CLAIM = `
   WITH claimed AS (
     UPDATE leases l SET worker = $1,

@@ -1,6 +1,6 @@
 import type { Sql } from '../database/database.ts';
 
-// A lost fetcher's last request may have ended a moment ago, so its host rests for a whole delay.
+// A lost fetcher's last request may have ended a moment ago, so its host waits one full delay.
 const REAP = `
   WITH expired AS (
     DELETE FROM leases WHERE host = ANY(ARRAY(SELECT host FROM leases WHERE expires_at <= now() FOR UPDATE SKIP LOCKED))
@@ -10,7 +10,7 @@ const REAP = `
       SELECT CASE WHEN settings ->> 'delay' <> 'auto' THEN (settings ->> 'delay')::float8 END
       FROM crawls WHERE id = crawl_id), 500) AS delay_ms
     FROM expired WHERE worker IS NOT NULL
-  ), rested AS (
+  ), delayed AS (
     INSERT INTO hosts AS h (host, ready_at, delay_ms) SELECT host, now() + delay_ms * interval '1 ms', delay_ms FROM lost
     ON CONFLICT (host) DO UPDATE SET ready_at = greatest(h.ready_at, excluded.ready_at, now() + h.delay_ms * interval '1 ms')
   )

@@ -28,7 +28,7 @@ export interface Release {
   closedUntil: number | null;
   batchSize: number;
   cookies: string | null;
-  /** Those that changed. */
+  /** Only the origins whose state changed. */
   origins: Record<string, OriginState>;
   /** The batch had no URL that was due. */
   wasEmpty: boolean;
@@ -49,11 +49,13 @@ export interface Released {
 }
 
 // If a crash undoes a release, its lease runs out and the batch is fetched again: no page is lost.
+// That is why this commit need not wait for the disk. Locking in host order avoids deadlocks with parsers.
 const LOCK_QUEUES = `
   SELECT set_config('synchronous_commit', 'off', true)
   FROM (SELECT * FROM unnest($1::text[], $2::integer[]) AS q (host, crawl_id) ORDER BY host COLLATE "C") wanted
   CROSS JOIN LATERAL (SELECT FROM queues WHERE host = wanted.host AND crawl_id = wanted.crawl_id FOR UPDATE) locked`;
 
+// The two ANY conditions find the rows by index. `IS TRUE` keeps the exact test of pairs a filter, not a join.
 const END_LEASES = `
   WITH ended AS (DELETE FROM leases WHERE id = ANY($1::uuid[]) RETURNING id),
   named AS (

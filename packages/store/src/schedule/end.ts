@@ -16,22 +16,22 @@ const UNPARK = `
   WHERE q.host = first.host AND q.crawl_id = $1 RETURNING q.host`;
 
 /** Nothing is in flight, and nothing can be offered without a step by `endOrUnpark`. */
-export function isAtRest(crawl: Progress): boolean {
+export function isIdle(crawl: Progress): boolean {
   const isQuiet = crawl.leases === 0 && crawl.backlog === 0 && !crawl.hasFixes && crawl.bulkTasks.length === 0;
   // A crawl whose seeds are still on their way has not begun.
   return isQuiet && crawl.hasUrls && (!crawl.hasDue || limitReached(crawl) !== null);
 }
 
-/** Gives a crawl at rest its last retries, or ends it. Its lock keeps new work from slipping in. */
+/** Releases an idle crawl's parked retries, or ends it if it has none. The crawl's lock keeps new work out meanwhile. */
 export function endOrUnpark(database: Database, crawlId: number): Promise<'unparked' | 'ended' | 'busy'> {
   return database.transaction(async (sql) => {
     const [, { crawls }] = await Promise.all([lockCrawl(sql, crawlId), takeSnapshot(sql, crawlId)]);
     const [crawl] = crawls;
-    if (!crawl || !isAtRest(crawl)) return 'busy';
+    if (!crawl || !isIdle(crawl)) return 'busy';
     const limit = limitReached(crawl);
     if (limit === 'maxPages' && (await hasRevisits(sql, crawlId))) return 'busy';
     if (limit === null && (await sql.query(UNPARK, [crawlId])).length > 0) return 'unparked';
-    const reason = await reasonForRest(sql, crawlId, limit);
+    const reason = await stopReason(sql, crawlId, limit);
     await sql.query(
       `UPDATE crawls SET reason = $2, state = CASE WHEN $3 THEN 'paused' ELSE 'finished' END,
          ended_at = CASE WHEN NOT $3 THEN now() END
@@ -49,7 +49,7 @@ async function hasRevisits(sql: Sql, crawlId: number): Promise<boolean> {
 }
 
 /** Null if no URL is left waiting. */
-async function reasonForRest(sql: Sql, crawlId: number, limit: StopReason | null): Promise<StopReason | null> {
+async function stopReason(sql: Sql, crawlId: number, limit: StopReason | null): Promise<StopReason | null> {
   const [waiting] = await sql.query<{ heldBy: StopReason | null }>(
     `SELECT (SELECT held_by FROM queues WHERE host = f.host AND crawl_id = $1) AS "heldBy"
      FROM frontier f WHERE crawl_id = $1 ORDER BY url_id LIMIT 1`,

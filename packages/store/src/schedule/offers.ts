@@ -26,7 +26,7 @@ export interface CandidateQuery {
   hosts: number;
   onlyRevisits: boolean;
   byDomain: boolean;
-  /** Take the hosts of so many of the most important URLs, in place of those that have waited longest. */
+  /** If set, take the hosts of this many top-ranked URLs, not the hosts that have waited longest. */
   top: number | null;
 }
 
@@ -34,13 +34,15 @@ export interface Offer {
   host: string;
   crawlId: number;
   domain: string;
+  /** The maximum number of URLs in the batch. */
   quota: number;
+  /** How many of them may be new pages, which spend the page budget. The rest are revisits. */
   allowance: number;
 }
 
 export interface Plan {
   offers: Offer[];
-  /** Queues to hold under the setting whose budget they have spent, or with null to send to the back. */
+  /** Queues that got no offer. `heldBy` names the limit that holds one; with null it moves behind the other due queues. */
   passedOver: { host: string; crawlId: number; heldBy: string | null }[];
 }
 
@@ -51,14 +53,19 @@ export interface Planner {
 
 /** The bytes of "crawloff". */
 const OFFER_LOCK = '7165897109612029542';
-/** An offer leaves this early, so that the way to a fetcher is spent within the host's delay. */
+/** A host is offered this long before it is ready, so that the job's trip to a fetcher overlaps the host's delay. */
 const SOON = `now() + interval '250 ms'`;
 
+// Scalar subqueries in place of NOT EXISTS: they stay one index look-up a row, and cannot become a join over the table.
 const IS_FREE = `
   q.due_at IS NOT NULL AND q.held_by IS NULL AND q.due_at <= ${SOON}
   AND (SELECT true FROM leases WHERE host = q.host) IS NULL
   AND (SELECT ready_at > ${SOON} FROM hosts WHERE host = q.host) IS NOT TRUE`;
 
+// The first half of the UNION takes the hosts that have waited longest, and the second those of the most important URLs.
+// Under `--order importance` a URL's rank is its OPIC cash, negated, so `rank < 0` selects the partial index
+// frontier_by_importance. `crawl_id + 0` hides the column from other indexes: by the primary key, Postgres could read
+// and sort the crawl's whole frontier, where this index gives the first rows in order.
 const CANDIDATES = `
   WITH busy AS MATERIALIZED (SELECT domain, count(*) FROM leases GROUP BY domain)
   SELECT q.crawl_id AS "crawlId", q.host, q.domain, q.due_at AS "dueAt", q.size, q.revisits, q.pages, q.share,
@@ -91,6 +98,7 @@ const OFFER = `
   FROM json_to_recordset($1::json) AS offer (host text, "crawlId" integer, domain text, quota integer, allowance integer)
   RETURNING id`;
 
+// A queue that a parser has locked is skipped, not waited for: the next round finds it again.
 const PASS_OVER = `
   UPDATE queues q SET held_by = CASE WHEN q.revisits = 0 THEN queue."heldBy" END, due_at = greatest(q.due_at, now())
   FROM json_to_recordset($1::json) AS queue (host text, "crawlId" integer, "heldBy" text)
@@ -103,7 +111,7 @@ export function lockOffers(sql: Sql): Promise<unknown> {
   return sql.query(`SELECT pg_advisory_xact_lock(${OFFER_LOCK})`);
 }
 
-/** Surveys, plans and offers, one scheduler at a time, so that no budget is spent twice. */
+/** Takes a snapshot, plans and writes the offers, one scheduler at a time, so that no budget is spent twice. */
 export function makeOffers(
   database: Database,
   crawlId: number | null,

@@ -10,7 +10,7 @@ export interface Progress {
   round: number;
   hasUrls: boolean;
   done: number;
-  /** New pages that leases and the backlog may yet bring. */
+  /** The page budget that is reserved: the allowances of leases, and new pages in the backlog. */
   promised: number;
   leases: number;
   backlog: number;
@@ -57,7 +57,7 @@ const SNAPSHOT = `
           FROM backlog WHERE crawl_id = c.id) b
       WHERE c.state = 'running' AND ($1::integer IS NULL OR c.id = $1)) progress) AS crawls`;
 
-/** Of one crawl, or with null of all. */
+/** Covers one crawl, or all running crawls if `crawlId` is null. */
 export async function takeSnapshot(sql: Sql, crawlId: number | null): Promise<Snapshot> {
   const [snapshot] = await sql.query<Snapshot>(SNAPSHOT, [crawlId]);
   if (!snapshot) throw new Error('The snapshot gave no row.');

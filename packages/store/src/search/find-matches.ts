@@ -17,6 +17,7 @@ export async function findMatches(sql: Sql, tier: Tier, after: number, limit: nu
   // The best plan depends on the terms, but it never reads the whole table.
   await sql.query(`SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL enable_seqscan = off; SET LOCAL jit = off`);
   // OFFSET 0 keeps each subquery a step of its own, so rows stream in order and the LIMIT stops the walk.
+  // `position + 0` keeps the condition off search_entries_in_order, by which Postgres could scan every later entry, matching or not.
   // ts_match_vq is @@ as a function, which the planner does not send to the index.
   return sql.query<Match>(
     `WITH RECURSIVE windows (number) AS (

@@ -55,7 +55,7 @@ function vectorOf(crawlId: number, page: PageToIndex): string {
   return filters + lexemesOf(IN_TITLE, page.title ?? '') + lexemesOf(IN_URL, searchableUrl(page.url));
 }
 
-/** Words, and of a run each character and each pair. Only pairs carry positions, which chain them into longer runs. */
+/** Indexes words whole, and unspaced text by unigrams and bigrams. Bigrams carry positions, for phrase queries. */
 function lexemesOf(field: Field, text: string): string {
   let lexemes = '';
   let position = 0;

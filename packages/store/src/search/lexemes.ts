@@ -4,7 +4,7 @@ export const IN_TITLE = '';
 export const IN_URL = '/';
 export type Field = typeof IN_TITLE | typeof IN_URL;
 
-/** `token` comes from search-tokens.ts, so it holds no punctuation that would need an escape. */
+/** `token` comes from @crawlfleet/search, so it holds no punctuation that would need an escape. */
 export const tokenLexeme = (field: Field, token: string): string => `'${field}${token}'`;
 
 export const crawlLexeme = (crawlId: number): string => `'#${crawlId}'`;
