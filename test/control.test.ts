@@ -1,21 +1,19 @@
-import { deleteSegments } from '@crawlfleet/archive';
-import { sweepOrphans } from '@crawlfleet/scheduler';
 import {
   addSeeds,
   banHost,
   cancelCrawl,
   changeSettings,
-  deleteCrawl,
-  isParsing,
+  parseSeeds,
   pauseCrawl,
+  removeCrawl,
   resumeCrawl,
   retryUrls,
-  rowByUrl,
-  searchPages,
   startRecrawl,
   startReparse,
   unbanHost,
-} from '@crawlfleet/store';
+} from '@crawlfleet/client';
+import { sweepOrphans } from '@crawlfleet/scheduler';
+import { isParsing, rowByUrl, searchPages } from '@crawlfleet/store';
 import { expect, test } from 'vitest';
 import { describeEngine } from './support/engine.ts';
 import { inTurn, markup, page, reply, serveSite, text, type Route } from './support/site.ts';
@@ -35,21 +33,21 @@ describeEngine('control', 'both', (engine) => {
     const atRest = () =>
       expect.poll(async () => (await running.status()).fleet).toMatchObject({ hostsLeased: 0, backlog: 0 });
     await expect.poll(() => web.distinct).toBeGreaterThan(3);
-    await pauseCrawl(engine.database, running.crawl);
+    await pauseCrawl(engine, running.crawl);
     await atRest();
     const before = web.requests;
     await engine.crawl((await serveSite({ '/': page('meanwhile') })).seed);
     expect(web.requests).toBe(before);
     expect((await running.why((await running.rows()).at(-1)!.url)).sentence).toMatch(/paused/);
-    await resumeCrawl(engine.database, running.crawl);
+    await resumeCrawl(engine, running.crawl);
     await expect.poll(() => web.requests).toBeGreaterThan(before);
-    await cancelCrawl(engine.database, running.crawl);
+    await cancelCrawl(engine, running.crawl);
     await atRest();
     expect(await (await running.finish()).status()).toMatchObject({
       state: 'cancelled',
       counts: { done: web.distinct },
     });
-    await expect(resumeCrawl(engine.database, running.crawl)).rejects.toMatchObject({ code: 'wrong_state' });
+    await expect(resumeCrawl(engine, running.crawl)).rejects.toMatchObject({ code: 'wrong_state' });
   });
 
   test('applies new rules to queued URLs and to those left out, and takes new seeds when finished', async () => {
@@ -59,15 +57,15 @@ describeEngine('control', 'both', (engine) => {
       '*': page('in'),
     });
     const first = await engine.crawl(site.seed, { maxPages: 1, maxDepth: 1, exclude: ['old'] });
-    await changeSettings(engine.database, first.crawl, { maxPages: null, exclude: ['/b$'], stripParam: ['sid'] });
+    await changeSettings(engine, first.crawl, { maxPages: null, exclude: ['/b$'], stripParam: ['sid'] });
     expect(await (await first.finish()).outcomes(site.origin)).toEqual({
       '/': 'home',
       '/a': 'a',
       '/c': 'in',
       '/old': 'in',
     });
-    await changeSettings(engine.database, first.crawl, { maxDepth: null });
-    expect(await addSeeds(engine.database, first.crawl, [site.seed, `${site.origin}/new`], { trusted: true })).toBe(1);
+    await changeSettings(engine, first.crawl, { maxDepth: null });
+    expect(await addSeeds(engine, first.crawl, parseSeeds('local', [site.seed, `${site.origin}/new`]))).toBe(1);
     await first.finish();
     expect(site.paths().sort()).toEqual(['/', '/a', '/c', '/deep', '/new', '/old']);
   });
@@ -75,7 +73,7 @@ describeEngine('control', 'both', (engine) => {
   test('goes on to the whole web once a budget is lifted', async () => {
     const web = await serveWeb({ hosts: 2, pages: 20 });
     const crawl = await engine.crawl(web.seeds, { maxPagesPerHost: 3 });
-    await changeSettings(engine.database, crawl.crawl, { maxPagesPerHost: null });
+    await changeSettings(engine, crawl.crawl, { maxPagesPerHost: null });
     expect(titlesAndDepths(await (await crawl.finish()).rows())).toEqual(web.expected([0, 20]));
   });
 
@@ -87,9 +85,9 @@ describeEngine('control', 'both', (engine) => {
     });
     const down = await serveSite({ '/robots.txt': inTurn(reply(500), reply(404)), '/': page('up') });
     const crawl = await engine.crawl([site.seed, down.seed], { retries: 0 });
-    expect(await retryUrls(engine.database, crawl.crawl, { host: site.host, code: 'http_500' })).toBe(1);
+    expect(await retryUrls(engine, crawl.crawl, { host: site.host, code: 'http_500' })).toBe(1);
     await crawl.finish();
-    expect(await retryUrls(engine.database, crawl.crawl, {})).toBe(2);
+    expect(await retryUrls(engine, crawl.crawl, {})).toBe(2);
     expect(await (await crawl.finish()).outcomes(site.origin)).toMatchObject({
       '/500': 'mended',
       '/404': 'http_404',
@@ -100,11 +98,11 @@ describeEngine('control', 'both', (engine) => {
 
   test('bans a host for all crawls, and fetches its URLs after an unban', async () => {
     const site = await serveSite({ '/': page('home') });
-    await banHost(engine.database, site.host, null);
+    await banHost(engine, site.host, null);
     const crawl = await engine.crawl(site.seed);
     expect([await crawl.outcomes(site.origin), site.requests]).toEqual([{ '/': 'banned' }, []]);
-    expect(await unbanHost(engine.database, site.host, crawl.crawl)).toMatchObject({ stillBanned: true });
-    await unbanHost(engine.database, site.host, null);
+    expect(await unbanHost(engine, site.host, crawl.crawl)).toMatchObject({ stillBanned: true });
+    await unbanHost(engine, site.host, null);
     expect(await (await crawl.finish()).outcomes(site.origin)).toEqual({ '/': 'home' });
   });
 
@@ -124,7 +122,7 @@ describeEngine('control', 'both', (engine) => {
       '/broken': inTurn(page('good'), reply(500)),
     });
     const crawl = await engine.crawl(site.seed, { retries: 0 });
-    await startRecrawl(engine.database, crawl.crawl);
+    await startRecrawl(engine, crawl.crawl);
     const rows = await (await crawl.finish()).rows();
     expect(rows.map(({ title, status, change }) => [title, status, change])).toEqual([
       ['same', 200, 'unchanged'],
@@ -143,7 +141,7 @@ describeEngine('control', 'both', (engine) => {
     const web = await serveWeb({ hosts: 1, pages: 30 });
     const crawl = await engine.start(web.seeds, { maxPages: 5, every: 1000 });
     await expect.poll(async () => (await crawl.current()).round).toBeGreaterThan(0);
-    await changeSettings(engine.database, crawl.crawl, { every: null });
+    await changeSettings(engine, crawl.crawl, { every: null });
     expect(await (await crawl.finish()).status()).toMatchObject({ counts: { done: 5 }, changes: { unchanged: 5 } });
     expect(web.distinct).toBe(5);
   });
@@ -157,11 +155,11 @@ describeEngine('control', 'both', (engine) => {
       '/a': page('plain'),
     });
     const crawl = await engine.crawl(site.seed);
-    await changeSettings(engine.database, crawl.crawl, {
+    await changeSettings(engine, crawl.crawl, {
       encoding: [`${site.host}=windows-1251`],
       extract: ['heading=h1', 'to=a@href'],
     });
-    await startReparse(engine.database, crawl.crawl);
+    await startReparse(engine, crawl.crawl);
     await expect.poll(() => isParsing(engine.database, crawl.crawl.id)).toBe(false);
     expect((await (await crawl.finish()).rows())[0]).toMatchObject({
       title: 'cafй',
@@ -176,9 +174,9 @@ describeEngine('control', 'both', (engine) => {
     const web = await serveWeb({ hosts: 1, pages: 100 });
     const crawl = await engine.crawl(web.seeds, { maxStorage: 3000 });
     expect(await crawl.status()).toMatchObject({ state: 'paused', reason: 'maxStorage' });
-    await expect(resumeCrawl(engine.database, crawl.crawl)).rejects.toThrow(/--max-storage/);
-    await changeSettings(engine.database, crawl.crawl, { maxStorage: null, keepBytes: 0 });
-    await resumeCrawl(engine.database, crawl.crawl);
+    await expect(resumeCrawl(engine, crawl.crawl)).rejects.toThrow(/--max-storage/);
+    await changeSettings(engine, crawl.crawl, { maxStorage: null, keepBytes: 0 });
+    await resumeCrawl(engine, crawl.crawl);
     await crawl.finish();
     await expect.poll(() => storedKeys(crawl.crawl.id)).toEqual([]);
     expect(await crawl.status()).toMatchObject({ storedBytes: 0, counts: { done: 100 } });
@@ -187,7 +185,7 @@ describeEngine('control', 'both', (engine) => {
   test('deletes rows and bytes, and sweeps only segments that nothing names', async () => {
     const site = await serveSite({ '/': page('doomed', '/a', 'http://elsewhere.test/') });
     const [{ crawl }, kept] = [await engine.crawl(site.seed), await engine.crawl(site.seed)];
-    await deleteCrawl(engine.database, crawl, (segments) => deleteSegments(engine.archives, segments));
+    await removeCrawl(engine, crawl);
     const tables = await engine.database.query<{ name: string }>(
       `SELECT table_name AS name FROM information_schema.columns WHERE column_name = 'crawl_id'`,
     );

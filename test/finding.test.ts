@@ -1,5 +1,5 @@
 import { gzipSync } from 'node:zlib';
-import { unbanHost } from '@crawlfleet/store';
+import { unbanHost } from '@crawlfleet/client';
 import { expect, test } from 'vitest';
 import { describeEngine } from './support/engine.ts';
 import { markup, page, serveSite, text } from './support/site.ts';
@@ -69,7 +69,7 @@ describeEngine('finding pages', 'any', (engine) => {
     expect(await crawl.why((await crawl.rows()).find(({ state }) => state === 'blocked')!.url)).toMatchObject({
       code: 'trap',
     });
-    await unbanHost(engine.database, site.host, crawl.crawl);
+    await unbanHost(engine, site.host, crawl.crawl);
     expect(await (await crawl.finish()).status()).toMatchObject({ traps: [], counts: { done: 601, blocked: 0 } });
   });
 });

@@ -1,6 +1,7 @@
 import { exportRows, exportStream, parseExportOptions, type ExportInput, type Source } from '@crawlfleet/export';
 import { UnavailableError } from '@crawlfleet/model';
-import { deleteCrawl, retryUrls, startRecrawl, startReparse, type Crawl } from '@crawlfleet/store';
+import { retryUrls, startRecrawl, startReparse } from '@crawlfleet/client';
+import { deleteCrawl, type Crawl } from '@crawlfleet/store';
 import Papa from 'papaparse';
 import { expect, test } from 'vitest';
 import { describeEngine } from './support/engine.ts';
@@ -61,10 +62,10 @@ describeEngine('following a crawl', 'both', (engine) => {
       '/b': inTurn(reply(404), page('b')),
     });
     const first = await read(crawl);
-    await retryUrls(engine.database, crawl, {});
+    await retryUrls(engine, crawl, {});
     const retried = await read(crawl, { since: first.at(-1)!.cursor });
     expect(titles(retried)).toEqual(['b']);
-    await startRecrawl(engine.database, crawl);
+    await startRecrawl(engine, crawl);
     const since = retried.at(-1)!.cursor;
     expect(titles(await read(crawl, { since }))).toEqual(['a, changed', 'b', 'home']);
     expect(titles(await read(crawl, { since, change: 'changed' }))).toEqual(['a, changed']);
@@ -74,7 +75,7 @@ describeEngine('following a crawl', 'both', (engine) => {
     const { crawl } = await crawled(small);
     const since = (await read(crawl)).at(-1)!.cursor;
     await engine.database.query(`UPDATE pages SET title = 'misread' WHERE crawl_id = $1 AND title = 'a'`, [crawl.id]);
-    await startReparse(engine.database, crawl);
+    await startReparse(engine, crawl);
     expect(titles(await read(crawl, { since }))).toEqual(['a']);
   });
 

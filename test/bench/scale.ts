@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { silentLog } from '@crawlfleet/model';
-import { crawlReport, createCrawl, indexPages, openDatabase, requireCrawl, searchPages } from '@crawlfleet/store';
+import { crawlReport } from '@crawlfleet/client';
+import { createCrawl, indexPages, openDatabase, requireCrawl, searchPages } from '@crawlfleet/store';
 import { dice, type GeneratedWeb } from '../support/generated-web.mjs';
 import { crawlfleet, percentile, type Bench, type Scenario } from './harness.ts';
 
@@ -108,7 +109,7 @@ export const SCALE: Record<string, Scenario> = {
         web.size;
       const timeStatus = async () => {
         figures[`status ms at ${web.size}`] = percentile(
-          await timesOf(9, async () => crawlReport(database, await requireCrawl(database, 'c'))),
+          await timesOf(9, async () => crawlReport({ database } as never, await requireCrawl(database, 'c'))),
           0.5,
         );
       };

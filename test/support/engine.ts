@@ -1,21 +1,12 @@
 // The three roles within the test's process.
 import { openArchives } from '@crawlfleet/archive';
+import { addSeeds, crawlReport, whyUrl, type Context } from '@crawlfleet/client';
 import { startFetcher } from '@crawlfleet/fetcher';
 import { noMeter, silentLog, type Settings } from '@crawlfleet/model';
 import { startParser } from '@crawlfleet/parser';
 import { localQueues } from '@crawlfleet/queue';
 import { startScheduler } from '@crawlfleet/scheduler';
-import {
-  addSeeds,
-  crawlById,
-  crawlReport,
-  createCrawl,
-  openDatabase,
-  streamRows,
-  whyUrl,
-  type Crawl,
-  type Database,
-} from '@crawlfleet/store';
+import { crawlById, createCrawl, openDatabase, streamRows, type Crawl } from '@crawlfleet/store';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -38,14 +29,17 @@ export async function startEngine(
   const queues = { ...localQueues(silentLog), boardAdapters: async () => null };
   const errors: unknown[] = [];
   const log = { ...silentLog, error: (fields: object) => errors.push(fields) };
-  const services = { database, archives, queues, log, meter: noMeter };
+  const services = { database, archives, queues, log, meter: noMeter, access: 'local' as const };
   const roles = [await startFetcher(services), await startParser(services, parser), await startScheduler(services)];
   const ended = Promise.all(roles.map((role) => role.ended));
 
   async function start(seeds: string | string[], settings: Partial<Settings> = {}, trusted = true) {
     const crawl = (await createCrawl(database, `crawl-${++crawls}`, { delay: 0, allowPrivate: true, ...settings }))!;
-    await addSeeds(database, crawl, [seeds].flat(), { trusted });
-    return handleOf(database, crawl, ended, errors);
+    await addSeeds({ ...services, access: trusted ? 'local' : 'public' }, crawl, {
+      name: crawl.name,
+      urls: [seeds].flat(),
+    });
+    return handleOf(services, crawl, ended, errors);
   }
 
   return {
@@ -62,13 +56,14 @@ export async function startEngine(
   };
 }
 
-function handleOf(database: Database, crawl: Crawl, rolesEnded: Promise<unknown>, errors: unknown[]) {
+function handleOf(context: Context, crawl: Crawl, rolesEnded: Promise<unknown>, errors: unknown[]) {
+  const { database } = context;
   const current = async () => (await crawlById(database, crawl.id))!;
   const handle = {
     crawl,
     current,
-    status: async () => crawlReport(database, await current()),
-    why: async (url: string) => whyUrl(database, await current(), url),
+    status: async () => crawlReport(context, await current()),
+    why: async (url: string) => whyUrl(context, await current(), url),
     async rows() {
       const rows = [];
       for await (const chunk of streamRows(database, crawl.id, {})) rows.push(...chunk.map(({ row }) => row));

@@ -43,6 +43,7 @@ export async function whileRunning<Result>(
     if (failures.length > 0) throw failures[0];
     return result;
   } finally {
+    stop.removeEventListener('abort', end);
     await drain();
   }
 }

@@ -1,11 +1,10 @@
+import { limitReached, type Progress } from '@crawlfleet/model';
 import {
-  limitReached,
   type Candidate,
   type CandidateQuery,
   type Offer,
   type Plan,
   type Planner,
-  type Progress,
   type Snapshot,
 } from '@crawlfleet/store';
 

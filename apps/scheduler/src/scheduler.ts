@@ -1,23 +1,14 @@
-import type { Running } from '@crawlfleet/model';
+import { isIdle, type Progress, type Running } from '@crawlfleet/model';
 import { sleep, Wakeup, WorkerRuntime, type Services } from '@crawlfleet/runtime';
-import {
-  endOrUnpark,
-  fixDepths,
-  isIdle,
-  listPendingWork,
-  makeOffers,
-  runBulkTaskChunk,
-  type Planner,
-  type Progress,
-} from '@crawlfleet/store';
+import { endOrUnpark, fixDepths, listPendingWork, makeOffers, runBulkTaskChunk, type Planner } from '@crawlfleet/store';
 import { jobsOf, planner } from './planner.ts';
 import { Maintenance } from './maintenance.ts';
 
 export interface SchedulerOptions {
   /** Schedules only this crawl. */
   crawlId?: number;
-  /** False turns offers off, so that a reparse sends no request. */
-  offers?: boolean;
+  /** Asked before each round. While it gives false, no new batch starts. */
+  mayOffer?: () => Promise<boolean>;
   /** Called when a crawl has ended, or paused at a limit. */
   onEnd?: () => void;
 }
@@ -92,7 +83,7 @@ class Scheduler {
 
   async #offer(): Promise<void> {
     const { database, queues, log } = this.#services;
-    const mayOffer = this.#options.offers !== false && !this.#isQueueFull;
+    const mayOffer = !this.#isQueueFull && ((await this.#options.mayOffer?.()) ?? true);
     const { snapshot, leaseIds } = await makeOffers(database, this.#crawlId, mayOffer ? planner : NO_OFFERS);
     this.#running = snapshot.crawls;
     if (leaseIds.length > 0) await queues.send('fetch', jobsOf(leaseIds, snapshot));

@@ -1,5 +1,5 @@
-import type { OpenQueues } from '@crawlfleet/queue';
-import type { Metrics, Services } from '@crawlfleet/runtime';
+import type { Context as ClientContext } from '@crawlfleet/client';
+import type { Metrics } from '@crawlfleet/runtime';
 import type {
   FastifyBaseLogger,
   FastifyInstance,
@@ -9,14 +9,11 @@ import type {
 } from 'fastify';
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
 
-export interface Context extends Services {
-  queues: OpenQueues;
+export interface Context extends ClientContext {
   metrics: Metrics;
   /** The address that the server listens on. */
   host: string;
   token: string | undefined;
-  /** Crawls that are started here may reach private addresses. */
-  allowPrivate: boolean;
 }
 
 export type App = FastifyInstance<

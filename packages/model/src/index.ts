@@ -1,5 +1,4 @@
 export { admissionRules, type LeftOut } from './admission.ts';
-export { findBottleneck, type Bottleneck } from './bottleneck.ts';
 export { builtFile, VERSION } from './build.ts';
 export { headerValues, type Capture, type Header, type Span } from './capture.ts';
 export type { Config } from './config.ts';
@@ -42,6 +41,7 @@ export {
   type PageVersion,
 } from './page-rules.ts';
 export { parseHost } from './parse-host.ts';
+export { isIdle, limitReached, type Progress, type StopReason } from './progress.ts';
 export { retryWhileUnavailable, sleep } from './retry.ts';
 export {
   ADDED_COLUMNS,

@@ -1,5 +1,5 @@
 import { CRAWL_STATES, ROLES, URL_STATES, type Meter } from '@crawlfleet/model';
-import { fleetStatus, fleetTotals } from '@crawlfleet/store';
+import { fleetDepths, fleetTotals, listWorkers } from '@crawlfleet/store';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { Services } from './services.ts';
 
@@ -64,7 +64,7 @@ export class Metrics implements Meter {
   /** If a server is unavailable, its gauges are left out and `dependency_up` says so. */
   async render({ database, queues }: Pick<Services, 'database' | 'queues'>): Promise<string> {
     const [store, depths] = await Promise.all([
-      Promise.all([fleetStatus(database), fleetTotals(database)]).catch(() => null),
+      Promise.all([fleetDepths(database), fleetTotals(database), listWorkers(database)]).catch(() => null),
       Promise.all([queues.depth('fetch'), queues.depth('parse')]).catch(() => null),
     ]);
     this.#fleet.resetMetrics();
@@ -73,13 +73,13 @@ export class Metrics implements Meter {
     if (depths)
       for (const [index, queue] of ['fetch', 'parse'].entries()) this.#jobs.set({ queue }, depths[index] ?? 0);
     if (store) {
-      const [fleet, totals] = store;
+      const [fleet, totals, workers] = store;
       this.#backlog.set(fleet.backlog);
       this.#stored.set(totals.storedBytes);
       const hosts = { leased: fleet.hostsLeased, ready: fleet.hostsReady, waiting: fleet.hostsWaiting };
       for (const [state, count] of Object.entries(hosts)) this.#hosts.set({ state }, count);
       for (const role of ROLES)
-        this.#workers.set({ role }, fleet.workers.filter((each) => each.alive && each.role === role).length);
+        this.#workers.set({ role }, workers.filter((each) => each.alive && each.role === role).length);
       for (const state of CRAWL_STATES) this.#crawls.set({ state }, totals.crawls[state] ?? 0);
       for (const state of URL_STATES) this.#urls.set({ state }, totals.urls[state] ?? 0);
     } else for (const gauge of [this.#backlog, this.#stored]) gauge.remove();

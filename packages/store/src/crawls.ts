@@ -1,8 +1,5 @@
-import { CrawlfleetError, DEFAULT_SETTINGS, type CrawlState, type Settings } from '@crawlfleet/model';
+import { CrawlfleetError, DEFAULT_SETTINGS, type CrawlState, type Settings, type StopReason } from '@crawlfleet/model';
 import type { Sql } from './database/database.ts';
-
-/** The setting whose limit paused or ended a crawl. */
-export type StopReason = 'maxPages' | 'maxPagesPerHost' | 'maxPagesPerDomain' | 'maxTime' | 'maxStorage';
 
 export interface Crawl {
   id: number;

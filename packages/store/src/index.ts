@@ -10,32 +10,41 @@ export {
   type BacklogEntry,
 } from './backlog/entries.ts';
 export { deleteBlobs, getBlob, listBlobs, putBlob } from './blobs.ts';
-export { listPendingWork, runBulkTaskChunk } from './bulk-tasks/bulk-tasks.ts';
-export { banHost, unbanHost } from './control/bans.ts';
+export { addBulkTask, finishBulkTasks, listPendingWork, reopen, runBulkTaskChunk } from './bulk-tasks/bulk-tasks.ts';
+export { crawlsAtHost, insertBan, liftBansAndTraps, type Lifted } from './control/bans.ts';
+export { resetCircuitBreakers } from './control/circuit-breakers.ts';
 export { deleteCrawl, halfDeletedCrawls, purgeCrawl } from './control/delete.ts';
-export { cancelCrawl, createCrawl, pauseCrawl, refuseIfCancelled, resumeCrawl } from './control/lifecycle.ts';
-export { startDueRecrawls, startRecrawl } from './control/recrawl.ts';
-export { isParsing, startReparse } from './control/reparse.ts';
-export { retryUrls } from './control/retry.ts';
-export { addSeeds } from './control/seeds.ts';
-export { changeSettings } from './control/settings.ts';
+export { createCrawl, setCrawlState } from './control/lifecycle.ts';
+export { beginRound, startDueRecrawls } from './control/recrawl.ts';
+export { beginReparse, isParsing } from './control/reparse.ts';
+export { insertSeeds } from './control/seeds.ts';
+export { releaseHeldQueues, saveSettings } from './control/settings.ts';
+export { readCounters } from './counters.ts';
 export { crawlById, deletedError, installationId, listCrawls, requireCrawl, type Crawl } from './crawls.ts';
 export type { Database, Sql } from './database/database.ts';
 export { openDatabase } from './database/open.ts';
 export { checkSchema } from './database/schema.ts';
+export { LANE } from './lanes.ts';
 export { claimLeases, renewLease, type Batch, type BatchUrl } from './leases/claim.ts';
 export { reapLeases } from './leases/reap.ts';
-export { releaseLeases, type Delivery, type Release, type Retry } from './leases/release.ts';
 export { isCrawlOver, numberPages, readPositions, startPositions, streamRowsByPosition } from './positions.ts';
-export { failuresOf, historyOf, hostsOf, mostLeftOutHosts, someSeeds, type HostStatus } from './reports/details.ts';
-export { fleetStatus, MAX_HOSTS_COUNTED, type FleetStatus } from './reports/fleet.ts';
-export { crawlReport, type CrawlReport } from './reports/report.ts';
+export { releaseLeases, type Delivery, type Release, type Retry } from './leases/release.ts';
+export {
+  failuresOf,
+  historyOf,
+  hostsOf,
+  mostLeftOutHosts,
+  someSeeds,
+  type HostStatus,
+  type Sample,
+} from './reports/details.ts';
+export { fleetDepths, MAX_HOSTS_COUNTED, type FleetDepths } from './reports/fleet.ts';
 export { crawlStatus, obstaclesOf, type CrawlStatus, type Obstacles } from './reports/status.ts';
 export { fleetTotals } from './reports/totals.ts';
-export { URL_STATUSES, whyUrl, type Why } from './reports/why.ts';
+export { urlHistory, type FrontierEntry } from './reports/url-history.ts';
 export { linksById, rowByUrl, streamRows, type RowFilter, type StoredRow } from './rows.ts';
 export { thinSamples, tickClocks } from './schedule/clocks.ts';
-export { endOrUnpark, isIdle } from './schedule/end.ts';
+export { endOrUnpark } from './schedule/end.ts';
 export {
   makeOffers,
   type Candidate,
@@ -44,11 +53,12 @@ export {
   type Plan,
   type Planner,
 } from './schedule/offers.ts';
-export { limitReached, type Progress, type Snapshot } from './schedule/snapshot.ts';
+export type { Snapshot } from './schedule/snapshot.ts';
 export { indexPages } from './search/index-pages.ts';
 export { searchPages, type SearchResults } from './search/search-pages.ts';
 export { crawlsWithOldSegments, dropOldSegments, unknownKeys, type SegmentKey } from './segments.ts';
 export { SettingsCache } from './settings-cache.ts';
+export { withCrawlTransaction, type CrawlTransaction } from './transaction/crawl-transaction.ts';
 export { fixDepths } from './transaction/depth-fixes.ts';
 export type { Result } from './transaction/record-pages.ts';
 export { SeenCache } from './transaction/seen-cache.ts';

@@ -1,7 +1,7 @@
 export { isAllowedAddress, isCidr, isInRange, isPrivateAddress } from './address.ts';
 export { AutomaticName } from './automatic-name.ts';
 export { domainOf, siteOf } from './domain.ts';
-export { readableHost, readableUrl, urlParts } from './readable-url.ts';
+export { readableHost, readableUrl, urlParts, type UrlParts } from './readable-url.ts';
 export { parseRobots, type Robots } from './robots.ts';
 export { foldersOf, rootOf } from './scope.ts';
 export { looksRandom, urlPattern } from './url-pattern.ts';

@@ -1,5 +1,6 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { parseSeeds } from '@crawlfleet/client';
 import { importModule } from '@crawlfleet/content';
 import {
   codeOf,
@@ -12,7 +13,6 @@ import {
 } from '@crawlfleet/model';
 import { getEncoding } from 'encoding-sniffer/sniffer';
 import { namesFile, settingsOf, type SettingFlags } from './options.ts';
-import { typedSeed } from './seeds.ts';
 
 const KEYS: (keyof Config)[] = ['name', 'seeds', ...SETTING_NAMES];
 
@@ -63,7 +63,7 @@ async function checked(config: Record<string, unknown>, folder: string): Promise
   if (!seeds.every((seed) => typeof seed === 'string')) {
     throw new UsageError('bad_config', 'Give a URL or a list of URLs.', 'seeds');
   }
-  for (const seed of seeds) typedSeed(seed);
+  parseSeeds('local', seeds);
   const settings: SettingFlags = {};
   for (const name of SETTING_NAMES) {
     const value = config[name];

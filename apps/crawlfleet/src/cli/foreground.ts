@@ -1,53 +1,49 @@
-import { formatDuration, ROLES } from '@crawlfleet/model';
-import { Wakeup, type Services } from '@crawlfleet/runtime';
-import { crawlById, crawlStatus, deletedError, obstaclesOf, type Crawl, type CrawlStatus } from '@crawlfleet/store';
-import { commandFor, type ConnectionOptions } from './connection.ts';
-import { followCrawl, hasEnded } from './progress.ts';
-import { whileRunning } from '../roles.ts';
+import {
+  crawlReport,
+  explainResult,
+  hasEnded,
+  isOver,
+  type Context,
+  type Crawl,
+  type CrawlStatus,
+} from '@crawlfleet/client';
+import { formatDuration } from '@crawlfleet/model';
+import { runCrawl } from '../run.ts';
+import { commandFor, type GlobalFlags } from './connection.ts';
+import { withProgress } from './progress.ts';
 import { stopSignal } from './signals.ts';
-import { explanationLines, factLines, stateOf } from './summary.ts';
+import { factLines, stateOf } from './summary.ts';
 import { say, warn } from './terminal.ts';
 
-const isOver = (crawl: Crawl): boolean => hasEnded(crawl) || crawl.reason === 'maxStorage';
+export type RunFlags = GlobalFlags & { detach?: boolean };
 
-export async function reloaded({ database }: Services, crawl: Crawl): Promise<Crawl> {
-  const now = await crawlById(database, crawl.id);
-  if (now) return now;
-  throw deletedError(crawl);
+/** What a command that runs its crawl here, unless it is detached, must connect to. */
+export function rolesOf({ detach }: RunFlags): { roles: 'none' | 'all' } {
+  return { roles: detach ? 'none' : 'all' };
 }
 
-export function sayDetached(connection: ConnectionOptions, { name }: Crawl): void {
+export async function runUnlessDetached(flags: RunFlags, context: Context, crawl: Crawl): Promise<void> {
+  if (!flags.detach) return runInForeground(flags, context, crawl);
   say(
-    `Submitted ${name}. It runs where a fleet or \`serve\` does; to follow it:`,
-    `  ${commandFor(connection, 'status', name, '--watch')}`,
+    `Submitted ${crawl.name}. It runs where a fleet or \`serve\` does; to follow it:`,
+    `  ${commandFor(flags, 'status', crawl.name, '--watch')}`,
   );
 }
 
-/** Runs the three roles until the crawl is over or the user stops it, and sums up. */
-export async function runInForeground(
-  connection: ConnectionOptions,
-  services: Services,
-  started: Crawl,
-): Promise<void> {
+/** Runs the crawl until it is over or the user stops it, and sums up. */
+async function runInForeground(flags: GlobalFlags, context: Context, started: Crawl): Promise<void> {
   const start = performance.now();
   const stop = stopSignal();
-  const wakeup = new Wakeup();
-  const { concurrency, keepBytes } = (await reloaded(services, started)).settings;
-  const options = { crawlId: started.id, concurrency: concurrency ?? undefined, onEnd: wakeup.notify };
-  services.log.info({ crawl: started.name }, `Crawling as ${started.name}.`);
-  await whileRunning(ROLES, services, options, stop, (over) => followCrawl(services, started, isOver, over, wakeup));
-  if (keepBytes !== null) await (await import('@crawlfleet/scheduler')).dropExpiredBytes(services, started.id);
-
-  const crawl = await reloaded(services, started);
-  const { database } = services;
-  const status = { ...(await crawlStatus(database, crawl)), ...(await obstaclesOf(database, crawl.id)) };
+  context.log.info({ crawl: started.name }, `Crawling as ${started.name}.`);
+  const crawl = await withProgress(context, (hooks) => runCrawl(context, started, { ...hooks, signal: stop }));
+  const status = await crawlReport(context, crawl);
   const took = formatDuration(performance.now() - start);
-  const details = [...factLines(status), ...(hasEnded(crawl) ? await explanationLines(database, crawl, status) : [])];
+  const details = [...factLines(status), ...(hasEnded(crawl) ? await explainResult(context, crawl, status) : [])];
   say(
     `${crawl.name} ${crawl.state === 'running' ? 'stopped' : stateOf(crawl)} after ${took}.`,
     ...details.map((line) => `  ${line}`),
     'Next:',
-    ...nextCommands(status).map((words) => `  ${commandFor(connection, ...words)}`),
+    ...nextCommands(status).map((words) => `  ${commandFor(flags, ...words)}`),
   );
   if (!isOver(crawl)) process.exitCode = stop.aborted ? Number(stop.reason) : 1;
   else if (crawl.state === 'paused') process.exitCode = 1;

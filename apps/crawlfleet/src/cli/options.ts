@@ -1,4 +1,5 @@
 import fs from 'node:fs/promises';
+import { checkSettings, DEFAULT_DATA_DIR } from '@crawlfleet/client';
 import {
   isNone,
   messageOf,
@@ -9,10 +10,8 @@ import {
   type SettingName,
   type Settings,
 } from '@crawlfleet/model';
-import { checkExtract } from '@crawlfleet/content';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { LOG_LEVELS } from './logs.ts';
-import { DEFAULT_DATA_DIR } from './connection.ts';
 
 export type SettingFlags = Partial<Record<SettingName, unknown>>;
 
@@ -55,6 +54,6 @@ export async function settingsOf(flags: SettingFlags): Promise<Partial<Settings>
     }
   }
   const settings = parseSettings(input);
-  await checkExtract(settings.extract ?? []);
+  await checkSettings('local', settings);
   return settings;
 }

@@ -1,6 +1,8 @@
+import { DEFAULT_SEARCH_LIMIT } from '@crawlfleet/client';
 import { DEFAULT_CONCURRENCY, settingsAffecting, VERSION } from '@crawlfleet/model';
 import { withoutPassword } from '@crawlfleet/url';
 import { Command, Option } from 'commander';
+import { DEFAULT_HOST, DEFAULT_PORT } from '../serve-options.ts';
 import { addConnectionOptions, wholeNumber, withVariable } from './options.ts';
 import { addSettingOptions } from './setting-options.ts';
 import { warn } from './terminal.ts';
@@ -8,7 +10,6 @@ import { warn } from './terminal.ts';
 // Each command loads only what it needs.
 const crawling = () => import('./commands/crawl.ts');
 const control = () => import('./commands/control.ts');
-const again = () => import('./commands/again.ts');
 const lookUp = () => import('./commands/look-up.ts');
 const serving = () => import('./commands/serve.ts');
 
@@ -56,7 +57,7 @@ function addCrawling(program: Command): void {
     .option('--host <host>', 'Only on this host')
     .option('--code <code>', 'Only with this error code')
     .option(...DETACH);
-  retry.action(async (name: string) => (await again()).retry(name, retry.optsWithGlobals()));
+  retry.action(async (name: string) => (await import('./commands/retry.ts')).retry(name, retry.optsWithGlobals()));
 
   const recrawl = define(
     program,
@@ -65,7 +66,9 @@ function addCrawling(program: Command): void {
     'recrawl news',
     'recrawl news --every 1d --detach',
   ).option(...DETACH);
-  addSettingOptions(recrawl).action(async (name: string) => (await again()).recrawl(name, recrawl.optsWithGlobals()));
+  addSettingOptions(recrawl).action(async (name: string) =>
+    (await import('./commands/recrawl.ts')).recrawl(name, recrawl.optsWithGlobals()),
+  );
 
   const reparse = define(
     program,
@@ -74,7 +77,7 @@ function addCrawling(program: Command): void {
     'reparse news --extract heading=h1',
   ).option(...DETACH);
   addSettingOptions(reparse, settingsAffecting('reading')).action(async (name: string) =>
-    (await again()).reparse(name, reparse.optsWithGlobals()),
+    (await import('./commands/reparse.ts')).reparse(name, reparse.optsWithGlobals()),
   );
 }
 
@@ -99,7 +102,7 @@ function addResults(program: Command): void {
   )
     .option('--crawl <name>', 'Only in this crawl')
     .option('--host <host>', 'Only on this host')
-    .option('--limit <number>', 'The maximum number of results', wholeNumber(1, 100_000), 20)
+    .option('--limit <number>', 'The maximum number of results', wholeNumber(1, 100_000), DEFAULT_SEARCH_LIMIT)
     .option('--json', 'Print JSON Lines');
   search.action(async (words: string[]) => (await lookUp()).search(words, search.optsWithGlobals()));
 
@@ -149,7 +152,7 @@ function addControl(program: Command): void {
     ['cancel', 'cancelled', 'End a crawl, and keep its results'],
   ] as const) {
     define(program, `${verb} <name>`, description, `${verb} news`).action(async (name: string) =>
-      (await control()).move(name, to, program.opts()),
+      (await control()).changeState(verb, name, to, program.opts()),
     );
   }
   const remove = define(program, 'delete <name>', "Remove a crawl's rows and stored bytes", 'delete news --yes');
@@ -190,7 +193,7 @@ function addServing(program: Command): void {
   const maxJobs = (): Option =>
     withVariable('--max-jobs <number>', 'Drain and exit after so many jobs').argParser(wholeNumber(1, 2e9));
   const webPort = (): Option =>
-    withVariable('--port <number>', 'The port to listen on; 0 picks a free one').argParser(port).default(7700);
+    withVariable('--port <number>', 'The port to listen on; 0 picks a free one').argParser(port).default(DEFAULT_PORT);
 
   program.commandsGroup('Serve:');
   const serve = define(
@@ -202,7 +205,7 @@ function addServing(program: Command): void {
   )
     .addOption(
       withVariable('--host <address>', 'The address to listen on; one beyond loopback needs --token').default(
-        '127.0.0.1',
+        DEFAULT_HOST,
       ),
     )
     .addOption(webPort())
@@ -233,7 +236,7 @@ function addServing(program: Command): void {
       `${role} --database-url postgres://db/crawl --redis-url redis://queue --metrics-port 9464`,
     )
       .addOption(withVariable('--metrics-port <number>', 'Serve /healthz and /metrics on this port').argParser(port))
-      .addOption(withVariable('--metrics-host <address>', 'The address for them').default('127.0.0.1'));
+      .addOption(withVariable('--metrics-host <address>', 'The address for them').default(DEFAULT_HOST));
     for (const option of options) command.addOption(option);
     command.action(async () => (await import('./commands/worker.ts')).worker(role, command.optsWithGlobals()));
   }

@@ -1,9 +1,7 @@
-import { formatCount, formatDuration, UnavailableError } from '@crawlfleet/model';
-import { Wakeup, type Services } from '@crawlfleet/runtime';
-import { crawlById, crawlStatus, deletedError, type Crawl, type CrawlStatus } from '@crawlfleet/store';
+import { crawlProgress, type Context, type CrawlStatus, type Waiting } from '@crawlfleet/client';
+import { formatCount, formatDuration } from '@crawlfleet/model';
 import { showStatusLine } from './terminal.ts';
 
-const LOOK_EVERY_MS = 250;
 const LOG_EVERY_MS = 5000;
 
 export function progressLine({ state, round, counts, pending, rate, secondsLeft }: CrawlStatus): string {
@@ -18,40 +16,20 @@ export function progressLine({ state, round, counts, pending, rate, secondsLeft 
   return parts.filter(Boolean).join(', ');
 }
 
-/** Shows a crawl's progress until it is over, or until `stop`. It outlasts a database that is away. */
-export async function followCrawl(
-  { database, log }: Services,
-  followed: Crawl,
-  isOver: (crawl: Crawl) => boolean,
-  stop?: AbortSignal,
-  wakeup = new Wakeup(),
-): Promise<void> {
+/** Shows a crawl's progress while `wait` runs: in a terminal's last line, or else in the log. */
+export async function withProgress<Result>(
+  context: Context,
+  wait: (hooks: Pick<Waiting, 'onPoll' | 'onOutage'>) => Promise<Result>,
+  lineOf = progressLine,
+): Promise<Result> {
   let logAt = performance.now() + LOG_EVERY_MS;
-  async function look(): Promise<boolean> {
-    const crawl = await crawlById(database, followed.id);
-    if (!crawl) throw deletedError(followed);
-    if (isOver(crawl)) return true;
-    if (process.stderr.isTTY) showStatusLine(progressLine(await crawlStatus(database, crawl)));
+  const onPoll: Waiting['onPoll'] = async (crawl) => {
+    if (process.stderr.isTTY) showStatusLine(lineOf(await crawlProgress(context, crawl)));
     else if (performance.now() >= logAt) {
       logAt = performance.now() + LOG_EVERY_MS;
-      const { name, state, counts, rate, secondsLeft } = await crawlStatus(database, crawl);
-      log.info({ crawl: name, state, counts, rate, secondsLeft }, 'Progress');
+      const { name, state, counts, rate, secondsLeft } = await crawlProgress(context, crawl);
+      context.log.info({ crawl: name, state, counts, rate, secondsLeft }, 'Progress');
     }
-    return false;
-  }
-  const outlast = (error: unknown): boolean => {
-    if (!(error instanceof UnavailableError)) throw error;
-    showStatusLine(error.message);
-    return false;
   };
-  stop?.addEventListener('abort', wakeup.notify);
-  try {
-    while (!stop?.aborted && !(await look().catch(outlast))) await wakeup.wait(LOOK_EVERY_MS);
-  } finally {
-    showStatusLine('');
-  }
-}
-
-export function hasEnded({ state }: Crawl): boolean {
-  return state === 'finished' || state === 'cancelled';
+  return wait({ onPoll, onOutage: showStatusLine }).finally(() => showStatusLine(''));
 }

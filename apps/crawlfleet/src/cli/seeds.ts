@@ -3,28 +3,13 @@ import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
 import readline from 'node:readline';
-import { counted, UsageError } from '@crawlfleet/model';
-import { AutomaticName, parseSeed, withoutPassword } from '@crawlfleet/url';
+import { parseSeeds, type Seeds } from '@crawlfleet/client';
+import { counted } from '@crawlfleet/model';
+import { AutomaticName } from '@crawlfleet/url';
 import { warn } from './terminal.ts';
 
 const MAX_LINES_REPORTED = 100;
 const CHUNK = 5000;
-
-export interface Seeds {
-  /** Undefined when no seed was given. */
-  name: string | undefined;
-  urls: Iterable<string> | AsyncIterable<string>;
-}
-
-export function typedSeed(typed: string): string {
-  const url = parseSeed(typed);
-  if (typeof url === 'string') return url;
-  throw new UsageError(
-    url.code,
-    `The seed ${JSON.stringify(withoutPassword(typed).slice(0, 200))} is not usable. ${url.message}`,
-    'seeds',
-  );
-}
 
 /** A file is read to its end, into a temporary one, before anything is stored: its seeds may have to name the crawl. */
 export async function withSeeds<Result>(
@@ -32,11 +17,10 @@ export async function withSeeds<Result>(
   file: string | undefined,
   work: (seeds: Seeds) => Promise<Result>,
 ): Promise<Result> {
-  const urls = typed.map(typedSeed);
+  const { urls, name: typedName } = parseSeeds('local', typed);
+  if (file === undefined) return work({ name: typedName, urls });
   const name = new AutomaticName();
   for (const url of urls) name.add(url);
-  if (file === undefined) return work({ name: urls.length > 0 ? name.toString() : undefined, urls });
-
   const folder = await fs.mkdtemp(path.join(os.tmpdir(), 'crawlfleet-seeds-'));
   const spool = path.join(folder, 'seeds');
   async function* spooled(): AsyncIterable<string> {

@@ -1,18 +1,7 @@
+import type { CrawlReport, CrawlStatus } from '@crawlfleet/client';
 import { CHANGES, counted, flagOf, formatCount, formatSize, URL_STATES } from '@crawlfleet/model';
-import {
-  mostLeftOutHosts,
-  someSeeds,
-  whyUrl,
-  type Crawl,
-  type CrawlStatus,
-  type Obstacles,
-  type Sql,
-} from '@crawlfleet/store';
-import { readableUrl, rootOf } from '@crawlfleet/url';
 
 const MAX_SHOWN = 5;
-/** Fewer pages than this for each seed call for an explanation. */
-const THIN = 10;
 
 const RULES: Record<string, string> = {
   out_of_scope: 'by --scope',
@@ -46,7 +35,7 @@ export function stateOf({ state, reason }: Pick<CrawlStatus, 'state' | 'reason'>
 }
 
 /** What `status` and the end of a crawl both say. */
-export function factLines(status: CrawlStatus & Obstacles): string[] {
+export function factLines(status: CrawlReport): string[] {
   const { errors, leftOut, changes, refusedLinks } = status;
   const changed = CHANGES.map((change) => `${formatCount(changes[change])} ${change}`);
   return [
@@ -59,45 +48,4 @@ export function factLines(status: CrawlStatus & Obstacles): string[] {
     ...some(status.traps, ({ pattern, host }) => `Trap: ${pattern} (\`unban ${host}\` lifts it)`),
     ...some(status.bans, (host) => `Banned: ${host}`),
   ];
-}
-
-async function fateOf(sql: Sql, crawl: Crawl, seed: string): Promise<{ line: string; widens: boolean }> {
-  let why = await whyUrl(sql, crawl, seed);
-  for (let hops = 0; why.row?.state === 'redirected' && why.row.location && hops < 25; hops++) {
-    why = await whyUrl(sql, crawl, why.row.location);
-  }
-  const { scope, fixedScope } = crawl.settings;
-  const [from, to] = [rootOf(seed), rootOf(why.url)];
-  const isOtherSite = from.site !== to.site;
-  const hasLeft = {
-    all: false,
-    domain: from.domain !== to.domain,
-    host: isOtherSite,
-    prefix: isOtherSite || !to.folder.startsWith(from.folder),
-  };
-  const widens = !fixedScope && hasLeft[scope];
-  const redirect =
-    why.url === seed ? '' : ` redirects to ${readableUrl(why.url)}${widens ? ', which widened the scope' : ''}`;
-  return { line: `Seed ${readableUrl(seed)}${redirect}: ${why.sentence}`, widens };
-}
-
-/** Says when a seed widened the scope, and why there are so few pages if there are. */
-export async function explanationLines(sql: Sql, crawl: Crawl, status: CrawlStatus): Promise<string[]> {
-  const { counts, seeds, needsJavaScript, nofollow } = status;
-  const isThin = counts.done < THIN * Math.max(seeds, 1) && (status.reason === null || counts.done === 0);
-  const fates = [];
-  for (const seed of await someSeeds(sql, crawl.id, 2 * MAX_SHOWN)) fates.push(await fateOf(sql, crawl, seed));
-  const lines = fates.filter(({ widens }) => isThin || widens).map(({ line }) => line);
-  if (!isThin) return lines;
-  if (seeds > fates.length) lines.push(`\`why\` tells of the other ${counted(seeds - fates.length, 'seed')}.`);
-  for (const { host, urls, scope } of await mostLeftOutHosts(sql, crawl.id, MAX_SHOWN)) {
-    lines.push(`The scope left out ${counted(urls, 'URL')} on ${host}; --scope ${scope} admits them.`);
-  }
-  if (needsJavaScript > 0) {
-    lines.push(
-      `${counted(needsJavaScript, 'page')} had scripts but next to no text or links: the site seems to need JavaScript, which crawlfleet does not run. Try --sitemaps.`,
-    );
-  }
-  if (nofollow > 0) lines.push(`${counted(nofollow, 'page')} said nofollow, so those links were not followed.`);
-  return lines;
 }

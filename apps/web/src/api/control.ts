@@ -1,31 +1,33 @@
-import { parseHost } from '@crawlfleet/model';
 import {
+  addSeeds,
   banHost,
   changeSettings,
   crawlReport,
-  requireCrawl,
+  getCrawl,
+  reloadCrawl,
+  removeCrawl,
   retryUrls,
+  startCrawl,
   startRecrawl,
   startReparse,
+  STATE_CHANGES,
   unbanHost,
   type Crawl,
   type CrawlReport,
-} from '@crawlfleet/store';
+} from '@crawlfleet/client';
 import * as z from 'zod';
-import { checkedSettings, MOVES, removeCrawl, seedCrawl, startCrawl } from '../actions.ts';
 import type { App, Context } from '../context.ts';
+import { seedsOf } from '../seed-list.ts';
 import { documented, named, optionalBody, seedList, shortText, status } from './schemas.ts';
 import { crawlName, readingSettingsInput, settingsInput } from './settings-schema.ts';
 
 /** The routes that change something. */
 export function addControlRoutes(app: App, context: Context): void {
-  const { database, queues } = context;
-
   /** Answers with the crawl's status, and whatever the change has to add. */
   async function change(name: string, work: (crawl: Crawl) => Promise<object | void>): Promise<CrawlReport> {
-    const result = await work(await requireCrawl(database, name));
-    queues.wake();
-    return { ...(await crawlReport(database, await requireCrawl(database, name))), ...result };
+    const crawl = await getCrawl(context, name);
+    const result = await work(crawl);
+    return { ...(await crawlReport(context, await reloadCrawl(context, crawl))), ...result };
   }
 
   const newCrawl = settingsInput.extend({ name: crawlName.optional(), seeds: seedList });
@@ -34,11 +36,11 @@ export function addControlRoutes(app: App, context: Context): void {
     { schema: { ...documented('Start a crawl', status, 201), body: newCrawl } },
     async (request, reply) => {
       const { name, seeds, ...settings } = request.body;
-      const crawl = await startCrawl(context, name, seeds, settings);
+      const crawl = await startCrawl(context, { name, seeds: seedsOf(context, seeds), settings });
       return reply
         .code(201)
         .header('location', `/api/crawls/${encodeURIComponent(crawl.name)}`)
-        .send(await crawlReport(database, crawl));
+        .send(await crawlReport(context, crawl));
     },
   );
 
@@ -49,7 +51,7 @@ export function addControlRoutes(app: App, context: Context): void {
 
   app.patch('/api/crawls/:name', { schema: { ...about('Change settings'), body: settingsInput } }, ({ params, body }) =>
     change(params.name, async (crawl) => ({
-      changed: await changeSettings(database, crawl, await checkedSettings(context, body)),
+      changed: await changeSettings(context, crawl, body),
     })),
   );
 
@@ -57,14 +59,14 @@ export function addControlRoutes(app: App, context: Context): void {
     '/api/crawls/:name',
     { schema: { ...documented('Delete rows and bytes', z.null(), 204), params: named } },
     async ({ params }, reply) => {
-      await removeCrawl(context, await requireCrawl(database, params.name));
+      await removeCrawl(context, await getCrawl(context, params.name));
       return reply.code(204).send(null);
     },
   );
 
-  for (const [verb, move] of Object.entries(MOVES)) {
+  for (const [verb, move] of Object.entries(STATE_CHANGES)) {
     app.post(`/api/crawls/:name/${verb}`, { schema: about(`As the command ${verb}`) }, ({ params }) =>
-      change(params.name, (crawl) => move(database, crawl)),
+      change(params.name, (crawl) => move(context, crawl)),
     );
   }
 
@@ -72,35 +74,28 @@ export function addControlRoutes(app: App, context: Context): void {
     '/api/crawls/:name/seeds',
     { schema: { ...about('Add seeds'), body: z.strictObject({ seeds: seedList }) } },
     ({ params, body }) =>
-      change(params.name, async (crawl) => ({ added: await seedCrawl(context, crawl, body.seeds) })),
+      change(params.name, async (crawl) => ({ added: await addSeeds(context, crawl, seedsOf(context, body.seeds)) })),
   );
 
   const retry = optionalBody(z.strictObject({ host: shortText.optional(), code: shortText.optional() }));
   app.post(
     '/api/crawls/:name/retry',
     { schema: { ...about('Queue again what failed'), body: retry } },
-    ({ params, body }) => {
-      const only = { code: body?.code, host: body?.host === undefined ? undefined : parseHost(body.host) };
-      return change(params.name, async (crawl) => ({ retried: await retryUrls(database, crawl, only) }));
-    },
+    ({ params, body }) =>
+      change(params.name, async (crawl) => ({ retried: await retryUrls(context, crawl, body ?? {}) })),
   );
 
   app.post(
     '/api/crawls/:name/recrawl',
     { schema: { ...about('Visit known pages again'), body: optionalBody(settingsInput) } },
-    ({ params, body }) =>
-      change(params.name, async (crawl) => startRecrawl(database, crawl, await checkedSettings(context, body ?? {}))),
+    ({ params, body }) => change(params.name, async (crawl) => startRecrawl(context, crawl, body ?? {})),
   );
 
   const reading = optionalBody(readingSettingsInput);
   app.post(
     '/api/crawls/:name/reparse',
     { schema: { ...about('Parse the stored bytes again'), body: reading } },
-    ({ params, body }) =>
-      change(params.name, async (crawl) => {
-        await changeSettings(database, crawl, await checkedSettings(context, body ?? {}));
-        await startReparse(database, crawl);
-      }),
+    ({ params, body }) => change(params.name, (crawl) => startReparse(context, crawl, body ?? {})),
   );
 
   const ban = {
@@ -108,15 +103,14 @@ export function addControlRoutes(app: App, context: Context): void {
     querystring: z.object({ crawl: shortText.optional().describe('Without it, all crawls') }),
   };
   const crawlOrAll = async (name: string | undefined): Promise<Crawl | null> =>
-    name === undefined ? null : requireCrawl(database, name);
+    name === undefined ? null : getCrawl(context, name);
   app.put('/api/bans/:host', { schema: { ...documented('Ban a host'), ...ban } }, async ({ params, query }) => {
-    const host = parseHost(params.host);
-    await banHost(database, host, await crawlOrAll(query.crawl));
+    const host = await banHost(context, params.host, await crawlOrAll(query.crawl));
     return { host, crawl: query.crawl ?? null };
   });
   app.delete(
     '/api/bans/:host',
     { schema: { ...documented("Lift a host's bans and traps"), ...ban } },
-    async ({ params, query }) => unbanHost(database, parseHost(params.host), await crawlOrAll(query.crawl)),
+    async ({ params, query }) => unbanHost(context, params.host, await crawlOrAll(query.crawl)),
   );
 }

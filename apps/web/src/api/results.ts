@@ -1,24 +1,23 @@
-import { exportStream, parseExportOptions } from '@crawlfleet/export';
-import { CrawlfleetError, parseHost, UsageError } from '@crawlfleet/model';
-import { contentOf } from '@crawlfleet/reader';
 import {
+  allCrawls,
+  crawlFailures,
+  crawlHistory,
+  crawlHosts,
   crawlReport,
-  crawlStatus,
-  failuresOf,
+  describeUrl,
   fleetStatus,
-  historyOf,
-  hostsOf,
-  listCrawls,
-  requireCrawl,
-  searchPages,
+  getCrawl,
+  pageBytes,
+  pageDetail,
+  search,
+  shownHeaders,
   URL_STATUSES,
   whyUrl,
-} from '@crawlfleet/store';
-import { parseSeed, urlParts } from '@crawlfleet/url';
+} from '@crawlfleet/client';
+import { exportStream, parseExportOptions } from '@crawlfleet/export';
 import type { FastifyReply } from 'fastify';
 import * as z from 'zod';
 import type { App, Context } from '../context.ts';
-import { pageDetail, shownHeaders } from '../page-detail.ts';
 import { aboutUrl, anyObject, count, documented, named, queryText, row, shortText, status } from './schemas.ts';
 
 const DOWNLOADS = {
@@ -33,23 +32,21 @@ function asAttachment(reply: FastifyReply, fileName: string, type: string): Fast
 }
 
 export function addCrawlRoutes(app: App, context: Context): void {
-  const { database, archives } = context;
-
   app.get('/api/crawls', { schema: documented('All crawls', z.object({ crawls: z.array(status) })) }, async () => ({
-    crawls: await Promise.all((await listCrawls(database)).map((crawl) => crawlStatus(database, crawl))),
+    crawls: await allCrawls(context),
   }));
 
   app.get(
     '/api/crawls/:name',
     { schema: { ...documented('What `status --json` prints', status), params: named } },
-    async ({ params }) => crawlReport(database, await requireCrawl(database, params.name)),
+    async ({ params }) => crawlReport(context, await getCrawl(context, params.name)),
   );
 
   app.get(
     '/api/crawls/:name/history',
     { schema: { ...documented('Rate and backlog over time'), params: named } },
     async ({ params }) => ({
-      samples: await historyOf(database, (await requireCrawl(database, params.name)).id),
+      samples: await crawlHistory(context, await getCrawl(context, params.name)),
     }),
   );
 
@@ -58,11 +55,7 @@ export function addCrawlRoutes(app: App, context: Context): void {
     '/api/crawls/:name/hosts',
     { schema: { ...documented('Hosts with their queues and delays'), params: named, querystring: oneHost } },
     async ({ params, query }) => ({
-      hosts: await hostsOf(
-        database,
-        (await requireCrawl(database, params.name)).id,
-        query.host ? parseHost(query.host) : null,
-      ),
+      hosts: await crawlHosts(context, await getCrawl(context, params.name), query.host),
     }),
   );
 
@@ -75,7 +68,7 @@ export function addCrawlRoutes(app: App, context: Context): void {
   app.get(
     '/api/crawls/:name/failures',
     { schema: { ...documented('The rows with one error code', rows), params: named, querystring: failures } },
-    async ({ params, query }) => failuresOf(database, (await requireCrawl(database, params.name)).id, query),
+    async ({ params, query }) => crawlFailures(context, await getCrawl(context, params.name), query),
   );
 
   const list = z.string().max(2000).optional();
@@ -97,25 +90,22 @@ export function addCrawlRoutes(app: App, context: Context): void {
       },
     },
     async ({ params, query }, reply) => {
-      const crawl = await requireCrawl(database, params.name);
+      const crawl = await getCrawl(context, params.name);
       const options = parseExportOptions(query, crawl.settings);
       const [extension, type] = DOWNLOADS[options.format];
       return asAttachment(reply, `${crawl.name}.${extension}`, type).send(
-        await exportStream({ database, archives, crawl }, options),
+        await exportStream({ ...context, crawl }, options),
       );
     },
   );
 
-  app.get('/api/fleet', { schema: documented('Workers, queue depths and the bottleneck') }, () =>
-    fleetStatus(database),
-  );
+  app.get('/api/fleet', { schema: documented('Workers, queue depths and the bottleneck') }, () => fleetStatus(context));
 }
 
 export function addPageRoutes(app: App, context: Context): void {
-  const { database } = context;
   const oneUrl = { params: named, querystring: aboutUrl };
 
-  const search = z.object({
+  const searching = z.object({
     q: queryText,
     limit: count(1, 1000, 20),
     crawl: shortText.optional(),
@@ -125,13 +115,8 @@ export function addPageRoutes(app: App, context: Context): void {
   const results = z.object({ results: z.array(row), next: z.string().nullable().describe('The next `cursor`') });
   app.get(
     '/api/search',
-    { schema: { ...documented('Search titles and URLs', results), querystring: search } },
-    async ({ query: { q, crawl, ...rest } }) =>
-      searchPages(database, {
-        ...rest,
-        query: q,
-        crawlId: crawl ? (await requireCrawl(database, crawl)).id : undefined,
-      }),
+    { schema: { ...documented('Search titles and URLs', results), querystring: searching } },
+    ({ query: { q, ...options } }) => search(context, q, options),
   );
 
   const why = z.looseObject({
@@ -144,18 +129,14 @@ export function addPageRoutes(app: App, context: Context): void {
   app.get(
     '/api/crawls/:name/why',
     { schema: { ...documented('What happened to a URL, and why', why), ...oneUrl } },
-    async ({ params, query }) => whyUrl(database, await requireCrawl(database, params.name), query.url),
+    async ({ params, query }) => whyUrl(context, await getCrawl(context, params.name), query.url),
   );
 
   app.get(
     '/api/crawls/:name/page',
     { schema: { ...documented("A page's row, response headers and links"), ...oneUrl } },
     async ({ params, query }) => {
-      const {
-        row: own,
-        links,
-        capture,
-      } = await pageDetail(context, await requireCrawl(database, params.name), query.url);
+      const { row: own, links, capture } = await pageDetail(context, await getCrawl(context, params.name), query.url);
       return { row: own, links, headers: capture && shownHeaders(capture) };
     },
   );
@@ -164,10 +145,8 @@ export function addPageRoutes(app: App, context: Context): void {
     '/api/crawls/:name/bytes',
     { schema: { ...documented("A page's stored body, without its content coding", z.unknown()), ...oneUrl } },
     async ({ params, query }, reply) => {
-      const crawl = await requireCrawl(database, params.name);
-      const { urlId, capture } = await pageDetail(context, crawl, query.url);
-      if (!capture) throw new CrawlfleetError('no_bytes', 'No bytes of this page are stored.');
-      const { bytes } = contentOf(capture, Math.max(crawl.settings.maxSize, capture.body.length));
+      const crawl = await getCrawl(context, params.name);
+      const { urlId, bytes } = await pageBytes(context, crawl, query.url);
       return asAttachment(reply, `${crawl.name}-${urlId}.bin`, 'application/octet-stream').send(Buffer.from(bytes));
     },
   );
@@ -175,10 +154,6 @@ export function addPageRoutes(app: App, context: Context): void {
   app.get(
     '/api/url',
     { schema: { ...documented("A URL's parts and forms", anyObject), querystring: aboutUrl } },
-    ({ query }) => {
-      const url = parseSeed(query.url);
-      if (typeof url !== 'string') throw new UsageError(url.code, url.message, 'url');
-      return urlParts(url);
-    },
+    ({ query }) => describeUrl(query.url),
   );
 }

@@ -1,5 +1,5 @@
 import { EXPORT_FORMATS, flagOf, formatDuration, formatSize } from '@crawlfleet/model';
-import type { CrawlReport, HostStatus } from '@crawlfleet/store';
+import type { CrawlReport, HostStatus } from '@crawlfleet/client';
 import { readableHost } from '@crawlfleet/url';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';

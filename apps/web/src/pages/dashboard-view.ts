@@ -1,5 +1,5 @@
 import { formatCount, formatDuration } from '@crawlfleet/model';
-import { MAX_HOSTS_COUNTED, type CrawlStatus, type FleetStatus } from '@crawlfleet/store';
+import { MAX_HOSTS_COUNTED, type CrawlStatus, type FleetStatus } from '@crawlfleet/client';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import {

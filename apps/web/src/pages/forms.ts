@@ -1,11 +1,22 @@
-import { parseCrawlName, parseHost, parseSettings, UsageError } from '@crawlfleet/model';
-import { banHost, requireCrawl, retryUrls, startRecrawl, unbanHost, type Crawl } from '@crawlfleet/store';
+import {
+  addSeeds,
+  banHost,
+  getCrawl,
+  removeCrawl,
+  retryUrls,
+  startCrawl,
+  startRecrawl,
+  STATE_CHANGES,
+  unbanHost,
+  type Crawl,
+} from '@crawlfleet/client';
+import { parseCrawlName, parseSettings, UsageError } from '@crawlfleet/model';
 import * as z from 'zod';
 import { isToken, sessionCookie } from '../access.ts';
-import { MOVES, removeCrawl, seedCrawl, startCrawl } from '../actions.ts';
 import { MAX_SEEDS, named, shortText } from '../api/schemas.ts';
 import type { App, Context } from '../context.ts';
 import { failureOf } from '../failures.ts';
+import { seedsOf } from '../seed-list.ts';
 import { sendPage } from './layout.ts';
 import { crawlPath } from './parts.ts';
 import { signInView } from './plain-views.ts';
@@ -25,7 +36,7 @@ function linesOf(text: string): string[] {
 
 /** Each form posts, and is answered with a redirect. */
 export function addForms(app: App, context: Context): void {
-  const { database, token } = context;
+  const { token } = context;
 
   const signIn = z.object({ token: z.string().max(10_000), next: z.string().max(20_000).default('/') });
   app.post('/sign-in', { bodyLimit: 100_000, schema: { body: signIn } }, ({ body, headers }, reply) => {
@@ -52,12 +63,11 @@ export function addForms(app: App, context: Context): void {
       ...settings
     } = Object.fromEntries(Object.entries(body).filter(([, value]) => value.trim() !== ''));
     try {
-      const crawl = await startCrawl(
-        context,
-        name && parseCrawlName(name.trim()),
-        linesOf(seeds),
-        parseSettings(settings),
-      );
+      const crawl = await startCrawl(context, {
+        name: name && parseCrawlName(name.trim()),
+        seeds: seedsOf(context, linesOf(seeds)),
+        settings: parseSettings(settings),
+      });
       return reply.redirect(crawlPath(crawl.name), 303);
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
@@ -68,15 +78,19 @@ export function addForms(app: App, context: Context): void {
 
   const acts: Record<string, Act> = {
     ...Object.fromEntries(
-      Object.entries(MOVES).map(([verb, move]): [string, Act] => [verb, (crawl) => move(database, crawl)]),
+      Object.entries(STATE_CHANGES).map(([verb, move]): [string, Act] => [verb, (crawl) => move(context, crawl)]),
     ),
-    recrawl: (crawl) => startRecrawl(database, crawl),
+    recrawl: (crawl) => startRecrawl(context, crawl),
     delete: (crawl) => removeCrawl(context, crawl),
-    retry: async (crawl, { code }) => ({ retried: String(await retryUrls(database, crawl, { code })) }),
-    seeds: async (crawl, { seeds }) => ({ added: String(await seedCrawl(context, crawl, linesOf(seeds))) }),
-    ban: (crawl, { host }) => banHost(database, parseHost(host), crawl),
+    retry: async (crawl, { code }) => ({ retried: String(await retryUrls(context, crawl, { code })) }),
+    seeds: async (crawl, { seeds }) => ({
+      added: String(await addSeeds(context, crawl, seedsOf(context, linesOf(seeds)))),
+    }),
+    ban: async (crawl, { host }) => {
+      await banHost(context, host, crawl);
+    },
     unban: async (crawl, { host }) => {
-      const { stillBanned } = await unbanHost(database, parseHost(host), crawl);
+      const { stillBanned } = await unbanHost(context, host, crawl);
       if (stillBanned)
         throw new UsageError(
           'wrong_state',
@@ -86,8 +100,7 @@ export function addForms(app: App, context: Context): void {
   };
   for (const [verb, act] of Object.entries(acts)) {
     app.post(`/crawls/:name/${verb}`, { schema: { params: named, body: fields } }, async ({ params, body }, reply) => {
-      const news = await act(await requireCrawl(database, params.name), body);
-      context.queues.wake();
+      const news = await act(await getCrawl(context, params.name), body);
       return reply.redirect(
         verb === 'delete' || body.back === 'dashboard' ? '/' : crawlPath(params.name, '', news ?? {}),
         303,

@@ -1,5 +1,5 @@
 import { flagOf, formatCount } from '@crawlfleet/model';
-import type { CrawlStatus } from '@crawlfleet/store';
+import type { CrawlStatus } from '@crawlfleet/client';
 import { readableUrl } from '@crawlfleet/url';
 import { html, type Content, type Html } from './html.ts';
 

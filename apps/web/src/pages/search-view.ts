@@ -1,5 +1,5 @@
 import { matchRanges } from '@crawlfleet/search';
-import type { SearchResults } from '@crawlfleet/store';
+import type { SearchResults } from '@crawlfleet/client';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import { crawlPath, muted, options, outsideLink, time } from './parts.ts';

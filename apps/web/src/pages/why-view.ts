@@ -1,7 +1,7 @@
 import { counted, formatSize, type CharsetSource, type Row } from '@crawlfleet/model';
-import type { Why } from '@crawlfleet/store';
+import type { Why } from '@crawlfleet/client';
 import { readableUrl } from '@crawlfleet/url';
-import { shownHeaders, type PageDetail } from '../page-detail.ts';
+import { shownHeaders, type PageDetail } from '@crawlfleet/client';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import {

@@ -1,15 +1,13 @@
-import { addBulkTask, finishBulkTasks } from '../bulk-tasks/bulk-tasks.ts';
-import { crawlById, type Crawl } from '../crawls.ts';
-import type { Database, Sql } from '../database/database.ts';
-import { withCrawlTransaction } from '../transaction/crawl-transaction.ts';
+import type { Sql } from '../database/database.ts';
 
 const ALL_CRAWLS = 0;
+const OF_HOST = 'host = $1 AND ($2::integer IS NULL OR crawl_id = $2)';
 
-/** With a null crawl, for all. The host's URLs end as `blocked` when their turn comes. */
-export async function banHost(sql: Sql, host: string, crawl: Crawl | null): Promise<void> {
+/** With a null crawl, for all. */
+export async function insertBan(sql: Sql, host: string, crawlId: number | null): Promise<void> {
   await sql.query('INSERT INTO bans (host, crawl_id) VALUES ($1, $2) ON CONFLICT DO NOTHING', [
     host,
-    crawl?.id ?? ALL_CRAWLS,
+    crawlId ?? ALL_CRAWLS,
   ]);
 }
 
@@ -20,23 +18,19 @@ export interface Lifted {
   stillBanned: boolean;
 }
 
-/** Lifts the host's bans and traps, and queues again what they blocked. */
-export async function unbanHost(database: Database, host: string, crawl: Crawl | null): Promise<Lifted> {
-  const mine = 'host = $1 AND ($2::integer IS NULL OR crawl_id = $2)';
-  const parameters = [host, crawl?.id ?? null];
-  const bans = await database.query(`DELETE FROM bans WHERE ${mine} RETURNING host`, parameters);
-  const traps = await database.query(
-    `UPDATE traps SET lifted = true WHERE ${mine} AND NOT lifted RETURNING host`,
-    parameters,
-  );
-  const remaining = await database.query(`SELECT FROM bans WHERE host = $1 AND crawl_id = ${ALL_CRAWLS}`, [host]);
-  const affected = await database.query<{ id: number }>(`SELECT crawl_id AS id FROM queues WHERE ${mine}`, parameters);
-  for (const { id } of remaining.length > 0 ? [] : affected) {
-    if ((await crawlById(database, id))?.state === 'cancelled') continue;
-    await withCrawlTransaction(database, id, (transaction) =>
-      addBulkTask(transaction, 'retry', { host, codes: ['banned', 'trap'] }),
-    );
-    await finishBulkTasks(database, id);
-  }
+/** With a null crawl, those of all. */
+export async function liftBansAndTraps(sql: Sql, host: string, crawlId: number | null): Promise<Lifted> {
+  const bans = await sql.query(`DELETE FROM bans WHERE ${OF_HOST} RETURNING host`, [host, crawlId]);
+  const traps = await sql.query(`UPDATE traps SET lifted = true WHERE ${OF_HOST} AND NOT lifted RETURNING host`, [
+    host,
+    crawlId,
+  ]);
+  const remaining = await sql.query(`SELECT FROM bans WHERE host = $1 AND crawl_id = ${ALL_CRAWLS}`, [host]);
   return { bans: bans.length, traps: traps.length, stillBanned: remaining.length > 0 };
+}
+
+/** The ids of the crawls that have met the host: of all, or of the one given. */
+export async function crawlsAtHost(sql: Sql, host: string, crawlId: number | null): Promise<number[]> {
+  const crawls = await sql.query<{ id: number }>(`SELECT crawl_id AS id FROM queues WHERE ${OF_HOST}`, [host, crawlId]);
+  return crawls.map(({ id }) => id);
 }

@@ -1,13 +1,10 @@
-import type { Settings } from '@crawlfleet/model';
-import { addBulkTask, finishBulkTasks } from '../bulk-tasks/bulk-tasks.ts';
-import type { Crawl } from '../crawls.ts';
+import { addBulkTask } from '../bulk-tasks/bulk-tasks.ts';
 import type { Database } from '../database/database.ts';
 import { withCrawlTransaction, type CrawlTransaction } from '../transaction/crawl-transaction.ts';
-import { control, wrongState } from './lifecycle.ts';
 import { resetCircuitBreakers } from './circuit-breakers.ts';
-import { applySettings } from './settings.ts';
 
-async function beginRound(transaction: CrawlTransaction): Promise<void> {
+/** Starts a recrawl's round. A bulk task then queues the known pages. */
+export async function beginRound(transaction: CrawlTransaction): Promise<void> {
   await transaction.sql.query(
     `WITH reset AS (DELETE FROM clocks WHERE crawl_id = $1)
      UPDATE crawls SET state = 'running', reason = NULL, ended_at = NULL, round = round + 1 WHERE id = $1`,
@@ -15,19 +12,6 @@ async function beginRound(transaction: CrawlTransaction): Promise<void> {
   );
   await resetCircuitBreakers(transaction.sql, transaction.crawl.id, null);
   await addBulkTask(transaction, 'recrawl');
-}
-
-/** Starts the next round. A recrawl that is under way just goes on. */
-export async function startRecrawl(database: Database, crawl: Crawl, settings: Partial<Settings> = {}): Promise<void> {
-  await control(database, crawl, async (transaction) => {
-    const { state, round } = transaction.crawl;
-    if (state === 'paused' || (state === 'running' && round === 0)) {
-      throw wrongState(transaction.crawl, 'let it finish, or cancel it, before a recrawl');
-    }
-    await applySettings(transaction, settings);
-    if (state !== 'running') await beginRound(transaction);
-  });
-  await finishBulkTasks(database, crawl.id);
 }
 
 /** Starts a round for each finished crawl whose `--every` has passed. */

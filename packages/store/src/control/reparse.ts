@@ -1,17 +1,15 @@
 import { addBulkTask } from '../bulk-tasks/bulk-tasks.ts';
-import type { Crawl } from '../crawls.ts';
-import type { Database, Sql } from '../database/database.ts';
-import { control } from './lifecycle.ts';
+import type { Sql } from '../database/database.ts';
+import type { CrawlTransaction } from '../transaction/crawl-transaction.ts';
 
-export function startReparse(database: Database, crawl: Crawl): Promise<void> {
-  return control(database, crawl, async (transaction) => {
-    await transaction.sql.query(
-      `WITH restarted AS (DELETE FROM chores WHERE crawl_id = $1 AND kind = 'reparse')
-       DELETE FROM counters WHERE crawl_id = $1 AND facet = 'reparse'`,
-      [crawl.id],
-    );
-    await addBulkTask(transaction, 'reparse');
-  });
+/** Replaces a reparse that is under way, and its counts. */
+export async function beginReparse(transaction: CrawlTransaction): Promise<void> {
+  await transaction.sql.query(
+    `WITH restarted AS (DELETE FROM chores WHERE crawl_id = $1 AND kind = 'reparse')
+     DELETE FROM counters WHERE crawl_id = $1 AND facet = 'reparse'`,
+    [transaction.crawl.id],
+  );
+  await addBulkTask(transaction, 'reparse');
 }
 
 /** Whether parsers still have work for the crawl. */

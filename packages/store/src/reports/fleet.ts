@@ -1,31 +1,12 @@
-import { findBottleneck, type Bottleneck, type Load, type Role } from '@crawlfleet/model';
 import type { Sql } from '../database/database.ts';
-import { listWorkers } from '../workers.ts';
 
-export interface WorkerStatus extends Load {
-  id: string;
-  role: Role;
-  machine: string;
-  pid: number;
-  version: string;
-  capacity: number;
-  alive: boolean;
-  startedAt: string;
-  seenAt: string;
-}
-
-interface Depths {
+export interface FleetDepths {
   /** Outcomes that wait for a parser. */
   backlog: number;
   /** Hosts that a fetcher holds, that could be asked now, and that wait out a delay or a retry. */
   hostsLeased: number;
   hostsReady: number;
   hostsWaiting: number;
-}
-
-export interface FleetStatus extends Depths {
-  workers: WorkerStatus[];
-  bottleneck: Bottleneck;
 }
 
 /** Hosts are counted up to this many in each crawl, so that the answer is as quick for any number. */
@@ -46,19 +27,8 @@ const DEPTHS = `
     ${countDue('<=')} AS "hostsReady", ${countDue('>')} AS "hostsWaiting",
     EXISTS (SELECT FROM crawls WHERE state = 'running') AS "hasRunningCrawl"`;
 
-export async function fleetStatus(sql: Sql): Promise<FleetStatus> {
-  const [[found], workers] = await Promise.all([
-    sql.query<Depths & { hasRunningCrawl: boolean }>(DEPTHS, []),
-    listWorkers(sql),
-  ]);
-  if (!found) throw new Error('The fleet gave no row.');
-  const { hasRunningCrawl, ...depths } = found;
-  return {
-    ...depths,
-    workers: workers.map(({ id, role, machine, pid, version, capacity, alive, load, startedAt, seenAt }) => {
-      const times = { startedAt: startedAt.toISOString(), seenAt: seenAt.toISOString() };
-      return { id, role, machine, pid, version, capacity, alive, ...load, ...times };
-    }),
-    bottleneck: findBottleneck({ ...depths, hasRunningCrawl, workers: workers.filter(({ alive }) => alive) }),
-  };
+export async function fleetDepths(sql: Sql): Promise<FleetDepths & { hasRunningCrawl: boolean }> {
+  const [depths] = await sql.query<FleetDepths & { hasRunningCrawl: boolean }>(DEPTHS, []);
+  if (!depths) throw new Error('The fleet gave no row.');
+  return depths;
 }

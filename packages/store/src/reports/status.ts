@@ -1,6 +1,6 @@
-import { CHANGES, URL_STATES, type Change, type CrawlState, type UrlState } from '@crawlfleet/model';
+import { CHANGES, URL_STATES, type Change, type CrawlState, type StopReason, type UrlState } from '@crawlfleet/model';
 import { readCounters } from '../counters.ts';
-import type { Crawl, StopReason } from '../crawls.ts';
+import type { Crawl } from '../crawls.ts';
 import type { Sql } from '../database/database.ts';
 
 export interface CrawlStatus {

@@ -1,7 +1,8 @@
-import { lockCrawl, type StopReason } from '../crawls.ts';
+import { isIdle, limitReached, type StopReason } from '@crawlfleet/model';
+import { lockCrawl } from '../crawls.ts';
 import type { Database, Sql } from '../database/database.ts';
 import { LANE } from '../lanes.ts';
-import { limitReached, takeSnapshot, type Progress } from './snapshot.ts';
+import { takeSnapshot } from './snapshot.ts';
 
 const UNPARK = `
   WITH locked AS (
@@ -14,13 +15,6 @@ const UNPARK = `
   UPDATE queues q SET due_at = least(q.due_at, to_timestamp(first.rank / 1000))
   FROM (SELECT host, min(rank) AS rank FROM unparked GROUP BY host) first
   WHERE q.host = first.host AND q.crawl_id = $1 RETURNING q.host`;
-
-/** Nothing is in flight, and nothing can be offered without a step by `endOrUnpark`. */
-export function isIdle(crawl: Progress): boolean {
-  const isQuiet = crawl.leases === 0 && crawl.backlog === 0 && !crawl.hasFixes && crawl.bulkTasks.length === 0;
-  // A crawl whose seeds are still on their way has not begun.
-  return isQuiet && crawl.hasUrls && (!crawl.hasDue || limitReached(crawl) !== null);
-}
 
 /** Releases an idle crawl's parked retries, or ends it if it has none. The crawl's lock keeps new work out meanwhile. */
 export function endOrUnpark(database: Database, crawlId: number): Promise<'unparked' | 'ended' | 'busy'> {

@@ -1,26 +1,7 @@
-import type { Settings } from '@crawlfleet/model';
-import { withDefaults, type StopReason } from '../crawls.ts';
+import type { Progress } from '@crawlfleet/model';
+import { withDefaults } from '../crawls.ts';
 import type { Sql } from '../database/database.ts';
 import { WORKER_SILENCE_MS } from '../workers.ts';
-
-/** A running crawl, as the scheduler needs to see it. All of it comes from one snapshot. */
-export interface Progress {
-  id: number;
-  settings: Settings;
-  round: number;
-  hasUrls: boolean;
-  done: number;
-  /** The page budget that is reserved: the allowances of leases, and new pages in the backlog. */
-  promised: number;
-  leases: number;
-  backlog: number;
-  storedBytes: number;
-  runningMs: number;
-  /** Some host has a URL that is due, now or later. */
-  hasDue: boolean;
-  hasFixes: boolean;
-  bulkTasks: string[];
-}
 
 export interface Snapshot {
   crawls: Progress[];
@@ -63,11 +44,4 @@ export async function takeSnapshot(sql: Sql, crawlId: number | null): Promise<Sn
   if (!snapshot) throw new Error('The snapshot gave no row.');
   for (const crawl of snapshot.crawls) crawl.settings = withDefaults(crawl.settings);
   return snapshot;
-}
-
-/** The limit after which the crawl starts nothing new. */
-export function limitReached({ settings, done, runningMs, storedBytes }: Progress): StopReason | null {
-  if (runningMs >= (settings.maxTime ?? Infinity)) return 'maxTime';
-  if (done >= (settings.maxPages ?? Infinity)) return 'maxPages';
-  return storedBytes >= (settings.maxStorage ?? Infinity) ? 'maxStorage' : null;
 }

@@ -1,44 +1,37 @@
 import readline from 'node:readline/promises';
-import { deleteSegments } from '@crawlfleet/archive';
-import { counted, CrawlfleetError, flagOf, parseHost, UsageError } from '@crawlfleet/model';
-import { hasEnded, type Services } from '@crawlfleet/runtime';
 import {
   banHost,
-  cancelCrawl,
   changeSettings,
-  crawlById,
-  deleteCrawl,
-  listWorkers,
-  pauseCrawl,
-  requireCrawl,
-  resumeCrawl,
+  getCrawl,
+  hasScheduler,
+  reloadCrawl,
+  removeCrawl,
+  STATE_CHANGES,
   unbanHost,
+  type Context,
   type Crawl,
-} from '@crawlfleet/store';
+} from '@crawlfleet/client';
+import { counted, CrawlfleetError, flagOf, parseHost, UsageError } from '@crawlfleet/model';
+import { commandFor, connected, withCrawl, type GlobalFlags } from '../connection.ts';
 import { settingsOf, type SettingFlags } from '../options.ts';
-import { commandFor, connected, withCrawl, type ConnectionOptions } from '../connection.ts';
 import { say } from '../terminal.ts';
 
 /** On a laptop, a crawl that has work moves only while some command runs it. */
-export async function sayIfUnattended(
-  connection: ConnectionOptions,
-  { database }: Services,
-  { id, name }: Crawl,
-): Promise<void> {
-  const isAttended = (await listWorkers(database)).some(
-    (each) => each.role === 'scheduler' && each.alive && !hasEnded(each),
-  );
-  if (isAttended || (await crawlById(database, id))?.state !== 'running') return;
-  say('No worker is running. To go on:', `  ${commandFor(connection, 'crawl', '--name', name)}`);
+export async function sayIfUnattended(flags: GlobalFlags, context: Context, crawl: Crawl): Promise<void> {
+  if ((await hasScheduler(context)) || (await reloadCrawl(context, crawl)).state !== 'running') return;
+  say('No worker is running. To go on:', `  ${commandFor(flags, 'crawl', '--name', crawl.name)}`);
 }
 
-const MOVES = { paused: pauseCrawl, resumed: resumeCrawl, cancelled: cancelCrawl };
-
-export function move(name: string, to: keyof typeof MOVES, connection: ConnectionOptions): Promise<void> {
-  return withCrawl(connection, name, async (services, crawl) => {
-    await MOVES[to](services.database, crawl);
+export function changeState(
+  verb: keyof typeof STATE_CHANGES,
+  name: string,
+  to: string,
+  flags: GlobalFlags,
+): Promise<void> {
+  return withCrawl(flags, name, async (context, crawl) => {
+    await STATE_CHANGES[verb](context, crawl);
     say(`${name} is ${to}.`);
-    await sayIfUnattended(connection, services, crawl);
+    await sayIfUnattended(flags, context, crawl);
   });
 }
 
@@ -51,32 +44,32 @@ async function confirm(question: string): Promise<boolean> {
   return /^\s*y(?:es)?\s*$/i.test(answer);
 }
 
-export function remove(name: string, flags: ConnectionOptions & { yes?: boolean }): Promise<void> {
-  return withCrawl(flags, name, async ({ database, archives }, crawl) => {
+export function remove(name: string, flags: GlobalFlags & { yes?: boolean }): Promise<void> {
+  return withCrawl(flags, name, async (context, crawl) => {
     if (!flags.yes && !(await confirm(`Delete ${name}, with all its rows and stored bytes?`))) {
       throw new CrawlfleetError('not_confirmed', 'Nothing was deleted.');
     }
-    await deleteCrawl(database, crawl, (segments) => deleteSegments(archives, segments));
+    await removeCrawl(context, crawl);
     say(`Deleted ${name}.`);
   });
 }
 
-export async function set(name: string, flags: ConnectionOptions & SettingFlags): Promise<void> {
+export async function set(name: string, flags: GlobalFlags & SettingFlags): Promise<void> {
   const settings = await settingsOf(flags);
   if (Object.keys(settings).length === 0)
     throw new UsageError('no_settings', 'Give a setting to change, such as --delay 2s.');
-  await withCrawl(flags, name, async (services, crawl) => {
-    const changed = await changeSettings(services.database, crawl, settings);
+  await withCrawl(flags, name, async (context, crawl) => {
+    const changed = await changeSettings(context, crawl, settings);
     say(
       changed.length > 0
         ? `Changed ${changed.map(flagOf).join(', ')} of ${name}.`
         : `${name} has these settings already.`,
     );
-    await sayIfUnattended(flags, services, crawl);
+    await sayIfUnattended(flags, context, crawl);
   });
 }
 
-type BanFlags = ConnectionOptions & { crawl?: string };
+type BanFlags = GlobalFlags & { crawl?: string };
 
 function hostArgument(typed: string): string {
   try {
@@ -89,19 +82,19 @@ function hostArgument(typed: string): string {
 
 export function ban(typed: string, flags: BanFlags): Promise<void> {
   const host = hostArgument(typed);
-  return connected(flags, { create: flags.crawl === undefined }, async ({ database }) => {
-    await banHost(database, host, flags.crawl === undefined ? null : await requireCrawl(database, flags.crawl));
+  return connected(flags, { create: flags.crawl === undefined }, async (context) => {
+    await banHost(context, host, flags.crawl === undefined ? null : await getCrawl(context, flags.crawl));
     say(`${host} is banned from ${flags.crawl ?? 'all crawls'}.`);
   });
 }
 
 export function unban(typed: string, flags: BanFlags): Promise<void> {
   const host = hostArgument(typed);
-  return connected(flags, {}, async (services) => {
-    const crawl = flags.crawl === undefined ? null : await requireCrawl(services.database, flags.crawl);
-    const { bans, traps, stillBanned } = await unbanHost(services.database, host, crawl);
+  return connected(flags, {}, async (context) => {
+    const crawl = flags.crawl === undefined ? null : await getCrawl(context, flags.crawl);
+    const { bans, traps, stillBanned } = await unbanHost(context, host, crawl);
     say(`Lifted ${counted(bans, 'ban')} and ${counted(traps, 'trap')} of ${host}.`);
     if (stillBanned) say('It is still banned from all crawls; `unban` without --crawl lifts that.');
-    else if (crawl) await sayIfUnattended(flags, services, crawl);
+    else if (crawl) await sayIfUnattended(flags, context, crawl);
   });
 }

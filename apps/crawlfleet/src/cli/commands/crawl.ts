@@ -1,72 +1,44 @@
-import { counted, parseCrawlName, UsageError, type Settings } from '@crawlfleet/model';
-import {
-  addSeeds,
-  changeSettings,
-  crawlStatus,
-  createCrawl,
-  refuseIfCancelled,
-  requireCrawl,
-  resumeCrawl,
-  type Crawl,
-  type Database,
-} from '@crawlfleet/store';
-import { exitIfNothingFetched, reloaded, runInForeground, sayDetached } from '../foreground.ts';
+import { addSeeds, crawlProgress, nameOf, startOrResumeCrawl, type Context, type Crawl } from '@crawlfleet/client';
+import { counted, parseCrawlName, UsageError } from '@crawlfleet/model';
+import { commandFor, connected, withCrawl, type GlobalFlags } from '../connection.ts';
+import { exitIfNothingFetched, rolesOf, runUnlessDetached, type RunFlags } from '../foreground.ts';
 import { settingsOf, type SettingFlags } from '../options.ts';
-import { commandFor, connected, withCrawl, type ConnectionOptions } from '../connection.ts';
 import { withSeeds } from '../seeds.ts';
 import { countsLine, stateOf } from '../summary.ts';
 import { say } from '../terminal.ts';
 import { sayIfUnattended } from './control.ts';
 
-type CrawlFlags = ConnectionOptions & SettingFlags & { name?: string; seeds?: string; detach?: boolean };
+type CrawlFlags = RunFlags & SettingFlags & { name?: string; seeds?: string };
 
 export async function crawl(typed: string[], flags: CrawlFlags): Promise<void> {
   const settings = await settingsOf(flags);
-  if (flags.name !== undefined) parseCrawlName(flags.name);
+  const name = flags.name === undefined ? undefined : parseCrawlName(flags.name);
   await withSeeds(typed, flags.seeds, (seeds) => {
-    const name = flags.name ?? seeds.name;
-    if (name === undefined)
-      throw new UsageError('no_seeds', 'Give a URL, --seeds FILE, or the --name of a crawl to resume.');
-    const hasSeeds = seeds.name !== undefined;
-    return connected(flags, { create: hasSeeds, roles: flags.detach ? 'none' : 'all' }, async (services) => {
-      const { database } = services;
-      const begun =
-        (hasSeeds && (await createCrawl(database, name, settings))) || (await resume(database, name, settings));
-      await addSeeds(database, begun, seeds.urls, { trusted: true });
-      const current = await reloaded(services, begun);
-      if (current.lastUrlId === 0)
-        throw new UsageError('no_seeds', `The crawl ${name} has no seeds yet; give a URL or --seeds FILE.`);
-      if (current.state === 'finished' && begun.state === 'finished') return sayFinished(flags, database, current);
-      return flags.detach ? sayDetached(flags, current) : runInForeground(flags, services, current);
+    const request = { name: nameOf({ name, seeds }), seeds, settings };
+    return connected(flags, { create: seeds.name !== undefined, ...rolesOf(flags) }, async (context) => {
+      const started = await startOrResumeCrawl(context, request);
+      if (started.wasFinished) return sayFinished(flags, context, started.crawl);
+      return runUnlessDetached(flags, context, started.crawl);
     });
   });
 }
 
-async function resume(database: Database, name: string, settings: Partial<Settings>): Promise<Crawl> {
-  const stored = await requireCrawl(database, name);
-  refuseIfCancelled(stored);
-  await changeSettings(database, stored, settings);
-  if (stored.state === 'paused') await resumeCrawl(database, stored);
-  return stored;
-}
-
-async function sayFinished(connection: ConnectionOptions, database: Database, finished: Crawl): Promise<void> {
-  const status = await crawlStatus(database, finished);
+async function sayFinished(flags: GlobalFlags, context: Context, finished: Crawl): Promise<void> {
+  const status = await crawlProgress(context, finished);
   say(
     `${finished.name} ${stateOf(finished)} on ${status.endedAt?.replace(/T(.{8}).*/, ' at $1 UTC')}: ${countsLine(status)}.`,
     'To visit its pages again:',
-    `  ${commandFor(connection, 'recrawl', finished.name)}`,
+    `  ${commandFor(flags, 'recrawl', finished.name)}`,
   );
   exitIfNothingFetched(status);
 }
 
-export function add(name: string, typed: string[], flags: ConnectionOptions & { seeds?: string }): Promise<void> {
+export function add(name: string, typed: string[], flags: GlobalFlags & { seeds?: string }): Promise<void> {
   return withSeeds(typed, flags.seeds, (seeds) => {
     if (seeds.name === undefined) throw new UsageError('no_seeds', 'Give a URL or --seeds FILE.');
-    return withCrawl(flags, name, async (services, stored) => {
-      const added = await addSeeds(services.database, stored, seeds.urls, { trusted: true });
-      say(`Added ${counted(added, 'new seed')} to ${name}.`);
-      await sayIfUnattended(flags, services, stored);
+    return withCrawl(flags, name, async (context, stored) => {
+      say(`Added ${counted(await addSeeds(context, stored, seeds), 'new seed')} to ${name}.`);
+      await sayIfUnattended(flags, context, stored);
     });
   });
 }

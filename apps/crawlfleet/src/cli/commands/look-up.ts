@@ -1,23 +1,13 @@
-import { UsageError } from '@crawlfleet/model';
-import { requireCrawl, searchPages, whyUrl } from '@crawlfleet/store';
-import { parseSeed, readableUrl, urlParts } from '@crawlfleet/url';
-import { connected, withCrawl, type ConnectionOptions } from '../connection.ts';
+import { describeUrl, search as searchCrawls, whyUrl, type SearchOptions } from '@crawlfleet/client';
+import { readableUrl } from '@crawlfleet/url';
+import { connected, withCrawl, type GlobalFlags } from '../connection.ts';
 import { say, sayJson, table, warn } from '../terminal.ts';
 
 type Json = { json?: boolean };
 
-export function search(
-  words: string[],
-  flags: ConnectionOptions & Json & { crawl?: string; host?: string; limit: number },
-): Promise<void> {
-  return connected(flags, {}, async ({ database }) => {
-    const crawlId = flags.crawl === undefined ? undefined : (await requireCrawl(database, flags.crawl)).id;
-    const { results, next } = await searchPages(database, {
-      query: words.join(' '),
-      crawlId,
-      host: flags.host,
-      limit: flags.limit,
-    });
+export function search(words: string[], flags: GlobalFlags & Json & SearchOptions): Promise<void> {
+  return connected(flags, {}, async (context) => {
+    const { results, next } = await searchCrawls(context, words.join(' '), flags);
     for (const result of results) {
       if (flags.json) sayJson(result);
       else say(result.title || '(no title)', `  ${result.readableUrl}`);
@@ -28,9 +18,9 @@ export function search(
   });
 }
 
-export function why(name: string, typed: string, flags: ConnectionOptions & Json): Promise<void> {
-  return withCrawl(flags, name, async ({ database }, crawl) => {
-    const answer = await whyUrl(database, crawl, typed);
+export function why(name: string, typed: string, flags: GlobalFlags & Json): Promise<void> {
+  return withCrawl(flags, name, async (context, crawl) => {
+    const answer = await whyUrl(context, crawl, typed);
     if (flags.json) return sayJson(answer);
     const { verdict, code, sentence, chain } = answer;
     say(`${readableUrl(answer.url)}: ${verdict.replace('_', ' ')}${code ? ` (${code})` : ''}`, `  ${sentence}`);
@@ -40,9 +30,7 @@ export function why(name: string, typed: string, flags: ConnectionOptions & Json
 }
 
 export function url(typed: string, { json }: Json): void {
-  const normal = parseSeed(typed);
-  if (typeof normal !== 'string') throw new UsageError(normal.code, normal.message);
-  const parts = urlParts(normal);
+  const parts = describeUrl(typed);
   if (json) return sayJson(parts);
   const { parameters, readableHost, ...rest } = parts;
   const host = readableHost === parts.host ? parts.host : `${parts.host} (${readableHost})`;

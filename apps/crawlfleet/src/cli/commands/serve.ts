@@ -1,52 +1,27 @@
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
-import { ROLES, UsageError } from '@crawlfleet/model';
+import { parseSeeds, startCrawl, type Context } from '@crawlfleet/client';
 import { createMetrics } from '@crawlfleet/runtime';
-import { isLoopback, serveSampleWeb, startCrawl, startWebServer, type Context } from '@crawlfleet/web';
-import { connected, type ConnectionOptions } from '../connection.ts';
-import { untilAborted, whileRunning } from '../../roles.ts';
+import { serveSampleWeb } from '@crawlfleet/web';
+import type { ServeOptions } from '../../serve-options.ts';
+import { checkServeOptions, serveUntil } from '../../serve.ts';
+import { connected, type GlobalFlags } from '../connection.ts';
 import { INTERRUPTED, stopSignal } from '../signals.ts';
 import { say } from '../terminal.ts';
 
-interface ServeFlags extends ConnectionOptions {
-  host: string;
-  port: number;
-  token?: string;
-  allowPrivate?: boolean;
-  concurrency?: number;
-  threads?: number;
-}
+type ServeFlags = GlobalFlags & ServeOptions & { host: string; port: number };
 
 async function serveUntilStopped(
   flags: ServeFlags,
   announce: (url: string, context: Context) => Promise<void> | void,
 ): Promise<void> {
-  const { host, port, allowPrivate = false, concurrency, threads } = flags;
-  const token = flags.token || undefined;
-  if (token === undefined && !isLoopback(host)) {
-    throw new UsageError('token_needed', `Others could reach ${host}, so give --token too.`, 'host');
-  }
+  checkServeOptions(flags);
   const stop = stopSignal();
   const metrics = await createMetrics();
-  await connected(flags, { create: true, roles: flags.redisUrl ? 'some' : 'all', meter: metrics }, async (services) => {
-    const context = { ...services, metrics, host, token, allowPrivate };
-    const server = await startWebServer(context, port);
-    try {
-      await whileRunning(
-        services.queues.shared ? [] : ROLES,
-        services,
-        { concurrency, threads },
-        stop,
-        async (over) => {
-          await announce(server.url, context);
-          await untilAborted(over);
-        },
-      );
-    } finally {
-      await server.close();
-    }
-  });
+  await connected(flags, { create: true, roles: flags.redisUrl ? 'some' : 'all', meter: metrics }, (context) =>
+    serveUntil({ ...context, metrics }, flags, stop, (url) => announce(url, context)),
+  );
   if (stop.reason === INTERRUPTED) process.exitCode = INTERRUPTED;
 }
 
@@ -64,7 +39,8 @@ export async function demo({ port, logLevel }: ServeFlags): Promise<void> {
     await serveUntilStopped(
       { dataDir, logLevel, host: '127.0.0.1', port, allowPrivate: true },
       async (url, context) => {
-        await startCrawl(context, 'demo', web.seeds, { delay: 250, retries: 2 });
+        const settings = { delay: 250, retries: 2, allowPrivate: true };
+        await startCrawl(context, { name: 'demo', seeds: parseSeeds('local', web.seeds), settings });
         say(
           `The dashboard is at ${url}`,
           `It is crawling ${web.seeds.length} sample sites. Search for 图书馆 or harbour; Ctrl-C ends the demo.`,

@@ -1,18 +1,17 @@
+import { crawlReport, hasEnded, overview, reloadCrawl, waitFor, type FleetStatus } from '@crawlfleet/client';
 import { formatCount, formatDuration, UsageError } from '@crawlfleet/model';
-import { crawlReport, crawlStatus, fleetStatus, listCrawls, type FleetStatus } from '@crawlfleet/store';
-import { reloaded } from '../foreground.ts';
-import { commandFor, connected, withCrawl, type ConnectionOptions } from '../connection.ts';
-import { followCrawl, hasEnded, progressLine } from '../progress.ts';
+import { commandFor, connected, withCrawl, type GlobalFlags } from '../connection.ts';
+import { progressLine, withProgress } from '../progress.ts';
 import { factLines, stateOf } from '../summary.ts';
 import { say, sayJson, table } from '../terminal.ts';
 
-type Flags = ConnectionOptions & { watch?: boolean; json?: boolean };
+type Flags = GlobalFlags & { watch?: boolean; json?: boolean };
 
 export function status(name: string | undefined, flags: Flags): Promise<void> {
   if (name === undefined) return statusOfAll(flags);
-  return withCrawl(flags, name, async (services, crawl) => {
-    if (flags.watch) await followCrawl(services, crawl, hasEnded);
-    const report = await crawlReport(services.database, flags.watch ? await reloaded(services, crawl) : crawl);
+  return withCrawl(flags, name, async (context, crawl) => {
+    if (flags.watch) await withProgress(context, (hooks) => waitFor(context, crawl, hasEnded, hooks));
+    const report = await crawlReport(context, flags.watch ? await reloadCrawl(context, crawl) : crawl);
     if (flags.json) return sayJson(report);
     say(`${name}: ${report.state === 'running' ? `running; ${progressLine(report)}` : stateOf(report)}`);
     say(...factLines(report).map((line) => `  ${line}`));
@@ -22,9 +21,8 @@ export function status(name: string | undefined, flags: Flags): Promise<void> {
 
 function statusOfAll(flags: Flags): Promise<void> {
   if (flags.watch) throw new UsageError('no_name', 'Name the crawl to follow.', 'watch');
-  return connected(flags, {}, async ({ database }) => {
-    const crawls = await Promise.all((await listCrawls(database)).map((crawl) => crawlStatus(database, crawl)));
-    const fleet = await fleetStatus(database);
+  return connected(flags, {}, async (context) => {
+    const { crawls, fleet } = await overview(context);
     if (flags.json) return sayJson({ crawls, fleet });
     const rows = crawls.map(({ name, counts, rate, ...crawl }) => {
       return [name, stateOf(crawl), ...[counts.done, counts.queued, counts.failed, rate].map(formatCount)];

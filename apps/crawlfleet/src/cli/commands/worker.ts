@@ -1,10 +1,10 @@
 import { UnavailableError, UsageError, type Role } from '@crawlfleet/model';
 import { createMetrics, retryWhileUnavailable, serveMetrics, type Services } from '@crawlfleet/runtime';
-import { connected, type ConnectionOptions } from '../connection.ts';
+import { connected, type GlobalFlags } from '../connection.ts';
 import { untilAborted, whileRunning } from '../../roles.ts';
 import { INTERRUPTED, stopSignal } from '../signals.ts';
 
-interface WorkerFlags extends ConnectionOptions {
+interface WorkerFlags extends GlobalFlags {
   metricsPort?: number;
   metricsHost: string;
   concurrency?: number;

@@ -1,7 +1,8 @@
-import { CrawlfleetError, UsageError, type Capture, type Row } from '@crawlfleet/model';
+import { CrawlfleetError, type Capture, type Row } from '@crawlfleet/model';
+import { contentOf } from '@crawlfleet/reader';
 import { linksById, rowByUrl, type Crawl } from '@crawlfleet/store';
-import { parseSeed } from '@crawlfleet/url';
 import type { Context } from './context.ts';
+import { parseUrl } from './typed-url.ts';
 
 export interface PageDetail {
   urlId: number;
@@ -12,13 +13,23 @@ export interface PageDetail {
 }
 
 export async function pageDetail({ database, archives }: Context, crawl: Crawl, typed: string): Promise<PageDetail> {
-  const url = parseSeed(typed, { stripParam: crawl.settings.stripParam });
-  if (typeof url !== 'string') throw new UsageError(url.code, url.message, 'url');
+  const url = parseUrl(typed, crawl.settings.stripParam);
   const stored = await rowByUrl(database, crawl.id, url);
   if (!stored) throw new CrawlfleetError('no_such_page', 'This crawl has no row for that URL; `why` tells the reason.');
   const { urlId, row, record } = stored;
   const [links, capture] = await Promise.all([linksById(database, crawl.id, [urlId]), record && archives.read(record)]);
   return { urlId, row, links: links.get(urlId) ?? [], capture };
+}
+
+/** A page's stored body, without its content coding. */
+export async function pageBytes(
+  context: Context,
+  crawl: Crawl,
+  typed: string,
+): Promise<{ urlId: number; bytes: Uint8Array }> {
+  const { urlId, capture } = await pageDetail(context, crawl, typed);
+  if (!capture) throw new CrawlfleetError('no_bytes', 'No bytes of this page are stored.');
+  return { urlId, bytes: contentOf(capture, Math.max(crawl.settings.maxSize, capture.body.length)).bytes };
 }
 
 /** Cookies that a site set are credentials too. */

@@ -1,4 +1,4 @@
-import { ROLES, type Load, type Role } from './workers.ts';
+import { ROLES, type Load, type Role } from '@crawlfleet/model';
 
 export interface FleetFacts {
   hasRunningCrawl: boolean;

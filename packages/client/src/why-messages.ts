@@ -1,20 +1,11 @@
 import { counted, flagOf, formatDuration, type LeftOut, type Row, type Settings } from '@crawlfleet/model';
+import { LANE, type Crawl, type FrontierEntry, type HostStatus } from '@crawlfleet/store';
 import { withoutPassword } from '@crawlfleet/url';
-import type { Crawl } from '../crawls.ts';
-import { LANE } from '../lanes.ts';
-import type { HostStatus } from './details.ts';
-
-export interface Waiting {
-  lane: number;
-  rank: number;
-  attempts: number;
-  lastError: string | null;
-}
 
 export const NEVER_LINKED =
   'No page that this crawl has read links to it. Links that JavaScript makes, and those of nofollow pages, are not seen; `add` makes it a seed.';
 
-export function leftOutSentence(rule: LeftOut, url: string, depth: number, settings: Settings): string {
+export function leftOutMessage(rule: LeftOut, url: string, depth: number, settings: Settings): string {
   switch (rule) {
     case 'out_of_scope':
       return `It lies outside --scope ${settings.scope}. A wider --scope admits it, and so does \`add\`.`;
@@ -31,7 +22,7 @@ export function leftOutSentence(rule: LeftOut, url: string, depth: number, setti
   }
 }
 
-export function rowSentence(row: Row): string {
+export function rowMessage(row: Row): string {
   const cause = row.error?.slice(row.error.indexOf(': ') + 2);
   switch (row.state) {
     case 'queued':
@@ -50,13 +41,13 @@ export function rowSentence(row: Row): string {
   }
 }
 
-export function waitingSentence(crawl: Crawl, host: HostStatus | undefined, waiting: Waiting | null): string {
+export function waitingMessage(crawl: Crawl, host: HostStatus | undefined, waiting: FrontierEntry | null): string {
   if (!waiting) return 'It has been fetched, and waits for a parser.';
   const sofar = waiting.lastError === null ? '' : ` So far: ${waiting.lastError}`;
   return `It is queued. ${causeOfWait(crawl, host, waiting)}${sofar}`;
 }
 
-function causeOfWait({ state, reason }: Crawl, host: HostStatus | undefined, { lane, rank }: Waiting): string {
+function causeOfWait({ state, reason }: Crawl, host: HostStatus | undefined, { lane, rank }: FrontierEntry): string {
   if (host?.heldBy) return `Its host has reached ${flagOf(host.heldBy)}.`;
   if (reason) return `The crawl stopped at ${flagOf(reason)} before its turn.`;
   if (state !== 'running') return `The crawl is ${state}.`;

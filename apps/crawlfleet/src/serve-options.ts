@@ -1,0 +1,17 @@
+export const DEFAULT_HOST = '127.0.0.1';
+export const DEFAULT_PORT = 7700;
+
+export interface ServeOptions {
+  /** The address to listen on. One beyond loopback needs a token. */
+  host?: string;
+  /** 7700 unless given; 0 picks a free one. */
+  port?: number;
+  /** Required of every request but `/healthz`. */
+  token?: string;
+  /** Lets the API's crawls reach private addresses. */
+  allowPrivate?: boolean;
+  /** Requests in flight. */
+  concurrency?: number;
+  /** Threads that parse. */
+  threads?: number;
+}

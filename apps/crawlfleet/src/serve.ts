@@ -1,0 +1,31 @@
+// The dashboard, with the roles that a process without Redis must run itself.
+import type { Context } from '@crawlfleet/client';
+import { ROLES, UsageError } from '@crawlfleet/model';
+import type { Metrics } from '@crawlfleet/runtime';
+import { isLoopback, startWebServer } from '@crawlfleet/web';
+import { untilAborted, whileRunning } from './roles.ts';
+import type { ServeOptions } from './serve-options.ts';
+
+export function checkServeOptions({ host, token }: ServeOptions): void {
+  if (token || host === undefined || isLoopback(host)) return;
+  throw new UsageError('token_needed', `Others could reach ${host}, so give --token too.`, 'host');
+}
+
+/** Serves until the signal. `onListening` gets the dashboard's URL once the roles run too. */
+export async function serveUntil(
+  context: Context & { metrics: Metrics },
+  { host, port, token, allowPrivate, concurrency, threads }: ServeOptions & { host: string; port: number },
+  signal: AbortSignal,
+  onListening: (url: string) => Promise<void> | void,
+): Promise<void> {
+  const access = allowPrivate ? 'private' : 'public';
+  const server = await startWebServer({ ...context, access, host, token: token || undefined }, port);
+  try {
+    await whileRunning(context.queues.shared ? [] : ROLES, context, { concurrency, threads }, signal, async (over) => {
+      await onListening(server.url);
+      await untilAborted(over);
+    });
+  } finally {
+    await server.close();
+  }
+}

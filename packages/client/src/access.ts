@@ -1,0 +1,24 @@
+import { isIP } from 'node:net';
+import { settingReachingPrivate, UsageError, type Settings } from '@crawlfleet/model';
+import { hostOf, isPrivateAddress } from '@crawlfleet/url';
+
+/**
+ * Who asks. A `local` caller is a command or a program on this machine, whose seeds may have private addresses.
+ * A caller over the network is `public`, or `private` where the operator lets its crawls reach any address.
+ */
+export type Access = 'local' | 'public' | 'private';
+
+const NEEDS_FLAG = 'Private addresses need `serve --allow-private`.';
+
+export function authorizeSettings(access: Access, settings: Partial<Settings>): void {
+  const field = access === 'public' && settingReachingPrivate(settings);
+  if (field) throw new UsageError('private_address', NEEDS_FLAG, field);
+}
+
+/** A name that resolves to a private address is refused later, by the fetcher. */
+export function authorizeSeed(access: Access, url: string, number: number): void {
+  if (access !== 'public') return;
+  const host = hostOf(url).replace(/^\[|\]$/g, '');
+  const isPrivate = isIP(host) ? isPrivateAddress(host) : /(?:^|\.)localhost\.?$/.test(host);
+  if (isPrivate) throw new UsageError('private_address', `Seed ${number} is private. ${NEEDS_FLAG}`, 'seeds');
+}

@@ -1,0 +1,23 @@
+import { crawlById, deletedError, requireCrawl, type Crawl } from '@crawlfleet/store';
+import type { Context } from './context.ts';
+
+/** Throws `no_such_crawl`. Operations take the result, so that all steps of one command act on the same crawl. */
+export function getCrawl({ database }: Context, name: string): Promise<Crawl> {
+  return requireCrawl(database, name);
+}
+
+/** The crawl as it is now. Throws if it has been deleted, even if another has taken its name. */
+export async function reloadCrawl({ database }: Context, crawl: Crawl): Promise<Crawl> {
+  const now = await crawlById(database, crawl.id);
+  if (now) return now;
+  throw deletedError(crawl);
+}
+
+export function hasEnded({ state }: Crawl): boolean {
+  return state === 'finished' || state === 'cancelled';
+}
+
+/** Whether only a change of its settings, or a recrawl, would give the crawl more to do. */
+export function isOver(crawl: Crawl): boolean {
+  return hasEnded(crawl) || crawl.reason === 'maxStorage';
+}

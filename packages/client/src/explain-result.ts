@@ -1,0 +1,52 @@
+import { counted } from '@crawlfleet/model';
+import { mostLeftOutHosts, someSeeds, type Crawl, type CrawlStatus } from '@crawlfleet/store';
+import { readableUrl, rootOf } from '@crawlfleet/url';
+import type { Context } from './context.ts';
+import { whyUrl } from './why.ts';
+
+const MAX_SEEDS_SHOWN = 10;
+const MAX_HOSTS_SHOWN = 5;
+/** Fewer pages than this for each seed call for an explanation. */
+const THIN = 10;
+
+async function explainSeed(context: Context, crawl: Crawl, seed: string): Promise<{ line: string; widens: boolean }> {
+  let why = await whyUrl(context, crawl, seed);
+  for (let hops = 0; why.row?.state === 'redirected' && why.row.location && hops < 25; hops++) {
+    why = await whyUrl(context, crawl, why.row.location);
+  }
+  const { scope, fixedScope } = crawl.settings;
+  const [from, to] = [rootOf(seed), rootOf(why.url)];
+  const isOtherSite = from.site !== to.site;
+  const hasLeft = {
+    all: false,
+    domain: from.domain !== to.domain,
+    host: isOtherSite,
+    prefix: isOtherSite || !to.folder.startsWith(from.folder),
+  };
+  const widens = !fixedScope && hasLeft[scope];
+  const redirect =
+    why.url === seed ? '' : ` redirects to ${readableUrl(why.url)}${widens ? ', which widened the scope' : ''}`;
+  return { line: `Seed ${readableUrl(seed)}${redirect}: ${why.sentence}`, widens };
+}
+
+/** Says when a seed widened the scope, and why there are so few pages if there are. */
+export async function explainResult(context: Context, crawl: Crawl, status: CrawlStatus): Promise<string[]> {
+  const { counts, seeds, needsJavaScript, nofollow } = status;
+  const isThin = counts.done < THIN * Math.max(seeds, 1) && (status.reason === null || counts.done === 0);
+  const explained = [];
+  for (const seed of await someSeeds(context.database, crawl.id, MAX_SEEDS_SHOWN))
+    explained.push(await explainSeed(context, crawl, seed));
+  const lines = explained.filter(({ widens }) => isThin || widens).map(({ line }) => line);
+  if (!isThin) return lines;
+  if (seeds > explained.length) lines.push(`\`why\` tells of the other ${counted(seeds - explained.length, 'seed')}.`);
+  for (const { host, urls, scope } of await mostLeftOutHosts(context.database, crawl.id, MAX_HOSTS_SHOWN)) {
+    lines.push(`The scope left out ${counted(urls, 'URL')} on ${host}; --scope ${scope} admits them.`);
+  }
+  if (needsJavaScript > 0) {
+    lines.push(
+      `${counted(needsJavaScript, 'page')} had scripts but next to no text or links: the site seems to need JavaScript, which crawlfleet does not run. Try --sitemaps.`,
+    );
+  }
+  if (nofollow > 0) lines.push(`${counted(nofollow, 'page')} said nofollow, so those links were not followed.`);
+  return lines;
+}

@@ -1,0 +1,39 @@
+export type { Crawl, CrawlStatus, HostStatus, Lifted, SearchResults } from '@crawlfleet/store';
+export { MAX_HOSTS_COUNTED } from '@crawlfleet/store';
+export { banHost, unbanHost } from './bans.ts';
+export {
+  DEFAULT_DATA_DIR,
+  openContext,
+  type ConnectionOptions,
+  type Context,
+  type ContextOptions,
+  type OpenContext,
+} from './context.ts';
+export { getCrawl, hasEnded, isOver, reloadCrawl } from './crawls.ts';
+export { explainResult } from './explain-result.ts';
+export { writeExport } from './export.ts';
+export { fleetStatus, hasScheduler, type FleetStatus } from './fleet.ts';
+export { cancelCrawl, pauseCrawl, removeCrawl, resumeCrawl, STATE_CHANGES } from './lifecycle.ts';
+export { pageBytes, pageDetail, shownHeaders, type PageDetail } from './page-detail.ts';
+export { startRecrawl } from './recrawl.ts';
+export { isReparsed, startReparse } from './reparse.ts';
+export { retryUrls, type RetryFilter } from './retry.ts';
+export { DEFAULT_SEARCH_LIMIT, search, type SearchOptions } from './search.ts';
+export { addSeeds, parseSeeds, type Seeds } from './seeds.ts';
+export { changeSettings, checkSettings } from './settings.ts';
+export { nameOf, startCrawl, startOrResumeCrawl, type CrawlRequest } from './start.ts';
+export {
+  allCrawls,
+  crawlFailures,
+  crawlHistory,
+  crawlHosts,
+  crawlNames,
+  crawlProgress,
+  crawlReport,
+  overview,
+  type CrawlReport,
+  type Overview,
+} from './status.ts';
+export { describeUrl } from './typed-url.ts';
+export { waitFor, type Waiting } from './wait.ts';
+export { URL_STATUSES, whyUrl, type Why } from './why.ts';

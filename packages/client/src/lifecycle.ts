@@ -1,0 +1,43 @@
+import { deleteSegments } from '@crawlfleet/archive';
+import type { CrawlState } from '@crawlfleet/model';
+import { deleteCrawl, readCounters, setCrawlState, type Crawl, type CrawlTransaction } from '@crawlfleet/store';
+import { changeCrawl, wrongState } from './change-crawl.ts';
+import type { Context } from './context.ts';
+import { hasEnded } from './crawls.ts';
+
+async function moveTo(transaction: CrawlTransaction, state: CrawlState): Promise<void> {
+  const { crawl } = transaction;
+  if (crawl.state === state) return;
+  if (hasEnded(crawl)) {
+    const what = state === 'running' ? 'resumed; `recrawl` visits its pages again' : state;
+    throw wrongState(crawl, `it cannot be ${what}`);
+  }
+  await setCrawlState(transaction, state);
+}
+
+export function pauseCrawl(context: Context, crawl: Crawl): Promise<void> {
+  return changeCrawl(context, crawl, (transaction) => moveTo(transaction, 'paused'));
+}
+
+export function cancelCrawl(context: Context, crawl: Crawl): Promise<void> {
+  return changeCrawl(context, crawl, (transaction) => moveTo(transaction, 'cancelled'));
+}
+
+export function resumeCrawl(context: Context, crawl: Crawl): Promise<void> {
+  return changeCrawl(context, crawl, async (transaction) => {
+    const { state, settings } = transaction.crawl;
+    const { storedBytes = 0 } = (await readCounters(transaction.sql, crawl.id)).total;
+    if (state === 'paused' && storedBytes >= (settings.maxStorage ?? Infinity)) {
+      throw wrongState(transaction.crawl, 'raise its --max-storage first: its stored bytes have reached that limit');
+    }
+    await moveTo(transaction, 'running');
+  });
+}
+
+/** By the name of the command. */
+export const STATE_CHANGES = { pause: pauseCrawl, resume: resumeCrawl, cancel: cancelCrawl };
+
+/** Deletes its rows and its stored bytes. */
+export function removeCrawl({ database, archives }: Context, crawl: Crawl): Promise<void> {
+  return deleteCrawl(database, crawl, (segments) => deleteSegments(archives, segments));
+}

@@ -1,0 +1,48 @@
+import { isDeepStrictEqual } from 'node:util';
+import { checkExtract } from '@crawlfleet/content';
+import { settingsAffecting, type Effect, type Settings } from '@crawlfleet/model';
+import {
+  addBulkTask,
+  finishBulkTasks,
+  releaseHeldQueues,
+  reopen,
+  resetCircuitBreakers,
+  saveSettings,
+  type Crawl,
+  type CrawlTransaction,
+} from '@crawlfleet/store';
+import { authorizeSettings, type Access } from './access.ts';
+import { changeCrawl } from './change-crawl.ts';
+import type { Context } from './context.ts';
+
+type Name = keyof Settings;
+
+/** What `parseSettings` cannot know: whether this caller may give them, and whether their selectors compile. */
+export async function checkSettings(access: Access, settings: Partial<Settings>): Promise<void> {
+  authorizeSettings(access, settings);
+  await checkExtract(settings.extract ?? []);
+}
+
+/** Replaces the given settings and applies them to the queued URLs. Returns the names of those that differed. */
+export async function changeSettings(context: Context, crawl: Crawl, given: Partial<Settings>): Promise<Name[]> {
+  await checkSettings(context.access, given);
+  const changed = await changeCrawl(context, crawl, (transaction) => applySettings(transaction, given));
+  await finishBulkTasks(context.database, crawl.id);
+  return changed;
+}
+
+export async function applySettings(transaction: CrawlTransaction, given: Partial<Settings>): Promise<Name[]> {
+  const { sql, crawl } = transaction;
+  const { settings, reason } = crawl;
+  const names = (Object.keys(given) as Name[]).filter((name) => !isDeepStrictEqual(given[name], settings[name]));
+  const touches = (effect: Effect): boolean => settingsAffecting(effect).some((name) => names.includes(name));
+  if (names.length === 0) return names;
+  await saveSettings(transaction, { ...settings, ...given });
+  if (touches('admission')) await addBulkTask(transaction, 'rejudge');
+  if (touches('reach')) await resetCircuitBreakers(sql, crawl.id, null);
+  if (touches('budget')) {
+    await releaseHeldQueues(transaction);
+    if (reason !== null) await reopen(transaction);
+  }
+  return names;
+}

@@ -1,0 +1,67 @@
+import { UsageError, type Settings } from '@crawlfleet/model';
+import { createCrawl, type Crawl } from '@crawlfleet/store';
+import { refuseIfCancelled } from './change-crawl.ts';
+import type { Context } from './context.ts';
+import { getCrawl, reloadCrawl } from './crawls.ts';
+import { resumeCrawl } from './lifecycle.ts';
+import { addSeeds, noSeedsError, type Seeds } from './seeds.ts';
+import { changeSettings, checkSettings } from './settings.ts';
+
+export interface CrawlRequest {
+  /** Without one, the seeds name the crawl. */
+  name: string | undefined;
+  seeds: Seeds;
+  settings: Partial<Settings>;
+}
+
+/** Undefined if the name is taken. */
+async function tryToStart(
+  context: Context,
+  name: string,
+  { seeds, settings }: CrawlRequest,
+): Promise<Crawl | undefined> {
+  await checkSettings(context.access, settings);
+  const crawl = await createCrawl(context.database, name, { allowPrivate: context.access === 'private', ...settings });
+  if (!crawl) return undefined;
+  await addSeeds(context, crawl, seeds);
+  return reloadCrawl(context, crawl);
+}
+
+/** Starts a crawl whose name must be new. */
+export async function startCrawl(context: Context, request: CrawlRequest): Promise<Crawl> {
+  if (request.seeds.name === undefined) throw noSeedsError();
+  const name = request.name ?? request.seeds.name;
+  const crawl = await tryToStart(context, name, request);
+  if (crawl) return crawl;
+  throw new UsageError('name_taken', `There is a crawl named ${name} already.`, 'name');
+}
+
+/** The name that a request gives, or that its seeds do. */
+export function nameOf({ name, seeds }: Pick<CrawlRequest, 'name' | 'seeds'>): string {
+  const found = name ?? seeds.name;
+  if (found !== undefined) return found;
+  throw new UsageError('no_seeds', 'Give a URL to start from, or the name of a crawl to resume.', 'seeds');
+}
+
+/**
+ * Starts a crawl, or lets the one of that name go on with these settings and seeds.
+ * `wasFinished` means that it had finished before, and that they gave it nothing more to do.
+ */
+export async function startOrResumeCrawl(
+  context: Context,
+  request: CrawlRequest,
+): Promise<{ crawl: Crawl; wasFinished: boolean }> {
+  const name = nameOf(request);
+  const hasSeeds = request.seeds.name !== undefined;
+  const started = hasSeeds && (await tryToStart(context, name, request));
+  if (started) return { crawl: started, wasFinished: false };
+
+  const stored = await getCrawl(context, name);
+  refuseIfCancelled(stored);
+  await changeSettings(context, stored, request.settings);
+  if (stored.state === 'paused') await resumeCrawl(context, stored);
+  if (hasSeeds) await addSeeds(context, stored, request.seeds);
+  const crawl = await reloadCrawl(context, stored);
+  if (crawl.lastUrlId > 0) return { crawl, wasFinished: stored.state === 'finished' && crawl.state === 'finished' };
+  throw new UsageError('no_seeds', `The crawl ${name} has no seeds yet; give it some.`, 'seeds');
+}

@@ -1,0 +1,73 @@
+import { parseHost, showSettings, type Row } from '@crawlfleet/model';
+import {
+  crawlStatus,
+  failuresOf,
+  historyOf,
+  hostsOf,
+  listCrawls,
+  obstaclesOf,
+  type Crawl,
+  type CrawlStatus,
+  type HostStatus,
+  type Obstacles,
+  type Sample,
+} from '@crawlfleet/store';
+import type { Context } from './context.ts';
+import { fleetStatus, type FleetStatus } from './fleet.ts';
+
+/** What `status --json` prints and `GET /api/crawls/NAME` answers. */
+export interface CrawlReport extends CrawlStatus, Obstacles {
+  /** In the form that they are given in, without their secrets. */
+  settings: Record<string, unknown>;
+  fleet: FleetStatus;
+}
+
+/** The counts alone, which are cheap enough to ask for several times a second. */
+export function crawlProgress({ database }: Context, crawl: Crawl): Promise<CrawlStatus> {
+  return crawlStatus(database, crawl);
+}
+
+export async function crawlReport(context: Context, crawl: Crawl): Promise<CrawlReport> {
+  const [status, obstacles, fleet] = await Promise.all([
+    crawlProgress(context, crawl),
+    obstaclesOf(context.database, crawl.id),
+    fleetStatus(context),
+  ]);
+  return { ...status, ...obstacles, settings: showSettings(crawl.settings), fleet };
+}
+
+/** The newest first. */
+export async function allCrawls(context: Context): Promise<CrawlStatus[]> {
+  return Promise.all((await listCrawls(context.database)).map((crawl) => crawlProgress(context, crawl)));
+}
+
+export async function crawlNames({ database }: Context): Promise<string[]> {
+  return (await listCrawls(database)).map(({ name }) => name);
+}
+
+export interface Overview {
+  crawls: CrawlStatus[];
+  fleet: FleetStatus;
+}
+
+export async function overview(context: Context): Promise<Overview> {
+  const [crawls, fleet] = await Promise.all([allCrawls(context), fleetStatus(context)]);
+  return { crawls, fleet };
+}
+
+export function crawlHistory({ database }: Context, crawl: Crawl): Promise<Sample[]> {
+  return historyOf(database, crawl.id);
+}
+
+/** One host as a person types it, or those with the longest queues. */
+export function crawlHosts({ database }: Context, crawl: Crawl, host?: string): Promise<HostStatus[]> {
+  return hostsOf(database, crawl.id, host ? parseHost(host) : null);
+}
+
+export function crawlFailures(
+  { database }: Context,
+  crawl: Crawl,
+  page: { code: string; after: number; limit: number },
+): Promise<{ results: Row[]; next: number | null }> {
+  return failuresOf(database, crawl.id, page);
+}

@@ -1,0 +1,13 @@
+import { UsageError } from '@crawlfleet/model';
+import { parseSeed, urlParts, type UrlParts } from '@crawlfleet/url';
+
+/** The normal form of a URL as a person types it, under a crawl's `stripParam`. */
+export function parseUrl(typed: string, stripParam: string[] = []): string {
+  const url = parseSeed(typed, { stripParam });
+  if (typeof url === 'string') return url;
+  throw new UsageError(url.code, url.message, 'url');
+}
+
+export function describeUrl(typed: string): UrlParts {
+  return urlParts(parseUrl(typed));
+}

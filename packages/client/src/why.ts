@@ -1,0 +1,38 @@
+import type { Row } from '@crawlfleet/model';
+import { hostsOf, rowByUrl, urlHistory, type Crawl } from '@crawlfleet/store';
+import { hostOf } from '@crawlfleet/url';
+import type { Context } from './context.ts';
+import { parseUrl } from './typed-url.ts';
+import { leftOutMessage, NEVER_LINKED, rowMessage, waitingMessage } from './why-messages.ts';
+
+export const URL_STATUSES = ['fetched', 'queued', 'failed', 'blocked', 'left_out', 'never_linked'] as const;
+
+export interface Why {
+  url: string;
+  verdict: (typeof URL_STATUSES)[number];
+  /** The error's code, or that of the rule that left it out. */
+  code: string | null;
+  sentence: string;
+  /** The referrers from a seed to it. Of a very long chain, the last 100. */
+  chain: string[];
+  row: Row | null;
+}
+
+/** What happened to a URL, as a person types it, and why. */
+export async function whyUrl({ database }: Context, crawl: Crawl, typed: string): Promise<Why> {
+  const url = parseUrl(typed, crawl.settings.stripParam);
+  const found = await urlHistory(database, crawl.id, url);
+  if (!found) return { url, verdict: 'never_linked', code: null, sentence: NEVER_LINKED, chain: [], row: null };
+  const { chain, leftOut, depth, waiting } = found;
+  const row = (await rowByUrl(database, crawl.id, url))?.row;
+  if (!row) {
+    const sentence = leftOutMessage(leftOut ?? 'out_of_scope', url, depth, crawl.settings);
+    return { url, verdict: 'left_out', code: leftOut, sentence, chain, row: null };
+  }
+  if (row.state === 'queued') {
+    const [host] = await hostsOf(database, crawl.id, hostOf(url));
+    return { url, verdict: 'queued', code: null, sentence: waitingMessage(crawl, host, waiting), chain, row };
+  }
+  const verdict = row.state === 'failed' || row.state === 'blocked' ? row.state : 'fetched';
+  return { url, verdict, code: row.error?.split(':', 1)[0] ?? null, sentence: rowMessage(row), chain, row };
+}

@@ -1,0 +1,37 @@
+import type { Settings } from './settings.ts';
+
+/** The setting whose limit paused or ended a crawl. */
+export type StopReason = 'maxPages' | 'maxPagesPerHost' | 'maxPagesPerDomain' | 'maxTime' | 'maxStorage';
+
+/** A running crawl, as the scheduler needs to see it. All of it comes from one snapshot. */
+export interface Progress {
+  id: number;
+  settings: Settings;
+  round: number;
+  hasUrls: boolean;
+  done: number;
+  /** The page budget that is reserved: the allowances of leases, and new pages in the backlog. */
+  promised: number;
+  leases: number;
+  backlog: number;
+  storedBytes: number;
+  runningMs: number;
+  /** Some host has a URL that is due, now or later. */
+  hasDue: boolean;
+  hasFixes: boolean;
+  bulkTasks: string[];
+}
+
+/** The limit after which the crawl starts nothing new. */
+export function limitReached({ settings, done, runningMs, storedBytes }: Progress): StopReason | null {
+  if (runningMs >= (settings.maxTime ?? Infinity)) return 'maxTime';
+  if (done >= (settings.maxPages ?? Infinity)) return 'maxPages';
+  return storedBytes >= (settings.maxStorage ?? Infinity) ? 'maxStorage' : null;
+}
+
+/** Nothing is in flight, and nothing can be offered until last retries are unparked. */
+export function isIdle(crawl: Progress): boolean {
+  const isQuiet = crawl.leases === 0 && crawl.backlog === 0 && !crawl.hasFixes && crawl.bulkTasks.length === 0;
+  // A crawl whose seeds are still on their way has not begun.
+  return isQuiet && crawl.hasUrls && (!crawl.hasDue || limitReached(crawl) !== null);
+}

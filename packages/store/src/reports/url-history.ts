@@ -1,0 +1,37 @@
+import type { LeftOut } from '@crawlfleet/model';
+import type { Sql } from '../database/database.ts';
+import { urlKey } from '../encode.ts';
+
+/** A URL's row in the frontier. */
+export interface FrontierEntry {
+  lane: number;
+  rank: number;
+  attempts: number;
+  lastError: string | null;
+}
+
+export interface UrlHistory {
+  depth: number;
+  leftOut: LeftOut | null;
+  /** The referrers from a seed to it. Of a very long chain, the last 100. */
+  chain: string[];
+  waiting: FrontierEntry | null;
+}
+
+const FIND = `
+  WITH RECURSIVE path AS (
+    SELECT 0 AS step, url, referrer_id FROM urls WHERE key = $2
+    UNION ALL
+    SELECT step + 1, r.url, r.referrer_id FROM path
+    CROSS JOIN LATERAL (SELECT url, referrer_id FROM urls WHERE crawl_id = $1 AND id = path.referrer_id LIMIT 1) r
+    WHERE step < 100
+  )
+  SELECT depth, left_out AS "leftOut", ARRAY(SELECT url FROM path ORDER BY step DESC) AS chain,
+    (SELECT json_build_object('lane', lane, 'rank', rank, 'attempts', attempts, 'lastError', last_error)
+     FROM frontier WHERE crawl_id = $1 AND url_id = u.id) AS waiting
+  FROM urls u WHERE key = $2`;
+
+/** Undefined if the crawl has never seen the URL. */
+export async function urlHistory(sql: Sql, crawlId: number, normalUrl: string): Promise<UrlHistory | undefined> {
+  return (await sql.query<UrlHistory>(FIND, [crawlId, urlKey(crawlId, normalUrl)]))[0];
+}
