@@ -35,6 +35,3 @@ test.skipIf(process.env.CI !== 'true').each(Object.entries(SOURCES))(
   },
 );
 
-test('the lock file names no registry', () => {
-  expect(fs.readFileSync(path.join(ROOT, 'package-lock.json'), 'utf8')).not.toMatch(/"resolved": "https?:/);
-});

@@ -5,7 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { silentLog } from '@crawlfleet/model';
 import { openDatabase, type Database } from '@crawlfleet/store';
-import { afterAll, afterEach, describe, inject } from 'vitest';
+import { beforeAll, describe, inject, onTestFinished } from 'vitest';
 import { hasServers, runSql, TEMPLATE, withDatabase } from './servers.ts';
 
 /** Adds a database to the shared Postgres, and returns its URL. It goes with the server, at the end of the run. */
@@ -18,40 +18,48 @@ export async function createDatabase({ migrated = true } = {}): Promise<string> 
   return url;
 }
 
+/** The slow suite runs some of the quick suite's files again, on the embedded database. */
+export const ANY_DATABASE = hasServers && process.env.TEST_DATABASE !== 'embedded' ? 'Postgres' : 'embedded';
+
 /** For a test whose subject is not the database: Postgres, which opens far sooner, or else the embedded one. */
 export async function anyDatabase(): Promise<string | undefined> {
-  return hasServers ? createDatabase() : undefined;
+  return ANY_DATABASE === 'Postgres' ? createDatabase() : undefined;
+}
+
+const KINDS = ['embedded', 'Postgres'] as const;
+
+async function openEmpty(kind: (typeof KINDS)[number]) {
+  const dataDir = fs.mkdtempSync(path.join(os.tmpdir(), 'crawlfleet-test-'));
+  const databaseUrl = kind === 'Postgres' ? await createDatabase() : undefined;
+  const database = await openDatabase({ databaseUrl, dataDir, create: true, log: silentLog });
+  const remove = () => database.close().finally(() => fs.rmSync(dataDir, { recursive: true, force: true }));
+  return { database, remove };
 }
 
 /** Runs the same tests on both databases. Each `open()` gives a migrated, empty one, which is closed after the test. */
 export function describeDatabases(name: string, tests: (open: () => Promise<Database>) => void): void {
-  describe(`${name} (embedded)`, () => {
-    const folders: string[] = [];
-    afterAll(() => folders.forEach((folder) => fs.rmSync(folder, { recursive: true, force: true })));
-    tests(
-      closingAfterEach(() => {
-        const dataDir = fs.mkdtempSync(path.join(os.tmpdir(), 'crawlfleet-test-'));
-        folders.push(dataDir);
-        return openDatabase({ databaseUrl: undefined, dataDir, create: true, log: silentLog });
-      }),
-    );
-  });
-
-  describe.skipIf(!hasServers)(`${name} (Postgres)`, () => {
-    tests(
-      closingAfterEach(async () =>
-        openDatabase({ databaseUrl: await createDatabase(), dataDir: '', create: true, log: silentLog }),
-      ),
-    );
-  });
+  for (const kind of KINDS) {
+    describe.skipIf(kind === 'Postgres' && !hasServers)(`${name} (${kind})`, () => {
+      tests(async () => {
+        const { database, remove } = await openEmpty(kind);
+        onTestFinished(remove);
+        return database;
+      });
+    });
+  }
 }
 
-function closingAfterEach(open: () => Promise<Database>): () => Promise<Database> {
-  const opened: Database[] = [];
-  afterEach(() => Promise.all(opened.splice(0).map((database) => database.close())));
-  return async () => {
-    const database = await open();
-    opened.push(database);
-    return database;
-  };
+/** The same, with one database for the whole group, since an embedded one takes a second to open. */
+export function describeSharedDatabases(name: string, tests: (database: Database) => void): void {
+  for (const kind of KINDS) {
+    describe.skipIf(kind === 'Postgres' && !hasServers)(`${name} (${kind})`, () => {
+      const shared = {} as Database;
+      beforeAll(async () => {
+        const { database, remove } = await openEmpty(kind);
+        Object.assign(shared, database);
+        return remove;
+      });
+      tests(shared);
+    });
+  }
 }
