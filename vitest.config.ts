@@ -6,15 +6,15 @@ const constants = { BUILD_FOLDER: new URL('dist/', import.meta.url).href, BUILD_
 const define = Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)]));
 Object.assign(globalThis, constants);
 
-const suite = (name: string, include: string[], globalSetup?: string) => ({
+const suite = (name: string, include: string[], more = {}) => ({
   define,
   test: {
     name,
     include,
-    globalSetup,
     testTimeout: 180_000,
     hookTimeout: 180_000,
     expect: { poll: { timeout: 90_000, interval: 100 } },
+    ...more,
   },
 });
 
@@ -22,10 +22,11 @@ export default defineConfig({
   test: {
     globalSetup: 'test/support/set-up.ts',
     // More than two cores' worth, since many tests wait on servers more than they compute.
-    maxWorkers: 3,
+    maxWorkers: 4,
     projects: [
       suite('quick', ['{apps,packages}/*/src/**/*.test.ts', 'test/*.test.ts']),
-      suite('slow', ['test/slow/*.test.ts'], 'test/slow/set-up.ts'),
+      // The quick suite runs the engine on Postgres. Its widest tests run here again, on the embedded database.
+      suite('slow', ['test/slow/*.test.ts', 'test/{crawling,control}.test.ts'], { globalSetup: 'test/slow/set-up.ts', env: { TEST_DATABASE: 'embedded' } }),
     ],
   },
 });

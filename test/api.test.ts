@@ -1,8 +1,7 @@
 import { once } from 'node:events';
 import http from 'node:http';
 import { expect, test } from 'vitest';
-import { commandLine } from './support/cli.ts';
-import { startServers } from './support/fleet.ts';
+import { quickCommandLine, sharedServers } from './support/fleet.ts';
 import { hasServers } from './support/servers.ts';
 import { inTurn, page, reply, serveSite } from './support/site.ts';
 
@@ -30,7 +29,7 @@ test('does to a crawl whatever the command line does', async () => {
     '/flaky': inTurn(reply(500), page('mended')),
     '*': page('图书 a'),
   });
-  const cli = commandLine();
+  const cli = await quickCommandLine();
   const ask = clientOf((await cli.serve('serve', '--allow-private')).url);
   const finished = (done: number) =>
     expect
@@ -93,7 +92,7 @@ test('does to a crawl whatever the command line does', async () => {
 
 test('names the field of bad input, and refuses private addresses and other sites', async () => {
   const site = await serveSite({ '/': page('private') });
-  const { url } = await commandLine().serve('serve');
+  const { url } = await (await quickCommandLine()).serve('serve');
   const ask = clientOf(url);
   const seeds = [site.seed];
   const faults = {
@@ -134,7 +133,7 @@ test('names the field of bad input, and refuses private addresses and other site
 });
 
 test.skipIf(!hasServers)('a token covers every route but /healthz, Bull Board too', async () => {
-  const { cli } = await startServers();
+  const { cli } = await sharedServers();
   const ask = clientOf((await cli.serve('serve', '--token', 's3cret')).url);
   const statusWith = (headers: object) =>
     Promise.all(

@@ -1,48 +1,21 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
-import { BIN, commandLine, parseLines, ROOT } from './support/cli.ts';
-import { startServers } from './support/fleet.ts';
+import { BIN, commandLine, ROOT } from './support/cli.ts';
+import { quickCommandLine, sharedServers } from './support/fleet.ts';
+import { scratchFolder } from './support/scratch.ts';
 import { freePort, hasServers } from './support/servers.ts';
 import { page, redirect, serveSite, text } from './support/site.ts';
 import { toolPath } from './support/tools.ts';
-import { serveWeb, titlesAndDepths } from './support/web.ts';
 
-test('goes on after SIGKILL and Ctrl-C with new settings, and answers a second terminal meanwhile', async () => {
-  const web = await serveWeb({ hosts: 2, pages: 1500 });
-  const cli = commandLine();
-  const killed = cli.start('crawl', ...web.seeds, '--name', 'c', '--delay', '50ms', '--timeout', '1h');
-  await expect.poll(() => web.distinct).toBeGreaterThan(30);
-  const [status, found] = await Promise.all([cli.status('c'), cli.run('search', 'harbour', '--json')]);
-  expect(status).toMatchObject({ state: 'running', counts: { failed: 0 } });
-  expect(parseLines(found)[0].title).toBe('Harbour 0');
-  await killed.stop('SIGKILL');
-
-  // The lost leases have an hour to run, so this moves only if it sees that their owner is dead.
-  const interrupted = cli.start('crawl', '--name', 'c');
-  const before = web.distinct;
-  await expect.poll(() => web.distinct).toBeGreaterThan(before + 10);
-  const { status: exit, stdout, stderr } = await interrupted.stop('SIGINT');
-  expect([exit, stdout]).toEqual([130, expect.stringContaining('crawlfleet crawl --name c')]);
-  expect(parseLines(stderr)[0]).toMatchObject({ level: 30, crawl: 'c' });
-
-  const repeats = web.repeats;
-  expect(await cli.run('crawl', ...web.seeds, '--name', 'c', '--delay', '0', '--connections-per-host', '4')).toContain(
-    '3,000 done',
-  );
-  expect(web.repeats).toBe(repeats);
-  expect(repeats).toBeLessThanOrEqual(2 * 41);
-  expect(titlesAndDepths(await cli.rows('c'))).toEqual(web.expected([0, 1500]));
-  expect(await cli.run('crawl', '--name', 'c')).toMatch(/finished on .*recrawl c/s);
-});
-
-test('explains a thin result, and names the same seeds the same', async () => {
+test('explains why a crawl found little, and gives the same seeds the same name', async () => {
   const shell = await serveSite({ '/': text('<title>App</title><script src=app.js></script><div id=root></div>') });
   const [moved, linking] = [
     await serveSite({ '/': redirect(shell.seed) }),
     await serveSite({ '/': page('links', 'http://elsewhere.test/1', 'http://elsewhere.test/2') }),
   ];
-  const cli = commandLine();
+  const cli = await quickCommandLine();
   fs.writeFileSync(path.join(cli.folder, 'seeds.txt'), `${linking.seed}\nftp://no\n${linking.origin}/missing\n`);
   const { stdout, stderr } = await cli.attempt('crawl', moved.seed, '--seeds', 'seeds.txt', '--allow-private');
   expect(stderr).toContain('seeds.txt, line 2: ');
@@ -60,9 +33,10 @@ test('explains a thin result, and names the same seeds the same', async () => {
   expect((await again.result).stdout).toContain(`${stdout.split(' ')[0]} finished on`);
 });
 
-test('shows live progress on a terminal, and keeps a title from driving it', async () => {
+// These are the flags of util-linux's `script`.
+test.runIf(process.platform === 'linux')('shows live progress on a terminal, and passes on no escape sequence from a title', async () => {
   const site = await serveSite({ '/': page('evil &#27;[2J', '/a'), '/a': page('a') });
-  const cli = commandLine({}, [toolPath('script')!, '--quiet', '--return', '/dev/null', '--command']);
+  const cli = await quickCommandLine({}, [toolPath('script')!, '--quiet', '--return', '/dev/null', '--command']);
   const screen = await cli.run(
     `"${process.execPath}" "${BIN}" crawl ${site.seed} --delay 500ms && "${process.execPath}" "${BIN}" search evil`,
   );
@@ -73,7 +47,7 @@ test('shows live progress on a terminal, and keeps a title from driving it', asy
 
 test('controls a crawl, and exits 1 when no seed could be fetched', async () => {
   const site = await serveSite({ '/': page('home') });
-  const cli = commandLine();
+  const cli = await quickCommandLine();
   await cli.run('ban', site.seed);
   expect(await cli.attempt('crawl', site.seed, '--name', 'c')).toMatchObject({
     status: 1,
@@ -98,8 +72,26 @@ test('controls a crawl, and exits 1 when no seed could be fetched', async () => 
     stderr: 'crawlfleet: There is no crawl named "d".\n',
   });
 
+});
+
+test('refuses a data folder of another PGlite', async () => {
+  const cli = commandLine();
+  await cli.run('ban', 'example.test');
   fs.writeFileSync(path.join(cli.folder, 'crawlfleet-data/database/PGLITE_FORMAT'), '0.1');
   expect(await cli.attempt('status')).toMatchObject({ status: 1, stderr: expect.stringContaining('PGlite 0.1') });
+});
+
+test('a file: archive that this process cannot see is an error, before any request', async () => {
+  const folder = scratchFolder();
+  const cli = await quickCommandLine({ CRAWLFLEET_ARCHIVE_URL: pathToFileURL(folder).href });
+  const site = await serveSite({ '*': page('home') });
+  await cli.run('crawl', site.seed);
+  fs.rmSync(folder, { recursive: true });
+  expect(await cli.attempt('crawl', `${site.origin}/other`)).toMatchObject({
+    status: 1,
+    stderr: expect.stringContaining('every worker must see the same storage'),
+  });
+  expect(site.paths()).toEqual(['/']);
 });
 
 test.each([
@@ -113,7 +105,7 @@ test.each([
   ['serve --host 0.0.0.0', 2, /--token/],
   ['status', 1, /crawlfleet-data/],
   ['status --database-url postgres://me:s3cret@127.0.0.1:PORT/db', 1, /Postgres at 127.0.0.1/],
-])('`%s` gets one sentence, and leaves nothing behind', async (line, status, sentence) => {
+])('`%s` gets a one-line error, and leaves nothing behind', async (line, status, sentence) => {
   const cli = commandLine();
   const result = await cli.attempt(...line.replace('PORT', String(await freePort('127.0.0.1'))).split(' '));
   expect(result).toEqual({ status, stdout: '', stderr: expect.stringMatching(sentence) });
@@ -143,12 +135,11 @@ test('the command reference names every command and flag', async () => {
 
 describe.skipIf(!hasServers)('on servers', () => {
   test('crawls on Postgres without Redis, and says so when Redis is away', async () => {
-    const { postgres, redis, cli } = await startServers();
+    const { databaseUrl, cli } = await sharedServers({ CRAWLFLEET_REDIS_URL: `redis://127.0.0.1:${await freePort('127.0.0.1')}` });
     const site = await serveSite({ '/': page('home') });
-    const alone = commandLine({ CRAWLFLEET_DATABASE_URL: postgres.url });
+    const alone = commandLine({ CRAWLFLEET_DATABASE_URL: databaseUrl });
     expect(await alone.run('crawl', site.seed)).toContain('1 done');
     expect(fs.readdirSync(alone.folder)).toEqual([]);
-    await redis.down();
     expect(await cli.attempt('parser')).toMatchObject({
       status: 1,
       stderr: expect.stringMatching(/^crawlfleet: .*Redis.*\n$/),
@@ -156,9 +147,3 @@ describe.skipIf(!hasServers)('on servers', () => {
   });
 });
 
-test.skipIf(!toolPath('node-24'))('crawls on Node 24', async () => {
-  const web = await serveWeb({ hosts: 3, pages: 30, flaky: 0.05 });
-  const cli = commandLine({}, [toolPath('node-24')!, BIN]);
-  await cli.run('crawl', web.url(0), '--name', 'c', '--scope', 'all', '--delay', '0', '--allow-private');
-  expect(titlesAndDepths(await cli.rows('c'))).toEqual(web.expected());
-});

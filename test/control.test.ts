@@ -19,7 +19,7 @@ import { describeEngine } from './support/engine.ts';
 import { inTurn, markup, page, reply, serveSite, text, type Route } from './support/site.ts';
 import { serveWeb, titlesAndDepths } from './support/web.ts';
 
-describeEngine('control', 'both', (engine) => {
+describeEngine('control', 'any', (engine) => {
   const storedKeys = async (crawlId: number) => {
     const keys = [];
     for await (const { key } of (await engine.archives.writer()).list())

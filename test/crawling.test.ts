@@ -1,10 +1,10 @@
 import { searchPages } from '@crawlfleet/store';
 import { expect, test } from 'vitest';
 import { describeEngine } from './support/engine.ts';
-import { markup, page, redirect, serveSite, text } from './support/site.ts';
+import { markup, newHost, page, redirect, serveSite, text } from './support/site.ts';
 import { serveWeb, titlesAndDepths } from './support/web.ts';
 
-describeEngine('a crawl', 'both', (engine) => {
+describeEngine('a crawl', 'any', (engine) => {
   test('gives every title and the shortest depth, and fetches nothing twice', async () => {
     const web = await serveWeb({ hosts: 6, pages: 50, flaky: 0.05 });
     const crawl = await engine.crawl(web.url(0), { scope: 'all', connectionsPerHost: 4 });
@@ -58,12 +58,23 @@ describeEngine('a crawl', 'both', (engine) => {
     expect(site.paths()).toEqual(['/', '/a', '/b', '/a1', '/b1', '/a2']);
   });
 
-  test('keeps the budgets of hosts and domains, and stops at --max-time', async () => {
+  test('keeps --max-pages-per-host at each host, and --max-pages-per-domain over all the hosts of a domain', async () => {
+    const domains = [newHost(), newHost()];
+    const web = await serveWeb({ hosts: 6, pages: 30, nameOf: (host) => `host${host}.${domains[host % 2]}` });
+    const crawlWith = async (limit: string, pages: number, names: string[]) => {
+      const crawl = await engine.crawl(web.seeds, { [limit]: pages, hostsPerDomain: 3 });
+      const hosts = (await crawl.rows()).filter(({ state }) => state === 'done').map(({ url }) => new URL(url).hostname);
+      const { reason, counts } = await crawl.status();
+      return [reason, counts.done, names.map((name) => hosts.filter((host) => host.endsWith(name)).length)];
+    };
+    const hosts = web.seeds.map((seed) => new URL(seed).hostname);
+    expect(await crawlWith('maxPagesPerHost', 7, hosts)).toEqual(['maxPagesPerHost', 42, [7, 7, 7, 7, 7, 7]]);
+    for (const pages of [2, 7, 40])
+      expect(await crawlWith('maxPagesPerDomain', pages, domains)).toEqual(['maxPagesPerDomain', 2 * pages, [pages, pages]]);
+  });
+
+  test('stops at --max-time', async () => {
     const web = await serveWeb({ hosts: 3, pages: 30 });
-    for (const reason of ['maxPagesPerHost', 'maxPagesPerDomain']) {
-      const crawl = await engine.crawl(web.seeds, { [reason]: 7 });
-      expect(await crawl.status()).toMatchObject({ reason, counts: { done: 21 } });
-    }
     const timed = await engine.crawl(web.seeds, { maxTime: 500, delay: 1000 });
     expect(await timed.status()).toMatchObject({ state: 'finished', reason: 'maxTime' });
   });

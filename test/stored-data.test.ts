@@ -2,10 +2,10 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import pg from 'pg';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { commandLine, parseLines } from './support/cli.ts';
-import { hasServers, startPostgres } from './support/servers.ts';
+import { createDatabase } from './support/databases.ts';
+import { hasServers, runSql } from './support/servers.ts';
 
 const FIXTURES = path.join(import.meta.dirname, 'fixtures');
 
@@ -31,11 +31,8 @@ describe.each(fs.readdirSync(FIXTURES).filter((name) => name.startsWith('format-
   });
 
   test.skipIf(!hasServers)('opens whole from Postgres', async () => {
-    const server = await startPostgres();
-    onTestFinished(() => server.stop());
-    const client = new pg.Client(server.url);
-    await client.connect();
-    await client.query(gunzipSync(fs.readFileSync(file('postgres.sql.gz'))).toString()).finally(() => client.end());
-    await expectWhole(commandLine({ CRAWLFLEET_DATABASE_URL: server.url }), file('postgres.jsonl'));
+    const url = await createDatabase({ migrated: false });
+    await runSql(url, gunzipSync(fs.readFileSync(file('postgres.sql.gz'))).toString());
+    await expectWhole(commandLine({ CRAWLFLEET_DATABASE_URL: url }), file('postgres.jsonl'));
   });
 });

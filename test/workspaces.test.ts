@@ -25,7 +25,7 @@ function sourcesIn(folder: string): string[] {
 }
 
 // Formatted code has its static imports at the start of a line, which keeps those within strings out.
-const IMPORT = /^(?:import |(?:import|export|\}) .*?\bfrom |\} from )'([^']+)'|\b(?:import|require|require\.resolve|import\.meta\.resolve)\('([^']+)'\)/gm;
+const IMPORT = /^(?:import |(?:import|export|\}) .*?\bfrom |\} from )'([^']+)'|\b(?:import|import\.meta\.resolve)\('([^']+)'\)/gm;
 
 function packagesImportedBy(files: string[]): string[] {
   const names = files

@@ -3,8 +3,8 @@ import { expect, test } from 'vitest';
 import { commandLine, ROOT } from '../support/cli.ts';
 import { hasServers } from '../support/servers.ts';
 
-// `large` and `servers` are other sizes of scenarios that run here.
-test.skipIf(!hasServers)(
+// `large` and `servers` are other sizes of scenarios that run here. Benchmarks use /proc and many loopback addresses.
+test.skipIf(!hasServers || process.platform !== 'linux')(
   'the benchmarks still run, at a size that measures nothing',
   { timeout: 400_000 },
   async () => {

@@ -1,7 +1,7 @@
 import { chromium, type Browser, type BrowserContextOptions } from 'playwright-core';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { commandLine } from '../support/cli.ts';
-import { startServers } from '../support/fleet.ts';
+import { sharedServers } from '../support/fleet.ts';
 import { hasServers } from '../support/servers.ts';
 import { markup, page as titled, serveSite, text } from '../support/site.ts';
 import { chromiumPath, hasChromium } from '../support/tools.ts';
@@ -17,6 +17,8 @@ describe.skipIf(!hasChromium)('in a browser', () => {
       '--disable-background-networking',
       '--disable-component-update',
       '--disable-sync',
+      // Chromium would otherwise look up its own services' names.
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
     ];
     browser = await chromium.launch({ executablePath: chromiumPath, args });
   });
@@ -113,7 +115,7 @@ describe.skipIf(!hasChromium)('in a browser', () => {
   });
 
   test.skipIf(!hasServers)('a user signs in and sees Bull Board', async () => {
-    const { url } = await (await startServers()).cli.serve('serve', '--token', 's3cret');
+    const { url } = await (await sharedServers()).cli.serve('serve', '--token', 's3cret');
     const { page, faults } = await open(`${url}/queues`);
     await page.getByLabel('Token').fill('s3cret');
     await page.keyboard.press('Enter');

@@ -8,11 +8,12 @@ import pg from 'pg';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { ROOT } from '../support/cli.ts';
 import { startEngine } from '../support/engine.ts';
-import { startServers } from '../support/fleet.ts';
+import { sharedServers, startServers } from '../support/fleet.ts';
 import { dice } from '../support/generated-web.mjs';
 import { scratchFile, scratchFolder } from '../support/scratch.ts';
 import { hasServers } from '../support/servers.ts';
 import { markup, page, serveSite } from '../support/site.ts';
+import { isLinuxRoot } from '../support/tools.ts';
 import { serveWeb, titlesAndDepths } from '../support/web.ts';
 
 const ROLES = ['scheduler', 'fetcher', 'parser'];
@@ -26,7 +27,7 @@ async function connect(url: string) {
 }
 
 describe.skipIf(!hasServers)('a fleet', () => {
-  test(`loses no page and hammers no host through a schedule of faults (seed ${SEED})`, async () => {
+  test(`loses no page and keeps every host's delay through a schedule of faults (seed ${SEED})`, async () => {
     const archive = path.join(scratchFolder(), 'archive');
     const { cli, postgres, redis, finish } = await startServers(
       {},
@@ -80,8 +81,8 @@ describe.skipIf(!hasServers)('a fleet', () => {
     for (const { running } of workers) expect(await running.stop('SIGTERM')).toMatchObject({ status: 0 });
   });
 
-  test('gives the host of a frozen fetcher to another, and the thawed one asks for nothing more', async () => {
-    const { cli, finish } = await startServers();
+  test('gives the host of a frozen fetcher to another, and the first asks for nothing more when it goes on', async () => {
+    const { cli, finish } = await sharedServers();
     const paths = Array.from({ length: 10 }, (_, index) => `/${index}`);
     const [frozen] = ['fetcher', 'scheduler', 'parser'].map((role) => cli.start(role));
     const site = await serveSite({
@@ -103,11 +104,11 @@ describe.skipIf(!hasServers)('a fleet', () => {
     expect(await finish('c')).toEqual(rows);
   });
 
-  test.skipIf(process.getuid?.() !== 0)('waits while its byte store is full', async () => {
+  test.runIf(isLinuxRoot)('waits while its archive is full', async () => {
     const disk = scratchFolder();
     execFileSync('mount', ['-t', 'tmpfs', '-o', 'size=1m', 'tmpfs', disk]);
     onTestFinished(() => void execFileSync('umount', ['--lazy', disk]));
-    const { cli, finish } = await startServers({}, { CRAWLFLEET_ARCHIVE_URL: pathToFileURL(disk).href });
+    const { cli, finish } = await sharedServers({ CRAWLFLEET_ARCHIVE_URL: pathToFileURL(disk).href });
     const web = await serveWeb({ hosts: 1, pages: 100 });
     const running = cli.start('crawl', ...web.seeds, '--name', 'c', '--delay', '20ms');
     await expect.poll(() => web.distinct).toBeGreaterThan(2);
@@ -119,7 +120,7 @@ describe.skipIf(!hasServers)('a fleet', () => {
 
   test('a parser waits for an archive that goes away under it', async () => {
     const archive = path.join(scratchFolder(), 'archive');
-    const { cli, postgres, finish } = await startServers({}, { CRAWLFLEET_ARCHIVE_URL: pathToFileURL(archive).href });
+    const { cli, databaseUrl, finish } = await sharedServers({ CRAWLFLEET_ARCHIVE_URL: pathToFileURL(archive).href });
     const [parser] = ['parser', 'scheduler', 'fetcher'].map((role) => cli.start(role));
     const site = await serveSite({
       '/': page('home', '/next'),
@@ -129,7 +130,7 @@ describe.skipIf(!hasServers)('a fleet', () => {
       },
     });
     await cli.run('crawl', site.seed, '--name', 'c', '--delay', '0', '--detach');
-    const query = await connect(postgres.url);
+    const query = await connect(databaseUrl);
     await expect.poll(() => query(`SELECT FROM backlog WHERE outcomes LIKE '%/next%'`)).toHaveLength(1);
     fs.renameSync(archive, `${archive}.away`);
     parser.child.kill('SIGCONT');
@@ -141,7 +142,7 @@ describe.skipIf(!hasServers)('a fleet', () => {
   });
 
   test('holds pages for absent parsers, and fails only the one that keeps killing them', async () => {
-    const { cli, postgres, finish } = await startServers();
+    const { cli, databaseUrl, finish } = await sharedServers();
     const site = await serveSite({ '*': page('fine') });
     await cli.run(
       'crawl',
@@ -155,7 +156,7 @@ describe.skipIf(!hasServers)('a fleet', () => {
     cli.start('scheduler');
     expect(await cli.attempt('fetcher', '--max-jobs', '1')).toMatchObject({ status: 0 });
     expect((await cli.status('c')).fleet).toMatchObject({ backlog: 3, bottleneck: { kind: 'missing' } });
-    const query = await connect(postgres.url);
+    const query = await connect(databaseUrl);
     await query('UPDATE backlog SET attempts = 3');
     expect(await cli.attempt('parser', '--max-jobs', '1')).toMatchObject({ status: 0 });
     expect(await query(`UPDATE backlog SET attempts = 7 WHERE outcomes LIKE '%poison%' RETURNING size`)).toEqual([

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { BIN, commandLine, ROOT } from '../support/cli.ts';
-import { startServers } from '../support/fleet.ts';
+import { sharedServers } from '../support/fleet.ts';
 import { scratchFile, scratchFolder } from '../support/scratch.ts';
 import { freePort, hasServers } from '../support/servers.ts';
 import { toolPath } from '../support/tools.ts';
@@ -73,7 +73,7 @@ test.skipIf(!toolPath('docker-compose') || !hasServers)(
   async () => {
     // Building the image installs from the registry, which takes a minute.
     const program = process.env.CI === 'true' ? await buildImage() : [process.execPath, BIN];
-    const { env, finish } = await startServers();
+    const { env, finish } = await sharedServers();
     const ports: Record<string, number> = {};
     for (const [name, { build, command, environment }] of Object.entries(await composeServices())) {
       if (!build) continue;

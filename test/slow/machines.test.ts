@@ -4,6 +4,7 @@ import { expect, onTestFinished, test } from 'vitest';
 import { BIN, commandLine } from '../support/cli.ts';
 import { startServers } from '../support/fleet.ts';
 import { hasServers } from '../support/servers.ts';
+import { isLinuxRoot } from '../support/tools.ts';
 import { serveWeb, titlesAndDepths } from '../support/web.ts';
 
 const NETWORK = '10.213';
@@ -20,7 +21,7 @@ function addMachine(bridge: string, number: number): string {
   return name;
 }
 
-test.skipIf(!hasServers || process.getuid?.() !== 0)('a fleet on two machines outlasts one being cut off', async () => {
+test.skipIf(!hasServers || !isLinuxRoot)('a fleet on two machines outlasts one being cut off', async () => {
   const bridge = `cf${process.pid}`;
   ip(`link add ${bridge} address 02:00:0a:d5:00:01 type bridge`);
   onTestFinished(() => ip(`link delete ${bridge}`));

@@ -4,9 +4,11 @@ import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
-import { commandLine, ROOT } from '../support/cli.ts';
+import { BIN, commandLine, ROOT } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { page, serveSite } from '../support/site.ts';
+import { toolPath } from '../support/tools.ts';
+import { serveWeb, titlesAndDepths } from '../support/web.ts';
 
 const npm = async (cwd: string, ...args: string[]) => (await promisify(execFile)('npm', args, { cwd })).stdout;
 
@@ -35,3 +37,9 @@ test.skipIf(process.env.CI !== 'true').each(Object.entries(SOURCES))(
   },
 );
 
+test.skipIf(!toolPath('node-24'))('crawls on Node 24', async () => {
+  const web = await serveWeb({ hosts: 3, pages: 30, flaky: 0.05 });
+  const cli = commandLine({}, [toolPath('node-24')!, BIN]);
+  await cli.run('crawl', web.url(0), '--name', 'c', '--scope', 'all', '--delay', '0', '--allow-private');
+  expect(titlesAndDepths(await cli.rows('c'))).toEqual(web.expected());
+});

@@ -1,7 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import { pathToFileURL } from 'node:url';
 import { gunzipSync } from 'node:zlib';
 import { CreateBucketCommand, ListObjectsV2Command, S3Client } from '@aws-sdk/client-s3';
 import { expect, onTestFinished, test } from 'vitest';
@@ -73,15 +72,3 @@ test.skipIf(!toolPath('weed'))(
   },
 );
 
-test('a file: archive that this process cannot see is an error, before any request', async () => {
-  const folder = scratchFolder();
-  const cli = commandLine({ CRAWLFLEET_ARCHIVE_URL: pathToFileURL(folder).href });
-  const site = await serveSite({ '*': page('home') });
-  await cli.run('crawl', site.seed);
-  fs.rmSync(folder, { recursive: true });
-  expect(await cli.attempt('crawl', `${site.origin}/other`)).toMatchObject({
-    status: 1,
-    stderr: expect.stringContaining('every worker must see the same storage'),
-  });
-  expect(site.paths()).toEqual(['/']);
-});

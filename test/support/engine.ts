@@ -11,8 +11,9 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect } from 'vitest';
+import { installDatabaseClock } from './clocks.ts';
 import { expectCountersRight } from './counters.ts';
-import { anyDatabase } from './databases.ts';
+import { ANY_DATABASE, createDatabase } from './databases.ts';
 import { hasServers } from './servers.ts';
 
 export type Engine = Awaited<ReturnType<typeof startEngine>>;
@@ -21,10 +22,11 @@ let crawls = 0;
 
 export async function startEngine(
   databaseUrl?: string,
-  { parser = {}, archiveUrl = undefined as string | undefined } = {},
+  { parser = {}, archiveUrl = undefined as string | undefined, movableClock = false } = {},
 ) {
   const dataDir = fs.mkdtempSync(path.join(os.tmpdir(), 'crawlfleet-test-'));
   const database = await openDatabase({ databaseUrl, dataDir, create: true, log: silentLog });
+  const clock = movableClock ? await installDatabaseClock(database) : undefined;
   const archives = openArchives({ database, dataDir, archiveUrl });
   const queues = { ...localQueues(silentLog), boardAdapters: async () => null };
   const errors: unknown[] = [];
@@ -44,6 +46,7 @@ export async function startEngine(
 
   return {
     ...services,
+    clock,
     start,
     crawl: async (...args: Parameters<typeof start>) => (await start(...args)).finish(),
     async stop() {
@@ -91,7 +94,7 @@ function handleOf(context: Context, crawl: Crawl, rolesEnded: Promise<unknown>, 
   return handle;
 }
 
-const KINDS = { embedded: ['embedded'], both: ['embedded', 'Postgres'], any: [hasServers ? 'Postgres' : 'embedded'] };
+const KINDS = { embedded: ['embedded'], both: ['embedded', 'Postgres'], any: [ANY_DATABASE] };
 
 /**
  * One engine for all the tests of a group, whose crawls keep apart by their hosts. A group that tests SQL runs on `both`
@@ -102,7 +105,7 @@ export function describeEngine(name: string, on: keyof typeof KINDS, tests: (eng
     describe.skipIf(kind === 'Postgres' && !hasServers)(`${name} (${kind})`, () => {
       const engine = {} as Engine;
       beforeAll(async () => {
-        Object.assign(engine, await startEngine(kind === 'Postgres' ? await anyDatabase() : undefined));
+        Object.assign(engine, await startEngine(kind === 'Postgres' ? await createDatabase() : undefined));
       });
       afterAll(() => engine.stop());
       tests(engine);

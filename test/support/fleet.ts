@@ -3,8 +3,14 @@ import { openDatabase, requireCrawl } from '@crawlfleet/store';
 import { expect, inject, onTestFinished } from 'vitest';
 import { commandLine } from './cli.ts';
 import { expectCountersRight } from './counters.ts';
-import { createDatabase } from './databases.ts';
+import { anyDatabase, createDatabase } from './databases.ts';
 import { startPostgres, startRedis, type ServerOptions } from './servers.ts';
+
+/** The command line on `anyDatabase`, which saves each command the second that the embedded one takes to open. */
+export async function quickCommandLine(env: Record<string, string> = {}, program?: string[]) {
+  const databaseUrl = await anyDatabase();
+  return commandLine({ ...(databaseUrl && { CRAWLFLEET_DATABASE_URL: databaseUrl }), ...env }, program);
+}
 
 /** A new database on the shared Postgres, the shared Redis, and the command line pointed at them. */
 export async function sharedServers(more: Record<string, string> = {}) {

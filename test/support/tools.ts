@@ -23,6 +23,9 @@ export function toolPath(name: string): string | undefined {
 export const chromiumPath = process.env.CHROMIUM ?? toolPath('chromium') ?? toolPath('chromium-browser');
 export const hasChromium = chromiumPath !== undefined;
 
+/** Tests that make mounts or network namespaces need both. */
+export const isLinuxRoot = process.platform === 'linux' && process.getuid?.() === 0;
+
 /** Under CI=true a missing program is a failure, so that no test is skipped there unseen. */
 export function reportMissing(what: string, advice: string): void {
   if (process.env.CI === 'true') throw new Error(`The tests need ${what}. ${advice}`);

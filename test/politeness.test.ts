@@ -40,31 +40,6 @@ describeEngine('a fetcher', 'any', (engine) => {
     expect(web.mostOpen).toBe(3);
   });
 
-  test('retries behind the fresh work, never takes a cut body as whole, and keeps the last retry for the end', async () => {
-    const cut: Route = (response, request) =>
-      response.writeHead(200, { 'content-length': 999 }).write('<title>cut', () => request.socket.destroy());
-    const site = await serveSite({
-      '/': page('', '/cut', '/broken', '/missing', '/a'),
-      '/cut': inTurn(cut, page('whole')),
-      '/broken': reply(500),
-      '/a': page('a', '/b'),
-      '/b': page('b'),
-    });
-    const slow = await serveSite({
-      '/': page('', ...paths(5)),
-      '*': (response) => setTimeout(() => response.end(), 1300),
-    });
-    const crawl = await engine.crawl([site.seed, slow.seed], { retries: 2 });
-    expect(await crawl.outcomes(site.origin)).toMatchObject({
-      '/cut': 'whole',
-      '/broken': 'http_500',
-      '/missing': 'http_404',
-    });
-    expect(site.paths().slice(0, 5)).toEqual(['/', '/cut', '/broken', '/missing', '/a']);
-    expect((await crawl.why(`${site.origin}/broken`)).sentence).toMatch(/after 3 attempts/);
-    expect(site.requests.at(-1)!.at).toBeGreaterThan(slow.requests.at(-1)!.at);
-  });
-
   test('slows the whole host after a 429 or 503, and gives up on one that asks for too long', async () => {
     const [told, untold, closed] = await Promise.all(
       [reply(429, { 'retry-after': '2' }), reply(503), reply(503, { 'retry-after': '86400' })].map((refusal) =>
@@ -77,24 +52,6 @@ describeEngine('a fetcher', 'any', (engine) => {
     expect(await crawl.outcomes(told.origin)).toMatchObject({ '/a': 'a', '/b': 'b' });
     expect(await crawl.outcomes(closed.origin)).toMatchObject({ '/a': 'http_503', '/b': 'host_closed' });
     expect(closed.paths()).toEqual(['/', '/a']);
-  });
-
-  test('opens the circuit breaker of a host that has died, and of one that only refuses', async () => {
-    const dead = await serveSite({
-      '/robots.txt': inTurn(reply(404), () => {}),
-      '/': page('', ...paths(200)),
-      '*': () => {},
-    });
-    const refusing = await serveSite({ '*': reply(403) });
-    const crawl = await engine.crawl([dead.seed, ...paths(200).map((path) => refusing.origin + path)], {
-      timeout: 1500,
-      connectionsPerHost: 2,
-    });
-    const { setAside, errors } = await crawl.status();
-    expect(setAside.map(({ code }) => code).sort()).toEqual(['host_refuses', 'host_unreachable']);
-    expect(errors.host_unreachable).toBe(200);
-    expect(dead.paths().length).toBeLessThan(25);
-    expect(refusing.paths().length).toBeLessThan(55);
   });
 
   test('repeats a request whose idle connection was closed, without spending an attempt', async () => {
