@@ -26,7 +26,10 @@ export default defineConfig({
     projects: [
       suite('quick', ['{apps,packages}/*/src/**/*.test.ts', 'test/*.test.ts']),
       // The quick suite runs the engine on Postgres. Its widest tests run here again, on the embedded database.
-      suite('slow', ['test/slow/*.test.ts', 'test/{crawling,control}.test.ts'], { globalSetup: 'test/slow/set-up.ts', env: { TEST_DATABASE: 'embedded' } }),
+      suite('slow', ['test/slow/*.test.ts', 'test/{crawling,control}.test.ts'], {
+        globalSetup: 'test/slow/set-up.ts',
+        env: { TEST_DATABASE: 'embedded' },
+      }),
     ],
   },
 });

@@ -34,16 +34,19 @@ test('explains why a crawl found little, and gives the same seeds the same name'
 });
 
 // These are the flags of util-linux's `script`.
-test.runIf(process.platform === 'linux')('shows live progress on a terminal, and passes on no escape sequence from a title', async () => {
-  const site = await serveSite({ '/': page('evil &#27;[2J', '/a'), '/a': page('a') });
-  const cli = await quickCommandLine({}, [toolPath('script')!, '--quiet', '--return', '/dev/null', '--command']);
-  const screen = await cli.run(
-    `"${process.execPath}" "${BIN}" crawl ${site.seed} --delay 500ms && "${process.execPath}" "${BIN}" search evil`,
-  );
-  expect(screen).toMatch(/\r\d done, \d queued, 0 failed, [\d.]+ pages\/s/);
-  expect(screen).toContain('evil \ufffd[2J');
-  expect(screen).not.toContain('"level"');
-});
+test.runIf(process.platform === 'linux')(
+  'shows live progress on a terminal, and passes on no escape sequence from a title',
+  async () => {
+    const site = await serveSite({ '/': page('evil &#27;[2J', '/a'), '/a': page('a') });
+    const cli = await quickCommandLine({}, [toolPath('script')!, '--quiet', '--return', '/dev/null', '--command']);
+    const screen = await cli.run(
+      `"${process.execPath}" "${BIN}" crawl ${site.seed} --delay 500ms && "${process.execPath}" "${BIN}" search evil`,
+    );
+    expect(screen).toMatch(/\r\d done, \d queued, 0 failed, [\d.]+ pages\/s/);
+    expect(screen).toContain('evil \ufffd[2J');
+    expect(screen).not.toContain('"level"');
+  },
+);
 
 test('controls a crawl, and exits 1 when no seed could be fetched', async () => {
   const site = await serveSite({ '/': page('home') });
@@ -71,7 +74,6 @@ test('controls a crawl, and exits 1 when no seed could be fetched', async () => 
     stdout: '',
     stderr: 'crawlfleet: There is no crawl named "d".\n',
   });
-
 });
 
 test('refuses a data folder of another PGlite', async () => {
@@ -135,7 +137,9 @@ test('the command reference names every command and flag', async () => {
 
 describe.skipIf(!hasServers)('on servers', () => {
   test('crawls on Postgres without Redis, and says so when Redis is away', async () => {
-    const { databaseUrl, cli } = await sharedServers({ CRAWLFLEET_REDIS_URL: `redis://127.0.0.1:${await freePort('127.0.0.1')}` });
+    const { databaseUrl, cli } = await sharedServers({
+      CRAWLFLEET_REDIS_URL: `redis://127.0.0.1:${await freePort('127.0.0.1')}`,
+    });
     const site = await serveSite({ '/': page('home') });
     const alone = commandLine({ CRAWLFLEET_DATABASE_URL: databaseUrl });
     expect(await alone.run('crawl', site.seed)).toContain('1 done');
@@ -146,4 +150,3 @@ describe.skipIf(!hasServers)('on servers', () => {
     });
   });
 });
-

@@ -63,14 +63,20 @@ describeEngine('a crawl', 'any', (engine) => {
     const web = await serveWeb({ hosts: 6, pages: 30, nameOf: (host) => `host${host}.${domains[host % 2]}` });
     const crawlWith = async (limit: string, pages: number, names: string[]) => {
       const crawl = await engine.crawl(web.seeds, { [limit]: pages, hostsPerDomain: 3 });
-      const hosts = (await crawl.rows()).filter(({ state }) => state === 'done').map(({ url }) => new URL(url).hostname);
+      const hosts = (await crawl.rows())
+        .filter(({ state }) => state === 'done')
+        .map(({ url }) => new URL(url).hostname);
       const { reason, counts } = await crawl.status();
       return [reason, counts.done, names.map((name) => hosts.filter((host) => host.endsWith(name)).length)];
     };
     const hosts = web.seeds.map((seed) => new URL(seed).hostname);
     expect(await crawlWith('maxPagesPerHost', 7, hosts)).toEqual(['maxPagesPerHost', 42, [7, 7, 7, 7, 7, 7]]);
     for (const pages of [2, 7, 40])
-      expect(await crawlWith('maxPagesPerDomain', pages, domains)).toEqual(['maxPagesPerDomain', 2 * pages, [pages, pages]]);
+      expect(await crawlWith('maxPagesPerDomain', pages, domains)).toEqual([
+        'maxPagesPerDomain',
+        2 * pages,
+        [pages, pages],
+      ]);
   });
 
   test('stops at --max-time', async () => {

@@ -1,14 +1,15 @@
 // Claims against releases, on the store alone: each test plays the scheduler and the fetchers.
 import { LEASE_MARGIN_MS, NEW_PACE, SLICE_MS } from '@crawlfleet/model';
 import {
-  addSeeds,
   claimLeases,
   createCrawl,
+  insertSeeds,
   makeOffers,
-  pauseCrawl,
   reapLeases,
   releaseLeases,
   renewLease,
+  setCrawlState,
+  withCrawlTransaction,
   type Batch,
   type Database,
 } from '@crawlfleet/store';
@@ -27,9 +28,17 @@ let crawls = 0;
 async function crawlOf(database: Database, paths: string[], host = newHost()) {
   const crawl = (await createCrawl(database, `crawl-${++crawls}`, { delay: 10_000, timeout: TIMEOUT_MS }))!;
   const add = (more: string[]) =>
-    addSeeds(database, crawl, more.map((path) => `http://${host}${path}`), { trusted: true });
+    withCrawlTransaction(database, crawl.id, (transaction) =>
+      insertSeeds(
+        transaction,
+        more.map((path) => `http://${host}${path}`),
+        true,
+      ),
+    );
   await add(paths);
-  onTestFinished(async () => void (await database.query('DELETE FROM leases')));
+  onTestFinished(async () => {
+    await database.query('DELETE FROM leases');
+  });
 
   /** Offers the host if it is due and free. */
   async function offer({ quota = 10, allowance = quota } = {} as { quota?: number; allowance?: number }) {
@@ -151,7 +160,7 @@ describeSharedDatabases('a lease', (database) => {
     await clock.advance(5000);
     expect([await reapLeases(database), await claimLeases(database, 'late', lapsed)]).toEqual([0, []]);
     const withdrawn = await offer();
-    await pauseCrawl(database, crawl);
+    await withCrawlTransaction(database, crawl.id, (transaction) => setCrawlState(transaction, 'paused'));
     expect([withdrawn.length, await claimLeases(database, 'late', withdrawn)]).toEqual([1, []]);
   });
 

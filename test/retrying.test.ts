@@ -25,7 +25,10 @@ test('retries behind the fresh work, never takes a cut body as whole, and keeps 
   });
   let answer = () => {};
   const mayAnswer = new Promise<void>((resolve) => (answer = resolve));
-  const slow = await serveSite({ '/': (response) => mayAnswer.then(() => response.end(markup('', '/a'))), '/a': page('') });
+  const slow = await serveSite({
+    '/': (response) => mayAnswer.then(() => response.end(markup('', '/a'))),
+    '/a': page(''),
+  });
   const crawl = await engine.start([site.seed, slow.seed], { retries: 2, timeout: 120_000 });
   await expect.poll(() => site.paths().filter((path) => path === '/broken')).toHaveLength(2);
 
@@ -44,23 +47,22 @@ test('retries behind the fresh work, never takes a cut body as whole, and keeps 
   expect(site.requests.at(-1)!.at).toBeGreaterThan(slow.requests.at(-1)!.at);
 });
 
-  test('opens the circuit breaker of a host that has died, and of one that only refuses', async () => {
-    const engine = await engineWithClock();
-    const dead = await serveSite({
-      '/robots.txt': inTurn(reply(404), () => {}),
-      '/': page('', ...paths(200)),
-      '*': () => {},
-    });
-    const refusing = await serveSite({ '*': reply(403) });
-    const crawl = await engine.start([dead.seed, ...paths(200).map((path) => refusing.origin + path)], {
-      timeout: 1500,
-      connectionsPerHost: 2,
-    });
-    await expect.poll(() => engine.clock.skipIdleTime().then(crawl.current)).not.toHaveProperty('state', 'running');
-    const { setAside, errors } = await (await crawl.finish()).status();
-    expect(setAside.map(({ code }) => code).sort()).toEqual(['host_refuses', 'host_unreachable']);
-    expect(errors.host_unreachable).toBe(200);
-    expect(dead.paths().length).toBeLessThan(25);
-    expect(refusing.paths().length).toBeLessThan(55);
+test('opens the circuit breaker of a host that has died, and of one that only refuses', async () => {
+  const engine = await engineWithClock();
+  const dead = await serveSite({
+    '/robots.txt': inTurn(reply(404), () => {}),
+    '/': page('', ...paths(200)),
+    '*': () => {},
   });
-
+  const refusing = await serveSite({ '*': reply(403) });
+  const crawl = await engine.start([dead.seed, ...paths(200).map((path) => refusing.origin + path)], {
+    timeout: 1500,
+    connectionsPerHost: 2,
+  });
+  await expect.poll(() => engine.clock.skipIdleTime().then(crawl.current)).not.toHaveProperty('state', 'running');
+  const { setAside, errors } = await (await crawl.finish()).status();
+  expect(setAside.map(({ code }) => code).sort()).toEqual(['host_refuses', 'host_unreachable']);
+  expect(errors.host_unreachable).toBe(200);
+  expect(dead.paths().length).toBeLessThan(25);
+  expect(refusing.paths().length).toBeLessThan(55);
+});

@@ -25,7 +25,8 @@ function sourcesIn(folder: string): string[] {
 }
 
 // Formatted code has its static imports at the start of a line, which keeps those within strings out.
-const IMPORT = /^(?:import |(?:import|export|\}) .*?\bfrom |\} from )'([^']+)'|\b(?:import|import\.meta\.resolve)\('([^']+)'\)/gm;
+const IMPORT =
+  /^(?:import |(?:import|export|\}) .*?\bfrom |\} from )'([^']+)'|\b(?:import|import\.meta\.resolve)\('([^']+)'\)/gm;
 
 function packagesImportedBy(files: string[]): string[] {
   const names = files
@@ -72,7 +73,9 @@ test('a package has the same version range wherever it is declared', () => {
     Object.entries(declaredIn(folder)).map(([name, range]) => ({ folder, name, range })),
   );
   expect(
-    declarations.filter(({ name, range }) => declarations.some((other) => other.name === name && other.range !== range)),
+    declarations.filter(({ name, range }) =>
+      declarations.some((other) => other.name === name && other.range !== range),
+    ),
   ).toEqual([]);
 });
 

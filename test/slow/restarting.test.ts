@@ -29,4 +29,3 @@ test('goes on after SIGKILL and Ctrl-C with new settings, and answers a second t
   expect(titlesAndDepths(await cli.rows('c'))).toEqual(web.expected([0, 1500]));
   expect(await cli.run('crawl', '--name', 'c')).toMatch(/finished on .*recrawl c/s);
 });
-

@@ -71,4 +71,3 @@ test.skipIf(!toolPath('weed'))(
     expect(await s3.segments()).toEqual([]);
   },
 );
-
