@@ -4,6 +4,7 @@ import { retryUrls, startRecrawl, startReparse } from '@crawlfleet/client';
 import { deleteCrawl, type Crawl } from '@crawlfleet/store';
 import Papa from 'papaparse';
 import { expect, test } from 'vitest';
+import { commandLine, parseLines } from './support/cli.ts';
 import { describeEngine } from './support/engine.ts';
 import { inTurn, page, redirect, reply, serveSite, type Route } from './support/site.ts';
 
@@ -175,4 +176,28 @@ describeEngine('following a crawl', 'both', (engine) => {
     });
     expect(titles(await read(crawl, { since }))).toEqual(['a2']);
   });
+});
+
+test('the command and the API follow a crawl, and go on from each other’s cursors', async () => {
+  let release!: () => void;
+  const released = new Promise<void>((resolve) => (release = resolve));
+  const site = await serveSite({ '/': (...args) => released.then(() => page('home', '/a')(...args)), '/a': page('a') });
+  const cli = commandLine();
+  const api = `${(await cli.serve('serve', '--allow-private')).url}/api/crawls`;
+  const body = JSON.stringify({ name: 'c', seeds: [site.seed], delay: 0 });
+  await fetch(api, { method: 'POST', headers: { 'content-type': 'application/json' }, body });
+
+  // The headers come before the first row.
+  const response = await fetch(`${api}/c/export?follow=true`);
+  expect(response.headers.get('content-type')).toBe('application/x-ndjson');
+  release();
+  const rows = parseLines(await response.text());
+  expect(rows).toMatchObject([{ title: 'home' }, { title: 'a' }]);
+  expect(await cli.rows('c', '--follow', '--since', rows[0].cursor)).toEqual([rows[1]]);
+
+  const refused = await fetch(`${api}/c/export?format=csv&since=${rows[1].cursor}0`);
+  expect([refused.status, await refused.json()]).toMatchObject([
+    400,
+    { error: { code: 'bad_cursor', field: 'since' } },
+  ]);
 });

@@ -3,7 +3,7 @@ import fs from 'node:fs/promises';
 import type { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { exportFolder, exportStream, type ExportOptions, type Source } from '@crawlfleet/export';
-import { CrawlfleetError, messageOf } from '@crawlfleet/model';
+import { CrawlfleetError, EXPORT_FORMATS, messageOf } from '@crawlfleet/model';
 
 /**
  * Writes an export to a file, a folder, or a stream that it leaves open.
@@ -18,7 +18,8 @@ export async function writeExport(
   const source = { ...from, onMissing: () => (missing += 1) };
   try {
     if (typeof output !== 'string') await pipeline(await exportStream(source, options), output, { end: false });
-    else if (options.format === 'files') await exportFolder(source, options, output);
+    else if (EXPORT_FORMATS[options.format].shape === 'folder') await exportFolder(source, options, output);
+    else if (options.follow) await pipeline(await exportStream(source, options), createWriteStream(output));
     else await writeWhole(await exportStream(source, options), output);
   } catch (error) {
     if (!(error instanceof Error && 'syscall' in error)) throw error;

@@ -44,7 +44,7 @@ async function* pageFiles(source: Source, { filter }: ExportOptions): AsyncItera
 }
 
 /** Each page in a file, in its own charset, and `index.csv`. */
-export async function exportFolder(source: Source, options: ExportOptions, folder: string): Promise<void> {
+export async function exportFiles(source: Source, options: ExportOptions, folder: string): Promise<void> {
   await fs.mkdir(folder, { recursive: true });
   if ((await fs.readdir(folder)).length > 0) {
     throw new UsageError(

@@ -1,5 +1,4 @@
-export { exportStream } from './export.ts';
-export { exportFolder } from './files.ts';
+export { exportFolder, exportStream } from './export.ts';
 export { parseExportOptions, type ExportInput, type ExportOptions, type RawExportInput } from './options.ts';
 export { exportRows, type ExportedRow } from './rows.ts';
 export type { Source } from './source.ts';

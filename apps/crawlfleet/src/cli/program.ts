@@ -1,5 +1,14 @@
 import { DEFAULT_SEARCH_LIMIT } from '@crawlfleet/client';
-import { DEFAULT_CONCURRENCY, settingsAffecting, VERSION } from '@crawlfleet/model';
+import {
+  CHANGES,
+  DEFAULT_EXPORT_FORMAT,
+  EXPORT_FORMAT_NAMES,
+  EXTRAS,
+  URL_STATES,
+  DEFAULT_CONCURRENCY,
+  settingsAffecting,
+  VERSION,
+} from '@crawlfleet/model';
 import { withoutPassword } from '@crawlfleet/url';
 import { Command, Option } from 'commander';
 import { DEFAULT_HOST, DEFAULT_PORT } from '../serve-options.ts';
@@ -112,15 +121,18 @@ function addResults(program: Command): void {
     'Write one row for each URL that is no longer queued',
     'export news --format csv --columns url,title,depth --output news.csv',
     'export news --state done --with markdown',
+    'export news --follow --with text',
     'export news --format warc --output news.warc.gz',
   )
-    .option('--format <format>', 'jsonl, csv, warc or files', 'jsonl')
+    .option('--format <format>', `One of ${EXPORT_FORMAT_NAMES.join(', ')}`, DEFAULT_EXPORT_FORMAT)
     .option('--output <path>', 'A file, or for files a folder (default: standard output)')
-    .option('--state <list>', 'Only rows in these states, or all')
-    .option('--change <list>', 'Only what the last recrawl found new, changed, unchanged, gone or unreachable')
+    .option('--state <list>', `Only rows in these states: ${URL_STATES.join(', ')}, or all`)
+    .option('--change <list>', `Only what the last recrawl found: ${CHANGES.join(', ')}`)
     .option('--host <host>', 'Only rows of this host')
     .option('--columns <list>', 'The fields to write, in this order')
-    .option('--with <list>', 'Add links, text or markdown');
+    .option('--with <list>', `Add any of ${EXTRAS.join(', ')}`)
+    .option('--follow', 'Go on with each new row until the crawl is over; each row has a cursor')
+    .option('--since <cursor>', 'Only rows recorded after the one with this cursor');
   exporting.action(async (name: string) =>
     (await import('./commands/export.ts')).exportCrawl(name, exporting.optsWithGlobals()),
   );

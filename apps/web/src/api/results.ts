@@ -1,3 +1,4 @@
+import { finished } from 'node:stream';
 import {
   allCrawls,
   crawlFailures,
@@ -14,18 +15,12 @@ import {
   URL_STATUSES,
   whyUrl,
 } from '@crawlfleet/client';
-import { exportStream, parseExportOptions } from '@crawlfleet/export';
+import { exportStream, parseExportOptions, type ExportInput } from '@crawlfleet/export';
+import { EXPORT_FORMATS } from '@crawlfleet/model';
 import type { FastifyReply } from 'fastify';
 import * as z from 'zod';
 import type { App, Context } from '../context.ts';
 import { aboutUrl, anyObject, count, documented, named, queryText, row, shortText, status } from './schemas.ts';
-
-const DOWNLOADS = {
-  jsonl: ['jsonl', 'application/x-ndjson'],
-  csv: ['csv', 'text/csv; charset=utf-8'],
-  warc: ['warc.gz', 'application/gzip'],
-  files: ['tar', 'application/x-tar'],
-} as const;
 
 function asAttachment(reply: FastifyReply, fileName: string, type: string): FastifyReply {
   return reply.type(type).header('content-disposition', `attachment; filename*=UTF-8''${encodeURIComponent(fileName)}`);
@@ -79,7 +74,9 @@ export function addCrawlRoutes(app: App, context: Context): void {
     host: shortText.optional(),
     columns: list,
     with: list,
-  });
+    follow: z.stringbool().optional().describe('Goes on with each new row until the crawl is over'),
+    since: shortText.optional().describe("A row's `cursor`"),
+  } satisfies Record<keyof ExportInput, z.ZodType>);
   app.get(
     '/api/crawls/:name/export',
     {
@@ -92,10 +89,13 @@ export function addCrawlRoutes(app: App, context: Context): void {
     async ({ params, query }, reply) => {
       const crawl = await getCrawl(context, params.name);
       const options = parseExportOptions(query, crawl.settings);
-      const [extension, type] = DOWNLOADS[options.format];
-      return asAttachment(reply, `${crawl.name}.${extension}`, type).send(
-        await exportStream({ ...context, crawl }, options),
-      );
+      const { extension, mediaType } = EXPORT_FORMATS[options.format];
+      const clientLeft = new AbortController();
+      finished(reply.raw, () => clientLeft.abort());
+      const content = await exportStream({ ...context, crawl, signal: clientLeft.signal }, options);
+      // The first row may be a long time coming, and clients give up on headers that are late.
+      if (options.follow) reply.raw.once('pipe', () => reply.raw.flushHeaders());
+      return asAttachment(reply, `${crawl.name}.${extension}`, mediaType).send(content);
     },
   );
 
