@@ -41,6 +41,10 @@ function checkedText(typed: string, maxLength: number): string {
   return typed;
 }
 
+function isScalar(input: unknown): input is string | number {
+  return typeof input === 'string' || typeof input === 'number';
+}
+
 function scalar<Value extends string | number, Input>(
   placeholder: string,
   parse: Parse<Value>,
@@ -51,9 +55,7 @@ function scalar<Value extends string | number, Input>(
     shape: { kind: 'scalar', maxLength, nullable: false },
     placeholder,
     parse: (input) =>
-      typeof input === 'string' || typeof input === 'number'
-        ? parse(checkedText(`${input}`, maxLength))
-        : refuse('Give a string or a number.'),
+      isScalar(input) ? parse(checkedText(`${input}`, maxLength)) : refuse('Give a string or a number.'),
     show,
   };
 }
@@ -144,7 +146,10 @@ export function orNone<Value, Input>(type: ValueType<Value, Input>): ValueType<V
   return {
     ...type,
     shape: type.shape.kind === 'scalar' ? { ...type.shape, nullable: true } : type.shape,
-    parse: (input) => (isNone(input) ? null : type.parse(input)),
+    parse(input) {
+      if (isNone(input)) return null;
+      return isScalar(input) ? type.parse(input) : refuse('Give a string, a number or null.');
+    },
     show: (value) => (value === null ? null : type.show(value)),
   };
 }

@@ -18,7 +18,7 @@ const WITHOUT_FLAG = new Set(['url', 'query', 'seeds', 'databaseUrl', 'redisUrl'
 
 /** The packages' errors name no flags, since the library and the API give them too. */
 const HINTS: Record<string, string> = {
-  no_data: ' Use --data-dir or --database-url.',
+  no_data: ' Use --data-dir or --database-url for that.',
   data_format: ' Use --data-dir for that.',
 };
 

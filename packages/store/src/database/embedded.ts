@@ -16,10 +16,7 @@ const MAINTENANCE_MS = 2000;
 export async function openEmbedded(givenDir: string, create: boolean, log: Log): Promise<Driver> {
   const dataDir = path.resolve(givenDir);
   if (!create && !fs.existsSync(databaseFolder(dataDir))) {
-    throw new CrawlfleetError(
-      'no_data',
-      `There are no crawls in ${dataDir}: start one, or give the data folder or database URL that holds them.`,
-    );
+    throw new CrawlfleetError('no_data', `There are no crawls in ${dataDir}: start one, or say where they are.`);
   }
   let current: Promise<Driver> | undefined = attach(dataDir, log);
   await current;
