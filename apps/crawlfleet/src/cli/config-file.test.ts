@@ -37,7 +37,7 @@ test.each([
   ['a.json', '{"delay": 5}', 'a.json: delay: 5 needs a unit'],
   ['a.json', '{"name": "../x"}', 'a.json: name: A name has'],
   ['a.json', '{"seeds": [1]}', 'a.json: seeds: Give a URL'],
-  ['a.json', '{"seeds": ["ftp://example.org"]}', 'a.json: seeds: The seed "ftp://example.org" is not usable.'],
+  ['a.json', '{"seeds": ["ftp://example.org"]}', 'a.json: seeds: Seed 1, "ftp://example.org", is not usable.'],
   ['a.json', '{"delay": 0,}', 'a.json is not valid JSON'],
   ['a.json', Buffer.from('{"name": "bücher"}', 'latin1'), 'not valid for encoding utf-8'],
   ['a.json', '[]', 'a.json must give one object'],
