@@ -6,7 +6,11 @@ import buildDatabase from './build-database.mjs';
 import { bundle, dist, removeStaleFiles, root, writeAtomically } from './bundle.mjs';
 import { licenceNotices } from './licences.mjs';
 
-const ENTRIES = { crawlfleet: 'apps/crawlfleet/src/cli/main.ts', 'parser-thread': 'apps/parser/src/thread.ts' };
+const ENTRIES = {
+  crawlfleet: 'apps/crawlfleet/src/cli/main.ts',
+  library: 'apps/crawlfleet/src/index.ts',
+  'parser-thread': 'apps/parser/src/thread.ts',
+};
 
 async function buildProgram() {
   const entries = Object.entries(ENTRIES).filter(([, source]) => fs.existsSync(path.join(root, source)));

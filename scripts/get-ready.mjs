@@ -1,4 +1,5 @@
-// Installs and builds, where that is needed. It imports only Node's own modules, and leaves standard output alone.
+// Installs and builds, where that is needed; arguments name more tasks of turbo.json.
+// It imports only Node's own modules, and leaves standard output alone.
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
@@ -43,4 +44,4 @@ if (!isInstalled()) {
   );
 }
 if (!fs.existsSync(path.join(root, 'dist'))) console.error('Building...');
-runQuietly('scripts/turbo.mjs', 'build', '--output-logs=errors-only');
+runQuietly('scripts/turbo.mjs', 'build', ...process.argv.slice(2), '--output-logs=errors-only');

@@ -125,7 +125,7 @@ test('shows a URL in both forms', async () => {
 
 test('the command reference names every command and flag', async () => {
   const reference = fs.readFileSync(path.join(ROOT, 'docs/commands.md'), 'utf8');
-  const { createProgram } = await import('@crawlfleet/crawlfleet');
+  const { createProgram } = await import('../apps/crawlfleet/src/cli/program.ts');
   const program = createProgram();
   const flags = [program, ...program.commands].flatMap(({ options }) =>
     options.filter(({ hidden }) => !hidden).map(({ long }) => long!),

@@ -1,1 +1,25 @@
-export { createProgram } from './cli/program.ts';
+// The library. Whatever is exported here is a promise to every later release.
+export type {
+  CrawlReport,
+  CrawlStatus,
+  FleetStatus,
+  Overview,
+  SearchOptions,
+  SearchResults,
+  Why,
+} from '@crawlfleet/client';
+export { definePlugin, type FoundLink, type Plugin, type PluginLink, type PluginPage } from '@crawlfleet/content';
+export {
+  CrawlfleetError,
+  UnavailableError,
+  UsageError,
+  type Config,
+  type Log,
+  type Row,
+  type SettingsInput,
+} from '@crawlfleet/model';
+export type { Client, Server } from './library/client.ts';
+export { crawl } from './library/crawl.ts';
+export { defineConfig } from './library/define-config.ts';
+export { open } from './library/open.ts';
+export type { CrawlOptions, ExportOptions, OpenOptions, RowOf, RunOptions, Seeds } from './library/options.ts';

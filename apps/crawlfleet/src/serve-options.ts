@@ -1,6 +1,14 @@
 export const DEFAULT_HOST = '127.0.0.1';
 export const DEFAULT_PORT = 7700;
 
+/** The smallest and largest value of each count that `serve` and the workers take. */
+export const COUNT_RANGES = {
+  port: [0, 65_535],
+  concurrency: [1, 10_000],
+  threads: [1, 256],
+  maxJobs: [1, 2e9],
+} as const;
+
 export interface ServeOptions {
   /** The address to listen on. One beyond loopback needs a token. */
   host?: string;

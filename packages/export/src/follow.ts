@@ -2,6 +2,7 @@ import { retryWhileUnavailable, sleep } from '@crawlfleet/model';
 import {
   crawlById,
   deletedError,
+  hasPagesAfter,
   isCrawlOver,
   numberPages,
   readPositions,
@@ -10,7 +11,7 @@ import {
   type Crawl,
   type StoredRow,
 } from '@crawlfleet/store';
-import { badCursor, formatCursor, type Cursor } from './cursor.ts';
+import { badCursor, formatCursor, parseCursor, type Cursor } from './cursor.ts';
 import type { ExportOptions } from './options.ts';
 import type { Source } from './source.ts';
 
@@ -86,4 +87,9 @@ async function* rowsAfter(
     }
     if (!hasMore) await sleep(POLL_MS, signal);
   }
+}
+
+/** Whether a follower at this cursor has at least `count` rows to read. */
+export function hasRowsAfter({ database, crawl }: Source, cursor: string, count: number): Promise<boolean> {
+  return hasPagesAfter(database, crawl.id, parseCursor(cursor).position, count);
 }

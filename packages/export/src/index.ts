@@ -1,4 +1,5 @@
 export { exportFolder, exportStream } from './export.ts';
+export { hasRowsAfter } from './follow.ts';
 export { parseExportOptions, type ExportInput, type ExportOptions, type RawExportInput } from './options.ts';
 export { exportRows, type ExportedRow } from './rows.ts';
 export type { Source } from './source.ts';

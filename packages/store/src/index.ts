@@ -27,7 +27,14 @@ export { checkSchema } from './database/schema.ts';
 export { LANE } from './lanes.ts';
 export { claimLeases, renewLease, type Batch, type BatchUrl } from './leases/claim.ts';
 export { reapLeases } from './leases/reap.ts';
-export { isCrawlOver, numberPages, readPositions, startPositions, streamRowsByPosition } from './positions.ts';
+export {
+  hasPagesAfter,
+  isCrawlOver,
+  numberPages,
+  readPositions,
+  startPositions,
+  streamRowsByPosition,
+} from './positions.ts';
 export { releaseLeases, type Delivery, type Release, type Retry } from './leases/release.ts';
 export {
   failuresOf,

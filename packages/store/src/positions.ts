@@ -94,3 +94,14 @@ export async function* streamRowsByPosition(
     if (rows.length > 0) yield options.links ? await withLinks(sql, crawlId, rows) : rows;
   }
 }
+
+/** Whether at least `count` pages come after a position, those that have none yet included. */
+export async function hasPagesAfter(sql: Sql, crawlId: number, position: number, count: number): Promise<boolean> {
+  const found = await sql.query(
+    `SELECT FROM pages WHERE crawl_id = $1 AND position > $2
+     UNION ALL SELECT FROM pages WHERE crawl_id = $1 AND position IS NULL
+     OFFSET $3 LIMIT 1`,
+    [crawlId, position, count - 1],
+  );
+  return found.length > 0;
+}

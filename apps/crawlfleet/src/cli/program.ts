@@ -11,7 +11,7 @@ import {
 } from '@crawlfleet/model';
 import { withoutPassword } from '@crawlfleet/url';
 import { Command, Option } from 'commander';
-import { DEFAULT_HOST, DEFAULT_PORT } from '../serve-options.ts';
+import { COUNT_RANGES, DEFAULT_HOST, DEFAULT_PORT } from '../serve-options.ts';
 import { addConnectionOptions, wholeNumber, withVariable } from './options.ts';
 import { addSettingOptions } from './setting-options.ts';
 import { warn } from './terminal.ts';
@@ -193,17 +193,19 @@ function addControl(program: Command): void {
 }
 
 function addServing(program: Command): void {
-  const port = wholeNumber(0, 65_535);
+  const port = wholeNumber(...COUNT_RANGES.port);
   const concurrency = (): Option =>
     withVariable('--concurrency <number>', 'Requests in flight')
-      .argParser(wholeNumber(1, 10_000))
+      .argParser(wholeNumber(...COUNT_RANGES.concurrency))
       .default(DEFAULT_CONCURRENCY);
   const threads = (): Option =>
     withVariable('--threads <number>', 'Threads that parse (default: one for each spare core, up to 8)').argParser(
-      wholeNumber(1, 256),
+      wholeNumber(...COUNT_RANGES.threads),
     );
   const maxJobs = (): Option =>
-    withVariable('--max-jobs <number>', 'Drain and exit after so many jobs').argParser(wholeNumber(1, 2e9));
+    withVariable('--max-jobs <number>', 'Drain and exit after so many jobs').argParser(
+      wholeNumber(...COUNT_RANGES.maxJobs),
+    );
   const webPort = (): Option =>
     withVariable('--port <number>', 'The port to listen on; 0 picks a free one').argParser(port).default(DEFAULT_PORT);
 

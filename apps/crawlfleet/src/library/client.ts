@@ -1,0 +1,69 @@
+import type { CrawlReport, Lifted, Overview, RetryFilter, SearchOptions, SearchResults, Why } from '@crawlfleet/client';
+import type { SettingsInput } from '@crawlfleet/model';
+import type { UrlParts } from '@crawlfleet/url';
+import type { ServeOptions } from '../serve-options.ts';
+import type { ExportOptions, Named, RowOf, RunOptions, Seeds, Stoppable } from './options.ts';
+
+export interface Server {
+  url: string;
+  close(): Promise<void>;
+}
+
+export interface WorkerOptions extends Stoppable {
+  /** Drains and ends after so many jobs. */
+  maxJobs?: number;
+}
+
+/** A method for each command. Errors are `CrawlfleetError`s, with the codes that the API gives. */
+export interface Client {
+  /** Starts or resumes a crawl, and runs it to its end. */
+  crawl(seeds: Seeds, options?: SettingsInput & Named & RunOptions): Promise<CrawlReport>;
+  /** Adds seeds, also to a finished crawl. It does not run the crawl. */
+  add(name: string, seeds: Seeds): Promise<CrawlReport & { added: number }>;
+  /** Queues again what failed, and runs the crawl. */
+  retry(name: string, options?: RetryFilter & RunOptions): Promise<CrawlReport & { retried: number }>;
+  /** Visits the known pages again, with conditional requests. */
+  recrawl(name: string, options?: SettingsInput & RunOptions): Promise<CrawlReport>;
+  /** Reads the stored bytes again, with no request. */
+  reparse(name: string, options?: SettingsInput & RunOptions): Promise<CrawlReport>;
+
+  /** All crawls, and the fleet. */
+  status(): Promise<Overview>;
+  /** With `watch`, it answers once the crawl is finished or cancelled. */
+  status(name: string, options?: { watch?: boolean } & Stoppable): Promise<CrawlReport>;
+  search(query: string, options?: SearchOptions): Promise<SearchResults>;
+  /** Writes a file, or a folder. `missing` counts the pages whose bytes were needed and are no longer stored. */
+  export(name: string, options: ExportOptions & { output: string }): Promise<{ missing: number }>;
+  /** Yields the rows, reading only as far as they are asked for. */
+  export<const Options extends Omit<ExportOptions, 'format'> = object>(
+    name: string,
+    options?: Options & Record<Exclude<keyof Options, keyof Omit<ExportOptions, 'format'>>, never>,
+  ): AsyncGenerator<RowOf<Options>, void, undefined>;
+  /** What happened to a URL, and why. */
+  why(name: string, url: string): Promise<Why>;
+  /** A URL's parts, its normal form and its readable form. */
+  url(url: string): UrlParts;
+
+  pause(name: string): Promise<CrawlReport>;
+  /** Lets a paused crawl go on. It does not run the crawl. */
+  resume(name: string): Promise<CrawlReport>;
+  cancel(name: string): Promise<CrawlReport>;
+  /** Removes a crawl's rows and stored bytes, without asking. */
+  delete(name: string): Promise<void>;
+  /** Changes settings, also for the queued URLs. `changed` names those that differed. */
+  set(name: string, settings: SettingsInput): Promise<CrawlReport & { changed: (keyof SettingsInput)[] }>;
+  /** Sends a host no more requests, from one crawl or from all. */
+  ban(host: string, options?: { crawl?: string }): Promise<{ host: string; crawl: string | null }>;
+  /** Lifts a host's bans and traps. */
+  unban(host: string, options?: { crawl?: string }): Promise<Lifted>;
+
+  /** Serves the dashboard and the API. Without Redis, it runs the crawls too. */
+  serve(options?: ServeOptions): Promise<Server>;
+  /** Works for a fleet until the signal, or until the client is closed. So do `fetcher` and `parser`. */
+  scheduler(options?: Stoppable): Promise<void>;
+  fetcher(options?: WorkerOptions & Pick<ServeOptions, 'concurrency'>): Promise<void>;
+  parser(options?: WorkerOptions & Pick<ServeOptions, 'threads'>): Promise<void>;
+
+  /** Stops what is running, keeps its work, and closes the connections, so that the process can end. */
+  close(): Promise<void>;
+}

@@ -1,0 +1,69 @@
+import { isOver, nameOf, reloadCrawl, startOrResumeCrawl, type Context, type Crawl } from '@crawlfleet/client';
+import { exportRows, hasRowsAfter, parseExportOptions, type ExportedRow, type ExportOptions } from '@crawlfleet/export';
+import { CrawlfleetError, DEFAULT_SETTINGS } from '@crawlfleet/model';
+import { runCrawl } from '../run.ts';
+import { connect } from './connect.ts';
+import { OPEN_KEYS, requestIn, RUN_KEYS } from './input.ts';
+import type { CrawlOptions, RowOf, Seeds } from './options.ts';
+
+/** No new batch starts while the loop's body is running and so many rows wait for it. */
+const MAX_UNREAD_ROWS = 100;
+
+/**
+ * Crawls, and yields each row as it is recorded. Leaving the loop stops the work and keeps it.
+ * A crawl that is resumed first yields the rows that it has, or with `since` those after that cursor.
+ */
+export async function* crawl<const Options extends CrawlOptions = object>(
+  seeds: Seeds,
+  options?: Options & CrawlOptions & Record<Exclude<keyof Options, keyof CrawlOptions>, never>,
+): AsyncGenerator<RowOf<Options & { follow: true }>, void, undefined> {
+  const given: CrawlOptions = options ?? {};
+  const request = await requestIn(seeds, given, [...OPEN_KEYS, ...RUN_KEYS, 'with', 'since']);
+  const name = nameOf(request);
+  const wanted = parseExportOptions({ with: given.with, since: given.since, follow: true }, DEFAULT_SETTINGS);
+  if (given.signal?.aborted) return;
+  const create = request.seeds.name !== undefined;
+  const context = await connect(given, { create, roles: given.detach ? 'none' : 'all' });
+  try {
+    const { crawl: started } = await startOrResumeCrawl(context, request);
+    const rows = given.detach
+      ? exportRows({ ...context, crawl: started, signal: given.signal, isOver }, wanted)
+      : rowsWhileRunning(context, started, wanted, given);
+    yield* rows as AsyncIterable<RowOf<Options & { follow: true }>>;
+    if (!given.signal?.aborted && (await reloadCrawl(context, started)).reason === 'maxStorage') {
+      throw new CrawlfleetError('max_storage', `The crawl ${name} paused at its maxStorage; raise that to go on.`);
+    }
+  } finally {
+    await context.close();
+  }
+}
+
+async function* rowsWhileRunning(
+  context: Context,
+  crawl: Crawl,
+  wanted: ExportOptions,
+  { signal }: CrawlOptions,
+): AsyncIterable<ExportedRow> {
+  const leave = new AbortController();
+  /** Of the row that the loop's body is working on. */
+  let cursorInUse: string | undefined;
+  let hasStopped = false;
+  const running = runCrawl(context, crawl, {
+    signal: AbortSignal.any(signal ? [signal, leave.signal] : [leave.signal]),
+    mayOffer: async () =>
+      cursorInUse === undefined || !(await hasRowsAfter({ ...context, crawl }, cursorInUse, MAX_UNREAD_ROWS)),
+  });
+  // A failure is thrown below, once the rows that were recorded have been given.
+  void running.catch(() => {}).then(() => (hasStopped = true));
+  const source = { ...context, crawl, signal, isOver: () => hasStopped };
+  try {
+    for await (const row of exportRows(source, wanted)) {
+      cursorInUse = row.cursor;
+      yield row;
+      cursorInUse = undefined;
+    }
+  } finally {
+    leave.abort();
+    await running;
+  }
+}

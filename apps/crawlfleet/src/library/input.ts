@@ -1,0 +1,62 @@
+// A program need not be written in TypeScript, so all that it gives is checked here.
+import { checkSettings, parseSeeds, type CrawlRequest, type Seeds as CheckedSeeds } from '@crawlfleet/client';
+import { parseCrawlName, parseSettings, unknownKeyMessage, UsageError, type Settings } from '@crawlfleet/model';
+import type { Named, Seeds } from './options.ts';
+
+export const OPEN_KEYS = ['dataDir', 'databaseUrl', 'redisUrl', 'archiveUrl', 'log'];
+export const RUN_KEYS = ['detach', 'signal'];
+
+function badRequest(field: string, message: string): UsageError {
+  return new UsageError('bad_request', `${field}: ${message}`, field);
+}
+
+/** Gives a refused setting or name the code and the form that the API gives it. */
+function asBadRequest(error: unknown): never {
+  const isAboutField = error instanceof UsageError && (error.code === 'bad_setting' || error.code === 'bad_name');
+  throw isAboutField ? badRequest(error.field ?? 'options', error.message) : error;
+}
+
+export function checkKeys(options: object, known: readonly string[]): void {
+  if (typeof options !== 'object' || options === null) throw badRequest('options', 'Give an object.');
+  const unknown = Object.keys(options).find((key) => !known.includes(key));
+  if (unknown !== undefined) throw badRequest(unknown, unknownKeyMessage(unknown, known));
+}
+
+export function checkText(field: string, value: unknown): string {
+  if (typeof value === 'string') return value;
+  throw badRequest(field, 'Give a string.');
+}
+
+export function checkCount(field: string, value: unknown, min: number, max: number): void {
+  if (value === undefined || (Number.isInteger(value) && Number(value) >= min && Number(value) <= max)) return;
+  throw badRequest(field, `Give a whole number from ${min} to ${max}.`);
+}
+
+/** The settings among the options. `otherKeys` are the options that the caller reads itself. */
+export async function settingsIn(options: object, otherKeys: readonly string[]): Promise<Partial<Settings>> {
+  try {
+    const settings = parseSettings(options, otherKeys);
+    await checkSettings('local', settings);
+    return settings;
+  } catch (error) {
+    return asBadRequest(error);
+  }
+}
+
+export function seedsIn(seeds: Seeds): CheckedSeeds {
+  const isList = typeof seeds === 'object' && seeds !== null && Symbol.iterator in seeds;
+  return parseSeeds(
+    'local',
+    Array.from(isList ? seeds : [seeds], (seed) => (seed instanceof URL ? seed.href : checkText('seeds', seed))),
+  );
+}
+
+export async function requestIn(seeds: Seeds, options: Named, otherKeys: readonly string[]): Promise<CrawlRequest> {
+  const settings = await settingsIn(options, ['name', ...otherKeys]);
+  try {
+    const name = options.name === undefined ? undefined : parseCrawlName(checkText('name', options.name));
+    return { name, seeds: seedsIn(seeds), settings };
+  } catch (error) {
+    return asBadRequest(error);
+  }
+}

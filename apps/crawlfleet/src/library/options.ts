@@ -1,0 +1,44 @@
+import type { ConnectionOptions } from '@crawlfleet/client';
+import type { ExportInput } from '@crawlfleet/export';
+import type { Log, Row, SettingsInput } from '@crawlfleet/model';
+
+/** One URL or several. One without a scheme gets `http://`. */
+export type Seeds = string | URL | Iterable<string | URL>;
+
+export interface OpenOptions extends ConnectionOptions {
+  /** Takes what the command would log; a pino logger fits. Without one, nothing is logged. */
+  log?: Log;
+}
+
+export interface Stoppable {
+  /** Stops the work and keeps it. The call then ends without an error. */
+  signal?: AbortSignal;
+}
+
+export interface RunOptions extends Stoppable {
+  /** Only submits the work, for a fleet or `serve` to do. */
+  detach?: boolean;
+}
+
+export interface Named {
+  /** The crawl's name. Without one, it is named after its seeds. A crawl that has the name is resumed. */
+  name?: string;
+}
+
+export type CrawlOptions = SettingsInput & OpenOptions & RunOptions & Named & Pick<ExportInput, 'with' | 'since'>;
+
+export type ExportOptions = ExportInput & Stoppable;
+
+type Items<List> = List extends readonly (infer Item)[] ? Item : List;
+
+type Columns = Row & { links: string[]; text: string | null; markdown: string | null; cursor: string } & {
+  [field: `fields.${string}`]: string[] | null;
+};
+
+type ChosenColumns<Options> =
+  | (Options extends { columns: infer List } ? Items<List> : keyof Row)
+  | (Options extends { with: infer List } ? Items<List> : never)
+  | (Options extends { follow: true } | { since: string } ? 'cursor' : never);
+
+/** A row with exactly the fields that these export options give it. */
+export type RowOf<Options> = { [Name in ChosenColumns<Options> & keyof Columns]: Columns[Name] };

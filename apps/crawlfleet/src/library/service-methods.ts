@@ -1,0 +1,58 @@
+// The client's methods that run until they are stopped.
+import type { Context } from '@crawlfleet/client';
+import { messageOf, UsageError, type Role } from '@crawlfleet/model';
+import { createMetrics } from '@crawlfleet/runtime';
+import { untilAborted, whileRunning, type RoleOptions } from '../roles.ts';
+import { COUNT_RANGES, DEFAULT_HOST, DEFAULT_PORT, type ServeOptions } from '../serve-options.ts';
+import type { Calls } from './calls.ts';
+import type { Client, Server } from './client.ts';
+import { checkCount, checkKeys } from './input.ts';
+import type { Stoppable } from './options.ts';
+
+function checkOptions(options: object, known: string[]): void {
+  checkKeys(options, known);
+  const values: Record<string, unknown> = { ...options };
+  for (const [field, [min, max]] of Object.entries(COUNT_RANGES)) checkCount(field, values[field], min, max);
+}
+
+export function serviceMethods(context: Context, calls: Calls): Pick<Client, 'serve' | Role> {
+  function work(role: Role, options: RoleOptions & Stoppable, known: string[]): Promise<void> {
+    return calls.run((signal) => {
+      checkOptions(options, ['signal', ...known]);
+      if (context.queues.shared) return whileRunning([role], context, options, signal, untilAborted);
+      throw new UsageError('not_a_fleet', `A ${role} needs a databaseUrl and a redisUrl; \`serve\` runs every role.`);
+    }, options.signal);
+  }
+
+  async function serve(options: ServeOptions = {}): Promise<Server> {
+    checkOptions(options, ['host', 'port', 'token', 'allowPrivate', 'concurrency', 'threads']);
+    const [{ checkServeOptions, serveUntil }, metrics] = await Promise.all([import('../serve.ts'), createMetrics()]);
+    checkServeOptions(options);
+    const { host = DEFAULT_HOST, port = DEFAULT_PORT } = options;
+    const stop = new AbortController();
+    return new Promise((resolve, reject) => {
+      const close = (): Promise<void> => {
+        stop.abort();
+        return serving;
+      };
+      const serving = calls.run(
+        (signal) =>
+          serveUntil({ ...context, meter: metrics, metrics }, { ...options, host, port }, signal, (url) =>
+            resolve({ url, close }),
+          ),
+        stop.signal,
+      );
+      serving.catch((error: unknown) => {
+        context.log.error({ err: messageOf(error) }, 'The server has stopped.');
+        reject(error);
+      });
+    });
+  }
+
+  return {
+    serve,
+    scheduler: (options = {}) => work('scheduler', options, []),
+    fetcher: (options = {}) => work('fetcher', options, ['concurrency', 'maxJobs']),
+    parser: (options = {}) => work('parser', options, ['threads', 'maxJobs']),
+  };
+}
