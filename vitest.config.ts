@@ -6,8 +6,12 @@ const constants = { BUILD_FOLDER: new URL('dist/', import.meta.url).href, BUILD_
 const define = Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)]));
 Object.assign(globalThis, constants);
 
+/** Unit tests that sit beside their code, but compute for too long to be in the quick suite. */
+const SLOW_UNIT_TESTS = ['packages/reader/src/traps.test.ts'];
+
 const suite = (name: string, include: string[], more = {}) => ({
-  define,
+  // A copy, since Vitest empties the object that it is given.
+  define: { ...define },
   test: {
     name,
     include,
@@ -24,9 +28,9 @@ export default defineConfig({
     // More than two cores' worth, since many tests wait on servers more than they compute.
     maxWorkers: 4,
     projects: [
-      suite('quick', ['{apps,packages}/*/src/**/*.test.ts', 'test/*.test.ts']),
+      suite('quick', ['{apps,packages}/*/src/**/*.test.ts', 'test/*.test.ts'], { exclude: SLOW_UNIT_TESTS }),
       // The quick suite runs the engine on Postgres. Its widest tests run here again, on the embedded database.
-      suite('slow', ['test/slow/*.test.ts', 'test/{crawling,control}.test.ts'], {
+      suite('slow', ['test/slow/*.test.ts', ...SLOW_UNIT_TESTS, 'test/{crawling,control}.test.ts'], {
         globalSetup: 'test/slow/set-up.ts',
         env: { TEST_DATABASE: 'embedded' },
       }),
