@@ -12,12 +12,13 @@ const DIFFERENCES = `
     UNION ALL SELECT 'code', code, count(*) FROM own GROUP BY 2
     UNION ALL SELECT 'charset', charset, count(*) FROM own GROUP BY 2
     UNION ALL SELECT 'change', change, count(*) FROM own GROUP BY 2
+    UNION ALL SELECT 'total', 'dataErrors', count(data_error) FROM own
     UNION ALL SELECT 'total', 'pending', count(*) FROM frontier WHERE crawl_id = $1
     UNION ALL SELECT 'total', 'hosts', count(*) FROM queues WHERE crawl_id = $1
     UNION ALL SELECT 'total', 'storedBytes', sum(bytes) FROM segments WHERE crawl_id = $1
   ), kept AS (
     SELECT facet COLLATE "default", value COLLATE "default", count FROM counters
-    WHERE crawl_id = $1 AND facet <> 'reparse' AND (facet <> 'total' OR value IN ('pending', 'hosts', 'storedBytes'))
+    WHERE crawl_id = $1 AND facet <> 'reparse' AND (facet <> 'total' OR value IN ('pending', 'hosts', 'storedBytes', 'dataErrors'))
   )
   SELECT facet || ' ' || value AS what, kept.count AS kept, counted.count AS counted
   FROM kept FULL JOIN (SELECT * FROM counted WHERE value IS NOT NULL) counted USING (facet, value)

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { packSegment } from '@crawlfleet/archive';
 import { UnavailableError, type Capture, type Outcome } from '@crawlfleet/model';
+import { sendToParsers } from '@crawlfleet/queue';
 import type { Services, WorkerRuntime } from '@crawlfleet/runtime';
 import { releaseLeases, type Delivery } from '@crawlfleet/store';
 import type { BatchResult } from './visit.ts';
@@ -64,17 +65,12 @@ export class Committer {
     const deliveries = await Promise.all(bundle(results).map((each) => this.#store(each)));
     const releases = results.map(({ release }) => release);
     const urls = deliveries.reduce((total, { outcomes }) => total + outcomes.length, 0);
-    const { entryIds, hasMore } = await this.#runtime.commit(urls, () => releaseLeases(database, releases, deliveries));
+    const { entries, hasMore } = await this.#runtime.commit(urls, () => releaseLeases(database, releases, deliveries));
     // With only backlog entries to show for it, the scheduler has nothing to do until a parser wakes it.
-    if (hasMore || entryIds.length === 0) queues.wake();
-    if (entryIds.length === 0) return;
+    if (hasMore || entries.length === 0) queues.wake();
+    if (entries.length === 0) return;
     // A job that is lost here is sent again by the scheduler.
-    queues
-      .send(
-        'parse',
-        entryIds.map((id) => ({ segments: [id] })),
-      )
-      .catch((error: unknown) => {
+    sendToParsers(queues, entries).catch((error: unknown) => {
         if (!(error instanceof UnavailableError)) this.#runtime.fail(error);
       });
   }

@@ -1,23 +1,29 @@
 import { availableParallelism } from 'node:os';
-import { builtFile, CrawlfleetError, messageOf, type Running } from '@crawlfleet/model';
+import { CrawlfleetError, messageOf, type Running } from '@crawlfleet/model';
+import { parseQueueOf } from '@crawlfleet/queue';
 import { sleep, WorkerRuntime, type Services } from '@crawlfleet/runtime';
 import {
   CLAIM_MS,
   claimEntries,
+  depthsOf,
   handBackClaims,
   renewClaims,
   SettingsCache,
   splitEntry,
   type BacklogEntry,
 } from '@crawlfleet/store';
+import type { LoadedPlugin } from './load-plugins.ts';
 import { crashProblem, readEntry, resultsOf } from './read-entry.ts';
 import { Recorder } from './recorder.ts';
-import { Threads, type ThreadLimits } from './threads.ts';
+import { DEFAULT_LIMITS, type ThreadLimits } from './start-thread.ts';
+import { Threads } from './threads.ts';
 
 export interface ParserOptions {
   threads?: number;
   /** Ends after so many jobs. */
   maxJobs?: number;
+  /** It takes the work of crawls that have one of these, or none. */
+  plugins?: LoadedPlugin[];
   limits?: Partial<ThreadLimits>;
 }
 
@@ -31,14 +37,15 @@ class Parser {
   readonly #settings: SettingsCache;
   readonly #recorder: Recorder;
   readonly #claimed = new Set<number>();
+  readonly #plugins: LoadedPlugin[];
   #jobsLeft: number;
 
-  constructor(services: Services, runtime: WorkerRuntime, { maxJobs = Infinity, limits }: ParserOptions) {
+  constructor(services: Services, runtime: WorkerRuntime, { maxJobs = Infinity, limits, plugins = [] }: ParserOptions) {
+    this.#plugins = plugins;
     this.#services = services;
     this.#runtime = runtime;
     this.#jobsLeft = maxJobs;
-    const usual = { script: builtFile('parser-thread.js'), timeoutMs: 60_000, heapMb: 1536 };
-    this.#threads = new Threads(runtime.identity.capacity, { ...usual, ...limits });
+    this.#threads = new Threads(runtime.identity.capacity, { ...DEFAULT_LIMITS, ...limits }, runtime.givingUp);
     this.#settings = new SettingsCache(services.database);
     this.#recorder = new Recorder(services, runtime);
   }
@@ -46,14 +53,14 @@ class Parser {
   async run(): Promise<void> {
     const { database, queues } = this.#services;
     const runtime = this.#runtime;
-    const { id, capacity } = runtime.identity;
+    const { id, capacity, plugins } = runtime.identity;
     // Enough in hand to keep the threads busy while a commit waits.
-    const consumer = queues.consume('parse', 2 * capacity + 6, ({ segments }) => this.#take(segments));
+    const consumers = [null, ...plugins].map((plugin) => queues.consume(parseQueueOf(plugin), 2 * capacity + 6, ({ segments }) => this.#take(segments)));
     const renew = async (): Promise<void> => {
       if (this.#claimed.size > 0) await renewClaims(database, id, [...this.#claimed]);
     };
     await runtime.repeat('claims', renew, () => sleep(CLAIM_MS / 3, runtime.stopping));
-    await consumer.stop();
+    await Promise.all(consumers.map((consumer) => consumer.stop()));
     await this.#threads.close();
     await handBackClaims(database, id);
   }
@@ -65,7 +72,7 @@ class Parser {
     if (runtime.stopping.aborted) return;
     try {
       entries = await runtime.retryWhileUnavailable('claim', () =>
-        claimEntries(database, runtime.identity.id, entryIds),
+        claimEntries(database, runtime.identity, entryIds),
       );
       if (entries.length > 0 && --this.#jobsLeft <= 0) runtime.stop();
       for (const { id } of entries) this.#claimed.add(id);
@@ -104,9 +111,14 @@ class Parser {
     if (!settings) return;
     const load = async (): Promise<Uint8Array | null> =>
       segment && (await archives.at(segment.location)).get(segment.key);
-    const parsed = await readEntry(entry, settings, this.#threads, () =>
-      runtime.retryWhileUnavailable('archive', load),
-    );
+    const plugin = this.#plugins.find(({ id }) => id === entry.plugin)?.bundle ?? null;
+    const parsed = await readEntry(entry, {
+      settings,
+      plugin,
+      depths: plugin ? await runtime.retryWhileUnavailable('claim', () => depthsOf(database, entry)) : new Map(),
+      threads: this.#threads,
+      loadSegment: () => runtime.retryWhileUnavailable('archive', load),
+    });
     meter.parsed(outcomes.length, parsed.seconds);
     runtime.worked(parsed.seconds);
     await this.#recorder.record(crawlId, parsed, attempts > 1);
@@ -115,6 +127,7 @@ class Parser {
 
 export function startParser(services: Services, options: ParserOptions = {}): Promise<Running> {
   const threads = options.threads ?? Math.min(Math.max(availableParallelism() - 1, 1), 8);
-  const runtime = new WorkerRuntime(services.database, services.log, 'parser', threads);
+  const plugins = [...new Set(options.plugins?.map(({ id }) => id))];
+  const runtime = new WorkerRuntime(services.database, services.log, 'parser', threads, plugins);
   return runtime.run(() => new Parser(services, runtime, options).run());
 }

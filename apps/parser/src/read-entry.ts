@@ -1,42 +1,55 @@
+import type { ModuleBundle } from '@crawlfleet/content';
 import { needsParsing, pickSettings, type Outcome, type Problem, type Settings } from '@crawlfleet/model';
+import type { Trap } from '@crawlfleet/reader';
 import type { BacklogEntry, ParsedEntry, Result } from '@crawlfleet/store';
-import type { Reading } from './task.ts';
+import type { Reading, StoredRecord } from './task.ts';
 import type { Threads } from './threads.ts';
 
 export function crashProblem(cause: string): Problem {
   return { code: 'parser_crashed', message: `Reading this page stopped the parser (${cause}).` };
 }
 
-/** Reads an entry's pages. One that ends its thread fails alone, and the rest are read again without it. */
+export interface ReadContext {
+  settings: Settings;
+  plugin: ModuleBundle | null;
+  /** By URL id. Only hooks need them. */
+  depths: Map<number, number>;
+  threads: Threads;
+  loadSegment: () => Promise<Uint8Array | null>;
+}
+
+/** Reads an entry's pages. One that ends its thread fails alone; if a hook did that, it loses only its record. */
 export async function readEntry(
   entry: BacklogEntry,
-  crawlSettings: Settings,
-  threads: Threads,
-  loadSegment: () => Promise<Uint8Array | null>,
+  { settings, plugin, depths, threads, loadSegment }: ReadContext,
 ): Promise<ParsedEntry & { seconds: number }> {
   const readings = new Map<Outcome, Reading>();
-  const unread = entry.outcomes.filter(needsParsing);
-  const settings = pickSettings(crawlSettings, 'reading');
-  for (let segment; unread.length > 0 && (segment = await loadSegment());) {
-    const records = unread.map(({ span = { offset: 0, length: 0 }, kind, revisit }) => ({
-      span,
-      kind,
-      isNew: !revisit,
-    }));
-    const result = await threads.run({ crawlId: entry.crawlId, settings, segment, records });
-    if ('crashedAt' in result) {
-      for (const outcome of unread.splice(result.crashedAt, 1))
-        readings.set(outcome, { problem: crashProblem(result.cause) });
-      continue;
+  const traps: Trap[] = [];
+  let seconds = 0;
+  let unread = entry.outcomes.filter(needsParsing).map((outcome) => {
+    const { urlId, span = { offset: 0, length: 0 }, kind, revisit } = outcome;
+    const record: StoredRecord = { span, kind, isNew: !revisit, depth: depths.get(urlId) ?? 0, crashes: {} };
+    return { outcome, record };
+  });
+  const task = { crawlId: entry.crawlId, settings: pickSettings(settings, 'reading'), plugin };
+  for (let segment; unread.length > 0 && (segment = await loadSegment()); ) {
+    const { crash, ...report } = await threads.run({ ...task, segment, records: unread.map(({ record }) => record) });
+    const culprit = crash && unread[crash.record];
+    if (culprit && crash.hook) culprit.record.crashes[crash.hook] = crash.cause;
+    else if (culprit && !crash.hasRunPlugin) readings.set(culprit.outcome, { problem: crashProblem(crash.cause) });
+    for (const [index, { outcome }] of unread.entries()) {
+      const reading = report.readings[index];
+      if (reading) readings.set(outcome, reading);
     }
-    for (const [index, reading] of result.readings.entries()) if (unread[index]) readings.set(unread[index], reading);
-    return { ...resultsOf(entry, readings), traps: result.traps, seconds: result.seconds };
+    traps.push(...report.traps);
+    seconds += report.seconds;
+    unread = unread.filter(({ outcome }) => !readings.has(outcome));
   }
-  return { ...resultsOf(entry, readings), seconds: 0 };
+  return { ...resultsOf(entry, readings), traps, seconds };
 }
 
 /** A page without a reading had no bytes. */
-export function resultsOf({ id, segment, outcomes }: BacklogEntry, readings: Map<Outcome, Reading>): ParsedEntry {
+export function resultsOf({ id, plugin, segment, outcomes }: BacklogEntry, readings: Map<Outcome, Reading>): ParsedEntry {
   const segmentId = segment?.id ?? null;
   const results = outcomes.map((outcome): Result => {
     const reading = readings.get(outcome);
@@ -45,5 +58,5 @@ export function resultsOf({ id, segment, outcomes }: BacklogEntry, readings: Map
       ? { outcome, segmentId, parsed: reading.page }
       : { outcome, segmentId, parsed: null, ...reading };
   });
-  return { id, results, traps: [] };
+  return { id, plugin, results, traps: [] };
 }

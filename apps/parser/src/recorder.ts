@@ -1,9 +1,15 @@
+import type { ParsedPage } from '@crawlfleet/model';
 import type { Services, WorkerRuntime } from '@crawlfleet/runtime';
 import { commitEntries, SeenCache, type ParsedEntry } from '@crawlfleet/store';
 import { LRUCache } from 'lru-cache';
 
 /** A commit holds its crawl's lock, so it takes no further entry past this many pages and links. */
 const MAX_WORK = 60_000;
+
+/** A plug-in's record counts as a link for every hundred characters. */
+function workOf({ links, data }: ParsedPage): number {
+  return links.length + (data ? JSON.stringify(data).length / 100 : 0);
+}
 
 interface Waiting {
   crawlId: number;
@@ -67,7 +73,7 @@ export class Recorder {
       group.push(waiting);
       for (const { outcome, parsed } of results) {
         urlIds.add(outcome.urlId);
-        work += 1 + (typeof parsed === 'object' ? (parsed?.links.length ?? 0) : 0);
+        work += 1 + (parsed && parsed !== 'missing' ? workOf(parsed) : 0);
       }
     }
     this.#waiting = this.#waiting.filter((waiting) => !group.includes(waiting));

@@ -1,4 +1,5 @@
-import type { ParsedPage, Problem, Settings, Span, UrlKind } from '@crawlfleet/model';
+import type { HookName, ModuleBundle } from '@crawlfleet/content';
+import type { ParsedPage, Problem, Span, UrlKind } from '@crawlfleet/model';
 import type { ReadSettings, Trap } from '@crawlfleet/reader';
 
 export interface StoredRecord {
@@ -6,21 +7,32 @@ export interface StoredRecord {
   kind: UrlKind;
   /** A page that is read for the first time may show a trap. */
   isNew: boolean;
+  /** Looked up only for a plug-in. */
+  depth: number;
+  /** Why hooks ended a thread on this page. */
+  crashes: Partial<Record<HookName, string>>;
 }
 
 /** What a thread is given. The segment's bytes move to it, and are not copied. */
 export interface Task {
   crawlId: number;
-  settings: ReadSettings & Pick<Settings, 'extract'>;
+  settings: ReadSettings;
+  plugin: ModuleBundle | null;
   segment: Uint8Array;
   records: StoredRecord[];
 }
 
 export type Reading = { page: ParsedPage } | { problem: Problem };
 
-export interface TaskResult {
-  /** One for each record. */
+/** A thread sends one for a task, or with a plug-in one for each page, so that a crash repeats no other page's hooks. */
+export interface Report {
+  /** Of the next records, in order. */
   readings: Reading[];
   traps: Trap[];
   seconds: number;
 }
+
+/** A thread reads pages, or only loads a plug-in and tells its name. */
+export type ThreadData = { progress: Int32Array } | { inspect: ModuleBundle };
+
+export type Inspection = { name: string } | { fault: string };

@@ -2,38 +2,53 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { unpackCapture } from '@crawlfleet/archive';
 import { extractFields } from '@crawlfleet/content';
 import { CrawlfleetError, messageOf } from '@crawlfleet/model';
-import { readPage, TrapWatch } from '@crawlfleet/reader';
+import { isListing, readPage, TrapWatch, type Trap } from '@crawlfleet/reader';
 import { LRUCache } from 'lru-cache';
-import type { Task, TaskResult } from './task.ts';
+import { Progress } from './progress.ts';
+import type { Reading, Report, StoredRecord, Task, ThreadData } from './task.ts';
+import { applyPlugin, inspectPlugin } from './thread-plugins.ts';
 
-/** Holds the index of the record being read, so that a crash or a hang can be laid at its door. */
-const current = workerData as Int32Array;
 const watches = new LRUCache<number, TrapWatch>({ max: 16, memoMethod: () => new TrapWatch() });
 
-async function read({ crawlId, settings, segment, records }: Task): Promise<TaskResult> {
-  const start = performance.now();
-  const result: TaskResult = { readings: [], traps: [], seconds: 0 };
-  for (const [index, { span, kind, isNew }] of records.entries()) {
-    Atomics.store(current, 0, index);
-    try {
-      const capture = unpackCapture(segment.subarray(span.offset, span.offset + span.length));
-      const page = readPage(capture, kind, settings);
+async function readRecord(task: Task, record: StoredRecord, progress: Progress, traps: Trap[]): Promise<Reading> {
+  const { crawlId, settings, plugin, segment } = task;
+  const { span, kind, isNew, depth, crashes } = record;
+  try {
+    const capture = unpackCapture(segment.subarray(span.offset, span.offset + span.length));
+    const page = readPage(capture, kind, settings);
+    if (settings.extract.length > 0 && !isListing(capture, kind, settings)) {
       page.fields = await extractFields(capture, settings);
-      const trap =
-        isNew &&
-        kind === 'page' &&
-        page.charset !== null &&
-        watches.memo(crawlId).observe(capture, page.title, settings);
-      if (trap) result.traps.push(trap);
-      result.readings.push({ page });
-    } catch (error) {
-      const code = error instanceof CrawlfleetError ? error.code : 'parser_crashed';
-      const message =
-        error instanceof CrawlfleetError ? error.message : `The page could not be read (${messageOf(error)}).`;
-      result.readings.push({ problem: { code, message } });
     }
+    const mayShowTrap = isNew && kind === 'page' && page.charset !== null;
+    const trap = mayShowTrap && watches.memo(crawlId).observe(capture, page.title, settings);
+    if (trap) traps.push(trap);
+    if (!plugin) return { page };
+    return { page: await applyPlugin(plugin, page, { capture, depth, settings, crashes }, progress) };
+  } catch (error) {
+    if (error instanceof CrawlfleetError) return { problem: { code: error.code, message: error.message } };
+    return { problem: { code: 'parser_crashed', message: `The page could not be read (${messageOf(error)}).` } };
   }
-  return { ...result, seconds: (performance.now() - start) / 1000 };
 }
 
-parentPort?.on('message', (task: Task) => void read(task).then((result) => parentPort?.postMessage(result)));
+async function read(task: Task, progress: Progress): Promise<void> {
+  let start = performance.now();
+  const [readings, traps]: [Reading[], Trap[]] = [[], []];
+  for (const [index, record] of task.records.entries()) {
+    progress.enterRecord(index);
+    readings.push(await readRecord(task, record, progress, traps));
+    if (!task.plugin && index < task.records.length - 1) continue;
+    const seconds = (performance.now() - start) / 1000;
+    parentPort?.postMessage({ readings: readings.splice(0), traps: traps.splice(0), seconds } satisfies Report);
+    start = performance.now();
+  }
+}
+
+const data = workerData as ThreadData;
+if ('inspect' in data) {
+  // The listener keeps the thread alive, so that a module that never finishes loading meets the time limit.
+  parentPort?.on('message', () => {});
+  void inspectPlugin(data.inspect).then((inspection) => parentPort?.postMessage(inspection));
+} else {
+  const progress = new Progress(data.progress);
+  parentPort?.on('message', (task: Task) => void read(task, progress));
+}

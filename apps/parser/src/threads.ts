@@ -1,65 +1,67 @@
-import { Worker } from 'node:worker_threads';
-import { CrawlfleetError, messageOf } from '@crawlfleet/model';
-import type { Task, TaskResult } from './task.ts';
+import type { Worker } from 'node:worker_threads';
+import type { HookName } from '@crawlfleet/content';
+import { CrawlfleetError, messageOf, UnavailableError } from '@crawlfleet/model';
+import { NO_RECORD, Progress } from './progress.ts';
+import { startThread, type ThreadLimits } from './start-thread.ts';
+import type { Report, Task } from './task.ts';
+import { watchThread } from './watchdog.ts';
 
-export interface ThreadLimits {
-  /** The module that a thread runs. */
-  script: string | URL;
-  /** For one page. */
-  timeoutMs: number;
-  heapMb: number;
-}
-
-/** The thread died, or was ended, while it read the record at this index. */
+/** The thread died, or was ended. */
 export interface Crash {
-  crashedAt: number;
+  /** The index of the record that it was reading. */
+  record: number;
+  hook: HookName | null;
+  /** If so, a crash outside a hook may be due to what a plug-in left behind, such as a timer or a leak. */
+  hasRunPlugin: boolean;
   cause: string;
 }
 
-const NO_RECORD = -1;
-// Small, so that inflated bodies are freed soon after they are read.
-const YOUNG_GENERATION_MB = 3;
+/** After a crash, only some of the records have a reading. */
+export interface TaskResult extends Report {
+  crash?: Crash;
+}
 
 class Thread {
   isAlive = true;
   readonly #worker: Worker;
-  readonly #current = new Int32Array(new SharedArrayBuffer(4));
-  readonly #timeoutMs: number;
-  #onResult: ((result: TaskResult | Crash) => void) | undefined;
+  readonly #progress = new Progress();
+  readonly #limits: ThreadLimits;
+  #onReport: ((report: Report) => void) | undefined;
+  #onCrash: ((crash: Crash) => void) | undefined;
 
-  constructor({ script, timeoutMs, heapMb }: ThreadLimits) {
-    this.#timeoutMs = timeoutMs;
-    this.#worker = new Worker(script, {
-      workerData: this.#current,
-      resourceLimits: { maxOldGenerationSizeMb: heapMb, maxYoungGenerationSizeMb: YOUNG_GENERATION_MB },
-    });
-    this.#worker.on('message', (result: TaskResult) => this.#onResult?.(result));
-    this.#worker.on('error', (error) => this.#crash(messageOf(error)));
-    this.#worker.on('exit', () => this.#crash('its thread ended'));
+  constructor(limits: ThreadLimits) {
+    this.#limits = limits;
+    this.#worker = startThread({ progress: this.#progress.slots }, limits);
+    this.#worker.on('message', (report: Report) => this.isAlive && this.#onReport?.(report));
+    this.#worker.on('error', (error) => this.end(messageOf(error)));
+    this.#worker.on('exit', () => this.end('its thread ended'));
   }
 
-  run(task: Task): Promise<TaskResult | Crash> {
-    let [index, checks] = [NO_RECORD, 0];
-    Atomics.store(this.#current, 0, NO_RECORD);
-    // Counting checks, not time, spares a page during which the whole process was frozen.
-    const watchdog = setInterval(() => {
-      const now = Atomics.load(this.#current, 0);
-      [index, checks] = [now, now === index && now !== NO_RECORD ? checks + 1 : 0];
-      if (checks >= 10) this.#crash(`it took over ${this.#timeoutMs / 1000} s`);
-    }, this.#timeoutMs / 10);
-    return new Promise<TaskResult | Crash>((resolve) => {
-      this.#onResult = resolve;
+  run(task: Task): Promise<TaskResult> {
+    const result: TaskResult = { readings: [], traps: [], seconds: 0 };
+    const limits = { ...this.#limits, hookTimeoutMs: task.settings.pluginTimeout };
+    this.#progress.enterRecord(NO_RECORD);
+    const endWatch = watchThread(this.#worker, this.#progress, limits, (cause) => this.end(cause));
+    return new Promise<TaskResult>((resolve) => {
+      this.#onCrash = (crash) => resolve({ ...result, crash });
+      this.#onReport = ({ readings, traps, seconds }) => {
+        result.readings.push(...readings);
+        result.traps.push(...traps);
+        result.seconds += seconds;
+        if (result.readings.length === task.records.length) resolve(result);
+      };
       this.#worker.postMessage(task, [task.segment.buffer as ArrayBuffer]);
-    }).finally(() => clearInterval(watchdog));
+    }).finally(endWatch);
   }
 
   async close(): Promise<void> {
     await this.#worker.terminate();
   }
 
-  #crash(cause: string): void {
+  end(cause: string): void {
+    const { record, hook, hasRunPlugin } = this.#progress;
     this.isAlive = false;
-    this.#onResult?.({ crashedAt: Atomics.load(this.#current, 0), cause });
+    this.#onCrash?.({ record, hook, hasRunPlugin, cause });
     void this.close();
   }
 }
@@ -67,32 +69,43 @@ class Thread {
 /** Threads that read pages. All but the first start when they are needed, and one that dies is replaced. */
 export class Threads {
   readonly #limits: ThreadLimits;
+  readonly #givingUp: AbortSignal;
   readonly #idle: Thread[];
+  readonly #busy = new Set<Thread>();
   readonly #waiting: ((thread: Thread) => void)[] = [];
   #unstarted: number;
 
-  constructor(count: number, limits: ThreadLimits) {
+  /** `givingUp` ends the tasks in hand, which slow hooks could make last for hours. */
+  constructor(count: number, limits: ThreadLimits, givingUp: AbortSignal) {
     this.#limits = limits;
+    this.#givingUp = givingUp;
     this.#idle = [new Thread(limits)];
     this.#unstarted = count - 1;
+    givingUp.addEventListener('abort', () => this.#busy.forEach((thread) => thread.end('the parser is stopping')));
   }
 
-  async run(task: Task): Promise<TaskResult | Crash> {
+  async run(task: Task): Promise<TaskResult> {
     if (this.#idle.length === 0 && this.#waiting.length > 1 && this.#unstarted > 0) {
       this.#unstarted -= 1;
       this.#idle.push(new Thread(this.#limits));
     }
     let thread = this.#idle.pop() ?? (await new Promise<Thread>((resolve) => this.#waiting.push(resolve)));
-    if (!thread.isAlive) thread = new Thread(this.#limits);
-    const result = await thread.run(task);
+    let result: TaskResult | undefined;
+    if (!this.#givingUp.aborted) {
+      if (!thread.isAlive) thread = new Thread(this.#limits);
+      this.#busy.add(thread);
+      result = await thread.run(task);
+      this.#busy.delete(thread);
+    }
     const next = this.#waiting.shift();
     if (next) next(thread);
     else this.#idle.push(thread);
-    if (!('crashedAt' in result) || result.crashedAt !== NO_RECORD) return result;
-    throw new CrawlfleetError(
-      'parser_cannot_start',
-      `A parser's thread ended before it read a page (${result.cause}).`,
-    );
+    if (!result || this.#givingUp.aborted) {
+      throw new UnavailableError('parser_stopped', 'The parser stopped before it had read these pages.');
+    }
+    const { crash } = result;
+    if (crash?.record !== NO_RECORD || crash.hasRunPlugin) return result;
+    throw new CrawlfleetError('parser_cannot_start', `A parser's thread ended before it read a page (${crash.cause}).`);
   }
 
   /** Once no task is running. */

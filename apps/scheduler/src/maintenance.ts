@@ -1,4 +1,5 @@
 import { deleteSegments } from '@crawlfleet/archive';
+import { parseQueueOf, sendToParsers } from '@crawlfleet/queue';
 import { hasEnded, type Services } from '@crawlfleet/runtime';
 import {
   crawlsWithOldSegments,
@@ -7,6 +8,7 @@ import {
   halfDeletedCrawls,
   listWorkers,
   overdueEntries,
+  overduePlugins,
   purgeCrawl,
   reapLeases,
   removeWorkers,
@@ -53,13 +55,10 @@ export class Maintenance {
   /** Sends jobs again for overdue backlog entries. It waits for an empty queue, since their jobs may still be in it. */
   async resend(): Promise<void> {
     const { database, queues } = this.#services;
-    if ((await queues.depth('parse')) > 0) return;
-    const ids = await overdueEntries(database, this.#crawlId);
-    if (ids.length > 0)
-      await queues.send(
-        'parse',
-        ids.map((id) => ({ segments: [id] })),
-      );
+    for (const plugin of await overduePlugins(database, this.#crawlId)) {
+      if ((await queues.depth(parseQueueOf(plugin))) > 0) continue;
+      await sendToParsers(queues, await overdueEntries(database, this.#crawlId, plugin));
+    }
   }
 
   async cleanUp(stop: AbortSignal): Promise<void> {

@@ -86,3 +86,12 @@ test('never promises more than a budget has left, and always some of it', () => 
   );
   fc.assert(property, { seed: 1 });
 });
+
+test("a plug-in's full backlog holds back only its own crawls", () => {
+  const crawls = [
+    crawlOf(1, {}, { pluginLoad: { backlog: BACKLOG_PER_PARSER, parsers: 0 } }),
+    crawlOf(2, {}, { pluginLoad: { backlog: BACKLOG_PER_PARSER, parsers: 2 } }),
+    crawlOf(3, {}, { pluginLoad: null }),
+  ];
+  expect(planner.candidateQueries(snapshotOf(crawls)).map(({ crawlId }) => crawlId)).toEqual([2, 3]);
+});

@@ -18,9 +18,13 @@ const LEASES_PER_REQUEST = 8;
 
 const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0);
 
+function areParsersBehind({ backlog, parsers }: Pick<Snapshot, 'backlog' | 'parsers'>): boolean {
+  return backlog >= BACKLOG_PER_PARSER * Math.max(parsers, 1);
+}
+
 /** How many more offers the fetchers can be expected to take. */
 function offerCapacity({ offers, backlog, fetchers, parsers }: Snapshot): number {
-  if (backlog >= BACKLOG_PER_PARSER * Math.max(parsers, 1)) return 0;
+  if (areParsersBehind({ backlog, parsers })) return 0;
   return Math.min(sum(fetchers), MAX_OFFERS) - offers;
 }
 
@@ -30,6 +34,8 @@ function budgetOf({ settings, done, promised }: Progress): number {
 
 function candidateQueriesOf(crawl: Progress, snapshot: Snapshot): CandidateQuery[] {
   const { settings, bulkTasks } = crawl;
+  // A plug-in's backlog holds back only the crawls that have it.
+  if (crawl.pluginLoad && areParsersBehind(crawl.pluginLoad)) return [];
   const limit = limitReached(crawl);
   const isBeingRebuilt = bulkTasks.includes('rejudge') || bulkTasks.includes('recrawl');
   if (

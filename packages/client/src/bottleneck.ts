@@ -7,6 +7,8 @@ export interface FleetFacts {
   backlog: number;
   /** Hosts that could be asked now, and that no fetcher has taken. */
   hostsReady: number;
+  /** A crawl that has work, and whose plug-in no live parser has. */
+  missingPlugin?: { crawl: string; plugin: string };
 }
 
 export interface Bottleneck {
@@ -39,6 +41,11 @@ function meanLoad({ workers }: FleetFacts, role: Role): MeanLoad {
 
 function diagnose(facts: FleetFacts, fetcher: MeanLoad, parser: MeanLoad): [Bottleneck['kind'], string] {
   const { workers, backlog, hostsReady } = facts;
+  if (facts.missingPlugin) {
+    const { crawl, plugin } = facts.missingPlugin;
+    const remedy = `crawlfleet ${workers.length > 0 ? 'parser' : `crawl --name ${crawl}`} --plugin FILE`;
+    return ['missing', `No parser has the plug-in ${plugin}, which ${crawl} is waiting for: run \`${remedy}\`.`];
+  }
   if (!facts.hasRunningCrawl) return ['idle', 'No crawl is running.'];
   if (workers.length === 0)
     return ['missing', 'No worker is running: run `crawlfleet crawl --name NAME`, or start a fleet.'];

@@ -1,6 +1,6 @@
 import type { Load, Role } from '@crawlfleet/model';
 import { hasEnded } from '@crawlfleet/runtime';
-import { fleetDepths, listWorkers, type FleetDepths } from '@crawlfleet/store';
+import { fleetDepths, listWorkers, missingPlugins, type FleetDepths } from '@crawlfleet/store';
 import { findBottleneck, type Bottleneck } from './bottleneck.ts';
 import type { Context } from './context.ts';
 
@@ -11,6 +11,8 @@ export interface WorkerStatus extends Load {
   pid: number;
   version: string;
   capacity: number;
+  /** A parser's, each as NAME@DIGEST. */
+  plugins: string[];
   alive: boolean;
   startedAt: string;
   seenAt: string;
@@ -22,14 +24,14 @@ export interface FleetStatus extends FleetDepths {
 }
 
 export async function fleetStatus({ database }: Context): Promise<FleetStatus> {
-  const [{ hasRunningCrawl, ...depths }, workers] = await Promise.all([fleetDepths(database), listWorkers(database)]);
+  const [{ hasRunningCrawl, ...depths }, workers, [missingPlugin]] = await Promise.all([fleetDepths(database), listWorkers(database), missingPlugins(database, null)]);
   return {
     ...depths,
-    workers: workers.map(({ id, role, machine, pid, version, capacity, alive, load, startedAt, seenAt }) => {
+    workers: workers.map(({ id, role, machine, pid, version, capacity, plugins, alive, load, startedAt, seenAt }) => {
       const times = { startedAt: startedAt.toISOString(), seenAt: seenAt.toISOString() };
-      return { id, role, machine, pid, version, capacity, alive, ...load, ...times };
+      return { id, role, machine, pid, version, capacity, plugins, alive, ...load, ...times };
     }),
-    bottleneck: findBottleneck({ ...depths, hasRunningCrawl, workers: workers.filter(({ alive }) => alive) }),
+    bottleneck: findBottleneck({ ...depths, hasRunningCrawl, missingPlugin, workers: workers.filter(({ alive }) => alive) }),
   };
 }
 

@@ -1,6 +1,9 @@
 // Importing this is cheap: cheerio, Readability and esbuild are loaded when they are first needed.
 export { checkExtract, extractFields } from './fields.ts';
 export { bundleModule, importBundle, importModule, type ModuleBundle } from './modules.ts';
-export { definePlugin, type FoundLink, type Plugin, type PluginLink, type PluginPage } from './plugins/plugin.ts';
+export { importPlugin } from './plugins/load.ts';
+export { definePlugin, HOOKS, type HookName, type FoundLink, type Plugin, type PluginLink, type PluginPage } from './plugins/plugin.ts';
+export type { HookCall } from './plugins/run-hooks.ts';
 
+export const loadHookRunner = (): Promise<typeof import('./plugins/run-hooks.ts')> => import('./plugins/run-hooks.ts');
 export const loadMainContent = (): Promise<typeof import('./main-content.ts')> => import('./main-content.ts');

@@ -1,5 +1,8 @@
+import { ROW_FIELDS, type RowField } from '@crawlfleet/model';
 import { stringify } from 'csv-stringify/sync';
 import type { Values } from './rows.ts';
+
+const FIELDS: Record<string, RowField> = ROW_FIELDS;
 
 /** The byte order mark is how Excel knows that a file is UTF-8. */
 export function csvHeader(columns: string[]): string {
@@ -23,9 +26,10 @@ export async function* writeJsonLines(batches: AsyncIterable<Values[]>): AsyncIt
 export async function* writeCsv(batches: AsyncIterable<Values[]>, columns: string[]): AsyncIterable<string> {
   yield csvHeader(columns);
   for await (const rows of batches)
-    yield csvLines(rows.map((values) => columns.map((column) => cellOf(values[column]))));
+    yield csvLines(rows.map((values) => columns.map((column) => cellOf(column, values[column]))));
 }
 
-function cellOf(value: unknown): unknown {
+function cellOf(column: string, value: unknown): unknown {
+  if (FIELDS[column]?.type === 'json' && value !== null) return JSON.stringify(value);
   return Array.isArray(value) ? value.join('\n') : value;
 }

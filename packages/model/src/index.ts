@@ -41,6 +41,7 @@ export {
   type PageVersion,
 } from './page-rules.ts';
 export { parseHost } from './parse-host.ts';
+export { isPluginName, pluginId, pluginNameOf } from './plugin-id.ts';
 export { isIdle, limitReached, type Progress, type StopReason } from './progress.ts';
 export { retryWhileUnavailable, sleep } from './retry.ts';
 export {

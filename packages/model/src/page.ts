@@ -1,4 +1,4 @@
-import type { CharsetSource } from './rows.ts';
+import type { CharsetSource, Json } from './rows.ts';
 
 /** `sitemap` is named by robots.txt or by a sitemap index; `feed` is named by a page. */
 export type UrlKind = 'page' | 'sitemap' | 'feed';
@@ -28,6 +28,9 @@ export interface ParsedPage {
   /** A short hash of the title and the visible text, which tells a changed page from changed markup. */
   textHash: string;
   fields: Record<string, string[]> | null;
+  /** What a plug-in's `extract` gave, or why a hook failed. */
+  data?: Json;
+  dataError?: string | null;
 }
 
 /** The protocol's limit for a sitemap, once inflated. It holds whatever --max-size is. */

@@ -14,6 +14,8 @@ export interface Progress {
   promised: number;
   leases: number;
   backlog: number;
+  /** With a plug-in: the backlog of all crawls that have it, and the live parsers that do. */
+  pluginLoad: { backlog: number; parsers: number } | null;
   storedBytes: number;
   runningMs: number;
   /** Some host has a URL that is due, now or later. */

@@ -58,6 +58,8 @@ const ORIGINAL_FIELDS = {
 /** Add a field at the end. The compiler then asks for its SQL, and a test for its column in the view `page_rows`. */
 export const ROW_FIELDS = {
   ...ORIGINAL_FIELDS,
+  data: { type: 'json', nullable: true },
+  dataError: { type: 'string', nullable: true },
 } as const satisfies Record<string, RowField>;
 
 type Fields = typeof ROW_FIELDS;

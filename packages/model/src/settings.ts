@@ -1,4 +1,5 @@
 import { parseHost } from './parse-host.ts';
+import { parsePluginReference } from './plugin-id.ts';
 import { setting } from './settings-declaration.ts';
 import * as parse from './settings-parsers.ts';
 import { boolean, choice, count, duration, list, orAuto, orNone, size, text } from './settings-types.ts';
@@ -135,6 +136,19 @@ export const SETTINGS = {
     default: [],
     affects: ['reading'],
     help: 'Fill fields.NAME with the matches of NAME=SELECTOR[@ATTRIBUTE]',
+  }),
+  /** Stored as NAME@DIGEST. A flag, a config file or a program gives its file, and the API its name. */
+  plugin: setting({
+    type: orNone(text('file', parsePluginReference)),
+    default: null,
+    affects: ['reading'],
+    help: 'Your own extract and links hooks: a JavaScript or TypeScript file, or in the API a loaded name',
+  }),
+  pluginTimeout: setting({
+    type: duration('100ms', '1h'),
+    default: 10_000,
+    affects: ['reading'],
+    help: "The time allowed for one call of a plug-in's hook",
   }),
   /** Null means `crawlfleet/VERSION`. */
   userAgent: setting({

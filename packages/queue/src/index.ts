@@ -1,3 +1,3 @@
 export { localQueues } from './local-queues.ts';
 export { openQueues, type OpenQueues } from './open.ts';
-export type { Queues } from './queues.ts';
+export { parseQueueOf, sendToParsers, type Queues } from './queues.ts';

@@ -43,14 +43,18 @@ class LocalQueue<Job> {
 
 /** Queues for roles that share one process. */
 export function localQueues(log: Log): Queues {
-  const queues: { [Name in QueueName]: LocalQueue<Jobs[Name]> } = { fetch: new LocalQueue(), parse: new LocalQueue() };
+  const queues = new Map<QueueName, unknown>();
+  const queueOf = <Name extends QueueName>(name: Name): LocalQueue<Jobs[Name]> => {
+    if (!queues.has(name)) queues.set(name, new LocalQueue());
+    return queues.get(name) as LocalQueue<Jobs[Name]>;
+  };
   const listeners = new Set<() => void>();
   return {
     shared: false,
-    send: async (name, jobs) => queues[name].send(jobs),
+    send: async (name, jobs) => queueOf(name).send(jobs),
     consume: (name, concurrency, handle) =>
-      queues[name].consume({ concurrency, active: new ActiveJobs(name, handle, log) }),
-    depth: async (name) => queues[name].waiting.length,
+      queueOf(name).consume({ concurrency, active: new ActiveJobs(name, handle, log) }),
+    depth: async (name) => queueOf(name).waiting.length,
     wake: coalesce(() => listeners.forEach((listener) => listener())),
     onWake(listener) {
       listeners.add(listener);
@@ -58,7 +62,7 @@ export function localQueues(log: Log): Queues {
     },
     async close() {
       listeners.clear();
-      await Promise.all([queues.fetch.close(), queues.parse.close()]);
+      await Promise.all([...queues.keys()].map((name) => queueOf(name).close()));
     },
   };
 }

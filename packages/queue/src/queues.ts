@@ -2,8 +2,23 @@
 export interface Jobs {
   fetch: { leases: string[] };
   parse: { segments: string[] };
+  [ofPlugin: `parse.${string}`]: { segments: string[] };
 }
 export type QueueName = keyof Jobs;
+type ParseQueue = Exclude<QueueName, 'fetch'>;
+
+/** Each plug-in has a queue of its own, so that a parser never sees work that it cannot do. */
+export function parseQueueOf(plugin: string | null): ParseQueue {
+  return plugin === null ? 'parse' : `parse.${plugin}`;
+}
+
+/** Sends a job for each backlog entry to the parsers that have its plug-in. */
+export async function sendToParsers(queues: Queues, entries: { id: string; plugin: string | null }[]): Promise<void> {
+  const plugins = [...new Set(entries.map(({ plugin }) => plugin))];
+  const jobsOf = (plugin: string | null): Jobs['parse'][] =>
+    entries.filter((entry) => entry.plugin === plugin).map(({ id }) => ({ segments: [id] }));
+  await Promise.all(plugins.map((plugin) => queues.send(parseQueueOf(plugin), jobsOf(plugin))));
+}
 
 export interface Consumer {
   /** Takes no more jobs, and waits for the active ones. */

@@ -27,7 +27,12 @@ export async function openRedisQueues(
       skipVersionCheck: true,
       skipWaitingForReady: true,
     }).on('error', () => {}); // The connection reports its own errors.
-  const queues = { fetch: openQueue('fetch'), parse: openQueue('parse') };
+  const queues = new Map(['fetch', 'parse'].map((name) => [name, openQueue(name)]));
+  const queueOf = (name: string): Queue => {
+    const queue = queues.get(name) ?? openQueue(name);
+    queues.set(name, queue);
+    return queue;
+  };
 
   async function ask<Answer>(question: () => Promise<Answer>): Promise<Answer> {
     try {
@@ -40,24 +45,24 @@ export async function openRedisQueues(
   return {
     shared: true,
     async send(name, jobs) {
-      if (jobs.length > 0) await ask(() => queues[name].addBulk(jobs.map((data) => ({ name, data }))));
+      if (jobs.length > 0) await ask(() => queueOf(name).addBulk(jobs.map((data) => ({ name, data }))));
     },
     consume(name, concurrency, handle) {
       const consumer = consumeFromRedis({ server, prefix, log }, name, concurrency, handle);
       consumers.add(consumer);
       return { stop: () => consumer.stop().finally(() => consumers.delete(consumer)) };
     },
-    depth: (name) => ask(() => queues[name].getWaitingCount()),
+    depth: (name) => ask(() => queueOf(name).getWaitingCount()),
     wake: waking.wake,
     onWake: waking.onWake,
     async boardAdapters() {
       const { BullMQAdapter } = await import('@bull-board/api/bullMQAdapter');
-      return Object.values(queues).map((queue) => new BullMQAdapter(queue, { readOnlyMode: true }));
+      return [...queues.values()].map((queue) => new BullMQAdapter(queue, { readOnlyMode: true }));
     },
     async close() {
       await Promise.all([...consumers].map((consumer) => consumer.stop()));
       await withinCloseTimeout(waking.close());
-      await Promise.all([queues.fetch.close(), queues.parse.close()]);
+      await Promise.all([...queues.values()].map((queue) => queue.close()));
       connection.disconnect();
     },
   };

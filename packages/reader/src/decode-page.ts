@@ -34,6 +34,16 @@ export function openPage(capture: Capture, settings: DecodeSettings): (Content &
   return { ...content, ...charsetOf(capture, content.bytes, isXhtml, settings), isXhtml };
 }
 
+/** The bytes of a body of any type, and how to read them. What is not HTML is taken for UTF-8 unless it says otherwise. */
+export function openBody(
+  capture: Capture,
+  settings: DecodeSettings,
+): Content & { charset: string; syntax: 'html' | 'xhtml' | null } {
+  const content = contentOf(capture, settings.maxSize);
+  const syntax = pageSyntax(capture.headers, content.bytes);
+  return { ...content, charset: charsetOf(capture, content.bytes, syntax !== 'html', settings).charset, syntax };
+}
+
 /** A page's markup as text, or null when the capture is not HTML or XHTML. */
 export function decodePage(capture: Capture, settings: DecodeSettings): DecodedPage | null {
   const page = openPage(capture, settings);

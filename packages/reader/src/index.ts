@@ -1,5 +1,7 @@
+export { decode as decodeText } from './charset/decode.ts';
 export { decodeContent } from './content-coding.ts';
-export { contentOf, decodePage } from './decode-page.ts';
-export { readPage, type ReadSettings } from './read-page.ts';
+export { contentOf, decodePage, openBody } from './decode-page.ts';
+export { baseUrl, LinkResolver, MAX_LINKS } from './links.ts';
+export { isListing, readPage, type ReadSettings } from './read-page.ts';
 export { collapseSpaces, cutText } from './text.ts';
 export { TrapWatch, type Trap } from './traps.ts';

@@ -38,6 +38,11 @@ export function readPage(capture: Capture, kind: UrlKind, settings: ReadSettings
   };
 }
 
+/** Whether `readPage` takes the response for a sitemap or feed. */
+export function isListing(capture: Capture, kind: UrlKind, settings: ReadSettings): boolean {
+  return settings.sitemaps && listingFormat(contentOf(capture, settings.maxSize), kind) !== null;
+}
+
 // SHA-1 is what web archives index by, and without special instructions it takes a third of the time of SHA-256.
 const digestOf = (bytes: Uint8Array): string => `sha1:${hash('sha1', bytes)}`;
 

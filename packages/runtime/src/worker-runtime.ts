@@ -35,13 +35,13 @@ export class WorkerRuntime {
   readonly #failures: unknown[] = [];
   #period = { start: performance.now(), loop: performance.eventLoopUtilization(), urls: 0, committingMs: 0, workMs: 0 };
 
-  constructor(database: Database, log: Log, role: Role, capacity: number) {
+  constructor(database: Database, log: Log, role: Role, capacity: number, plugins: string[] = []) {
     this.#database = database;
     this.#log = log;
     this.stopping = this.#stop.signal;
     this.givingUp = this.#giveUp.signal;
     const place = { machine: hostname(), processSpace: PROCESS_SPACE, pid: process.pid };
-    this.identity = { id: randomUUID(), role, version: VERSION, capacity, ...place };
+    this.identity = { id: randomUUID(), role, version: VERSION, capacity, plugins, ...place };
   }
 
   get isInTrouble(): boolean {

@@ -6,7 +6,7 @@ import type { Sql } from './database/database.ts';
  * - `depth`: rows by depth; the last value stands for all that are deeper
  * - `leftOut`: URLs that have no row, by the code of the rule that left them out
  * - `total`: see `Total`
- * - `reparse`: of the last reparse, `pages` read, `titles` changed, and pages `missing` their bytes
+ * - `reparse`: of the last reparse, `pages` read, `titles` and `records` changed, and pages `missing` their bytes
  */
 export type Facet = 'state' | 'code' | 'charset' | 'change' | 'depth' | 'leftOut' | 'total' | 'reparse';
 
@@ -24,7 +24,8 @@ export type Total =
   | 'storedBytes'
   | 'refusedLinks'
   | 'needsJavaScript'
-  | 'nofollow';
+  | 'nofollow'
+  | 'dataErrors';
 
 export const MAX_COUNTED_DEPTH = 50;
 

@@ -3,12 +3,14 @@ export { commitEntries, type ParsedEntry } from './backlog/commit.ts';
 export {
   CLAIM_MS,
   claimEntries,
+  depthsOf,
   handBackClaims,
   overdueEntries,
   renewClaims,
   splitEntry,
   type BacklogEntry,
 } from './backlog/entries.ts';
+export { missingPlugins, overduePlugins } from './backlog/plugins.ts';
 export { deleteBlobs, getBlob, listBlobs, putBlob } from './blobs.ts';
 export { addBulkTask, finishBulkTasks, listPendingWork, reopen, runBulkTaskChunk } from './bulk-tasks/bulk-tasks.ts';
 export { crawlsAtHost, insertBan, liftBansAndTraps, type Lifted } from './control/bans.ts';

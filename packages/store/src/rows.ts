@@ -55,6 +55,8 @@ const FIELD_SQL: Record<keyof Row, string> = {
   digest: 'p.digest',
   change: 'p.change',
   fields: 'p.fields',
+  data: 'p.data',
+  dataError: 'p.data_error',
 };
 
 // LIMIT keeps each join a lookup by key, whatever the planner thinks of the tables' sizes.

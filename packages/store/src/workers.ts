@@ -12,6 +12,8 @@ export interface WorkerIdentity {
   pid: number;
   version: string;
   capacity: number;
+  /** The ids of a parser's plug-ins. */
+  plugins: string[];
 }
 
 export interface Worker extends WorkerIdentity {
@@ -22,18 +24,18 @@ export interface Worker extends WorkerIdentity {
 }
 
 export async function saveWorker(sql: Sql, worker: WorkerIdentity, load: Load): Promise<void> {
-  const { id, role, machine, processSpace, pid, version, capacity } = worker;
+  const { id, role, machine, processSpace, pid, version, capacity, plugins } = worker;
   await sql.query(
-    `INSERT INTO workers (id, role, machine, process_space, pid, version, capacity, load)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8)
+    `INSERT INTO workers (id, role, machine, process_space, pid, version, capacity, load, plugins)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
      ON CONFLICT (id) DO UPDATE SET load = excluded.load, seen_at = now()`,
-    [id, role, machine, processSpace, pid, version, capacity, JSON.stringify(load)],
+    [id, role, machine, processSpace, pid, version, capacity, JSON.stringify(load), plugins],
   );
 }
 
 export function listWorkers(sql: Sql): Promise<Worker[]> {
   return sql.query<Worker>(
-    `SELECT id, role, machine, process_space AS "processSpace", pid, version, capacity, load,
+    `SELECT id, role, machine, process_space AS "processSpace", pid, version, capacity, load, plugins,
             started_at AS "startedAt", seen_at AS "seenAt", seen_at > now() - $1 * interval '1 ms' AS alive
      FROM workers ORDER BY role, machine, started_at`,
     [WORKER_SILENCE_MS],

@@ -3,15 +3,13 @@ import { load } from 'cheerio/slim';
 import type { Htmlparser2TreeAdapterMap as Tree } from 'parse5-htmlparser2-tree-adapter';
 import { messageOf } from '@crawlfleet/model';
 import { collapseSpaces, cutText } from '@crawlfleet/reader';
-import { parseTree } from './tree.ts';
+import { loadDocument } from './tree.ts';
 
 export const MAX_FIELD_MATCHES = 1000;
 /** Characters in all of a field's values together. */
 export const MAX_FIELD_LENGTH = 1_000_000;
 /** No limit on a page's shape tames every selector: `:nth-child` is quadratic in siblings. */
 const TIME_LIMIT_MS = 10_000;
-
-const XHTML = { xml: { xmlMode: false, recognizeSelfClosing: true, recognizeCDATA: true } };
 
 export interface FieldSpec {
   name: string;
@@ -38,7 +36,7 @@ export function selectFields(
   timeLimit = TIME_LIMIT_MS,
 ): Record<string, string[]> | null {
   return withinTime(timeLimit, () => {
-    const root = (isXhtml ? load(html, XHTML) : load(parseTree(html))).root();
+    const root = loadDocument(html, isXhtml).root();
     return Object.fromEntries(
       specs.map(({ name, selector, attribute }) => [name, valuesOf(root.find(selector).toArray(), attribute)]),
     );

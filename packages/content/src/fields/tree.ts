@@ -1,4 +1,5 @@
 // The standard's tree building, with limits. Its cost for each tag grows with the depth of the open elements.
+import { load, type CheerioAPI } from 'cheerio/slim';
 import { html, Parser, Token } from 'parse5';
 import { adapter, type Htmlparser2TreeAdapterMap as Tree } from 'parse5-htmlparser2-tree-adapter';
 
@@ -18,7 +19,13 @@ class ShallowParser extends Parser<Tree> {
   }
 }
 
-export function parseTree(markup: string): Tree['document'] {
+const XHTML = { xml: { xmlMode: false, recognizeSelfClosing: true, recognizeCDATA: true } };
+
+export function loadDocument(markup: string, isXhtml: boolean): CheerioAPI {
+  return isXhtml ? load(markup, XHTML) : load(parseTree(markup));
+}
+
+function parseTree(markup: string): Tree['document'] {
   let elements = 0;
   const createElement: typeof adapter.createElement = (...parts) => {
     if (++elements === MAX_TREE_ELEMENTS) parser.tokenizer.pause();

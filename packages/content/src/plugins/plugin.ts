@@ -43,6 +43,9 @@ export interface Plugin<Data = unknown> {
   links?(page: PluginPage, found: FoundLink[]): PluginLink[] | undefined | Promise<PluginLink[] | undefined>;
 }
 
+export const HOOKS = ['links', 'extract'] as const;
+export type HookName = (typeof HOOKS)[number];
+
 /** Only gives the plug-in its types: a plain object does too. */
 export function definePlugin<Data>(plugin: Plugin<Data>): Plugin<Data> {
   return plugin;

@@ -3,6 +3,7 @@ import { keyOf } from '../encode.ts';
 import { withCrawlTransaction } from '../transaction/crawl-transaction.ts';
 import { recordPages, type Result } from '../transaction/record-pages.ts';
 import type { SeenCache } from '../transaction/seen-cache.ts';
+import { HAND_BACK } from './entries.ts';
 
 export type { Result } from '../transaction/record-pages.ts';
 
@@ -14,6 +15,8 @@ export interface FoundTrap {
 
 export interface ParsedEntry {
   id: number;
+  /** The plug-in that it was read with. */
+  plugin: string | null;
   results: Result[];
   traps: FoundTrap[];
 }
@@ -34,7 +37,12 @@ export async function commitEntries(
   cache: SeenCache,
 ): Promise<{ mayFreeWork: boolean }> {
   const committed = await withCrawlTransaction(database, crawlId, async (transaction) => {
-    const taken = await transaction.sql.query<{ id: number; newBytes: number }>(TAKE, [entries.map(({ id }) => id)]);
+    // What was read with a plug-in that the crawl has since given up is read again.
+    const idsOf = (isCurrent: boolean): number[] =>
+      entries.filter(({ plugin }) => (plugin === transaction.crawl.settings.plugin) === isCurrent).map(({ id }) => id);
+    const stale = idsOf(false);
+    if (stale.length > 0) await transaction.sql.query(`${HAND_BACK} WHERE id = ANY($1::bigint[])`, [stale]);
+    const taken = await transaction.sql.query<{ id: number; newBytes: number }>(TAKE, [idsOf(true)]);
     for (const { newBytes } of taken) transaction.count('total', 'storedBytes', newBytes);
     const ours = entries.filter((entry) => taken.some(({ id }) => id === entry.id));
     const traps = ours.flatMap((entry) => entry.traps).map((trap) => ({ ...trap, key: keyOf(trap.pattern) }));

@@ -1,16 +1,26 @@
 import { spendsBudget, type Outcome } from '@crawlfleet/model';
 import type { Database, Sql } from '../database/database.ts';
 import { decodeOutcomes, encodeOutcomes } from '../stored-json.ts';
+import type { WorkerIdentity } from '../workers.ts';
+import { pluginOf } from './plugins.ts';
 
 /** Outcomes of one crawl whose bytes, if any, are in one segment. */
 export interface BacklogEntry {
   id: number;
   crawlId: number;
   settingsVersion: number;
+  /** The crawl's, when the entry was claimed. */
+  plugin: string | null;
   /** How often a parser has claimed it, this time included. */
   attempts: number;
   segment: { id: number; location: string; key: string } | null;
   outcomes: Outcome[];
+}
+
+/** What it takes to send an entry to a parser. */
+export interface EntryAddress {
+  id: string;
+  plugin: string | null;
 }
 
 export interface NewEntry {
@@ -24,17 +34,28 @@ export const CLAIM_MS = 15_000;
 export const RESEND_AFTER = `now() + interval '2 s'`;
 const CLAIM_END = `now() + interval '${CLAIM_MS} ms'`;
 
-export async function claimEntries(sql: Sql, workerId: string, ids: string[]): Promise<BacklogEntry[]> {
+/** A crawl's plug-in may have changed since its job was sent, so that is checked here too. */
+export async function claimEntries(sql: Sql, parser: Pick<WorkerIdentity, 'id' | 'plugins'>, ids: string[]): Promise<BacklogEntry[]> {
   const entries = await sql.query<Omit<BacklogEntry, 'outcomes'> & { outcomes: string }>(
     `UPDATE backlog b SET worker = $1, attempts = attempts + 1, resend_at = ${CLAIM_END}
      WHERE id = ANY($2::bigint[]) AND worker IS NULL AND set_config('synchronous_commit', 'off', true) = 'off'
-     RETURNING id, crawl_id AS "crawlId", attempts, outcomes,
+       AND coalesce(${pluginOf('b.crawl_id')}, '') = ANY($3::text[])
+     RETURNING id, crawl_id AS "crawlId", attempts, outcomes, ${pluginOf('b.crawl_id')} AS plugin,
        (SELECT settings_version FROM crawls WHERE id = b.crawl_id) AS "settingsVersion",
        (SELECT json_build_object('id', id, 'location', location, 'key', key) FROM segments WHERE id = b.segment_id)
          AS segment`,
-    [workerId, ids],
+    [parser.id, ids, ['', ...parser.plugins]],
   );
   return entries.map((entry) => ({ ...entry, outcomes: decodeOutcomes(entry.outcomes) }));
+}
+
+/** The depths of an entry's URLs, by their ids. */
+export async function depthsOf(sql: Sql, { crawlId, outcomes }: BacklogEntry): Promise<Map<number, number>> {
+  const urls = await sql.query<{ id: number; depth: number }>(
+    'SELECT id, depth FROM urls WHERE crawl_id = $1 AND id = ANY($2::bigint[])',
+    [crawlId, outcomes.map(({ urlId }) => urlId)],
+  );
+  return new Map(urls.map(({ id, depth }) => [id, depth]));
 }
 
 export async function renewClaims(sql: Sql, workerId: string, ids: number[]): Promise<void> {
@@ -45,22 +66,25 @@ export async function renewClaims(sql: Sql, workerId: string, ids: number[]): Pr
   );
 }
 
-/** For a parser that stops: the entries were not at fault, so the attempt does not count. */
+/** Frees entries that were not at fault, so the attempt does not count. */
+export const HAND_BACK = 'UPDATE backlog SET worker = NULL, attempts = attempts - 1, resend_at = now()';
+
+/** For a parser that stops. */
 export async function handBackClaims(sql: Sql, workerId: string): Promise<void> {
-  const statement = 'UPDATE backlog SET worker = NULL, attempts = attempts - 1, resend_at = now() WHERE worker = $1';
-  await sql.query(statement, [workerId]);
+  await sql.query(`${HAND_BACK} WHERE worker = $1`, [workerId]);
 }
 
-/** Frees the entries whose job or parser seems lost, and gives their ids to be sent again. */
-export async function overdueEntries(sql: Sql, crawlId: number | null): Promise<string[]> {
+/** Frees one plug-in's entries whose job or parser seems lost, and gives them to be sent again. */
+export async function overdueEntries(sql: Sql, crawlId: number | null, plugin: string | null): Promise<EntryAddress[]> {
   const entries = await sql.query<{ id: string }>(
     `UPDATE backlog SET worker = NULL, resend_at = ${RESEND_AFTER} WHERE id = ANY(ARRAY(
-       SELECT id FROM backlog WHERE resend_at <= now() AND ($1::integer IS NULL OR crawl_id = $1)
+       SELECT id FROM backlog b WHERE resend_at <= now() AND ($1::integer IS NULL OR crawl_id = $1)
+         AND ${pluginOf('b.crawl_id')} IS NOT DISTINCT FROM $2::text
        ORDER BY id LIMIT 500 FOR UPDATE SKIP LOCKED))
      RETURNING id::text`,
-    [crawlId],
+    [crawlId, plugin],
   );
-  return entries.map(({ id }) => id);
+  return entries.map(({ id }) => ({ id, plugin }));
 }
 
 /** Entries whose bytes the counters have already. They are due at once. */

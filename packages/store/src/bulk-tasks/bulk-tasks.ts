@@ -1,3 +1,4 @@
+import { backlogFor, pluginOf } from '../backlog/plugins.ts';
 import type { Database, Sql } from '../database/database.ts';
 import { withCrawlTransaction, type CrawlTransaction } from '../transaction/crawl-transaction.ts';
 import { recrawlRange, reparseRange, retryRange, type Range, type RetryFilter } from './ranges.ts';
@@ -24,7 +25,7 @@ export async function addBulkTask(
 
 const NEXT = `
   SELECT id, kind, filter, after_url_id AS after FROM chores
-  WHERE crawl_id = $1 AND (kind <> 'reparse' OR $2 AND (SELECT coalesce(sum(size), 0) FROM backlog) < ${REPARSE_BACKLOG})
+  WHERE crawl_id = $1 AND (kind <> 'reparse' OR $2 AND ${backlogFor(pluginOf('$1'))} < ${REPARSE_BACKLOG})
   ORDER BY id LIMIT 1`;
 
 /** Does a chunk of the crawl's oldest task. Gives how many URLs that queued, or null if there was nothing to do. */

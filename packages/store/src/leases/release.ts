@@ -1,5 +1,6 @@
 import { spendsBudget, type OriginState, type Outcome, type Pace } from '@crawlfleet/model';
-import { describe, RESEND_AFTER } from '../backlog/entries.ts';
+import { describe, RESEND_AFTER, type EntryAddress } from '../backlog/entries.ts';
+import { pluginOf } from '../backlog/plugins.ts';
 import type { Database, Sql } from '../database/database.ts';
 import { toJson } from '../encode.ts';
 import { LANE } from '../lanes.ts';
@@ -43,7 +44,7 @@ export interface Delivery {
 
 export interface Released {
   /** The new entries of the backlog. */
-  entryIds: string[];
+  entries: EntryAddress[];
   /** One of the hosts still has URLs waiting. */
   hasMore: boolean;
 }
@@ -124,7 +125,7 @@ const DELIVER = `
   INSERT INTO backlog (crawl_id, segment_id, new_bytes, size, pages, resend_at, outcomes)
   SELECT "crawlId", stored.id, coalesce(bytes, 0), size, pages, ${RESEND_AFTER}, outcomes
   FROM delivery LEFT JOIN stored ON stored.key = delivery.key
-  RETURNING id::text`;
+  RETURNING id::text, ${pluginOf('backlog.crawl_id')} AS plugin`;
 
 /**
  * Ends leases and moves their outcomes from the frontier to the backlog, all or nothing. The work of a lease that was
@@ -169,9 +170,9 @@ async function save(sql: Sql, releases: Release[], deliveries: Delivery[]): Prom
     write(POSTPONE, retries),
     write(SAVE_ORIGINS, origins),
     write<{ hasMore: boolean }>(SAVE_HOSTS, releases.map(hostChangeOf)),
-    write<{ id: string }>(DELIVER, entries),
+    write<EntryAddress>(DELIVER, entries),
   ]);
-  return { entryIds: delivered.map(({ id }) => id), hasMore: queues.some(({ hasMore }) => hasMore) };
+  return { entries: delivered, hasMore: queues.some(({ hasMore }) => hasMore) };
 }
 
 function hostChangeOf({ outcomes, pace, readyAt, retries: _retries, origins: _origins, ...release }: Release): object {

@@ -1,6 +1,7 @@
 import { CRAWLS_SQL } from './001-crawls.ts';
 import { SEARCH_SQL } from './002-search.ts';
 import { POSITIONS_SQL } from './003-positions.ts';
+import { PLUGINS_SQL } from './004-plugins.ts';
 
 export interface Migration {
   version: number;
@@ -15,4 +16,6 @@ export const MIGRATIONS: Migration[] = [
   { version: 2, sql: SEARCH_SQL, oldestReader: 2 },
   // Older code copies a page's position to its next version, which followers would then miss.
   { version: 3, sql: POSITIONS_SQL, oldestReader: 3 },
+  // An older parser would read a crawl's pages without its plug-in.
+  { version: 4, sql: PLUGINS_SQL, oldestReader: 4 },
 ];

@@ -1,4 +1,5 @@
 import { CHANGES, URL_STATES, type Change, type CrawlState, type StopReason, type UrlState } from '@crawlfleet/model';
+import { missingPlugins } from '../backlog/plugins.ts';
 import { readCounters } from '../counters.ts';
 import type { Crawl } from '../crawls.ts';
 import type { Sql } from '../database/database.ts';
@@ -25,13 +26,18 @@ export interface CrawlStatus {
   refusedLinks: number;
   needsJavaScript: number;
   nofollow: number;
+  /** NAME@DIGEST, and whether the crawl's work waits because no live parser has it. */
+  plugin: string | null;
+  pluginMissing: boolean;
+  /** Rows that have a `dataError`. */
+  dataErrors: number;
   errors: Record<string, number>;
   leftOut: Record<string, number>;
   depths: Record<string, number>;
   charsets: Record<string, number>;
   changes: Record<Change, number>;
-  /** Of the last reparse: pages read, titles that changed, and pages without bytes. */
-  reparse: Record<'pages' | 'titles' | 'missing', number>;
+  /** Of the last reparse: pages read, titles and records that changed, and pages without bytes. */
+  reparse: Record<'pages' | 'titles' | 'records' | 'missing', number>;
 }
 
 export interface Obstacles {
@@ -60,11 +66,12 @@ const filled = <Key extends string>(keys: readonly Key[], counts: Record<string,
 export async function crawlStatus(sql: Sql, crawl: Crawl): Promise<CrawlStatus> {
   const [counters, [recent]] = await Promise.all([readCounters(sql, crawl.id), sql.query<Recent>(RECENT, [crawl.id])]);
   const totals = filled(
-    ['pending', 'settled', 'seeds', 'hosts', 'storedBytes', 'refusedLinks', 'needsJavaScript', 'nofollow'],
+    ['pending', 'settled', 'seeds', 'hosts', 'storedBytes', 'refusedLinks', 'needsJavaScript', 'nofollow', 'dataErrors'],
     counters.total,
   );
   const counts = filled(URL_STATES, counters.state);
   const { name, state, reason, round } = crawl;
+  const { plugin } = crawl.settings;
   const seconds = state === 'running' ? (recent?.seconds ?? 0) : 0;
   const rate = seconds > 0 ? (totals.settled - (recent?.settled ?? 0)) / Math.max(seconds, 1) : 0;
   const shrinking = seconds >= 2 ? ((recent?.pending ?? 0) - totals.pending) / seconds : 0;
@@ -84,12 +91,14 @@ export async function crawlStatus(sql: Sql, crawl: Crawl): Promise<CrawlStatus> 
     ...totals,
     rate: Number(rate.toFixed(1)),
     secondsLeft: state === 'running' && secondsLeft < Infinity ? Math.max(Math.ceil(secondsLeft), 0) : null,
+    plugin,
+    pluginMissing: plugin !== null && (await missingPlugins(sql, crawl.id)).length > 0,
     errors: counters.code,
     leftOut: counters.leftOut,
     depths: counters.depth,
     charsets: counters.charset,
     changes: filled(CHANGES, counters.change),
-    reparse: filled(['pages', 'titles', 'missing'], counters.reparse),
+    reparse: filled(['pages', 'titles', 'records', 'missing'], counters.reparse),
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Progress } from '@crawlfleet/model';
+import { backlogFor, parsersWith } from '../backlog/plugins.ts';
 import { withDefaults } from '../crawls.ts';
 import type { Sql } from '../database/database.ts';
 import { WORKER_SILENCE_MS } from '../workers.ts';
@@ -6,6 +7,7 @@ import { WORKER_SILENCE_MS } from '../workers.ts';
 export interface Snapshot {
   crawls: Progress[];
   offers: number;
+  /** Of the crawls that have no plug-in. */
   backlog: number;
   /** Each live fetcher's concurrency. */
   fetchers: number[];
@@ -17,14 +19,18 @@ const counter = (facet: string, value: string): string =>
 
 const LIVE = `seen_at > now() - interval '${WORKER_SILENCE_MS} ms'`;
 
+const PLUGIN = `c.settings ->> 'plugin'`;
+
 const SNAPSHOT = `
   SELECT (SELECT count(*) FROM leases WHERE worker IS NULL) AS offers,
-    (SELECT coalesce(sum(size), 0) FROM backlog) AS backlog,
+    ${backlogFor('NULL')} AS backlog,
     to_json(ARRAY(SELECT capacity FROM workers WHERE role = 'fetcher' AND ${LIVE})) AS fetchers,
     (SELECT count(*) FROM workers WHERE role = 'parser' AND ${LIVE}) AS parsers,
     (SELECT coalesce(json_agg(progress), '[]') FROM (
       SELECT c.id, c.settings, c.round, c.last_url_id > 0 AS "hasUrls", ${counter('state', 'done')} AS done,
         l.allowance + b.pages AS promised, l.count AS leases, b.size AS backlog,
+        CASE WHEN ${PLUGIN} IS NOT NULL
+          THEN json_build_object('backlog', ${backlogFor(PLUGIN)}, 'parsers', ${parsersWith(PLUGIN)}) END AS "pluginLoad",
         ${counter('total', 'storedBytes')} + b.bytes AS "storedBytes",
         coalesce((SELECT running_ms FROM clocks WHERE crawl_id = c.id), 0) AS "runningMs",
         (SELECT min(due_at) FROM queues WHERE crawl_id = c.id AND due_at IS NOT NULL AND held_by IS NULL) IS NOT NULL

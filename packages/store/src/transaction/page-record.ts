@@ -1,4 +1,4 @@
-import type { Change, Outcome, PageVersion, ParsedPage, UrlState } from '@crawlfleet/model';
+import type { Change, Json, Outcome, PageVersion, ParsedPage, UrlState } from '@crawlfleet/model';
 import { toJson } from '../encode.ts';
 import type { CrawlTransaction } from './crawl-transaction.ts';
 
@@ -30,6 +30,8 @@ export interface PageRecord {
   digest?: string | null;
   text_hash?: string | null;
   fields?: Record<string, string[]> | null;
+  data?: Json;
+  data_error?: string | null;
   truncated: boolean;
   noindex: boolean;
   nofollow: boolean;
@@ -66,6 +68,8 @@ export const PAGE_COLUMNS = Object.keys({
   digest: true,
   text_hash: true,
   fields: true,
+  data: true,
+  data_error: true,
   truncated: true,
   noindex: true,
   nofollow: true,
@@ -112,6 +116,8 @@ export function fillIn(page: PageRecord, parsed: ParsedPage): PageRecord {
   page.digest = parsed.digest;
   page.text_hash = parsed.textHash;
   page.fields = parsed.fields ?? undefined;
+  page.data = parsed.data;
+  page.data_error = parsed.dataError;
   page.truncated = parsed.truncated;
   page.noindex = parsed.noindex;
   page.nofollow = parsed.nofollow;
@@ -136,5 +142,6 @@ export function countPage(transaction: CrawlTransaction, page: PageRecord | null
   transaction.count('charset', page.charset ?? null, delta);
   transaction.count('change', page.change ?? null, delta);
   if (page.needs_javascript) transaction.count('total', 'needsJavaScript', delta);
+  if (page.data_error) transaction.count('total', 'dataErrors', delta);
   if (page.nofollow) transaction.count('total', 'nofollow', delta);
 }

@@ -136,6 +136,7 @@ function reparsed(transaction: CrawlTransaction, url: KnownUrl, { outcome, segme
   transaction.count('reparse', 'pages', 1);
   if (parsed.title !== url.page.title) transaction.count('reparse', 'titles', 1);
   const page = fillIn({ ...url.page }, parsed);
+  if (toJson(page.data ?? null) !== toJson(url.page.data ?? null)) transaction.count('reparse', 'records', 1);
   return { url, outcome, page, found: discoveriesOf(url, outcome, page, parsed) };
 }
 

@@ -1,0 +1,32 @@
+import { Worker } from 'node:worker_threads';
+import { builtFile } from '@crawlfleet/model';
+import type { ThreadData } from './task.ts';
+
+export interface ThreadLimits {
+  /** The module that a thread runs. */
+  script: string | URL;
+  /** For one page, apart from its hooks. */
+  timeoutMs: number;
+  heapMb: number;
+  /** What one call of a hook may add to the process's memory, buffers included. */
+  hookMemoryMb: number;
+}
+
+export const DEFAULT_LIMITS: ThreadLimits = {
+  script: builtFile('parser-thread.js'),
+  timeoutMs: 60_000,
+  heapMb: 1536,
+  // Well below the heap's limit, at which one large allocation can abort the whole process.
+  hookMemoryMb: 512,
+};
+
+// Small, so that inflated bodies are freed soon after they are read.
+const YOUNG_GENERATION_MB = 3;
+
+export function startThread(workerData: ThreadData, { script, heapMb }: ThreadLimits): Worker {
+  const resourceLimits = { maxOldGenerationSizeMb: heapMb, maxYoungGenerationSizeMb: YOUNG_GENERATION_MB };
+  const worker = new Worker(script, { workerData, resourceLimits, stdout: true });
+  // Standard output is for results, so what a plug-in prints goes to standard error.
+  worker.stdout.on('data', (chunk: Buffer) => process.stderr.write(chunk));
+  return worker;
+}

@@ -1,0 +1,78 @@
+import { formatCount, type ParsedPage } from '@crawlfleet/model';
+import { baseUrl, collapseSpaces, LinkResolver, MAX_LINKS } from '@crawlfleet/reader';
+import type { OpenedPage } from './page.ts';
+import type { FoundLink } from './plugin.ts';
+
+export type PageLinks = Pick<ParsedPage, 'links' | 'feeds' | 'sitemaps' | 'refusedLinks'>;
+
+/** A page's links on their way to a `links` hook and back. */
+export class HookLinks {
+  readonly found: FoundLink[];
+  readonly #parsed: PageLinks;
+  readonly #newResolver: () => LinkResolver;
+
+  constructor(opened: OpenedPage, parsed: PageLinks, stripParam: string[]) {
+    const { page, charset, isHtml } = opened;
+    const base = baseUrl(new URL(page.url), (isHtml ? page.$('base[href]').attr('href') : null) ?? null);
+    this.#parsed = parsed;
+    this.#newResolver = () => new LinkResolver(base, isHtml ? charset : 'UTF-8', stripParam);
+    const anchors = isHtml ? this.#anchors(opened) : [];
+    const described = new Set(anchors.map(({ url }) => url));
+    const bare = (urls: string[], kind: FoundLink['kind']): FoundLink[] =>
+      urls.map((url) => ({ url, kind, rel: '', text: '' }));
+    this.found = [
+      ...anchors,
+      ...bare(parsed.links.filter((url) => !described.has(url)), 'page'),
+      ...bare(parsed.feeds, 'feed'),
+      ...bare(parsed.sitemaps, 'sitemap'),
+    ];
+  }
+
+  /** Throws if the hook did not return links. */
+  resolve(returned: unknown): PageLinks {
+    const parsed = this.#parsed;
+    if (returned === undefined || returned === null) return parsed;
+    if (!Array.isArray(returned)) throw new Error('It must return an array of links or URLs');
+    const known = new Set([...parsed.links, ...parsed.feeds, ...parsed.sitemaps]);
+    const resolver = this.#newResolver();
+    const urls = new Set<string>();
+    let added = 0;
+    for (const [index, link] of (returned as unknown[]).entries()) {
+      const reference = referenceOf(link, index);
+      const url = known.has(reference) ? reference : resolver.resolve(reference);
+      if (url === null || urls.has(url)) continue;
+      urls.add(url);
+      if (!known.has(url) && ++added > MAX_LINKS) throw new Error(`It added more than ${formatCount(MAX_LINKS)} links`);
+    }
+    const pages = new Set(parsed.links);
+    return {
+      links: [...urls].filter((url) => pages.has(url) || !known.has(url)),
+      feeds: parsed.feeds.filter((url) => urls.has(url)),
+      sitemaps: parsed.sitemaps.filter((url) => urls.has(url)),
+      refusedLinks: parsed.refusedLinks + resolver.refused,
+    };
+  }
+
+  /** The scanner keeps only URLs, so `rel` and text come from the tree. A URL comes once for each way it is linked. */
+  #anchors({ page: { $ } }: OpenedPage): FoundLink[] {
+    const followed = new Set(this.#parsed.links);
+    const resolver = this.#newResolver();
+    const anchors = new Map<string, FoundLink>();
+    for (const element of $('a[href], area[href]')) {
+      const { href = null, rel = '', alt } = element.attribs;
+      const url = resolver.resolve(href);
+      if (url === null || !followed.has(url)) continue;
+      const anchor = $(element);
+      const text = collapseSpaces(anchor.text()) || collapseSpaces(alt ?? anchor.find('img[alt]').attr('alt') ?? '');
+      const link: FoundLink = { url, kind: 'page', rel: collapseSpaces(rel).toLowerCase(), text };
+      anchors.set(JSON.stringify(link), link);
+    }
+    return [...anchors.values()];
+  }
+}
+
+function referenceOf(link: unknown, index: number): string {
+  const url = typeof link === 'object' && link !== null && 'url' in link ? link.url : link;
+  if (typeof url === 'string' || url instanceof URL) return String(url);
+  throw new Error(`Item ${index} of what it returned is ${link === null ? 'null' : typeof link}, and not a link or URL`);
+}
