@@ -50,7 +50,14 @@ test('hooks see every accepted type, and the rules judge the links that they ret
     ['/in/c', 'page', '', 'Logo'],
     ['/in/d', 'page', '', ''],
   ]);
-  expect(rows['/in/gbk'].data).toEqual({ status: 200, tag: 'a, b', contentType: 'text/plain', depth: 1, bytes: 4, text: '图书' });
+  expect(rows['/in/gbk'].data).toEqual({
+    status: 200,
+    tag: 'a, b',
+    contentType: 'text/plain',
+    depth: 1,
+    bytes: 4,
+    text: '图书',
+  });
   expect(site.paths().sort()).toEqual(['/', '/in/a', '/in/c', '/in/d', '/in/gbk', '/kept']);
   expect(status.leftOut).toEqual({ excluded: 1, out_of_scope: 1 });
 });
@@ -89,9 +96,18 @@ function faultyPlugin(faults) {
 async function expectOnlyRecordsLost(faults, settings) {
   const names = Object.keys(faults);
   const routes = Object.fromEntries(names.map((name) => [`/${name}`, page(name, `/${name}/child`)]));
-  const { rows, status } = await crawlWith(faultyPlugin(faults), { ...routes, '/': page('Home', ...names), '*': page('Child') }, settings);
+  const { rows, status } = await crawlWith(
+    faultyPlugin(faults),
+    { ...routes, '/': page('Home', ...names), '*': page('Child') },
+    settings,
+  );
   for (const [name, [, cause]] of Object.entries(faults)) {
-    expect(rows[`/${name}`]).toMatchObject({ state: 'done', title: name, data: null, dataError: expect.stringContaining(cause) });
+    expect(rows[`/${name}`]).toMatchObject({
+      state: 'done',
+      title: name,
+      data: null,
+      dataError: expect.stringContaining(cause),
+    });
     expect(rows[`/${name}`].dataError).toMatch(name.startsWith('links') ? /^links: / : /^extract: /);
     expect(rows[`/${name}/child`]).toMatchObject({ data: 'fine', dataError: null });
   }
@@ -133,7 +149,10 @@ test.each([
   [`export default { name: 'a', links: [] }`, '`links` is not a function'],
   [`process.exit(0)`, 'process.exit'],
 ])('refuses to load %s', async (source, message) => {
-  await expect(loadPlugin(scratchFile('a.js', source))).rejects.toMatchObject({ code: 'bad_plugin', message: expect.stringContaining(message) });
+  await expect(loadPlugin(scratchFile('a.js', source))).rejects.toMatchObject({
+    code: 'bad_plugin',
+    message: expect.stringContaining(message),
+  });
 });
 
 test('the JSON-LD example records products, and stays out of the basket', async () => {

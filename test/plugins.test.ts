@@ -27,12 +27,21 @@ test('a changed plug-in gives new records from stored bytes, and new links when 
   expect(first.stderr).toContain('reading');
   expect(await cli.run('export', 'a', '--format', 'csv')).toMatch(/,data,dataError\r\n.*,"\[""EUR"",""Home""\]",\r\n/);
 
-  for (const command of [['reparse', 'a'], ['recrawl', 'a'], ['crawl', `${site.origin}/new`, '--name', 'a']]) {
-    expect(await cli.attempt(...command)).toMatchObject({ status: 2, stderr: expect.stringMatching(/shop@.*--plugin FILE/) });
+  for (const command of [
+    ['reparse', 'a'],
+    ['recrawl', 'a'],
+    ['crawl', `${site.origin}/new`, '--name', 'a'],
+  ]) {
+    expect(await cli.attempt(...command)).toMatchObject({
+      status: 2,
+      stderr: expect.stringMatching(/shop@.*--plugin FILE/),
+    });
   }
 
   fs.writeFileSync(file, source('CHF', `links: (page, found) => [...found, '/hidden'],`));
-  expect(await cli.run('reparse', 'a', '--plugin', file)).toMatch(/1 record changed[^]*1 URL[^]*crawl --name a --plugin/);
+  expect(await cli.run('reparse', 'a', '--plugin', file)).toMatch(
+    /1 record changed[^]*1 URL[^]*crawl --name a --plugin/,
+  );
   expect(await dataOf()).toEqual([['CHF', 'Home'], 'extract: no price']);
   expect(site.paths()).toEqual(['/', '/broken']);
   await cli.run('crawl', '--name', 'a', '--plugin', file);
@@ -42,25 +51,34 @@ test('a changed plug-in gives new records from stored bytes, and new links when 
   expect(await dataOf()).toEqual([null, null, null]);
 });
 
-test.skipIf(!hasServers)('on a fleet, a crawl waits for a parser with its plug-in and holds no other back', async () => {
-  const { cli, finish } = await sharedServers();
-  const site = await serveSite({ '/': page('Home', '/a'), '*': page('Other') });
-  const [file, older] = [scratchFile('shop.ts', source('EUR')), scratchFile('shop.ts', source('DEM'))];
-  await cli.run('crawl', site.seed, '--name', 'shop', '--plugin', file, '--detach', ...FAST);
-  cli.start('scheduler');
-  cli.start('fetcher');
-  cli.start('parser', '--plugin', older);
-  await expect.poll(site.paths).toEqual(['/']);
-  await cli.run('crawl', site.seed, '--name', 'plain', '--detach', ...FAST);
-  expect((await finish('plain')).map(({ title, data }) => [title, data])).toEqual([['Home', null], ['Other', null]]);
+test.skipIf(!hasServers)(
+  'on a fleet, a crawl waits for a parser with its plug-in and holds no other back',
+  async () => {
+    const { cli, finish } = await sharedServers();
+    const site = await serveSite({ '/': page('Home', '/a'), '*': page('Other') });
+    const [file, older] = [scratchFile('shop.ts', source('EUR')), scratchFile('shop.ts', source('DEM'))];
+    await cli.run('crawl', site.seed, '--name', 'shop', '--plugin', file, '--detach', ...FAST);
+    cli.start('scheduler');
+    cli.start('fetcher');
+    cli.start('parser', '--plugin', older);
+    await expect.poll(site.paths).toEqual(['/']);
+    await cli.run('crawl', site.seed, '--name', 'plain', '--detach', ...FAST);
+    expect((await finish('plain')).map(({ title, data }) => [title, data])).toEqual([
+      ['Home', null],
+      ['Other', null],
+    ]);
 
-  const { plugin, pluginMissing, counts } = await cli.status('shop');
-  expect([pluginMissing, counts.done]).toEqual([true, 0]);
-  expect(await cli.run('status', 'shop')).toContain(`No parser has the plug-in ${plugin}`);
+    const { plugin, pluginMissing, counts } = await cli.status('shop');
+    expect([pluginMissing, counts.done]).toEqual([true, 0]);
+    expect(await cli.run('status', 'shop')).toContain(`No parser has the plug-in ${plugin}`);
 
-  cli.start('parser', '--plugin', older, '--plugin', file);
-  expect((await finish('shop')).map(({ data }) => data)).toEqual([['EUR', 'Home'], ['EUR', 'Other']]);
-});
+    cli.start('parser', '--plugin', older, '--plugin', file);
+    expect((await finish('shop')).map(({ data }) => data)).toEqual([
+      ['EUR', 'Home'],
+      ['EUR', 'Other'],
+    ]);
+  },
+);
 
 test("the API takes a loaded plug-in's name, and never a path or code", async () => {
   const cli = commandLine();

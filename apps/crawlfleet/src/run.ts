@@ -1,13 +1,35 @@
 // Runs one crawl's work in this process, for the command line and the library alike.
 import { isOver, isReparsed, reloadCrawl, waitFor, type Context, type Crawl, type Waiting } from '@crawlfleet/client';
-import { ROLES } from '@crawlfleet/model';
+import { ROLES, type Role } from '@crawlfleet/model';
 import { Wakeup } from '@crawlfleet/runtime';
 import { dropExpiredBytes, type SchedulerOptions } from '@crawlfleet/scheduler';
-import { whileRunning } from './roles.ts';
+import { loadedPluginsOf, requirePlugin } from './plugins.ts';
+import { whileRunning, type RoleOptions } from './roles.ts';
 
 export interface RunOptions extends Pick<Waiting, 'onPoll' | 'onOutage'>, Pick<SchedulerOptions, 'mayOffer'> {
   /** Stops the work, and keeps it. */
   signal: AbortSignal;
+}
+
+/** Runs roles, with the crawl's plug-in, until a condition holds. */
+async function runUntil(
+  roles: readonly Role[],
+  context: Context,
+  crawl: Crawl,
+  options: RoleOptions,
+  condition: (crawl: Crawl) => boolean | Promise<boolean>,
+  waiting: Waiting & { signal: AbortSignal },
+): Promise<void> {
+  const plugins = loadedPluginsOf(await reloadCrawl(context, crawl));
+  async function isMet(now: Crawl): Promise<boolean> {
+    if (await condition(now)) return true;
+    // Asked at each poll, since the plug-in may be changed from elsewhere.
+    await requirePlugin(context, now, plugins);
+    return false;
+  }
+  await whileRunning(roles, context, { ...options, plugins }, waiting.signal, (signal) =>
+    waitFor(context, crawl, isMet, { ...waiting, signal }),
+  );
 }
 
 /** Runs the three roles until the crawl is over, and gives the crawl as it is then. */
@@ -15,9 +37,7 @@ export async function runCrawl(context: Context, crawl: Crawl, { mayOffer, ...wa
   const wakeup = new Wakeup();
   const { concurrency, keepBytes } = (await reloadCrawl(context, crawl)).settings;
   const options = { crawlId: crawl.id, concurrency: concurrency ?? undefined, onEnd: wakeup.notify, mayOffer };
-  await whileRunning(ROLES, context, options, waiting.signal, (signal) =>
-    waitFor(context, crawl, isOver, { ...waiting, signal, wakeup }),
-  );
+  await runUntil(ROLES, context, crawl, options, isOver, { ...waiting, wakeup });
   if (keepBytes !== null) await dropExpiredBytes(context, crawl.id);
   return reloadCrawl(context, crawl);
 }
@@ -25,7 +45,5 @@ export async function runCrawl(context: Context, crawl: Crawl, { mayOffer, ...wa
 /** Runs a parser until the stored bytes are read. No request is made. */
 export function runReparse(context: Context, crawl: Crawl, waiting: Omit<RunOptions, 'mayOffer'>): Promise<void> {
   const options = { crawlId: crawl.id, mayOffer: async () => false };
-  return whileRunning(['scheduler', 'parser'], context, options, waiting.signal, (signal) =>
-    waitFor(context, crawl, () => isReparsed(context, crawl), { ...waiting, signal }),
-  );
+  return runUntil(['scheduler', 'parser'], context, crawl, options, () => isReparsed(context, crawl), waiting);
 }

@@ -22,4 +22,6 @@ export interface ServeOptions {
   concurrency?: number;
   /** Threads that parse. */
   threads?: number;
+  /** The files of plug-ins that the API's crawls may name. */
+  plugin?: string | URL | readonly (string | URL)[];
 }

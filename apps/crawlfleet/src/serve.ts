@@ -3,6 +3,7 @@ import type { Context } from '@crawlfleet/client';
 import { ROLES, UsageError } from '@crawlfleet/model';
 import type { Metrics } from '@crawlfleet/runtime';
 import { isLoopback, startWebServer } from '@crawlfleet/web';
+import { loadPlugins } from './plugins.ts';
 import { untilAborted, whileRunning } from './roles.ts';
 import type { ServeOptions } from './serve-options.ts';
 
@@ -14,17 +15,27 @@ export function checkServeOptions({ host, token }: ServeOptions): void {
 /** Serves until the signal. `onListening` gets the dashboard's URL once the roles run too. */
 export async function serveUntil(
   context: Context & { metrics: Metrics },
-  { host, port, token, allowPrivate, concurrency, threads }: ServeOptions & { host: string; port: number },
+  { host, port, token, allowPrivate, concurrency, threads, plugin }: ServeOptions & { host: string; port: number },
   signal: AbortSignal,
   onListening: (url: string) => Promise<void> | void,
 ): Promise<void> {
   const access = allowPrivate ? 'private' : 'public';
-  const server = await startWebServer({ ...context, access, host, token: token || undefined }, port);
+  const plugins = await loadPlugins(plugin);
+  const server = await startWebServer(
+    { ...context, access, plugins: plugins.map(({ id }) => id), host, token: token || undefined },
+    port,
+  );
   try {
-    await whileRunning(context.queues.shared ? [] : ROLES, context, { concurrency, threads }, signal, async (over) => {
-      await onListening(server.url);
-      await untilAborted(over);
-    });
+    await whileRunning(
+      context.queues.shared ? [] : ROLES,
+      context,
+      { concurrency, threads, plugins },
+      signal,
+      async (over) => {
+        await onListening(server.url);
+        await untilAborted(over);
+      },
+    );
   } finally {
     await server.close();
   }

@@ -71,8 +71,8 @@ export class Committer {
     if (entries.length === 0) return;
     // A job that is lost here is sent again by the scheduler.
     sendToParsers(queues, entries).catch((error: unknown) => {
-        if (!(error instanceof UnavailableError)) this.#runtime.fail(error);
-      });
+      if (!(error instanceof UnavailableError)) this.#runtime.fail(error);
+    });
   }
 
   async #store({ crawlId, outcomes, captures }: Bundle): Promise<Delivery> {

@@ -55,7 +55,9 @@ class Parser {
     const runtime = this.#runtime;
     const { id, capacity, plugins } = runtime.identity;
     // Enough in hand to keep the threads busy while a commit waits.
-    const consumers = [null, ...plugins].map((plugin) => queues.consume(parseQueueOf(plugin), 2 * capacity + 6, ({ segments }) => this.#take(segments)));
+    const consumers = [null, ...plugins].map((plugin) =>
+      queues.consume(parseQueueOf(plugin), 2 * capacity + 6, ({ segments }) => this.#take(segments)),
+    );
     const renew = async (): Promise<void> => {
       if (this.#claimed.size > 0) await renewClaims(database, id, [...this.#claimed]);
     };
@@ -71,9 +73,7 @@ class Parser {
     let entries: BacklogEntry[] = [];
     if (runtime.stopping.aborted) return;
     try {
-      entries = await runtime.retryWhileUnavailable('claim', () =>
-        claimEntries(database, runtime.identity, entryIds),
-      );
+      entries = await runtime.retryWhileUnavailable('claim', () => claimEntries(database, runtime.identity, entryIds));
       if (entries.length > 0 && --this.#jobsLeft <= 0) runtime.stop();
       for (const { id } of entries) this.#claimed.add(id);
       for (const entry of entries) await this.#parse(entry);

@@ -32,7 +32,7 @@ export async function readEntry(
     return { outcome, record };
   });
   const task = { crawlId: entry.crawlId, settings: pickSettings(settings, 'reading'), plugin };
-  for (let segment; unread.length > 0 && (segment = await loadSegment()); ) {
+  for (let segment; unread.length > 0 && (segment = await loadSegment());) {
     const { crash, ...report } = await threads.run({ ...task, segment, records: unread.map(({ record }) => record) });
     const culprit = crash && unread[crash.record];
     if (culprit && crash.hook) culprit.record.crashes[crash.hook] = crash.cause;
@@ -49,7 +49,10 @@ export async function readEntry(
 }
 
 /** A page without a reading had no bytes. */
-export function resultsOf({ id, plugin, segment, outcomes }: BacklogEntry, readings: Map<Outcome, Reading>): ParsedEntry {
+export function resultsOf(
+  { id, plugin, segment, outcomes }: BacklogEntry,
+  readings: Map<Outcome, Reading>,
+): ParsedEntry {
   const segmentId = segment?.id ?? null;
   const results = outcomes.map((outcome): Result => {
     const reading = readings.get(outcome);

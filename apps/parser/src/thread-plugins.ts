@@ -1,5 +1,12 @@
 // Plug-ins within a parser's thread.
-import { HOOKS, importPlugin, loadHookRunner, type HookCall, type ModuleBundle, type Plugin } from '@crawlfleet/content';
+import {
+  HOOKS,
+  importPlugin,
+  loadHookRunner,
+  type HookCall,
+  type ModuleBundle,
+  type Plugin,
+} from '@crawlfleet/content';
 import { messageOf, type ParsedPage } from '@crawlfleet/model';
 import type { Progress } from './progress.ts';
 import type { Inspection } from './task.ts';

@@ -34,7 +34,11 @@ export function watchThread(
     // Counting checks, not time, spares a page during which the whole process was frozen.
     const limitMs = hook || record === NO_RECORD ? hookTimeoutMs : timeoutMs;
     if (checks * CHECK_MS >= limitMs) {
-      onBreach(hook ? `It ran out of time: --plugin-timeout is ${formatDuration(limitMs)}` : `it took over ${limitMs / 1000} s`);
+      onBreach(
+        hook
+          ? `It ran out of time: --plugin-timeout is ${formatDuration(limitMs)}`
+          : `it took over ${limitMs / 1000} s`,
+      );
     } else if (grownBytes > hookMemoryMb * 2 ** 20) onBreach(`It took over ${hookMemoryMb} MiB of memory`);
   }, CHECK_MS);
   return () => clearInterval(timer);

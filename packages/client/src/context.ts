@@ -23,6 +23,8 @@ export interface ConnectionOptions {
 export interface Context extends Services {
   queues: OpenQueues;
   access: Access;
+  /** Plug-ins that callers may name, beside those of live parsers. */
+  plugins?: string[];
 }
 
 export interface OpenContext extends Context {

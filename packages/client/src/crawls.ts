@@ -1,9 +1,13 @@
-import { crawlById, deletedError, requireCrawl, type Crawl } from '@crawlfleet/store';
+import { crawlById, deletedError, findCrawl as findStoredCrawl, requireCrawl, type Crawl } from '@crawlfleet/store';
 import type { Context } from './context.ts';
 
 /** Throws `no_such_crawl`. Operations take the result, so that all steps of one command act on the same crawl. */
 export function getCrawl({ database }: Context, name: string): Promise<Crawl> {
   return requireCrawl(database, name);
+}
+
+export function findCrawl({ database }: Context, name: string): Promise<Crawl | undefined> {
+  return findStoredCrawl(database, name);
 }
 
 /** The crawl as it is now. Throws if it has been deleted, even if another has taken its name. */

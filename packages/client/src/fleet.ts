@@ -24,14 +24,23 @@ export interface FleetStatus extends FleetDepths {
 }
 
 export async function fleetStatus({ database }: Context): Promise<FleetStatus> {
-  const [{ hasRunningCrawl, ...depths }, workers, [missingPlugin]] = await Promise.all([fleetDepths(database), listWorkers(database), missingPlugins(database, null)]);
+  const [{ hasRunningCrawl, ...depths }, workers, [missingPlugin]] = await Promise.all([
+    fleetDepths(database),
+    listWorkers(database),
+    missingPlugins(database, null),
+  ]);
   return {
     ...depths,
     workers: workers.map(({ id, role, machine, pid, version, capacity, plugins, alive, load, startedAt, seenAt }) => {
       const times = { startedAt: startedAt.toISOString(), seenAt: seenAt.toISOString() };
       return { id, role, machine, pid, version, capacity, plugins, alive, ...load, ...times };
     }),
-    bottleneck: findBottleneck({ ...depths, hasRunningCrawl, missingPlugin, workers: workers.filter(({ alive }) => alive) }),
+    bottleneck: findBottleneck({
+      ...depths,
+      hasRunningCrawl,
+      missingPlugin,
+      workers: workers.filter(({ alive }) => alive),
+    }),
   };
 }
 

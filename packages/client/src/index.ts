@@ -9,12 +9,13 @@ export {
   type ContextOptions,
   type OpenContext,
 } from './context.ts';
-export { getCrawl, hasEnded, isOver, reloadCrawl } from './crawls.ts';
+export { findCrawl, getCrawl, hasEnded, isOver, reloadCrawl } from './crawls.ts';
 export { explainResult } from './explain-result.ts';
 export { writeExport } from './export.ts';
 export { fleetStatus, hasScheduler, type FleetStatus } from './fleet.ts';
 export { cancelCrawl, pauseCrawl, removeCrawl, resumeCrawl, STATE_CHANGES } from './lifecycle.ts';
 export { pageBytes, pageDetail, shownHeaders, type PageDetail } from './page-detail.ts';
+export { parsersPlugins } from './plugins.ts';
 export { startRecrawl } from './recrawl.ts';
 export { isReparsed, startReparse } from './reparse.ts';
 export { retryUrls, type RetryFilter } from './retry.ts';

@@ -1,6 +1,14 @@
 import { deleteSegments } from '@crawlfleet/archive';
 import type { CrawlState } from '@crawlfleet/model';
-import { deleteCrawl, readCounters, setCrawlState, type Crawl, type CrawlTransaction } from '@crawlfleet/store';
+import {
+  deleteCrawl,
+  readCounters,
+  reopen,
+  setCrawlState,
+  type Crawl,
+  type CrawlTransaction,
+  type Sql,
+} from '@crawlfleet/store';
 import { changeCrawl, wrongState } from './change-crawl.ts';
 import type { Context } from './context.ts';
 import { hasEnded } from './crawls.ts';
@@ -23,8 +31,14 @@ export function cancelCrawl(context: Context, crawl: Crawl): Promise<void> {
   return changeCrawl(context, crawl, (transaction) => moveTo(transaction, 'cancelled'));
 }
 
+/** Whether a reparse has queued URLs in a crawl that had run out of them. They wait until it is resumed. */
+export async function hasNewLinks(sql: Sql, { id, state, reason }: Crawl): Promise<boolean> {
+  return state === 'finished' && reason === null && ((await readCounters(sql, id)).total['pending'] ?? 0) > 0;
+}
+
 export function resumeCrawl(context: Context, crawl: Crawl): Promise<void> {
   return changeCrawl(context, crawl, async (transaction) => {
+    if (await hasNewLinks(transaction.sql, transaction.crawl)) return reopen(transaction);
     const { state, settings } = transaction.crawl;
     const { storedBytes = 0 } = (await readCounters(transaction.sql, crawl.id)).total;
     if (state === 'paused' && storedBytes >= (settings.maxStorage ?? Infinity)) {

@@ -2,11 +2,11 @@ import type { Settings } from '@crawlfleet/model';
 import { beginRound, finishBulkTasks, type Crawl } from '@crawlfleet/store';
 import { changeCrawl, wrongState } from './change-crawl.ts';
 import type { Context } from './context.ts';
-import { applySettings, checkSettings } from './settings.ts';
+import { applySettings, prepareSettings } from './settings.ts';
 
 /** Starts the next round. A recrawl that is under way just goes on. */
-export async function startRecrawl(context: Context, crawl: Crawl, settings: Partial<Settings> = {}): Promise<void> {
-  await checkSettings(context.access, settings);
+export async function startRecrawl(context: Context, crawl: Crawl, given: Partial<Settings> = {}): Promise<void> {
+  const settings = await prepareSettings(context, given);
   await changeCrawl(context, crawl, async (transaction) => {
     const { state, round } = transaction.crawl;
     if (state === 'paused' || (state === 'running' && round === 0)) {

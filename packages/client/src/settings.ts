@@ -14,6 +14,7 @@ import {
 import { authorizeSettings, type Access } from './access.ts';
 import { changeCrawl } from './change-crawl.ts';
 import type { Context } from './context.ts';
+import { resolvePlugin } from './plugins.ts';
 
 type Name = keyof Settings;
 
@@ -23,10 +24,16 @@ export async function checkSettings(access: Access, settings: Partial<Settings>)
   await checkExtract(settings.extract ?? []);
 }
 
+/** Checks settings, and gives them as they are stored. */
+export async function prepareSettings(context: Context, given: Partial<Settings>): Promise<Partial<Settings>> {
+  await checkSettings(context.access, given);
+  return given.plugin ? { ...given, plugin: await resolvePlugin(context, given.plugin) } : given;
+}
+
 /** Replaces the given settings and applies them to the queued URLs. Returns the names of those that differed. */
 export async function changeSettings(context: Context, crawl: Crawl, given: Partial<Settings>): Promise<Name[]> {
-  await checkSettings(context.access, given);
-  const changed = await changeCrawl(context, crawl, (transaction) => applySettings(transaction, given));
+  const settings = await prepareSettings(context, given);
+  const changed = await changeCrawl(context, crawl, (transaction) => applySettings(transaction, settings));
   await finishBulkTasks(context.database, crawl.id);
   return changed;
 }

@@ -3,9 +3,9 @@ import { createCrawl, type Crawl } from '@crawlfleet/store';
 import { refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
 import { getCrawl, reloadCrawl } from './crawls.ts';
-import { resumeCrawl } from './lifecycle.ts';
+import { hasNewLinks, resumeCrawl } from './lifecycle.ts';
 import { addSeeds, noSeedsError, type Seeds } from './seeds.ts';
-import { changeSettings, checkSettings } from './settings.ts';
+import { changeSettings, prepareSettings } from './settings.ts';
 
 export interface CrawlRequest {
   /** Without one, the seeds name the crawl. */
@@ -18,9 +18,9 @@ export interface CrawlRequest {
 async function tryToStart(
   context: Context,
   name: string,
-  { seeds, settings }: CrawlRequest,
+  { seeds, settings: given }: CrawlRequest,
 ): Promise<Crawl | undefined> {
-  await checkSettings(context.access, settings);
+  const settings = await prepareSettings(context, given);
   const crawl = await createCrawl(context.database, name, { allowPrivate: context.access === 'private', ...settings });
   if (!crawl) return undefined;
   await addSeeds(context, crawl, seeds);
@@ -59,7 +59,7 @@ export async function startOrResumeCrawl(
   const stored = await getCrawl(context, name);
   refuseIfCancelled(stored);
   await changeSettings(context, stored, request.settings);
-  if (stored.state === 'paused') await resumeCrawl(context, stored);
+  if (stored.state === 'paused' || (await hasNewLinks(context.database, stored))) await resumeCrawl(context, stored);
   if (hasSeeds) await addSeeds(context, stored, request.seeds);
   const crawl = await reloadCrawl(context, stored);
   if (crawl.lastUrlId > 0) return { crawl, wasFinished: stored.state === 'finished' && crawl.state === 'finished' };

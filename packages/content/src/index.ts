@@ -2,7 +2,15 @@
 export { checkExtract, extractFields } from './fields.ts';
 export { bundleModule, importBundle, importModule, type ModuleBundle } from './modules.ts';
 export { importPlugin } from './plugins/load.ts';
-export { definePlugin, HOOKS, type HookName, type FoundLink, type Plugin, type PluginLink, type PluginPage } from './plugins/plugin.ts';
+export {
+  definePlugin,
+  HOOKS,
+  type HookName,
+  type FoundLink,
+  type Plugin,
+  type PluginLink,
+  type PluginPage,
+} from './plugins/plugin.ts';
 export type { HookCall } from './plugins/run-hooks.ts';
 
 export const loadHookRunner = (): Promise<typeof import('./plugins/run-hooks.ts')> => import('./plugins/run-hooks.ts');

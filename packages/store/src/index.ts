@@ -22,7 +22,7 @@ export { beginReparse, isParsing } from './control/reparse.ts';
 export { insertSeeds } from './control/seeds.ts';
 export { releaseHeldQueues, saveSettings } from './control/settings.ts';
 export { readCounters } from './counters.ts';
-export { crawlById, deletedError, installationId, listCrawls, requireCrawl, type Crawl } from './crawls.ts';
+export { crawlById, deletedError, findCrawl, installationId, listCrawls, requireCrawl, type Crawl } from './crawls.ts';
 export type { Database, Sql } from './database/database.ts';
 export { openDatabase } from './database/open.ts';
 export { checkSchema } from './database/schema.ts';

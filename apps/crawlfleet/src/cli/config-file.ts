@@ -4,6 +4,7 @@ import { parseSeeds } from '@crawlfleet/client';
 import { importModule } from '@crawlfleet/content';
 import {
   codeOf,
+  isNone,
   messageOf,
   parseCrawlName,
   SETTING_NAMES,
@@ -69,6 +70,10 @@ async function checked(config: Record<string, unknown>, folder: string): Promise
     const value = config[name];
     if (value !== undefined) settings[name] = namesFile(name, value) ? path.resolve(folder, value) : value;
   }
-  await settingsOf(settings);
+  const { plugin } = settings;
+  const isPath = typeof plugin === 'string' && !isNone(plugin) && !plugin.startsWith('file:');
+  if (isPath) settings.plugin = path.resolve(folder, plugin);
+  // The command loads the plug-in, unless a flag names another.
+  await settingsOf({ ...settings, plugin: undefined });
   return { name: config['name'] === undefined ? undefined : parseCrawlName(config['name']), seeds, settings };
 }

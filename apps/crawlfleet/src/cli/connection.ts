@@ -36,6 +36,11 @@ export function withCrawl<Result>(
   return connected(flags, needs, async (context) => work(context, await getCrawl(context, name)));
 }
 
+/** The words of the command that runs a crawl on. */
+export function goOnWords(name: string, plugin: string | null): string[] {
+  return ['crawl', '--name', name, ...(plugin === null ? [] : ['--plugin', 'FILE'])];
+}
+
 /** A command to suggest, which finds the same data. Server URLs may hold passwords, so they are not repeated. */
 export function commandFor({ dataDir, databaseUrl }: GlobalFlags, ...words: string[]): string {
   const program = process.env['npm_lifecycle_event'] === 'start' ? 'npm start --' : 'crawlfleet';

@@ -7,9 +7,10 @@ import {
   type Crawl,
   type CrawlStatus,
 } from '@crawlfleet/client';
-import { formatDuration } from '@crawlfleet/model';
+import { formatDuration, type Settings } from '@crawlfleet/model';
+import { requirePlugin } from '../plugins.ts';
 import { runCrawl } from '../run.ts';
-import { commandFor, type GlobalFlags } from './connection.ts';
+import { commandFor, goOnWords, type GlobalFlags } from './connection.ts';
 import { withProgress } from './progress.ts';
 import { stopSignal } from './signals.ts';
 import { factLines, stateOf } from './summary.ts';
@@ -20,6 +21,20 @@ export type RunFlags = GlobalFlags & { detach?: boolean };
 /** What a command that runs its crawl here, unless it is detached, must connect to. */
 export function rolesOf({ detach }: RunFlags): { roles: 'none' | 'all' } {
   return { roles: detach ? 'none' : 'all' };
+}
+
+/** Before a stored crawl is changed: refuses to run it here without its plug-in, and says when that is replaced. */
+export async function checkPlugin(
+  flags: RunFlags,
+  context: Context,
+  crawl: Crawl,
+  { plugin }: Partial<Settings>,
+): Promise<void> {
+  if (plugin === undefined) return flags.detach ? undefined : requirePlugin(context, crawl);
+  if (plugin === crawl.settings.plugin) return;
+  warn(
+    `The plug-in of ${crawl.name} changes from ${crawl.settings.plugin ?? 'none'} to ${plugin ?? 'none'}. Pages that were read before keep their records until a \`reparse\`.`,
+  );
 }
 
 export async function runUnlessDetached(flags: RunFlags, context: Context, crawl: Crawl): Promise<void> {
@@ -57,8 +72,8 @@ export function exitIfNothingFetched({ state, counts }: CrawlStatus): void {
   process.exitCode = 1;
 }
 
-function nextCommands({ name, state, reason, counts, errors }: CrawlStatus): string[][] {
-  const goOn = ['crawl', '--name', name];
+function nextCommands({ name, state, reason, counts, errors, plugin }: CrawlStatus): string[][] {
+  const goOn = goOnWords(name, plugin);
   const lift = reason === null ? [] : [stateOf({ state, reason }).replace(/^.* /, ''), 'none'];
   return [
     ...(state === 'running' || state === 'paused' || reason ? [[...goOn, ...lift]] : []),

@@ -11,6 +11,7 @@ import {
   type Settings,
 } from '@crawlfleet/model';
 import { InvalidArgumentError, Option, type Command } from 'commander';
+import { pluginSettingOf } from '../plugins.ts';
 import { LOG_LEVELS } from './logs.ts';
 
 export type SettingFlags = Partial<Record<SettingName, unknown>>;
@@ -53,7 +54,7 @@ export async function settingsOf(flags: SettingFlags): Promise<Partial<Settings>
       });
     }
   }
-  const settings = parseSettings(input);
+  const settings = parseSettings({ ...input, plugin: await pluginSettingOf(flags.plugin) });
   await checkSettings('local', settings);
   return settings;
 }

@@ -65,6 +65,7 @@ function addCrawling(program: Command): void {
   const retry = define(program, 'retry <name>', 'Queue again what failed', 'retry news --code http_503')
     .option('--host <host>', 'Only on this host')
     .option('--code <code>', 'Only with this error code')
+    .option('--plugin <file>', "The crawl's plug-in, if it has one")
     .option(...DETACH);
   retry.action(async (name: string) => (await import('./commands/retry.ts')).retry(name, retry.optsWithGlobals()));
 
@@ -84,6 +85,7 @@ function addCrawling(program: Command): void {
     'reparse <name>',
     'Parse the stored bytes again, with no request',
     'reparse news --extract heading=h1',
+    'reparse shop --plugin shop.ts',
   ).option(...DETACH);
   addSettingOptions(reparse, settingsAffecting('reading')).action(async (name: string) =>
     (await import('./commands/reparse.ts')).reparse(name, reparse.optsWithGlobals()),
@@ -202,6 +204,10 @@ function addServing(program: Command): void {
     withVariable('--threads <number>', 'Threads that parse (default: one for each spare core, up to 8)').argParser(
       wholeNumber(...COUNT_RANGES.threads),
     );
+  const plugins = (): Option =>
+    new Option('--plugin <file>', 'A plug-in that crawls may use (repeatable)').argParser(
+      (file, earlier: string[] = []) => [...earlier, file],
+    );
   const maxJobs = (): Option =>
     withVariable('--max-jobs <number>', 'Drain and exit after so many jobs').argParser(
       wholeNumber(...COUNT_RANGES.maxJobs),
@@ -226,7 +232,8 @@ function addServing(program: Command): void {
     .addOption(withVariable('--token <secret>', 'Require this of every request but /healthz'))
     .option('--allow-private', "Let the API's crawls reach private addresses")
     .addOption(concurrency())
-    .addOption(threads());
+    .addOption(threads())
+    .addOption(plugins());
   serve.action(async () => (await serving()).serve(serve.optsWithGlobals()));
 
   const demo = define(
@@ -241,7 +248,7 @@ function addServing(program: Command): void {
   for (const [role, description, options] of [
     ['scheduler', "Lease hosts to a fleet's fetchers, until SIGTERM", []],
     ['fetcher', 'Fetch and store pages for a fleet, until SIGTERM', [concurrency(), maxJobs()]],
-    ['parser', 'Read stored pages for a fleet, until SIGTERM', [threads(), maxJobs()]],
+    ['parser', 'Read stored pages for a fleet, until SIGTERM', [threads(), maxJobs(), plugins()]],
   ] as const) {
     const command = define(
       program,

@@ -34,6 +34,12 @@ export function stateOf({ state, reason }: Pick<CrawlStatus, 'state' | 'reason'>
   return reason ? `${state} at ${flagOf(reason)}` : state;
 }
 
+export function pluginLines({ plugin, pluginMissing, dataErrors }: CrawlStatus): string[] {
+  if (plugin === null && dataErrors === 0) return [];
+  const failures = dataErrors > 0 ? ` failed on ${counted(dataErrors, 'page')}; each row's dataError says why` : '';
+  return [`Plug-in: ${plugin ?? 'an earlier one'}${failures}${pluginMissing ? ' (no running parser has it)' : ''}`];
+}
+
 /** What `status` and the end of a crawl both say. */
 export function factLines(status: CrawlReport): string[] {
   const { errors, leftOut, changes, refusedLinks } = status;
@@ -43,6 +49,7 @@ export function factLines(status: CrawlReport): string[] {
     ...(status.round > 0 ? [`Recrawl: ${changed.join(', ')}`] : []),
     ...(Object.keys(errors).length > 0 ? [`Errors: ${largest(errors, (code) => code)}`] : []),
     ...(Object.keys(leftOut).length > 0 ? [`Left out: ${largest(leftOut, (rule) => RULES[rule] ?? rule)}`] : []),
+    ...pluginLines(status),
     ...(refusedLinks > 0 ? [`Refused: ${counted(refusedLinks, 'link')} past the limits on URLs and host names`] : []),
     ...some(status.setAside, ({ origin, code }) => `Circuit breaker open: ${origin} (${code})`),
     ...some(status.traps, ({ pattern, host }) => `Trap: ${pattern} (\`unban ${host}\` lifts it)`),

@@ -22,7 +22,10 @@ export class HookLinks {
       urls.map((url) => ({ url, kind, rel: '', text: '' }));
     this.found = [
       ...anchors,
-      ...bare(parsed.links.filter((url) => !described.has(url)), 'page'),
+      ...bare(
+        parsed.links.filter((url) => !described.has(url)),
+        'page',
+      ),
       ...bare(parsed.feeds, 'feed'),
       ...bare(parsed.sitemaps, 'sitemap'),
     ];
@@ -74,5 +77,7 @@ export class HookLinks {
 function referenceOf(link: unknown, index: number): string {
   const url = typeof link === 'object' && link !== null && 'url' in link ? link.url : link;
   if (typeof url === 'string' || url instanceof URL) return String(url);
-  throw new Error(`Item ${index} of what it returned is ${link === null ? 'null' : typeof link}, and not a link or URL`);
+  throw new Error(
+    `Item ${index} of what it returned is ${link === null ? 'null' : typeof link}, and not a link or URL`,
+  );
 }

@@ -4,7 +4,8 @@ import { HOOKS, type Plugin } from './plugin.ts';
 
 /** Runs the module, and checks that it exports a plug-in. */
 export async function importPlugin(bundle: ModuleBundle): Promise<Plugin> {
-  const refusal = (fault: string): UsageError => new UsageError('bad_plugin', `${bundle.file} is not a plug-in: ${fault}.`);
+  const refusal = (fault: string): UsageError =>
+    new UsageError('bad_plugin', `${bundle.file} is not a plug-in: ${fault}.`);
   const { default: exported } = await importBundle(bundle);
   if (typeof exported !== 'object' || exported === null) {
     throw refusal('its default export must be an object with a name, and `extract` or `links`');

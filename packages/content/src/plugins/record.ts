@@ -26,7 +26,8 @@ export function toRecord(returned: unknown): Json {
     const isElement = Array.isArray(this);
     if (isElement || value !== undefined) leastBytes += 1 + text.length + (isElement ? 0 : key.length);
     if (leastBytes > MAX_RECORD_BYTES) throw new Error(TOO_LARGE);
-    if (key.includes('\0') || text.includes('\0')) throw new Error('It returned a NUL character, which Postgres cannot store');
+    if (key.includes('\0') || text.includes('\0'))
+      throw new Error('It returned a NUL character, which Postgres cannot store');
     if (typeof value !== 'object' || value === null) return value;
     const depth = (depths.get(this) ?? 0) + 1;
     if (depth > MAX_RECORD_DEPTH) throw new Error(`It returned a value nested over ${MAX_RECORD_DEPTH} deep`);

@@ -40,7 +40,8 @@ export async function runHooks(plugin: Plugin, parsed: ParsedPage, call: HookCal
     const hookLinks = new HookLinks(opened, parsed, settings.stripParam);
     return hookLinks.resolve(await plugin.links?.(opened.page, hookLinks.found));
   });
-  const data = failures.size > 0 ? null : await attempt('extract', async () => toRecord(await plugin.extract?.(opened.page)));
+  const data =
+    failures.size > 0 ? null : await attempt('extract', async () => toRecord(await plugin.extract?.(opened.page)));
   const [dataError = null] = [...failures].map(([hook, message]) => hookError(hook, message));
   return { ...parsed, ...links, data, dataError };
 }

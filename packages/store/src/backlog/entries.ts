@@ -35,7 +35,11 @@ export const RESEND_AFTER = `now() + interval '2 s'`;
 const CLAIM_END = `now() + interval '${CLAIM_MS} ms'`;
 
 /** A crawl's plug-in may have changed since its job was sent, so that is checked here too. */
-export async function claimEntries(sql: Sql, parser: Pick<WorkerIdentity, 'id' | 'plugins'>, ids: string[]): Promise<BacklogEntry[]> {
+export async function claimEntries(
+  sql: Sql,
+  parser: Pick<WorkerIdentity, 'id' | 'plugins'>,
+  ids: string[],
+): Promise<BacklogEntry[]> {
   const entries = await sql.query<Omit<BacklogEntry, 'outcomes'> & { outcomes: string }>(
     `UPDATE backlog b SET worker = $1, attempts = attempts + 1, resend_at = ${CLAIM_END}
      WHERE id = ANY($2::bigint[]) AND worker IS NULL AND set_config('synchronous_commit', 'off', true) = 'off'

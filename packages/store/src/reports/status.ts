@@ -66,7 +66,17 @@ const filled = <Key extends string>(keys: readonly Key[], counts: Record<string,
 export async function crawlStatus(sql: Sql, crawl: Crawl): Promise<CrawlStatus> {
   const [counters, [recent]] = await Promise.all([readCounters(sql, crawl.id), sql.query<Recent>(RECENT, [crawl.id])]);
   const totals = filled(
-    ['pending', 'settled', 'seeds', 'hosts', 'storedBytes', 'refusedLinks', 'needsJavaScript', 'nofollow', 'dataErrors'],
+    [
+      'pending',
+      'settled',
+      'seeds',
+      'hosts',
+      'storedBytes',
+      'refusedLinks',
+      'needsJavaScript',
+      'nofollow',
+      'dataErrors',
+    ],
     counters.total,
   );
   const counts = filled(URL_STATES, counters.state);

@@ -12,14 +12,16 @@ import {
   type Crawl,
 } from '@crawlfleet/client';
 import { counted, CrawlfleetError, flagOf, parseHost, UsageError } from '@crawlfleet/model';
-import { commandFor, connected, withCrawl, type GlobalFlags } from '../connection.ts';
+import { commandFor, connected, goOnWords, withCrawl, type GlobalFlags } from '../connection.ts';
 import { settingsOf, type SettingFlags } from '../options.ts';
 import { say } from '../terminal.ts';
 
 /** On a laptop, a crawl that has work moves only while some command runs it. */
 export async function sayIfUnattended(flags: GlobalFlags, context: Context, crawl: Crawl): Promise<void> {
-  if ((await hasScheduler(context)) || (await reloadCrawl(context, crawl)).state !== 'running') return;
-  say('No worker is running. To go on:', `  ${commandFor(flags, 'crawl', '--name', crawl.name)}`);
+  if (await hasScheduler(context)) return;
+  const { name, state, settings } = await reloadCrawl(context, crawl);
+  if (state !== 'running') return;
+  say('No worker is running. To go on:', `  ${commandFor(flags, ...goOnWords(name, settings.plugin))}`);
 }
 
 export function changeState(

@@ -1,7 +1,15 @@
-import { addSeeds, crawlProgress, nameOf, startOrResumeCrawl, type Context, type Crawl } from '@crawlfleet/client';
+import {
+  addSeeds,
+  crawlProgress,
+  findCrawl,
+  nameOf,
+  startOrResumeCrawl,
+  type Context,
+  type Crawl,
+} from '@crawlfleet/client';
 import { counted, parseCrawlName, UsageError } from '@crawlfleet/model';
 import { commandFor, connected, withCrawl, type GlobalFlags } from '../connection.ts';
-import { exitIfNothingFetched, rolesOf, runUnlessDetached, type RunFlags } from '../foreground.ts';
+import { checkPlugin, exitIfNothingFetched, rolesOf, runUnlessDetached, type RunFlags } from '../foreground.ts';
 import { settingsOf, type SettingFlags } from '../options.ts';
 import { withSeeds } from '../seeds.ts';
 import { countsLine, stateOf } from '../summary.ts';
@@ -16,6 +24,8 @@ export async function crawl(typed: string[], flags: CrawlFlags): Promise<void> {
   await withSeeds(typed, flags.seeds, (seeds) => {
     const request = { name: nameOf({ name, seeds }), seeds, settings };
     return connected(flags, { create: seeds.name !== undefined, ...rolesOf(flags) }, async (context) => {
+      const stored = await findCrawl(context, request.name);
+      if (stored) await checkPlugin(flags, context, stored, settings);
       const started = await startOrResumeCrawl(context, request);
       if (started.wasFinished) return sayFinished(flags, context, started.crawl);
       return runUnlessDetached(flags, context, started.crawl);

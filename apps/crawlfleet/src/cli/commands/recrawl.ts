@@ -1,11 +1,12 @@
 import { startRecrawl, type Context, type Crawl } from '@crawlfleet/client';
 import { withCrawl } from '../connection.ts';
-import { rolesOf, runUnlessDetached, type RunFlags } from '../foreground.ts';
+import { checkPlugin, rolesOf, runUnlessDetached, type RunFlags } from '../foreground.ts';
 import { settingsOf, type SettingFlags } from '../options.ts';
 
 export async function recrawl(name: string, flags: RunFlags & SettingFlags): Promise<void> {
   const settings = await settingsOf(flags);
   async function work(context: Context, crawl: Crawl): Promise<void> {
+    await checkPlugin(flags, context, crawl, settings);
     await startRecrawl(context, crawl, settings);
     await runUnlessDetached(flags, context, crawl);
   }

@@ -1,16 +1,18 @@
-import { crawlProgress, startReparse, type Context, type Crawl } from '@crawlfleet/client';
+import { crawlProgress, reloadCrawl, startReparse, type Context, type Crawl } from '@crawlfleet/client';
 import { counted, formatCount } from '@crawlfleet/model';
 import { runReparse } from '../../run.ts';
-import { withCrawl } from '../connection.ts';
-import { rolesOf, type RunFlags } from '../foreground.ts';
+import { commandFor, goOnWords, withCrawl } from '../connection.ts';
+import { checkPlugin, rolesOf, type RunFlags } from '../foreground.ts';
 import { settingsOf, type SettingFlags } from '../options.ts';
 import { withProgress } from '../progress.ts';
 import { stopSignal } from '../signals.ts';
+import { pluginLines } from '../summary.ts';
 import { say } from '../terminal.ts';
 
 export async function reparse(name: string, flags: RunFlags & SettingFlags): Promise<void> {
   const settings = await settingsOf(flags);
   async function work(context: Context, crawl: Crawl): Promise<void> {
+    if (settings.plugin === undefined) await checkPlugin(flags, context, crawl, settings);
     await startReparse(context, crawl, settings);
     if (flags.detach) return say(`Submitted a reparse of ${name}. It runs where a fleet or \`serve\` does.`);
     const signal = stopSignal();
@@ -19,9 +21,21 @@ export async function reparse(name: string, flags: RunFlags & SettingFlags): Pro
       (hooks) => runReparse(context, crawl, { ...hooks, signal }),
       (status) => `${formatCount(status.reparse.pages)} read again`,
     );
-    const { pages, titles, missing } = (await crawlProgress(context, crawl)).reparse;
-    say(`Read ${counted(pages, 'page')} of ${name} again: ${counted(titles, 'title')} changed.`);
+    const status = await crawlProgress(context, await reloadCrawl(context, crawl));
+    const { pages, titles, records, missing } = status.reparse;
+    const changed = [
+      counted(titles, 'title'),
+      ...(status.plugin !== null || records > 0 ? [counted(records, 'record')] : []),
+    ];
+    say(`Read ${counted(pages, 'page')} of ${name} again: ${changed.join(' and ')} changed.`);
+    if (status.dataErrors > 0) say(...pluginLines(status));
     if (missing > 0) say(`${counted(missing, 'page')} had no readable bytes stored, and stayed the same.`);
+    if (status.state === 'finished' && status.reason === null && status.pending > 0) {
+      say(
+        `Its links queued ${counted(status.pending, 'URL')}. To fetch them:`,
+        `  ${commandFor(flags, ...goOnWords(name, status.plugin))}`,
+      );
+    }
     if (signal.aborted) process.exitCode = Number(signal.reason);
   }
   await withCrawl(flags, name, work, rolesOf(flags));

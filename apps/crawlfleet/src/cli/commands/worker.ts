@@ -1,6 +1,7 @@
 import { UnavailableError, UsageError, type Role } from '@crawlfleet/model';
 import { createMetrics, retryWhileUnavailable, serveMetrics, type Services } from '@crawlfleet/runtime';
 import { connected, type GlobalFlags } from '../connection.ts';
+import { loadPlugins } from '../../plugins.ts';
 import { untilAborted, whileRunning } from '../../roles.ts';
 import { INTERRUPTED, stopSignal } from '../signals.ts';
 
@@ -10,6 +11,7 @@ interface WorkerFlags extends GlobalFlags {
   concurrency?: number;
   threads?: number;
   maxJobs?: number;
+  plugin?: string[];
 }
 
 /** Servers that start together with their workers may need a moment. */
@@ -25,13 +27,17 @@ export async function worker(role: Role, flags: WorkerFlags): Promise<void> {
       `A ${role} needs --database-url and --redis-url; without a fleet, \`crawl\` or \`serve\` runs every role.`,
     );
   }
+  const plugins = await loadPlugins(flags.plugin);
   const stop = stopSignal();
   const meter = metricsPort === undefined ? undefined : await createMetrics();
   const work = async (services: Services): Promise<void> => {
     const server = meter && (await serveMetrics(meter, services, metricsHost, metricsPort ?? 0));
     try {
-      await whileRunning([role], services, { concurrency, threads, maxJobs }, stop, (over) => {
-        services.log.info({ role, metrics: server?.address() }, `The ${role} is running.`);
+      await whileRunning([role], services, { concurrency, threads, maxJobs, plugins }, stop, (over) => {
+        services.log.info(
+          { role, plugins: flags.plugin && plugins.map(({ id }) => id), metrics: server?.address() },
+          `The ${role} is running.`,
+        );
         return untilAborted(over);
       });
     } finally {

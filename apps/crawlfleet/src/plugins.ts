@@ -1,0 +1,47 @@
+// The plug-ins that this process has loaded, for the command line and the library alike.
+import { parsersPlugins, type Context, type Crawl } from '@crawlfleet/client';
+import { isNone, UsageError, type Settings } from '@crawlfleet/model';
+import type { LoadedPlugin } from '@crawlfleet/parser';
+
+export type PluginFile = string | URL;
+
+const loaded = new Map<string, LoadedPlugin>();
+
+export async function loadPlugins(files: PluginFile | readonly PluginFile[] = []): Promise<LoadedPlugin[]> {
+  const plugins: LoadedPlugin[] = [];
+  for (const file of [files].flat()) {
+    const plugin = await (await import('@crawlfleet/parser')).loadPlugin(file);
+    loaded.set(plugin.id, plugin);
+    plugins.push(plugin);
+  }
+  return plugins;
+}
+
+/** Loads the file that a user gave as `plugin`, and gives the value of the setting. */
+export async function pluginSettingOf(given: unknown): Promise<Settings['plugin'] | undefined> {
+  if (given === undefined) return undefined;
+  if (isNone(given)) return null;
+  if (typeof given === 'string' || given instanceof URL) return (await loadPlugins(given))[0]?.id;
+  throw new UsageError(
+    'bad_plugin',
+    "Give the path or file URL of a plug-in: it is loaded in the parser's threads.",
+    'plugin',
+  );
+}
+
+/** What a parser in this process needs for the crawl. */
+export function loadedPluginsOf({ settings }: Crawl): LoadedPlugin[] {
+  const plugin = settings.plugin === null ? undefined : loaded.get(settings.plugin);
+  return plugin ? [plugin] : [];
+}
+
+/** Refuses to wait for a crawl whose pages no parser, here or elsewhere, could read. */
+export async function requirePlugin(context: Context, crawl: Crawl, here = loadedPluginsOf(crawl)): Promise<void> {
+  const { plugin } = crawl.settings;
+  if (plugin === null || here.some(({ id }) => id === plugin)) return;
+  if ((await parsersPlugins(context)).includes(plugin)) return;
+  throw new UsageError(
+    'plugin_missing',
+    `The crawl ${crawl.name} has the plug-in ${plugin}, and no running parser does. Give its file with --plugin FILE, or remove it with --plugin none.`,
+  );
+}
