@@ -4,6 +4,7 @@ import iconv from 'iconv-lite';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { ROOT } from './support/cli.ts';
+import { anyDatabase } from './support/databases.ts';
 import { startEngine } from './support/engine.ts';
 import { scratchFile } from './support/scratch.ts';
 import { page, serveSite, text } from './support/site.ts';
@@ -13,7 +14,9 @@ const json = (value, headers = {}) => text(JSON.stringify(value), 'application/j
 /** The rows by their paths. */
 async function crawlWith(file, routes, settings = {}) {
   const plugin = await loadPlugin(file);
-  const engine = await startEngine(undefined, { parser: { plugins: [plugin], limits: { hookMemoryMb: 200 } } });
+  const engine = await startEngine(await anyDatabase(), {
+    parser: { plugins: [plugin], limits: { hookMemoryMb: 200 } },
+  });
   onTestFinished(() => engine.stop());
   const site = await serveSite(routes);
   const crawl = await engine.crawl(site.seed, { plugin: plugin.id, ...settings });

@@ -1,9 +1,12 @@
 // A crawl's plug-in through the command line, the API and a fleet.
+import { crawl, open } from '@crawlfleet/crawlfleet';
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import { pathToFileURL } from 'node:url';
+import { expect, onTestFinished, test } from 'vitest';
 import { commandLine } from './support/cli.ts';
+import { anyDatabase } from './support/databases.ts';
 import { sharedServers } from './support/fleet.ts';
-import { scratchFile } from './support/scratch.ts';
+import { scratchFile, scratchFolder } from './support/scratch.ts';
 import { hasServers } from './support/servers.ts';
 import { page, serveSite } from './support/site.ts';
 
@@ -16,7 +19,7 @@ const source = (unit, more = '') => `console.log('loading');
 const FAST = ['--delay', '0', '--allow-private'];
 
 test('a changed plug-in gives new records from stored bytes, and new links when the crawl goes on', async () => {
-  const cli = commandLine();
+  const cli = commandLine({ CRAWLFLEET_DATABASE_URL: (await anyDatabase()) ?? '' });
   const site = await serveSite({ '/': page('Home', '/broken'), '*': page('Other') });
   const file = scratchFile('shop.ts', source('EUR'));
   const dataOf = async () => (await cli.rows('a', '--state', 'done')).map((row) => row.data ?? row.dataError);
@@ -81,7 +84,7 @@ test.skipIf(!hasServers)(
 );
 
 test("the API takes a loaded plug-in's name, and never a path or code", async () => {
-  const cli = commandLine();
+  const cli = commandLine({ CRAWLFLEET_DATABASE_URL: (await anyDatabase()) ?? '' });
   const site = await serveSite({ '/': page('Home') });
   const file = scratchFile('shop.ts', source('EUR'));
   const { url } = await cli.serve('serve', '--allow-private', '--plugin', file);
@@ -96,4 +99,18 @@ test("the API takes a loaded plug-in's name, and never a path or code", async ()
   }
   expect((await start('shop')).status).toBe(201);
   await expect.poll(async () => (await cli.rows('a'))[0]?.data).toEqual(['EUR', 'Home']);
+});
+
+test('the library takes a path or a file URL', async () => {
+  const site = await serveSite({ '/': page('Home') });
+  const connection = { dataDir: scratchFolder(), databaseUrl: await anyDatabase() };
+  const fileOf = (record) => scratchFile('a.mjs', `export default { name: 'a', extract: () => '${record}' }`);
+  const records = [];
+  for await (const row of crawl(site.seed, { ...connection, name: 'a', plugin: fileOf('one') })) records.push(row.data);
+  const client = await open(connection);
+  onTestFinished(() => client.close());
+  await client.reparse('a', { plugin: pathToFileURL(fileOf('two')) });
+  for await (const row of client.export('a')) records.push(row.data);
+  expect(records).toEqual(['one', 'two']);
+  await expect(client.reparse('a', { plugin: { name: 'a' } })).rejects.toMatchObject({ code: 'bad_plugin' });
 });

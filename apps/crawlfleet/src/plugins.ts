@@ -3,13 +3,18 @@ import { parsersPlugins, type Context, type Crawl } from '@crawlfleet/client';
 import { isNone, UsageError, type Settings } from '@crawlfleet/model';
 import type { LoadedPlugin } from '@crawlfleet/parser';
 
-export type PluginFile = string | URL;
-
 const loaded = new Map<string, LoadedPlugin>();
 
-export async function loadPlugins(files: PluginFile | readonly PluginFile[] = []): Promise<LoadedPlugin[]> {
+export async function loadPlugins(given: unknown = []): Promise<LoadedPlugin[]> {
   const plugins: LoadedPlugin[] = [];
-  for (const file of [files].flat()) {
+  for (const file of [given].flat()) {
+    if (typeof file !== 'string' && !(file instanceof URL)) {
+      throw new UsageError(
+        'bad_plugin',
+        "Give a plug-in's path or file URL: it runs in the parser's threads.",
+        'plugin',
+      );
+    }
     const plugin = await (await import('@crawlfleet/parser')).loadPlugin(file);
     loaded.set(plugin.id, plugin);
     plugins.push(plugin);
@@ -21,12 +26,8 @@ export async function loadPlugins(files: PluginFile | readonly PluginFile[] = []
 export async function pluginSettingOf(given: unknown): Promise<Settings['plugin'] | undefined> {
   if (given === undefined) return undefined;
   if (isNone(given)) return null;
-  if (typeof given === 'string' || given instanceof URL) return (await loadPlugins(given))[0]?.id;
-  throw new UsageError(
-    'bad_plugin',
-    "Give the path or file URL of a plug-in: it is loaded in the parser's threads.",
-    'plugin',
-  );
+  if (Array.isArray(given)) throw new UsageError('bad_plugin', 'A crawl has one plug-in.', 'plugin');
+  return (await loadPlugins(given))[0]?.id;
 }
 
 /** What a parser in this process needs for the crawl. */

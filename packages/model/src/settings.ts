@@ -1,5 +1,5 @@
 import { parseHost } from './parse-host.ts';
-import { parsePluginReference } from './plugin-id.ts';
+import { pluginReference } from './plugin-id.ts';
 import { setting } from './settings-declaration.ts';
 import * as parse from './settings-parsers.ts';
 import { boolean, choice, count, duration, list, orAuto, orNone, size, text } from './settings-types.ts';
@@ -139,7 +139,7 @@ export const SETTINGS = {
   }),
   /** Stored as NAME@DIGEST. A flag, a config file or a program gives its file, and the API its name. */
   plugin: setting({
-    type: orNone(text('file', parsePluginReference)),
+    type: orNone(pluginReference()),
     default: null,
     affects: ['reading'],
     help: 'Your own extract and links hooks: a JavaScript or TypeScript file, or in the API a loaded name',

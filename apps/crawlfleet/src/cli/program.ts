@@ -206,7 +206,7 @@ function addServing(program: Command): void {
     );
   const plugins = (): Option =>
     new Option('--plugin <file>', 'A plug-in that crawls may use (repeatable)').argParser(
-      (file, earlier: string[] = []) => [...earlier, file],
+      (file: string, earlier?: string[]) => [...(earlier ?? []), file],
     );
   const maxJobs = (): Option =>
     withVariable('--max-jobs <number>', 'Drain and exit after so many jobs').argParser(

@@ -21,7 +21,10 @@ export interface Client {
   /** Adds seeds, also to a finished crawl. It does not run the crawl. */
   add(name: string, seeds: Seeds): Promise<CrawlReport & { added: number }>;
   /** Queues again what failed, and runs the crawl. */
-  retry(name: string, options?: RetryFilter & RunOptions): Promise<CrawlReport & { retried: number }>;
+  retry(
+    name: string,
+    options?: RetryFilter & Pick<SettingsInput, 'plugin'> & RunOptions,
+  ): Promise<CrawlReport & { retried: number }>;
   /** Visits the known pages again, with conditional requests. */
   recrawl(name: string, options?: SettingsInput & RunOptions): Promise<CrawlReport>;
   /** Reads the stored bytes again, with no request. */
@@ -62,7 +65,7 @@ export interface Client {
   /** Works for a fleet until the signal, or until the client is closed. So do `fetcher` and `parser`. */
   scheduler(options?: Stoppable): Promise<void>;
   fetcher(options?: WorkerOptions & Pick<ServeOptions, 'concurrency'>): Promise<void>;
-  parser(options?: WorkerOptions & Pick<ServeOptions, 'threads'>): Promise<void>;
+  parser(options?: WorkerOptions & Pick<ServeOptions, 'threads' | 'plugin'>): Promise<void>;
 
   /** Stops what is running, keeps its work, and closes the connections, so that the process can end. */
   close(): Promise<void>;

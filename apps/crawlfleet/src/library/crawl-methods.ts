@@ -19,6 +19,8 @@ import {
   type Crawl,
   type CrawlReport,
 } from '@crawlfleet/client';
+import type { Settings, SettingsInput } from '@crawlfleet/model';
+import { requirePlugin } from '../plugins.ts';
 import { runCrawl, runReparse } from '../run.ts';
 import type { Calls } from './calls.ts';
 import type { Client } from './client.ts';
@@ -61,6 +63,13 @@ export function crawlMethods(context: Context, calls: Calls): Pick<Client, Names
     if (!detach && (await reloadCrawl(context, crawl)).state === 'running') await runCrawl(context, crawl, { signal });
   }
 
+  /** Refuses before anything is changed, if the crawl is to run here and its plug-in is missing. */
+  async function settingsToRun(crawl: Crawl, options: SettingsInput & RunOptions): Promise<Partial<Settings>> {
+    const settings = await settingsIn(options, RUN_KEYS);
+    if (settings.plugin === undefined && !options.detach) await requirePlugin(context, crawl);
+    return settings;
+  }
+
   async function crawlOrAll(options: { crawl?: string }): Promise<Crawl | null> {
     checkKeys(options, ['crawl']);
     return options.crawl === undefined ? null : named(options.crawl);
@@ -76,7 +85,12 @@ export function crawlMethods(context: Context, calls: Calls): Pick<Client, Names
     add: (name, seeds) => change(name, async (crawl) => ({ added: await addSeeds(context, crawl, seedsIn(seeds)) })),
     retry(name, options = {}) {
       const work = async (crawl: Crawl, signal: AbortSignal): Promise<{ retried: number }> => {
-        checkKeys(options, ['host', 'code', ...RUN_KEYS]);
+        checkKeys(options, ['host', 'code', 'plugin', ...RUN_KEYS]);
+        await changeSettings(
+          context,
+          crawl,
+          await settingsToRun(crawl, { plugin: options.plugin, detach: options.detach }),
+        );
         const retried = await retryUrls(context, crawl, options);
         await run(crawl, options, signal);
         return { retried };
@@ -85,14 +99,14 @@ export function crawlMethods(context: Context, calls: Calls): Pick<Client, Names
     },
     recrawl(name, options = {}) {
       const work = async (crawl: Crawl, signal: AbortSignal): Promise<void> => {
-        await startRecrawl(context, crawl, await settingsIn(options, RUN_KEYS));
+        await startRecrawl(context, crawl, await settingsToRun(crawl, options));
         await run(crawl, options, signal);
       };
       return change(name, work, options);
     },
     reparse(name, options = {}) {
       const work = async (crawl: Crawl, signal: AbortSignal): Promise<void> => {
-        await startReparse(context, crawl, await settingsIn(options, RUN_KEYS));
+        await startReparse(context, crawl, await settingsToRun(crawl, options));
         if (!options.detach) await runReparse(context, crawl, { signal });
       };
       return change(name, work, options);

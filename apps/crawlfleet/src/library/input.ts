@@ -1,6 +1,7 @@
 // A program need not be written in TypeScript, so all that it gives is checked here.
 import { checkSettings, parseSeeds, type CrawlRequest, type Seeds as CheckedSeeds } from '@crawlfleet/client';
 import { parseCrawlName, parseSettings, unknownKeyMessage, UsageError, type Settings } from '@crawlfleet/model';
+import { pluginSettingOf } from '../plugins.ts';
 import type { Named, Seeds } from './options.ts';
 
 export const OPEN_KEYS = ['dataDir', 'databaseUrl', 'redisUrl', 'archiveUrl', 'log'];
@@ -32,10 +33,15 @@ export function checkCount(field: string, value: unknown, min: number, max: numb
   throw badRequest(field, `Give a whole number from ${min} to ${max}.`);
 }
 
+async function withLoadedPlugin(options: object): Promise<object> {
+  const { plugin } = Object(options) as { plugin?: unknown };
+  return plugin === undefined ? options : { ...options, plugin: await pluginSettingOf(plugin) };
+}
+
 /** The settings among the options. `otherKeys` are the options that the caller reads itself. */
 export async function settingsIn(options: object, otherKeys: readonly string[]): Promise<Partial<Settings>> {
   try {
-    const settings = parseSettings(options, otherKeys);
+    const settings = parseSettings(await withLoadedPlugin(options), otherKeys);
     await checkSettings('local', settings);
     return settings;
   } catch (error) {

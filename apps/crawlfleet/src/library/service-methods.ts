@@ -2,6 +2,7 @@
 import type { Context } from '@crawlfleet/client';
 import { messageOf, UsageError, type Role } from '@crawlfleet/model';
 import { createMetrics } from '@crawlfleet/runtime';
+import { loadPlugins } from '../plugins.ts';
 import { untilAborted, whileRunning, type RoleOptions } from '../roles.ts';
 import { COUNT_RANGES, DEFAULT_HOST, DEFAULT_PORT, type ServeOptions } from '../serve-options.ts';
 import type { Calls } from './calls.ts';
@@ -16,16 +17,21 @@ function checkOptions(options: object, known: string[]): void {
 }
 
 export function serviceMethods(context: Context, calls: Calls): Pick<Client, 'serve' | Role> {
-  function work(role: Role, options: RoleOptions & Stoppable, known: string[]): Promise<void> {
-    return calls.run((signal) => {
+  function work(
+    role: Role,
+    options: RoleOptions & Stoppable & Pick<ServeOptions, 'plugin'>,
+    known: string[],
+  ): Promise<void> {
+    return calls.run(async (signal) => {
       checkOptions(options, ['signal', ...known]);
-      if (context.queues.shared) return whileRunning([role], context, options, signal, untilAborted);
+      const plugins = await loadPlugins(options.plugin);
+      if (context.queues.shared) return whileRunning([role], context, { ...options, plugins }, signal, untilAborted);
       throw new UsageError('not_a_fleet', `A ${role} needs a databaseUrl and a redisUrl; \`serve\` runs every role.`);
     }, options.signal);
   }
 
   async function serve(options: ServeOptions = {}): Promise<Server> {
-    checkOptions(options, ['host', 'port', 'token', 'allowPrivate', 'concurrency', 'threads']);
+    checkOptions(options, ['host', 'port', 'token', 'allowPrivate', 'concurrency', 'threads', 'plugin']);
     const [{ checkServeOptions, serveUntil }, metrics] = await Promise.all([import('../serve.ts'), createMetrics()]);
     checkServeOptions(options);
     const { host = DEFAULT_HOST, port = DEFAULT_PORT } = options;
@@ -53,6 +59,6 @@ export function serviceMethods(context: Context, calls: Calls): Pick<Client, 'se
     serve,
     scheduler: (options = {}) => work('scheduler', options, []),
     fetcher: (options = {}) => work('fetcher', options, ['concurrency', 'maxJobs']),
-    parser: (options = {}) => work('parser', options, ['threads', 'maxJobs']),
+    parser: (options = {}) => work('parser', options, ['threads', 'maxJobs', 'plugin']),
   };
 }
