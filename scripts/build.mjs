@@ -21,6 +21,8 @@ async function buildProgram() {
     // Less to parse at each start. Names stay, for stack traces and profiles.
     minifyWhitespace: true,
     minifySyntax: true,
+    // Node prints the whole line of an uncaught error, and a program that uses the library may leave one uncaught.
+    lineLimit: 120,
     // The chunks stay beside the entries, where `builtFile` looks.
     chunkNames: '[name]-[hash]',
     metafile: true,
