@@ -25,7 +25,8 @@ const YOUNG_GENERATION_MB = 3;
 
 export function startThread(workerData: ThreadData, { script, heapMb }: ThreadLimits): Worker {
   const resourceLimits = { maxOldGenerationSizeMb: heapMb, maxYoungGenerationSizeMb: YOUNG_GENERATION_MB };
-  const worker = new Worker(script, { workerData, resourceLimits, stdout: true });
+  // The flags of a program that uses the library, such as --input-type or a loader, are not meant for this thread.
+  const worker = new Worker(script, { workerData, resourceLimits, stdout: true, execArgv: [] });
   // Standard output is for results, so what a plug-in prints goes to standard error.
   worker.stdout.on('data', (chunk: Buffer) => process.stderr.write(chunk));
   return worker;
