@@ -1,5 +1,6 @@
 /** An error that a user can act on: a stable code, and a message that names the cause. */
 export class CrawlfleetError extends Error {
+  override name = 'CrawlfleetError';
   readonly code: string;
 
   constructor(code: string, message: string, options?: ErrorOptions) {
@@ -10,6 +11,7 @@ export class CrawlfleetError extends Error {
 
 /** A wrong call: exit status 2 on the command line, a 400 from the API. `field` is the input's name in camelCase. */
 export class UsageError extends CrawlfleetError {
+  override name = 'UsageError';
   readonly field: string | undefined;
 
   constructor(code: string, message: string, field?: string) {
@@ -19,7 +21,9 @@ export class UsageError extends CrawlfleetError {
 }
 
 /** Postgres, Redis or the archive cannot be reached for now. Workers try again; one-off commands give up. */
-export class UnavailableError extends CrawlfleetError {}
+export class UnavailableError extends CrawlfleetError {
+  override name = 'UnavailableError';
+}
 
 /** Why a URL failed or was refused. Rows show it as `code: message`. */
 export interface Problem {
