@@ -133,6 +133,22 @@ test('a wrong call has a code, names its field, and leaves nothing behind', asyn
   await expect(client.fetcher()).rejects.toMatchObject({ code: 'not_a_fleet' });
 });
 
+test('an option of the wrong type is refused before anything starts', async () => {
+  const client = await opened(await connection());
+  const calls = {
+    detach: () => client.crawl('a.localhost', { detach: 'false' }),
+    signal: () => client.crawl('a.localhost', { signal: new AbortController() }),
+    allowPrivate: () => client.serve({ port: 0, allowPrivate: 'false' }),
+    host: () => client.search('word', { host: 5 }),
+    log: () => open({ dataDir: scratchFolder(), log: console.log }),
+  };
+  for (const [field, call] of Object.entries(calls)) {
+    await expect(call()).rejects.toMatchObject({ name: 'UsageError', code: 'bad_request', field });
+  }
+  await expect(all(client.export('c', { format: 'csv' }))).rejects.toThrow('Give an `output`');
+  expect((await client.status()).crawls).toEqual([]);
+});
+
 test.skipIf(!hasServers)('a detached crawl yields what a fleet records', async () => {
   const { env } = await sharedServers();
   const where = { databaseUrl: env.CRAWLFLEET_DATABASE_URL, redisUrl: env.CRAWLFLEET_REDIS_URL };

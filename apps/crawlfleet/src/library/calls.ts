@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { CrawlfleetError } from '@crawlfleet/model';
+import { checkKinds } from './input.ts';
 
 /** A client's calls that are under way, so that `close` can stop them and wait. */
 export class Calls {
@@ -13,6 +14,7 @@ export class Calls {
   /** Aborts with the caller's own signal, or when the client closes. */
   signalFor(own?: AbortSignal): AbortSignal {
     if (this.#closing.signal.aborted) throw new CrawlfleetError('client_closed', 'This client has been closed.');
+    checkKinds({ signal: own }, ['signal']);
     return own ? AbortSignal.any([own, this.#closing.signal]) : this.#closing.signal;
   }
 

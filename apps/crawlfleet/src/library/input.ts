@@ -7,7 +7,7 @@ import type { Named, Seeds } from './options.ts';
 export const OPEN_KEYS = ['dataDir', 'databaseUrl', 'redisUrl', 'archiveUrl', 'log'];
 export const RUN_KEYS = ['detach', 'signal'];
 
-function badRequest(field: string, message: string): UsageError {
+export function badRequest(field: string, message: string): UsageError {
   return new UsageError('bad_request', `${field}: ${message}`, field);
 }
 
@@ -17,10 +17,40 @@ function asBadRequest(error: unknown): never {
   throw isAboutField ? badRequest(error.field ?? 'options', error.message) : error;
 }
 
+type Kind = [isOfKind: (value: unknown) => boolean, advice: string];
+
+const TEXT: Kind = [(value) => typeof value === 'string', 'Give a string.'];
+const SWITCH: Kind = [(value) => typeof value === 'boolean', 'Give true or false.'];
+const LOG_LEVELS = ['debug', 'info', 'warn', 'error'];
+
+/** The options that no parser of settings or exports checks. `'false'` must not pass for true. */
+const KINDS: Record<string, Kind> = {
+  allowPrivate: SWITCH,
+  detach: SWITCH,
+  watch: SWITCH,
+  code: TEXT,
+  crawl: TEXT,
+  host: TEXT,
+  token: TEXT,
+  signal: [(value) => value === null || value instanceof AbortSignal, "Give an AbortSignal, such as a controller's `signal`."],
+  log: [
+    (value) => LOG_LEVELS.every((level) => typeof Reflect.get(Object(value), level) === 'function'),
+    `Give a logger with the methods ${LOG_LEVELS.join(', ')}.`,
+  ],
+};
+
+export function checkKinds(options: object, fields: readonly string[]): void {
+  for (const field of fields) {
+    const [value, kind]: [unknown, Kind | undefined] = [Reflect.get(options, field), KINDS[field]];
+    if (value !== undefined && kind && !kind[0](value)) throw badRequest(field, kind[1]);
+  }
+}
+
 export function checkKeys(options: object, known: readonly string[]): void {
   if (typeof options !== 'object' || options === null) throw badRequest('options', 'Give an object.');
   const unknown = Object.keys(options).find((key) => !known.includes(key));
   if (unknown !== undefined) throw badRequest(unknown, unknownKeyMessage(unknown, known));
+  checkKinds(options, known);
 }
 
 export function checkText(field: string, value: unknown): string {
@@ -42,6 +72,7 @@ async function withLoadedPlugin(options: object): Promise<object> {
 export async function settingsIn(options: object, otherKeys: readonly string[]): Promise<Partial<Settings>> {
   try {
     const settings = parseSettings(await withLoadedPlugin(options), otherKeys);
+    checkKinds(options, otherKeys);
     await checkSettings('local', settings);
     return settings;
   } catch (error) {

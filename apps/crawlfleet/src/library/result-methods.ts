@@ -17,7 +17,7 @@ import {
 import { exportRows, parseExportOptions, type ExportedRow } from '@crawlfleet/export';
 import type { Calls } from './calls.ts';
 import type { Client } from './client.ts';
-import { checkKeys, checkText } from './input.ts';
+import { badRequest, checkKeys, checkText } from './input.ts';
 import type { ExportOptions, Stoppable } from './options.ts';
 
 const ROW_KEYS = ['state', 'change', 'host', 'columns', 'with', 'follow', 'since', 'signal'];
@@ -37,7 +37,8 @@ export function resultMethods(
   }
 
   async function* rows(name: string, options: ExportOptions): AsyncGenerator<ExportedRow> {
-    checkKeys(options, ROW_KEYS);
+    if (options.format !== undefined) throw badRequest('format', 'Give an `output` too, or no format to get the rows.');
+    checkKeys(options, ['format', ...ROW_KEYS]);
     const crawl = await calls.run(() => getCrawl(context, checkText('name', name)));
     const onMissing = (): void => context.log.warn({ crawl: name }, 'The bytes of a page are no longer stored.');
     const source = { ...context, crawl, onMissing, signal: calls.signalFor(options.signal) };
