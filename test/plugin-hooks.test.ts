@@ -77,6 +77,8 @@ const FAULTS = {
   circular: [`const a = {}; a.a = a; return a`, 'circular'],
   bigint: [`return { id: 1n }`, 'BigInt under "id"'],
   map: [`return new Map([[1, 2]])`, 'Map'],
+  error: [`return { cause: new Error('lost') }`, 'an Error under "cause"'],
+  object: [`throw { reason: 'sold out' }`, 'sold out'],
   nul: [`return { a: '\\0' }`, 'NUL'],
   'links-throws': [`throw new Error('no links')`, 'no links'],
   'links-loops': [`for (;;);`, '--plugin-timeout'],

@@ -32,7 +32,10 @@ const KINDS: Record<string, Kind> = {
   crawl: TEXT,
   host: TEXT,
   token: TEXT,
-  signal: [(value) => value === null || value instanceof AbortSignal, "Give an AbortSignal, such as a controller's `signal`."],
+  signal: [
+    (value) => value === null || value instanceof AbortSignal,
+    "Give an AbortSignal, such as a controller's `signal`.",
+  ],
   log: [
     (value) => LOG_LEVELS.every((level) => typeof Reflect.get(Object(value), level) === 'function'),
     `Give a logger with the methods ${LOG_LEVELS.join(', ')}.`,

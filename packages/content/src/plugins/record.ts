@@ -10,7 +10,7 @@ const TOO_LARGE = `It returned more than ${formatCount(MAX_RECORD_BYTES)} bytes 
 function unwritableKind(value: unknown): string | null {
   if (typeof value === 'bigint') return 'BigInt';
   if (typeof value === 'function' || typeof value === 'symbol') return typeof value;
-  return [Map, Set, Promise].find((kind) => value instanceof kind)?.name ?? null;
+  return [Map, Set, Promise, RegExp, Error].find((kind) => value instanceof kind)?.name ?? null;
 }
 
 /** What `extract` gave, as plain JSON that Postgres can store. Throws if it is anything else. */
@@ -21,7 +21,10 @@ export function toRecord(returned: unknown): Json {
   // Checking as it is written stops a huge value early.
   function check(this: unknown, key: string, value: unknown): unknown {
     const kind = unwritableKind(value);
-    if (kind) throw new Error(`It returned a ${kind}${key && ` under "${key}"`}, which is not JSON`);
+    if (kind)
+      throw new Error(
+        `It returned ${kind === 'Error' ? 'an' : 'a'} ${kind}${key && ` under "${key}"`}, which is not JSON`,
+      );
     const text = typeof value === 'string' ? value : '';
     const isElement = Array.isArray(this);
     if (isElement || value !== undefined) leastBytes += 1 + text.length + (isElement ? 0 : key.length);

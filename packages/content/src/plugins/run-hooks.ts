@@ -1,3 +1,4 @@
+import { inspect } from 'node:util';
 import { messageOf, type Capture, type ParsedPage, type SettingsAffecting } from '@crawlfleet/model';
 import { collapseSpaces, cutText } from '@crawlfleet/reader';
 import { HookLinks } from './links.ts';
@@ -29,7 +30,10 @@ export async function runHooks(plugin: Plugin, parsed: ParsedPage, call: HookCal
     try {
       return await work();
     } catch (error) {
-      failures.set(hook, messageOf(error));
+      failures.set(
+        hook,
+        error instanceof Error || typeof error === 'string' ? messageOf(error) : `It threw ${inspect(error)}`,
+      );
       return null;
     }
   }
