@@ -36,8 +36,8 @@ export function stateOf({ state, reason }: Pick<CrawlStatus, 'state' | 'reason'>
 
 export function pluginLines({ plugin, pluginMissing, dataErrors }: CrawlStatus): string[] {
   if (plugin === null && dataErrors === 0) return [];
-  const failures = dataErrors > 0 ? ` failed on ${counted(dataErrors, 'page')}; each row's dataError says why` : '';
-  return [`Plug-in: ${plugin ?? 'an earlier one'}${failures}${pluginMissing ? ' (no running parser has it)' : ''}`];
+  const failures = dataErrors > 0 ? `; a hook failed on ${counted(dataErrors, 'page')} (see dataError)` : '';
+  return [`Plug-in: ${plugin ?? 'none'}${pluginMissing ? ', which no running parser has' : ''}${failures}`];
 }
 
 /** What `status` and the end of a crawl both say. */
