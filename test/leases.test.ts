@@ -112,7 +112,7 @@ describeSharedDatabases('a lease', (database) => {
     const { claim, release, counts } = await crawlOf(database, ['/a', '/b', '/c']);
     const batch = await claim();
     const releases = await Promise.all([1, 2, 3].map(() => release(batch, ['/a', '/c'], { cookies: 'jar' })));
-    expect(releases.flatMap(({ entryIds }) => entryIds)).toHaveLength(1);
+    expect(releases.flatMap(({ entries }) => entries)).toHaveLength(1);
     expect(await counts()).toEqual({ frontier: 1, queue: 1, backlog: 2 });
     expect(await claimLeases(database, 'late', [batch.leaseId])).toEqual([]);
     const next = await claim();
@@ -139,7 +139,7 @@ describeSharedDatabases('a lease', (database) => {
     expect([await reapLeases(database), await offer()]).toEqual([1, []]);
     await clock.advance(10_000);
     const batch = await claim();
-    expect(await release(lost, ['/a'])).toEqual({ entryIds: [], hasMore: false });
+    expect(await release(lost, ['/a'])).toEqual({ entries: [], hasMore: false });
     expect(await counts()).toEqual({ frontier: 1, queue: 1, backlog: 0 });
     await release(batch, ['/a']);
     expect(await counts()).toEqual({ frontier: 0, queue: 0, backlog: 1 });
