@@ -138,7 +138,7 @@ export const SCALE: Record<string, Scenario> = {
         ];
         return { urlId, title, url: `http://a.test/${urlId}`, host: 'a.test', digest: String(urlId) };
       });
-      await indexPages(database, id, entries);
+      await database.transaction((sql) => sql.batch(indexPages(id, entries)));
     }
     await query('VACUUM ANALYZE');
     const kinds = {

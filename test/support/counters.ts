@@ -17,8 +17,9 @@ const DIFFERENCES = `
     UNION ALL SELECT 'total', 'hosts', count(*) FROM queues WHERE crawl_id = $1
     UNION ALL SELECT 'total', 'storedBytes', sum(bytes) FROM segments WHERE crawl_id = $1
   ), kept AS (
-    SELECT facet COLLATE "default", value COLLATE "default", count FROM counters
+    SELECT facet COLLATE "default", value COLLATE "default", sum(count) AS count FROM counter_parts
     WHERE crawl_id = $1 AND facet <> 'reparse' AND (facet <> 'total' OR value IN ('pending', 'hosts', 'storedBytes', 'dataErrors'))
+    GROUP BY 1, 2
   )
   SELECT facet || ' ' || value AS what, kept.count AS kept, counted.count AS counted
   FROM kept FULL JOIN (SELECT * FROM counted WHERE value IS NOT NULL) counted USING (facet, value)

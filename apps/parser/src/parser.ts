@@ -99,11 +99,12 @@ class Parser {
     }
     if (attempts >= ATTEMPTS.fail) {
       const problem = crashProblem(`${attempts - 1} attempts came to nothing`);
-      return this.#recorder.record(
+      await this.#recorder.record(
         crawlId,
         resultsOf(entry, new Map(outcomes.map((each) => [each, { problem }]))),
         true,
       );
+      return;
     }
     const settings = await runtime.retryWhileUnavailable('claim', () =>
       this.#settings.of(crawlId, entry.settingsVersion),
@@ -119,9 +120,12 @@ class Parser {
       threads: this.#threads,
       loadSegment: () => runtime.retryWhileUnavailable('archive', load),
     });
-    meter.parsed(outcomes.length, parsed.seconds);
+    meter.parsed(parsed.results.length, parsed.seconds);
     runtime.worked(parsed.seconds);
-    await this.#recorder.record(crawlId, parsed, attempts > 1);
+    const isRecorded = await this.#recorder.record(crawlId, parsed, attempts > 1);
+    // A parser that is stopping hands the rest back.
+    if (!isRecorded || parsed.rest.length === 0 || runtime.stopping.aborted) return;
+    return this.#parse({ ...entry, outcomes: parsed.rest });
   }
 }
 

@@ -18,7 +18,10 @@ export interface ReadContext {
   loadSegment: () => Promise<Uint8Array | null>;
 }
 
-/** Reads an entry's pages. One that ends its thread fails alone; if a hook did that, it loses only its record. */
+/**
+ * Reads as many of an entry's pages as one commit should hold.
+ * One that ends its thread fails alone; if a hook did that, it loses only its record.
+ */
 export async function readEntry(
   entry: BacklogEntry,
   { settings, plugin, depths, threads, loadSegment }: ReadContext,
@@ -26,6 +29,7 @@ export async function readEntry(
   const readings = new Map<Outcome, Reading>();
   const traps: Trap[] = [];
   let seconds = 0;
+  let rest: Outcome[] = [];
   let unread = entry.outcomes.filter(needsParsing).map((outcome) => {
     const { urlId, span = { offset: 0, length: 0 }, kind, revisit } = outcome;
     const record: StoredRecord = { span, kind, isNew: !revisit, depth: depths.get(urlId) ?? 0, crashes: {} };
@@ -44,8 +48,10 @@ export async function readEntry(
     traps.push(...report.traps);
     seconds += report.seconds;
     unread = unread.filter(({ outcome }) => !readings.has(outcome));
+    if (!crash) rest = unread.splice(0).map(({ outcome }) => outcome);
   }
-  return { ...resultsOf(entry, readings), traps, seconds };
+  const outcomes = entry.outcomes.filter((outcome) => !rest.includes(outcome));
+  return { ...resultsOf({ ...entry, outcomes }, readings), rest, traps, seconds };
 }
 
 /** A page without a reading had no bytes. */
@@ -61,5 +67,5 @@ export function resultsOf(
       ? { outcome, segmentId, parsed: reading.page }
       : { outcome, segmentId, parsed: null, ...reading };
   });
-  return { id, plugin, results, traps: [] };
+  return { id, plugin, results, traps: [], rest: [] };
 }

@@ -1,22 +1,14 @@
-import type { ParsedPage } from '@crawlfleet/model';
 import type { Services, WorkerRuntime } from '@crawlfleet/runtime';
 import { commitEntries, SeenCache, type ParsedEntry } from '@crawlfleet/store';
 import { LRUCache } from 'lru-cache';
-
-/** A commit holds its crawl's lock, so it takes no further entry past this many pages and links. */
-const MAX_WORK = 60_000;
-
-/** A plug-in's record counts as a link for every hundred characters. */
-function workOf({ links, data }: ParsedPage): number {
-  return links.length + (data ? JSON.stringify(data).length / 100 : 0);
-}
+import { commitSizeOf, MAX_COMMIT_SIZE } from './commit-size.ts';
 
 interface Waiting {
   crawlId: number;
   entry: ParsedEntry;
   /** It may be what failed before, so it must not take others with it. */
   alone: boolean;
-  resolve(): void;
+  resolve(isRecorded: boolean): void;
   reject(error: unknown): void;
 }
 
@@ -33,7 +25,8 @@ export class Recorder {
     this.#runtime = runtime;
   }
 
-  record(crawlId: number, entry: ParsedEntry, alone: boolean): Promise<void> {
+  /** False if the entry is no longer this parser's to record. */
+  record(crawlId: number, entry: ParsedEntry, alone: boolean): Promise<boolean> {
     return new Promise((resolve, reject) => {
       this.#waiting.push({ crawlId, entry, alone, resolve, reject });
       if (!this.#isWorking) void this.#work();
@@ -49,11 +42,11 @@ export class Recorder {
       const entries = group.map(({ entry }) => entry);
       try {
         const cache = this.#caches.memo(crawlId);
-        const { mayFreeWork } = await this.#runtime.commit(urls, () =>
+        const { ids, mayFreeWork } = await this.#runtime.commit(urls, () =>
           commitEntries(database, crawlId, entries, cache),
         );
         if (mayFreeWork) queues.wake();
-        for (const waiting of group) waiting.resolve();
+        for (const waiting of group) waiting.resolve(ids.includes(waiting.entry.id));
       } catch (error) {
         for (const waiting of group) waiting.reject(error);
       }
@@ -67,13 +60,13 @@ export class Recorder {
     let work = 0;
     for (const waiting of this.#waiting) {
       const { results } = waiting.entry;
-      const mayJoin = waiting.crawlId === first.crawlId && !waiting.alone && !first.alone && work < MAX_WORK;
+      const mayJoin = waiting.crawlId === first.crawlId && !waiting.alone && !first.alone && work < MAX_COMMIT_SIZE;
       // A reparse and a recrawl may name the same URL.
       if (waiting !== first && (!mayJoin || results.some(({ outcome }) => urlIds.has(outcome.urlId)))) continue;
       group.push(waiting);
       for (const { outcome, parsed } of results) {
         urlIds.add(outcome.urlId);
-        work += 1 + (parsed && parsed !== 'missing' ? workOf(parsed) : 0);
+        work += parsed && parsed !== 'missing' ? commitSizeOf(parsed) : 1;
       }
     }
     this.#waiting = this.#waiting.filter((waiting) => !group.includes(waiting));

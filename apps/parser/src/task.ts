@@ -30,6 +30,8 @@ export interface Report {
   readings: Reading[];
   traps: Trap[];
   seconds: number;
+  /** The thread has read the last record, or as many as one commit should hold. */
+  isLast: boolean;
 }
 
 /** A thread reads pages, or only loads a plug-in and tells its name. */

@@ -4,6 +4,7 @@ import { extractFields } from '@crawlfleet/content';
 import { CrawlfleetError, messageOf } from '@crawlfleet/model';
 import { isListing, readPage, TrapWatch, type Trap } from '@crawlfleet/reader';
 import { LRUCache } from 'lru-cache';
+import { commitSizeOf, MAX_COMMIT_SIZE } from './commit-size.ts';
 import { Progress } from './progress.ts';
 import type { Reading, Report, StoredRecord, Task, ThreadData } from './task.ts';
 import { applyPlugin, inspectPlugin } from './thread-plugins.ts';
@@ -33,12 +34,17 @@ async function readRecord(task: Task, record: StoredRecord, progress: Progress, 
 async function read(task: Task, progress: Progress): Promise<void> {
   let start = performance.now();
   const [readings, traps]: [Reading[], Trap[]] = [[], []];
+  let size = 0;
   for (const [index, record] of task.records.entries()) {
     progress.enterRecord(index);
-    readings.push(await readRecord(task, record, progress, traps));
-    if (!task.plugin && index < task.records.length - 1) continue;
+    const reading = await readRecord(task, record, progress, traps);
+    readings.push(reading);
+    size += 'page' in reading ? commitSizeOf(reading.page) : 1;
+    const isLast = index === task.records.length - 1 || size >= MAX_COMMIT_SIZE;
+    if (!task.plugin && !isLast) continue;
     const seconds = (performance.now() - start) / 1000;
-    parentPort?.postMessage({ readings: readings.splice(0), traps: traps.splice(0), seconds } satisfies Report);
+    parentPort?.postMessage({ readings: readings.splice(0), traps: traps.splice(0), seconds, isLast } satisfies Report);
+    if (isLast) return;
     start = performance.now();
   }
 }

@@ -16,8 +16,8 @@ export interface Crash {
   cause: string;
 }
 
-/** After a crash, only some of the records have a reading. */
-export interface TaskResult extends Report {
+/** After a crash, or past the size of a commit, only some of the records have a reading. */
+export interface TaskResult extends Omit<Report, 'isLast'> {
   crash?: Crash;
 }
 
@@ -44,11 +44,11 @@ class Thread {
     const endWatch = watchThread(this.#worker, this.#progress, limits, (cause) => this.end(cause));
     return new Promise<TaskResult>((resolve) => {
       this.#onCrash = (crash) => resolve({ ...result, crash });
-      this.#onReport = ({ readings, traps, seconds }) => {
+      this.#onReport = ({ readings, traps, seconds, isLast }) => {
         result.readings.push(...readings);
         result.traps.push(...traps);
         result.seconds += seconds;
-        if (result.readings.length === task.records.length) resolve(result);
+        if (isLast) resolve(result);
       };
       this.#worker.postMessage(task, [task.segment.buffer as ArrayBuffer]);
     }).finally(endWatch);

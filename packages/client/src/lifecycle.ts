@@ -31,14 +31,14 @@ export function cancelCrawl(context: Context, crawl: Crawl): Promise<void> {
   return changeCrawl(context, crawl, (transaction) => moveTo(transaction, 'cancelled'));
 }
 
-/** Whether a reparse has queued URLs in a crawl that had run out of them. They wait until it is resumed. */
-export async function hasNewLinks(sql: Sql, { id, state, reason }: Crawl): Promise<boolean> {
+/** Release 0.1.0 could leave URLs queued in a crawl that had finished. Resuming it fetches them. */
+export async function hasStrandedUrls(sql: Sql, { id, state, reason }: Crawl): Promise<boolean> {
   return state === 'finished' && reason === null && ((await readCounters(sql, id)).total['pending'] ?? 0) > 0;
 }
 
 export function resumeCrawl(context: Context, crawl: Crawl): Promise<void> {
   return changeCrawl(context, crawl, async (transaction) => {
-    if (await hasNewLinks(transaction.sql, transaction.crawl)) return reopen(transaction);
+    if (await hasStrandedUrls(transaction.sql, transaction.crawl)) return reopen(transaction);
     const { state, settings } = transaction.crawl;
     const { storedBytes = 0 } = (await readCounters(transaction.sql, crawl.id)).total;
     if (state === 'paused' && storedBytes >= (settings.maxStorage ?? Infinity)) {

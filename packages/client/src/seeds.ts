@@ -1,5 +1,5 @@
 import { UsageError } from '@crawlfleet/model';
-import { finishBulkTasks, insertSeeds, reopen, type Crawl } from '@crawlfleet/store';
+import { finishBulkTasks, insertSeeds, type Crawl } from '@crawlfleet/store';
 import { AutomaticName, parseSeed, resolveUrl, withoutPassword } from '@crawlfleet/url';
 import { authorizeSeed, type Access } from './access.ts';
 import { changeCrawl, refuseIfCancelled } from './change-crawl.ts';
@@ -55,8 +55,6 @@ function addChunk(context: Context, crawl: Crawl, seeds: string[]): Promise<numb
       const stripped = settings.stripParam.length > 0 ? resolveUrl(seed, undefined, settings) : seed;
       return typeof stripped === 'string' ? stripped : seed;
     });
-    const added = await insertSeeds(transaction, urls, context.access !== 'public');
-    if (transaction.enqueued > 0) await reopen(transaction);
-    return added;
+    return insertSeeds(transaction, urls, context.access !== 'public');
   });
 }

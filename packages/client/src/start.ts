@@ -3,7 +3,7 @@ import { createCrawl, type Crawl } from '@crawlfleet/store';
 import { refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
 import { getCrawl, reloadCrawl } from './crawls.ts';
-import { hasNewLinks, resumeCrawl } from './lifecycle.ts';
+import { hasStrandedUrls, resumeCrawl } from './lifecycle.ts';
 import { addSeeds, noSeedsError, type Seeds } from './seeds.ts';
 import { changeSettings, prepareSettings } from './settings.ts';
 
@@ -59,7 +59,8 @@ export async function startOrResumeCrawl(
   const stored = await getCrawl(context, name);
   refuseIfCancelled(stored);
   await changeSettings(context, stored, request.settings);
-  if (stored.state === 'paused' || (await hasNewLinks(context.database, stored))) await resumeCrawl(context, stored);
+  if (stored.state === 'paused' || (await hasStrandedUrls(context.database, stored)))
+    await resumeCrawl(context, stored);
   if (hasSeeds) await addSeeds(context, stored, request.seeds);
   const crawl = await reloadCrawl(context, stored);
   if (crawl.lastUrlId > 0) return { crawl, wasFinished: stored.state === 'finished' && crawl.state === 'finished' };

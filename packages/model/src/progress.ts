@@ -21,6 +21,8 @@ export interface Progress {
   /** Some host has a URL that is due, now or later. */
   hasDue: boolean;
   hasFixes: boolean;
+  /** Commits have changed its queues in ways that `hasDue` does not show yet. */
+  hasDeltas: boolean;
   bulkTasks: string[];
 }
 
@@ -33,7 +35,8 @@ export function limitReached({ settings, done, runningMs, storedBytes }: Progres
 
 /** Nothing is in flight, and nothing can be offered until last retries are unparked. */
 export function isIdle(crawl: Progress): boolean {
-  const isQuiet = crawl.leases === 0 && crawl.backlog === 0 && !crawl.hasFixes && crawl.bulkTasks.length === 0;
+  const isQuiet =
+    crawl.leases === 0 && crawl.backlog === 0 && !crawl.hasFixes && !crawl.hasDeltas && crawl.bulkTasks.length === 0;
   // A crawl whose seeds are still on their way has not begun.
   return isQuiet && crawl.hasUrls && (!crawl.hasDue || limitReached(crawl) !== null);
 }

@@ -31,10 +31,15 @@ export const MAX_COUNTED_DEPTH = 50;
 
 export type Counters = Record<Facet, Record<string, number>>;
 
+/** An SQL expression for one counter. `crawlId` is an expression too. */
+export const counterOf = (crawlId: string, facet: Facet, value: string): string =>
+  `(SELECT coalesce(sum(count), 0) FROM counter_parts WHERE crawl_id = ${crawlId} AND facet = '${facet}' AND value = '${value}')`;
+
 /** Values whose count is zero are absent. */
 export async function readCounters(sql: Sql, crawlId: number): Promise<Counters> {
   const rows = await sql.query<{ facet: Facet; value: string; count: number }>(
-    'SELECT facet, value, count FROM counters WHERE crawl_id = $1 AND count <> 0',
+    `SELECT facet, value, sum(count) AS count FROM counter_parts WHERE crawl_id = $1
+     GROUP BY facet, value HAVING sum(count) <> 0`,
     [crawlId],
   );
   const counters: Counters = {

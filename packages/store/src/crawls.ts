@@ -1,4 +1,5 @@
 import { CrawlfleetError, DEFAULT_SETTINGS, type CrawlState, type Settings, type StopReason } from '@crawlfleet/model';
+import { exclusiveLock } from './crawl-lock.ts';
 import type { Sql } from './database/database.ts';
 
 export interface Crawl {
@@ -48,9 +49,10 @@ export async function crawlById(sql: Sql, id: number): Promise<Crawl | undefined
   return (await select(sql, 'AND id = $1', [id]))[0];
 }
 
-/** The first lock of every transaction that changes a crawl's URLs, pages, counters or state. */
+/** Takes the crawl's lock exclusively, which waits for the commits that are under way, and reads the crawl. */
 export async function lockCrawl(sql: Sql, id: number): Promise<Crawl | undefined> {
-  return (await select(sql, 'AND id = $1 FOR NO KEY UPDATE', [id]))[0];
+  const [, crawl] = await Promise.all([sql.query(`SELECT ${exclusiveLock('$1')}`, [id]), crawlById(sql, id)]);
+  return crawl;
 }
 
 /** Names this database among others that share a Redis. */

@@ -26,6 +26,7 @@ export { crawlById, deletedError, findCrawl, installationId, listCrawls, require
 export type { Database, Sql } from './database/database.ts';
 export { openDatabase } from './database/open.ts';
 export { checkSchema } from './database/schema.ts';
+export { foldDeltas } from './deltas.ts';
 export { LANE } from './lanes.ts';
 export { claimLeases, renewLease, type Batch, type BatchUrl } from './leases/claim.ts';
 export { reapLeases } from './leases/reap.ts';
@@ -69,6 +70,6 @@ export { crawlsWithOldSegments, dropOldSegments, unknownKeys, type SegmentKey } 
 export { SettingsCache } from './settings-cache.ts';
 export { withCrawlTransaction, type CrawlTransaction } from './transaction/crawl-transaction.ts';
 export { fixDepths } from './transaction/depth-fixes.ts';
-export type { Result } from './transaction/record-pages.ts';
+export type { Result } from './transaction/page-steps.ts';
 export { SeenCache } from './transaction/seen-cache.ts';
 export { forgetSilentWorkers, listWorkers, removeWorkers, saveWorker, type WorkerIdentity } from './workers.ts';

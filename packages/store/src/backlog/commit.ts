@@ -1,11 +1,15 @@
-import type { Database } from '../database/database.ts';
+import type { Outcome } from '@crawlfleet/model';
+import { shareCrawl } from '../crawl-lock.ts';
+import { crawlById } from '../crawls.ts';
+import type { Database, Session, Statement } from '../database/database.ts';
 import { keyOf } from '../encode.ts';
-import { withCrawlTransaction } from '../transaction/crawl-transaction.ts';
-import { recordPages, type Result } from '../transaction/record-pages.ts';
+import { admit } from '../transaction/admit.ts';
+import { CrawlChanges } from '../transaction/crawl-changes.ts';
+import { countPage } from '../transaction/page-record.ts';
+import { discoveriesIn, stepOf, type Result } from '../transaction/page-steps.ts';
 import type { SeenCache } from '../transaction/seen-cache.ts';
-import { HAND_BACK } from './entries.ts';
-
-export type { Result } from '../transaction/record-pages.ts';
+import { checkUrls, readUrls, writePages } from '../transaction/write-pages.ts';
+import { describe, HAND_BACK } from './entries.ts';
 
 export interface FoundTrap {
   pattern: string;
@@ -13,47 +17,120 @@ export interface FoundTrap {
   pages: number;
 }
 
+/** A backlog entry after parsing, or as much of it as one commit should hold. */
 export interface ParsedEntry {
   id: number;
   /** The plug-in that it was read with. */
   plugin: string | null;
   results: Result[];
   traps: FoundTrap[];
+  /** The entry's other outcomes, which stay in the backlog for a later commit. */
+  rest: Outcome[];
 }
 
-const TAKE = 'DELETE FROM backlog WHERE id = ANY($1::bigint[]) RETURNING id, new_bytes AS "newBytes"';
+export interface Committed {
+  /** The entries that were recorded. The others had been recorded or split by another parser, or were handed back. */
+  ids: number[];
+  mayFreeWork: boolean;
+}
+
+const READ_ENTRIES = `
+  SELECT id, size, new_bytes AS "newBytes", pg_postmaster_start_time()::text AS server
+  FROM backlog WHERE id = ANY($1::bigint[])`;
+
+// An entry only ever shrinks, so its size tells whether it is still as it was read.
+const TAKE = `
+  WITH part AS MATERIALIZED (
+    SELECT * FROM json_to_recordset($1::json) AS part (id bigint, "oldSize" integer, size integer, pages integer, outcomes text)
+  ), whole AS (
+    DELETE FROM backlog b USING part WHERE b.id = part.id AND b.size = "oldSize" AND part.size = 0 RETURNING 1
+  ), shrunk AS (
+    UPDATE backlog b SET size = part.size, pages = part.pages, outcomes = part.outcomes, new_bytes = 0
+    FROM part WHERE b.id = part.id AND b.size = "oldSize" AND part.size > 0 RETURNING 1
+  )
+  SELECT require_fresh((SELECT count(*) FROM whole) + (SELECT count(*) FROM shrunk) = (SELECT count(*) FROM part))`;
 
 const NOTE_TRAPS = `
   INSERT INTO traps (host, crawl_id, pattern_key, pattern, pages)
   SELECT host, $1, key, pattern, pages
   FROM json_to_recordset($2::json) AS trap (host text, key uuid, pattern text, pages integer)
+  ORDER BY key
   ON CONFLICT DO NOTHING`;
 
-/** Records backlog entries of one crawl, each at most once. No URL may be in two of them. */
-export async function commitEntries(
+const sizeOf = ({ results, rest }: ParsedEntry): number => results.length + rest.length;
+
+function takeEntries(crawlId: number, entries: ParsedEntry[]): Statement[] {
+  const parts = entries.map((entry) => ({ id: entry.id, oldSize: sizeOf(entry), ...describe(entry.rest) }));
+  const traps = entries.flatMap((entry) => entry.traps).map((trap) => ({ ...trap, key: keyOf(trap.pattern) }));
+  const take: Statement = [TAKE, [JSON.stringify(parts)]];
+  return traps.length > 0 ? [take, [NOTE_TRAPS, [crawlId, JSON.stringify(traps)]]] : [take];
+}
+
+/**
+ * Records backlog entries of one crawl, each at most once. No URL may be in two of them.
+ *
+ * It reads with no lock, admits the links, and then writes the pages in one batch, which first checks that what was
+ * read still holds. The entries stay in the backlog until that batch, so the crawl cannot end in between.
+ */
+export function commitEntries(
   database: Database,
   crawlId: number,
   entries: ParsedEntry[],
   cache: SeenCache,
-): Promise<{ mayFreeWork: boolean }> {
-  const committed = await withCrawlTransaction(database, crawlId, async (transaction) => {
-    // What was read with a plug-in that the crawl has since given up is read again.
-    const idsOf = (isCurrent: boolean): number[] =>
-      entries.filter(({ plugin }) => (plugin === transaction.crawl.settings.plugin) === isCurrent).map(({ id }) => id);
-    const stale = idsOf(false);
-    if (stale.length > 0) await transaction.sql.query(`${HAND_BACK} WHERE id = ANY($1::bigint[])`, [stale]);
-    const taken = await transaction.sql.query<{ id: number; newBytes: number }>(TAKE, [idsOf(true)]);
-    for (const { newBytes } of taken) transaction.count('total', 'storedBytes', newBytes);
-    const ours = entries.filter((entry) => taken.some(({ id }) => id === entry.id));
-    const traps = ours.flatMap((entry) => entry.traps).map((trap) => ({ ...trap, key: keyOf(trap.pattern) }));
-    if (traps.length > 0) transaction.write(transaction.sql.query(NOTE_TRAPS, [crawlId, JSON.stringify(traps)]));
-    const learned = await recordPages(
-      transaction,
-      ours.flatMap(({ results }) => results),
-      cache,
-    );
-    return { learned, mayFreeWork: transaction.enqueued > 0 || transaction.crawl.settings.maxPages !== null };
-  });
-  for (const [url, seen] of committed?.learned ?? []) cache.set(url, seen);
-  return { mayFreeWork: committed?.mayFreeWork ?? false };
+): Promise<Committed> {
+  return database.session((sql) => commit(sql, crawlId, entries, cache));
+}
+
+async function commit(sql: Session, crawlId: number, entries: ParsedEntry[], cache: SeenCache): Promise<Committed> {
+  type Stored = { id: number; size: number; newBytes: number; server: string };
+  const [crawl, stored, known] = await Promise.all([
+    crawlById(sql, crawlId),
+    sql.query<Stored>(READ_ENTRIES, [entries.map(({ id }) => id)]),
+    readUrls(
+      sql,
+      crawlId,
+      entries.flatMap(({ results }) => results),
+    ),
+  ]);
+  const waiting = entries.filter((entry) => stored.some(({ id, size }) => id === entry.id && size === sizeOf(entry)));
+  // What was read with a plug-in that the crawl has since given up is read again.
+  const ours = waiting.filter(({ plugin }) => plugin === crawl?.settings.plugin);
+  const outdated = waiting.filter((entry) => !ours.includes(entry)).map(({ id }) => id);
+  if (outdated.length > 0) await sql.query(`${HAND_BACK} WHERE id = ANY($1::bigint[])`, [outdated]);
+  if (!crawl || ours.length === 0) return { ids: [], mayFreeWork: false };
+
+  const ids = ours.map(({ id }) => id);
+  const changes = new CrawlChanges(crawl);
+  for (const { id, newBytes, server } of stored) {
+    cache.useServer(server);
+    if (ids.includes(id)) changes.count('total', 'storedBytes', newBytes);
+  }
+  const steps = ours
+    .flatMap(({ results }) => results)
+    .flatMap((result) => {
+      const url = known.byId.get(result.outcome.urlId);
+      return (url && stepOf(changes, url, result)) ?? [];
+    });
+
+  const guards = shareCrawl(crawl);
+  const { idOf, queued, learned, promotions } = await admit(
+    { sql, crawl, guards },
+    steps.flatMap(discoveriesIn),
+    cache,
+  );
+  for (const { url, page, found } of steps) {
+    if (found) page.links = found.flatMap(({ urls }) => urls.map(idOf));
+    countPage(changes, url.page, -1);
+    countPage(changes, page, 1);
+  }
+  await sql.batch([
+    ...guards,
+    ...checkUrls(crawlId, known, steps),
+    ...takeEntries(crawlId, ours),
+    ...writePages(crawlId, steps),
+    ...changes.statements(),
+    ...promotions,
+  ]);
+  for (const [url, seen] of learned) cache.set(url, seen);
+  return { ids, mayFreeWork: queued + changes.enqueued > 0 || crawl.settings.maxPages !== null };
 }

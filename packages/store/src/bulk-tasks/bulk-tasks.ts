@@ -2,6 +2,7 @@ import { backlogFor, pluginOf } from '../backlog/plugins.ts';
 import type { Database, Sql } from '../database/database.ts';
 import { withCrawlTransaction, type CrawlTransaction } from '../transaction/crawl-transaction.ts';
 import { recrawlRange, reparseRange, retryRange, type Range, type RetryFilter } from './ranges.ts';
+import { fixDepths } from '../transaction/depth-fixes.ts';
 import { reapplyRules } from './reapply-rules.ts';
 
 /**
@@ -56,6 +57,8 @@ export async function runBulkTaskChunk(
 export async function finishBulkTasks(database: Database, crawlId: number): Promise<number> {
   let total = 0;
   for (let queued; (queued = await runBulkTaskChunk(database, crawlId, { reparse: false })) !== null;) total += queued;
+  // A seed may have given known pages a shorter path, which can bring their links within the depth limit.
+  while (await fixDepths(database, crawlId));
   return total;
 }
 

@@ -26,7 +26,8 @@ export async function reapplyRules(
   const { settings } = transaction.crawl;
   const urls = await transaction.sql.query<Unfetched>(UNFETCHED, [...range, onlyOutOfScope]);
   const inScope = await scopeFor(
-    transaction,
+    transaction.sql,
+    transaction.crawl,
     urls.map(({ url }) => url),
   );
   const judge = admissionRules(settings);
@@ -46,14 +47,14 @@ export async function reapplyRules(
     transaction,
     changed.filter(({ url }) => url.leftOut === null).map(({ url }) => url),
   );
-  const changes = new UrlChanges(transaction);
+  const changes = new UrlChanges(transaction.crawl);
   for (const { url, leftOut } of changed) {
     // A URL that was no longer in the frontier has been fetched, and keeps its row.
     if (url.leftOut !== null || withdrawn.has(url.id))
       changes.update(url, { depth: url.depth, leftOut, referrerId: null });
   }
-  changes.write();
-  await admit(transaction, replacements);
+  await changes.write(transaction.sql);
+  await transaction.sql.batch((await admit(transaction, replacements)).promotions);
 }
 
 async function withdraw(transaction: CrawlTransaction, urls: Unfetched[]): Promise<Set<number>> {

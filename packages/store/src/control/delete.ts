@@ -1,4 +1,4 @@
-import type { Crawl } from '../crawls.ts';
+import { lockCrawl, type Crawl } from '../crawls.ts';
 import type { Database, Sql } from '../database/database.ts';
 import { unindexCrawl } from '../search/index-pages.ts';
 import type { SegmentKey } from '../segments.ts';
@@ -8,6 +8,7 @@ const CHUNK = 5000;
 // The frontier goes first: a batch that is still out can then deliver nothing.
 const TABLES = [
   'frontier',
+  'deltas',
   'queues',
   'backlog',
   'chores',
@@ -30,7 +31,10 @@ export type DeleteBytes = (segments: SegmentKey[]) => Promise<void>;
 
 /** Hides the crawl and frees its name at once, then removes its rows and bytes. A scheduler finishes a cut-off delete. */
 export async function deleteCrawl(database: Database, { id }: Crawl, deleteBytes: DeleteBytes): Promise<void> {
-  await database.query(`UPDATE crawls SET state = 'deleting', name = ' deleting ' || id WHERE id = $1`, [id]);
+  await database.transaction(async (sql) => {
+    await lockCrawl(sql, id);
+    await sql.query(`UPDATE crawls SET state = 'deleting', name = ' deleting ' || id WHERE id = $1`, [id]);
+  });
   await purgeCrawl(database, id, deleteBytes);
 }
 

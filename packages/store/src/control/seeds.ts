@@ -13,7 +13,10 @@ const INSERT_SEEDS = `
 export async function insertSeeds(transaction: CrawlTransaction, urls: string[], trusted: boolean): Promise<number> {
   const { sql, crawl } = transaction;
   const cash = crawl.settings.order === 'importance' ? 1 : 0;
-  const { idOf } = await admit(transaction, [{ urls, kind: 'page', depth: 0, referrerId: null, hops: 0, cash }]);
+  const { idOf, promotions } = await admit(transaction, [
+    { urls, kind: 'page', depth: 0, referrerId: null, hops: 0, cash },
+  ]);
+  await sql.batch(promotions);
   const [added] = await sql.query<{ count: number }>(INSERT_SEEDS, [crawl.id, urls.map(idOf)]);
   for (const url of urls) Object.assign(transaction.queueOf(hostOf(url)), { seeded: true, trusted });
   transaction.count('total', 'seeds', added?.count ?? 0);

@@ -6,9 +6,25 @@ export interface Sql {
   query<Result>(text: string, parameters?: Parameter[]): Promise<Result[]>;
 }
 
+export type Statement = [text: string, parameters: Parameter[]];
+
+/** Statements on one connection. */
+export interface Session extends Sql {
+  /**
+   * Runs statements all or nothing, and gives the rows of each. They are sent together with their COMMIT, so their locks
+   * are never held while the server waits for a far or frozen client. Within a transaction, they are part of that.
+   */
+  batch(statements: Statement[]): Promise<unknown[][]>;
+}
+
 export interface Database extends Sql {
   readonly embedded: boolean;
   /** Runs `work` again after a deadlock, so it must change nothing but the database. */
-  transaction<Result>(work: (sql: Sql) => Promise<Result>): Promise<Result>;
+  transaction<Result>(work: (sql: Session) => Promise<Result>): Promise<Result>;
+  /**
+   * Gives `work` one connection, so that no server restart can come between its statements unnoticed.
+   * Runs it again after a deadlock, or when `require_fresh` finds that what it read has changed.
+   */
+  session<Result>(work: (sql: Session) => Promise<Result>): Promise<Result>;
   close(): Promise<void>;
 }

@@ -1,10 +1,12 @@
 // Runs PGlite. Each message is one request in Postgres's wire protocol, and gets its answer in one message.
 import { parentPort, workerData } from 'node:worker_threads';
 import { PGlite } from '@electric-sql/pglite';
+import { SCHEMA_VERSION } from '../migrations/index.ts';
 
 const SETTINGS = [
   'search_path=crawlfleet',
   'plan_cache_mode=force_generic_plan',
+  `crawlfleet.schema=${SCHEMA_VERSION}`,
   'timezone=UTC',
   'shared_buffers=32MB',
   'work_mem=8MB',

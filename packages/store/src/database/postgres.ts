@@ -1,6 +1,7 @@
 import type { Socket } from 'node:net';
 import { codeOf, CrawlfleetError, messageOf, UsageError, type Log } from '@crawlfleet/model';
 import pg from 'pg';
+import { SCHEMA_VERSION } from '../migrations/index.ts';
 import { ignore, type Connection, type Driver } from './connection.ts';
 import type { Parameter, Sql } from './database.ts';
 import { connectionFailure, isTransient, unavailable, type Server } from './postgres-errors.ts';
@@ -16,6 +17,7 @@ const SILENCE_TIMEOUT_MS = 5000;
 // The timeouts make the server drop a frozen or cut-off worker, and so free its locks.
 const SET_UP_SESSION = `
   set search_path = crawlfleet;
+  set crawlfleet.schema = ${SCHEMA_VERSION};
   set jit = off;
   set plan_cache_mode = force_generic_plan;
   set client_encoding = 'UTF8';

@@ -2,6 +2,7 @@ import { CRAWLS_SQL } from './001-crawls.ts';
 import { SEARCH_SQL } from './002-search.ts';
 import { POSITIONS_SQL } from './003-positions.ts';
 import { PLUGINS_SQL } from './004-plugins.ts';
+import { DELTAS_SQL } from './005-deltas.ts';
 
 export interface Migration {
   version: number;
@@ -18,4 +19,9 @@ export const MIGRATIONS: Migration[] = [
   { version: 3, sql: POSITIONS_SQL, oldestReader: 3 },
   // An older parser would read a crawl's pages without its plug-in.
   { version: 4, sql: PLUGINS_SQL, oldestReader: 4 },
+  // Older code does not see the deltas.
+  { version: 5, sql: DELTAS_SQL, oldestReader: 5 },
 ];
+
+/** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */
+export const SCHEMA_VERSION = MIGRATIONS.at(-1)?.version ?? 0;

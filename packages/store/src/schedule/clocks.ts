@@ -1,3 +1,4 @@
+import { counterOf } from '../counters.ts';
 import type { Sql } from '../database/database.ts';
 
 /** A longer gap between ticks means that the crawl was paused or had no scheduler, and does not count. */
@@ -13,8 +14,8 @@ const TICK = `
 const SAMPLE = `
   INSERT INTO samples (crawl_id, at, settled, pending, backlog)
   SELECT c.id, date_bin('2 s', now(), 'epoch'),
-    coalesce((SELECT count FROM counters WHERE crawl_id = c.id AND facet = 'total' AND value = 'settled'), 0),
-    coalesce((SELECT count FROM counters WHERE crawl_id = c.id AND facet = 'total' AND value = 'pending'), 0),
+    ${counterOf('c.id', 'total', 'settled')},
+    ${counterOf('c.id', 'total', 'pending')},
     (SELECT coalesce(sum(size), 0) FROM backlog WHERE crawl_id = c.id)
   FROM crawls c
   WHERE (c.state = 'running' OR c.ended_at > now() - interval '3 s') AND ($1::integer IS NULL OR c.id = $1) ORDER BY c.id

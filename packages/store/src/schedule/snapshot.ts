@@ -1,5 +1,6 @@
 import type { Progress } from '@crawlfleet/model';
 import { backlogFor, parsersWith } from '../backlog/plugins.ts';
+import { counterOf } from '../counters.ts';
 import { withDefaults } from '../crawls.ts';
 import type { Sql } from '../database/database.ts';
 import { WORKER_SILENCE_MS } from '../workers.ts';
@@ -14,9 +15,6 @@ export interface Snapshot {
   parsers: number;
 }
 
-const counter = (facet: string, value: string): string =>
-  `coalesce((SELECT count FROM counters WHERE crawl_id = c.id AND facet = '${facet}' AND value = '${value}'), 0)`;
-
 const LIVE = `seen_at > now() - interval '${WORKER_SILENCE_MS} ms'`;
 
 const PLUGIN = `c.settings ->> 'plugin'`;
@@ -27,15 +25,16 @@ const SNAPSHOT = `
     to_json(ARRAY(SELECT capacity FROM workers WHERE role = 'fetcher' AND ${LIVE})) AS fetchers,
     (SELECT count(*) FROM workers WHERE role = 'parser' AND ${LIVE}) AS parsers,
     (SELECT coalesce(json_agg(progress), '[]') FROM (
-      SELECT c.id, c.settings, c.round, c.last_url_id > 0 AS "hasUrls", ${counter('state', 'done')} AS done,
+      SELECT c.id, c.settings, c.round, c.last_url_id > 0 AS "hasUrls", ${counterOf('c.id', 'state', 'done')} AS done,
         l.allowance + b.pages AS promised, l.count AS leases, b.size AS backlog,
         CASE WHEN ${PLUGIN} IS NOT NULL
           THEN json_build_object('backlog', ${backlogFor(PLUGIN)}, 'parsers', ${parsersWith(PLUGIN)}) END AS "pluginLoad",
-        ${counter('total', 'storedBytes')} + b.bytes AS "storedBytes",
+        ${counterOf('c.id', 'total', 'storedBytes')} + b.bytes AS "storedBytes",
         coalesce((SELECT running_ms FROM clocks WHERE crawl_id = c.id), 0) AS "runningMs",
         (SELECT min(due_at) FROM queues WHERE crawl_id = c.id AND due_at IS NOT NULL AND held_by IS NULL) IS NOT NULL
           AS "hasDue",
         (SELECT min(url_id) FROM depth_fixes WHERE crawl_id = c.id) IS NOT NULL AS "hasFixes",
+        EXISTS (SELECT FROM deltas WHERE crawl_id = c.id) AS "hasDeltas",
         ARRAY(SELECT kind FROM chores WHERE crawl_id = c.id) AS "bulkTasks"
       FROM crawls c,
         LATERAL (SELECT count(*), coalesce(sum(allowance), 0) AS allowance FROM leases WHERE crawl_id = c.id) l,

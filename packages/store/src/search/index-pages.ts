@@ -1,5 +1,5 @@
 import { fold, foldWord, piecesOf, searchableUrl } from '@crawlfleet/search';
-import type { Sql } from '../database/database.ts';
+import type { Sql, Statement } from '../database/database.ts';
 import { crawlLexeme, type Field, hostLexeme, IN_TITLE, IN_URL, tokenLexeme } from './lexemes.ts';
 
 export interface PageToIndex {
@@ -11,8 +11,8 @@ export interface PageToIndex {
 }
 
 /** Adds pages to search, or brings them up to date. A page keeps its place in the order of results. */
-export async function indexPages(sql: Sql, crawlId: number, pages: PageToIndex[]): Promise<void> {
-  if (pages.length === 0) return;
+export function indexPages(crawlId: number, pages: PageToIndex[]): Statement[] {
+  if (pages.length === 0) return [];
   // One statement cannot write a row twice.
   const latest = new Map(pages.map((page) => [page.urlId, page]));
   const entries = Array.from(latest.values(), (page) => ({
@@ -20,19 +20,21 @@ export async function indexPages(sql: Sql, crawlId: number, pages: PageToIndex[]
     digest: page.digest,
     terms: vectorOf(crawlId, page),
   }));
-  await sql.query(
-    `INSERT INTO search_entries AS entry (crawl_id, url_id, digest, terms)
+  return [
+    [
+      `INSERT INTO search_entries AS entry (crawl_id, url_id, digest, terms)
      SELECT $1, id, hashtextextended(digest, 0), terms
      FROM json_to_recordset($2::json) AS page (id bigint, digest text, terms tsvector)
      ON CONFLICT (crawl_id, url_id) DO UPDATE SET digest = excluded.digest, terms = excluded.terms
      WHERE (entry.digest, entry.terms) IS DISTINCT FROM (excluded.digest, excluded.terms)`,
-    [crawlId, JSON.stringify(entries)],
-  );
+      [crawlId, JSON.stringify(entries)],
+    ],
+  ];
 }
 
-export async function unindexPages(sql: Sql, crawlId: number, urlIds: number[]): Promise<void> {
-  if (urlIds.length === 0) return;
-  await sql.query('DELETE FROM search_entries WHERE crawl_id = $1 AND url_id = ANY ($2::bigint[])', [crawlId, urlIds]);
+export function unindexPages(crawlId: number, urlIds: number[]): Statement[] {
+  if (urlIds.length === 0) return [];
+  return [['DELETE FROM search_entries WHERE crawl_id = $1 AND url_id = ANY ($2::bigint[])', [crawlId, urlIds]]];
 }
 
 /** Removes up to `limit` of a crawl's pages from search, and says how many. */

@@ -1,8 +1,10 @@
 import { admissionRules, type UrlKind } from '@crawlfleet/model';
 import { hostOf } from '@crawlfleet/url';
+import type { Crawl } from '../crawls.ts';
+import type { Session, Statement } from '../database/database.ts';
 import { urlKey } from '../encode.ts';
-import type { CrawlTransaction } from './crawl-transaction.ts';
-import { addRoots, scopeFor } from './scope.ts';
+import { noteLoweredPages, promote, type Promotion } from './promotions.ts';
+import { addRoots, requireOutOfScope, scopeFor } from './scope.ts';
 import type { Seen, SeenCache } from './seen-cache.ts';
 import { UrlChanges, type StoredUrl } from './url-changes.ts';
 
@@ -17,92 +19,127 @@ export interface Discovery {
   cash: number;
 }
 
+/** A transaction that holds the crawl's lock, or else a session with the `guards` that begin each of its batches. */
+export interface AdmitContext {
+  sql: Session;
+  crawl: Crawl;
+  guards?: Statement[];
+}
+
 export interface Admitted {
   idOf: (url: string) => number;
-  /** Entries to add to the seen-cache once the transaction has committed. */
+  /** How many URLs went into the frontier. */
+  queued: number;
+  /** What the seen-cache may learn, after a commit that has waited for the disk. */
   learned: Map<string, Seen>;
+  /** Moves URLs forward in the frontier. The caller runs these with its own last statements. */
+  promotions: Statement[];
 }
 
 interface Wanted {
+  url: string;
   from: Discovery;
   cash: number;
 }
 
+/** Bounds a statement, and how long it holds the keys that it inserts. */
+const CHUNK = 5000;
+
+// Also reserves an id for each URL that is not stored. Ids therefore have gaps, and commit out of order.
 const FIND = `
-  SELECT (wanted.position - 1)::integer AS position, u.id, u.depth, u.kind, u.host, u.left_out AS "leftOut"
-  FROM unnest($1::uuid[]) WITH ORDINALITY AS wanted (key, position)
-  CROSS JOIN LATERAL (SELECT * FROM urls WHERE key = wanted.key LIMIT 1) u`;
+  WITH found AS MATERIALIZED (
+    SELECT (wanted.position - 1)::integer AS position, u.id, u.depth, u.kind, u.host, u.left_out AS "leftOut"
+    FROM unnest($2::uuid[]) WITH ORDINALITY AS wanted (key, position)
+    CROSS JOIN LATERAL (SELECT * FROM urls WHERE key = wanted.key LIMIT 1) u
+  ), missing AS (
+    SELECT cardinality($2::uuid[]) - count(*) AS count, coalesce(json_agg(found), '[]') AS found FROM found
+  ), reserved AS (
+    UPDATE crawls SET last_url_id = last_url_id + missing.count FROM missing
+    WHERE id = $1 AND missing.count > 0 RETURNING last_url_id - missing.count AS after
+  )
+  SELECT found, (SELECT after FROM reserved) AS "lastId", CASE WHEN $3 THEN set_config('synchronous_commit', 'off', true) END
+  FROM missing`;
 
-// A URL without a page needs no fix: its links are admitted later, at the depth that it has by then.
-const NOTE_FIXES = `
-  INSERT INTO depth_fixes (crawl_id, url_id) SELECT $1, id FROM unnest($2::bigint[]) AS id
-  WHERE id = ANY($3::bigint[]) OR (SELECT true FROM pages WHERE crawl_id = $1 AND url_id = id AND links <> '{}')
-  ON CONFLICT DO NOTHING`;
+// A crash that undoes it also breaks the session, so the commit that counts on it never comes.
+const WITHOUT_FLUSH: Statement = [`SELECT set_config('synchronous_commit', 'off', true)`, []];
 
-/** Stores new URLs, queues those that the rules admit, and lowers the depth of those reached by a shorter path. */
-export async function admit(
-  transaction: CrawlTransaction,
-  discoveries: Discovery[],
-  cache?: SeenCache,
-): Promise<Admitted> {
-  const { sql, crawl } = transaction;
-  const { cached, wanted } = splitByCache(transaction, discoveries, cache);
+/**
+ * Stores new URLs, queues those that the rules admit, and lowers the depth of those reached by a shorter path.
+ * Doing it again changes nothing but importance, so it need not be atomic with the pages that the URLs were found on.
+ */
+export async function admit(context: AdmitContext, discoveries: Discovery[], cache?: SeenCache): Promise<Admitted> {
+  const { sql, crawl, guards = [] } = context;
+  const promotions: Promotion[] = [];
+  const { cached, wanted } = splitByCache(discoveries, cache, promotions);
+  const roots = wanted.filter(({ from }) => widensScope(crawl, from)).map(({ url }) => url);
+  if (roots.length > 0) await sql.batch(addRoots(crawl, roots, guards));
+
   const learned = new Map<string, Seen>();
-  const admitted = { learned, idOf: (url: string): number => learned.get(url)?.id ?? cached.get(url) ?? 0 };
-  if (wanted.size === 0) return admitted;
+  let queued = 0;
+  for (let chunk; (chunk = wanted.splice(0, CHUNK)).length > 0;) {
+    const result = await admitChunk(context, chunk, learned, promotions);
+    queued += result.queued;
+    wanted.push(...result.again);
+  }
+  const idOf = (url: string): number => learned.get(url)?.id ?? cached.get(url) ?? 0;
+  return { idOf, queued, learned, promotions: promote(crawl, promotions) };
+}
 
-  const urls = [...wanted.keys()];
+/** `again` are the URLs that another commit stored or changed between the lookup and the write. */
+async function admitChunk(
+  { sql, crawl, guards }: AdmitContext,
+  wanted: Wanted[],
+  learned: Map<string, Seen>,
+  promotions: Promotion[],
+): Promise<{ queued: number; again: Wanted[] }> {
+  const urls = wanted.map(({ url }) => url);
   const keys = urls.map((url) => urlKey(crawl.id, url));
-  addRoots(
-    transaction,
-    Array.from(wanted).flatMap(([url, { from }]) => (widensScope(transaction, from) ? [url] : [])),
-  );
-  const [found, inScope] = await Promise.all([
-    sql.query<StoredUrl & { position: number }>(FIND, [keys]),
-    scopeFor(transaction, urls),
+  type Lookup = { found: (StoredUrl & { position: number })[]; lastId: number | null };
+  const [[lookup], inScope] = await Promise.all([
+    sql.query<Lookup>(FIND, [crawl.id, keys, guards !== undefined]),
+    scopeFor(sql, crawl, urls),
   ]);
-  const stored = new Map(found.map((url) => [url.position, url]));
-  const judge = admissionRules(crawl.settings);
-  const changes = new UrlChanges(transaction);
-  const lowered: number[] = [];
+  const stored = new Map(lookup?.found.map((url) => [url.position, url]));
+  const ruleFor = admissionRules(crawl.settings);
+  const changes = new UrlChanges(crawl);
+  const changed = new Map<number, Wanted>();
+  const [lowered, outOfScope]: [number[], string[]] = [[], []];
+  let lastId = lookup?.lastId ?? 0;
 
-  for (const [position, [url, { from, cash }]] of Array.from(wanted).entries()) {
-    const { kind, depth, referrerId, hops } = from;
+  for (const [position, { url, from, cash }] of wanted.entries()) {
+    const { depth, referrerId, hops } = from;
     const before = stored.get(position);
-    if (!before) {
-      const id = transaction.newUrlId();
-      const leftOut = judge({ url, depth, kind }, inScope(url));
+    const { id, kind } = before ?? { id: ++lastId, kind: from.kind };
+    learned.set(url, { id, depth: Math.min(depth, before?.depth ?? depth) });
+    if (before && cash > 0) promotions.push({ id, cash });
+    if (before && depth >= before.depth) continue;
+
+    const isSettled = before && (before.leftOut === null || before.leftOut === 'strip_param');
+    const leftOut = isSettled ? before.leftOut : ruleFor({ url, depth, kind }, inScope(url));
+    if (leftOut === 'out_of_scope') outOfScope.push(url);
+    changed.set(id, { url, from, cash: before ? 0 : cash });
+    if (before) changes.update(before, { depth, leftOut, referrerId });
+    else {
       changes.insert(
         { id, key: keys[position] ?? '', url, host: hostOf(url), kind, depth, referrerId, hops, leftOut },
         cash,
       );
-      learned.set(url, { id, depth });
-      continue;
     }
-    learned.set(url, { id: before.id, depth: Math.min(depth, before.depth) });
-    if (cash > 0) transaction.promote(before.id, { cash });
-    if (depth >= before.depth) continue;
-    const mayReturn = before.leftOut !== null && before.leftOut !== 'strip_param';
-    const leftOut = mayReturn ? judge({ url, depth, kind: before.kind }, inScope(url)) : before.leftOut;
-    changes.update(before, { depth, leftOut, referrerId });
-    if (before.leftOut !== null) continue;
-    lowered.push(before.id);
-    if (crawl.settings.order === 'breadth') transaction.promote(before.id, { depth });
+    if (before?.leftOut !== null) continue;
+    lowered.push(id);
+    if (crawl.settings.order === 'breadth') promotions.push({ id, depth });
   }
-  changes.write();
-  if (lowered.length > 0) {
-    const referrers = discoveries.flatMap(({ referrerId }) => referrerId ?? []);
-    transaction.write(sql.query(NOTE_FIXES, [crawl.id, lowered, referrers]));
-  }
-  return admitted;
+  const checks = guards ? [...guards, WITHOUT_FLUSH, ...requireOutOfScope(crawl, outOfScope)] : [];
+  const { queued, passedOver } = await changes.write(sql, checks, noteLoweredPages(crawl, lowered));
+  return { queued, again: passedOver.flatMap((id) => changed.get(id) ?? []) };
 }
 
-/** Splits the URLs into those that the cache knows and those to look up. One found twice keeps its lower depth. */
+/** Parts the URLs that the cache answers from those to look up, each of which keeps its shortest path. */
 function splitByCache(
-  transaction: CrawlTransaction,
   discoveries: Discovery[],
   cache: SeenCache | undefined,
-): { cached: Map<string, number>; wanted: Map<string, Wanted> } {
+  promotions: Promotion[],
+): { cached: Map<string, number>; wanted: Wanted[] } {
   const cached = new Map<string, number>();
   const wanted = new Map<string, Wanted>();
   for (const from of discoveries) {
@@ -110,22 +147,22 @@ function splitByCache(
       const seen = cache?.get(url);
       if (seen && seen.depth <= from.depth) {
         cached.set(url, seen.id);
-        if (from.cash > 0) transaction.promote(seen.id, { cash: from.cash });
+        if (from.cash > 0) promotions.push({ id: seen.id, cash: from.cash });
         continue;
       }
       const earlier = wanted.get(url);
       if (!earlier) {
-        wanted.set(url, { from, cash: from.cash });
+        wanted.set(url, { url, from, cash: from.cash });
         continue;
       }
       earlier.cash += from.cash;
       if (from.depth < earlier.from.depth) earlier.from = from;
     }
   }
-  return { cached, wanted };
+  return { cached, wanted: [...wanted.values()] };
 }
 
 /** Only a seed, or the target of a seed's redirect, is a page at depth 0. */
-function widensScope({ crawl }: CrawlTransaction, { depth, kind, referrerId }: Discovery): boolean {
-  return depth === 0 && kind === 'page' && (referrerId === null || !crawl.settings.fixedScope);
+function widensScope({ settings }: Crawl, { depth, kind, referrerId }: Discovery): boolean {
+  return depth === 0 && kind === 'page' && (referrerId === null || !settings.fixedScope);
 }

@@ -1,6 +1,6 @@
 import type { Change, Json, Outcome, PageVersion, ParsedPage, UrlState } from '@crawlfleet/model';
 import { toJson } from '../encode.ts';
-import type { CrawlTransaction } from './crawl-transaction.ts';
+import type { CrawlChanges } from './crawl-changes.ts';
 
 /** A row of `pages`, under its columns' names. */
 export interface PageRecord {
@@ -135,13 +135,13 @@ export function isSamePage(one: PageRecord, other: PageRecord): boolean {
 }
 
 /** Adds a page to the counters, or with -1 takes it away. A URL without a page counts as queued. */
-export function countPage(transaction: CrawlTransaction, page: PageRecord | null, delta: number): void {
-  transaction.count('state', page?.state ?? 'queued', delta);
+export function countPage(changes: CrawlChanges, page: PageRecord | null, delta: number): void {
+  changes.count('state', page?.state ?? 'queued', delta);
   if (!page) return;
-  transaction.count('code', page.code ?? null, delta);
-  transaction.count('charset', page.charset ?? null, delta);
-  transaction.count('change', page.change ?? null, delta);
-  if (page.needs_javascript) transaction.count('total', 'needsJavaScript', delta);
-  if (page.data_error) transaction.count('total', 'dataErrors', delta);
-  if (page.nofollow) transaction.count('total', 'nofollow', delta);
+  changes.count('code', page.code ?? null, delta);
+  changes.count('charset', page.charset ?? null, delta);
+  changes.count('change', page.change ?? null, delta);
+  if (page.needs_javascript) changes.count('total', 'needsJavaScript', delta);
+  if (page.data_error) changes.count('total', 'dataErrors', delta);
+  if (page.nofollow) changes.count('total', 'nofollow', delta);
 }

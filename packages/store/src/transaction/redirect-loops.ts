@@ -1,4 +1,5 @@
 import { MAX_COOKIE_LOOP_ATTEMPTS, REDIRECT_LOOP } from '@crawlfleet/model';
+import type { Sql } from '../database/database.ts';
 import type { CrawlTransaction } from './crawl-transaction.ts';
 import { requeue } from './requeue.ts';
 
@@ -6,7 +7,7 @@ import { requeue } from './requeue.ts';
 const FIND_LOOPS = `
   WITH RECURSIVE walk AS (
     SELECT url_id AS start, links[1] AS next, ARRAY[url_id] AS members, set_cookie, attempts
-    FROM pages WHERE crawl_id = $1 AND url_id = ANY($2::bigint[])
+    FROM pages WHERE crawl_id = $1 AND url_id = ANY($2::bigint[]) AND state = 'redirected'
     UNION ALL
     SELECT start, p.links[1], members || next, walk.set_cookie OR p.set_cookie, greatest(walk.attempts, p.attempts)
     FROM walk CROSS JOIN LATERAL (SELECT * FROM pages WHERE crawl_id = $1 AND url_id = walk.next LIMIT 1) p
@@ -19,18 +20,25 @@ const FAIL = `
   UPDATE pages SET state = 'failed', code = $3, sentence = $4, position = NULL
   WHERE crawl_id = $1 AND url_id = ANY($2::bigint[])`;
 
+export function findRedirectLoops(
+  sql: Sql,
+  crawlId: number,
+  urlIds: number[],
+): Promise<{ members: number[]; retry: boolean }[]> {
+  return sql.query(FIND_LOOPS, [crawlId, urlIds]);
+}
+
 /** Fails the loops that these redirects close. One that set a cookie on the way is tried again with it. */
 export async function endRedirectLoops(transaction: CrawlTransaction, redirectIds: number[]): Promise<void> {
-  if (redirectIds.length === 0) return;
   const { sql, crawl } = transaction;
-  const loops = await sql.query<{ members: number[]; retry: boolean }>(FIND_LOOPS, [crawl.id, redirectIds]);
+  const loops = await findRedirectLoops(sql, crawl.id, redirectIds);
   const membersOf = (retry: boolean): number[] => [
     ...new Set(loops.filter((loop) => loop.retry === retry).flatMap((loop) => loop.members)),
   ];
   await requeue(transaction, membersOf(true), 'kept');
   const failed = membersOf(false);
   if (failed.length === 0) return;
-  transaction.write(sql.query(FAIL, [crawl.id, failed, REDIRECT_LOOP.code, REDIRECT_LOOP.message]));
+  await sql.query(FAIL, [crawl.id, failed, REDIRECT_LOOP.code, REDIRECT_LOOP.message]);
   transaction.count('state', 'redirected', -failed.length);
   transaction.count('state', 'failed', failed.length);
   transaction.count('code', REDIRECT_LOOP.code, failed.length);

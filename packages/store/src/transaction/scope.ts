@@ -1,6 +1,8 @@
 import { domainOf, foldersOf, hostOf, rootOf, siteOf } from '@crawlfleet/url';
+import { exclusiveLock } from '../crawl-lock.ts';
+import type { Crawl } from '../crawls.ts';
+import type { Sql, Statement } from '../database/database.ts';
 import { keyOf } from '../encode.ts';
-import type { CrawlTransaction } from './crawl-transaction.ts';
 
 const PROBES = 'json_to_recordset($2::json) AS probe (name text, domain text, site text, key uuid)';
 const ROOT = 'SELECT FROM roots r WHERE r.crawl_id = $1 AND r.domain = probe.domain';
@@ -10,36 +12,60 @@ const FIND_ROOTS = {
   prefix: `SELECT name FROM ${PROBES}, LATERAL (${ROOT} AND r.site = probe.site AND r.prefix_key = key LIMIT 1) root`,
 };
 
-/** Looks up the roots that these URLs could lie under, and gives a test that answers for these URLs only. */
-export async function scopeFor({ sql, crawl }: CrawlTransaction, urls: string[]): Promise<(url: string) => boolean> {
-  const { scope } = crawl.settings;
-  if (scope === 'all' || urls.length === 0) return () => true;
-  const namesOf = (url: string): string[] =>
-    scope === 'prefix' ? foldersOf(url).map((folder) => hostOf(url) + folder) : [`${hostOf(url)}/`];
-  const probes = Array.from(new Set(urls.flatMap(namesOf)), (name) => {
+function namesOf({ settings }: Crawl, url: string): string[] {
+  return settings.scope === 'prefix' ? foldersOf(url).map((folder) => hostOf(url) + folder) : [`${hostOf(url)}/`];
+}
+
+function probesOf(crawl: Crawl, urls: string[]): string {
+  const probes = Array.from(new Set(urls.flatMap((url) => namesOf(crawl, url))), (name) => {
     const host = name.slice(0, name.indexOf('/'));
     return { name, domain: domainOf(host), site: siteOf(host), key: keyOf(name.slice(host.length)) };
   });
-  const found = await sql.query<{ name: string }>(FIND_ROOTS[scope], [crawl.id, JSON.stringify(probes)]);
-  const names = new Set(found.map(({ name }) => name));
-  return (url) => namesOf(url).some((name) => names.has(name));
+  return JSON.stringify(probes);
 }
 
+/** A test of the crawl's scope that is good for these URLs. */
+export async function scopeFor(sql: Sql, crawl: Crawl, urls: string[]): Promise<(url: string) => boolean> {
+  const { scope } = crawl.settings;
+  if (scope === 'all' || urls.length === 0) return () => true;
+  const found = await sql.query<{ name: string }>(FIND_ROOTS[scope], [crawl.id, probesOf(crawl, urls)]);
+  const names = new Set(found.map(({ name }) => name));
+  return (url) => namesOf(crawl, url).some((name) => names.has(name));
+}
+
+/** Fails a batch if the scope has widened to one of these URLs since they were found to lie outside it. */
+export function requireOutOfScope(crawl: Crawl, urls: string[]): Statement[] {
+  const { scope } = crawl.settings;
+  if (scope === 'all' || urls.length === 0) return [];
+  return [[`SELECT require_fresh(NOT EXISTS (${FIND_ROOTS[scope]}))`, [crawl.id, probesOf(crawl, urls)]]];
+}
+
+const NEW_ROOTS = 'json_to_recordset($2::json) AS root (domain text, site text, key uuid)';
+
+// Only a new root takes the lock. It waits for commits that are leaving URLs out, so that ADD_ROOTS sees them.
+const LOCK_FOR_NEW_ROOTS = `
+  SELECT ${exclusiveLock('$1')} FROM ${NEW_ROOTS}
+  WHERE (SELECT true FROM roots r
+         WHERE crawl_id = $1 AND r.domain = root.domain AND r.site = root.site AND prefix_key = key) IS NULL
+  LIMIT 1`;
+
+const ADD_ROOTS = `
+  WITH added AS (
+    INSERT INTO roots (crawl_id, domain, site, prefix_key) SELECT $1, domain, site, key FROM ${NEW_ROOTS}
+    ON CONFLICT DO NOTHING RETURNING domain
+  )
+  INSERT INTO chores (crawl_id, kind, filter)
+  SELECT $1, 'readmit', '{}'
+  WHERE EXISTS (
+      SELECT FROM added
+      WHERE (SELECT true FROM left_out_hosts l WHERE crawl_id = $1 AND l.domain = added.domain AND urls > 0 LIMIT 1)
+        OR added.domain IN (
+          SELECT delta.domain FROM deltas, json_to_recordset(left_out_hosts) AS delta (domain text) WHERE crawl_id = $1))
+    AND NOT EXISTS (SELECT FROM chores WHERE crawl_id = $1 AND kind = 'readmit' AND after_url_id = 0)`;
+
 /** Widens the scope. URLs that it had left out in those domains are checked again by a bulk task. */
-export function addRoots(transaction: CrawlTransaction, urls: string[]): void {
-  if (urls.length === 0) return;
+export function addRoots(crawl: Crawl, urls: string[], guards: Statement[]): Statement[] {
   const roots = urls.map(rootOf).map(({ domain, site, folder }) => ({ domain, site, key: keyOf(folder) }));
-  const statement = `
-    WITH added AS (
-      INSERT INTO roots (crawl_id, domain, site, prefix_key) SELECT $1, domain, site, key
-      FROM json_to_recordset($2::json) AS root (domain text, site text, key uuid)
-      ON CONFLICT DO NOTHING RETURNING domain
-    )
-    INSERT INTO chores (crawl_id, kind, filter)
-    SELECT $1, 'readmit', '{}'
-    WHERE EXISTS (
-        SELECT FROM added,
-        LATERAL (SELECT FROM left_out_hosts l WHERE crawl_id = $1 AND l.domain = added.domain AND urls > 0 LIMIT 1) l)
-      AND NOT EXISTS (SELECT FROM chores WHERE crawl_id = $1 AND kind = 'readmit' AND after_url_id = 0)`;
-  transaction.write(transaction.sql.query(statement, [transaction.crawl.id, JSON.stringify(roots)]));
+  const parameters = [crawl.id, JSON.stringify(roots)];
+  return [[LOCK_FOR_NEW_ROOTS, parameters], ...guards, [ADD_ROOTS, parameters]];
 }

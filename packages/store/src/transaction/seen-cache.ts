@@ -12,7 +12,15 @@ const ENTRY_OVERHEAD_BYTES = 120;
 
 /** URLs that are known to be stored, so that most links need no lookup. Fill it only after a commit. */
 export class SeenCache extends LRUCache<string, Seen> {
+  #server: string | undefined;
+
   constructor() {
     super({ maxSize: MAX_BYTES, sizeCalculation: (_seen, url) => url.length + ENTRY_OVERHEAD_BYTES });
+  }
+
+  /** Empties it when the server has changed, since a promoted standby or a restored backup may lack URLs that it knows. */
+  useServer(server: string): void {
+    if (server !== this.#server) this.clear();
+    this.#server = server;
   }
 }

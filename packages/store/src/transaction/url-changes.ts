@@ -1,7 +1,11 @@
 import type { LeftOut, UrlKind } from '@crawlfleet/model';
 import { domainOf } from '@crawlfleet/url';
+import { MAX_COUNTED_DEPTH } from '../counters.ts';
+import type { Crawl } from '../crawls.ts';
+import type { Session, Statement } from '../database/database.ts';
 import { toJson } from '../encode.ts';
-import type { CrawlTransaction } from './crawl-transaction.ts';
+import { LANE } from '../lanes.ts';
+import { rankOf } from './crawl-changes.ts';
 
 export interface StoredUrl {
   id: number;
@@ -18,70 +22,104 @@ interface NewUrl extends StoredUrl {
   hops: number;
 }
 
-const INSERT = `
-  INSERT INTO urls (id, referrer_id, crawl_id, depth, key, hops, kind, host, url, left_out)
-  SELECT id, "referrerId", $1, depth, key, hops, kind, host, url, "leftOut"
-  FROM json_to_recordset($2::json) AS url (
-    id bigint, "referrerId" bigint, depth integer, key uuid, hops smallint, kind text, host text, url text,
-    "leftOut" text)`;
+/** Locks rows of `urls` in the order of their ids, as all who lock several do, so that none deadlock. */
+export const LOCK_URLS = `
+  SELECT FROM (SELECT id FROM unnest($2::bigint[]) AS id ORDER BY id) wanted
+  CROSS JOIN LATERAL (SELECT FROM urls WHERE crawl_id = $1 AND id = wanted.id FOR NO KEY UPDATE) locked`;
 
-const UPDATE = `
-  UPDATE urls u SET depth = change.depth, left_out = change."leftOut",
-    referrer_id = CASE WHEN change.depth < u.depth THEN change."referrerId" ELSE u.referrer_id END
-  FROM json_to_recordset($2::json) AS change (id bigint, "referrerId" bigint, depth integer, "leftOut" text)
-  CROSS JOIN LATERAL (SELECT ctid FROM urls WHERE crawl_id = $1 AND id = change.id LIMIT 1) found
-  WHERE u.ctid = found.ctid`;
+// Another commit may have stored or changed the same URL since it was looked up. That change is then passed over, and
+// counted nowhere, which is why the counting is done here and not by the caller. Keys are inserted in order, so that
+// two commits do not wait for each other. IS TRUE makes the IN a hash lookup, whatever sizes the planner expects.
+const APPLY = `
+  WITH change AS MATERIALIZED (
+    SELECT * FROM json_to_recordset($2::json) AS change (
+      id bigint, key uuid, url text, host text, domain text, kind text, hops smallint, "referrerId" bigint,
+      depth integer, "leftOut" text, "oldDepth" integer, "oldLeftOut" text, rank float8)
+  ), inserted AS (
+    INSERT INTO urls (id, referrer_id, crawl_id, depth, key, hops, kind, host, url, left_out)
+    SELECT id, "referrerId", $1, depth, key, hops, kind, host, url, "leftOut" FROM change
+    WHERE "oldDepth" IS NULL ORDER BY key
+    ON CONFLICT DO NOTHING RETURNING id
+  ), updated AS (
+    UPDATE urls u SET depth = change.depth, left_out = change."leftOut",
+      referrer_id = CASE WHEN change.depth < u.depth THEN change."referrerId" ELSE u.referrer_id END
+    FROM change CROSS JOIN LATERAL (SELECT ctid FROM urls WHERE crawl_id = $1 AND id = change.id LIMIT 1) found
+    WHERE "oldDepth" IS NOT NULL AND u.ctid = found.ctid
+      AND (u.depth, u.left_out) IS NOT DISTINCT FROM ("oldDepth", "oldLeftOut")
+    RETURNING u.id
+  ), applied AS MATERIALIZED (
+    SELECT *, "leftOut" IS NULL AND ("oldDepth" IS NULL OR "oldLeftOut" IS NOT NULL) AS is_queued FROM change
+    WHERE (id IN (SELECT id FROM inserted UNION ALL SELECT id FROM updated)) IS TRUE
+  ), queued AS (
+    INSERT INTO frontier (url_id, rank, crawl_id, lane, attempts, revisit, host)
+    SELECT id, rank, $1, ${LANE.fresh}, 0, false, host FROM applied WHERE is_queued
+  ), reopened AS (
+    UPDATE crawls SET state = 'running', reason = NULL, ended_at = NULL
+    WHERE id = $1 AND state = 'finished' AND EXISTS (SELECT FROM applied WHERE is_queued)
+  ), version AS (
+    SELECT host, domain, depth, "leftOut" AS rule, 1 AS sign FROM applied
+    UNION ALL SELECT host, domain, "oldDepth", "oldLeftOut", -1 FROM applied WHERE "oldDepth" IS NOT NULL
+  ), counter (facet, value, count) AS (
+    SELECT 'depth', least(depth, ${MAX_COUNTED_DEPTH})::text, sum(sign) FROM version WHERE rule IS NULL GROUP BY 2
+    UNION ALL SELECT 'leftOut', rule, sum(sign) FROM version WHERE rule IS NOT NULL GROUP BY 2
+    UNION ALL SELECT 'state', 'queued', sum(sign) FROM version WHERE rule IS NULL
+    UNION ALL SELECT 'total', 'pending', count(*) FROM applied WHERE is_queued
+  ), appended AS (
+    INSERT INTO deltas (crawl_id, counters, queues, left_out_hosts)
+    SELECT $1,
+      (SELECT coalesce(json_agg(counter), '[]') FROM counter WHERE count <> 0),
+      (SELECT coalesce(json_agg(queue), '[]') FROM (
+        SELECT host, domain, count(*) AS size FROM applied WHERE is_queued GROUP BY 1, 2) queue),
+      (SELECT coalesce(json_agg(outside), '[]') FROM (
+        SELECT host, domain, sum(sign) AS urls FROM version WHERE rule = 'out_of_scope' GROUP BY 1, 2) outside)
+    WHERE EXISTS (SELECT FROM applied)
+  )
+  SELECT count(*) FILTER (WHERE is_queued) AS queued,
+    to_json(ARRAY(SELECT id FROM change EXCEPT SELECT id FROM applied)) AS "passedOver"
+  FROM applied`;
 
-const COUNT_HOSTS = `
-  INSERT INTO left_out_hosts AS l (crawl_id, domain, host, urls) SELECT $1, domain, host, urls
-  FROM json_to_recordset($2::json) AS change (domain text, host text, urls bigint)
-  ON CONFLICT (crawl_id, domain, host) DO UPDATE SET urls = l.urls + excluded.urls`;
+export interface Applied {
+  /** How many URLs went into the frontier. That lets a finished crawl run again. */
+  queued: number;
+  /** The ids of the changes that another commit came before. */
+  passedOver: number[];
+}
 
-/** Writes to `urls`, with the counts and frontier rows that must go with them. Pass each URL at most once. */
+/** Writes to `urls`, with the counts and frontier rows that must go with them. A URL may be named once. */
 export class UrlChanges {
-  readonly #transaction: CrawlTransaction;
-  readonly #inserts: NewUrl[] = [];
-  readonly #updates: object[] = [];
-  readonly #outOfScope = new Map<string, number>();
+  readonly #crawl: Crawl;
+  readonly #rows: object[] = [];
+  readonly #updatedIds: number[] = [];
+  readonly #domains = new Map<string, string>();
 
-  constructor(transaction: CrawlTransaction) {
-    this.#transaction = transaction;
+  constructor(crawl: Crawl) {
+    this.#crawl = crawl;
   }
 
   insert(url: NewUrl, cash: number): void {
-    this.#inserts.push(url);
-    this.#count(url, 1);
-    if (url.leftOut !== null) return;
-    this.#transaction.count('state', 'queued', 1);
-    this.#transaction.enqueue({ urlId: url.id, host: url.host, depth: url.depth, cash });
+    this.#rows.push({ ...url, domain: this.#domainOf(url.host), rank: rankOf(this.#crawl, url.depth, cash) });
   }
 
-  /** A caller that leaves a URL out must first remove it from the frontier. */
+  /** Whoever leaves a URL out has taken it from the frontier first. */
   update(before: StoredUrl, change: { depth: number; leftOut: LeftOut | null; referrerId: number | null }): void {
-    this.#updates.push({ id: before.id, ...change });
-    this.#count(before, -1);
-    this.#count({ ...before, ...change }, 1);
-    this.#transaction.count('state', 'queued', Number(change.leftOut === null) - Number(before.leftOut === null));
-    if (before.leftOut !== null && change.leftOut === null) {
-      this.#transaction.enqueue({ urlId: before.id, host: before.host, depth: change.depth });
-    }
+    const { id, host, depth: oldDepth, leftOut: oldLeftOut } = before;
+    const rank = rankOf(this.#crawl, change.depth, 0);
+    this.#rows.push({ id, host, domain: this.#domainOf(host), oldDepth, oldLeftOut, ...change, rank });
+    this.#updatedIds.push(id);
   }
 
-  write(): void {
-    const hosts = Array.from(this.#outOfScope, ([host, urls]) => ({ domain: domainOf(host), host, urls }));
-    const { sql, crawl } = this.#transaction;
-    for (const [statement, rows] of [
-      [INSERT, this.#inserts],
-      [UPDATE, this.#updates],
-      [COUNT_HOSTS, hosts],
-    ] as const) {
-      if (rows.length > 0) this.#transaction.write(sql.query(statement, [crawl.id, toJson(rows)]));
-    }
+  /** In one batch with the statements that go `before` and `after`. */
+  async write(sql: Session, before: Statement[] = [], after: Statement[] = []): Promise<Applied> {
+    if (this.#rows.length === 0) return { queued: 0, passedOver: [] };
+    const { id } = this.#crawl;
+    const first: Statement[] = this.#updatedIds.length > 0 ? [...before, [LOCK_URLS, [id, this.#updatedIds]]] : before;
+    const answers = await sql.batch([...first, [APPLY, [id, toJson(this.#rows)]], ...after]);
+    return answers[first.length]?.[0] as Applied;
   }
 
-  #count({ depth, host, leftOut }: StoredUrl, delta: number): void {
-    if (leftOut === null) this.#transaction.countDepth(depth, delta);
-    this.#transaction.count('leftOut', leftOut, delta);
-    if (leftOut === 'out_of_scope') this.#outOfScope.set(host, (this.#outOfScope.get(host) ?? 0) + delta);
+  #domainOf(host: string): string {
+    const domain = this.#domains.get(host) ?? domainOf(host);
+    this.#domains.set(host, domain);
+    return domain;
   }
 }

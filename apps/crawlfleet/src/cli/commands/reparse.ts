@@ -13,6 +13,7 @@ export async function reparse(name: string, flags: RunFlags & SettingFlags): Pro
   const settings = await settingsOf(flags);
   async function work(context: Context, crawl: Crawl): Promise<void> {
     if (settings.plugin === undefined) await checkPlugin(flags, context, crawl, settings);
+    const before = await crawlProgress(context, crawl);
     await startReparse(context, crawl, settings);
     if (flags.detach) return say(`Submitted a reparse of ${name}. It runs where a fleet or \`serve\` does.`);
     const signal = stopSignal();
@@ -30,9 +31,9 @@ export async function reparse(name: string, flags: RunFlags & SettingFlags): Pro
     say(`Read ${counted(pages, 'page')} of ${name} again: ${changed.join(' and ')} changed.`);
     if (status.dataErrors > 0) say(...pluginLines(status));
     if (missing > 0) say(`${counted(missing, 'page')} had no readable bytes stored, and stayed the same.`);
-    if (status.state === 'finished' && status.reason === null && status.pending > 0) {
+    if (crawl.state === 'finished' && status.state === 'running' && status.pending > before.pending) {
       say(
-        `Its links queued ${counted(status.pending, 'URL')}. To fetch them:`,
+        `Its links queued ${counted(status.pending - before.pending, 'URL')}. To fetch them:`,
         `  ${commandFor(flags, ...goOnWords(name, status.plugin))}`,
       );
     }

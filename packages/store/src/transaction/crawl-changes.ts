@@ -1,0 +1,89 @@
+import { domainOf } from '@crawlfleet/url';
+import type { Facet } from '../counters.ts';
+import type { Crawl } from '../crawls.ts';
+import type { Statement } from '../database/database.ts';
+import { LANE } from '../lanes.ts';
+
+interface QueueChange {
+  host: string;
+  domain: string;
+  size: number;
+  revisits: number;
+  pages: number;
+  seeded: boolean;
+  trusted: boolean;
+}
+
+export interface Entry {
+  urlId: number;
+  host: string;
+  depth: number;
+  cash?: number;
+  attempts?: number;
+  revisit?: boolean;
+}
+
+const ENQUEUE = `
+  INSERT INTO frontier (url_id, rank, crawl_id, lane, attempts, revisit, host)
+  SELECT id, rank, $1, CASE WHEN revisit THEN ${LANE.revisit} ELSE ${LANE.fresh} END, attempts, revisit, host
+  FROM json_to_recordset($2::json) AS entry (id bigint, rank float8, attempts smallint, revisit boolean, host text)`;
+
+const APPEND = 'INSERT INTO deltas (crawl_id, counters, queues) VALUES ($1, $2::json, $3::json)';
+
+/** A URL's place in its lane of the frontier: the lowest goes first. */
+export function rankOf({ settings }: Crawl, depth: number, cash: number): number {
+  return settings.order === 'importance' ? -Math.max(cash, 1e-300) : depth;
+}
+
+/** Collects changes to a crawl's counters, queues and frontier, to be written together with the rows that cause them. */
+export class CrawlChanges {
+  readonly crawl: Crawl;
+  readonly #counts = new Map<string, { facet: Facet; value: string; count: number }>();
+  readonly #queues = new Map<string, QueueChange>();
+  readonly #entries: object[] = [];
+
+  constructor(crawl: Crawl) {
+    this.crawl = crawl;
+  }
+
+  /** How many URLs `enqueue` was given. */
+  get enqueued(): number {
+    return this.#entries.length;
+  }
+
+  count(facet: Facet, value: string | null, delta: number): void {
+    if (value === null) return;
+    const key = `${facet} ${value}`;
+    const counter = this.#counts.get(key);
+    if (counter) counter.count += delta;
+    else this.#counts.set(key, { facet, value, count: delta });
+  }
+
+  queueOf(host: string): QueueChange {
+    let change = this.#queues.get(host);
+    if (!change) {
+      change = { host, domain: domainOf(host), size: 0, revisits: 0, pages: 0, seeded: false, trusted: false };
+      this.#queues.set(host, change);
+    }
+    return change;
+  }
+
+  enqueue({ urlId, host, depth, cash = 0, attempts = 0, revisit = false }: Entry): void {
+    this.#entries.push({ id: urlId, rank: rankOf(this.crawl, depth, cash), attempts, revisit, host });
+    const queue = this.queueOf(host);
+    queue.size += 1;
+    if (revisit) queue.revisits += 1;
+    this.count('total', 'pending', 1);
+  }
+
+  statements(): Statement[] {
+    const { id } = this.crawl;
+    const counts = [...this.#counts.values()].filter(({ count }) => count !== 0);
+    const statements: Statement[] = [];
+    if (this.#entries.length > 0) statements.push([ENQUEUE, [id, JSON.stringify(this.#entries)]]);
+    if (counts.length > 0 || this.#queues.size > 0) {
+      statements.push([APPEND, [id, JSON.stringify(counts), JSON.stringify([...this.#queues.values()])]]);
+    }
+    return statements;
+  }
+}

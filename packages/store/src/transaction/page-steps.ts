@@ -1,0 +1,118 @@
+// Decides what results make of their URLs' pages. It does no I/O.
+import {
+  changeOf,
+  followsSitemapIndex,
+  redirectProblem,
+  spendsBudget,
+  type Outcome,
+  type ParsedPage,
+  type Problem,
+  type UrlKind,
+} from '@crawlfleet/model';
+import { toJson } from '../encode.ts';
+import type { Discovery } from './admit.ts';
+import type { CrawlChanges } from './crawl-changes.ts';
+import { fillIn, newPage, versionOf, type PageRecord } from './page-record.ts';
+
+/** An outcome after parsing. `missing` means that its bytes were not in the archive. */
+export interface Result {
+  outcome: Outcome;
+  segmentId: number | null;
+  parsed: ParsedPage | 'missing' | null;
+  /** Why its bytes could not be read. */
+  problem?: Problem;
+}
+
+/** A URL's stored state before its result is recorded. */
+export interface KnownUrl {
+  id: number;
+  depth: number;
+  hops: number;
+  host: string;
+  page: PageRecord | null;
+  inFrontier: boolean;
+}
+
+export interface Step {
+  url: KnownUrl;
+  outcome: Outcome;
+  page: PageRecord;
+  /** Null when the page keeps its links. */
+  found: Discovery[] | null;
+}
+
+/** Null if the URL's page is not to be written. */
+export function stepOf(changes: CrawlChanges, url: KnownUrl, result: Result): Step | null {
+  return result.outcome.state === 'reparse' ? reparsed(changes, url, result) : fetched(changes, url, result);
+}
+
+/** The URLs to admit for a step. */
+export function discoveriesIn(step: Step): Discovery[] {
+  return [...(step.found ?? []), ...sitemapsBeside(step)];
+}
+
+function fetched(changes: CrawlChanges, url: KnownUrl, { outcome, segmentId, parsed, problem }: Result): Step | null {
+  const { crawl } = changes;
+  const before = url.page;
+  changes.count('total', 'pending', -1);
+  const correctPages = (isDone: boolean): void => {
+    // The fetcher already charged the host's page budget, going by the status alone. Parsing may have decided otherwise.
+    const delta = Number(isDone) - Number(before?.state === 'done') - Number(spendsBudget(outcome));
+    if (delta !== 0) changes.queueOf(url.host).pages += delta;
+  };
+  const keep = (change: Partial<PageRecord>): Step | null => {
+    correctPages(before?.state === 'done');
+    return before && { url, outcome, page: { ...before, ...change }, found: null };
+  };
+
+  if (parsed === 'missing' || (outcome.state === 'unmodified' && !before)) {
+    if (!url.inFrontier) changes.enqueue({ ...outcome, host: url.host, depth: url.depth });
+    return keep({});
+  }
+  changes.count('total', 'settled', 1);
+  if (outcome.state === 'unmodified' || outcome.state === 'reparse') {
+    return keep({ change: 'unchanged', fetched_at: outcome.answer?.fetchedAt });
+  }
+
+  const page = newPage(crawl.id, segmentId, outcome.state, outcome);
+  if (parsed) fillIn(page, parsed);
+  const failure = problem ?? (page.state === 'redirected' && redirectProblem(url.hops));
+  if (failure) Object.assign(page, { state: 'failed', code: failure.code, sentence: failure.message });
+  if (crawl.round > 0) page.change = changeOf(before && versionOf(before), versionOf(page));
+  if (page.change === 'unreachable') return keep({ change: 'unreachable' });
+  correctPages(page.state === 'done');
+  if (parsed && !before) changes.count('total', 'refusedLinks', parsed.refusedLinks);
+  return { url, outcome, page, found: discoveriesOf(url, outcome, page, parsed) };
+}
+
+function reparsed(changes: CrawlChanges, url: KnownUrl, { outcome, segmentId, parsed }: Result): Step | null {
+  // A recrawl may have brought newer bytes in the meantime.
+  if (url.page?.segment_id !== segmentId) return null;
+  if (parsed === 'missing' || parsed === null) {
+    changes.count('reparse', 'missing', 1);
+    return null;
+  }
+  changes.count('reparse', 'pages', 1);
+  if (parsed.title !== url.page.title) changes.count('reparse', 'titles', 1);
+  const page = fillIn({ ...url.page }, parsed);
+  if (toJson(page.data ?? null) !== toJson(url.page.data ?? null)) changes.count('reparse', 'records', 1);
+  return { url, outcome, page, found: discoveriesOf(url, outcome, page, parsed) };
+}
+
+function discoveriesOf(url: KnownUrl, outcome: Outcome, page: PageRecord, parsed: ParsedPage | null): Discovery[] {
+  const from = (urls: string[], kind: UrlKind, hops: number, cash: number): Discovery => {
+    return { urls, kind, hops, cash, depth: url.depth + page.link_step, referrerId: url.id };
+  };
+  const cash = outcome.cash ?? 0;
+  if (page.state === 'redirected' && page.location) return [from([page.location], outcome.kind, url.hops + 1, cash)];
+  if (!parsed) return [];
+  return [
+    from(parsed.links, 'page', 0, cash / Math.max(parsed.links.length, 1)),
+    from(parsed.feeds, 'feed', 0, cash),
+    from(followsSitemapIndex(url.hops) ? parsed.sitemaps : [], 'sitemap', url.hops + 1, cash),
+  ];
+}
+
+function sitemapsBeside({ url, outcome: { sitemaps, cash = 0 } }: Step): Discovery[] {
+  return sitemaps ? [{ urls: sitemaps, kind: 'sitemap', depth: url.depth, referrerId: url.id, hops: 0, cash }] : [];
+}

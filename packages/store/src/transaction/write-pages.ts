@@ -1,0 +1,81 @@
+import type { Sql, Statement } from '../database/database.ts';
+import { toJson } from '../encode.ts';
+import { indexPages, unindexPages } from '../search/index-pages.ts';
+import { isSamePage, PAGE_COLUMNS } from './page-record.ts';
+import type { KnownUrl, Result, Step } from './page-steps.ts';
+import { NOTE_FIX_AGAIN } from './promotions.ts';
+import { LOCK_URLS } from './url-changes.ts';
+
+/** `$3` is true if a URL may be queued again, which is the only use of knowing whether it is in the frontier. */
+const IN_FRONTIER = '($3 AND (SELECT count(*) > 0 FROM frontier WHERE crawl_id = $1 AND url_id = u.id))';
+const VERSION = `concat((SELECT xmin FROM pages WHERE crawl_id = $1 AND url_id = u.id), ${IN_FRONTIER})`;
+
+const READ_URLS = `
+  SELECT u.id, u.depth, u.hops, u.host, ${IN_FRONTIER} AS "inFrontier", ${VERSION} AS version,
+    (SELECT to_json(p) FROM pages p WHERE crawl_id = $1 AND url_id = u.id) AS page
+  FROM urls u WHERE u.crawl_id = $1 AND u.id = ANY($2::bigint[])`;
+
+// A page whose depth has dropped since its links were admitted gets a depth fix, and so does every redirect.
+const CHECK_URLS = `
+  WITH u AS MATERIALIZED (
+    SELECT * FROM json_to_recordset($2::json) AS known (id bigint, version text, depth integer, "isRedirect" boolean)
+  ), noted AS (
+    INSERT INTO depth_fixes (crawl_id, url_id) SELECT $1, id FROM u
+    WHERE "isRedirect" OR depth > (SELECT depth FROM urls WHERE crawl_id = $1 AND id = u.id)
+    ${NOTE_FIX_AGAIN}
+  )
+  SELECT require_fresh(bool_and(version = ${VERSION})) FROM u`;
+
+const DELETE_PAGES = 'DELETE FROM pages WHERE crawl_id = $1 AND url_id = ANY($2::bigint[])';
+
+const INSERT_PAGES = `
+  INSERT INTO pages (${PAGE_COLUMNS.join(', ')})
+  SELECT ${PAGE_COLUMNS.join(', ')} FROM json_populate_recordset(NULL::pages, $1::json)`;
+
+export interface KnownUrls {
+  byId: Map<number, KnownUrl & { version: string }>;
+  mayRequeue: boolean;
+}
+
+export async function readUrls(sql: Sql, crawlId: number, results: Result[]): Promise<KnownUrls> {
+  const mayRequeue = results.some(({ parsed }) => parsed === 'missing');
+  const urlIds = results.map(({ outcome }) => outcome.urlId);
+  const urls = await sql.query<KnownUrl & { version: string }>(READ_URLS, [crawlId, urlIds, mayRequeue]);
+  return { byId: new Map(urls.map((url) => [url.id, url])), mayRequeue };
+}
+
+/** Locks the URLs, and fails the batch if another commit has written one of their pages since they were read. */
+export function checkUrls(crawlId: number, { byId, mayRequeue }: KnownUrls, steps: Step[]): Statement[] {
+  if (byId.size === 0) return [];
+  const redirects = new Set(steps.filter(({ page }) => page.state === 'redirected').map(({ url }) => url.id));
+  const known = Array.from(byId.values(), ({ id, version, depth }) => ({
+    id,
+    version,
+    depth,
+    isRedirect: redirects.has(id),
+  }));
+  return [
+    [LOCK_URLS, [crawlId, [...byId.keys()]]],
+    [CHECK_URLS, [crawlId, JSON.stringify(known), mayRequeue]],
+  ];
+}
+
+const isSearchable = ({ page, outcome }: Step): boolean =>
+  page.state === 'done' && !page.noindex && outcome.kind === 'page';
+
+export function writePages(crawlId: number, steps: Step[]): Statement[] {
+  // A page that is written loses its position, so `export --follow` gives it again. An unchanged one is left alone.
+  const changed = steps.filter(({ url, page }) => !url.page || !isSamePage(url.page, page));
+  const replaced = changed.filter(({ url }) => url.page).map(({ url }) => url.id);
+  const statements: Statement[] = [];
+  if (replaced.length > 0) statements.push([DELETE_PAGES, [crawlId, replaced]]);
+  if (changed.length > 0) statements.push([INSERT_PAGES, [toJson(changed.map(({ page }) => page))]]);
+
+  const entries = steps
+    .filter((step) => step.found && isSearchable(step))
+    .map(({ url, outcome, page: { title = null, digest = null } }) => {
+      return { urlId: url.id, url: outcome.url, host: url.host, title, digest };
+    });
+  const hidden = steps.filter((step) => step.url.page && !isSearchable(step)).map(({ url }) => url.id);
+  return [...statements, ...indexPages(crawlId, entries), ...unindexPages(crawlId, hidden)];
+}
