@@ -25,7 +25,7 @@ export async function startServers(options: ServerOptions = {}, more: Record<str
   return { postgres, redis, ...fleetOn(postgres.url, redis.url, { ...trust, ...more }) };
 }
 
-function fleetOn(databaseUrl: string, redisUrl: string, more: Record<string, string>) {
+export function fleetOn(databaseUrl: string, redisUrl = inject('redisUrl'), more: Record<string, string> = {}) {
   const env = { CRAWLFLEET_DATABASE_URL: databaseUrl, CRAWLFLEET_REDIS_URL: redisUrl, ...more };
   const cli = commandLine(env);
   return {
