@@ -1,9 +1,12 @@
 import { deleteBlobs, getBlob, listBlobs, putBlob, type Sql } from '@crawlfleet/store';
+import pLimit from 'p-limit';
 import { owned, type ObjectStore } from './object-store.ts';
 
 export function postgresStore(sql: Sql): ObjectStore {
+  // Large inserts that run at once only wait for each other's lock on the end of the table, each holding a connection.
+  const oneAtATime = pLimit(1);
   return {
-    put: (key, bytes) => putBlob(sql, key, bytes),
+    put: (key, bytes) => oneAtATime(() => putBlob(sql, key, bytes)),
     async get(key, span) {
       const bytes = await getBlob(sql, key, span);
       return bytes && owned(bytes);
