@@ -1,6 +1,6 @@
 import type { UrlKind } from './page.ts';
 import type { Settings } from './settings.ts';
-import { hasRepeatingPath } from '@crawlfleet/url';
+import { hasRepeatingPath, urlFilter } from '@crawlfleet/url';
 
 /** The rules that leave a URL out. `strip_param` marks a queued URL that was replaced by its stripped form. */
 export type LeftOut = 'out_of_scope' | 'excluded' | 'not_included' | 'repeating_path' | 'max_depth' | 'strip_param';
@@ -14,14 +14,14 @@ export interface Candidate {
 export type AdmissionRules = (candidate: Candidate, inScope: boolean) => LeftOut | null;
 
 export function admissionRules({ include, exclude, maxDepth }: Settings): AdmissionRules {
-  const included = include.map((pattern) => new RegExp(pattern));
-  const excluded = exclude.map((pattern) => new RegExp(pattern));
+  const included = include.map(urlFilter);
+  const excluded = exclude.map(urlFilter);
   return ({ url, depth, kind }, inScope) => {
     // A site may keep its sitemaps on another host.
     if (!inScope && kind !== 'sitemap') return 'out_of_scope';
-    if (excluded.some((pattern) => pattern.test(url))) return 'excluded';
+    if (excluded.some((matches) => matches(url))) return 'excluded';
     // Seeds, sitemaps and feeds are the way to the pages that --include names.
-    if (depth > 0 && kind === 'page' && included.length > 0 && !included.some((pattern) => pattern.test(url))) {
+    if (depth > 0 && kind === 'page' && included.length > 0 && !included.some((matches) => matches(url))) {
       return 'not_included';
     }
     if (depth > 0 && hasRepeatingPath(url)) return 'repeating_path';

@@ -1,5 +1,5 @@
 import { X509Certificate } from 'node:crypto';
-import { parseSeed } from '@crawlfleet/url';
+import { mayNeverEnd, parseSeed } from '@crawlfleet/url';
 import { labelToName } from '@exodus/bytes/encoding-lite.js';
 import ipaddr from 'ipaddr.js';
 import { parseHost } from './parse-host.ts';
@@ -24,10 +24,13 @@ export function parsePattern(text: string): string {
   if (text === '') refuse('An empty regular expression would match every URL.');
   try {
     RegExp(text);
-    return text;
   } catch (error) {
     return refuse(`${messageOf(error)}.${text.startsWith('*') ? ' For "any text", write .* rather than *.' : ''}`);
   }
+  if (!mayNeverEnd(text)) return text;
+  return refuse(
+    'With a backreference or inline flags, a repeated group that can match in several ways, such as (\\w+/?)+, may never end on a long URL.',
+  );
 }
 
 export function parseParameterName(text: string): string {

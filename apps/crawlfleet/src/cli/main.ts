@@ -1,11 +1,7 @@
-import v8 from 'node:v8';
 import { codeOf, CrawlfleetError, flagOf, messageOf, UsageError } from '@crawlfleet/model';
 import { CommanderError } from 'commander';
 import { createProgram } from './program.ts';
 import { warn } from './terminal.ts';
-
-// A user's --include that backtracks without end on some URL falls back to V8's linear-time engine.
-v8.setFlagsFromString('--enable-experimental-regexp-engine-on-excessive-backtracks');
 
 // Node 20 has no navigator, and without one pg loads all of fetch at each start, just to rule out Cloudflare.
 if (!('navigator' in globalThis)) Object.assign(globalThis, { navigator: { userAgent: 'Node.js/20' } });
