@@ -1,3 +1,4 @@
+import { retryUrls } from '@crawlfleet/client';
 import { expect, test } from 'vitest';
 import { describeEngine } from './support/engine.ts';
 import { ADDRESS, inTurn, page, redirect, reply, serveSite, text, type Route } from './support/site.ts';
@@ -52,6 +53,22 @@ describeEngine('a fetcher', 'any', (engine) => {
     expect(await crawl.outcomes(told.origin)).toMatchObject({ '/a': 'a', '/b': 'b' });
     expect(await crawl.outcomes(closed.origin)).toMatchObject({ '/a': 'http_503', '/b': 'host_closed' });
     expect(closed.paths()).toEqual(['/', '/a']);
+
+    await retryUrls(engine, crawl.crawl);
+    await crawl.finish();
+    expect(closed.paths()).toEqual(['/', '/a']);
+    await retryUrls(engine, crawl.crawl, { host: new URL(closed.seed).hostname });
+    expect(await (await crawl.finish()).outcomes(closed.origin)).toMatchObject({ '/a': 'a', '/b': 'b' });
+  });
+
+  test('reads a mended robots.txt again for a retry', async () => {
+    const site = await serveSite({
+      '/robots.txt': inTurn(text('User-agent: *\nDisallow: /'), reply(404)),
+      '/': page('in'),
+    });
+    const crawl = await engine.crawl(site.seed);
+    await retryUrls(engine, crawl.crawl, { code: 'robots_disallowed' });
+    expect(await (await crawl.finish()).outcomes(site.origin)).toEqual({ '/': 'in' });
   });
 
   test('repeats a request whose idle connection was closed, without spending an attempt', async () => {

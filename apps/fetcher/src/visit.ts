@@ -87,7 +87,7 @@ export class Visit {
     return {
       state: 'failed',
       code: 'host_closed',
-      message: `${host} asked, by Retry-After, for no requests until ${until}.`,
+      message: `${host} asked, by Retry-After, for no requests until ${until}; \`retry --host ${host}\` lifts that.`,
     };
   }
 
@@ -225,7 +225,7 @@ export class Visit {
       pace,
       delayMs,
       readyAt,
-      closedUntil,
+      closedUntil: closedUntil === this.#batch.closedUntil ? null : closedUntil,
       outcomes: this.#outcomes,
       retries: this.#retries,
       batchSize: Math.min(Math.max(nextBatchSize, BATCH_SIZE.min), BATCH_SIZE.max),

@@ -1,8 +1,10 @@
 import { parseHost } from '@crawlfleet/model';
 import {
   addBulkTask,
+  expireRobots,
   finishBulkTasks,
   readCounters,
+  reopenHost,
   resetCircuitBreakers,
   type Crawl,
   type Sql,
@@ -26,6 +28,9 @@ export async function retryUrls(context: Context, crawl: Crawl, only: RetryFilte
   const before = await changeCrawl(context, crawl, async (transaction) => {
     refuseIfCancelled(transaction.crawl);
     await resetCircuitBreakers(transaction.sql, crawl.id, host ?? null);
+    await expireRobots(transaction.sql, crawl.id, host ?? null);
+    // The host asked to be left alone, so only a retry that names it overrules that.
+    if (host !== undefined) await reopenHost(transaction.sql, host);
     await addBulkTask(transaction, 'retry', { host, codes });
     return retried(transaction.sql);
   });

@@ -1,6 +1,6 @@
 import { counted, flagOf, formatDuration, type LeftOut, type Row, type Settings } from '@crawlfleet/model';
 import { LANE, type Crawl, type FrontierEntry, type HostStatus } from '@crawlfleet/store';
-import { withoutPassword } from '@crawlfleet/url';
+import { urlFilter, withoutPassword } from '@crawlfleet/url';
 
 export const NEVER_LINKED =
   'No page that this crawl has read links to it. Links that JavaScript makes, and those of nofollow pages, are not seen; `add` makes it a seed.';
@@ -10,7 +10,7 @@ export function leftOutMessage(rule: LeftOut, url: string, depth: number, settin
     case 'out_of_scope':
       return `It lies outside --scope ${settings.scope}. A wider --scope admits it, and so does \`add\`.`;
     case 'excluded':
-      return `It matches --exclude ${settings.exclude.find((pattern) => new RegExp(pattern).test(url)) ?? ''}.`;
+      return `It matches --exclude ${settings.exclude.find((pattern) => urlFilter(pattern)(url)) ?? ''}.`;
     case 'not_included':
       return `It matches no --include (${settings.include.join(', ')}).`;
     case 'repeating_path':

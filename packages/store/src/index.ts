@@ -14,7 +14,7 @@ export { missingPlugins, overduePlugins } from './backlog/plugins.ts';
 export { deleteBlobs, getBlob, listBlobs, putBlob } from './blobs.ts';
 export { addBulkTask, finishBulkTasks, listPendingWork, reopen, runBulkTaskChunk } from './bulk-tasks/bulk-tasks.ts';
 export { crawlsAtHost, insertBan, liftBansAndTraps, type Lifted } from './control/bans.ts';
-export { resetCircuitBreakers } from './control/circuit-breakers.ts';
+export { expireRobots, reopenHost, resetCircuitBreakers } from './control/circuit-breakers.ts';
 export { deleteCrawl, halfDeletedCrawls, purgeCrawl } from './control/delete.ts';
 export { createCrawl, setCrawlState } from './control/lifecycle.ts';
 export { beginRound, startDueRecrawls } from './control/recrawl.ts';

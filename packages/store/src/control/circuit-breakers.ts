@@ -9,3 +9,17 @@ export async function resetCircuitBreakers(sql: Sql, crawlId: number, host: stri
     [crawlId, host],
   );
 }
+
+/** Has robots.txt read again before the next request to one host, or to any. */
+export async function expireRobots(sql: Sql, crawlId: number, host: string | null): Promise<void> {
+  await sql.query(
+    `UPDATE origins SET state = (state::jsonb || '{"robotsDueAt": 0}')::json
+     WHERE crawl_id = $1 AND ($2::text IS NULL OR host = $2)`,
+    [crawlId, host],
+  );
+}
+
+/** Ends the closure that a long Retry-After caused, for all crawls. */
+export async function reopenHost(sql: Sql, host: string): Promise<void> {
+  await sql.query('UPDATE hosts SET closed_until = NULL WHERE host = $1 AND closed_until IS NOT NULL', [host]);
+}

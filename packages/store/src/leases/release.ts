@@ -26,6 +26,7 @@ export interface Release {
   delayMs: number;
   /** On this process's monotonic clock. */
   readyAt: number;
+  /** Only of a closure that began in this batch, since an older one may have been lifted meanwhile. */
   closedUntil: number | null;
   batchSize: number;
   cookies: string | null;
@@ -99,7 +100,7 @@ const SAVE_HOSTS = `
     FROM change
     ON CONFLICT (host) DO UPDATE SET ready_at = excluded.ready_at, delay_ms = excluded.delay_ms,
       slowdown_ms = excluded.slowdown_ms, response_ms = excluded.response_ms, is_private = excluded.is_private,
-      closed_until = excluded.closed_until
+      closed_until = coalesce(excluded.closed_until, hosts.closed_until)
   )
   UPDATE queues q SET size = q.size - change.settled, revisits = q.revisits - change.revisits,
     pages = q.pages + change.pages, stride = change."batchSize", cookies = change.cookies,
