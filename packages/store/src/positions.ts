@@ -1,7 +1,7 @@
 // Positions order a crawl's pages for `export --follow`. Writers leave them null, and followers number the pages that
 // have committed. Ids would not do, since they commit out of order, nor transaction ids, which a restore changes.
 import type { Sql } from './database/database.ts';
-import { chunkSize, rowsById, withLinks, type RowFilter, type StoredRow } from './rows.ts';
+import { MAX_ROWS_IN_READ, readInBatches, sizeSql, type RowFilter, type SizedId, type StoredRow } from './rows.ts';
 
 const CHUNK = 1000;
 
@@ -79,19 +79,21 @@ export async function* streamRowsByPosition(
   options: { links: boolean },
 ): AsyncIterable<StoredRow[]> {
   for (let { after } = range; after < range.last;) {
-    const pages = await sql.query<{ urlId: number; position: number; matches: boolean | null }>(
-      `SELECT url_id AS "urlId", position,
+    const pages = await sql.query<SizedId & { position: number; matches: boolean | null }>(
+      `SELECT url_id AS "urlId", position, ${sizeSql(options)} AS size,
          ($4::text IS NULL OR (SELECT host FROM urls WHERE crawl_id = $1 AND id = url_id) = $4)
            AND ($5::text[] IS NULL OR state = ANY($5)) AND ($6::text[] IS NULL OR change = ANY($6)) AS matches
        FROM pages WHERE crawl_id = $1 AND position > $2 AND position <= $3
-       ORDER BY position LIMIT ${chunkSize(options)}`,
+       ORDER BY position LIMIT ${MAX_ROWS_IN_READ}`,
       [crawlId, after, range.last, filter.host ?? null, filter.states ?? null, filter.changes ?? null],
     );
     after = pages.at(-1)?.position ?? range.last;
-    const keys = pages.filter(({ matches }) => matches).map(({ urlId }) => ({ crawlId, urlId }));
-    // A page that was replaced between the two queries comes later, at its new position.
-    const rows = (await rowsById(sql, keys)).filter(({ position }) => position !== null && position <= range.last);
-    if (rows.length > 0) yield options.links ? await withLinks(sql, crawlId, rows) : rows;
+    const ids = pages.filter(({ matches }) => matches);
+    for await (const read of readInBatches(sql, crawlId, ids, options)) {
+      // A page that was replaced between the two queries comes later, at its new position.
+      const rows = read.filter(({ position }) => position !== null && position <= range.last);
+      if (rows.length > 0) yield rows;
+    }
   }
 }
 

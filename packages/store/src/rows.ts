@@ -1,4 +1,5 @@
 import { ROW_COLUMNS, type Change, type Row, type Span, type UrlState } from '@crawlfleet/model';
+import { MAX_URL_BYTES } from '@crawlfleet/url';
 import type { Sql } from './database/database.ts';
 import { urlKey } from './encode.ts';
 
@@ -28,9 +29,22 @@ export interface RowFilter {
 
 type Selected = Omit<StoredRow, 'row'> & Omit<Row, 'fetchedAt'> & { fetchedAt: Date | null };
 
-/** How many rows to read at once. A page may have thousands of links. */
-export function chunkSize({ links }: { links: boolean }): number {
-  return links ? 100 : 1000;
+/** A URL's id, and about how many bytes its row takes beyond the short columns. */
+export interface SizedId {
+  urlId: number;
+  size: number;
+}
+
+export const MAX_ROWS_IN_READ = 1000;
+const MAX_BYTES_IN_READ = 8 << 20;
+
+/**
+ * SQL for the `size` of a row of `pages`. `pg_column_size` would give the compressed size, which may be a hundredth.
+ * A link counts as the longest URL, since measuring it would cost as much as reading it.
+ */
+export function sizeSql({ links }: { links: boolean }): string {
+  const json = 'coalesce(octet_length(fields::text), 0)::bigint + coalesce(octet_length(data::text), 0)';
+  return links ? `${json} + cardinality(links)::bigint * ${MAX_URL_BYTES}` : json;
 }
 
 /** From `urls u` and `pages p`. A queued URL has no page. */
@@ -115,18 +129,45 @@ export async function* streamRows(
   filter: RowFilter,
   options: { links: boolean } = { links: false },
 ): AsyncIterable<StoredRow[]> {
-  const chunk = chunkSize(options);
-  for (let after = 0; after < (await lastUrlId(sql, crawlId)); after += chunk) {
-    const urlIds = await idsBetween(sql, crawlId, after, after + chunk, filter);
-    const keys = urlIds.map((urlId) => ({ crawlId, urlId }));
-    // A URL may have changed its state between the two queries.
-    const rows = (await rowsById(sql, keys)).filter(({ row }) => filter.states?.includes(row.state) ?? true);
-    if (rows.length === 0) continue;
+  for (let after = 0; after < (await lastUrlId(sql, crawlId)); after += MAX_ROWS_IN_READ) {
+    const ids = await idsBetween(sql, crawlId, after, after + MAX_ROWS_IN_READ, filter, options);
+    for await (const read of readInBatches(sql, crawlId, ids, options)) {
+      // A URL may have changed its state between the two queries.
+      const rows = read.filter(({ row }) => filter.states?.includes(row.state) ?? true);
+      if (rows.length > 0) yield rows;
+    }
+  }
+}
+
+/** The rows in order, a bounded number of bytes at a time. A row that is larger than the bound comes alone. */
+export async function* readInBatches(
+  sql: Sql,
+  crawlId: number,
+  ids: SizedId[],
+  options: { links: boolean },
+): AsyncIterable<StoredRow[]> {
+  for (const batch of splitBySize(ids)) {
+    const rows = await rowsById(sql, batch.map(({ urlId }) => ({ crawlId, urlId })));
     yield options.links ? await withLinks(sql, crawlId, rows) : rows;
   }
 }
 
-export async function withLinks(sql: Sql, crawlId: number, rows: StoredRow[]): Promise<StoredRow[]> {
+function* splitBySize(ids: SizedId[]): Iterable<SizedId[]> {
+  let batch: SizedId[] = [];
+  let bytes = 0;
+  for (const id of ids) {
+    if (batch.length > 0 && bytes + id.size > MAX_BYTES_IN_READ) {
+      yield batch;
+      batch = [];
+      bytes = 0;
+    }
+    batch.push(id);
+    bytes += id.size;
+  }
+  if (batch.length > 0) yield batch;
+}
+
+async function withLinks(sql: Sql, crawlId: number, rows: StoredRow[]): Promise<StoredRow[]> {
   const links = await linksById(
     sql,
     crawlId,
@@ -140,16 +181,18 @@ async function lastUrlId(sql: Sql, crawlId: number): Promise<number> {
   return crawl?.id ?? 0;
 }
 
-async function idsBetween(
+function idsBetween(
   sql: Sql,
   crawlId: number,
   after: number,
   last: number,
   filter: RowFilter,
-): Promise<number[]> {
-  const urls = await sql.query<{ id: number }>(
-    `SELECT u.id FROM urls u
-     LEFT JOIN LATERAL (SELECT state, change FROM pages WHERE crawl_id = $1 AND url_id = u.id LIMIT 1) p ON true
+  options: { links: boolean },
+): Promise<SizedId[]> {
+  return sql.query<SizedId>(
+    `SELECT u.id AS "urlId", coalesce(${sizeSql(options)}, 0) AS size FROM urls u
+     LEFT JOIN LATERAL (
+       SELECT state, change, fields, data, links FROM pages WHERE crawl_id = $1 AND url_id = u.id LIMIT 1) p ON true
      WHERE u.crawl_id = $1 AND u.id > $2 AND u.id <= $3 AND u.left_out IS NULL
        AND ($4::text IS NULL OR u.host = $4)
        AND ($5::text[] IS NULL OR coalesce(p.state, 'queued') = ANY($5))
@@ -157,5 +200,4 @@ async function idsBetween(
      ORDER BY u.id`,
     [crawlId, after, last, filter.host ?? null, filter.states ?? null, filter.changes ?? null],
   );
-  return urls.map((url) => url.id);
 }
