@@ -1,9 +1,14 @@
+import { randomBytes } from 'node:crypto';
 import { createWriteStream } from 'node:fs';
 import fs from 'node:fs/promises';
+import path from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { exportFolder, exportStream, type ExportOptions, type Source } from '@crawlfleet/export';
 import { CrawlfleetError, EXPORT_FORMATS, messageOf } from '@crawlfleet/model';
+
+/** These may lead to a file, but one that the caller holds open, so a rename would not reach them. */
+const OPEN_DESCRIPTOR = /^\/(?:dev\/(?:stdout$|stderr$|fd\/)|proc\/)/;
 
 /**
  * Writes an export to a file, a folder, or a stream that it leaves open.
@@ -20,7 +25,7 @@ export async function writeExport(
     if (typeof output !== 'string') await pipeline(await exportStream(source, options), output, { end: false });
     else if (EXPORT_FORMATS[options.format].shape === 'folder') await exportFolder(source, options, output);
     else if (options.follow) await pipeline(await exportStream(source, options), createWriteStream(output));
-    else await writeWhole(await exportStream(source, options), output);
+    else await writeWhole(await exportStream(source, options), output, source.signal);
   } catch (error) {
     if (!(error instanceof Error && 'syscall' in error)) throw error;
     const cause = messageOf(error).replace(/^\w+: |, \w+(?: '.*)?$/g, '');
@@ -30,15 +35,33 @@ export async function writeExport(
   return { missing };
 }
 
-/** An export that fails leaves an earlier file as it was. A pipe, a device or a link is written to as it is. */
-async function writeWhole(content: Readable, output: string): Promise<void> {
-  const existing = await fs.lstat(output).catch(() => undefined);
-  if (existing && !existing.isFile()) return pipeline(content, createWriteStream(output));
-  const part = `${output}.${process.pid}.part`;
+/** An export that fails or is aborted leaves an earlier file as it was. A pipe or a device is written to as it is. */
+async function writeWhole(content: Readable, output: string, signal: AbortSignal | undefined): Promise<void> {
+  const existing = await fs.stat(output).catch(() => undefined);
+  if ((existing && !existing.isFile()) || OPEN_DESCRIPTOR.test(path.resolve(output))) {
+    return pipeline(content, createWriteStream(output), { signal });
+  }
+  const target = await followLinks(output);
+  const part = `${target}.${randomBytes(4).toString('hex')}.part`;
+  // Opened first, or an early abort could remove it before the stream has created it.
+  const file = await fs.open(part, 'wx', existing?.mode);
   try {
-    await pipeline(content, createWriteStream(part, { mode: existing?.mode }));
-    await fs.rename(part, output);
+    // Without the flush, a power cut after the rename could leave neither file.
+    await pipeline(content, file.createWriteStream({ flush: true }), { signal });
+    signal?.throwIfAborted();
+    await fs.rename(part, target);
   } finally {
     await fs.rm(part, { force: true });
+  }
+}
+
+/** The file that a write to this path would reach. It need not exist yet. */
+async function followLinks(file: string): Promise<string> {
+  try {
+    return await fs.realpath(file);
+  } catch (error) {
+    if ((error as NodeJS.ErrnoException).code !== 'ENOENT') throw error;
+    const link = await fs.readlink(file).catch(() => null);
+    return link === null ? file : followLinks(path.resolve(await fs.realpath(path.dirname(file)), link));
   }
 }

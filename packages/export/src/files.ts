@@ -43,7 +43,7 @@ async function* pageFiles(source: Source, { filter }: ExportOptions): AsyncItera
   }
 }
 
-/** Each page in a file, in its own charset, and `index.csv`. */
+/** Each page in a file, in its own charset, and last `index.csv`. An export that fails leaves the folder empty. */
 export async function exportFiles(source: Source, options: ExportOptions, folder: string): Promise<void> {
   await fs.mkdir(folder, { recursive: true });
   if ((await fs.readdir(folder)).length > 0) {
@@ -53,15 +53,27 @@ export async function exportFiles(source: Source, options: ExportOptions, folder
       'output',
     );
   }
+  const siteFolders = new Set<string>();
   async function* indexLines(): AsyncIterable<string> {
     yield INDEX_HEADER;
     for await (const { name, bytes, indexLine } of pageFiles(source, options)) {
-      await fs.mkdir(path.join(folder, path.dirname(name)), { recursive: true });
+      const siteFolder = path.join(folder, path.dirname(name));
+      if (!siteFolders.has(siteFolder)) await fs.mkdir(siteFolder, { recursive: true });
+      siteFolders.add(siteFolder);
       await fs.writeFile(path.join(folder, name), bytes, { flag: 'wx' });
       yield indexLine;
     }
   }
-  await fs.writeFile(path.join(folder, 'index.csv'), indexLines(), { flag: 'wx' });
+  const part = path.join(folder, 'index.csv.part');
+  // Of two exports to one folder, the second fails here and removes nothing.
+  await fs.writeFile(part, '', { flag: 'wx' });
+  try {
+    await fs.writeFile(part, indexLines());
+    await fs.rename(part, path.join(folder, 'index.csv'));
+  } catch (error) {
+    for (const written of [...siteFolders, part]) await fs.rm(written, { recursive: true, force: true });
+    throw error;
+  }
 }
 
 const LINES_IN_INDEX = 100_000;

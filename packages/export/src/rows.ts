@@ -1,10 +1,10 @@
 import { loadMainContent } from '@crawlfleet/content';
 import { UnavailableError, type Row } from '@crawlfleet/model';
 import { decodePage } from '@crawlfleet/reader';
-import { streamRows, type StoredRow } from '@crawlfleet/store';
+import type { StoredRow } from '@crawlfleet/store';
 import { followRows, waitingOutOutages, type RowBatch } from './follow.ts';
 import type { ExportOptions } from './options.ts';
-import { captureOf, type Source } from './source.ts';
+import { allRows, captureOf, type Source } from './source.ts';
 
 /** A row with what `with` adds, and under `follow` or `since` its cursor. `columns` leaves only the fields it names. */
 export type ExportedRow = Row & { links?: string[]; text?: string | null; markdown?: string | null; cursor?: string };
@@ -51,9 +51,9 @@ export async function openRows(given: Source, options: ExportOptions): Promise<A
   return picked();
 }
 
-async function* storedRows({ database, crawl }: Source, { filter, extras }: ExportOptions): AsyncIterable<RowBatch> {
-  for await (const rows of streamRows(database, crawl.id, filter, { links: extras.includes('links') }))
-    yield { crawl, rows };
+async function* storedRows(source: Source, { filter, extras }: ExportOptions): AsyncIterable<RowBatch> {
+  for await (const rows of allRows(source, filter, { links: extras.includes('links') }))
+    yield { crawl: source.crawl, rows };
 }
 
 async function contentOf(source: Source, stored: StoredRow, forms: string[]): Promise<Values | null> {

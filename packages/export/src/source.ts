@@ -1,6 +1,14 @@
 import type { Archives } from '@crawlfleet/archive';
 import type { Capture } from '@crawlfleet/model';
-import { streamRows, type Crawl, type RowFilter, type Sql, type StoredRow } from '@crawlfleet/store';
+import {
+  crawlById,
+  deletedError,
+  streamRows,
+  type Crawl,
+  type RowFilter,
+  type Sql,
+  type StoredRow,
+} from '@crawlfleet/store';
 
 /** A crawl to export, and where to read it. */
 export interface Source {
@@ -9,7 +17,7 @@ export interface Source {
   crawl: Crawl;
   /** Told of each page that is done but whose bytes are no longer stored. */
   onMissing?: () => void;
-  /** Ends an export of rows without an error. It is the only way to stop a follower that is waiting for a row. */
+  /** Ends an export of rows without an error, and fails one of bytes. Nothing else stops a follower that is waiting. */
   signal?: AbortSignal;
   /** When to stop following. By default, once the crawl is finished or cancelled and parsers have no work for it. */
   isOver?: (crawl: Crawl) => boolean | Promise<boolean>;
@@ -23,10 +31,22 @@ export async function captureOf(source: Source, { row, record }: StoredRow): Pro
   return capture;
 }
 
+/** All the rows that the filter selects, or an error. */
+export async function* allRows(
+  { database, crawl }: Source,
+  filter: RowFilter,
+  options?: { links: boolean },
+): AsyncIterable<StoredRow[]> {
+  yield* streamRows(database, crawl.id, filter, options);
+  // A delete hides the crawl before it removes anything, so one that is still there was read whole.
+  if (!(await crawlById(database, crawl.id))) throw deletedError(crawl);
+}
+
 /** The pages that have stored bytes, one at a time. */
 export async function* captures(source: Source, filter: RowFilter): AsyncIterable<StoredRow & { capture: Capture }> {
-  for await (const rows of streamRows(source.database, source.crawl.id, filter)) {
+  for await (const rows of allRows(source, filter)) {
     for (const stored of rows) {
+      source.signal?.throwIfAborted();
       const capture = await captureOf(source, stored);
       if (capture) yield { ...stored, capture };
     }

@@ -147,7 +147,10 @@ export async function* readInBatches(
   options: { links: boolean },
 ): AsyncIterable<StoredRow[]> {
   for (const batch of splitBySize(ids)) {
-    const rows = await rowsById(sql, batch.map(({ urlId }) => ({ crawlId, urlId })));
+    const rows = await rowsById(
+      sql,
+      batch.map(({ urlId }) => ({ crawlId, urlId })),
+    );
     yield options.links ? await withLinks(sql, crawlId, rows) : rows;
   }
 }

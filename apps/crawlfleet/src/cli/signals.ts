@@ -24,3 +24,21 @@ export function stopSignal(): AbortSignal {
   }
   return controller.signal;
 }
+
+/** A signal aborts `work`, and ends the process once that has cleaned up. A second one ends it at once. */
+export async function cleaningUpOnSignal<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  const names = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+  const controller = new AbortController();
+  let first: { name: NodeJS.Signals; at: number } | undefined;
+  function end(): void {
+    for (const name of names) process.off(name, onSignal);
+    if (first) process.kill(process.pid, first.name);
+  }
+  function onSignal(name: NodeJS.Signals): void {
+    first ??= { name, at: performance.now() };
+    controller.abort();
+    if (performance.now() - first.at > ECHO_MS) end();
+  }
+  for (const name of names) process.on(name, onSignal);
+  return work(controller.signal).finally(end);
+}

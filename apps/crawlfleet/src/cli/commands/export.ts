@@ -2,6 +2,7 @@ import { writeExport } from '@crawlfleet/client';
 import { parseExportOptions, type RawExportInput } from '@crawlfleet/export';
 import { counted, EXPORT_FORMATS, UsageError } from '@crawlfleet/model';
 import { withCrawl, type GlobalFlags } from '../connection.ts';
+import { cleaningUpOnSignal } from '../signals.ts';
 import { warn } from '../terminal.ts';
 
 export function exportCrawl(name: string, flags: GlobalFlags & RawExportInput & { output?: string }): Promise<void> {
@@ -17,7 +18,9 @@ export function exportCrawl(name: string, flags: GlobalFlags & RawExportInput & 
       if (message !== null && message !== outage) warn(`${message} Waiting for it.`);
       outage = message;
     };
-    const { missing } = await writeExport({ ...context, crawl, onOutage }, options, output ?? process.stdout);
+    const write = (signal?: AbortSignal): Promise<{ missing: number }> =>
+      writeExport({ ...context, crawl, onOutage, signal }, options, output ?? process.stdout);
+    const { missing } = await (output === undefined || options.follow ? write() : cleaningUpOnSignal(write));
     if (missing > 0) warn(`The bytes of ${counted(missing, 'page')} are no longer stored, and were left out.`);
   });
 }
