@@ -6,18 +6,14 @@ import { pathToFileURL } from 'node:url';
 import { Redis } from 'ioredis';
 import pg from 'pg';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { ROOT } from '../support/cli.ts';
+import { commandLine, ROOT } from '../support/cli.ts';
 import { startEngine } from '../support/engine.ts';
 import { sharedServers, startServers } from '../support/fleet.ts';
-import { dice } from '../support/generated-web.mjs';
 import { scratchFile, scratchFolder } from '../support/scratch.ts';
 import { hasServers } from '../support/servers.ts';
 import { markup, page, serveSite } from '../support/site.ts';
 import { isLinuxRoot } from '../support/tools.ts';
 import { serveWeb, titlesAndDepths } from '../support/web.ts';
-
-const ROLES = ['scheduler', 'fetcher', 'parser'];
-const SEED = Number(process.env.FAULT_SEED ?? 1);
 
 async function connect(url: string) {
   const client = new pg.Client({ connectionString: url, options: '-c search_path=crawlfleet' }).on('error', () => {});
@@ -27,58 +23,14 @@ async function connect(url: string) {
 }
 
 describe.skipIf(!hasServers)('a fleet', () => {
-  test(`loses no page and keeps every host's delay through a schedule of faults (seed ${SEED})`, async () => {
-    const archive = path.join(scratchFolder(), 'archive');
-    const { cli, postgres, redis, finish } = await startServers(
-      {},
-      { CRAWLFLEET_ARCHIVE_URL: pathToFileURL(archive).href },
-    );
-    const web = await serveWeb({ hosts: 4, pages: 450, flaky: 0.02 });
-    const workers = [...ROLES, 'fetcher'].map((role) => ({ role, running: cli.start(role) }));
-    await cli.run('crawl', ...web.seeds, '--name', 'c', '--delay', '50ms', '--timeout', '2s', '--detach');
-
-    const replace = (role: string, signal: NodeJS.Signals) => async () => {
-      const worker = workers.find((each) => each.role === role)!;
-      const { status, stderr } = await worker.running.stop(signal);
-      expect(status, stderr).toBe(signal === 'SIGTERM' ? 0 : null);
-      worker.running = cli.start(role);
-      await expect.poll(() => worker.running.output.stderr).toContain('is running');
-    };
-    const restart = (server: typeof redis) => () =>
-      server
-        .down()
-        .then(() => sleep(1000))
-        .then(() => server.up());
-    const faults = [
-      ...ROLES.map((role) => replace(role, 'SIGKILL')),
-      replace('fetcher', 'SIGTERM'),
-      restart(redis),
-      restart(postgres),
-      async () => {
-        const client = new Redis(redis.url);
-        await client.flushall();
-        client.disconnect();
-      },
-      async () => {
-        fs.renameSync(archive, `${archive}.away`);
-        await expect
-          .poll(() => workers.map(({ running }) => running.output.stderr).join())
-          .toContain('Cannot use the archive');
-        fs.renameSync(`${archive}.away`, archive);
-      },
-    ];
-    const roll = dice(SEED);
-    for (let step = 1; faults.length > 0; step++) {
-      await expect.poll(() => web.distinct).toBeGreaterThan((step * web.size) / 14);
-      await faults.splice(roll(faults.length), 1)[0]();
-    }
-
-    const rows = await finish('c');
-    expect(titlesAndDepths(rows)).toEqual(web.expected([0, 450, 900, 1350]));
-    expect(rows).toHaveLength(web.size);
-    expect(web.mostOpen).toBe(1);
-    expect(web.leastGap).toBeGreaterThanOrEqual(50);
-    for (const { running } of workers) expect(await running.stop('SIGTERM')).toMatchObject({ status: 0 });
+  test("loses no page and keeps every host's delay through a short soak", async () => {
+    const soak = commandLine({}, [process.execPath, path.join(ROOT, 'scripts/soak.mjs')]);
+    const running = soak.start('--faults', '30', '--seed', '1');
+    // SIGKILL would leave its servers and workers running.
+    onTestFinished(() => running.stop('SIGTERM').then(() => {}));
+    const { status, stdout, stderr } = await running.result;
+    expect(status, stdout + stderr).toBe(0);
+    expect(stdout).toMatch(/Passed: seed 1, 30 faults .* crawls with [1-9]\d+ pages exact/);
   });
 
   test('gives the host of a frozen fetcher to another, and the first asks for nothing more when it goes on', async () => {

@@ -1,0 +1,119 @@
+// npm run soak -- [--faults 1000] [--seed N]. docs/reliability.md describes it.
+import assert from 'node:assert/strict';
+import { randomInt } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { parseArgs } from 'node:util';
+import { dice } from '../support/generated-web.mjs';
+import { Crawl, CrawlSeries, DELAY_MS } from './crawl.ts';
+import { drawFaults, GROUPS, type Fault } from './faults.ts';
+import { setUpFleet } from './fleet.ts';
+import { inTurn } from './turns.ts';
+
+const MEAN_GAP_MS = 230;
+/** On a busy machine, the next fault waits rather than joins a growing queue. */
+const MAX_PENDING_FAULTS = 25;
+/** A run fails when for so long neither a fault nor a crawl has ended. */
+const STUCK_MS = 150_000;
+const TABLES = ['crawls', 'leases', 'backlog', 'chores', 'queues', 'frontier', 'depth_fixes', 'workers', 'page_rows'];
+
+const { values } = parseArgs({
+  options: { faults: { type: 'string', default: '1000' }, seed: { type: 'string', default: String(randomInt(1e6)) } },
+});
+if (!/^[1-9]\d*$/.test(values.faults) || !/^\d+$/.test(values.seed)) {
+  console.error('Usage: npm run soak -- [--faults 1000] [--seed N]');
+  process.exit(2);
+}
+const [count, seed] = [Number(values.faults), Number(values.seed)];
+const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'crawlfleet-soak-'));
+console.log(`Seed ${seed}, ${count} faults. Logs are in ${folder}`);
+
+let fail!: (error: Error) => void;
+const failure = new Promise<never>((_, reject) => (fail = reject));
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => fail(new Error(`It was stopped by ${signal}.`)));
+
+const fleet = await setUpFleet(folder, count < 200 ? 6 : 20, fail);
+const { web } = fleet;
+let crawlNumber = 0;
+const series = Array.from(
+  { length: 3 },
+  (_, index) => new CrawlSeries(`series-${index}`, () => new Crawl(fleet, crawlNumber++)),
+);
+const total = (key: 'crawls' | 'pages') => series.reduce((sum, each) => sum + each[key], 0);
+
+function checkPoliteness() {
+  assert.ok(web.leastGap >= DELAY_MS, `A host was asked again after ${web.leastGap} ms, with a delay of ${DELAY_MS}.`);
+}
+
+function inject(fault: Fault) {
+  const { target, kind, ms } = fault;
+  fs.appendFileSync(path.join(folder, 'faults.log'), `${new Date().toISOString()} ${target}: ${kind}, ${ms} ms\n`);
+  return fault.run();
+}
+
+async function soak() {
+  const watchdog = setTimeout(() => fail(new Error('The fleet is stuck.')), STUCK_MS);
+  await Promise.all(fleet.workers.map((worker) => worker.start()));
+  let isOver = false;
+  const crawling = Promise.all(
+    series.map((each) =>
+      each.run(
+        () => isOver,
+        () => watchdog.refresh(),
+      ),
+    ),
+  );
+  crawling.catch(fail);
+  while ((await fleet.query('SELECT FROM pages')).length === 0) await sleep(100);
+
+  const roll = dice(seed);
+  const faults = drawFaults(count, roll, fleet, series);
+  const pending = new Set<Promise<unknown>>();
+  for (const [index, fault] of faults.entries()) {
+    const ended = inTurn(fault.target, () => inject(fault)).then(() => {
+      pending.delete(ended);
+      watchdog.refresh();
+    }, fail);
+    pending.add(ended);
+    await sleep(roll(2 * MEAN_GAP_MS));
+    while (pending.size >= MAX_PENDING_FAULTS) await sleep(100);
+    checkPoliteness();
+    if ((index + 1) % 100 === 0)
+      console.log(`${index + 1} faults, ${web.requests} requests, ${total('crawls')} crawls checked`);
+  }
+  await Promise.all(pending);
+  isOver = true;
+  await crawling;
+  checkPoliteness();
+
+  const groups = GROUPS.map((group) => `${faults.filter((fault) => fault.group === group).length} ${group}`);
+  return (
+    `Passed: seed ${seed}, ${count} faults (${groups.join(', ')}) in ${Math.round(process.uptime())} s; ` +
+    `${total('crawls')} crawls with ${total('pages')} pages exact, from ${web.requests} requests; ` +
+    `least gap ${Math.floor(web.leastGap)} ms at a delay of ${DELAY_MS} ms`
+  );
+}
+
+async function saveTables() {
+  for (const table of TABLES) {
+    const lines = (await fleet.query(`SELECT * FROM ${table}`)).map((row) => `${JSON.stringify(row)}\n`);
+    fs.writeFileSync(path.join(folder, `${table}.jsonl`), lines.join(''));
+  }
+}
+
+try {
+  const figures = await Promise.race([soak(), failure]);
+  await fleet.close();
+  fs.rmSync(folder, { recursive: true });
+  console.log(figures);
+} catch (error) {
+  console.error(error instanceof assert.AssertionError ? error.message : error);
+  await Promise.race([saveTables().catch(console.error), sleep(10_000)]);
+  await fleet.close();
+  console.log(`Failed: seed ${seed}, after ${Math.round(process.uptime())} s. The logs and tables are in ${folder}`);
+  process.exitCode = 1;
+}
+// Faults and commands may still be waiting for the servers that are gone.
+process.exit();
