@@ -1,4 +1,3 @@
-import { randomUUID } from 'node:crypto';
 import { packSegment } from '@crawlfleet/archive';
 import { UnavailableError, type Capture, type Outcome } from '@crawlfleet/model';
 import { sendToParsers } from '@crawlfleet/queue';
@@ -79,13 +78,14 @@ export class Committer {
     if (captures.length === 0) return { crawlId, outcomes, segment: null };
     const { bytes, spans } = packSegment(captures.map(([, capture]) => capture));
     for (const [index, [outcome]] of captures.entries()) outcome.span = spans[index];
-    const key = `${crawlId}-${new Date().toISOString().slice(0, 13).replace('T', '-')}/${randomUUID()}.warc.gz`;
-    const location = await this.#runtime.retryWhileUnavailable('archive', async () => {
+    let key: string | undefined;
+    const stored = await this.#runtime.retryWhileUnavailable('archive', async () => {
       const archive = await this.#services.archives.writer();
+      key ??= await archive.newKey(crawlId);
       await archive.put(key, bytes);
-      return archive.location;
+      return { location: archive.location, key };
     });
-    return { crawlId, outcomes, segment: { location, key, bytes: bytes.length } };
+    return { crawlId, outcomes, segment: { ...stored, bytes: bytes.length } };
   }
 }
 

@@ -69,7 +69,7 @@ export class Maintenance {
       await thinSamples(database);
       await forgetSilentWorkers(database);
       for (const id of await halfDeletedCrawls(database)) {
-        await purgeCrawl(database, id, (segments) => deleteSegments(archives, segments));
+        await purgeCrawl(database, id, (segments) => deleteSegments(archives, segments, log));
       }
     }
     if (performance.now() < this.#sweepAt) return;
@@ -80,10 +80,10 @@ export class Maintenance {
 }
 
 /** Applies `--keep-bytes`. */
-export async function dropExpiredBytes({ database, archives }: Services, only: number | null): Promise<void> {
+export async function dropExpiredBytes({ database, archives, log }: Services, only: number | null): Promise<void> {
   for (const crawlId of await crawlsWithOldSegments(database, only)) {
     for (let dropped; (dropped = await dropOldSegments(database, crawlId)).length > 0;) {
-      await deleteSegments(archives, dropped);
+      await deleteSegments(archives, dropped, log);
     }
   }
 }

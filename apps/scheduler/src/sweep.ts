@@ -5,12 +5,12 @@ import { unknownKeys, type Sql } from '@crawlfleet/store';
 export const ORPHAN_AGE_MS = 3_600_000;
 const CHUNK = 1000;
 
-/** Deletes segments that were stored before `olderThan` and never recorded. Returns how many. */
+/** Deletes segments that this database stored before `olderThan` and never recorded. Returns how many. */
 export async function sweepOrphans(sql: Sql, archive: Archive, olderThan: Date, stop?: AbortSignal): Promise<number> {
   let swept = 0;
   const old: string[] = [];
   const sweep = async (): Promise<void> => {
-    const orphans = await unknownKeys(sql, old.splice(0));
+    const orphans = await archive.sweepable(await unknownKeys(sql, old.splice(0)));
     if (orphans.length > 0) await archive.delete(orphans);
     swept += orphans.length;
   };

@@ -6,7 +6,7 @@ export interface StoredObject {
 }
 
 /** A store of segments. A key is `FOLDER/NAME`, of letters, digits, dots and hyphens. */
-export interface Archive {
+export interface SegmentStore {
   /** `postgres`, `data-dir`, or a `file:` or `s3:` URL without credentials. Each segment records it. */
   readonly location: string;
   /** All of the bytes are durable when this resolves, and a crash never leaves a part under the key. */
@@ -16,3 +16,14 @@ export interface Archive {
   delete(keys: string[]): Promise<void>;
   list(): AsyncIterable<StoredObject>;
 }
+
+/** Which segments this database may delete. Its copies may use the same storage. */
+export interface Ownership {
+  newKey(crawlId: number): Promise<string>;
+  /** Of keys that the database has recorded, those that it wrote itself. */
+  owned(keys: string[]): Promise<string[]>;
+  /** Of keys that it has not recorded, those that no other database can have recorded either. */
+  sweepable(keys: string[]): Promise<string[]>;
+}
+
+export interface Archive extends SegmentStore, Ownership {}

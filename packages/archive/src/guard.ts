@@ -1,11 +1,11 @@
 import { CrawlfleetError, messageOf, UnavailableError } from '@crawlfleet/model';
-import type { Archive } from './archive.ts';
+import type { SegmentStore } from './archive.ts';
 import type { ObjectStore } from './object-store.ts';
 
 const KEY = /^(?!\.)[a-z\d.-]+\/(?!\.)[a-z\d.-]+$/i;
 
-/** Wraps a store as an Archive: it validates keys, lists only segments, and gives all failures one form. */
-export function guard(location: string, store: ObjectStore): Archive {
+/** Wraps a store as a SegmentStore: it validates keys, lists only segments, and gives all failures one form. */
+export function guard(location: string, store: ObjectStore): SegmentStore {
   const fail = (cause: unknown): never => {
     throw archiveFailure(location, cause);
   };

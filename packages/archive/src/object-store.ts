@@ -1,7 +1,7 @@
-import type { Archive } from './archive.ts';
+import type { SegmentStore } from './archive.ts';
 
 /** What a kind of storage provides. Keys are trusted, errors are raw, and `list` may show other things than segments. */
-export type ObjectStore = Omit<Archive, 'location'>;
+export type ObjectStore = Omit<SegmentStore, 'location'>;
 
 /** A folder or a bucket, which other databases and the user's own files may share. */
 export interface SharedSpace {

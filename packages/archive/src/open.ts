@@ -8,6 +8,7 @@ import { folderSpace, folderStore } from './folder-store.ts';
 import { archiveFailure, guard } from './guard.ts';
 import { withHandOver } from './hand-over.ts';
 import type { ObjectStore, SharedSpace } from './object-store.ts';
+import { sharedOwnership, soleOwnership } from './ownership.ts';
 import { postgresStore } from './postgres-store.ts';
 import { unpackCapture } from './segment.ts';
 import { openSharedStore } from './shared-store.ts';
@@ -46,7 +47,9 @@ export function openArchives({ database, dataDir, archiveUrl, handOver }: Archiv
 
   async function open(location: string): Promise<Archive> {
     try {
-      const archive = guard(location, await openStore(location));
+      const store = await openStore(location);
+      const ownership = spaces.has(location) ? sharedOwnership(database, dataDir, location, store) : soleOwnership;
+      const archive = { ...guard(location, store), ...ownership };
       return handOver && location !== 'data-dir' ? withHandOver(archive) : archive;
     } catch (cause) {
       archives.delete(location);

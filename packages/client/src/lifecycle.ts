@@ -51,7 +51,9 @@ export function resumeCrawl(context: Context, crawl: Crawl): Promise<void> {
 /** By the name of the command. */
 export const STATE_CHANGES = { pause: pauseCrawl, resume: resumeCrawl, cancel: cancelCrawl };
 
-/** Deletes its rows and its stored bytes. */
-export function removeCrawl({ database, archives }: Context, crawl: Crawl): Promise<void> {
-  return deleteCrawl(database, crawl, (segments) => deleteSegments(archives, segments));
+/** Deletes its rows and its stored bytes. Returns how many segments stay in the archive, as another database's. */
+export async function removeCrawl({ database, archives, log }: Context, crawl: Crawl): Promise<number> {
+  let left = 0;
+  await deleteCrawl(database, crawl, async (segments) => (left += await deleteSegments(archives, segments, log)));
+  return left;
 }

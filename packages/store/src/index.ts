@@ -23,6 +23,7 @@ export { insertSeeds } from './control/seeds.ts';
 export { releaseHeldQueues, saveSettings } from './control/settings.ts';
 export { readCounters } from './counters.ts';
 export { crawlById, deletedError, findCrawl, installationId, listCrawls, requireCrawl, type Crawl } from './crawls.ts';
+export { databaseIdentity } from './database-identity.ts';
 export type { Database, Sql } from './database/database.ts';
 export { openDatabase } from './database/open.ts';
 export { checkSchema } from './database/schema.ts';

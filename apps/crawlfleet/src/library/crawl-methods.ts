@@ -114,7 +114,10 @@ export function crawlMethods(context: Context, calls: Calls): Pick<Client, Names
     pause: (name) => change(name, (crawl) => pauseCrawl(context, crawl)),
     resume: (name) => change(name, (crawl) => resumeCrawl(context, crawl)),
     cancel: (name) => change(name, (crawl) => cancelCrawl(context, crawl)),
-    delete: (name) => calls.run(async () => removeCrawl(context, await named(name))),
+    delete: (name) =>
+      calls.run(async () => {
+        await removeCrawl(context, await named(name));
+      }),
     set: (name, settings) =>
       change(name, async (crawl) => ({
         changed: await changeSettings(context, crawl, await settingsIn(settings, [])),

@@ -81,7 +81,7 @@ export function addForms(app: App, context: Context): void {
       Object.entries(STATE_CHANGES).map(([verb, move]): [string, Act] => [verb, (crawl) => move(context, crawl)]),
     ),
     recrawl: (crawl) => startRecrawl(context, crawl),
-    delete: (crawl) => removeCrawl(context, crawl),
+    delete: (crawl) => removeCrawl(context, crawl).then(() => {}),
     retry: async (crawl, { code }) => ({ retried: String(await retryUrls(context, crawl, { code })) }),
     seeds: async (crawl, { seeds }) => ({
       added: String(await addSeeds(context, crawl, seedsOf(context, linesOf(seeds)))),

@@ -27,7 +27,7 @@ const TABLES = [
   'clocks',
 ];
 
-export type DeleteBytes = (segments: SegmentKey[]) => Promise<void>;
+export type DeleteBytes = (segments: SegmentKey[]) => Promise<unknown>;
 
 /** Hides the crawl and frees its name at once, then removes its rows and bytes. A scheduler finishes a cut-off delete. */
 export async function deleteCrawl(database: Database, { id }: Crawl, deleteBytes: DeleteBytes): Promise<void> {

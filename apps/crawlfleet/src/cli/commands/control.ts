@@ -51,8 +51,9 @@ export function remove(name: string, flags: GlobalFlags & { yes?: boolean }): Pr
     if (!flags.yes && !(await confirm(`Delete ${name}, with all its rows and stored bytes?`))) {
       throw new CrawlfleetError('not_confirmed', 'Nothing was deleted.');
     }
-    await removeCrawl(context, crawl);
+    const left = await removeCrawl(context, crawl);
     say(`Deleted ${name}.`);
+    if (left > 0) say(`Left ${counted(left, 'segment')} in the archive for the database that this one came from.`);
   });
 }
 
