@@ -2,6 +2,7 @@ export { createMetrics } from './create-metrics.ts';
 export { listenFailure } from './listen-failure.ts';
 export { serveMetrics } from './metrics-server.ts';
 export type { Metrics } from './metrics.ts';
+export { waitingParseJobs } from './parse-jobs.ts';
 export { hasEnded } from './process-space.ts';
 export { retryWhileUnavailable, sleep } from '@crawlfleet/model';
 export type { Services } from './services.ts';

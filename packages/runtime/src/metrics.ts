@@ -1,7 +1,16 @@
+import { setTimeout } from 'node:timers/promises';
 import { CRAWL_STATES, ROLES, URL_STATES, type Meter } from '@crawlfleet/model';
 import { fleetDepths, fleetTotals, listWorkers } from '@crawlfleet/store';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { waitingParseJobs } from './parse-jobs.ts';
 import type { Services } from './services.ts';
+
+/** Prometheus drops a whole scrape after 10 s, and with it the gauge that names the silent server. */
+const ANSWER_TIMEOUT_MS = 7000;
+
+function answerOrNull<Answer>(question: Promise<Answer>): Promise<Answer | null> {
+  return Promise.race([question.catch(() => null), setTimeout(ANSWER_TIMEOUT_MS, null, { ref: false })]);
+}
 
 /** A process's metrics. Counters are its own work; gauges describe the whole fleet, and are read when scraped. */
 export class Metrics implements Meter {
@@ -63,15 +72,16 @@ export class Metrics implements Meter {
 
   /** If a server is unavailable, its gauges are left out and `dependency_up` says so. */
   async render({ database, queues }: Pick<Services, 'database' | 'queues'>): Promise<string> {
-    const [store, depths] = await Promise.all([
-      Promise.all([fleetDepths(database), fleetTotals(database), listWorkers(database)]).catch(() => null),
-      Promise.all([queues.depth('fetch'), queues.depth('parse')]).catch(() => null),
+    const [store, fetchJobs, parseJobs] = await Promise.all([
+      answerOrNull(Promise.all([fleetDepths(database), fleetTotals(database), listWorkers(database)])),
+      answerOrNull(queues.depth('fetch')),
+      answerOrNull(waitingParseJobs({ database, queues })),
     ]);
     this.#fleet.resetMetrics();
     this.#up.set({ dependency: 'database' }, Number(store !== null));
-    this.#up.set({ dependency: 'queues' }, Number(depths !== null));
-    if (depths)
-      for (const [index, queue] of ['fetch', 'parse'].entries()) this.#jobs.set({ queue }, depths[index] ?? 0);
+    this.#up.set({ dependency: 'queues' }, Number(fetchJobs !== null));
+    if (fetchJobs !== null) this.#jobs.set({ queue: 'fetch' }, fetchJobs);
+    if (parseJobs !== null) this.#jobs.set({ queue: 'parse' }, parseJobs);
     if (store) {
       const [fleet, totals, workers] = store;
       this.#backlog.set(fleet.backlog);

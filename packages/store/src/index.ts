@@ -10,7 +10,7 @@ export {
   splitEntry,
   type BacklogEntry,
 } from './backlog/entries.ts';
-export { missingPlugins, overduePlugins } from './backlog/plugins.ts';
+export { missingPlugins, overduePlugins, pluginsWithBacklog } from './backlog/plugins.ts';
 export { deleteBlobs, getBlob, listBlobs, putBlob } from './blobs.ts';
 export { addBulkTask, finishBulkTasks, listPendingWork, reopen, runBulkTaskChunk } from './bulk-tasks/bulk-tasks.ts';
 export { crawlsAtHost, insertBan, liftBansAndTraps, type Lifted } from './control/bans.ts';

@@ -10,6 +10,7 @@ import {
   whyUrl,
 } from '@crawlfleet/client';
 import { counted } from '@crawlfleet/model';
+import { waitingParseJobs } from '@crawlfleet/runtime';
 import * as z from 'zod';
 import { aboutUrl, count, named, queryText, shortText } from '../api/schemas.ts';
 import type { App, Context } from '../context.ts';
@@ -23,7 +24,7 @@ export async function dashboard(context: Context, form: StartForm): Promise<View
   const { queues } = context;
   const [{ crawls, fleet }, jobs] = await Promise.all([
     overview(context),
-    Promise.all([queues.depth('fetch'), queues.depth('parse')]).then(
+    Promise.all([queues.depth('fetch'), waitingParseJobs(context)]).then(
       ([fetch, parse]) => fetch + parse,
       () => null,
     ),

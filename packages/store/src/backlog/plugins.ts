@@ -40,3 +40,13 @@ export async function overduePlugins(sql: Sql, crawlId: number | null): Promise<
   );
   return found.map(({ plugin }) => plugin);
 }
+
+/** The plug-ins of the crawls that have a backlog. */
+export async function pluginsWithBacklog(sql: Sql): Promise<string[]> {
+  const found = await sql.query<{ plugin: string }>(
+    `SELECT DISTINCT settings ->> 'plugin' AS plugin FROM crawls c
+     WHERE settings ->> 'plugin' IS NOT NULL AND EXISTS (SELECT FROM backlog WHERE crawl_id = c.id)`,
+    [],
+  );
+  return found.map(({ plugin }) => plugin);
+}
