@@ -1,4 +1,5 @@
 # Needs KEDA. Set serverAddress to the Prometheus that scrapes the workers.
+# By default KEDA reads an empty answer as 0, and scales down a fleet that is not scraped: hence ignoreNullValues.
 apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
 metadata: { name: crawlfleet-parser }
@@ -11,6 +12,7 @@ spec:
       metadata:
         serverAddress: http://prometheus-operated.monitoring:9090
         query: max(crawlfleet_backlog_pages)
+        ignoreNullValues: 'false'
         threshold: '1000'
 ---
 apiVersion: keda.sh/v1alpha1
@@ -25,4 +27,5 @@ spec:
       metadata:
         serverAddress: http://prometheus-operated.monitoring:9090
         query: sum(max by (state) (crawlfleet_hosts{state=~"leased|ready"}))
+        ignoreNullValues: 'false'
         threshold: '500'

@@ -9,9 +9,12 @@ spec:
       # Service links would set variables that start with CRAWLFLEET_.
       enableServiceLinks: false
       securityContext: { runAsNonRoot: true, seccompProfile: { type: RuntimeDefault } }
+      # The root is read-only, and seeds from standard input go through a temporary file.
+      volumes: [{ name: tmp, emptyDir: {} }]
       containers:
         - name: crawlfleet
           envFrom: [{ secretRef: { name: crawlfleet } }]
+          volumeMounts: [{ name: tmp, mountPath: /tmp }]
           securityContext:
             { allowPrivilegeEscalation: false, readOnlyRootFilesystem: true, capabilities: { drop: [ALL] } }
           startupProbe: { httpGet: { path: /healthz, port: http }, periodSeconds: 2, failureThreshold: 150 }

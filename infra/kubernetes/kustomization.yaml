@@ -1,7 +1,7 @@
 # Needs a Secret named crawlfleet, and Postgres and Redis of your own: see docs/deploying.md.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
-resources: [workers.yaml, serve.yaml, autoscaling.yaml]
+resources: [workers.yaml, serve.yaml, monitoring.yaml, autoscaling.yaml]
 labels:
   - pairs: { app.kubernetes.io/name: crawlfleet }
     includeSelectors: true

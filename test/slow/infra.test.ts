@@ -2,13 +2,13 @@
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { promisify } from 'node:util';
+import { parseEnv, promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { BIN, commandLine, ROOT } from '../support/cli.ts';
 import { sharedServers } from '../support/fleet.ts';
 import { scratchFile, scratchFolder } from '../support/scratch.ts';
 import { freePort, hasServers } from '../support/servers.ts';
-import { toolPath } from '../support/tools.ts';
+import { isLinuxRoot, toolPath } from '../support/tools.ts';
 import { serveWeb, titlesAndDepths } from '../support/web.ts';
 
 const INFRA = path.join(ROOT, 'infra');
@@ -121,9 +121,23 @@ test.skipIf(!toolPath('kubectl'))('every Kubernetes deployment has probes, resou
   }
 });
 
+const UNITS = fs.readdirSync(path.join(INFRA, 'systemd')).filter((name) => name.endsWith('.service'));
+
 test.skipIf(!toolPath('systemd-analyze'))('systemd accepts the units', async () => {
-  const units = fs.readdirSync(path.join(INFRA, 'systemd')).map((name) => `./systemd/${name}`);
-  expect((await tool('systemd-analyze', 'verify', ...units)).stderr).not.toContain('crawlfleet');
+  const files = UNITS.map((name) => `./systemd/${name}`);
+  expect((await tool('systemd-analyze', 'verify', ...files)).stderr).not.toContain('crawlfleet');
+});
+
+test.skipIf(!toolPath('systemd-sysusers') || !isLinuxRoot)('the units share a lasting user and its folder', async () => {
+  const root = scratchFolder();
+  fs.mkdirSync(path.join(root, 'etc'));
+  await tool('systemd-sysusers', '--root', root, path.join(INFRA, 'systemd/crawlfleet.sysusers'));
+  const [user, , , , , home] = fs.readFileSync(path.join(root, 'etc/passwd'), 'utf8').split(':');
+  expect(UNITS).toHaveLength(4);
+  for (const name of UNITS) {
+    const unit = parseEnv(read(`systemd/${name}`).replaceAll(/^\[.*/gm, ''));
+    expect([unit.User, unit.DynamicUser, `/var/lib/${unit.StateDirectory}`]).toEqual([user, undefined, home]);
+  }
 });
 
 test.skipIf(!toolPath('promtool'))(

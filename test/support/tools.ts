@@ -7,6 +7,9 @@ const PROGRAMS = {
   'node-24': 'nodejs/bin/node',
   weed: 'seaweedfs/bin/weed',
   kubectl: 'infra/bin/kubectl',
+  'kube-apiserver': 'kubernetes/bin/kube-apiserver',
+  etcd: 'kubernetes/bin/etcd',
+  prometheus: 'prometheus/usr/bin/prometheus',
   promtool: 'prometheus/usr/bin/promtool',
   'docker-compose': 'infra/bin/docker-compose',
 };
