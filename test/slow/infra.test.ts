@@ -128,17 +128,20 @@ test.skipIf(!toolPath('systemd-analyze'))('systemd accepts the units', async () 
   expect((await tool('systemd-analyze', 'verify', ...files)).stderr).not.toContain('crawlfleet');
 });
 
-test.skipIf(!toolPath('systemd-sysusers') || !isLinuxRoot)('the units share a lasting user and its folder', async () => {
-  const root = scratchFolder();
-  fs.mkdirSync(path.join(root, 'etc'));
-  await tool('systemd-sysusers', '--root', root, path.join(INFRA, 'systemd/crawlfleet.sysusers'));
-  const [user, , , , , home] = fs.readFileSync(path.join(root, 'etc/passwd'), 'utf8').split(':');
-  expect(UNITS).toHaveLength(4);
-  for (const name of UNITS) {
-    const unit = parseEnv(read(`systemd/${name}`).replaceAll(/^\[.*/gm, ''));
-    expect([unit.User, unit.DynamicUser, `/var/lib/${unit.StateDirectory}`]).toEqual([user, undefined, home]);
-  }
-});
+test.skipIf(!toolPath('systemd-sysusers') || !isLinuxRoot)(
+  'the units share a lasting user and its folder',
+  async () => {
+    const root = scratchFolder();
+    fs.mkdirSync(path.join(root, 'etc'));
+    await tool('systemd-sysusers', '--root', root, path.join(INFRA, 'systemd/crawlfleet.sysusers'));
+    const [user, , , , , home] = fs.readFileSync(path.join(root, 'etc/passwd'), 'utf8').split(':');
+    expect(UNITS).toHaveLength(4);
+    for (const name of UNITS) {
+      const unit = parseEnv(read(`systemd/${name}`).replaceAll(/^\[.*/gm, ''));
+      expect([unit.User, unit.DynamicUser, `/var/lib/${unit.StateDirectory}`]).toEqual([user, undefined, home]);
+    }
+  },
+);
 
 test.skipIf(!toolPath('promtool'))(
   "Prometheus accepts its configuration, the alerts and the dashboard's queries",

@@ -67,7 +67,8 @@ function customResource(kind: string, group: string, version: string) {
   };
 }
 
-const listFile = (items: object[]) => scratchFile('list.json', JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
+const listFile = (items: object[]) =>
+  scratchFile('list.json', JSON.stringify({ apiVersion: 'v1', kind: 'List', items }));
 
 test.skipIf(!['kube-apiserver', 'etcd', 'kubectl'].every(toolPath))(
   'a restricted namespace admits the manifests and their pods, and each selector finds its own',
