@@ -1,4 +1,4 @@
-import { limitReached, type Progress } from '@crawlfleet/model';
+import { limitOnRevisits, type Progress } from '@crawlfleet/model';
 import {
   type Candidate,
   type CandidateQuery,
@@ -36,14 +36,8 @@ function candidateQueriesOf(crawl: Progress, snapshot: Snapshot): CandidateQuery
   const { settings, bulkTasks } = crawl;
   // A plug-in's backlog holds back only the crawls that have it.
   if (crawl.pluginLoad && areParsersBehind(crawl.pluginLoad)) return [];
-  const limit = limitReached(crawl);
   const isBeingRebuilt = bulkTasks.includes('rejudge') || bulkTasks.includes('recrawl');
-  if (
-    !crawl.hasDue ||
-    isBeingRebuilt ||
-    (limit !== null && limit !== 'maxPages') ||
-    leaseCapacity(crawl, snapshot) <= 0
-  )
+  if (!crawl.hasDue || isBeingRebuilt || limitOnRevisits(crawl) !== null || leaseCapacity(crawl, snapshot) <= 0)
     return [];
   const onlyRevisits = budgetOf(crawl) === 0;
   if (onlyRevisits && crawl.round === 0) return [];

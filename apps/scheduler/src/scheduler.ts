@@ -116,8 +116,9 @@ class Scheduler {
   /** One chunk for each crawl, so that a long bulk task keeps no other crawl waiting. */
   async #runPendingWork(): Promise<void> {
     const { database } = this.#services;
+    const alone = this.#crawlId !== null;
     for (const { crawlId, hasBulkTasks, hasFixes } of await listPendingWork(database, this.#crawlId)) {
-      const ranBulkTask = hasBulkTasks && (await runBulkTaskChunk(database, crawlId)) !== null;
+      const ranBulkTask = hasBulkTasks && (await runBulkTaskChunk(database, crawlId, { alone })) !== null;
       const didFix = hasFixes && this.#isFixDue(crawlId);
       if (didFix && !(await fixDepths(database, crawlId))) this.#fixedAt.set(crawlId, performance.now());
       if (!ranBulkTask && !didFix) continue;

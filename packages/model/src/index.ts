@@ -42,7 +42,7 @@ export {
 } from './page-rules.ts';
 export { parseHost } from './parse-host.ts';
 export { isPluginName, pluginId, pluginNameOf } from './plugin-id.ts';
-export { isIdle, limitReached, type Progress, type StopReason } from './progress.ts';
+export { isIdle, limitOnRevisits, limitReached, type Progress, type StopReason } from './progress.ts';
 export { retryWhileUnavailable, sleep } from './retry.ts';
 export {
   ADDED_COLUMNS,

@@ -26,10 +26,17 @@ export interface Progress {
   bulkTasks: string[];
 }
 
-/** The limit after which the crawl starts nothing new. */
-export function limitReached({ settings, done, runningMs, storedBytes }: Progress): StopReason | null {
+type Spent = Pick<Progress, 'settings' | 'done' | 'runningMs' | 'storedBytes'>;
+
+/** The limit after which the crawl starts no new page. */
+export function limitReached(crawl: Spent): StopReason | null {
+  const limit = limitOnRevisits(crawl);
+  return limit !== 'maxTime' && crawl.done >= (crawl.settings.maxPages ?? Infinity) ? 'maxPages' : limit;
+}
+
+/** The limit after which it makes no request at all. A revisit spends no page budget. */
+export function limitOnRevisits({ settings, runningMs, storedBytes }: Spent): StopReason | null {
   if (runningMs >= (settings.maxTime ?? Infinity)) return 'maxTime';
-  if (done >= (settings.maxPages ?? Infinity)) return 'maxPages';
   return storedBytes >= (settings.maxStorage ?? Infinity) ? 'maxStorage' : null;
 }
 

@@ -5,10 +5,11 @@ import { WORKER_SILENCE_MS } from '../workers.ts';
 /** SQL for the plug-in of the crawl with this id. */
 export const pluginOf = (crawlId: string): string => `(SELECT settings ->> 'plugin' FROM crawls WHERE id = ${crawlId})`;
 
-/** SQL for the number of outcomes that wait in all crawls with this plug-in. */
-export const backlogFor = (plugin: string): string => `
+/** SQL for the number of outcomes that wait in the crawls with this plug-in: in all, or in one if `crawlId` is not null. */
+export const backlogFor = (plugin: string, crawlId = 'NULL'): string => `
   (SELECT coalesce(sum(size), 0) FROM (SELECT crawl_id, sum(size) AS size FROM backlog GROUP BY crawl_id) waiting
-   WHERE ${pluginOf('waiting.crawl_id')} IS NOT DISTINCT FROM ${plugin})`;
+   WHERE ${pluginOf('waiting.crawl_id')} IS NOT DISTINCT FROM ${plugin}
+     AND (${crawlId}::integer IS NULL OR waiting.crawl_id = ${crawlId}))`;
 
 /** SQL for the number of live parsers that have this plug-in. */
 export const parsersWith = (plugin: string): string => `

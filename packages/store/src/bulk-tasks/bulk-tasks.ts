@@ -26,19 +26,22 @@ export async function addBulkTask(
 
 const NEXT = `
   SELECT id, kind, filter, after_url_id AS after FROM chores
-  WHERE crawl_id = $1 AND (kind <> 'reparse' OR $2 AND ${backlogFor(pluginOf('$1'))} < ${REPARSE_BACKLOG})
+  WHERE crawl_id = $1 AND (kind <> 'reparse' OR $2 AND ${backlogFor(pluginOf('$1'), '$3')} < ${REPARSE_BACKLOG})
   ORDER BY id LIMIT 1`;
 
-/** Does a chunk of the crawl's oldest task. Gives how many URLs that queued, or null if there was nothing to do. */
+/**
+ * Does a chunk of the crawl's oldest task. Gives how many URLs that queued, or null if there was nothing to do.
+ * `alone` is for a scheduler of this crawl only, whose reparse must not wait for the backlog of others.
+ */
 export async function runBulkTaskChunk(
   database: Database,
   crawlId: number,
-  { reparse = true } = {},
+  { reparse = true, alone = false } = {},
 ): Promise<number | null> {
   const queued = await withCrawlTransaction(database, crawlId, async (transaction) => {
     const { sql, crawl } = transaction;
     type BulkTask = { id: number; kind: BulkTaskKind; filter: RetryFilter; after: number };
-    const [task] = await sql.query<BulkTask>(NEXT, [crawlId, reparse]);
+    const [task] = await sql.query<BulkTask>(NEXT, [crawlId, reparse, alone ? crawlId : null]);
     if (!task) return null;
     const range: Range = [crawlId, task.after, task.after + CHUNK];
     if (task.kind === 'retry') await retryRange(transaction, range, task.filter);

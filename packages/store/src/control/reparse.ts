@@ -14,10 +14,11 @@ export async function beginReparse(transaction: CrawlTransaction): Promise<void>
   await addBulkTask(transaction, 'reparse');
 }
 
-/** Whether parsers still have work for the crawl. */
+/** Whether parsers still have work for the crawl, or links that they found have yet to change its depths. */
 export async function isParsing(sql: Sql, crawlId: number): Promise<boolean> {
   const work = await sql.query(
-    `SELECT FROM chores WHERE crawl_id = $1 AND kind = 'reparse' UNION ALL SELECT FROM backlog WHERE crawl_id = $1 LIMIT 1`,
+    `SELECT FROM chores WHERE crawl_id = $1 AND kind = 'reparse' UNION ALL SELECT FROM backlog WHERE crawl_id = $1
+     UNION ALL SELECT FROM depth_fixes WHERE crawl_id = $1 LIMIT 1`,
     [crawlId],
   );
   return work.length > 0;

@@ -37,6 +37,7 @@ export interface Batch {
 
 // The commit is synchronous: a claim that a crash could undo would put two fetchers on one host.
 // Each `LATERAL (... LIMIT 1)` forces an index look-up for each row, where a plain join could be planned as a scan.
+// A page that was cut has no validators, since a 304 would keep it cut whatever `--max-size` is now.
 const CLAIM = `
   WITH claimed AS (
     UPDATE leases l SET worker = $1,
@@ -59,7 +60,7 @@ const CLAIM = `
       SELECT f.url_id AS id, u.url, u.kind, f.attempts, f.revisit, CASE WHEN f.rank < 0 THEN -f.rank END AS cash,
         CASE WHEN f.revisit THEN (
           SELECT json_build_object('etag', etag, 'lastModified', last_modified)
-          FROM pages WHERE crawl_id = l.crawl_id AND url_id = f.url_id) END AS validators
+          FROM pages WHERE crawl_id = l.crawl_id AND url_id = f.url_id AND NOT truncated) END AS validators
       FROM (
         SELECT * FROM frontier
         WHERE host = l.host AND crawl_id = l.crawl_id AND lane < ${LANE.parked} AND (l.allowance > 0 OR revisit)

@@ -1,4 +1,4 @@
-import { isIdle, limitReached, type StopReason } from '@crawlfleet/model';
+import { isIdle, limitOnRevisits, limitReached, type StopReason } from '@crawlfleet/model';
 import { lockCrawl } from '../crawls.ts';
 import type { Database, Sql } from '../database/database.ts';
 import { LANE } from '../lanes.ts';
@@ -22,9 +22,12 @@ export function endOrUnpark(database: Database, crawlId: number): Promise<'unpar
     const [, { crawls }] = await Promise.all([lockCrawl(sql, crawlId), takeSnapshot(sql, crawlId)]);
     const [crawl] = crawls;
     if (!crawl || !isIdle(crawl)) return 'busy';
-    const limit = limitReached(crawl);
-    if (limit === 'maxPages' && (await hasRevisits(sql, crawlId))) return 'busy';
+    let limit = limitReached(crawl);
+    // A spent page budget does not stop revisits, their last retries included. Another limit may.
+    const onlyRevisits = limit === 'maxPages' && (await hasRevisits(sql, crawlId));
+    if (onlyRevisits) limit = limitOnRevisits(crawl);
     if (limit === null && (await sql.query(UNPARK, [crawlId])).length > 0) return 'unparked';
+    if (limit === null && onlyRevisits) return 'busy';
     const reason = await stopReason(sql, crawlId, limit);
     await sql.query(
       `UPDATE crawls SET reason = $2, state = CASE WHEN $3 THEN 'paused' ELSE 'finished' END,
@@ -37,8 +40,7 @@ export function endOrUnpark(database: Database, crawlId: number): Promise<'unpar
 }
 
 async function hasRevisits(sql: Sql, crawlId: number): Promise<boolean> {
-  const statement = `SELECT FROM queues
-    WHERE crawl_id = $1 AND due_at IS NOT NULL AND held_by IS NULL AND revisits > 0 LIMIT 1`;
+  const statement = 'SELECT FROM queues WHERE crawl_id = $1 AND held_by IS NULL AND revisits > 0 LIMIT 1';
   return (await sql.query(statement, [crawlId])).length > 0;
 }
 

@@ -19,16 +19,17 @@ const LIVE = `seen_at > now() - interval '${WORKER_SILENCE_MS} ms'`;
 
 const PLUGIN = `c.settings ->> 'plugin'`;
 
+// The scheduler of one crawl sends no other crawl's backlog to the parsers, so it must not wait for that to shrink.
 const SNAPSHOT = `
   SELECT (SELECT count(*) FROM leases WHERE worker IS NULL) AS offers,
-    ${backlogFor('NULL')} AS backlog,
+    ${backlogFor('NULL', '$1')} AS backlog,
     to_json(ARRAY(SELECT capacity FROM workers WHERE role = 'fetcher' AND ${LIVE})) AS fetchers,
     (SELECT count(*) FROM workers WHERE role = 'parser' AND ${LIVE}) AS parsers,
     (SELECT coalesce(json_agg(progress), '[]') FROM (
       SELECT c.id, c.settings, c.round, c.last_url_id > 0 AS "hasUrls", ${counterOf('c.id', 'state', 'done')} AS done,
         l.allowance + b.pages AS promised, l.count AS leases, b.size AS backlog,
         CASE WHEN ${PLUGIN} IS NOT NULL
-          THEN json_build_object('backlog', ${backlogFor(PLUGIN)}, 'parsers', ${parsersWith(PLUGIN)}) END AS "pluginLoad",
+          THEN json_build_object('backlog', ${backlogFor(PLUGIN, '$1')}, 'parsers', ${parsersWith(PLUGIN)}) END AS "pluginLoad",
         ${counterOf('c.id', 'total', 'storedBytes')} + b.bytes AS "storedBytes",
         coalesce((SELECT running_ms FROM clocks WHERE crawl_id = c.id), 0) AS "runningMs",
         (SELECT min(due_at) FROM queues WHERE crawl_id = c.id AND due_at IS NOT NULL AND held_by IS NULL) IS NOT NULL
