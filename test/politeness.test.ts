@@ -4,7 +4,6 @@ import { describeEngine } from './support/engine.ts';
 import { ADDRESS, inTurn, page, redirect, reply, serveSite, text, type Route } from './support/site.ts';
 import { serveWeb } from './support/web.ts';
 
-const paths = (count: number) => Array.from({ length: count }, (_, index) => `/${index}`);
 const gapsOf = (requests: { at: number }[]) => requests.slice(1).map(({ at }, index) => at - requests[index].at);
 const hangUp: Route = (_response, request) => request.socket.destroy();
 
@@ -118,6 +117,17 @@ describeEngine('a fetcher', 'any', (engine) => {
     expect(JSON.stringify([other.requests, await crawl.status(), await crawl.rows()])).not.toContain('s3cret');
   });
 
+  test("keeps --header and --cookie from other ports of a seed's host, unless a seed is there too", async () => {
+    const other = await serveSite({ '*': page('other') });
+    const seeded = await serveSite({ '*': page('seeded') }, { host: other.host });
+    const routes = { '/robots.txt': redirect(`${other.origin}/rules`), '/': page('', other.seed) };
+    const site = await serveSite(routes, { host: other.host });
+    await engine.crawl([site.seed, seeded.seed], { header: ['X-Key: s3cret'], cookie: ['id=s3cret'] });
+    expect(other.paths()).toEqual(['/rules', '/']);
+    expect(JSON.stringify(other.requests)).not.toContain('s3cret');
+    for (const { headers } of [...site.requests, ...seeded.requests]) expect(headers['x-key']).toBe('s3cret');
+  });
+
   test('skips types that are not accepted, and cuts a body at --max-size', async () => {
     const site = await serveSite({
       '/': page('', '/a.pdf', '/big'),
@@ -136,17 +146,14 @@ describeEngine('a fetcher', 'any', (engine) => {
   });
 });
 
-describeEngine('a fetcher whose network goes away', 'any', (engine) => {
-  test('waits without spending attempts', async () => {
-    const sites = await Promise.all([1, 2, 3].map(() => serveSite({ '/': page('', ...paths(20)), '*': page('in') })));
-    const crawl = await engine.start(
-      sites.map(({ seed }) => seed),
-      { delay: 100, retries: 0 },
-    );
-    await expect.poll(() => sites.every((site) => site.paths().length > 3)).toBe(true);
+describeEngine('a fetcher whose servers have all shut down', 'any', (engine) => {
+  test('fails a dead seed and goes on with the next crawl', async () => {
+    const sites = await Promise.all([1, 2, 3].map(() => serveSite({ '*': page('in') })));
+    await engine.crawl(sites.map(({ seed }) => seed));
     for (const site of sites) site.close();
-    await expect.poll(async () => (await crawl.status()).fleet.bottleneck.sentence).toMatch(/network of this machine/);
-    await Promise.all(sites.map((site) => site.reopen()));
-    expect((await (await crawl.finish()).status()).counts).toMatchObject({ done: 63, failed: 0 });
+    const dead = await engine.crawl(`http://dead.localhost:${sites[0].port}/`, { retries: 0 });
+    expect(await dead.rows()).toMatchObject([{ error: expect.stringContaining('connection_refused') }]);
+    const live = await serveSite({ '*': page('in') });
+    expect(await (await engine.crawl(live.seed)).outcomes(live.origin)).toEqual({ '/': 'in' });
   });
 });

@@ -34,5 +34,14 @@ describe.each(fs.readdirSync(FIXTURES).filter((name) => name.startsWith('format-
     const url = await createDatabase({ migrated: false });
     await runSql(url, gunzipSync(fs.readFileSync(file('postgres.sql.gz'))).toString());
     await expectWhole(commandLine({ CRAWLFLEET_DATABASE_URL: url }), file('postgres.jsonl'));
+    // Fails unless each seed's origin was noted, without which it would lose its --header and --cookie.
+    await runSql(
+      url,
+      `SET search_path = crawlfleet;
+       SELECT require_fresh(bool_and(EXISTS (
+         SELECT FROM seed_origins o
+         WHERE o.crawl_id = u.crawl_id AND o.host = u.host AND o.origin ~ '^https?://[^/]+$' AND starts_with(u.url, o.origin || '/'))))
+       FROM seeds s JOIN urls u ON u.crawl_id = s.crawl_id AND u.id = s.url_id`,
+    );
   });
 });

@@ -10,6 +10,15 @@ import { serveWeb, titlesAndDepths } from '../support/web.ts';
 const NETWORK = '10.213';
 const ip = (command: string) => void execFileSync('ip', command.split(' '));
 
+function addBridge(): string {
+  const bridge = `cf${process.pid}`;
+  ip(`link add ${bridge} address 02:00:0a:d5:00:01 type bridge`);
+  onTestFinished(() => ip(`link delete ${bridge}`));
+  for (const last of [1, 2, 3, 4, 100]) ip(`address add ${NETWORK}.0.${last}/24 dev ${bridge}`);
+  ip(`link set ${bridge} up`);
+  return bridge;
+}
+
 function addMachine(bridge: string, number: number): string {
   const name = `${bridge}m${number}`;
   ip(`netns add ${name}`);
@@ -22,11 +31,7 @@ function addMachine(bridge: string, number: number): string {
 }
 
 test.skipIf(!hasServers || !isLinuxRoot)('a fleet on two machines outlasts one being cut off', async () => {
-  const bridge = `cf${process.pid}`;
-  ip(`link add ${bridge} address 02:00:0a:d5:00:01 type bridge`);
-  onTestFinished(() => ip(`link delete ${bridge}`));
-  for (const last of [1, 2, 3, 4, 100]) ip(`address add ${NETWORK}.0.${last}/24 dev ${bridge}`);
-  ip(`link set ${bridge} up`);
+  const bridge = addBridge();
   const machines = [1, 2].map((number) => addMachine(bridge, number));
 
   const { cli, env, finish } = await startServers({ host: `${NETWORK}.0.100` });
@@ -46,4 +51,22 @@ test.skipIf(!hasServers || !isLinuxRoot)('a fleet on two machines outlasts one b
 
   expect(titlesAndDepths(await finish('c'))).toEqual(web.expected([0, 150, 300, 450]));
   for (const worker of cutOff) expect(await worker.stop('SIGTERM')).toMatchObject({ status: 0 });
+});
+
+test.skipIf(!hasServers || !isLinuxRoot)('a fetcher that loses its route waits, and spends no attempts', async () => {
+  const machine = addMachine(addBridge(), 1);
+  const { cli, env, finish } = await startServers({ host: `${NETWORK}.0.100` });
+  const web = await serveWeb({ hosts: 3, pages: 40, network: NETWORK });
+  cli.start('scheduler');
+  cli.start('parser');
+  commandLine(env, ['ip', 'netns', 'exec', machine, process.execPath, BIN]).start('fetcher');
+  const settings = ['--delay', '100ms', '--timeout', '2s', '--retries', '0'];
+  await cli.run('crawl', ...web.seeds, '--name', 'c', ...settings, '--detach');
+  await expect.poll(() => web.distinct).toBeGreaterThan(15);
+
+  const route = `unreachable ${NETWORK}.0.0/29`;
+  ip(`-n ${machine} route add ${route}`);
+  await expect.poll(async () => (await cli.status('c')).fleet.bottleneck.sentence).toMatch(/network of this machine/);
+  ip(`-n ${machine} route delete ${route}`);
+  expect(titlesAndDepths(await finish('c'))).toEqual(web.expected([0, 40, 80]));
 });

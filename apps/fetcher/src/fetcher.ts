@@ -3,6 +3,7 @@ import { HttpClient, type FetchResult } from '@crawlfleet/http';
 import { DEFAULT_CONCURRENCY, UnavailableError, type Running, type Settings } from '@crawlfleet/model';
 import { Wakeup, WorkerRuntime, type Services } from '@crawlfleet/runtime';
 import { claimLeases, renewLease, SettingsCache, type Batch } from '@crawlfleet/store';
+import { addressAssigner } from './address-limit.ts';
 import { systemClock } from './clock.ts';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Committer } from './committer.ts';
@@ -53,6 +54,7 @@ class Fetcher {
       clock: systemClock,
       stopping: runtime.stopping,
       aborting: this.#abort.signal,
+      assignAddress: addressAssigner(services.database),
       inSlot: (settings, request) => this.#inSlot(settings, request),
     };
   }

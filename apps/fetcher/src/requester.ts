@@ -7,8 +7,9 @@ import {
   type HttpClient,
 } from '@crawlfleet/http';
 import type { Meter, Settings } from '@crawlfleet/model';
-import type { Batch } from '@crawlfleet/store';
-import { domainOf, hostOf } from '@crawlfleet/url';
+import type { AddressRequest, Batch } from '@crawlfleet/store';
+import { hostOf } from '@crawlfleet/url';
+import { AddressLimit } from './address-limit.ts';
 import type { Clock } from './clock.ts';
 import type { Connection, HostGate } from './host-gate.ts';
 import type { Lease } from './lease.ts';
@@ -24,6 +25,8 @@ export interface Tools {
   stopping: AbortSignal;
   /** Drop the requests in flight. */
   aborting: AbortSignal;
+  /** Counts a lease against its host's address, across the fleet. False if there is no room. */
+  assignAddress: (request: AddressRequest) => Promise<boolean>;
   /** Runs a request within the fetcher's concurrency, and the crawl's. */
   inSlot(settings: Settings, request: () => Promise<FetchResult>): Promise<FetchResult>;
 }
@@ -33,12 +36,12 @@ export type RequestOptions = Pick<FetchRequest, 'url' | 'validators' | 'maxSize'
 /** Sends one visit's requests while its lease lasts, and reports their timing to the gate and the network watch. */
 export class Requester {
   readonly cookies: HostCookies;
+  readonly addressLimit: AddressLimit;
   readonly #batch: Batch;
   readonly #settings: Settings;
   readonly #lease: Lease;
   readonly #gate: HostGate;
   readonly #tools: Tools;
-  readonly #domain: string;
 
   constructor(batch: Batch, settings: Settings, lease: Lease, gate: HostGate, tools: Tools) {
     this.cookies = new HostCookies(batch.cookies);
@@ -47,7 +50,7 @@ export class Requester {
     this.#lease = lease;
     this.#gate = gate;
     this.#tools = tools;
-    this.#domain = domainOf(batch.host);
+    this.addressLimit = new AddressLimit(batch, settings, tools);
   }
 
   /** If the server had closed the idle connection, sends once more after the host's delay. That costs no attempt. */
@@ -61,8 +64,8 @@ export class Requester {
 
   /** A request that was not made, or that failed while this machine's network was down, counts as aborted. */
   async #sendOnce(connection: Connection, options: RequestOptions, mayStart: () => boolean): Promise<FetchResult> {
-    const { client, network, meter, clock, aborting: signal } = this.#tools;
-    const { host, trusted, seeded } = this.#batch;
+    const { client, network, meter, clock, stopping, aborting: signal } = this.#tools;
+    const { host, trusted, seedOrigins } = this.#batch;
     const settings = this.#settings;
     // robots.txt may redirect to another host, which gets none of this one's cookies, headers or trust.
     const isOwnHost = hostOf(options.url) === host;
@@ -71,26 +74,33 @@ export class Requester {
       // Checked here, since the wait for a slot may have been long.
       if (!mayStart() || !this.#lease.covers(settings.timeout)) return { failure: ABORTED };
       startedAt = clock.monotonic();
+      const failure = await this.addressLimit.enter(options.url);
+      if (failure) {
+        if (failure.kind !== 'aborted') this.#gate.recordRequestEnd(connection);
+        return { failure };
+      }
+      // A slow lookup must not cost the request its turn, or the next batch could lose it in the same way.
+      if (!(await this.#lease.extendToCover(settings.timeout)) || stopping.aborted) return { failure: ABORTED };
+      startedAt = clock.monotonic();
       const fetched = await client.fetch({
         ...options,
         settings,
         signal,
         trusted: trusted && isOwnHost,
-        seedHost: seeded && isOwnHost,
+        seedOrigins: isOwnHost ? seedOrigins : [],
         cookies: isOwnHost ? this.cookies : null,
       });
       this.#gate.recordRequestEnd(connection);
       return fetched;
     });
     if ('failure' in result) {
-      const isOutage = result.failure.kind === 'unreachable' && (await network.wasDownSince(startedAt));
-      return isOutage ? { failure: ABORTED } : result;
+      return (await network.isToBlameFor(result.failure, startedAt)) ? { failure: ABORTED } : result;
     }
     const { status, address, body } = result.capture;
     const responseMs = clock.monotonic() - startedAt;
     meter.fetched(responseMs / 1000, body.length);
     if (!isOwnHost) return result;
-    network.recordResponse(this.#domain, options.url, address);
+    network.recordResponse(options.url, address);
     this.#gate.recordResponse(status, responseMs, address);
     return result;
   }

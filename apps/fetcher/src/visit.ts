@@ -215,14 +215,17 @@ export class Visit {
     const { leaseId, host, crawlId, urls, batchSize } = this.#batch;
     const { pace, delay: delayMs, readyAt, closedUntil } = this.#gate;
     const handled = this.#outcomes.length + this.#retries.length;
+    const { address, isFull } = this.#requester.addressLimit;
     // The next batch should be a little more than fits in a time slice.
-    const nextBatchSize = handled < urls.length ? Math.ceil(1.5 * handled) : Math.max(batchSize, 2 * handled);
+    const nextBatchSize =
+      handled < urls.length && !isFull ? Math.ceil(1.5 * handled) : Math.max(batchSize, 2 * handled);
     const origins = [...this.#origins.values()].filter(({ hasChanged }) => hasChanged);
     return {
       leaseId,
       host,
       crawlId,
       pace,
+      address,
       delayMs,
       readyAt,
       closedUntil: closedUntil === this.#batch.closedUntil ? null : closedUntil,

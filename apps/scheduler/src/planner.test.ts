@@ -38,6 +38,8 @@ const candidatesOf = (crawlId: number, count: number, more = {}) =>
     pages: 0,
     batchSize: 64,
     domainLeases: 0,
+    address: null,
+    addressLeases: 0,
     domainPages: 0,
     domainPromised: 0,
     share: null,

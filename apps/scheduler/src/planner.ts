@@ -1,4 +1,4 @@
-import { limitOnRevisits, type Progress } from '@crawlfleet/model';
+import { hostLimitAt, limitOnRevisits, type Progress } from '@crawlfleet/model';
 import {
   type Candidate,
   type CandidateQuery,
@@ -11,7 +11,7 @@ import {
 /** Backpressure: no offers are made while the backlog holds this many outcomes for each parser. */
 export const BACKLOG_PER_PARSER = 5000;
 const MAX_OFFERS = 1024;
-/** Extra candidates to read, since those of a domain that is at `hostsPerDomain` cannot be offered. */
+/** Extra candidates to read, since those of a full domain or address cannot be offered. */
 const SPARE_CANDIDATES = 32;
 /** Leases for each request in flight that a crawl's own `--concurrency` allows. */
 const LEASES_PER_REQUEST = 8;
@@ -91,7 +91,7 @@ function exhaustedLimit({ settings }: Progress, { pages, domainPages, revisits }
 }
 
 function offerFor(crawlPlan: CrawlPlan, candidate: Candidate): Offer | null {
-  const { host, crawlId, domain, size, revisits, batchSize, share } = candidate;
+  const { host, crawlId, domain, address, size, revisits, batchSize, share } = candidate;
   const { maxPagesPerHost, maxPagesPerDomain, maxPages, order } = crawlPlan.crawl.settings;
   const promised = crawlPlan.promisedByDomain.get(domain) ?? 0;
   const leftAtHost = (maxPagesPerHost ?? Infinity) - candidate.pages;
@@ -105,29 +105,37 @@ function offerFor(crawlPlan: CrawlPlan, candidate: Candidate): Offer | null {
   if (quota === 0) return null;
   crawlPlan.budget -= allowance;
   crawlPlan.promisedByDomain.set(domain, promised + allowance);
-  return { host, crawlId, domain, quota, allowance };
+  return { host, crawlId, domain, address, quota, allowance };
+}
+
+function isAddressFull({ settings }: Progress, { address, addressLeases }: Candidate, offered: number): boolean {
+  return address !== null && addressLeases + offered >= (hostLimitAt(address, settings) ?? Infinity);
 }
 
 function plan(snapshot: Snapshot, candidates: Candidate[]): Plan {
   const result: Plan = { offers: [], passedOver: [] };
   const crawlPlans = crawlPlansOf(snapshot, candidates);
   const offeredByDomain = new Map<string, number>();
-  // A full list may leave out hosts that could run, so hosts of a full domain are then moved to the back.
+  const offeredByAddress = new Map<string | null, number>();
+  // A full list may leave out hosts that could run, so hosts of a full domain or address are then moved to the back.
   const mayHideOthers = candidates.length >= offerCapacity(snapshot) + SPARE_CANDIDATES;
   while (result.offers.length < offerCapacity(snapshot)) {
     const open = crawlPlans.filter((crawlPlan) => crawlPlan.candidates.length > 0 && crawlPlan.capacity > 0);
     const crawlPlan = open.reduce((fewest, each) => (fewest && fewest.leases <= each.leases ? fewest : each), open[0]);
     const candidate = crawlPlan?.candidates.pop();
     if (!crawlPlan || !candidate) break;
-    const { host, crawlId, domain, domainLeases } = candidate;
+    const { host, crawlId, domain, domainLeases, address } = candidate;
     const heldBy = exhaustedLimit(crawlPlan.crawl, candidate);
     const offered = offeredByDomain.get(domain) ?? 0;
     const isDomainFull = domainLeases + offered >= crawlPlan.crawl.settings.hostsPerDomain;
-    if (heldBy !== null || (isDomainFull && mayHideOthers)) result.passedOver.push({ host, crawlId, heldBy });
-    const offer = heldBy === null && !isDomainFull ? offerFor(crawlPlan, candidate) : null;
+    const offeredAtAddress = offeredByAddress.get(address) ?? 0;
+    const isFull = isDomainFull || isAddressFull(crawlPlan.crawl, candidate, offeredAtAddress);
+    if (heldBy !== null || (isFull && mayHideOthers)) result.passedOver.push({ host, crawlId, heldBy });
+    const offer = heldBy === null && !isFull ? offerFor(crawlPlan, candidate) : null;
     if (!offer) continue;
     result.offers.push(offer);
     offeredByDomain.set(domain, offered + 1);
+    offeredByAddress.set(address, offeredAtAddress + 1);
     crawlPlan.leases += 1;
     crawlPlan.capacity -= 1;
   }

@@ -14,7 +14,7 @@ function clientIn(options: HttpClientOptions = {}) {
   onTestFinished(() => client.close());
   return async (url: string, given: Partial<Settings> = {}) => {
     const settings = { ...DEFAULT_SETTINGS, allowPrivate: true, ...given };
-    const plain = { trusted: false, seedHost: false, cookies: null, validators: null, wantsBody: () => true };
+    const plain = { trusted: false, seedOrigins: [], cookies: null, validators: null, wantsBody: () => true };
     const result = await client.fetch({
       ...plain,
       url,

@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import type { Settings } from '@crawlfleet/model';
 import { Dialer } from './dialer.ts';
 import { Exchange, type PreparedRequest } from './exchange.ts';
-import { ABORTED, failureOf } from './failures.ts';
+import { ABORTED, failureOf, timeoutFailure, type FetchFailure } from './failures.ts';
 import type { FetchRequest, FetchResult } from './fetch-types.ts';
 import { Pool } from './pool.ts';
 import { endpointOf, proxyChoiceOf, type ProxyChoice } from './proxy.ts';
@@ -19,6 +19,8 @@ export interface HttpClientOptions {
   maxIdleSockets?: number;
 }
 
+export type Lookup = { address: string | null } | { failure: FetchFailure };
+
 interface Profile {
   /** A hash of the settings that decide whether a connection is allowed. Only equal keys share connections. */
   key: string;
@@ -33,7 +35,7 @@ export class HttpClient {
   readonly #dialer: Dialer;
   readonly #pool: Pool;
   readonly #profiles = new WeakMap<Settings, Profile>();
-  readonly #running = new Map<Exchange, AbortSignal>();
+  readonly #running = new Map<Pick<Exchange, 'fail'>, AbortSignal>();
   readonly #watched = new WeakSet<AbortSignal>();
   #isClosed = false;
 
@@ -61,12 +63,41 @@ export class HttpClient {
     });
   }
 
+  /**
+   * The IP address that stands for a URL's host: the first in order of text, since DNS shuffles its answers. Null if only
+   * a proxy can resolve the name. Never rejects.
+   */
+  addressOf(url: string, settings: Settings, signal: AbortSignal): Promise<Lookup> {
+    return new Promise((resolve) => {
+      if (this.#isClosed || signal.aborted) return resolve({ failure: ABORTED });
+      const end = (lookup: Lookup): void => {
+        clearTimeout(timer);
+        this.#running.delete(running);
+        resolve(lookup);
+      };
+      const running = { fail: (failure: FetchFailure) => end({ failure }) };
+      const timer = setTimeout(() => running.fail(timeoutFailure('connect', settings.timeout)), settings.timeout);
+      this.#running.set(running, signal);
+      this.#watch(signal);
+      this.#resolve(url, settings).then(
+        (addresses) => end({ address: addresses.toSorted()[0] ?? null }),
+        (error: unknown) => running.fail(failureOf(error)),
+      );
+    });
+  }
+
   /** Aborts what is running, and closes every connection. */
   close(): void {
     this.#isClosed = true;
     for (const exchange of this.#running.keys()) exchange.fail(ABORTED);
     this.#pool.destroy();
     this.#resolver.close();
+  }
+
+  async #resolve(url: string, settings: Settings): Promise<string[]> {
+    const target = endpointOf(new URL(url));
+    const isProxied = this.#profileOf(settings).proxyFor(target) !== null;
+    return isProxied ? this.#resolver.resolveIfQuick(target.host) : this.#resolver.resolve(target.host);
   }
 
   #prepare(request: FetchRequest): PreparedRequest {

@@ -8,8 +8,8 @@ export interface FetchRequest {
   settings: Settings;
   /** The host of a seed that the user typed, which may have a private address. */
   trusted: boolean;
-  /** Gets the crawl's --header and --cookie. */
-  seedHost: boolean;
+  /** The origins of the crawl's seeds on this host, which decide whether it gets --header and --cookie. */
+  seedOrigins: string[];
   cookies: HostCookies | null;
   validators: { etag: string | null; lastModified: string | null } | null;
   maxSize: number;

@@ -43,7 +43,8 @@ export function crawlHeadersOf(settings: Settings): CrawlHeaders {
 }
 
 export function requestHeadersOf(request: FetchRequest, url: URL, crawl: CrawlHeaders): RequestHeaders {
-  const { validators, seedHost } = request;
+  const { validators, seedOrigins } = request;
+  const getsCredentials = seedOrigins.some((origin) => sharesCredentials(origin, url));
   let open: Header[] = [['Host', url.host], ...crawl.usual];
   // Validators come from the site, and a lenient parser lets through what may not be sent.
   if (validators?.etag && SENDABLE.test(validators.etag)) open.push(['If-None-Match', validators.etag]);
@@ -54,20 +55,30 @@ export function requestHeadersOf(request: FetchRequest, url: URL, crawl: CrawlHe
   let secret: Header[] = [];
   const authorization = basicAuthorizationOf(url);
   if (authorization) secret.push(['Authorization', authorization]);
-  if (seedHost && crawl.custom.length > 0) {
+  if (getsCredentials && crawl.custom.length > 0) {
     const isKept = ([name]: Header): boolean => !crawl.customNames.has(name.toLowerCase());
     open = open.filter(isKept);
     secret = [...secret.filter(isKept), ...crawl.custom];
   }
 
-  const pairs = request.cookies?.pairsFor(url) ?? [];
-  if (seedHost && crawl.cookies.length > 0) {
+  let pairs = request.cookies?.pairsFor(url) ?? [];
+  if (getsCredentials && crawl.cookies.length > 0) {
     // A site that rotates a session's cookie expects the new value.
     const renewed = new Set(pairs.map(cookieNameOf));
     pairs.push(...crawl.cookies.filter((pair) => !renewed.has(cookieNameOf(pair))));
+  } else if (seedOrigins.length > 0 && crawl.cookies.length > 0) {
+    // That new value is as secret as the one that was given.
+    const given = new Set(crawl.cookies.map(cookieNameOf));
+    pairs = pairs.filter((pair) => !given.has(cookieNameOf(pair)));
   }
   if (pairs.length > 0) secret.push(['Cookie', pairs.join('; ')]);
   return { open, secret };
+}
+
+/** A seed's credentials stay with its origin, except that they follow a plain seed to HTTPS, on whichever port that is. */
+function sharesCredentials(seedOrigin: string, url: URL): boolean {
+  if (seedOrigin === url.origin) return true;
+  return url.protocol === 'https:' && seedOrigin.startsWith('http:') && new URL(seedOrigin).hostname === url.hostname;
 }
 
 function cookieNameOf(pair: string): string | undefined {

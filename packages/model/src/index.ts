@@ -23,6 +23,7 @@ export {
   connectionsFor,
   delayFor,
   faster,
+  hostLimitAt,
   LEASE_MARGIN_MS,
   MAX_CRAWL_DELAY_MS,
   MAX_RETRY_AFTER_MS,

@@ -1,4 +1,5 @@
-import type { Settings } from './settings.ts';
+import { isPrivateAddress } from '@crawlfleet/url';
+import { DEFAULT_HOSTS_PER_ADDRESS, type Settings } from './settings.ts';
 
 /** A host's rate-limit state, shared by all crawls. Times are in milliseconds. */
 export interface Pace {
@@ -33,6 +34,12 @@ export function delayFor(settings: Settings, pace: Pace, crawlDelay: number): nu
 
 export function connectionsFor(settings: Settings, pace: Pace, crawlDelay: number): number {
   return pace.slowdownMs > 0 || crawlDelay > ownDelay(settings, pace) ? 1 : settings.connectionsPerHost;
+}
+
+/** How many hosts on this IP address may be fetched at once, or null for any number. */
+export function hostLimitAt(address: string, { hostsPerAddress }: Settings): number | null {
+  if (hostsPerAddress !== 'auto') return hostsPerAddress;
+  return isPrivateAddress(address) ? null : DEFAULT_HOSTS_PER_ADDRESS;
 }
 
 export function afterAnswer(pace: Pace, responseMs: number, isPrivate: boolean): Pace {

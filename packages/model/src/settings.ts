@@ -8,6 +8,7 @@ const SCOPES = ['prefix', 'host', 'domain', 'all'] as const;
 export type Scope = (typeof SCOPES)[number];
 
 export const DEFAULT_CONCURRENCY = 256;
+export const DEFAULT_HOSTS_PER_ADDRESS = 32;
 
 /** Every setting of a crawl. Types, defaults, flags, config files and the API's schema all derive from this. */
 export const SETTINGS = {
@@ -99,6 +100,11 @@ export const SETTINGS = {
     type: count(1, 100_000),
     default: 4,
     help: 'Hosts of one registrable domain that are fetched at once',
+  }),
+  hostsPerAddress: setting({
+    type: orAuto(count(1, 100_000)),
+    default: 'auto',
+    help: `Hosts on one IP address that are fetched at once; auto is ${DEFAULT_HOSTS_PER_ADDRESS}, and no limit for a private address`,
   }),
   /** Null leaves it to each fetcher. */
   concurrency: setting({
@@ -204,14 +210,14 @@ export const SETTINGS = {
     default: [],
     affects: ['reach'],
     secret: (header) => `${parse.splitAt(':', header)[0]}: ***`,
-    help: 'Headers for the seeds\' hosts, as "Name: value"',
+    help: 'Headers for the seeds\' origins, as "Name: value"',
   }),
   cookie: setting({
     type: list('cookie', parse.parseCookie, ';'),
     default: [],
     affects: ['reach'],
     secret: (cookie) => `${parse.splitAt('=', cookie)[0]}=***`,
-    help: "Cookies for the seeds' hosts, as name=value",
+    help: "Cookies for the seeds' origins, as name=value",
   }),
   every: setting({
     type: orNone(duration('1s')),

@@ -29,6 +29,7 @@ export { openDatabase } from './database/open.ts';
 export { checkSchema } from './database/schema.ts';
 export { foldDeltas } from './deltas.ts';
 export { LANE } from './lanes.ts';
+export { assignAddresses, type AddressRequest } from './leases/addresses.ts';
 export { claimLeases, renewLease, type Batch, type BatchUrl } from './leases/claim.ts';
 export { reapLeases } from './leases/reap.ts';
 export {

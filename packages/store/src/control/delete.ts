@@ -17,6 +17,7 @@ const TABLES = [
   'page_positions',
   'urls',
   'seeds',
+  'seed_origins',
   'roots',
   'left_out_hosts',
   'origins',

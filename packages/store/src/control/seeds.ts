@@ -1,10 +1,13 @@
-import { hostOf } from '@crawlfleet/url';
+import { hostOf, originOf } from '@crawlfleet/url';
 import { admit } from '../transaction/admit.ts';
 import type { CrawlTransaction } from '../transaction/crawl-transaction.ts';
 
 const INSERT_SEEDS = `
   WITH added AS (INSERT INTO seeds (crawl_id, url_id) SELECT $1, unnest($2::bigint[]) ON CONFLICT DO NOTHING RETURNING 1)
   SELECT count(*) FROM added`;
+
+const INSERT_ORIGINS = `
+  INSERT INTO seed_origins (crawl_id, host, origin) SELECT $1::integer, * FROM unnest($2::text[], $3::text[]) ON CONFLICT DO NOTHING`;
 
 /**
  * Takes URLs in their normal form, and says how many were not seeds already.
@@ -18,6 +21,7 @@ export async function insertSeeds(transaction: CrawlTransaction, urls: string[],
   ]);
   await sql.batch(promotions);
   const [added] = await sql.query<{ count: number }>(INSERT_SEEDS, [crawl.id, urls.map(idOf)]);
+  await sql.query(INSERT_ORIGINS, [crawl.id, urls.map(hostOf), urls.map(originOf)]);
   for (const url of urls) Object.assign(transaction.queueOf(hostOf(url)), { seeded: true, trusted });
   transaction.count('total', 'seeds', added?.count ?? 0);
   return added?.count ?? 0;

@@ -26,7 +26,10 @@ export interface Batch {
   pace: Pace | null;
   closedUntil: number | null;
   batchSize: number;
-  seeded: boolean;
+  /** The IP address that the lease counts against, if the host's was known when it was offered. */
+  address: string | null;
+  /** Of the crawl's seeds on this host. */
+  seedOrigins: string[];
   trusted: boolean;
   cookies: string | null;
   banned: boolean;
@@ -52,7 +55,9 @@ const CLAIM = `
     greatest(extract(epoch FROM h.ready_at - now()) * 1000, 0)::float8 AS "waitMs",
     (extract(epoch FROM l.expires_at - now()) * 1000)::float8 AS "leaseMs",
     h.pace, CASE WHEN h.closed_until > now() THEN (extract(epoch FROM h.closed_until) * 1000)::float8 END AS "closedUntil",
-    q.stride AS "batchSize", q.seeded, q.trusted, q.cookies,
+    q.stride AS "batchSize", q.trusted, q.cookies, l.address,
+    CASE WHEN q.seeded THEN to_json(ARRAY(SELECT origin FROM seed_origins WHERE crawl_id = l.crawl_id AND host = l.host))
+      ELSE '[]' END AS "seedOrigins",
     (SELECT count(*) > 0 FROM bans WHERE host = l.host AND crawl_id IN (0, l.crawl_id)) AS banned,
     to_json(ARRAY(SELECT pattern FROM traps WHERE host = l.host AND crawl_id = l.crawl_id AND NOT lifted)) AS traps,
     (SELECT json_object_agg(origin, state) FROM origins WHERE host = l.host AND crawl_id = l.crawl_id) AS origins,

@@ -28,6 +28,8 @@ export interface Release {
   readyAt: number;
   /** Only of a closure that began in this batch, since an older one may have been lifted meanwhile. */
   closedUntil: number | null;
+  /** The host's IP address, if a limit applies to it. */
+  address: string | null;
   batchSize: number;
   cookies: string | null;
   /** Only the origins whose state changed. */
@@ -93,13 +95,13 @@ const SAVE_HOSTS = `
     FROM json_to_recordset($1::json) AS change (
       host text, "crawlId" integer, "readyInMs" float8, "delayMs" float8, "slowdownMs" float8, "responseMs" float8,
       "isPrivate" boolean, "closedUntil" float8, "batchSize" integer, cookies text, settled integer, revisits integer,
-      pages integer, "wasEmpty" boolean)
+      pages integer, "wasEmpty" boolean, address text)
   ), paced AS (
-    INSERT INTO hosts (host, ready_at, delay_ms, slowdown_ms, response_ms, is_private, closed_until)
-    SELECT host, ready_at, "delayMs", "slowdownMs", "responseMs", "isPrivate", to_timestamp("closedUntil" / 1000)
+    INSERT INTO hosts (host, ready_at, delay_ms, slowdown_ms, response_ms, is_private, closed_until, address)
+    SELECT host, ready_at, "delayMs", "slowdownMs", "responseMs", "isPrivate", to_timestamp("closedUntil" / 1000), address
     FROM change
     ON CONFLICT (host) DO UPDATE SET ready_at = excluded.ready_at, delay_ms = excluded.delay_ms,
-      slowdown_ms = excluded.slowdown_ms, response_ms = excluded.response_ms, is_private = excluded.is_private,
+      slowdown_ms = excluded.slowdown_ms, response_ms = excluded.response_ms, address = excluded.address, is_private = excluded.is_private,
       closed_until = coalesce(excluded.closed_until, hosts.closed_until)
   )
   UPDATE queues q SET size = q.size - change.settled, revisits = q.revisits - change.revisits,

@@ -3,6 +3,7 @@ import { SEARCH_SQL } from './002-search.ts';
 import { POSITIONS_SQL } from './003-positions.ts';
 import { PLUGINS_SQL } from './004-plugins.ts';
 import { DELTAS_SQL } from './005-deltas.ts';
+import { ADDRESSES_SQL } from './006-addresses.ts';
 
 export interface Migration {
   version: number;
@@ -21,6 +22,8 @@ export const MIGRATIONS: Migration[] = [
   { version: 4, sql: PLUGINS_SQL, oldestReader: 4 },
   // Older code does not see the deltas.
   { version: 5, sql: DELTAS_SQL, oldestReader: 5 },
+  // Older code ignores the limit on an address, and does not note its seeds' origins.
+  { version: 6, sql: ADDRESSES_SQL, oldestReader: 6 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

@@ -1,3 +1,4 @@
+import { hostLimitAt, type Settings } from '@crawlfleet/model';
 import type { Database, Sql } from '../database/database.ts';
 import { LANE } from '../lanes.ts';
 import { takeSnapshot, type Snapshot } from './snapshot.ts';
@@ -14,6 +15,9 @@ export interface Candidate {
   batchSize: number;
   /** Leases in the domain, of all crawls. */
   domainLeases: number;
+  /** The IP address that the host was last found at, and the leases there, of all crawls. */
+  address: string | null;
+  addressLeases: number;
   /** This crawl's pages in the domain, and those that its leases there may bring. Only with `byDomain`. */
   domainPages: number;
   domainPromised: number;
@@ -34,6 +38,7 @@ export interface Offer {
   host: string;
   crawlId: number;
   domain: string;
+  address: string | null;
   /** The maximum number of URLs in the batch. */
   quota: number;
   /** How many of them may be new pages, which spend the page budget. The rest are revisits. */
@@ -53,6 +58,9 @@ export interface Planner {
 
 /** The bytes of "crawloff". */
 const OFFER_LOCK = '7165897109612029542';
+export const LOCK_OFFERS = `SELECT pg_advisory_xact_lock(${OFFER_LOCK}), set_config('synchronous_commit', 'off', true)`;
+/** How many due queues a round reads in search of hosts that are not on a full address. */
+const MAX_SCAN = 4096;
 /** A host is offered this long before it is ready, so that the job's trip to a fetcher overlaps the host's delay. */
 const SOON = `now() + interval '250 ms'`;
 
@@ -66,11 +74,12 @@ const IS_FREE = `
 // Under `--order importance` a URL's rank is its OPIC cash, negated, so `rank < 0` selects the partial index
 // frontier_by_importance. `crawl_id + 0` hides the column from other indexes: by the primary key, Postgres could read
 // and sort the crawl's whole frontier, where this index gives the first rows in order.
-const CANDIDATES = `
-  WITH busy AS MATERIALIZED (SELECT domain, count(*) FROM leases GROUP BY domain)
+const candidatesAmong = (queues: string): string => `
+  WITH busy AS MATERIALIZED (SELECT domain, count(*) FROM leases GROUP BY domain),
+    busy_address AS MATERIALIZED (SELECT address, count(*) FROM leases GROUP BY address)
   SELECT q.crawl_id AS "crawlId", q.host, q.domain, q.due_at AS "dueAt", q.size, q.revisits, q.pages, q.share,
     q.stride AS "batchSize",
-    coalesce(busy.count, 0) AS "domainLeases",
+    coalesce(busy.count, 0) AS "domainLeases", h.address, coalesce(busy_address.count, 0) AS "addressLeases",
     CASE WHEN query."byDomain" THEN (SELECT sum(pages) FROM queues WHERE domain = q.domain AND crawl_id = q.crawl_id)
       ELSE 0 END AS "domainPages",
     CASE WHEN query."byDomain" THEN (
@@ -79,7 +88,7 @@ const CANDIDATES = `
   FROM json_to_recordset($1::json) AS query (
     "crawlId" integer, hosts integer, "onlyRevisits" boolean, "byDomain" boolean, top integer)
   CROSS JOIN LATERAL (
-    (SELECT q.*, NULL::bigint AS share FROM queues q
+    (SELECT q.*, NULL::bigint AS share FROM ${queues} q
      WHERE query.top IS NULL AND q.crawl_id = query."crawlId" AND ${IS_FREE} AND (q.revisits > 0 OR NOT query."onlyRevisits")
      ORDER BY q.due_at LIMIT query.hosts)
     UNION ALL
@@ -90,12 +99,22 @@ const CANDIDATES = `
        GROUP BY host) best
      CROSS JOIN LATERAL (SELECT * FROM queues WHERE host = best.host AND crawl_id = query."crawlId" LIMIT 1) q
      WHERE ${IS_FREE})) q
-  LEFT JOIN busy ON busy.domain = q.domain`;
+  LEFT JOIN busy ON busy.domain = q.domain
+  LEFT JOIN LATERAL (SELECT address FROM hosts WHERE host = q.host LIMIT 1) h ON true
+  LEFT JOIN busy_address ON busy_address.address = h.address`;
+
+const CANDIDATES = candidatesAmong('queues');
+const CANDIDATES_ELSEWHERE = candidatesAmong(`(
+  SELECT * FROM (
+    SELECT * FROM queues WHERE crawl_id = query."crawlId" AND due_at IS NOT NULL AND held_by IS NULL AND due_at <= ${SOON}
+    ORDER BY due_at LIMIT ${MAX_SCAN}) due
+  WHERE (SELECT address = ANY($2::text[]) FROM hosts WHERE host = due.host) IS NOT TRUE)`);
 
 const OFFER = `
-  INSERT INTO leases (host, crawl_id, domain, quota, allowance, expires_at)
-  SELECT host, "crawlId", domain, quota, allowance, now() + interval '5 s'
-  FROM json_to_recordset($1::json) AS offer (host text, "crawlId" integer, domain text, quota integer, allowance integer)
+  INSERT INTO leases (host, crawl_id, domain, address, quota, allowance, expires_at)
+  SELECT host, "crawlId", domain, address, quota, allowance, now() + interval '5 s'
+  FROM json_to_recordset($1::json) AS offer (
+    host text, "crawlId" integer, domain text, address text, quota integer, allowance integer)
   RETURNING id`;
 
 // A queue that a parser has locked is skipped, not waited for: the next round finds it again.
@@ -111,6 +130,30 @@ export function lockOffers(sql: Sql): Promise<unknown> {
   return sql.query(`SELECT pg_advisory_xact_lock(${OFFER_LOCK})`);
 }
 
+/** The addresses that have more of a crawl's candidates than room for them. */
+function overfullAddresses(candidates: Candidate[], settings: Settings): string[] {
+  const wanted = new Map<string, number>();
+  for (const { address, addressLeases } of candidates) {
+    if (address !== null) wanted.set(address, (wanted.get(address) ?? addressLeases) + 1);
+  }
+  return [...wanted].filter(([at, count]) => count > (hostLimitAt(at, settings) ?? Infinity)).map(([at]) => at);
+}
+
+/** Where the hosts of a full address take up a crawl's list, also reads those behind them, so that they need not wait. */
+async function findCandidates(sql: Sql, { crawls }: Snapshot, queries: CandidateQuery[]): Promise<Candidate[]> {
+  const first = await sql.query<Candidate>(CANDIDATES, [JSON.stringify(queries)]);
+  const more = queries.map(async (query) => {
+    const own = first.filter(({ crawlId }) => crawlId === query.crawlId);
+    const settings = crawls.find(({ id }) => id === query.crawlId)?.settings;
+    const full = settings && query.top === null && own.length >= query.hosts ? overfullAddresses(own, settings) : [];
+    if (full.length === 0) return [];
+    const listed = new Set(own.map(({ host }) => host));
+    const elsewhere = await sql.query<Candidate>(CANDIDATES_ELSEWHERE, [JSON.stringify([query]), full]);
+    return elsewhere.filter(({ host }) => !listed.has(host));
+  });
+  return first.concat(...(await Promise.all(more)));
+}
+
 /** Takes a snapshot, plans and writes the offers, one scheduler at a time, so that no budget is spent twice. */
 export function makeOffers(
   database: Database,
@@ -118,16 +161,10 @@ export function makeOffers(
   planner: Planner,
 ): Promise<{ snapshot: Snapshot; leaseIds: string[] }> {
   return database.transaction(async (sql) => {
-    const [, snapshot] = await Promise.all([
-      sql.query(`SELECT pg_advisory_xact_lock(${OFFER_LOCK}), set_config('synchronous_commit', 'off', true)`),
-      takeSnapshot(sql, crawlId),
-    ]);
+    const [, snapshot] = await Promise.all([sql.query(LOCK_OFFERS), takeSnapshot(sql, crawlId)]);
     const candidateQueries = planner.candidateQueries(snapshot);
     if (candidateQueries.length === 0) return { snapshot, leaseIds: [] };
-    const { offers, passedOver } = planner.plan(
-      snapshot,
-      await sql.query<Candidate>(CANDIDATES, [JSON.stringify(candidateQueries)]),
-    );
+    const { offers, passedOver } = planner.plan(snapshot, await findCandidates(sql, snapshot, candidateQueries));
     const [leases] = await Promise.all([
       offers.length > 0 ? sql.query<{ id: string }>(OFFER, [JSON.stringify(offers)]) : [],
       passedOver.length > 0 ? sql.query(PASS_OVER, [JSON.stringify(passedOver)]) : [],
