@@ -13,7 +13,7 @@ import {
 } from '@crawlfleet/store';
 import fc from 'fast-check';
 import pg from 'pg';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { expectCountersRight } from './support/counters.ts';
 import { createDatabase } from './support/databases.ts';
 import { describeEngine } from './support/engine.ts';
@@ -190,7 +190,8 @@ describe.skipIf(!hasServers)('commits of one crawl', () => {
 });
 
 describeEngine('a segment that is too large for one commit', 'any', (engine) => {
-  test('is recorded in parts', async () => {
+  test('is recorded in parts, each of which waits its turn in the queue', async () => {
+    const send = vi.spyOn(engine.queues, 'send');
     const paths = Array.from({ length: 16 }, (_, index) => `/${index}`);
     const site = await serveSite({ '/': page('home', ...paths) });
     for (const path of paths) site.routes[path] = text(`<title>${path}</title><p>${'word '.repeat(20_000)}</p>`);
@@ -202,5 +203,7 @@ describeEngine('a segment that is too large for one commit', 'any', (engine) => 
       [crawl.id],
     );
     expect(most).toBeLessThan(14);
+    const sent = send.mock.calls.flatMap(([queue, jobs]) => (queue === 'parse' ? jobs.map((job) => JSON.stringify(job)) : []));
+    expect(sent.length).toBeGreaterThan(new Set(sent).size);
   });
 });

@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { CrawlfleetError, messageOf, type Running } from '@crawlfleet/model';
-import { parseQueueOf } from '@crawlfleet/queue';
+import { parseQueueOf, sendToParsers } from '@crawlfleet/queue';
 import { sleep, WorkerRuntime, type Services } from '@crawlfleet/runtime';
 import {
   CLAIM_MS,
@@ -68,15 +68,20 @@ class Parser {
   }
 
   async #take(entryIds: string[]): Promise<void> {
-    const { database, log } = this.#services;
+    const { database, queues, log } = this.#services;
     const runtime = this.#runtime;
     let entries: BacklogEntry[] = [];
+    const unfinished: { id: string; plugin: string | null }[] = [];
     if (runtime.stopping.aborted) return;
     try {
       entries = await runtime.retryWhileUnavailable('claim', () => claimEntries(database, runtime.identity, entryIds));
       if (entries.length > 0 && --this.#jobsLeft <= 0) runtime.stop();
       for (const { id } of entries) this.#claimed.add(id);
-      for (const entry of entries) await this.#parse(entry);
+      for (const entry of entries) {
+        if (!(await this.#parse(entry))) continue;
+        await runtime.retryWhileUnavailable('claim', () => handBackClaims(database, runtime.identity.id, entry.id));
+        unfinished.push({ id: String(entry.id), plugin: entry.plugin });
+      }
     } catch (error) {
       // Our own errors are about this worker. Any other may be the entry's fault: its claim runs out, and that counts.
       if (error instanceof CrawlfleetError) runtime.fail(error);
@@ -88,14 +93,18 @@ class Parser {
     } finally {
       for (const { id } of entries) this.#claimed.delete(id);
     }
+    // The rest of a large entry goes to the back of the queue, so that other crawls get their turn.
+    await sendToParsers(queues, unfinished);
   }
 
-  async #parse(entry: BacklogEntry): Promise<void> {
+  /** True if only a part was recorded, and the entry still holds the rest. */
+  async #parse(entry: BacklogEntry): Promise<boolean> {
     const { database, archives, meter } = this.#services;
     const runtime = this.#runtime;
     const { crawlId, attempts, outcomes, segment } = entry;
     if (attempts >= ATTEMPTS.split && outcomes.length > 1) {
-      return runtime.retryWhileUnavailable('claim', () => splitEntry(database, runtime.identity.id, entry));
+      await runtime.retryWhileUnavailable('claim', () => splitEntry(database, runtime.identity.id, entry));
+      return false;
     }
     if (attempts >= ATTEMPTS.fail) {
       const problem = crashProblem(`${attempts - 1} attempts came to nothing`);
@@ -104,12 +113,12 @@ class Parser {
         resultsOf(entry, new Map(outcomes.map((each) => [each, { problem }]))),
         true,
       );
-      return;
+      return false;
     }
     const settings = await runtime.retryWhileUnavailable('claim', () =>
       this.#settings.of(crawlId, entry.settingsVersion),
     );
-    if (!settings) return;
+    if (!settings) return false;
     const load = async (): Promise<Uint8Array | null> =>
       segment && (await archives.at(segment.location)).get(segment.key);
     const plugin = this.#plugins.find(({ id }) => id === entry.plugin)?.bundle ?? null;
@@ -123,9 +132,7 @@ class Parser {
     meter.parsed(parsed.results.length, parsed.seconds);
     runtime.worked(parsed.seconds);
     const isRecorded = await this.#recorder.record(crawlId, parsed, attempts > 1);
-    // A parser that is stopping hands the rest back.
-    if (!isRecorded || parsed.rest.length === 0 || runtime.stopping.aborted) return;
-    return this.#parse({ ...entry, outcomes: parsed.rest });
+    return isRecorded && parsed.rest.length > 0;
   }
 }
 

@@ -73,9 +73,9 @@ export async function renewClaims(sql: Sql, workerId: string, ids: number[]): Pr
 /** Frees entries that were not at fault, so the attempt does not count. */
 export const HAND_BACK = 'UPDATE backlog SET worker = NULL, attempts = attempts - 1, resend_at = now()';
 
-/** For a parser that stops. */
-export async function handBackClaims(sql: Sql, workerId: string): Promise<void> {
-  await sql.query(`${HAND_BACK} WHERE worker = $1`, [workerId]);
+/** All of a parser's claims, or only that on one entry. */
+export async function handBackClaims(sql: Sql, workerId: string, id: number | null = null): Promise<void> {
+  await sql.query(`${HAND_BACK} WHERE worker = $1 AND ($2::bigint IS NULL OR id = $2)`, [workerId, id]);
 }
 
 /** Frees one plug-in's entries whose job or parser seems lost, and gives them to be sent again. */
