@@ -203,7 +203,9 @@ describeEngine('a segment that is too large for one commit', 'any', (engine) => 
       [crawl.id],
     );
     expect(most).toBeLessThan(14);
-    const sent = send.mock.calls.flatMap(([queue, jobs]) => (queue === 'parse' ? jobs.map((job) => JSON.stringify(job)) : []));
+    const sent = send.mock.calls.flatMap(([queue, jobs]) =>
+      queue === 'parse' ? jobs.map((job) => JSON.stringify(job)) : [],
+    );
     expect(sent.length).toBeGreaterThan(new Set(sent).size);
   });
 });

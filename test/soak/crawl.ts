@@ -28,14 +28,20 @@ export class Crawl {
     const { size } = fleet.web;
     this.#fleet = fleet;
     this.name = `crawl-${number}`;
-    this.limits = [{}, { maxPages: Math.floor(size / 2) }, { maxDepth: 4 }][number % 3];
-    this.seeds = [(number * 37) % size];
+    this.limits = [{}, { maxPages: Math.floor(size / 2) }, { maxDepth: 3 }][number % 3];
+    // With one seed, a single lost lease or claim would leave the whole fleet idle.
+    this.seeds = Array.from({ length: size / 32 }, (_, index) => (number * 37 + index * 32) % size);
   }
 
   async start() {
     const { web, command } = this.#fleet;
     const options = { ...SETTINGS, ...this.limits, name: this.name, detach: true };
-    await command((client) => client.crawl(web.url(this.seeds[0]), options));
+    await command((client) =>
+      client.crawl(
+        this.seeds.map((seed) => web.url(seed)),
+        options,
+      ),
+    );
   }
 
   async isFinished() {

@@ -17,12 +17,12 @@ const ROLES = [
 export type Fleet = Awaited<ReturnType<typeof setUpFleet>>;
 
 /** Servers, a web, a client for commands, and workers that are yet to be started. */
-export async function setUpFleet(folder: string, pagesPerHost: number, fail: (error: Error) => void) {
+export async function setUpFleet(folder: string, hosts: number, fail: (error: Error) => void) {
   const nameOf = (host: number) => `soak${host}.localhost`;
   const [postgres, redis, web] = await Promise.all([
     startPostgres(),
     startRedis(),
-    new GeneratedWeb({ hosts: 16, pages: pagesPerHost, links: 4, flaky: 0.02, nameOf }).listen(),
+    new GeneratedWeb({ hosts, pages: 8, links: 4, flaky: 0.02, nameOf }).listen(),
   ]);
   const archive = path.join(folder, 'archive');
   const archiveUrl = pathToFileURL(archive).href;

@@ -34,7 +34,7 @@ let fail!: (error: Error) => void;
 const failure = new Promise<never>((_, reject) => (fail = reject));
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => fail(new Error(`It was stopped by ${signal}.`)));
 
-const fleet = await setUpFleet(folder, count < 200 ? 6 : 20, fail);
+const fleet = await setUpFleet(folder, count < 200 ? 16 : 48, fail);
 const { web } = fleet;
 let crawlNumber = 0;
 const series = Array.from(
@@ -84,6 +84,7 @@ async function soak() {
       console.log(`${index + 1} faults, ${web.requests} requests, ${total('crawls')} crawls checked`);
   }
   await Promise.all(pending);
+  const amidFaults = web.requests;
   isOver = true;
   await crawling;
   checkPoliteness();
@@ -91,7 +92,7 @@ async function soak() {
   const groups = GROUPS.map((group) => `${faults.filter((fault) => fault.group === group).length} ${group}`);
   return (
     `Passed: seed ${seed}, ${count} faults (${groups.join(', ')}) in ${Math.round(process.uptime())} s; ` +
-    `${total('crawls')} crawls with ${total('pages')} pages exact, from ${web.requests} requests; ` +
+    `${total('crawls')} crawls with ${total('pages')} pages exact, from ${web.requests} requests (${amidFaults} amid faults); ` +
     `least gap ${Math.floor(web.leastGap)} ms at a delay of ${DELAY_MS} ms`
   );
 }
