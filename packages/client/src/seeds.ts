@@ -1,6 +1,15 @@
 import { UsageError } from '@crawlfleet/model';
-import { finishBulkTasks, insertSeeds, type Crawl } from '@crawlfleet/store';
-import { AutomaticName, parseSeed, resolveUrl, withoutPassword } from '@crawlfleet/url';
+import {
+  assignStagedSeeds,
+  dropAbandonedSeeds,
+  finishBulkTasks,
+  insertSeeds,
+  readCounters,
+  stageSeeds,
+  type Crawl,
+  type Sql,
+} from '@crawlfleet/store';
+import { AutomaticName, parseSeed, withoutPassword } from '@crawlfleet/url';
 import { authorizeSeed, type Access } from './access.ts';
 import { changeCrawl, refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
@@ -34,27 +43,31 @@ export function noSeedsError(): UsageError {
   return new UsageError('no_seeds', 'Give at least one URL.', 'seeds');
 }
 
-/** Says how many were not seeds already. A finished crawl that gains work runs again. */
+/**
+ * Says how many were not seeds already. A finished crawl that gains work runs again.
+ * If it is stopped, the crawl has none of them, or gets the rest as soon as it goes on.
+ */
 export async function addSeeds(context: Context, crawl: Crawl, { urls, name }: Seeds): Promise<number> {
   if (name === undefined) throw noSeedsError();
-  let added = 0;
+  const { database } = context;
+  const trusted = context.access !== 'public';
   const chunk: string[] = [];
+  const staged: number[] = [];
   for await (const url of urls) {
-    if (chunk.push(url) === CHUNK) added += await addChunk(context, crawl, chunk.splice(0));
+    if (chunk.length === CHUNK) staged.push(await stageSeeds(database, { urls: chunk.splice(0), trusted }));
+    chunk.push(url);
   }
-  if (chunk.length > 0) added += await addChunk(context, crawl, chunk);
-  await finishBulkTasks(context.database, crawl.id);
-  return added;
-}
-
-function addChunk(context: Context, crawl: Crawl, seeds: string[]): Promise<number> {
-  return changeCrawl(context, crawl, async (transaction) => {
+  if (staged.length > 0) staged.push(await stageSeeds(database, { urls: chunk.splice(0), trusted }));
+  // A scheduler may do some of the bulk tasks, so their part of the answer comes from a counter.
+  const seedCount = async (sql: Sql): Promise<number> => (await readCounters(sql, crawl.id)).total['seeds'] ?? 0;
+  const { added, before } = await changeCrawl(context, crawl, async (transaction) => {
     refuseIfCancelled(transaction.crawl);
-    const { settings } = transaction.crawl;
-    const urls = seeds.map((seed) => {
-      const stripped = settings.stripParam.length > 0 ? resolveUrl(seed, undefined, settings) : seed;
-      return typeof stripped === 'string' ? stripped : seed;
-    });
-    return insertSeeds(transaction, urls, context.access !== 'public');
+    if (staged.length === 0) return { added: await insertSeeds(transaction, chunk, trusted) };
+    await assignStagedSeeds(transaction, staged);
+    return { before: await seedCount(transaction.sql) };
   });
+  await finishBulkTasks(database, crawl.id);
+  if (added !== undefined) return added;
+  await dropAbandonedSeeds(database);
+  return (await seedCount(database)) - before;
 }

@@ -1,4 +1,12 @@
-import { counted, flagOf, formatDuration, type LeftOut, type Row, type Settings } from '@crawlfleet/model';
+import {
+  counted,
+  flagOf,
+  formatDuration,
+  type LeftOut,
+  type Problem,
+  type Row,
+  type Settings,
+} from '@crawlfleet/model';
 import { LANE, type Crawl, type FrontierEntry, type HostStatus } from '@crawlfleet/store';
 import { urlFilter, withoutPassword } from '@crawlfleet/url';
 
@@ -39,6 +47,11 @@ export function rowMessage(row: Row): string {
         ? `It failed after ${counted(row.attempts, 'attempt')}. ${cause}`
         : `It was not requested. ${cause}`;
   }
+}
+
+export function unreachableMessage(problem: Problem | null): string {
+  const cause = problem ? ` ${problem.message}` : '';
+  return `The last recrawl could not fetch it, so its earlier row is kept.${cause}`;
 }
 
 export function waitingMessage(crawl: Crawl, host: HostStatus | undefined, waiting: FrontierEntry | null): string {

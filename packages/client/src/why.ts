@@ -3,7 +3,7 @@ import { hostsOf, rowByUrl, urlHistory, type Crawl } from '@crawlfleet/store';
 import { hostOf } from '@crawlfleet/url';
 import type { Context } from './context.ts';
 import { parseUrl } from './typed-url.ts';
-import { leftOutMessage, NEVER_LINKED, rowMessage, waitingMessage } from './why-messages.ts';
+import { leftOutMessage, NEVER_LINKED, rowMessage, unreachableMessage, waitingMessage } from './why-messages.ts';
 
 export const URL_STATUSES = ['fetched', 'queued', 'failed', 'blocked', 'left_out', 'never_linked'] as const;
 
@@ -23,16 +23,19 @@ export async function whyUrl({ database }: Context, crawl: Crawl, typed: string)
   const url = parseUrl(typed, crawl.settings.stripParam);
   const found = await urlHistory(database, crawl.id, url);
   if (!found) return { url, verdict: 'never_linked', code: null, sentence: NEVER_LINKED, chain: [], row: null };
-  const { chain, leftOut, depth, waiting } = found;
+  const { chain, leftOut, depth, waiting, revisitProblem } = found;
   const row = (await rowByUrl(database, crawl.id, url))?.row;
   if (!row) {
     const sentence = leftOutMessage(leftOut ?? 'out_of_scope', url, depth, crawl.settings);
     return { url, verdict: 'left_out', code: leftOut, sentence, chain, row: null };
   }
+  const [host] = waiting ? await hostsOf(database, crawl.id, hostOf(url)) : [];
   if (row.state === 'queued') {
-    const [host] = await hostsOf(database, crawl.id, hostOf(url));
     return { url, verdict: 'queued', code: null, sentence: waitingMessage(crawl, host, waiting), chain, row };
   }
   const verdict = row.state === 'failed' || row.state === 'blocked' ? row.state : 'fetched';
-  return { url, verdict, code: row.error?.split(':', 1)[0] ?? null, sentence: rowMessage(row), chain, row };
+  const code = row.error?.split(':', 1)[0] ?? revisitProblem?.code ?? null;
+  const last = row.change === 'unreachable' ? unreachableMessage(revisitProblem) : rowMessage(row);
+  const sentence = waiting ? `${waitingMessage(crawl, host, waiting)} Before that: ${last}` : last;
+  return { url, verdict, code, sentence, chain, row };
 }

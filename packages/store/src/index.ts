@@ -13,6 +13,7 @@ export {
 export { missingPlugins, overduePlugins, pluginsWithBacklog } from './backlog/plugins.ts';
 export { deleteBlobs, getBlob, listBlobs, putBlob } from './blobs.ts';
 export { addBulkTask, finishBulkTasks, listPendingWork, reopen, runBulkTaskChunk } from './bulk-tasks/bulk-tasks.ts';
+export { assignStagedSeeds, dropAbandonedSeeds, stageSeeds } from './bulk-tasks/staged-seeds.ts';
 export { crawlsAtHost, insertBan, liftBansAndTraps, type Lifted } from './control/bans.ts';
 export { expireRobots, reopenHost, resetCircuitBreakers } from './control/circuit-breakers.ts';
 export { deleteCrawl, halfDeletedCrawls, purgeCrawl } from './control/delete.ts';
@@ -51,6 +52,7 @@ export {
   type Sample,
 } from './reports/details.ts';
 export { fleetDepths, MAX_HOSTS_COUNTED, type FleetDepths } from './reports/fleet.ts';
+export { heldBackUrls } from './reports/held-back.ts';
 export { crawlStatus, obstaclesOf, type CrawlStatus, type Obstacles } from './reports/status.ts';
 export { fleetTotals } from './reports/totals.ts';
 export { urlHistory, type FrontierEntry } from './reports/url-history.ts';

@@ -72,14 +72,14 @@ export function exitIfNothingFetched({ state, counts }: CrawlStatus): void {
   process.exitCode = 1;
 }
 
-function nextCommands({ name, state, reason, counts, errors, plugin }: CrawlStatus): string[][] {
+function nextCommands({ name, state, reason, counts, errors, changes, plugin }: CrawlStatus): string[][] {
   const goOn = goOnWords(name, plugin);
   const lift = reason === null ? [] : [stateOf({ state, reason }).replace(/^.* /, ''), 'none'];
   return [
     ...(state === 'running' || state === 'paused' || reason ? [[...goOn, ...lift]] : []),
     ...(counts.done > 0 ? [['search', 'WORD', '--crawl', name]] : []),
     ['export', name, '--format', 'csv', '--output', `${name}.csv`],
-    ...(counts.failed > 0 || errors['robots_unreachable'] ? [['retry', name]] : []),
+    ...(counts.failed + changes.unreachable > 0 || errors['robots_unreachable'] ? [['retry', name]] : []),
     ['serve'],
   ];
 }

@@ -19,12 +19,12 @@ export interface Client {
   /** Starts or resumes a crawl, and runs it to its end. */
   crawl(seeds: Seeds, options?: SettingsInput & Named & RunOptions): Promise<CrawlReport>;
   /** Adds seeds, also to a finished crawl. It does not run the crawl. */
-  add(name: string, seeds: Seeds): Promise<CrawlReport & { added: number }>;
+  add(name: string, seeds: Seeds): Promise<CrawlReport & { added: number; warnings: string[] }>;
   /** Queues again what failed, and runs the crawl. */
   retry(
     name: string,
     options?: RetryFilter & Pick<SettingsInput, 'plugin'> & RunOptions,
-  ): Promise<CrawlReport & { retried: number }>;
+  ): Promise<CrawlReport & { retried: number; warnings: string[] }>;
   /** Visits the known pages again, with conditional requests. */
   recrawl(name: string, options?: SettingsInput & RunOptions): Promise<CrawlReport>;
   /** Reads the stored bytes again, with no request. */

@@ -6,6 +6,7 @@ import {
   changeSettings,
   crawlReport,
   getCrawl,
+  heldBackWarnings,
   pauseCrawl,
   reloadCrawl,
   removeCrawl,
@@ -82,9 +83,13 @@ export function crawlMethods(context: Context, calls: Calls): Pick<Client, Names
         await run(crawl, options, signal);
         return reportOn(crawl);
       }, options.signal),
-    add: (name, seeds) => change(name, async (crawl) => ({ added: await addSeeds(context, crawl, seedsIn(seeds)) })),
+    add: (name, seeds) =>
+      change(name, async (crawl) => ({
+        added: await addSeeds(context, crawl, seedsIn(seeds)),
+        warnings: await heldBackWarnings(context, crawl, 'seeds'),
+      })),
     retry(name, options = {}) {
-      const work = async (crawl: Crawl, signal: AbortSignal): Promise<{ retried: number }> => {
+      const work = async (crawl: Crawl, signal: AbortSignal): Promise<{ retried: number; warnings: string[] }> => {
         checkKeys(options, ['host', 'code', 'plugin', ...RUN_KEYS]);
         await changeSettings(
           context,
@@ -93,7 +98,7 @@ export function crawlMethods(context: Context, calls: Calls): Pick<Client, Names
         );
         const retried = await retryUrls(context, crawl, options);
         await run(crawl, options, signal);
-        return { retried };
+        return { retried, warnings: await heldBackWarnings(context, crawl, 'retries') };
       };
       return change(name, work, options);
     },

@@ -4,6 +4,7 @@ import {
   changeSettings,
   crawlReport,
   getCrawl,
+  heldBackWarnings,
   reloadCrawl,
   removeCrawl,
   retryUrls,
@@ -74,7 +75,10 @@ export function addControlRoutes(app: App, context: Context): void {
     '/api/crawls/:name/seeds',
     { schema: { ...about('Add seeds'), body: z.strictObject({ seeds: seedList }) } },
     ({ params, body }) =>
-      change(params.name, async (crawl) => ({ added: await addSeeds(context, crawl, seedsOf(context, body.seeds)) })),
+      change(params.name, async (crawl) => ({
+        added: await addSeeds(context, crawl, seedsOf(context, body.seeds)),
+        warnings: await heldBackWarnings(context, crawl, 'seeds'),
+      })),
   );
 
   const retry = optionalBody(z.strictObject({ host: shortText.optional(), code: shortText.optional() }));
@@ -82,7 +86,10 @@ export function addControlRoutes(app: App, context: Context): void {
     '/api/crawls/:name/retry',
     { schema: { ...about('Queue again what failed'), body: retry } },
     ({ params, body }) =>
-      change(params.name, async (crawl) => ({ retried: await retryUrls(context, crawl, body ?? {}) })),
+      change(params.name, async (crawl) => ({
+        retried: await retryUrls(context, crawl, body ?? {}),
+        warnings: await heldBackWarnings(context, crawl, 'retries'),
+      })),
   );
 
   app.post(

@@ -4,6 +4,7 @@ import {
   crawlNames,
   crawlReport,
   getCrawl,
+  heldBackWarnings,
   overview,
   pageDetail,
   search,
@@ -58,6 +59,8 @@ export function addPages(app: App, context: Context): void {
       const notices = [
         added !== undefined && `Added ${counted(added, 'new seed')}.`,
         retried !== undefined && `Queued ${counted(retried, 'URL')} again.`,
+        ...(added === undefined ? [] : await heldBackWarnings(context, crawl, 'seeds')),
+        ...(retried === undefined ? [] : await heldBackWarnings(context, crawl, 'retries')),
       ];
       return sendPage(
         reply,

@@ -1,15 +1,21 @@
 import { backlogFor, pluginOf } from '../backlog/plugins.ts';
+import { insertSeeds } from '../control/seeds.ts';
 import type { Database, Sql } from '../database/database.ts';
 import { withCrawlTransaction, type CrawlTransaction } from '../transaction/crawl-transaction.ts';
 import { recrawlRange, reparseRange, retryRange, type Range, type RetryFilter } from './ranges.ts';
 import { fixDepths } from '../transaction/depth-fixes.ts';
 import { reapplyRules } from './reapply-rules.ts';
+import type { SeedChunk } from './staged-seeds.ts';
 
 /**
  * A change to all of a crawl's URLs, done a chunk at a time and stored in the table `chores`.
  * `readmit` follows a wider scope, and `rejudge` any change of the rules.
  */
 export type BulkTaskKind = 'readmit' | 'rejudge' | 'retry' | 'recrawl' | 'reparse';
+
+type BulkTask = { id: number; after: number } & (
+  { kind: BulkTaskKind; filter: RetryFilter } | { kind: 'seeds'; filter: SeedChunk }
+);
 
 const CHUNK = 2000;
 /** A reparse feeds the backlog no further than this, so that it never holds up the fetchers. */
@@ -40,15 +46,16 @@ export async function runBulkTaskChunk(
 ): Promise<number | null> {
   const queued = await withCrawlTransaction(database, crawlId, async (transaction) => {
     const { sql, crawl } = transaction;
-    type BulkTask = { id: number; kind: BulkTaskKind; filter: RetryFilter; after: number };
     const [task] = await sql.query<BulkTask>(NEXT, [crawlId, reparse, alone ? crawlId : null]);
     if (!task) return null;
     const range: Range = [crawlId, task.after, task.after + CHUNK];
-    if (task.kind === 'retry') await retryRange(transaction, range, task.filter);
+    if (task.kind === 'seeds') await insertSeeds(transaction, task.filter.urls, task.filter.trusted);
+    else if (task.kind === 'retry') await retryRange(transaction, range, task.filter);
     else if (task.kind === 'recrawl') await recrawlRange(transaction, range);
     else if (task.kind === 'reparse') await reparseRange(transaction, range);
     else await reapplyRules(transaction, range, task.kind === 'readmit');
-    if (task.after + CHUNK >= crawl.lastUrlId) await sql.query('DELETE FROM chores WHERE id = $1', [task.id]);
+    const isDone = task.kind === 'seeds' || task.after + CHUNK >= crawl.lastUrlId;
+    if (isDone) await sql.query('DELETE FROM chores WHERE id = $1', [task.id]);
     else await sql.query('UPDATE chores SET after_url_id = $2 WHERE id = $1', [task.id, task.after + CHUNK]);
     if (transaction.enqueued > 0) await reopen(transaction);
     return transaction.enqueued;

@@ -16,21 +16,38 @@ const PAGES = `
   pages p CROSS JOIN LATERAL (SELECT * FROM urls WHERE crawl_id = $1 AND id = p.url_id LIMIT 1) u
   WHERE p.crawl_id = $1 AND p.url_id > $2 AND p.url_id <= $3`;
 
+const WAITS = '(SELECT count(*) > 0 FROM frontier WHERE crawl_id = $1 AND url_id = u.id)';
+
+// Release 0.1.0 did not keep why a revisit failed, so such a page matches any code.
+const FAILED = `
+  SELECT * FROM (
+    SELECT u.id AS "urlId", u.host, u.depth, p.state = 'done' AS revisit, ${WAITS} AS waits,
+      coalesce(p.code, p.revisit_problem ->> 'code') AS code
+    FROM ${PAGES} AND (p.state IN ('failed', 'blocked') OR p.change = 'unreachable')
+      AND ($4::text IS NULL OR u.host = $4)) failed
+  WHERE code IS NULL OR coalesce(code = ANY($5::text[]), code <> ALL($6::text[]))`;
+
+/** Queues what failed, revisits included. A good row stays until its answer comes, as does one whose turn may never come. */
 export async function retryRange(
   transaction: CrawlTransaction,
   range: Range,
   { host, codes }: RetryFilter,
 ): Promise<void> {
-  const failed = await transaction.sql.query<{ id: number }>(
-    `SELECT u.id FROM ${PAGES} AND p.state IN ('failed', 'blocked') AND ($4::text IS NULL OR u.host = $4)
-       AND coalesce(p.code = ANY($5::text[]), p.code <> ALL($6::text[]))`,
-    [...range, host ?? null, codes ?? null, DELIBERATE_BLOCKS],
-  );
-  await requeue(
-    transaction,
-    failed.map(({ id }) => id),
-    'forgotten',
-  );
+  type Failed = { urlId: number; host: string; depth: number; revisit: boolean; waits: boolean };
+  const failed = await transaction.sql.query<Failed>(FAILED, [
+    ...range,
+    host ?? null,
+    codes ?? null,
+    DELIBERATE_BLOCKS,
+  ]);
+  const { maxPages, maxPagesPerHost, maxPagesPerDomain, maxTime } = transaction.crawl.settings;
+  const mayEndFirst = [maxPages, maxPagesPerHost, maxPagesPerDomain, maxTime].some((limit) => limit !== null);
+  const erased: number[] = [];
+  for (const url of failed) {
+    if (!url.revisit && !mayEndFirst) erased.push(url.urlId);
+    else if (!url.waits) transaction.enqueue(url);
+  }
+  await requeue(transaction, erased, 'forgotten');
   transaction.count('total', 'retried', failed.length);
 }
 
@@ -38,13 +55,13 @@ export async function retryRange(
 export async function recrawlRange(transaction: CrawlTransaction, range: Range): Promise<void> {
   type Known = { urlId: number; host: string; depth: number; revisit: boolean; change: string | null; waits: boolean };
   const pages = await transaction.sql.query<Known>(
-    `SELECT u.id AS "urlId", u.host, u.depth, p.state = 'done' AS revisit, p.change,
-            (SELECT count(*) > 0 FROM frontier WHERE crawl_id = $1 AND url_id = u.id) AS waits
+    `SELECT u.id AS "urlId", u.host, u.depth, p.state = 'done' AS revisit, p.change, ${WAITS} AS waits
      FROM ${PAGES}`,
     range,
   );
   await transaction.sql.query(
-    'UPDATE pages SET change = NULL WHERE crawl_id = $1 AND url_id > $2 AND url_id <= $3 AND change IS NOT NULL',
+    `UPDATE pages SET change = NULL, revisit_problem = NULL
+     WHERE crawl_id = $1 AND url_id > $2 AND url_id <= $3 AND change IS NOT NULL`,
     range,
   );
   for (const page of pages) {

@@ -1,4 +1,4 @@
-import { hostOf, originOf } from '@crawlfleet/url';
+import { hostOf, originOf, resolveUrl } from '@crawlfleet/url';
 import { admit } from '../transaction/admit.ts';
 import type { CrawlTransaction } from '../transaction/crawl-transaction.ts';
 
@@ -13,8 +13,12 @@ const INSERT_ORIGINS = `
  * Takes URLs in their normal form, and says how many were not seeds already.
  * The hosts of `trusted` seeds may have private addresses.
  */
-export async function insertSeeds(transaction: CrawlTransaction, urls: string[], trusted: boolean): Promise<number> {
+export async function insertSeeds(transaction: CrawlTransaction, seeds: string[], trusted: boolean): Promise<number> {
   const { sql, crawl } = transaction;
+  const urls = seeds.map((seed) => {
+    const stripped = crawl.settings.stripParam.length > 0 ? resolveUrl(seed, undefined, crawl.settings) : seed;
+    return typeof stripped === 'string' ? stripped : seed;
+  });
   const cash = crawl.settings.order === 'importance' ? 1 : 0;
   const { idOf, promotions } = await admit(transaction, [
     { urls, kind: 'page', depth: 0, referrerId: null, hops: 0, cash },

@@ -4,6 +4,7 @@ import { POSITIONS_SQL } from './003-positions.ts';
 import { PLUGINS_SQL } from './004-plugins.ts';
 import { DELTAS_SQL } from './005-deltas.ts';
 import { ADDRESSES_SQL } from './006-addresses.ts';
+import { REVISIT_PROBLEMS_SQL } from './007-revisit-problems.ts';
 
 export interface Migration {
   version: number;
@@ -24,6 +25,8 @@ export const MIGRATIONS: Migration[] = [
   { version: 5, sql: DELTAS_SQL, oldestReader: 5 },
   // Older code ignores the limit on an address, and does not note its seeds' origins.
   { version: 6, sql: ADDRESSES_SQL, oldestReader: 6 },
+  // Older code would drop the bulk tasks that hold seeds.
+  { version: 7, sql: REVISIT_PROBLEMS_SQL, oldestReader: 7 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

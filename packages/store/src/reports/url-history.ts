@@ -1,4 +1,4 @@
-import type { LeftOut } from '@crawlfleet/model';
+import type { LeftOut, Problem } from '@crawlfleet/model';
 import type { Sql } from '../database/database.ts';
 import { urlKey } from '../encode.ts';
 
@@ -16,6 +16,8 @@ export interface UrlHistory {
   /** The referrers from a seed to it. Of a very long chain, the last 100. */
   chain: string[];
   waiting: FrontierEntry | null;
+  /** Why the last recrawl could not fetch it. */
+  revisitProblem: Problem | null;
 }
 
 const FIND = `
@@ -28,7 +30,8 @@ const FIND = `
   )
   SELECT depth, left_out AS "leftOut", ARRAY(SELECT url FROM path ORDER BY step DESC) AS chain,
     (SELECT json_build_object('lane', lane, 'rank', rank, 'attempts', attempts, 'lastError', last_error)
-     FROM frontier WHERE crawl_id = $1 AND url_id = u.id) AS waiting
+     FROM frontier WHERE crawl_id = $1 AND url_id = u.id) AS waiting,
+    (SELECT revisit_problem FROM pages WHERE crawl_id = $1 AND url_id = u.id) AS "revisitProblem"
   FROM urls u WHERE key = $2`;
 
 /** Undefined if the crawl has never seen the URL. */

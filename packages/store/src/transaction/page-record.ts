@@ -1,4 +1,4 @@
-import type { Change, Json, Outcome, PageVersion, ParsedPage, UrlState } from '@crawlfleet/model';
+import type { Change, Json, Outcome, PageVersion, ParsedPage, Problem, UrlState } from '@crawlfleet/model';
 import { toJson } from '../encode.ts';
 import type { CrawlChanges } from './crawl-changes.ts';
 
@@ -11,6 +11,8 @@ export interface PageRecord {
   code?: string | null;
   sentence?: string | null;
   change?: Change | null;
+  /** Why `change` is `unreachable`. */
+  revisit_problem?: Problem | null;
   fetched_at?: string | null;
   status?: number | null;
   content_type?: string | null;
@@ -49,6 +51,7 @@ export const PAGE_COLUMNS = Object.keys({
   code: true,
   sentence: true,
   change: true,
+  revisit_problem: true,
   fetched_at: true,
   status: true,
   content_type: true,

@@ -71,7 +71,7 @@ function fetched(changes: CrawlChanges, url: KnownUrl, { outcome, segmentId, par
   }
   changes.count('total', 'settled', 1);
   if (outcome.state === 'unmodified' || outcome.state === 'reparse') {
-    return keep({ change: 'unchanged', fetched_at: outcome.answer?.fetchedAt });
+    return keep({ change: 'unchanged', revisit_problem: null, fetched_at: outcome.answer?.fetchedAt });
   }
 
   const page = newPage(crawl.id, segmentId, outcome.state, outcome);
@@ -79,7 +79,9 @@ function fetched(changes: CrawlChanges, url: KnownUrl, { outcome, segmentId, par
   const failure = problem ?? (page.state === 'redirected' && redirectProblem(url.hops));
   if (failure) Object.assign(page, { state: 'failed', code: failure.code, sentence: failure.message });
   if (crawl.round > 0) page.change = changeOf(before && versionOf(before), versionOf(page));
-  if (page.change === 'unreachable') return keep({ change: 'unreachable' });
+  if (page.change === 'unreachable') {
+    return keep({ change: 'unreachable', revisit_problem: failure || outcome.problem });
+  }
   correctPages(page.state === 'done');
   if (parsed && !before) changes.count('total', 'refusedLinks', parsed.refusedLinks);
   return { url, outcome, page, found: discoveriesOf(url, outcome, page, parsed) };

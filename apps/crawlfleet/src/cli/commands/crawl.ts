@@ -2,6 +2,7 @@ import {
   addSeeds,
   crawlProgress,
   findCrawl,
+  heldBackWarnings,
   nameOf,
   startOrResumeCrawl,
   type Context,
@@ -47,7 +48,10 @@ export function add(name: string, typed: string[], flags: GlobalFlags & { seeds?
   return withSeeds(typed, flags.seeds, (seeds) => {
     if (seeds.name === undefined) throw new UsageError('no_seeds', 'Give a URL or --seeds FILE.');
     return withCrawl(flags, name, async (context, stored) => {
-      say(`Added ${counted(await addSeeds(context, stored, seeds), 'new seed')} to ${name}.`);
+      say(
+        `Added ${counted(await addSeeds(context, stored, seeds), 'new seed')} to ${name}.`,
+        ...(await heldBackWarnings(context, stored, 'seeds')),
+      );
       await sayIfUnattended(flags, context, stored);
     });
   });

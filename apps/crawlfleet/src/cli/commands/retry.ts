@@ -1,4 +1,12 @@
-import { changeSettings, reloadCrawl, retryUrls, type Context, type Crawl, type RetryFilter } from '@crawlfleet/client';
+import {
+  changeSettings,
+  heldBackWarnings,
+  reloadCrawl,
+  retryUrls,
+  type Context,
+  type Crawl,
+  type RetryFilter,
+} from '@crawlfleet/client';
 import { counted } from '@crawlfleet/model';
 import { commandFor, goOnWords, withCrawl } from '../connection.ts';
 import { checkPlugin, rolesOf, runUnlessDetached, type RunFlags } from '../foreground.ts';
@@ -11,7 +19,10 @@ export async function retry(name: string, flags: RunFlags & RetryFilter & Settin
     await checkPlugin(flags, context, crawl, settings);
     await changeSettings(context, crawl, settings);
     const queued = await retryUrls(context, crawl, flags);
-    say(queued > 0 ? `Queued ${counted(queued, 'URL')} again.` : `${name} has no such failure to retry.`);
+    say(
+      queued > 0 ? `Queued ${counted(queued, 'URL')} again.` : `${name} has no such failure to retry.`,
+      ...(await heldBackWarnings(context, crawl, 'retries')),
+    );
     const {
       state,
       settings: { plugin },

@@ -1,0 +1,15 @@
+import { counted, flagOf } from '@crawlfleet/model';
+import { heldBackUrls, type Crawl } from '@crawlfleet/store';
+import type { Context } from './context.ts';
+import { reloadCrawl } from './crawls.ts';
+
+/** For after `add` or `retry`: a sentence for each setting that keeps some of those URLs from being fetched. */
+export async function heldBackWarnings(context: Context, crawl: Crawl, among: 'seeds' | 'retries'): Promise<string[]> {
+  const held = await heldBackUrls(context.database, await reloadCrawl(context, crawl), among);
+  return held.map(({ setting, urls }) => {
+    const what = counted(urls, among === 'seeds' ? 'seed' : 'failed URL');
+    return setting === 'exclude'
+      ? `${what} will not be fetched, because of --exclude; \`set\` changes that.`
+      : `${what} will not be fetched until ${flagOf(setting)} is raised: the crawl has reached that limit.`;
+  });
+}
