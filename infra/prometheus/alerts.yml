@@ -23,7 +23,7 @@ groups:
         labels: { severity: critical }
         annotations: { summary: 'Hosts are ready, and nothing is fetched. `crawlfleet status` names the cause.' }
       - alert: CrawlfleetParsersBehind
-        expr: max(crawlfleet_backlog_pages) > 4000 * max(crawlfleet_workers{role="parser"})
+        expr: max(crawlfleet_backlog_pages) > 4000 * clamp_min(max(crawlfleet_workers{role="parser"}), 1)
         for: 10m
         labels: { severity: warning }
         annotations: { summary: The backlog is about to stop the fetchers. Add a parser. }

@@ -1,3 +1,7 @@
+import { silentLog } from '@crawlfleet/model';
+import { localQueues } from '@crawlfleet/queue';
+import { createMetrics } from '@crawlfleet/runtime';
+import type { Database } from '@crawlfleet/store';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
@@ -48,6 +52,8 @@ test.skipIf(!toolPath('prometheus') || !hasServers)(
     const [parsers, fetchers] = read('kubernetes/autoscaling.yaml').match(/(?<=query: ).*/g)!;
     await expect.poll(() => query(`${parsers} >= 2`)).toHaveLength(1);
     expect(await query(fetchers)).toHaveLength(1);
+    // Two pages are no backlog to warn of, even with no parser.
+    expect(await query(/(?<=ParsersBehind\s+expr: ).*/.exec(read('prometheus/alerts.yml'))![0])).toEqual([]);
 
     cli.start('parser');
     await finish('c');
@@ -59,3 +65,13 @@ test.skipIf(!toolPath('prometheus') || !hasServers)(
     await expect.poll(() => query(`${parsers} or ${fetchers}`)).toEqual([]);
   },
 );
+
+test('a scrape names a database that never answers', async () => {
+  const database = { query: () => new Promise(() => {}) } as unknown as Database;
+  const text = await (await createMetrics()).render({ database, queues: localQueues(silentLog) });
+  expect(text.match(/^crawlfleet_(dependency_up|queue_jobs|backlog_pages).*/gm)).toEqual([
+    'crawlfleet_dependency_up{dependency="database"} 0',
+    'crawlfleet_dependency_up{dependency="queues"} 1',
+    'crawlfleet_queue_jobs{queue="fetch"} 0',
+  ]);
+});
