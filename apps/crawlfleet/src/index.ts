@@ -1,5 +1,7 @@
 // The library. Whatever is exported here is a promise to every later release.
 export type {
+  CopyOptions,
+  CopyResult,
   CrawlReport,
   CrawlStatus,
   FleetStatus,

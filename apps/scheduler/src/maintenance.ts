@@ -3,6 +3,7 @@ import { parseQueueOf, sendToParsers } from '@crawlfleet/queue';
 import { hasEnded, type Services } from '@crawlfleet/runtime';
 import {
   crawlsWithOldSegments,
+  discardAbandonedCopies,
   dropOldSegments,
   forgetSilentWorkers,
   halfDeletedCrawls,
@@ -68,6 +69,7 @@ export class Maintenance {
       this.#thinAt = performance.now() + MINUTE_MS;
       await thinSamples(database);
       await forgetSilentWorkers(database);
+      await discardAbandonedCopies(database);
       for (const id of await halfDeletedCrawls(database)) {
         await purgeCrawl(database, id, (segments) => deleteSegments(archives, segments, log));
       }

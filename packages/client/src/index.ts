@@ -9,6 +9,7 @@ export {
   type ContextOptions,
   type OpenContext,
 } from './context.ts';
+export { copyCrawl, type CopyOptions, type CopyResult } from './copy.ts';
 export { findCrawl, getCrawl, hasEnded, isOver, reloadCrawl } from './crawls.ts';
 export { explainResult } from './explain-result.ts';
 export { writeExport } from './export.ts';

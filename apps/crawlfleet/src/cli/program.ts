@@ -174,6 +174,16 @@ function addControl(program: Command): void {
     .option('--yes', 'Do not ask first')
     .action(async (name: string) => (await control()).remove(name, remove.optsWithGlobals()));
 
+  const copy = define(
+    program,
+    'copy <name>',
+    'Copy a crawl, with its frontier and bytes, to Postgres',
+    'copy news --to postgres://db/crawl',
+  )
+    .requiredOption('--to <url>', 'The Postgres database to copy to')
+    .option('--to-archive-url <url>', "A file: or s3: URL for the copy's raw bytes (default: that database)");
+  copy.action(async (name: string) => (await import('./commands/copy.ts')).copy(name, copy.optsWithGlobals()));
+
   const set = define(
     program,
     'set <name>',

@@ -1,4 +1,14 @@
-import type { CrawlReport, Lifted, Overview, RetryFilter, SearchOptions, SearchResults, Why } from '@crawlfleet/client';
+import type {
+  CopyOptions,
+  CopyResult,
+  CrawlReport,
+  Lifted,
+  Overview,
+  RetryFilter,
+  SearchOptions,
+  SearchResults,
+  Why,
+} from '@crawlfleet/client';
 import type { SettingsInput } from '@crawlfleet/model';
 import type { UrlParts } from '@crawlfleet/url';
 import type { ServeOptions } from '../serve-options.ts';
@@ -53,6 +63,8 @@ export interface Client {
   cancel(name: string): Promise<CrawlReport>;
   /** Removes a crawl's rows and stored bytes, without asking. */
   delete(name: string): Promise<void>;
+  /** Copies a crawl, with its frontier and bytes, to Postgres. A running one is paused here, and runs there. */
+  copy(name: string, options: CopyOptions): Promise<CopyResult>;
   /** Changes settings, also for the queued URLs. `changed` names those that differed. */
   set(name: string, settings: SettingsInput): Promise<CrawlReport & { changed: (keyof SettingsInput)[] }>;
   /** Sends a host no more requests, from one crawl or from all. */

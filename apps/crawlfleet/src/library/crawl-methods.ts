@@ -4,6 +4,7 @@ import {
   banHost,
   cancelCrawl,
   changeSettings,
+  copyCrawl,
   crawlReport,
   getCrawl,
   heldBackWarnings,
@@ -38,6 +39,7 @@ type Names =
   | 'resume'
   | 'cancel'
   | 'delete'
+  | 'copy'
   | 'set'
   | 'ban'
   | 'unban';
@@ -123,6 +125,11 @@ export function crawlMethods(context: Context, calls: Calls): Pick<Client, Names
       calls.run(async () => {
         await removeCrawl(context, await named(name));
       }),
+    copy: (name, options) =>
+      calls.run(async (signal) => {
+        checkKeys(options, ['to', 'toArchiveUrl', 'onProgress', 'signal']);
+        return copyCrawl(context, await named(name), { ...options, signal });
+      }, options?.signal),
     set: (name, settings) =>
       change(name, async (crawl) => ({
         changed: await changeSettings(context, crawl, await settingsIn(settings, [])),

@@ -31,7 +31,10 @@ const KINDS: Record<string, Kind> = {
   code: TEXT,
   crawl: TEXT,
   host: TEXT,
+  to: TEXT,
+  toArchiveUrl: TEXT,
   token: TEXT,
+  onProgress: [(value) => typeof value === 'function', 'Give a function.'],
   signal: [
     (value) => value === null || value instanceof AbortSignal,
     "Give an AbortSignal, such as a controller's `signal`.",

@@ -26,6 +26,8 @@ const TABLES = [
   'counters',
   'samples',
   'clocks',
+  'copied_segments',
+  'staged_rows',
 ];
 
 export type DeleteBytes = (segments: SegmentKey[]) => Promise<unknown>;

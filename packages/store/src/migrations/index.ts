@@ -5,6 +5,7 @@ import { PLUGINS_SQL } from './004-plugins.ts';
 import { DELTAS_SQL } from './005-deltas.ts';
 import { ADDRESSES_SQL } from './006-addresses.ts';
 import { REVISIT_PROBLEMS_SQL } from './007-revisit-problems.ts';
+import { COPIES_SQL } from './008-copies.ts';
 
 export interface Migration {
   version: number;
@@ -27,6 +28,7 @@ export const MIGRATIONS: Migration[] = [
   { version: 6, sql: ADDRESSES_SQL, oldestReader: 6 },
   // Older code would drop the bulk tasks that hold seeds.
   { version: 7, sql: REVISIT_PROBLEMS_SQL, oldestReader: 7 },
+  { version: 8, sql: COPIES_SQL, oldestReader: 7 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

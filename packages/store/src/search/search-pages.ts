@@ -45,7 +45,8 @@ export async function searchPages(database: Database, search: Search): Promise<S
     }
     const last = matches.length > limit ? matches[limit - 1] : undefined;
     const keys = matches.slice(0, limit).map((match) => ({ crawlId: match.crawlId, urlId: match.urlId }));
-    const rows = await rowsById(sql, keys);
+    // The pages of a crawl that is still being copied here have no crawl yet.
+    const rows = (await rowsById(sql, keys)).filter(({ crawl }) => crawl !== null);
     return {
       results: rows.map(({ row, crawl }) => ({ ...row, crawl, readableUrl: readableUrl(row.url) })),
       next: last ? `${last.rank}-${last.position}` : null,
