@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { CreateBucketCommand, ListObjectsV2Command, S3Client } from '@aws-sdk/client-s3';
+import { CreateBucketCommand, DeleteObjectCommand, ListObjectsV2Command, S3Client } from '@aws-sdk/client-s3';
 import { expect, onTestFinished, test } from 'vitest';
 import { commandLine } from '../support/cli.ts';
 import { scratchFile, scratchFolder } from '../support/scratch.ts';
@@ -49,6 +49,10 @@ async function startS3() {
   await expect.poll(() => client.send(new CreateBucketCommand({ Bucket: 'pages' }))).toBeDefined();
   return {
     env: { AWS_ENDPOINT_URL: endpoint, AWS_ACCESS_KEY_ID: KEYS.accessKey, AWS_SECRET_ACCESS_KEY: KEYS.secretKey },
+    async expire(ending: string) {
+      for (const { Key } of (await client.send(new ListObjectsV2Command({ Bucket: 'pages' }))).Contents ?? [])
+        if (Key!.endsWith(ending)) await client.send(new DeleteObjectCommand({ Bucket: 'pages', Key }));
+    },
     segments: async () =>
       ((await client.send(new ListObjectsV2Command({ Bucket: 'pages' }))).Contents ?? []).filter(({ Key }) =>
         Key!.endsWith('.warc.gz'),
@@ -57,7 +61,7 @@ async function startS3() {
 }
 
 test.skipIf(!toolPath('weed'))(
-  'raw bytes go to S3, come back for a reparse and an export, and leave with their crawl',
+  'raw bytes go to S3, come back for a reparse and an export, outlive an expiry rule, and leave with their crawl',
   async () => {
     const s3 = await startS3();
     const cli = commandLine(s3.env);
@@ -65,9 +69,18 @@ test.skipIf(!toolPath('weed'))(
     await cli.run('crawl', site.seed, '--name', 'c', '--archive-url', 's3://pages/raw');
     expect(await s3.segments()).toHaveLength(2);
     expect(await cli.run('reparse', 'c')).toBe('Read 2 pages of c again: 0 titles changed.\n');
+    await s3.expire('/marker');
     await cli.run('export', 'c', '--format', 'warc', '--output', 'c.warc.gz');
     expect(gunzipSync(fs.readFileSync(`${cli.folder}/c.warc.gz`)).toString()).toContain('in the bucket');
-    await cli.run('delete', 'c', '--yes');
+
+    await s3.expire('');
+    const expired = await cli.attempt('export', 'c', '--format', 'warc', '--output', 'c.warc.gz');
+    expect(expired).toMatchObject({ status: 0, stderr: expect.stringContaining('2 pages are no longer stored') });
+    await s3.expire('');
+    await cli.run('crawl', site.seed, '--name', 'd', '--archive-url', 's3://pages/raw');
+    expect(await s3.segments()).toHaveLength(2);
+    await s3.expire('/marker');
+    for (const name of ['c', 'd']) await cli.run('delete', name, '--yes');
     expect(await s3.segments()).toEqual([]);
   },
 );

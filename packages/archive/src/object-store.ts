@@ -5,6 +5,8 @@ export type ObjectStore = Omit<SegmentStore, 'location'>;
 
 /** A folder or a bucket, which other databases and the user's own files may share. */
 export interface SharedSpace {
+  /** An expiry rule may empty it. An empty folder is more likely a volume that is not mounted. */
+  readonly expires?: boolean;
   /** The part of the space under one name. */
   part(name: string): ObjectStore;
   create(name: string): Promise<void>;

@@ -15,3 +15,16 @@ export async function claimArchiveMarker(sql: Sql, location: string, marker: str
   );
   return archive?.marker ?? marker;
 }
+
+/** `isInUse` if its crawl is running and it is less than a day old, which is the shortest expiry that S3 has. */
+export async function newestSegment(sql: Sql, location: string): Promise<{ key: string; isInUse: boolean } | undefined> {
+  const [segment] = await sql.query<{ key: string; isInUse: boolean }>(
+    `select s.key, c.state = 'running' and s.stored_at > now() - interval '1 day' as "isInUse"
+     from crawls c cross join lateral (
+       select key, stored_at from segments where crawl_id = c.id and location = $1 order by stored_at desc limit 1) s
+     -- A delete removes the bytes before the rows, so those rows say the least.
+     order by c.state = 'deleting', s.stored_at desc limit 1`,
+    [location],
+  );
+  return segment;
+}

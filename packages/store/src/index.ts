@@ -1,4 +1,4 @@
-export { archiveMarker, claimArchiveMarker } from './archive-markers.ts';
+export { archiveMarker, claimArchiveMarker, newestSegment } from './archive-markers.ts';
 export { commitEntries, type ParsedEntry } from './backlog/commit.ts';
 export {
   CLAIM_MS,
