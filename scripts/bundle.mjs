@@ -35,7 +35,12 @@ export function bundle(entryPoints, options = {}) {
     platform: 'node',
     target: 'node20.19',
     plugins: [{ name: 'leave-out', setup: leaveOut }],
-    define: { BUILD_FOLDER: '"./"', BUILD_VERSION: JSON.stringify(manifest.version) },
+    define: {
+      BUILD_FOLDER: '"./"',
+      BUILD_VERSION: JSON.stringify(manifest.version),
+      // The warning is about later releases of the SDK, which cannot reach a bundle.
+      'process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED': '"true"',
+    },
     banner: { js: BANNER },
     ...options,
   });

@@ -36,9 +36,13 @@ async function serveBucket(denials = '') {
     }
     if (action === 'list') {
       const keys = [...objects.keys()].filter((each) => each.startsWith(searchParams.get('prefix')!));
-      return [200, `<ListBucketResult>${keys.map((each) => `<Contents><Key>${each}</Key></Contents>`).join('')}</ListBucketResult>`];
+      return [
+        200,
+        `<ListBucketResult>${keys.map((each) => `<Contents><Key>${each}</Key></Contents>`).join('')}</ListBucketResult>`,
+      ];
     }
-    if (request.headers['content-md5'] !== createHash('md5').update(body).digest('base64')) return refuse(400, 'MissingContentMD5');
+    if (request.headers['content-md5'] !== createHash('md5').update(body).digest('base64'))
+      return refuse(400, 'MissingContentMD5');
     if (Object.keys(request.headers).some((name) => name.includes('checksum'))) return refuse(501, 'NotImplemented');
     if (action === 'put') objects.set(key, body);
     else for (const [, each] of body.toString().matchAll(/<Key>(.*?)<\/Key>/g)) objects.delete(each);
@@ -85,10 +89,11 @@ describeEngine('shared archives', 'any', (engine) => {
     const { crawl } = await engine.crawl((await serveSite({ '/': page('home') })).seed);
     const archive = await open(archiveUrl);
     await archive.put(KEY, BYTES);
-    await engine.database.query(
-      `INSERT INTO segments (crawl_id, location, key, bytes) VALUES ($1, $2, $3, 5)`,
-      [crawl.id, archive.location, KEY],
-    );
+    await engine.database.query(`INSERT INTO segments (crawl_id, location, key, bytes) VALUES ($1, $2, $3, 5)`, [
+      crawl.id,
+      archive.location,
+      KEY,
+    ]);
     return archive;
   }
 

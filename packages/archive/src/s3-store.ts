@@ -107,19 +107,23 @@ function s3Store(client: S3Client, Bucket: string, prefix: string): ObjectStore 
     async delete(keys) {
       for (let at = 0; at < keys.length; at += MAX_KEYS_IN_DELETE) {
         const Objects = keys.slice(at, at + MAX_KEYS_IN_DELETE).map((key) => ({ Key: prefix + key }));
-        const { Errors } = await client.send(new DeleteObjectsCommand({ Bucket, Delete: { Objects, Quiet: true } })).catch((error) => Promise.reject(needing('s3:DeleteObject', error)));
+        const { Errors } = await client
+          .send(new DeleteObjectsCommand({ Bucket, Delete: { Objects, Quiet: true } }))
+          .catch((error) => Promise.reject(needing('s3:DeleteObject', error)));
         if (Errors?.[0]) throw new Error(`${Errors[0].Key} was not deleted (${Errors[0].Message})`);
       }
     },
 
     async *list() {
       try {
-      for await (const { Contents = [] } of paginateListObjectsV2({ client }, { Bucket, Prefix: prefix })) {
-        for (const { Key, LastModified } of Contents) {
-          if (Key && LastModified) yield { key: Key.slice(prefix.length), storedAt: LastModified };
+        for await (const { Contents = [] } of paginateListObjectsV2({ client }, { Bucket, Prefix: prefix })) {
+          for (const { Key, LastModified } of Contents) {
+            if (Key && LastModified) yield { key: Key.slice(prefix.length), storedAt: LastModified };
+          }
         }
+      } catch (error) {
+        throw needing('s3:ListBucket', error);
       }
-} catch (error) { throw needing('s3:ListBucket', error); }
     },
   };
 }

@@ -17,7 +17,10 @@ export async function claimArchiveMarker(sql: Sql, location: string, marker: str
 }
 
 /** `isInUse` if its crawl is running and it is less than a day old, which is the shortest expiry that S3 has. */
-export async function newestSegment(sql: Sql, location: string): Promise<{ key: string; isInUse: boolean } | undefined> {
+export async function newestSegment(
+  sql: Sql,
+  location: string,
+): Promise<{ key: string; isInUse: boolean } | undefined> {
   const [segment] = await sql.query<{ key: string; isInUse: boolean }>(
     `select s.key, c.state = 'running' and s.stored_at > now() - interval '1 day' as "isInUse"
      from crawls c cross join lateral (
