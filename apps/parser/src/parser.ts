@@ -1,5 +1,5 @@
 import { availableParallelism } from 'node:os';
-import { CrawlfleetError, messageOf, type Running } from '@crawlfleet/model';
+import { CrawlfleetError, messageOf, UnavailableError, type Running } from '@crawlfleet/model';
 import { parseQueueOf, sendToParsers } from '@crawlfleet/queue';
 import { sleep, WorkerRuntime, type Services } from '@crawlfleet/runtime';
 import {
@@ -94,7 +94,10 @@ class Parser {
       for (const { id } of entries) this.#claimed.delete(id);
     }
     // The rest of a large entry goes to the back of the queue, so that other crawls get their turn.
-    await sendToParsers(queues, unfinished);
+    await sendToParsers(queues, unfinished).catch((error: unknown) => {
+      // A scheduler sends it again once Redis is back.
+      if (!(error instanceof UnavailableError)) throw error;
+    });
   }
 
   /** True if only a part was recorded, and the entry still holds the rest. */
