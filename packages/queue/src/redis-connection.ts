@@ -1,10 +1,11 @@
 import { isIP } from 'node:net';
-import { messageOf, UnavailableError, UsageError, type Log } from '@crawlfleet/model';
+import { CrawlfleetError, messageOf, UnavailableError, UsageError, type Log } from '@crawlfleet/model';
 import { Redis, type RedisOptions } from 'ioredis';
 
 /** A connection that gives no reply for this long counts as broken, even if the socket is still open. */
 export const RESPONSE_TIMEOUT_MS = 5000;
 const RECONNECT_DELAY = 250;
+const USE_PRIMARY = 'give an address that always leads to the primary';
 
 /** Commands fail at once while Redis is away, instead of waiting for its return. */
 const FAIL_FAST = { enableOfflineQueue: false, maxRetriesPerRequest: 0, autoResendUnfulfilledCommands: false };
@@ -30,6 +31,10 @@ export class RedisServer {
       redis.disconnect();
       throw this.unavailable(cause);
     }
+    await this.#checkMode(redis).catch((error: unknown) => {
+      redis.disconnect();
+      throw error;
+    });
     this.#reportOutages(redis);
     await this.#reportEviction(redis);
     return redis;
@@ -69,10 +74,26 @@ export class RedisServer {
       socketTimeout: RESPONSE_TIMEOUT_MS,
       disconnectTimeout: 100,
       retryStrategy: () => RECONNECT_DELAY,
-      // After a failover, the old primary answers READONLY and its name points to the new one.
-      reconnectOnError: (error) => error.message.includes('READONLY'),
+      // After a failover, the old primary answers READONLY, or MOVED in cluster mode, and its name points to the new one.
+      reconnectOnError: (error) => /READONLY|^MOVED /.test(error.message),
       ...options,
     });
+  }
+
+  /** Refuses the servers that would take a connection and then fail every job. */
+  async #checkMode(redis: Redis): Promise<void> {
+    const refuse = (what: string): CrawlfleetError =>
+      new CrawlfleetError('redis_unsupported', `Redis at ${this.#url.host} is ${what}.`);
+    // A hosted server may forbid either command.
+    const info = await redis.info().catch(() => '');
+    const mode = /^(?:redis|server)_mode:(\w+)/m.exec(info)?.[1];
+    if (mode === 'sentinel') throw refuse(`a Sentinel, which is not supported: ${USE_PRIMARY}`);
+    if (mode === 'cluster') {
+      const shards = Number(/^cluster_size:(\d+)/m.exec(await redis.cluster('INFO').catch(() => ''))?.[1]);
+      if (shards > 1) throw refuse(`a cluster of ${shards} shards, which is not supported: use a single shard or a plain server`);
+    }
+    // Not for good: it may be about to be promoted.
+    if (/^role:slave/m.test(info)) throw this.unavailable(`it is a replica, so ${USE_PRIMARY}`);
   }
 
   #reportOutages(redis: Redis): void {
@@ -99,6 +120,9 @@ export class RedisServer {
 }
 
 function parseRedisUrl(text: string): URL {
+  if (/^[\w+-]*sentinel[\w+-]*:/i.test(text.trim())) {
+    throw new UsageError('bad_redis_url', `A Redis URL for Sentinel is not supported: ${USE_PRIMARY}.`, 'redisUrl');
+  }
   const url = URL.parse(text.trim());
   const isRedis = url?.protocol === 'redis:' || url?.protocol === 'rediss:';
   if (url && isRedis && url.host && /^\/?\d*$/.test(url.pathname) && !url.hash && isEscaped(url)) return url;

@@ -13,7 +13,8 @@ export async function openRedisQueues(
 ): Promise<Queues & { boardAdapters(): Promise<BullMQAdapter[]> }> {
   const server = new RedisServer(redisUrl, log);
   const connection = await server.connectFailingFast();
-  const prefix = `crawlfleet:${namespace}`;
+  // The braces are a hash tag: in cluster mode, the keys of one script must share a slot.
+  const prefix = `crawlfleet:{${namespace}}`;
   const waking = redisWaking(server, connection, `${prefix}:wake`);
   const consumers = new Set<Consumer>();
 
