@@ -1,3 +1,4 @@
+import { createInterface } from 'node:readline';
 import { Worker } from 'node:worker_threads';
 import { builtFile } from '@crawlfleet/model';
 import type { ThreadData } from './task.ts';
@@ -26,8 +27,8 @@ const YOUNG_GENERATION_MB = 3;
 export function startThread(workerData: ThreadData, { script, heapMb }: ThreadLimits): Worker {
   const resourceLimits = { maxOldGenerationSizeMb: heapMb, maxYoungGenerationSizeMb: YOUNG_GENERATION_MB };
   // The flags of a program that uses the library, such as --input-type or a loader, are not meant for this thread.
-  const worker = new Worker(script, { workerData, resourceLimits, stdout: true, execArgv: [] });
-  // Standard output is for results, so what a plug-in prints goes to standard error.
-  worker.stdout.on('data', (chunk: Buffer) => process.stderr.write(chunk));
+  const worker = new Worker(script, { workerData, resourceLimits, stdout: true, stderr: true, execArgv: [] });
+  // Standard output is for results, so what a plug-in prints goes to standard error, or to the command's log.
+  for (const input of [worker.stdout, worker.stderr]) createInterface({ input }).on('line', (line) => console.error(line));
   return worker;
 }

@@ -7,7 +7,7 @@ import {
   type ContextOptions,
   type Crawl,
 } from '@crawlfleet/client';
-import { createLog, type LogLevel } from './logs.ts';
+import { captureConsole, createLog, type LogLevel } from './logs.ts';
 import { quoted } from './terminal.ts';
 
 /** The flags that every command takes. */
@@ -23,7 +23,9 @@ export async function connected<Result>(
   needs: Needs,
   work: (context: Context) => Promise<Result>,
 ): Promise<Result> {
-  const context = await openContext(flags, { ...needs, log: createLog(flags.logLevel) });
+  const log = createLog(flags.logLevel);
+  captureConsole(log);
+  const context = await openContext(flags, { ...needs, log });
   return work(context).finally(() => context.close());
 }
 
