@@ -16,6 +16,8 @@ export interface ServerOptions {
   tls?: boolean;
   /** Further settings, such as `{ 'maxmemory-policy': 'allkeys-lru' }`. */
   settings?: Record<string, string>;
+  /** For Postgres: the URL of a primary to copy and follow. */
+  standbyOf?: string;
 }
 
 export interface TestServer {
@@ -55,9 +57,12 @@ export async function startPostgres(options: ServerOptions = {}): Promise<TestSe
     for (const name of ['', ...fs.readdirSync(folder)]) fs.chownSync(path.join(folder, name), account.uid, account.gid);
   const spawnOptions = { ...account, cwd: folder, env: { ...process.env, LC_ALL: 'C' } };
   const initArguments = ['-D', data, '-U', 'postgres', '-A', 'trust', '-E', 'UTF8', '--no-sync'];
-  await run(initdb!, [...initArguments, '--pwfile', passwordFile], spawnOptions);
+  if (options.standbyOf) {
+    const backup = ['-D', data, '-d', options.standbyOf, '--write-recovery-conf', '--checkpoint=fast', '--no-sync'];
+    await run(find('pg_basebackup')!, backup, spawnOptions);
+  } else await run(initdb!, [...initArguments, '--pwfile', passwordFile], spawnOptions);
   const rule = `${tls ? 'hostssl' : 'host'} all all all ${password ? 'scram-sha-256' : 'trust'}\n`;
-  fs.writeFileSync(path.join(data, 'pg_hba.conf'), rule);
+  fs.writeFileSync(path.join(data, 'pg_hba.conf'), rule + rule.replace('all', 'replication'));
 
   const configuration = {
     listen_addresses: host,
@@ -96,6 +101,35 @@ export async function startRedis(options: ServerOptions = {}): Promise<TestServe
     caFile,
     ...(await supervise(() => spawn(redis!, args, { cwd: folder }), 'SIGKILL', folder)),
   };
+}
+
+export async function startSentinel(): Promise<TestServer> {
+  const { folder, port, caFile } = await prepare('127.0.0.1', false);
+  fs.writeFileSync(path.join(folder, 'sentinel.conf'), `bind 127.0.0.1\nport ${port}\n`);
+  const start = () => spawn(redis!, ['sentinel.conf', '--sentinel'], { cwd: folder });
+  return { url: `redis://127.0.0.1:${port}`, caFile, ...(await supervise(start, 'SIGKILL', folder, /Sentinel ID is/)) };
+}
+
+/** PgBouncer in front of the database `postgres` of a server without a password. */
+export async function startPgBouncer(program: string, serverUrl: string, mode = 'session'): Promise<TestServer> {
+  const { folder, port, caFile } = await prepare('127.0.0.1', false);
+  const lines = [
+    '[databases]',
+    `postgres = host=127.0.0.1 port=${new URL(serverUrl).port} user=postgres`,
+    '[pgbouncer]',
+    'listen_addr = 127.0.0.1',
+    `listen_port = ${port}`,
+    'unix_socket_dir =',
+    'auth_type = any',
+    `pool_mode = ${mode}`,
+    'default_pool_size = 60',
+    'server_login_retry = 1',
+  ];
+  fs.writeFileSync(path.join(folder, 'pgbouncer.ini'), `${lines.join('\n')}\n`);
+  fs.chmodSync(folder, 0o755);
+  const start = () => spawn(program, ['pgbouncer.ini'], { ...unprivilegedAccount(), cwd: folder });
+  const url = `postgres://postgres@127.0.0.1:${port}/postgres`;
+  return { url, caFile, ...(await supervise(start, 'SIGKILL', folder, /process up/)) };
 }
 
 /** The migrated database on the shared Postgres, of which each test gets a copy. */
@@ -144,7 +178,12 @@ export async function freePort(host: string): Promise<number> {
   }
 }
 
-async function supervise(start: () => ReturnType<typeof spawn>, signal: NodeJS.Signals, folder: string) {
+async function supervise(
+  start: () => ReturnType<typeof spawn>,
+  signal: NodeJS.Signals,
+  folder: string,
+  ready = /ready to accept (read-only )?connections/i,
+) {
   let child: ReturnType<typeof spawn> | undefined;
   const kill = () => child?.kill(signal);
   process.on('exit', kill);
@@ -156,7 +195,7 @@ async function supervise(start: () => ReturnType<typeof spawn>, signal: NodeJS.S
     await new Promise<void>((resolve, reject) => {
       let output: string | undefined = '';
       const read = (text: Buffer) => {
-        if (output === undefined || !/ready to accept connections/i.test((output += text.toString()))) return;
+        if (output === undefined || !ready.test((output += text.toString()))) return;
         output = undefined;
         resolve();
       };

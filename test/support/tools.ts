@@ -14,10 +14,12 @@ const PROGRAMS = {
   'docker-compose': 'infra/bin/docker-compose',
 };
 
-export const TOOLS = [...Object.keys(PROGRAMS), 'systemd-analyze'];
+export const TOOLS = [...Object.keys(PROGRAMS), 'systemd-analyze', 'pgbouncer'];
 
 export function toolPath(name: string): string | undefined {
-  const onPath = (process.env.PATH ?? '').split(path.delimiter).map((folder) => path.join(folder, name));
+  const onPath = [...(process.env.PATH ?? '').split(path.delimiter), '/usr/sbin'].map((folder) =>
+    path.join(folder, name),
+  );
   return [...(name in PROGRAMS ? [path.join(INSTALLED, PROGRAMS[name])] : []), ...onPath].find((file) =>
     fs.existsSync(file),
   );

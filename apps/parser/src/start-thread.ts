@@ -29,6 +29,7 @@ export function startThread(workerData: ThreadData, { script, heapMb }: ThreadLi
   // The flags of a program that uses the library, such as --input-type or a loader, are not meant for this thread.
   const worker = new Worker(script, { workerData, resourceLimits, stdout: true, stderr: true, execArgv: [] });
   // Standard output is for results, so what a plug-in prints goes to standard error, or to the command's log.
-  for (const input of [worker.stdout, worker.stderr]) createInterface({ input }).on('line', (line) => console.error(line));
+  for (const input of [worker.stdout, worker.stderr])
+    createInterface({ input }).on('line', (line) => console.error(line));
   return worker;
 }

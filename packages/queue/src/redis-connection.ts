@@ -90,7 +90,8 @@ export class RedisServer {
     if (mode === 'sentinel') throw refuse(`a Sentinel, which is not supported: ${USE_PRIMARY}`);
     if (mode === 'cluster') {
       const shards = Number(/^cluster_size:(\d+)/m.exec(await redis.cluster('INFO').catch(() => ''))?.[1]);
-      if (shards > 1) throw refuse(`a cluster of ${shards} shards, which is not supported: use a single shard or a plain server`);
+      if (shards > 1)
+        throw refuse(`a cluster of ${shards} shards, which is not supported: use a single shard or a plain server`);
     }
     // Not for good: it may be about to be promoted.
     if (/^role:slave/m.test(info)) throw this.unavailable(`it is a replica, so ${USE_PRIMARY}`);

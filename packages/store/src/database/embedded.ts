@@ -4,6 +4,7 @@ import path from 'node:path';
 import { CrawlfleetError, messageOf, type Log } from '@crawlfleet/model';
 import { databaseOver, ignore, type Connection, type Driver } from './connection.ts';
 import { checkFormat, createDatabaseFolder, databaseFolder } from './data-folder.ts';
+import { diskFull, isDiskFull } from './disk-full.ts';
 import { lockOrConnect } from './folder-lock.ts';
 import { OwnerLeftError, connectToOwner } from './lock-client.ts';
 import { serveClient } from './lock-owner.ts';
@@ -55,6 +56,7 @@ async function attach(dataDir: string, log: Log): Promise<Driver> {
     fs.mkdirSync(dataDir, { recursive: true });
     return await ownOrConnect(dataDir, log);
   } catch (error) {
+    if (isDiskFull(error)) throw diskFull(dataDir);
     if (!(error instanceof Error && 'syscall' in error)) throw error;
     throw new CrawlfleetError('data_dir_unusable', `${dataDir} cannot be used as the data folder (${error.message}).`);
   }

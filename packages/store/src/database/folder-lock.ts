@@ -2,13 +2,14 @@
 //
 // The owner's socket sits in `lock/` under a name that is never used again. A process takes the lock by renaming a
 // folder with its own socket, already listening, to `lock`, which only succeeds while that is empty or missing.
-// A socket that refuses connections is dead for good, so anyone may remove it.
+// A socket that refuses connections is dead for good, so anyone may remove it, unless it is another machine's.
 import { createHash, randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import path from 'node:path';
 import { codeOf } from '@crawlfleet/model';
+import { lockForMachine, refuseIfOpenElsewhere } from './machine-lock.ts';
 
 export interface FolderLock {
   release(): void;
@@ -25,7 +26,22 @@ export async function lockOrConnect(
   const attempt = process.platform === 'win32' ? attemptWithPipe : attemptWithSocket;
   for (;;) {
     const outcome = await attempt(dataDir, net.createServer(onClient));
-    if (outcome) return outcome;
+    if (outcome) return outcome instanceof net.Socket ? outcome : withMachineLock(dataDir, outcome);
+  }
+}
+
+function withMachineLock(dataDir: string, lock: FolderLock): FolderLock {
+  try {
+    const releaseMachine = lockForMachine(dataDir);
+    return {
+      release() {
+        releaseMachine();
+        lock.release();
+      },
+    };
+  } catch (error) {
+    lock.release();
+    throw error;
   }
 }
 
@@ -35,6 +51,7 @@ async function attemptWithSocket(dataDir: string, server: net.Server): Promise<F
   for (const name of fs.readdirSync(lock)) {
     const socket = await withShortPath(path.join(lock, name), reach);
     if (socket) return socket;
+    refuseIfOpenElsewhere(dataDir);
     fs.rmSync(path.join(lock, name), { force: true });
   }
 

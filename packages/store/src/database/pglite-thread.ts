@@ -31,7 +31,12 @@ const pglite = await PGlite.create({
     if (complaint) lastComplaint = complaint;
     return false;
   },
-}).catch((error: unknown) => Promise.reject(lastComplaint ? new Error(lastComplaint) : error));
+}).catch(explain);
+
+/** When Postgres stops, the error only says that it exited. */
+function explain(error: unknown): never {
+  throw lastComplaint ? new Error(lastComplaint) : error;
+}
 
 async function answer(request: Uint8Array): Promise<Uint8Array> {
   // A request whose first byte is 0 opens the session, and only this call returns the answer to it.
@@ -47,6 +52,6 @@ port.on('message', async (request: Uint8Array | 'close') => {
     await pglite.close();
     process.exit();
   }
-  const response = await answer(request);
+  const response = await answer(request).catch(explain);
   port.postMessage(response, [response.buffer as ArrayBuffer]);
 });

@@ -4,6 +4,7 @@ import { builtFile, CrawlfleetError, messageOf } from '@crawlfleet/model';
 import { Mutex } from 'async-mutex';
 import { ignore, type Connection, type Driver } from './connection.ts';
 import type { Parameter } from './database.ts';
+import { diskFull, isDiskFull } from './disk-full.ts';
 
 /** PGlite in its own thread. It has one session, so one connection is in use at a time. */
 export async function startPglite(folder: string): Promise<Driver> {
@@ -12,7 +13,9 @@ export async function startPglite(folder: string): Promise<Driver> {
   let failure: CrawlfleetError | undefined;
   const socket = socketTo(thread);
   thread.on('error', (error) => {
-    failure = new CrawlfleetError('database_failed', `The database in ${folder} stopped: ${messageOf(error)}.`);
+    failure = isDiskFull(error)
+      ? diskFull(folder)
+      : new CrawlfleetError('database_failed', `The database in ${folder} stopped: ${messageOf(error)}.`);
     socket.destroy(failure);
   });
 
@@ -29,7 +32,9 @@ export async function startPglite(folder: string): Promise<Driver> {
   await client.connect();
   const session = sessionOver(client);
   const query = <Result>(text: string, parameters?: Parameter[]): Promise<Result[]> =>
-    session.query<Result>(text, parameters).catch((error: unknown) => Promise.reject(failure ?? error));
+    session
+      .query<Result>(text, parameters)
+      .catch((error: unknown) => Promise.reject(failure ?? (isDiskFull(error) ? diskFull(folder) : error)));
 
   const mutex = new Mutex();
   async function connect(): Promise<Connection> {

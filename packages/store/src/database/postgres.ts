@@ -1,168 +1,83 @@
-import type { Socket } from 'node:net';
-import { codeOf, CrawlfleetError, messageOf, UsageError, type Log } from '@crawlfleet/model';
-import pg from 'pg';
-import { SCHEMA_VERSION } from '../migrations/index.ts';
-import { ignore, type Connection, type Driver } from './connection.ts';
-import type { Parameter, Sql } from './database.ts';
-import { connectionFailure, isTransient, unavailable, type Server } from './postgres-errors.ts';
-import { CLIENT_OPTIONS, sessionOver } from './session.ts';
+import { CrawlfleetError, UnavailableError, type Log } from '@crawlfleet/model';
+import type { Connection, Driver } from './connection.ts';
+import { connectionFailure, isAboutTls, lacksTls, type Server } from './postgres-errors.ts';
+import { openPool } from './postgres-pool.ts';
+import { readDatabaseUrl } from './postgres-url.ts';
 
-const POOL_SIZE = 8;
 const OLDEST_POSTGRES = 15;
 
 /** How long a server may stay silent while we connect, or before we ask whether it still works on a statement. */
 const SILENCE_TIMEOUT_MS = 5000;
 
-// Most statements take longer to plan than to run, so one plan serves all values.
-// The timeouts make the server drop a frozen or cut-off worker, and so free its locks.
-const SET_UP_SESSION = `
-  set search_path = crawlfleet;
-  set crawlfleet.schema = ${SCHEMA_VERSION};
-  set jit = off;
-  set plan_cache_mode = force_generic_plan;
-  set client_encoding = 'UTF8';
-  set datestyle = 'ISO';
-  set timezone = 'UTC';
-  set default_transaction_isolation = 'read committed';
-  set idle_in_transaction_session_timeout = '10s';
-  set tcp_keepalives_idle = 10;
-  set tcp_keepalives_interval = 5;
-  set tcp_user_timeout = '20s';
-  select pg_backend_pid() as pid`;
-
+/** Connects to the URL's server or, if it lists several, to the one that is the primary at the time. */
 export async function openPostgres(url: string, log: Log, timeoutMs = SILENCE_TIMEOUT_MS): Promise<Driver> {
-  const { config, server } = readUrl(url, timeoutMs);
-  // Set on each client: as the pool's option, the connect timeout would also apply to waiting for a free client.
-  class Client extends pg.Client {
-    constructor() {
-      super(config);
-      this.on('error', ignore);
-    }
-  }
-  const pool = new pg.Pool({ Client, max: POOL_SIZE, idleTimeoutMillis: 60_000 });
-  pool.on('error', (error) => log.debug({ reason: messageOf(error) }, 'lost an idle connection to Postgres'));
-  const sessions = new WeakMap<pg.PoolClient, WatchedSession>();
+  const { targets, ignored } = readDatabaseUrl(url);
+  if (ignored.length > 0)
+    log.warn({ ignored }, `These parameters of the database URL have no effect: ${ignored.join(', ')}.`);
+  const needsPrimary = targets.length > 1;
+  const hosts = targets.map(({ server, configs }) => ({
+    server,
+    pools: configs.map((config) => openPool({ server, config, needsPrimary, timeoutMs, log })),
+  }));
+  /** What worked last, and is used until it fails. */
+  let current: { server: Server; pool: Driver } | undefined;
 
-  /** Checks over a new connection: on the old one, a long statement and a dead network are both just silence. */
-  async function isWorking(pid: number): Promise<boolean> {
-    const probe = new Client();
-    try {
-      await probe.connect();
-      const text = `select from pg_stat_activity
-        where pid = ${pid} and (wait_event_type is distinct from 'Client' or state_change > now() - interval '1s')`;
-      socketOf(probe).setTimeout(timeoutMs, () => socketOf(probe).destroy());
-      return (await probe.query(text)).rowCount === 1;
-    } catch (error) {
-      return codeOf(error) === '53300'; // Too many connections: the server is there.
-    } finally {
-      probe.end().catch(ignore);
+  async function connectTo({ server, pools }: (typeof hosts)[number]): Promise<Connection> {
+    let cause: unknown;
+    for (const pool of pools) {
+      try {
+        const connection = await pool.connect();
+        current = { server, pool };
+        return connection;
+      } catch (error) {
+        if (cause === undefined || lacksTls(cause) || !isAboutTls(error)) cause = error;
+        // An outage must not lead to plain text.
+        if (!isAboutTls(error)) break;
+      }
     }
+    throw connectionFailure(server, cause);
   }
 
   async function connect(): Promise<Connection> {
-    const client = await pool.connect().catch((error: unknown) => Promise.reject(connectionFailure(server, error)));
-    let session = sessions.get(client);
-    if (!session) {
-      session = new WatchedSession(client, server, timeoutMs, isWorking);
-      sessions.set(client, session);
-      await session.setUp();
+    const failures: CrawlfleetError[] = [];
+    const last = current;
+    let untried = hosts;
+    if (last) {
+      try {
+        return await last.pool.connect();
+      } catch (error) {
+        if (current === last) current = undefined;
+        if (!isAboutTls(error)) {
+          failures.push(connectionFailure(last.server, error));
+          untried = hosts.filter(({ server }) => server !== last.server);
+        }
+      }
     }
-    return session;
+    for (const host of untried) {
+      try {
+        return await connectTo(host);
+      } catch (error) {
+        if (!(error instanceof CrawlfleetError)) throw error;
+        failures.push(error);
+      }
+    }
+    throw (
+      failures.find((failure) => !(failure instanceof UnavailableError)) ??
+      new UnavailableError('database_unavailable', failures.map(({ message }) => message).join(' '))
+    );
+  }
+
+  async function close(): Promise<void> {
+    await Promise.all(hosts.flatMap(({ pools }) => pools.map((pool) => pool.close())));
   }
 
   try {
-    await checkServer(await connect(), server);
+    await checkServer(await connect(), current!.server);
   } catch (error) {
-    await pool.end();
+    await close();
     throw error;
   }
-  return { connect, close: () => pool.end() };
-}
-
-class WatchedSession implements Connection {
-  readonly #client: pg.PoolClient;
-  readonly #server: Server;
-  readonly #sql: Sql;
-  #pid: number | undefined;
-  #unanswered = 0;
-  #lostBy: unknown;
-
-  constructor(client: pg.PoolClient, server: Server, timeoutMs: number, isWorking: (pid: number) => Promise<boolean>) {
-    this.#client = client;
-    this.#server = server;
-    this.#sql = sessionOver(client);
-    client.on('error', (error) => (this.#lostBy ??= error));
-    const socket = socketOf(client);
-    const checkSilence = async (): Promise<void> => {
-      const { bytesRead } = socket;
-      if (this.#unanswered === 0) return;
-      const working = this.#pid !== undefined && (await isWorking(this.#pid));
-      // If this process was the one that stalled, the answer has already arrived: let it be read first.
-      await new Promise(setImmediate);
-      if (working || socket.bytesRead > bytesRead) socket.setTimeout(timeoutMs);
-      else socket.destroy(new Error('it stopped answering'));
-    };
-    socket.setTimeout(timeoutMs).on('timeout', () => void checkSilence());
-    // After our side has closed, do not wait for the server's: a silent one would keep the process alive.
-    socket.once('finish', () => socket.destroy());
-  }
-
-  async setUp(): Promise<void> {
-    try {
-      this.#pid = (await this.query<{ pid: number }>(SET_UP_SESSION))[0]?.pid;
-    } catch (error) {
-      this.#client.release(true);
-      throw error;
-    }
-  }
-
-  async query<Result>(text: string, parameters?: Parameter[]): Promise<Result[]> {
-    this.#unanswered++;
-    // Statements that are made together leave in one write.
-    const socket = socketOf(this.#client);
-    socket.cork();
-    process.nextTick(() => socket.uncork());
-    try {
-      return await this.#sql.query(text, parameters);
-    } catch (error) {
-      if (isTransient(error)) this.#lostBy ??= error;
-      throw this.#lostBy ? unavailable(this.#server, this.#lostBy) : error;
-    } finally {
-      this.#unanswered--;
-    }
-  }
-
-  finish<Result>(text: string, parameters?: Parameter[]): Promise<Result[]> {
-    return this.query<Result>(text, parameters).finally(() => this.#client.release(this.#lostBy !== undefined));
-  }
-}
-
-function socketOf(client: pg.Client | pg.PoolClient): Socket {
-  return (client as pg.Client).connection.stream as Socket;
-}
-
-function readUrl(url: string, timeoutMs: number): { config: pg.ClientConfig; server: Server } {
-  const refuse = (cause: string): UsageError =>
-    new UsageError('bad_database_url', `The database URL ${cause}.`, 'databaseUrl');
-  const form =
-    'must look like postgres://USER:PASSWORD@HOST:5432/DATABASE, with any / ? # or @ in the password escaped';
-  // An @ after the host is the rest of a password, whose start would be shown as the host.
-  if (!/^postgres(ql)?:\/\/[^/?#]*(\/[^?#@]*)?(\?[^#]*)?$/i.test(url)) throw refuse(form);
-  const config = {
-    ...CLIENT_OPTIONS,
-    // sslmode means what it means to psql, so a URL that works there works here.
-    connectionString: /[?&]sslmode=(?!no-verify)/.test(url) ? `${url}&uselibpqcompat=true` : url,
-    fallback_application_name: 'crawlfleet',
-    connectionTimeoutMillis: timeoutMs,
-    keepAlive: true,
-    keepAliveInitialDelayMillis: 10_000,
-  };
-  try {
-    const { host, port, user, database } = new pg.Client(config);
-    return { config, server: { address: `${host}:${port}`, user, database } };
-  } catch (error) {
-    throw refuse(error instanceof TypeError || error instanceof URIError ? form : `is unusable: ${messageOf(error)}`);
-  }
+  return { connect, close };
 }
 
 async function checkServer(connection: Connection, { address, database }: Server): Promise<void> {
