@@ -120,12 +120,14 @@ export async function startPgBouncer(program: string, serverUrl: string, mode = 
     'listen_addr = 127.0.0.1',
     `listen_port = ${port}`,
     'unix_socket_dir =',
-    'auth_type = any',
+    'auth_type = trust',
+    'auth_file = users.txt',
     `pool_mode = ${mode}`,
     'default_pool_size = 60',
     'server_login_retry = 1',
   ];
   fs.writeFileSync(path.join(folder, 'pgbouncer.ini'), `${lines.join('\n')}\n`);
+  fs.writeFileSync(path.join(folder, 'users.txt'), '"postgres" ""\n');
   fs.chmodSync(folder, 0o755);
   const start = () => spawn(program, ['pgbouncer.ini'], { ...unprivilegedAccount(), cwd: folder });
   const url = `postgres://postgres@127.0.0.1:${port}/postgres`;

@@ -17,7 +17,7 @@ const TRANSIENT_STATES = /^(08(?!P01)|53|57|55P03|25P0[34]|25006)/;
 
 /** What PgBouncer says when waiting will not help. Its other errors are about the server behind it, or its own limits. */
 const POOLER_REFUSALS =
-  /authentication failed|no such (user|database)|does not exist|not allowed|login rejected|SSL required|unsupported|pooling mode/i;
+  /authentication failed|no such (user|database)|does not exist|not allowed|login rejected|SSL required|unsupported|pooling mode|config error/i;
 
 /** A prepared statement exists already, or does not: the session has changed under the connection. */
 const SESSION_SWAPPED = ['42P05', '26000'];
