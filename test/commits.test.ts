@@ -16,7 +16,7 @@ import pg from 'pg';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { expectCountersRight } from './support/counters.ts';
 import { createDatabase } from './support/databases.ts';
-import { describeEngine } from './support/engine.ts';
+import { describeEngine, startEngine } from './support/engine.ts';
 import { hasServers } from './support/servers.ts';
 import { page, serveSite, text } from './support/site.ts';
 
@@ -187,6 +187,26 @@ describe.skipIf(!hasServers)('commits of one crawl', () => {
     };
     await fc.assert(fc.asyncProperty(graphs, holds), { seed: 11, numRuns: 5 });
   });
+});
+
+test.skipIf(!hasServers)("one crawl's slow commit does not hold up another crawl in the same parser", async () => {
+  const databaseUrl = await createDatabase();
+  const engine = await startEngine(databaseUrl);
+  const other = new pg.Client(databaseUrl);
+  await other.connect();
+  onTestFinished(() => other.end().then(() => engine.stop()));
+  await other.query(`
+    SELECT pg_advisory_lock(1);
+    CREATE FUNCTION hold() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NEW; END';
+    CREATE TRIGGER hold BEFORE INSERT ON crawlfleet.pages FOR EACH ROW WHEN (NEW.title = 'slow') EXECUTE FUNCTION hold()`);
+  const slow = await engine.start((await serveSite({ '/': page('slow') })).seed);
+  const WAITING = `SELECT FROM pg_locks WHERE NOT granted AND database = (SELECT oid FROM pg_database WHERE datname = current_database())`;
+  await expect.poll(async () => (await other.query(WAITING)).rowCount).toBe(1);
+
+  const small = await engine.crawl((await serveSite({ '/': page('', '/a'), '/a': page('a') })).seed);
+  expect([(await small.status()).counts.done, (await slow.status()).counts.done]).toEqual([2, 0]);
+  await other.query('SELECT pg_advisory_unlock(1)');
+  expect(await (await slow.finish()).rows()).toMatchObject([{ title: 'slow' }]);
 });
 
 describeEngine('a segment that is too large for one commit', 'any', (engine) => {

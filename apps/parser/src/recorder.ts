@@ -12,13 +12,16 @@ interface Waiting {
   reject(error: unknown): void;
 }
 
+/** Of different crawls at once, so that a small crawl does not wait for another's sitemaps. */
+const MAX_COMMITS = 3;
+
 /** Commits parsed entries. Those of one crawl that are ready during a commit share the next. */
 export class Recorder {
   readonly #services: Services;
   readonly #runtime: WorkerRuntime;
   readonly #caches = new LRUCache<number, SeenCache>({ max: 8, memoMethod: () => new SeenCache() });
+  readonly #committing = new Set<number>();
   #waiting: Waiting[] = [];
-  #isWorking = false;
 
   constructor(services: Services, runtime: WorkerRuntime) {
     this.#services = services;
@@ -29,29 +32,41 @@ export class Recorder {
   record(crawlId: number, entry: ParsedEntry, alone: boolean): Promise<boolean> {
     return new Promise((resolve, reject) => {
       this.#waiting.push({ crawlId, entry, alone, resolve, reject });
-      if (!this.#isWorking) void this.#work();
+      this.#startCommits();
     });
   }
 
-  async #work(): Promise<void> {
-    const { database, queues } = this.#services;
-    this.#isWorking = true;
-    for (let first; (first = this.#waiting[0]);) {
-      const { crawlId } = first;
-      const { group, urls } = this.#takeGroup(first);
-      const entries = group.map(({ entry }) => entry);
-      try {
-        const cache = this.#caches.memo(crawlId);
-        const { ids, mayFreeWork } = await this.#runtime.commit(urls, () =>
-          commitEntries(database, crawlId, entries, cache),
-        );
-        if (mayFreeWork) queues.wake();
-        for (const waiting of group) waiting.resolve(ids.includes(waiting.entry.id));
-      } catch (error) {
-        for (const waiting of group) waiting.reject(error);
-      }
+  #startCommits(): void {
+    while (this.#committing.size < MAX_COMMITS) {
+      const first = this.#waiting.find(({ crawlId }) => !this.#committing.has(crawlId));
+      if (!first) return;
+      this.#committing.add(first.crawlId);
+      void this.#commit(first).then(() => this.#endTurn(first.crawlId));
     }
-    this.#isWorking = false;
+  }
+
+  /** The crawl's other entries go behind those of other crawls. */
+  #endTurn(served: number): void {
+    this.#committing.delete(served);
+    this.#waiting.sort((a, b) => Number(a.crawlId === served) - Number(b.crawlId === served));
+    this.#startCommits();
+  }
+
+  async #commit(first: Waiting): Promise<void> {
+    const { database, queues } = this.#services;
+    const { crawlId } = first;
+    const { group, urls } = this.#takeGroup(first);
+    const entries = group.map(({ entry }) => entry);
+    try {
+      const cache = this.#caches.memo(crawlId);
+      const { ids, mayFreeWork } = await this.#runtime.commit(urls, () =>
+        commitEntries(database, crawlId, entries, cache),
+      );
+      if (mayFreeWork) queues.wake();
+      for (const waiting of group) waiting.resolve(ids.includes(waiting.entry.id));
+    } catch (error) {
+      for (const waiting of group) waiting.reject(error);
+    }
   }
 
   #takeGroup(first: Waiting): { group: Waiting[]; urls: number } {
