@@ -48,6 +48,18 @@ test.runIf(process.platform === 'linux')(
   },
 );
 
+test('retry and add name the flag that reaches what they leave', async () => {
+  const site = await serveSite({
+    '/robots.txt': text('User-agent: *\nDisallow: /no'),
+    '/': page('home', '/no', '/a'),
+    '/a': page('a'),
+  });
+  const cli = await quickCommandLine();
+  await cli.run('crawl', site.seed, '--name', 'c', '--max-pages', '2');
+  expect(await cli.run('retry', 'c')).toContain('retry c --code robots_disallowed');
+  expect(await cli.run('add', 'c', `${site.origin}/late`)).toContain('crawl --name c --max-pages none');
+});
+
 test('controls a crawl, and exits 1 when no seed could be fetched', async () => {
   const site = await serveSite({ '/': page('home') });
   const cli = await quickCommandLine();

@@ -14,7 +14,7 @@ export { findCrawl, getCrawl, hasEnded, isOver, reloadCrawl } from './crawls.ts'
 export { explainResult } from './explain-result.ts';
 export { writeExport } from './export.ts';
 export { fleetStatus, hasScheduler, type FleetStatus } from './fleet.ts';
-export { heldBackWarnings } from './held-back.ts';
+export { heldBackWarnings, limitsOnSeeds } from './held-back.ts';
 export { cancelCrawl, pauseCrawl, removeCrawl, resumeCrawl, STATE_CHANGES } from './lifecycle.ts';
 export { pageBytes, pageDetail, shownHeaders, type PageDetail } from './page-detail.ts';
 export { parsersPlugins } from './plugins.ts';

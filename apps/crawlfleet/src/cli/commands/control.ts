@@ -16,12 +16,17 @@ import { commandFor, connected, goOnWords, withCrawl, type GlobalFlags } from '.
 import { settingsOf, type SettingFlags } from '../options.ts';
 import { say } from '../terminal.ts';
 
-/** On a laptop, a crawl that has work moves only while some command runs it. */
-export async function sayIfUnattended(flags: GlobalFlags, context: Context, crawl: Crawl): Promise<void> {
+/** On a laptop, a crawl that has work moves only while some command runs it. `needs` are flags for that command. */
+export async function sayIfUnattended(
+  flags: GlobalFlags,
+  context: Context,
+  crawl: Crawl,
+  needs: string[] = [],
+): Promise<void> {
   if (await hasScheduler(context)) return;
   const { name, state, settings } = await reloadCrawl(context, crawl);
   if (state !== 'running') return;
-  say('No worker is running. To go on:', `  ${commandFor(flags, ...goOnWords(name, settings.plugin))}`);
+  say('No worker is running. To go on:', `  ${commandFor(flags, ...goOnWords(name, settings.plugin), ...needs)}`);
 }
 
 export function changeState(

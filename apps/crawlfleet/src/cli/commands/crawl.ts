@@ -3,12 +3,13 @@ import {
   crawlProgress,
   findCrawl,
   heldBackWarnings,
+  limitsOnSeeds,
   nameOf,
   startOrResumeCrawl,
   type Context,
   type Crawl,
 } from '@crawlfleet/client';
-import { counted, parseCrawlName, UsageError } from '@crawlfleet/model';
+import { counted, flagOf, parseCrawlName, UsageError } from '@crawlfleet/model';
 import { commandFor, connected, withCrawl, type GlobalFlags } from '../connection.ts';
 import { checkPlugin, exitIfNothingFetched, rolesOf, runUnlessDetached, type RunFlags } from '../foreground.ts';
 import { settingsOf, type SettingFlags } from '../options.ts';
@@ -52,7 +53,8 @@ export function add(name: string, typed: string[], flags: GlobalFlags & { seeds?
         `Added ${counted(await addSeeds(context, stored, seeds), 'new seed')} to ${name}.`,
         ...(await heldBackWarnings(context, stored, 'seeds')),
       );
-      await sayIfUnattended(flags, context, stored);
+      const lift = (await limitsOnSeeds(context, stored)).flatMap((limit) => [flagOf(limit), 'none']);
+      await sayIfUnattended(flags, context, stored, lift);
     });
   });
 }

@@ -1,5 +1,6 @@
 import {
   changeSettings,
+  crawlProgress,
   heldBackWarnings,
   reloadCrawl,
   retryUrls,
@@ -23,6 +24,13 @@ export async function retry(name: string, flags: RunFlags & RetryFilter & Settin
       queued > 0 ? `Queued ${counted(queued, 'URL')} again.` : `${name} has no such failure to retry.`,
       ...(await heldBackWarnings(context, crawl, 'retries')),
     );
+    const disallowed = (await crawlProgress(context, crawl)).errors['robots_disallowed'];
+    if (disallowed && flags.code === undefined) {
+      say(
+        `${name} has ${counted(disallowed, 'URL')} that robots.txt disallowed. If that file has changed:`,
+        `  ${commandFor(flags, 'retry', name, '--code', 'robots_disallowed')}`,
+      );
+    }
     const {
       state,
       settings: { plugin },
