@@ -16,7 +16,7 @@ import {
 import { silentLog } from '@crawlfleet/model';
 import { localQueues } from '@crawlfleet/queue';
 import { createCrawl, makeOffers, readCounters, runBulkTaskChunk, type Database } from '@crawlfleet/store';
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import { describeSharedDatabases } from './support/databases.ts';
 import { describeEngine } from './support/engine.ts';
 import { inTurn, page, reply, serveSite } from './support/site.ts';
@@ -26,6 +26,19 @@ const seedsOf = (...urls: string[]) => parseSeeds('local', urls);
 describeEngine('steering', 'any', (engine) => {
   const serveChain = () =>
     serveSite({ '/0': page('0', '/1'), '/1': page('1', '/2'), '/2': page('2', '/3'), '/3': page('3') });
+
+  test('an unban reaches a blocked URL that still waits for a parser', async () => {
+    const site = await serveSite({ '/': page('home') });
+    const host = new URL(site.seed).hostname;
+    await banHost(engine, host, null);
+    const send = engine.queues.send.bind(engine.queues);
+    const spy = vi.spyOn(engine.queues, 'send').mockImplementation(async (queue, jobs) => {
+      if (queue === 'parse') await unbanHost(engine, host, null);
+      return send(queue, jobs);
+    });
+    const crawl = await engine.crawl(site.seed).finally(() => spy.mockRestore());
+    expect(await crawl.outcomes(site.origin)).toEqual({ '/': 'home' });
+  });
 
   test('a seed that shortens a path brings deeper pages into a finished crawl', async () => {
     const { origin } = await serveChain();

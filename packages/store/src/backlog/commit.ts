@@ -10,6 +10,7 @@ import { discoveriesIn, stepOf, type Result } from '../transaction/page-steps.ts
 import type { SeenCache } from '../transaction/seen-cache.ts';
 import { checkUrls, readUrls, writePages } from '../transaction/write-pages.ts';
 import { describe, HAND_BACK } from './entries.ts';
+import { requeueLifted, requireStillBlocked } from './lifted-blocks.ts';
 
 export interface FoundTrap {
   pattern: string;
@@ -81,7 +82,10 @@ export function commitEntries(
   return database.session((sql) => commit(sql, crawlId, entries, cache));
 }
 
-async function commit(sql: Session, crawlId: number, entries: ParsedEntry[], cache: SeenCache): Promise<Committed> {
+async function commit(sql: Session, crawlId: number, parsed: ParsedEntry[], cache: SeenCache): Promise<Committed> {
+  const entries = await Promise.all(
+    parsed.map(async (entry) => ({ ...entry, results: await requeueLifted(sql, crawlId, entry.results) })),
+  );
   type Stored = { id: number; size: number; newBytes: number; server: string };
   const [crawl, stored, known] = await Promise.all([
     crawlById(sql, crawlId),
@@ -105,12 +109,11 @@ async function commit(sql: Session, crawlId: number, entries: ParsedEntry[], cac
     cache.useServer(server);
     if (ids.includes(id)) changes.count('total', 'storedBytes', newBytes);
   }
-  const steps = ours
-    .flatMap(({ results }) => results)
-    .flatMap((result) => {
-      const url = known.byId.get(result.outcome.urlId);
-      return (url && stepOf(changes, url, result)) ?? [];
-    });
+  const results = ours.flatMap((entry) => entry.results);
+  const steps = results.flatMap((result) => {
+    const url = known.byId.get(result.outcome.urlId);
+    return (url && stepOf(changes, url, result)) ?? [];
+  });
 
   const guards = shareCrawl(crawl);
   const { idOf, queued, learned, promotions } = await admit(
@@ -126,6 +129,7 @@ async function commit(sql: Session, crawlId: number, entries: ParsedEntry[], cac
   await sql.batch([
     ...guards,
     ...checkUrls(crawlId, known, steps),
+    ...requireStillBlocked(crawlId, results),
     ...takeEntries(crawlId, ours),
     ...writePages(crawlId, steps),
     ...changes.statements(),
