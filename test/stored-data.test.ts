@@ -14,6 +14,7 @@ async function expectWhole(cli: ReturnType<typeof commandLine>, rowsFile: string
   expect([...(await rowsOf('whole')), ...(await rowsOf('half'))]).toMatchObject(
     parseLines(fs.readFileSync(rowsFile, 'utf8')),
   );
+  expect(JSON.parse(await cli.run('status', 'half', '--json')).settings.skipLinks).toBe('none');
   expect(await cli.run('search', '书')).toContain('图书馆');
   expect(await cli.run('reparse', 'whole')).toBe('Read 2 pages of whole again: 0 titles changed.\n');
   // The ban lets the stored frontier be worked off with no request to the site, which is long gone.

@@ -23,6 +23,12 @@ export function leftOutMessage(rule: LeftOut, url: string, depth: number, settin
       return `It matches no --include (${settings.include.join(', ')}).`;
     case 'repeating_path':
       return 'Its path repeats itself, as a faulty relative link makes it do; `add` fetches it anyway.';
+    case 'sign_out_link':
+      return `Its URL or the text of a link to it says that it signs out, so --skip-links ${settings.skipLinks} leaves it out. --skip-links none admits it, and so does \`add\`.`;
+    case 'action_link':
+      return `It has a query and its links say rel=nofollow, as those of actions such as "Edit" do, so --skip-links ${settings.skipLinks} leaves it out. --skip-links none admits it, and so does \`add\`.`;
+    case 'nofollow_link':
+      return 'Its links say rel=nofollow, so --skip-links nofollow leaves it out. --skip-links actions admits it, and so does `add`.';
     case 'max_depth':
       return `Its depth is ${depth}, beyond --max-depth ${settings.maxDepth}.`;
     case 'strip_param':

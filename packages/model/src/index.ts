@@ -12,6 +12,7 @@ export {
   type ExportFormat,
   type Extra,
 } from './export-formats.ts';
+export { combineHints, noteHint, type LinkHint } from './link-hints.ts';
 export { silentLog, type Log } from './log.ts';
 export { accepts, isFeedType, isHtml, isXhtml, mediaTypeOf } from './media-type.ts';
 export { noMeter, type Meter } from './meter.ts';

@@ -1,3 +1,4 @@
+import type { LinkHint } from './link-hints.ts';
 import type { CharsetSource, Json } from './rows.ts';
 
 /** `sitemap` is named by robots.txt or by a sitemap index; `feed` is named by a page. */
@@ -10,6 +11,8 @@ export interface ParsedPage {
   charsetSource: CharsetSource | null;
   /** Distinct URLs in their normal form, in document order. Empty under `nofollow`. */
   links: string[];
+  /** By URL, for the few links that have one. */
+  linkHints?: ReadonlyMap<string, LinkHint>;
   /** The children of a sitemap index. */
   sitemaps: string[];
   feeds: string[];

@@ -35,6 +35,12 @@ export const SETTINGS = {
     affects: ['admission'],
     help: 'Leave out URLs that match one of these regular expressions',
   }),
+  skipLinks: setting({
+    type: choice('links', ['actions', 'nofollow', 'none']),
+    default: 'actions',
+    affects: ['admission'],
+    help: 'Links to leave out: actions (such as sign out and edit), nofollow (all rel=nofollow links too) or none',
+  }),
   stripParam: setting({
     type: list('name', parse.parseParameterName, ','),
     default: [],
@@ -160,8 +166,8 @@ export const SETTINGS = {
   userAgent: setting({
     type: orNone(text('text', parse.parseUserAgent)),
     default: null,
-    affects: ['reach'],
-    help: 'The User-Agent; its product name is the robots.txt token',
+    affects: ['reach', 'reading'],
+    help: 'The User-Agent; robots.txt and robots tags address its product name',
   }),
   contact: setting({
     type: orNone(text('url', parse.parseContact)),

@@ -1,8 +1,6 @@
 // What headers and meta tags tell a crawler.
 import { headerValues, type Header } from '@crawlfleet/model';
 
-const OUR_NAME = 'crawlfleet';
-
 /** Rules that take a value. Any other word before a colon names a crawler. */
 const RULES_WITH_VALUES = /^(?:max-[a-z-]+|unavailable_after)$/;
 
@@ -16,26 +14,25 @@ export interface RobotsRules {
   nofollow: boolean;
 }
 
-export const robotsMetaApplies = (lowerCaseName: string): boolean =>
-  lowerCaseName === 'robots' || lowerCaseName === OUR_NAME;
-
 /** X-Robots-Tag and robots meta tags add up: the strictest wins. */
-export function robotsRules(headers: Header[], metaContents: string[] = []): RobotsRules {
-  const words = [...headerValues(headers, 'x-robots-tag'), ...metaContents].flatMap(wordsForUs);
+export function robotsRules(headers: Header[], productToken: string, metaContents: string[] = []): RobotsRules {
+  const words = [...headerValues(headers, 'x-robots-tag'), ...metaContents].flatMap((list) =>
+    wordsFor(productToken, list),
+  );
   const none = words.includes('none');
   return { noindex: none || words.includes('noindex'), nofollow: none || words.includes('nofollow') };
 }
 
 /** In `otherbot: noindex, nofollow`, the name governs the rest of the list. */
-function wordsForUs(list: string): string[] {
+function wordsFor(productToken: string, list: string): string[] {
   let applies = true;
   return list
     .toLowerCase()
     .split(/[,;]/)
     .flatMap((item) => {
-      const [, label, rest = item] = /^\s*([a-z*][\w*-]*)\s*:(.*)/s.exec(item) ?? [];
-      if (label !== undefined && RULES_WITH_VALUES.test(label)) return [];
-      if (label !== undefined) applies = label === '*' || robotsMetaApplies(label);
+      const [, label, rest = item] = /^\s*(\d*[a-z*_][\w*-]*)\s*:(.*)/s.exec(item) ?? [];
+      if (label !== undefined && label !== productToken && RULES_WITH_VALUES.test(label)) return [];
+      if (label !== undefined) applies = label === '*' || label === 'robots' || label === productToken;
       return applies && !rest.includes(':') ? rest.split(/\s+/) : [];
     });
 }

@@ -1,4 +1,5 @@
-import { resolveUrl, type UrlRefusal } from '@crawlfleet/url';
+import { noteHint, type LinkHint } from '@crawlfleet/model';
+import { hostOf, resolveUrl, siteOf, type UrlRefusal } from '@crawlfleet/url';
 import type { Markup } from './markup/markup.ts';
 
 /** Distinct links taken from one page, sitemap or feed. It is the sitemap protocol's limit. */
@@ -67,8 +68,12 @@ export class LinkResolver {
     return null;
   }
 
-  /** For attribute values as they stand in `markup`. */
-  resolveRaw(references: Iterable<string>, markup: Markup): Set<string> {
+  /** For attribute values as they stand in `markup`. `onLink` is told of each, and whether it is the first to its URL. */
+  resolveRaw(
+    references: Iterable<string>,
+    markup: Markup,
+    onLink?: (raw: string, url: string, isFirst: boolean) => void,
+  ): Set<string> {
     const { protocol, username, password, host } = this.#base;
     const cache = cacheFor(JSON.stringify([protocol, username, password, host, this.#options]));
     const urls = new Set<string>();
@@ -82,8 +87,26 @@ export class LinkResolver {
           cachedSize += raw.length + url.length;
         }
       }
+      onLink?.(raw, url, !urls.has(url));
       urls.add(url);
     }
     return urls;
+  }
+
+  /** A page's links, with the hints of their references gathered by URL. */
+  resolveLinks(
+    facts: { links: Iterable<string>; linkHints: ReadonlyMap<string, LinkHint> },
+    markup: Markup,
+    pageUrl: URL,
+  ): { links: Set<string>; linkHints: Map<string, LinkHint> } {
+    const linkHints = new Map<string, LinkHint>();
+    if (facts.linkHints.size === 0) return { links: this.resolveRaw(facts.links, markup), linkHints };
+    const site = siteOf(pageUrl.hostname);
+    const links = this.resolveRaw(facts.links, markup, (raw, url, isFirst) => {
+      const hint = facts.linkHints.get(raw) ?? null;
+      const isAction = hint === 'nofollow' && url.includes('?') && siteOf(hostOf(url)) === site;
+      noteHint(linkHints, url, isAction ? 'action' : hint, isFirst);
+    });
+    return { links, linkHints };
   }
 }

@@ -1,5 +1,12 @@
 import { hash } from 'node:crypto';
-import { headerValues, type Capture, type ParsedPage, type Settings } from '@crawlfleet/model';
+import {
+  headerValues,
+  noteHint,
+  productTokenOf,
+  type Capture,
+  type ParsedPage,
+  type Settings,
+} from '@crawlfleet/model';
 import { canonicalFromHeaders, refreshFromHeaders, robotsRules } from './directives.ts';
 import { baseUrl, LinkResolver } from './links.ts';
 import type { Markup } from './markup/markup.ts';
@@ -12,20 +19,23 @@ export const MAX_TITLE_LENGTH = 1000;
 export const SHELL_TEXT_BYTES = 200;
 
 const LANGUAGE_TAG = /^[a-z][\w-]{0,63}$/i;
+const NO_LINKS = { links: [], linkHints: new Map() };
 
 type HtmlPage = Omit<ParsedPage, 'charset' | 'charsetSource' | 'sitemaps' | 'truncated' | 'digest' | 'fields'>;
 
 export function readHtml(
   capture: Capture,
   markup: Markup,
-  settings: Pick<Settings, 'sitemaps' | 'stripParam'>,
+  settings: Pick<Settings, 'sitemaps' | 'stripParam' | 'userAgent'>,
 ): HtmlPage {
   const { headers } = capture;
-  const { facts, text } = scanHtml(markup, 'links');
+  const productToken = productTokenOf(settings);
+  const { facts, text } = scanHtml(markup, 'links', productToken);
   const decoded = (raw: string | null): string | null => (raw === null ? null : markup.value(raw));
   const title = facts.title === null ? null : cleanTitle(facts.title);
   const { noindex, nofollow } = robotsRules(
     headers,
+    productToken,
     Array.from(facts.robots, (raw) => markup.value(raw)),
   );
 
@@ -36,14 +46,19 @@ export function readHtml(
   const refreshes = nofollow
     ? []
     : [resolver.resolve(refreshFromHeaders(headers), pageUrl), resolver.resolve(facts.refresh)];
-  const links = resolver.resolveRaw(nofollow ? [] : facts.links, markup);
-  for (const url of refreshes) if (url !== null) links.add(url);
+  const { links, linkHints } = resolver.resolveLinks(nofollow ? NO_LINKS : facts, markup, pageUrl);
+  for (const url of refreshes) {
+    if (url === null) continue;
+    links.add(url);
+    noteHint(linkHints, url, null, false);
+  }
   const followsFeeds = settings.sitemaps && !nofollow && facts.feeds.size > 0;
   const feeds = followsFeeds ? [...resolver.resolveRaw(facts.feeds, markup)] : [];
 
   return {
     title,
     links: [...links],
+    ...(linkHints.size > 0 && { linkHints }),
     feeds,
     refusedLinks: resolver.refused + (nofollow ? 0 : facts.linksOverLimit),
     canonical,

@@ -1,6 +1,7 @@
 import { hash } from 'node:crypto';
 import {
   MAX_SITEMAP_BYTES,
+  productTokenOf,
   type Capture,
   type ParsedPage,
   type SettingsAffecting,
@@ -72,7 +73,8 @@ function readListingPage(capture: Capture, format: ListingFormat, settings: Read
 }
 
 /** All that can be said without understanding the body. */
-function readOpaque(capture: Capture, content: Content, { stripParam }: ReadSettings): ParsedPage {
+function readOpaque(capture: Capture, content: Content, settings: ReadSettings): ParsedPage {
+  const { stripParam } = settings;
   const digest = digestOf(content.bytes);
   const reference = canonicalFromHeaders(capture.headers);
   const canonical = reference === null ? null : resolveUrl(reference, new URL(capture.url), { stripParam });
@@ -86,7 +88,7 @@ function readOpaque(capture: Capture, content: Content, { stripParam }: ReadSett
     refusedLinks: 0,
     canonical: typeof canonical === 'string' ? canonical : null,
     lang: null,
-    ...robotsRules(capture.headers),
+    ...robotsRules(capture.headers, productTokenOf(settings)),
     needsJavaScript: false,
     truncated: content.truncated,
     digest,

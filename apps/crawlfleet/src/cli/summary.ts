@@ -9,6 +9,9 @@ const RULES: Record<string, string> = {
   not_included: 'by --include',
   max_depth: 'by --max-depth',
   repeating_path: 'for a repeating path',
+  sign_out_link: 'by --skip-links (sign out)',
+  action_link: 'by --skip-links (action)',
+  nofollow_link: 'by --skip-links (nofollow)',
   strip_param: 'by --strip-param',
 };
 

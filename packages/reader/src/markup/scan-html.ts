@@ -1,12 +1,14 @@
 // One pass over a page, with no tree. It departs from the standard's tree building only where that would hide a
 // link: a frame counts outside a frameset, and an anchor after one.
+import { noteHint, type LinkHint } from '@crawlfleet/model';
 import { MAX_LINKS } from '../links.ts';
+import { AnchorLabel } from './anchor-label.ts';
 import { ForeignContent } from './foreign-content.ts';
 import type { Markup } from './markup.ts';
 import { IS_NOTABLE, TAG_NAMES, UNKNOWN_TAG } from './tags.ts';
 import { LESS_THAN, Tokenizer } from './tokenizer.ts';
 import { VisibleText } from './visible-text.ts';
-import { refreshTarget, robotsMetaApplies } from '../directives.ts';
+import { refreshTarget } from '../directives.ts';
 
 /** What the markup says. References are undecoded (see `Markup.value`) and unresolved. */
 export class HtmlFacts {
@@ -18,6 +20,8 @@ export class HtmlFacts {
   /** Where the first meta refresh leads, decoded. */
   refresh: string | null = null;
   readonly links = new Set<string>();
+  /** By reference. Whether a `nofollow` link is an `action` is not known until it is resolved. */
+  readonly linkHints = new Map<string, LinkHint>();
   readonly feeds = new Set<string>();
   readonly images = new Set<string>();
   /** The `content` of robots meta tags. */
@@ -32,11 +36,15 @@ export class HtmlFacts {
 export type Detail = 'links' | 'content';
 
 const FEED_TYPE = /^\s*application\/(?:rss|atom|rdf)\+xml\s*(?:;|$)/i;
+const NOFOLLOW = /(?:^|[\s,])nofollow(?:$|[\s,])/i;
+/** A link to a part of a page, or to the home page, does not sign out by being fetched, whatever it says. */
+const HARMLESS_TARGET = /#|^(?:(?:https?:)?\/\/[^/?]*)?\/?$/i;
+const ANCHOR = TAG_NAMES.indexOf('a');
 const DATA_BLOCK_TYPE = /json|template/i;
 
-/** The text is valid until the next scan. */
-export function scanHtml(markup: Markup, detail: Detail): { facts: HtmlFacts; text: Buffer } {
-  return new Scanner(markup, detail).scan();
+/** The text is valid until the next scan. Meta tags that are named `productToken` count as robots meta tags. */
+export function scanHtml(markup: Markup, detail: Detail, productToken?: string): { facts: HtmlFacts; text: Buffer } {
+  return new Scanner(markup, detail, productToken).scan();
 }
 
 class Scanner {
@@ -48,13 +56,19 @@ class Scanner {
   readonly #foreign = new ForeignContent();
   /** By tag id: start tags less end tags. Enough to tell whether an end tag closes an unclosed `<svg>`. */
   readonly #openCounts = TAG_NAMES.map(() => 0);
+  readonly #productToken: string | undefined;
+  readonly #label: AnchorLabel;
+  /** The reference of the `<a>` that is open. */
+  #anchor: string | null = null;
   #templateDepth = 0;
 
-  constructor(markup: Markup, detail: Detail) {
+  constructor(markup: Markup, detail: Detail, productToken: string | undefined) {
     this.#markup = markup;
     this.#detail = detail;
     this.#tag = new Tokenizer(markup.bytes);
     this.#text = new VisibleText(markup.bytes, detail === 'content');
+    this.#productToken = productToken;
+    this.#label = new AnchorLabel(markup, this.#text);
   }
 
   scan(): { facts: HtmlFacts; text: Buffer } {
@@ -74,6 +88,7 @@ class Scanner {
       else if (isVisible && token === 'text') text.takeLiteral(at, at + 1);
       else if (isVisible && token === 'cdata') text.takeLiteral(tag.start, tag.end);
     }
+    this.#closeAnchor();
     return { facts: this.#facts, text: text.bytes };
   }
 
@@ -87,6 +102,7 @@ class Scanner {
   #endTag(): void {
     const { tagId } = this.#tag;
     const foreign = this.#foreign;
+    if (tagId === ANCHOR) this.#closeAnchor();
     if (foreign.isOpen && foreign.close(this.#tag.tagName(), this.#isOpenOutsideForeign()) !== 'html') return;
     if (!foreign.isOpen && this.#openCounts[tagId]! > 0) this.#openCounts[tagId]!--;
     if (this.#templateDepth > 0 && TAG_NAMES[tagId] === 'template') this.#templateDepth--;
@@ -111,7 +127,7 @@ class Scanner {
       if (!(tag.selfClosing && this.#markup.isXml)) this.#enterElement(name, isInert);
       else if (this.#foreign.isOpen) this.#foreign.close(tag.tagName(), false);
     } else if (namespace === 'svg' && name === 'a' && !isInert) {
-      this.#addLink(tag.attribute('href') ?? tag.attribute('xlink:href'));
+      this.#openAnchor(tag.attribute('href') ?? tag.attribute('xlink:href'));
     }
   }
 
@@ -120,13 +136,17 @@ class Scanner {
     const facts = this.#facts;
     switch (name) {
       case 'a':
+        return this.#openAnchor(tag.attribute('href'));
       case 'area':
-        return this.#addLink(tag.attribute('href'));
+        this.#openAnchor(tag.attribute('href'));
+        this.#label.addImage(tag);
+        return this.#closeAnchor();
       case 'frame':
         return this.#addLink(tag.attribute('src') || null);
       case 'iframe':
         return this.#addLink(tag.attribute('src') || null, false);
       case 'img':
+        this.#label.addImage(tag);
         if (this.#detail === 'content') addWithinLimit(facts.images, tag.attribute('data-src') ?? tag.attribute('src'));
         return;
       case 'link':
@@ -188,7 +208,8 @@ class Scanner {
   #readMeta(): void {
     const content = this.#tag.attribute('content');
     if (content === null) return;
-    if (robotsMetaApplies(this.#keyword('name'))) addWithinLimit(this.#facts.robots, content);
+    const name = this.#keyword('name');
+    if (name === 'robots' || name === this.#productToken) addWithinLimit(this.#facts.robots, content);
     const pragma = this.#keyword('http-equiv');
     if (pragma === 'content-language') this.#facts.metaLang = content;
     if (pragma === 'refresh' && this.#facts.refresh === null) {
@@ -202,12 +223,29 @@ class Scanner {
     return raw === null ? '' : this.#markup.value(raw).trim().toLowerCase();
   }
 
-  #addLink(reference: string | null, isNavigation = true): void {
+  #openAnchor(reference: string | null): void {
+    this.#closeAnchor();
+    if (reference === null) return;
+    const rel = this.#tag.attribute('rel');
+    this.#addLink(reference, true, rel !== null && NOFOLLOW.test(rel) ? 'nofollow' : null);
+    this.#anchor = reference;
+    this.#label.open(this.#tag);
+  }
+
+  #closeAnchor(): void {
+    const reference = this.#anchor;
+    this.#anchor = null;
+    if (reference === null || !this.#label.saysSignOut() || HARMLESS_TARGET.test(this.#markup.value(reference))) return;
+    if (this.#facts.links.has(reference)) this.#facts.linkHints.set(reference, 'sign_out');
+  }
+
+  #addLink(reference: string | null, isNavigation = true, hint: LinkHint | null = null): void {
     if (reference === null) return;
     const facts = this.#facts;
     if (isNavigation) facts.hasNavigation = true;
-    if (facts.links.size < MAX_LINKS) facts.links.add(reference);
-    else if (!facts.links.has(reference)) facts.linksOverLimit++;
+    const { size } = facts.links;
+    if (size >= MAX_LINKS && !facts.links.has(reference)) facts.linksOverLimit++;
+    else noteHint(facts.linkHints, reference, hint, facts.links.add(reference).size > size);
   }
 }
 

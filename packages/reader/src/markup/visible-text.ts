@@ -31,6 +31,15 @@ export class VisibleText {
     return this.#text.subarray(0, this.#length);
   }
 
+  get length(): number {
+    return this.#length;
+  }
+
+  /** The text that was taken after it had this length, undecoded: one character for each byte. */
+  rawSince(length: number): string {
+    return this.#text.toString('latin1', length, this.#length);
+  }
+
   /** Takes the text from `start` to the next `<`, and says where that is. */
   takeRun(start: number): number {
     const source = this.#source;

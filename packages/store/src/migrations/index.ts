@@ -6,6 +6,7 @@ import { DELTAS_SQL } from './005-deltas.ts';
 import { ADDRESSES_SQL } from './006-addresses.ts';
 import { REVISIT_PROBLEMS_SQL } from './007-revisit-problems.ts';
 import { COPIES_SQL } from './008-copies.ts';
+import { LINK_HINTS_SQL } from './009-link-hints.ts';
 
 export interface Migration {
   version: number;
@@ -29,6 +30,8 @@ export const MIGRATIONS: Migration[] = [
   // Older code would drop the bulk tasks that hold seeds.
   { version: 7, sql: REVISIT_PROBLEMS_SQL, oldestReader: 7 },
   { version: 8, sql: COPIES_SQL, oldestReader: 7 },
+  // An older parser would follow the links that --skip-links leaves out.
+  { version: 9, sql: LINK_HINTS_SQL, oldestReader: 9 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

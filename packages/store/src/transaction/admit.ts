@@ -1,4 +1,4 @@
-import { admissionRules, type UrlKind } from '@crawlfleet/model';
+import { admissionRules, combineHints, type LinkHint, type UrlKind } from '@crawlfleet/model';
 import { hostOf } from '@crawlfleet/url';
 import type { Crawl } from '../crawls.ts';
 import type { Session, Statement } from '../database/database.ts';
@@ -11,6 +11,8 @@ import { UrlChanges, type StoredUrl } from './url-changes.ts';
 /** URLs that were found in one place. */
 export interface Discovery {
   urls: string[];
+  /** By URL, for those whose links had one. */
+  hints?: ReadonlyMap<string, LinkHint | null>;
   kind: UrlKind;
   depth: number;
   referrerId: number | null;
@@ -39,6 +41,7 @@ export interface Admitted {
 interface Wanted {
   url: string;
   from: Discovery;
+  hint: LinkHint | null;
   cash: number;
 }
 
@@ -48,7 +51,7 @@ const CHUNK = 5000;
 // Also reserves an id for each URL that is not stored. Ids therefore have gaps, and commit out of order.
 const FIND = `
   WITH found AS MATERIALIZED (
-    SELECT (wanted.position - 1)::integer AS position, u.id, u.depth, u.kind, u.host, u.left_out AS "leftOut"
+    SELECT (wanted.position - 1)::integer AS position, u.id, u.depth, u.kind, u.host, u.hint, u.left_out AS "leftOut"
     FROM unnest($2::uuid[]) WITH ORDINALITY AS wanted (key, position)
     CROSS JOIN LATERAL (SELECT * FROM urls WHERE key = wanted.key LIMIT 1) u
   ), missing AS (
@@ -106,32 +109,40 @@ async function admitChunk(
   const [lowered, outOfScope]: [number[], string[]] = [[], []];
   let lastId = lookup?.lastId ?? 0;
 
-  for (const [position, { url, from, cash }] of wanted.entries()) {
-    const { depth, referrerId, hops } = from;
+  for (const [position, link] of wanted.entries()) {
+    const { url, from, cash } = link;
+    const { referrerId, hops } = from;
     const before = stored.get(position);
+    const depth = Math.min(from.depth, before?.depth ?? from.depth);
+    const hint = before ? hintAfter(before.hint, link.hint) : link.hint;
     const { id, kind } = before ?? { id: ++lastId, kind: from.kind };
-    learned.set(url, { id, depth: Math.min(depth, before?.depth ?? depth) });
+    learned.set(url, { id, depth, hint });
     if (before && cash > 0) promotions.push({ id, cash });
-    if (before && depth >= before.depth) continue;
+    if (before && depth === before.depth && hint === before.hint) continue;
 
     const isSettled = before && (before.leftOut === null || before.leftOut === 'strip_param');
-    const leftOut = isSettled ? before.leftOut : ruleFor({ url, depth, kind }, inScope(url));
+    const leftOut = isSettled ? before.leftOut : ruleFor({ url, depth, kind, hint }, inScope(url));
     if (leftOut === 'out_of_scope') outOfScope.push(url);
-    changed.set(id, { url, from, cash: before ? 0 : cash });
-    if (before) changes.update(before, { depth, leftOut, referrerId });
+    changed.set(id, { ...link, cash: before ? 0 : cash });
+    if (before) changes.update(before, { depth, hint, leftOut, referrerId });
     else {
       changes.insert(
-        { id, key: keys[position] ?? '', url, host: hostOf(url), kind, depth, referrerId, hops, leftOut },
+        { id, key: keys[position] ?? '', url, host: hostOf(url), kind, depth, referrerId, hops, hint, leftOut },
         cash,
       );
     }
-    if (before?.leftOut !== null) continue;
+    if (before?.leftOut !== null || depth === before.depth) continue;
     lowered.push(id);
     if (crawl.settings.order === 'breadth') promotions.push({ id, depth });
   }
   const checks = guards ? [...guards, WITHOUT_FLUSH, ...requireOutOfScope(crawl, outOfScope)] : [];
   const { queued, passedOver } = await changes.write(sql, checks, noteLoweredPages(crawl, lowered));
   return { queued, again: passedOver.flatMap((id) => changed.get(id) ?? []) };
+}
+
+/** A URL that was stored for an ordinary link may have been fetched already, so it takes no hint later. */
+function hintAfter(stored: LinkHint | null, found: LinkHint | null): LinkHint | null {
+  return stored && combineHints(stored, found);
 }
 
 /** Parts the URLs that the cache answers from those to look up, each of which keeps its shortest path. */
@@ -145,16 +156,18 @@ function splitByCache(
   for (const from of discoveries) {
     for (const url of from.urls) {
       const seen = cache?.get(url);
-      if (seen && seen.depth <= from.depth) {
+      const hint = from.hints?.get(url) ?? null;
+      if (seen && seen.depth <= from.depth && hintAfter(seen.hint, hint) === seen.hint) {
         cached.set(url, seen.id);
         if (from.cash > 0) promotions.push({ id: seen.id, cash: from.cash });
         continue;
       }
       const earlier = wanted.get(url);
       if (!earlier) {
-        wanted.set(url, { url, from, cash: from.cash });
+        wanted.set(url, { url, from, hint, cash: from.cash });
         continue;
       }
+      earlier.hint = combineHints(earlier.hint, hint);
       earlier.cash += from.cash;
       if (from.depth < earlier.from.depth) earlier.from = from;
     }

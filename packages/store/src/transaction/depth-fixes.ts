@@ -1,6 +1,6 @@
 // `depth_fixes` names pages to look at again, for what commits that run side by side cannot see of each other:
 // a page whose depth has dropped, and a redirect that may have closed a loop.
-import type { UrlKind } from '@crawlfleet/model';
+import type { LinkHint, UrlKind } from '@crawlfleet/model';
 import { shareCrawl } from '../crawl-lock.ts';
 import { crawlById } from '../crawls.ts';
 import type { Database } from '../database/database.ts';
@@ -24,9 +24,9 @@ const READ = `
     CROSS JOIN LATERAL unnest(p.links) AS link
     ORDER BY link, 2
   ), shorter AS (
-    SELECT u.url, u.kind, shortest.depth, shortest.url_id AS "referrerId"
+    SELECT u.url, u.kind, u.hint, shortest.depth, shortest.url_id AS "referrerId"
     FROM shortest
-    CROSS JOIN LATERAL (SELECT url, kind, depth FROM urls WHERE crawl_id = $1 AND id = shortest.link LIMIT 1) u
+    CROSS JOIN LATERAL (SELECT url, kind, hint, depth FROM urls WHERE crawl_id = $1 AND id = shortest.link LIMIT 1) u
     WHERE shortest.depth < u.depth
   )
   SELECT (SELECT coalesce(json_agg(json_build_object('id', url_id, 'version', version)), '[]') FROM taken) AS fixes,
@@ -42,7 +42,7 @@ const REMOVE = `
 
 interface Work {
   fixes: { id: number; version: string }[];
-  shorter: { url: string; kind: UrlKind; depth: number; referrerId: number }[];
+  shorter: { url: string; kind: UrlKind; hint: LinkHint | null; depth: number; referrerId: number }[];
 }
 
 /** Admits again the stored links of some of the pages, and ends their redirect loops. True if more are waiting. */
@@ -50,7 +50,14 @@ export async function fixDepths(database: Database, crawlId: number): Promise<bo
   const inLoops = await database.session(async (sql) => {
     const [crawl, [work]] = await Promise.all([crawlById(sql, crawlId), sql.query<Work>(READ, [crawlId])]);
     if (!crawl || !work) return [];
-    const discoveries = work.shorter.map(({ url, ...path }) => ({ ...path, urls: [url], hops: 0, cash: 0 }));
+    // Stored links have no hints, so each URL keeps its own.
+    const discoveries = work.shorter.map(({ url, hint, ...path }) => ({
+      ...path,
+      urls: [url],
+      hints: new Map([[url, hint]]),
+      hops: 0,
+      cash: 0,
+    }));
     const { promotions } = await admit({ sql, crawl, guards: shareCrawl(crawl) }, discoveries);
     const ids = work.fixes.map(({ id }) => id);
     const loops = new Set((await findRedirectLoops(sql, crawlId, ids)).map(({ members }) => members[0]));

@@ -109,7 +109,7 @@ function discoveriesOf(url: KnownUrl, outcome: Outcome, page: PageRecord, parsed
   if (page.state === 'redirected' && page.location) return [from([page.location], outcome.kind, url.hops + 1, cash)];
   if (!parsed) return [];
   return [
-    from(parsed.links, 'page', 0, cash / Math.max(parsed.links.length, 1)),
+    { ...from(parsed.links, 'page', 0, cash / Math.max(parsed.links.length, 1)), hints: parsed.linkHints },
     from(parsed.feeds, 'feed', 0, cash),
     from(followsSitemapIndex(url.hops) ? parsed.sitemaps : [], 'sitemap', url.hops + 1, cash),
   ];

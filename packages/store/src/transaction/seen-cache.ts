@@ -1,9 +1,12 @@
+import type { LinkHint } from '@crawlfleet/model';
 import { LRUCache } from 'lru-cache';
 
 export interface Seen {
   id: number;
   /** Never less than the stored depth, since depths only drop. */
   depth: number;
+  /** The stored hint may have been outweighed since. */
+  hint: LinkHint | null;
 }
 
 /** Bounded by size and not by count, since a URL may have 8 KiB. */

@@ -1,4 +1,4 @@
-import type { LeftOut, UrlKind } from '@crawlfleet/model';
+import type { LeftOut, LinkHint, UrlKind } from '@crawlfleet/model';
 import { domainOf } from '@crawlfleet/url';
 import { MAX_COUNTED_DEPTH } from '../counters.ts';
 import type { Crawl } from '../crawls.ts';
@@ -12,6 +12,7 @@ export interface StoredUrl {
   depth: number;
   kind: UrlKind;
   host: string;
+  hint: LinkHint | null;
   leftOut: LeftOut | null;
 }
 
@@ -34,18 +35,18 @@ const APPLY = `
   WITH change AS MATERIALIZED (
     SELECT * FROM json_to_recordset($2::json) AS change (
       id bigint, key uuid, url text, host text, domain text, kind text, hops smallint, "referrerId" bigint,
-      depth integer, "leftOut" text, "oldDepth" integer, "oldLeftOut" text, rank float8)
+      depth integer, "leftOut" text, "oldDepth" integer, "oldLeftOut" text, hint text, "oldHint" text, rank float8)
   ), inserted AS (
-    INSERT INTO urls (id, referrer_id, crawl_id, depth, key, hops, kind, host, url, left_out)
-    SELECT id, "referrerId", $1, depth, key, hops, kind, host, url, "leftOut" FROM change
+    INSERT INTO urls (id, referrer_id, crawl_id, depth, key, hops, kind, host, url, left_out, hint)
+    SELECT id, "referrerId", $1, depth, key, hops, kind, host, url, "leftOut", hint FROM change
     WHERE "oldDepth" IS NULL ORDER BY key
     ON CONFLICT DO NOTHING RETURNING id
   ), updated AS (
-    UPDATE urls u SET depth = change.depth, left_out = change."leftOut",
+    UPDATE urls u SET depth = change.depth, left_out = change."leftOut", hint = change.hint,
       referrer_id = CASE WHEN change.depth < u.depth THEN change."referrerId" ELSE u.referrer_id END
     FROM change CROSS JOIN LATERAL (SELECT ctid FROM urls WHERE crawl_id = $1 AND id = change.id LIMIT 1) found
     WHERE "oldDepth" IS NOT NULL AND u.ctid = found.ctid
-      AND (u.depth, u.left_out) IS NOT DISTINCT FROM ("oldDepth", "oldLeftOut")
+      AND (u.depth, u.left_out, u.hint) IS NOT DISTINCT FROM ("oldDepth", "oldLeftOut", "oldHint")
     RETURNING u.id
   ), applied AS MATERIALIZED (
     SELECT *, "leftOut" IS NULL AND ("oldDepth" IS NULL OR "oldLeftOut" IS NOT NULL) AS is_queued FROM change
@@ -101,10 +102,10 @@ export class UrlChanges {
   }
 
   /** Whoever leaves a URL out has taken it from the frontier first. */
-  update(before: StoredUrl, change: { depth: number; leftOut: LeftOut | null; referrerId: number | null }): void {
-    const { id, host, depth: oldDepth, leftOut: oldLeftOut } = before;
+  update(before: StoredUrl, change: Pick<NewUrl, 'depth' | 'hint' | 'leftOut' | 'referrerId'>): void {
+    const { id, host, depth: oldDepth, leftOut: oldLeftOut, hint: oldHint } = before;
     const rank = rankOf(this.#crawl, change.depth, 0);
-    this.#rows.push({ id, host, domain: this.#domainOf(host), oldDepth, oldLeftOut, ...change, rank });
+    this.#rows.push({ id, host, domain: this.#domainOf(host), oldDepth, oldLeftOut, oldHint, ...change, rank });
     this.#updatedIds.push(id);
   }
 

@@ -1,0 +1,32 @@
+import { expect, test } from 'vitest';
+import { ORIGIN, read } from './test-pages.ts';
+
+test.each([
+  ['<a href=/a?x rel="noopener NoFollow">Edit</a><a href=/b rel=nofollow>', { '/a?x': 'action', '/b': 'nofollow' }],
+  ['<base href=//b.test><a href=/?x rel=nofollow>', { 'http://b.test/?x': 'nofollow' }],
+  ['<a href=/a?x rel=nofollow></a><a href=/a?x#top></a><a href=/b?x></a><a href=/b?x rel=nofollow>', {}],
+  ['<a href=/a></a><a href=/a><b>Sign</b>&nbsp;out</a> now or later<a href=../a></a>', { '/a': 'sign_out' }],
+  ['<a href=/a>Log out<a href=/b>D&eacute;connexion', { '/a': 'sign_out', '/b': 'sign_out' }],
+  ['<a href=/a title="Log out"><svg/></a><a href=/b><img alt=Logout></a>', { '/a': 'sign_out', '/b': 'sign_out' }],
+  ['<a href=/a>How to sign out</a><a href=/b></a>Sign out<a href=/c title=Logout>Manual</a>', {}],
+  ['<a href=/imap#logout>logout()</a><a href=/ onclick=leave()>Sign out</a>', {}],
+])('hints of %s', async (html, expected) => {
+  const { linkHints = [] } = await read(html);
+  expect(Object.fromEntries([...linkHints].map(([url, hint]) => [url.replace(ORIGIN, ''), hint]))).toEqual(expected);
+});
+
+test('reads a label in a legacy charset', async () => {
+  const body = Buffer.from('<a href=/a>\xcd\xcb\xb3\xf6</a>', 'latin1');
+  expect((await read(body, { type: 'text/html; charset=gbk' })).linkHints?.get(`${ORIGIN}/a`)).toBe('sign_out');
+});
+
+test.each([
+  ['<meta name=HarbourBot content=nofollow>', '', true],
+  ['<p>', 'otherbot: noindex, harbourbot: nofollow', true],
+  ['<meta name=robots content=nofollow>', '', true],
+  ['<meta name=crawlfleet content=nofollow>', 'crawlfleet: nofollow', false],
+])("%s and the header %j answer to the user agent's name", async (html, header, nofollow) => {
+  expect(await read(html, { userAgent: 'Harbourbot/1.0', headers: [['X-Robots-Tag', header]] })).toMatchObject({
+    nofollow,
+  });
+});

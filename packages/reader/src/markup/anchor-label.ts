@@ -1,0 +1,60 @@
+import { isUtf8 } from 'node:buffer';
+import { isSignOutLabel } from '@crawlfleet/url';
+import type { Markup } from './markup.ts';
+import { Tokenizer } from './tokenizer.ts';
+import type { VisibleText } from './visible-text.ts';
+
+/** A longer text is a sentence, and is not decoded. */
+const MAX_LABEL_BYTES = 80;
+const WORDLESS = /^\P{L}*$/u;
+
+/** Reads what the open `<a>` says to a visitor: its text, or for an icon its `aria-label`, `title` or image's `alt`. */
+export class AnchorLabel {
+  readonly #markup: Markup;
+  readonly #text: VisibleText;
+  /** Goes back to earlier tags, whose attributes only an icon needs. */
+  readonly #tag: Tokenizer;
+  #tagAt = 0;
+  #imageAt: number | null = null;
+  #textAt = 0;
+
+  constructor(markup: Markup, text: VisibleText) {
+    this.#markup = markup;
+    this.#text = text;
+    this.#tag = new Tokenizer(markup.bytes);
+  }
+
+  open(anchor: Tokenizer): void {
+    this.#tagAt = anchor.start - 1;
+    this.#imageAt = null;
+    this.#textAt = this.#text.length;
+  }
+
+  addImage(image: Tokenizer): void {
+    this.#imageAt ??= image.start - 1;
+  }
+
+  saysSignOut(): boolean {
+    if (this.#text.length - this.#textAt > MAX_LABEL_BYTES) return false;
+    const text = this.#decode(this.#text.rawSince(this.#textAt));
+    if (!WORDLESS.test(text)) return isSignOutLabel(text);
+    return (
+      this.#attributeSaysSignOut(this.#tagAt, 'aria-label') ||
+      this.#attributeSaysSignOut(this.#tagAt, 'title') ||
+      (this.#imageAt !== null && this.#attributeSaysSignOut(this.#imageAt, 'alt'))
+    );
+  }
+
+  /** Character references have become UTF-8, whatever the page's charset. */
+  #decode(raw: string): string {
+    if (!/[\x80-\xff]/.test(raw)) return raw;
+    const bytes = Buffer.from(raw, 'latin1');
+    return isUtf8(bytes) ? bytes.toString() : this.#markup.decode(bytes);
+  }
+
+  #attributeSaysSignOut(tagAt: number, name: string): boolean {
+    this.#tag.read(tagAt, false);
+    const raw = this.#tag.attribute(name);
+    return raw !== null && raw.length <= MAX_LABEL_BYTES && isSignOutLabel(this.#markup.value(raw));
+  }
+}
