@@ -1,5 +1,6 @@
-import { CrawlfleetError, type Header } from '@crawlfleet/model';
+import { CrawlfleetError, headerValues, type Header } from '@crawlfleet/model';
 import { gunzip, inflate, isGzip, isZlib, unbrotli, type Unpacked } from './content-coding-formats.ts';
+import { isZstd, unzstd } from './zstd.ts';
 
 export interface Content {
   bytes: Uint8Array;
@@ -8,7 +9,7 @@ export interface Content {
 }
 
 const MAX_CODINGS = 5;
-// Other names (`identity`, `none`, `utf-8`) are ignored, as in browsers. zstd and compress are never asked for.
+// Other names (`identity`, `none`, `utf-8`) are ignored, as in browsers. `chunked` is undone on receipt.
 const CODING = /^(?:x-)?(gzip|deflate|br|zstd|compress)$/;
 const SNIFFED_BYTES = 512;
 
@@ -34,10 +35,10 @@ export function gunzipIfPacked(bytes: Uint8Array, maxSize: number): Content {
   return cut(isGzip(bytes) ? undo('gzip', bytes, maxSize) : { bytes, truncated: false }, maxSize);
 }
 
+/** A transfer coding is applied on top of the content codings (RFC 9112, section 6.1). */
 function codingsOf(headers: Header[]): string[] {
-  return headers
-    .filter(([name]) => name.toLowerCase() === 'content-encoding')
-    .flatMap(([, value]) => value.toLowerCase().split(','))
+  return [...headerValues(headers, 'content-encoding'), ...headerValues(headers, 'transfer-encoding')]
+    .flatMap((value) => value.toLowerCase().split(','))
     .flatMap((name) => CODING.exec(name.trim())?.[1] ?? []);
 }
 
@@ -53,9 +54,12 @@ function undo(coding: string, packed: Uint8Array, maxSize: number): Content {
 /** Servers mix up the names, so a signature counts for more than the name does. */
 function unpack(coding: string, packed: Uint8Array, maxSize: number): Unpacked {
   if (isGzip(packed)) return gunzip(packed, maxSize);
+  if (isZstd(packed)) return unzstd(packed, maxSize);
   if (coding === 'br') return unbrotli(packed, maxSize);
   if (isZlib(packed)) return inflate(packed.subarray(2), maxSize);
   if (coding === 'deflate') return inflate(packed, maxSize);
+  // A zstd stream may begin with a skippable frame, which has another signature.
+  if (coding === 'zstd') return unzstd(packed, maxSize);
   return { bytes: new Uint8Array(), whole: false };
 }
 

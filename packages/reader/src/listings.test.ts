@@ -8,6 +8,7 @@ const readListing = (body, options) =>
   read(body, { type: 'application/xml', sitemaps: true, kind: 'sitemap', ...options });
 const entry = (path) => `<url><loc>${ORIGIN}${path}</loc></url>`;
 const ONE = `<?xml version="1.0"?><!-- made by hand --><urlset>${entry('/a')}</urlset>`;
+const WARNING = '<br />\n<b>Warning</b>: Undefined $x in <b>/srv/map.php</b> on line <b>3</b><br />\n';
 const GZIP = { headers: [['Content-Encoding', 'gzip']] };
 
 test.each([
@@ -15,6 +16,11 @@ test.each([
   ['one after a BOM and white space', `\ufeff\n  <urlset><url><loc>\n ${ORIGIN}/a\n</loc></url></urlset>`],
   ['one in UTF-16', Buffer.from(`\ufeff${ONE}`, 'utf16le')],
   ['one served as HTML', ONE, { type: 'text/html', kind: 'page' }],
+  ['one after a warning', WARNING + ONE, { type: 'text/html' }],
+  ['a linked one after a warning', WARNING + ONE.replace('<urlset', '<urlset xmlns="x"'), { type: 'text/html', kind: 'page' }],
+  ['text after a warning', `${WARNING}${ORIGIN}/a\n`, { type: 'text/html' }],
+  ['a page that quotes one as a page', '<p><a href=/a></a><urlset><url><loc>/no</loc></url>', { type: 'text/html', kind: 'page' }],
+  ['entries without loc', `<urlset><url>${ORIGIN}/a</url></urlset>`],
   ['a .gz file', gzipSync(ONE), { type: 'application/octet-stream' }],
   ['a .gz file that is also coded', gzipSync(gzipSync(ONE)), GZIP],
   ['prefixes and CDATA', `<s:urlset><s:url><s:loc><![CDATA[${ORIGIN}/a]]></s:loc></s:url></s:urlset>`],
@@ -39,8 +45,20 @@ test('reads entities, and keeps a bare ampersand', async () => {
   expect(pathsOf(links)).toEqual(['/?a=1&b=2&copy=3']);
 });
 
-test('an index gives sitemaps', async () => {
-  const page = await readListing('<sitemapindex><sitemap><loc>/s.xml</loc></sitemap></sitemapindex>');
+test('language alternates follow the entries', async () => {
+  const alternate = (path) => `<xhtml:link rel="alternate" hreflang="de" href="${ORIGIN}${path}"/>`;
+  const first = `<url>${alternate('/de')}${alternate('/a')}<xhtml:link media="print" href="/no"/><loc>/a</loc></url>`;
+  expect(pathsOf((await readListing(`<urlset>${first}${entry('/b')}</urlset>`)).links)).toEqual(['/a', '/b', '/de']);
+});
+
+test.each([
+  '<sitemap><loc>/s.xml</loc></sitemap>',
+  `<sitemap>\n ${ORIGIN}/s.xml\n<lastmod>2030-01-01</lastmod></sitemap>`,
+  `<sitemap><url>${ORIGIN}/s.xml</url></sitemap>`,
+  '<url><loc>/s.xml</loc></url>',
+  `\n${ORIGIN}/s.xml\n`,
+])('an index of %j gives sitemaps', async (entries) => {
+  const page = await readListing(`<sitemapindex>${entries}</sitemapindex>`);
   expect(page).toMatchObject({ links: [], sitemaps: [`${ORIGIN}/s.xml`] });
 });
 

@@ -1,9 +1,10 @@
 // Sitemaps (sitemaps.org) and feeds (RSS 2.0, RSS 1.0, RFC 4287), read in one pass with no tree.
 // They are often not well-formed, so the forgiving HTML tokenizer reads them.
+import type { UrlKind } from '@crawlfleet/model';
 import { baseUrl, LinkResolver, MAX_LINKS } from './links.ts';
 import type { Markup } from './markup/markup.ts';
 import { LESS_THAN, Tokenizer } from './markup/tokenizer.ts';
-import { localName } from './sniff.ts';
+import { firstElements, isBinary, localName } from './sniff.ts';
 
 /** An entry's prefix is compared with every tag in it. */
 const MAX_NAME_LENGTH = 100;
@@ -18,6 +19,8 @@ interface Reference {
   text: string;
   /** Each `xml:base` around it, outermost first. */
   bases?: (string | null)[];
+  /** The entry's page in another language. */
+  isAlternate?: boolean;
 }
 
 /** By root element: the element of one entry, and its child that holds the URL. */
@@ -34,19 +37,49 @@ export type ListingFormat = XmlFormat | 'text';
 
 const ABSOLUTE = /^\s*https?:\/\//i;
 
-export const isListingRoot = (name: string | null): name is XmlFormat => name !== null && Object.hasOwn(FORMATS, name);
+/** A server's warning has none of these, and a web page has one early on. */
+const PAGE_ELEMENTS = new Set(['html', 'head', 'body', 'title', 'svg']);
+const SITEMAP_CONTAINERS = new Set(['urlset', 'sitemapindex', 'url', 'sitemap']);
+
+const isListingRoot = (name: string): name is XmlFormat => Object.hasOwn(FORMATS, name);
+
+/** Servers label sitemaps and feeds with any type at all, and print warnings before them, so the content decides. */
+export function listingFormatOf(start: Uint8Array, kind: UrlKind): ListingFormat | null {
+  let isFirst = true;
+  for (const { name, tag } of firstElements(start)) {
+    if (PAGE_ELEMENTS.has(name)) return null;
+    // A page may quote a sitemap's tags, so there a late root must look the part.
+    if (isListingRoot(name) && (isFirst || kind !== 'page' || (tag.attribute('xmlns') ?? tag.attribute('version')))) return name;
+    isFirst = false;
+  }
+  if (kind !== 'sitemap' || isBinary(start)) return null;
+  return isFirst || /^https?:\/\/\S+$/im.test(Buffer.from(start).toString('latin1')) ? 'text' : null;
+}
 
 export function readListing(markup: Markup, format: ListingFormat, url: string, stripParam: string[]): Listing {
   const listingUrl = new URL(url);
   const resolver = new LinkResolver(listingUrl, 'UTF-8', stripParam);
   const urls = new Set<string>();
+  const alternates = new Set<string>();
   let taken = 0;
-  for (const { text, bases = [] } of format === 'text' ? lines(markup) : entries(markup, format)) {
-    if (text === '' || ++taken > MAX_LINKS) continue;
+  for (const { text, bases = [], isAlternate } of format === 'text' ? lines(markup) : entries(markup, format)) {
+    if (isAlternate) alternates.add(text);
+    if (isAlternate || text === '' || ++taken > MAX_LINKS) continue;
     const resolved = resolver.resolve(text, bases.reduce(baseUrl, listingUrl));
     if (resolved !== null) urls.add(resolved);
   }
-  const refusedLinks = resolver.refused + Math.max(0, taken - MAX_LINKS);
+  // Alternates have a limit of their own, so that those of a full sitemap displace none of its entries.
+  const most = urls.size + MAX_LINKS;
+  let alternatesOverLimit = 0;
+  for (const text of alternates) {
+    if (urls.size === most) {
+      if (!urls.has(text)) alternatesOverLimit++;
+      continue;
+    }
+    const resolved = resolver.resolve(text);
+    if (resolved !== null) urls.add(resolved);
+  }
+  const refusedLinks = resolver.refused + Math.max(0, taken - MAX_LINKS) + alternatesOverLimit;
   if (format === 'sitemapindex') return { links: [], sitemaps: [...urls], refusedLinks };
   return { links: [...urls], sitemaps: [], refusedLinks };
 }
@@ -82,10 +115,17 @@ function* entries(markup: Markup, format: XmlFormat): Generator<Reference> {
     }
 
     if (feedBase === undefined) feedBase = xmlBase();
+    if (link === 'loc' && SITEMAP_CONTAINERS.has(name)) {
+      // Some generators leave out `<loc>`.
+      for (const [text] of (elementText(tag, markup) ?? '').matchAll(/(?<!\S)(?:https?:\/)?\/\S+/gi)) yield { text };
+    }
     if (localName(name) === entry && (!open || name === open.prefix + entry)) {
       open = { prefix: name.slice(0, -entry.length), base: xmlBase(), hasLink: false, permalink: null };
     } else if (!open) {
-      continue;
+      if (name === 'loc' && link === 'loc') yield { text: elementText(tag, markup) ?? '' };
+    } else if (format === 'urlset' && localName(name) === 'link') {
+      const text = attribute('href');
+      if (text && attribute('hreflang')) yield { text, isAlternate: true };
     } else if (name === open.prefix + link && format === 'feed') {
       const isPage = (attribute('rel') ?? 'alternate') === 'alternate';
       if (isPage) yield { text: attribute('href') ?? '', bases: [feedBase, open.base, xmlBase()] };

@@ -136,10 +136,22 @@ test('an empty shell needs JavaScript', async () => {
   expect((await read('<a href=/x>x</a><script src=/j></script>')).needsJavaScript).toBe(false);
 });
 
-test.each(['application/pdf', null])('a PDF served as %s is no page', async (type) => {
+test.each(['application/pdf', 'text/html', XHTML, null])('a PDF served as %s is no page', async (type) => {
   const body = '%PDF-1.4 <title>no</title><a href=/no>';
   expect(await read(body, { type })).toMatchObject({ title: null, charset: null, links: [] });
   expect(decodePage(captureOf(body, { type }), DEFAULT_SETTINGS)).toBeNull();
+});
+
+test.each(['PK\x03\x04', '\r\n%PDF-1.7', '\x89PNG\r\n', '\xff\xd8\xff\xe1', '\xd0\xcf\x11\xe0', '\0\0\0\x18ftyp'])(
+  'a file that starts with %j is no page, whatever its type says',
+  async (start) => {
+    const page = await read(latin1(`${start}<title>no</title><a href=/no>`));
+    expect(page).toMatchObject({ title: null, charset: null, links: [] });
+  },
+);
+
+test.each(['\0\x01', 'PK Ltd', 'ID3 tags', '<p>%PDF-1.4'])('a page may start with %j', async (start) => {
+  expect((await read(`${start}<title>yes</title>`)).title).toBe('yes');
 });
 
 test('decodePage gives the markup in the charset that was decided', () => {

@@ -11,10 +11,10 @@ import { resolveUrl } from '@crawlfleet/url';
 import { type Content, gunzipIfPacked } from './content-coding.ts';
 import { charsetOf, contentOf, orEmpty } from './decode-page.ts';
 import { canonicalFromHeaders, robotsRules } from './directives.ts';
-import { isListingRoot, type ListingFormat, readListing } from './listings.ts';
+import { type ListingFormat, listingFormatOf, readListing } from './listings.ts';
 import { Markup } from './markup/markup.ts';
 import { readHtml, shortHash } from './read-html.ts';
-import { isBinary, pageSyntax, ROOT_SEARCH_BYTES, rootElement } from './sniff.ts';
+import { pageSyntax, ROOT_SEARCH_BYTES } from './sniff.ts';
 
 export type ReadSettings = SettingsAffecting<'reading'>;
 
@@ -49,12 +49,8 @@ const digestOf = (bytes: Uint8Array): string => `sha1:${hash('sha1', bytes)}`;
 
 const unpack = ({ bytes }: Content, maxSize: number): Content => orEmpty(() => gunzipIfPacked(bytes, maxSize));
 
-/** Servers label sitemaps and feeds with any type at all, so the content decides. */
 function listingFormat(content: Content, kind: UrlKind): ListingFormat | null {
-  const { bytes } = unpack(content, ROOT_SEARCH_BYTES);
-  const root = rootElement(bytes);
-  if (isListingRoot(root)) return root;
-  return kind === 'sitemap' && root === null && !isBinary(bytes) ? 'text' : null;
+  return listingFormatOf(unpack(content, ROOT_SEARCH_BYTES).bytes, kind);
 }
 
 function readListingPage(capture: Capture, format: ListingFormat, settings: ReadSettings): ParsedPage {

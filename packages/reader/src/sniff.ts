@@ -11,6 +11,14 @@ const UTF_16_OR_32_BOM = /^(?:\xff\xfe|(?:\0\0)?\xfe\xff)/;
 const BINARY_BYTE = /[\0-\x08\x0b\x0e-\x1a\x1c-\x1f]/;
 /** Formats that may begin with nothing but printable bytes. */
 const PRINTABLE_SIGNATURE = /^(?:%PDF-|%!PS-Adobe-|GIF8[79]a|\{\\rtf)/;
+/** Documents, archives, images, sound, video, fonts and programs. A script may have printed blank lines before one. */
+const FILE_SIGNATURE = new RegExp(
+  String.raw`^(?:\xef\xbb\xbf)?[\t\n\r ]*(?:%PDF-\d|%!PS-Adobe-|\{\\rtf\d|\xd0\xcf\x11\xe0|` +
+    String.raw`PK(?:\x03\x04|\x05\x06|\x07\x08)|\x1f\x8b\x08|BZh\d1AY&SY|\xfd7zXZ\0|\x28\xb5\x2f\xfd|7z\xbc\xaf|Rar!\x1a|` +
+    String.raw`GIF8[79]a|\x89PNG\r\n|\xff\xd8\xff|II\*\0|MM\0\*|RIFF[^]{4}(?:WEBP|WAVE|AVI )|` +
+    String.raw`ID3[\x02-\x04]|OggS\0|fLaC\0|\0\0\0[^]ftyp|\x1a\x45\xdf\xa3|wOF[F2](?:\0|OTTO)|\x7fELF|MZ[^]\0)`,
+);
+const SIGNATURE_BYTES = 64;
 const OPENS_WITH_TAG = /^(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body|title|script|meta|!--)/i;
 const XML_DECLARATION = /^(?:\xef\xbb\xbf)?\s*<\?xml/;
 
@@ -25,18 +33,21 @@ export function isBinary(bytes: Uint8Array): boolean {
 
 export const localName = (name: string): string => name.slice(name.indexOf(':') + 1);
 
-/** The first element's name without its prefix, before the charset is known. */
-export function rootElement(bytes: Uint8Array): string | null {
+/** The first elements' names without their prefixes, before the charset is known. */
+export function* firstElements(bytes: Uint8Array): Generator<{ name: string; tag: Tokenizer }, undefined> {
   // Without its zero bytes, ASCII in UTF-16 or UTF-32 is plain ASCII.
   const tag = new Tokenizer(Buffer.from(headOf(bytes, ROOT_SEARCH_BYTES).replaceAll('\0', ''), 'latin1'));
   for (let at = tag.find(LESS_THAN, 0); at < tag.bytes.length; at = tag.find(LESS_THAN, tag.position)) {
-    if (tag.read(at, true) === 'start') return localName(tag.tagName());
+    if (tag.read(at, true) === 'start') yield { name: localName(tag.tagName()), tag };
   }
-  return null;
 }
+
+const rootElement = (bytes: Uint8Array): string | undefined => firstElements(bytes).next().value?.name;
 
 /** How a body is to be read as a page; null if it is none. */
 export function pageSyntax(headers: Header[], bytes: Uint8Array): 'html' | 'xhtml' | null {
+  // Download scripts often leave their server's default type in place.
+  if (FILE_SIGNATURE.test(headOf(bytes, SIGNATURE_BYTES))) return null;
   const { essence } = mediaTypeOf(headers);
   if (isXhtml(essence)) return 'xhtml';
   if (essence === 'application/xml' || essence === 'text/xml') return rootElement(bytes) === 'html' ? 'xhtml' : null;
