@@ -143,12 +143,12 @@ export class Origin {
     return beyond < 0 ? 0 : Math.min(1000 * 2 ** beyond, FAILURES.maxBackOffMs);
   }
 
-  /** The origin's sitemaps on the first call, so that they are queued once. */
+  /** The sitemaps of its robots.txt on the first call, so that they are queued once. */
   takeSitemaps(): string[] | undefined {
     if (!this.#settings.sitemaps || this.state.sitemapsQueued || !this.robots) return undefined;
     this.state.sitemapsQueued = true;
     const base = new URL(this.name);
-    const named = [...this.robots.sitemaps.slice(0, MAX_SITEMAPS), '/sitemap.xml'].map((url) => resolveUrl(url, base));
+    const named = this.robots.sitemaps.slice(0, MAX_SITEMAPS).map((url) => resolveUrl(url, base));
     return named.filter((url) => typeof url === 'string');
   }
 

@@ -44,9 +44,11 @@ export function rowMessage(row: Row): string {
     case 'done':
       return `It was fetched (${row.status}) at depth ${row.depth}${row.truncated ? ', and cut at --max-size' : ''}.`;
     case 'skipped':
+      if ((row.status ?? 0) >= 400)
+        return `It was tried as a usual place for a sitemap, and the server answered ${row.status}.`;
       return `Its type, ${row.contentType}, is not one that --accept names, so its body was dropped.`;
     case 'redirected':
-      return `It redirects (${row.status}) to ${withoutPassword(row.location ?? '')}`;
+      return `It redirects (${(row.status ?? 0) < 300 ? 'by a refresh or a script' : row.status}) to ${withoutPassword(row.location ?? '')}`;
     case 'failed':
     case 'blocked':
       return row.state === 'failed' && row.attempts > 0

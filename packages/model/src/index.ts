@@ -33,7 +33,7 @@ export {
   slower,
   type Pace,
 } from './pacing.ts';
-export { MAX_SITEMAP_BYTES, type ParsedPage, type UrlKind } from './page.ts';
+export { MAX_SITEMAP_BYTES, type PageRedirect, type ParsedPage, type UrlKind } from './page.ts';
 export {
   changeOf,
   followsSitemapIndex,

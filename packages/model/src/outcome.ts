@@ -32,7 +32,7 @@ export interface Outcome {
   answer?: Answer;
   problem?: Problem;
   span?: Span;
-  /** The sitemaps of its origin, on the first outcome from there. */
+  /** The sitemaps that its origin's robots.txt names, on the first outcome from there. */
   sitemaps?: string[];
 }
 

@@ -1,8 +1,14 @@
 import type { LinkHint } from './link-hints.ts';
 import type { CharsetSource, Json } from './rows.ts';
 
-/** `sitemap` is named by robots.txt or by a sitemap index; `feed` is named by a page. */
+/** `sitemap` is guessed, or named by robots.txt, an index or a page; `feed` is named by a page. */
 export type UrlKind = 'page' | 'sitemap' | 'feed';
+
+/** A page's own way to send its visitors on. A refresh counts only on a seed. */
+export interface PageRedirect {
+  url: string;
+  by: 'script' | 'refresh';
+}
 
 /** What a parser read from one capture. */
 export interface ParsedPage {
@@ -13,8 +19,11 @@ export interface ParsedPage {
   links: string[];
   /** By URL, for the few links that have one. */
   linkHints?: ReadonlyMap<string, LinkHint>;
-  /** The children of a sitemap index. */
+  /** Its URL is also in `links`. */
+  redirect?: PageRedirect;
+  /** The children of a sitemap index, or those that a page names. */
   sitemaps: string[];
+  isSitemapIndex?: boolean;
   feeds: string[];
   /** Links past the limits on URLs and host names. */
   refusedLinks: number;

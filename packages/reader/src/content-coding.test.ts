@@ -34,13 +34,19 @@ test('keeps the start of a broken stream, and of a bomb', () => {
 });
 
 test('undoes transfer codings before content codings', () => {
-  const headers = [['Transfer-Encoding', 'gzip, chunked'], ['Content-Encoding', 'br']];
+  const headers = [
+    ['Transfer-Encoding', 'gzip, chunked'],
+    ['Content-Encoding', 'br'],
+  ];
   expect(PAGE.equals(decodeContent(gzipSync(brotliCompressSync(PAGE)), headers, 1e6).bytes)).toBe(true);
 });
 
 const ZSTD_TEXT = `<title>A page</title>${'<p>Some text, and then some more text.'.repeat(50)}`;
 // Made by the zstd command.
-const ZSTD = Buffer.from('KLUv/QRY7QEA9AI8dGl0bGU+QSBwYWdlPC88cD5Tb21lIHRleHQsIGFuZCB0aGVuIHNvbWUgbW9yLgMAQyf1xTyxE8OsA0ANdN0=', 'base64');
+const ZSTD = Buffer.from(
+  'KLUv/QRY7QEA9AI8dGl0bGU+QSBwYWdlPC88cD5Tb21lIHRleHQsIGFuZCB0aGVuIHNvbWUgbW9yLgMAQyf1xTyxE8OsA0ANdN0=',
+  'base64',
+);
 const hex = (text) => Buffer.from(text.replaceAll(' ', ''), 'hex');
 const textOf = ({ bytes, truncated }) => [Buffer.from(bytes).toString(), truncated];
 

@@ -12,6 +12,7 @@ const MAX_NAME_LENGTH = 100;
 export interface Listing {
   links: string[];
   sitemaps: string[];
+  isSitemapIndex?: boolean;
   refusedLinks: number;
 }
 
@@ -49,7 +50,8 @@ export function listingFormatOf(start: Uint8Array, kind: UrlKind): ListingFormat
   for (const { name, tag } of firstElements(start)) {
     if (PAGE_ELEMENTS.has(name)) return null;
     // A page may quote a sitemap's tags, so there a late root must look the part.
-    if (isListingRoot(name) && (isFirst || kind !== 'page' || (tag.attribute('xmlns') ?? tag.attribute('version')))) return name;
+    if (isListingRoot(name) && (isFirst || kind !== 'page' || (tag.attribute('xmlns') ?? tag.attribute('version'))))
+      return name;
     isFirst = false;
   }
   if (kind !== 'sitemap' || isBinary(start)) return null;
@@ -80,7 +82,7 @@ export function readListing(markup: Markup, format: ListingFormat, url: string, 
     if (resolved !== null) urls.add(resolved);
   }
   const refusedLinks = resolver.refused + Math.max(0, taken - MAX_LINKS) + alternatesOverLimit;
-  if (format === 'sitemapindex') return { links: [], sitemaps: [...urls], refusedLinks };
+  if (format === 'sitemapindex') return { links: [], sitemaps: [...urls], isSitemapIndex: true, refusedLinks };
   return { links: [...urls], sitemaps: [], refusedLinks };
 }
 

@@ -6,11 +6,14 @@ import {
   type Capture,
   type ParsedPage,
   type Settings,
+  type UrlKind,
 } from '@crawlfleet/model';
 import { canonicalFromHeaders, refreshFromHeaders, robotsRules } from './directives.ts';
+import { linksFromHeaders } from './link-relations.ts';
 import { baseUrl, LinkResolver } from './links.ts';
 import type { Markup } from './markup/markup.ts';
 import { scanHtml } from './markup/scan-html.ts';
+import { redirectOf, refreshSeconds } from './page-redirect.ts';
 import { collapseSpaces, cutText } from './text.ts';
 
 /** In UTF-16 code units. */
@@ -21,7 +24,7 @@ export const SHELL_TEXT_BYTES = 200;
 const LANGUAGE_TAG = /^[a-z][\w-]{0,63}$/i;
 const NO_LINKS = { links: [], linkHints: new Map() };
 
-type HtmlPage = Omit<ParsedPage, 'charset' | 'charsetSource' | 'sitemaps' | 'truncated' | 'digest' | 'fields'>;
+type HtmlPage = Omit<ParsedPage, 'charset' | 'charsetSource' | 'truncated' | 'digest' | 'fields'>;
 
 export function readHtml(
   capture: Capture,
@@ -47,25 +50,48 @@ export function readHtml(
     ? []
     : [resolver.resolve(refreshFromHeaders(headers), pageUrl), resolver.resolve(facts.refresh)];
   const { links, linkHints } = resolver.resolveLinks(nofollow ? NO_LINKS : facts, markup, pageUrl);
-  for (const url of refreshes) {
+  const [headerRefresh = null, metaRefresh = null] = refreshes;
+  const redirect = nofollow
+    ? undefined
+    : redirectOf({
+        pageUrl,
+        markup,
+        facts,
+        resolver,
+        links,
+        hasText: text.length >= SHELL_TEXT_BYTES,
+        refreshes: [
+          { url: headerRefresh, seconds: refreshSeconds(headerValues(headers, 'refresh')[0]) },
+          ...(facts.refreshContent === null
+            ? []
+            : [{ url: metaRefresh, seconds: refreshSeconds(facts.refreshContent) }]),
+        ],
+      });
+  const inHeaders = (kind: UrlKind): string[] =>
+    nofollow ? [] : linksFromHeaders(headers, kind).flatMap((reference) => resolver.resolve(reference, pageUrl) ?? []);
+  for (const url of [...refreshes, redirect?.url ?? null, ...inHeaders('page')]) {
     if (url === null) continue;
     links.add(url);
     noteHint(linkHints, url, null, false);
   }
-  const followsFeeds = settings.sitemaps && !nofollow && facts.feeds.size > 0;
-  const feeds = followsFeeds ? [...resolver.resolveRaw(facts.feeds, markup)] : [];
+  const listings = (kind: UrlKind, references: Set<string>): string[] =>
+    settings.sitemaps && !nofollow
+      ? [...new Set([...resolver.resolveRaw(references, markup), ...inHeaders(kind)])]
+      : [];
 
   return {
     title,
     links: [...links],
     ...(linkHints.size > 0 && { linkHints }),
-    feeds,
+    ...(redirect && { redirect }),
+    feeds: listings('feed', facts.feeds),
+    sitemaps: listings('sitemap', facts.sitemaps),
     refusedLinks: resolver.refused + (nofollow ? 0 : facts.linksOverLimit),
     canonical,
     lang: languageOf(decoded(facts.lang ?? facts.metaLang) ?? headerValues(headers, 'content-language').join()),
     noindex,
     nofollow,
-    needsJavaScript: facts.hasScript && !facts.hasNavigation && text.length < SHELL_TEXT_BYTES,
+    needsJavaScript: !redirect && facts.hasScript && !facts.hasNavigation && text.length < SHELL_TEXT_BYTES,
     textHash: shortHash(`${title ?? ''}\n${hash('sha1', text)}`),
   };
 }

@@ -11,6 +11,8 @@ import { resolveUrl } from '@crawlfleet/url';
 import { type Content, gunzipIfPacked } from './content-coding.ts';
 import { charsetOf, contentOf, orEmpty } from './decode-page.ts';
 import { canonicalFromHeaders, robotsRules } from './directives.ts';
+import { linksFromHeaders } from './link-relations.ts';
+import { LinkResolver } from './links.ts';
 import { type ListingFormat, listingFormatOf, readListing } from './listings.ts';
 import { Markup } from './markup/markup.ts';
 import { readHtml, shortHash } from './read-html.ts';
@@ -24,14 +26,13 @@ export function readPage(capture: Capture, kind: UrlKind, settings: ReadSettings
   if (format !== null) return readListingPage(capture, format, settings);
 
   const syntax = pageSyntax(capture.headers, content.bytes);
-  if (syntax === null) return readOpaque(capture, content, settings);
+  if (syntax === null) return withHeaderLinks(readOpaque(capture, content, settings), capture, settings);
 
   const isXml = syntax === 'xhtml';
   const { charset, source } = charsetOf(capture, content.bytes, isXml, settings);
   return {
     charset,
     charsetSource: source,
-    sitemaps: [],
     truncated: content.truncated,
     digest: digestOf(content.bytes),
     fields: null,
@@ -66,6 +67,14 @@ function readListingPage(capture: Capture, format: ListingFormat, settings: Read
     ? {}
     : readListing(new Markup(bytes, charset, true), format, capture.url, settings.stripParam);
   return { ...page, ...listing, charset, charsetSource: source, truncated };
+}
+
+/** A PDF names its translations in a header, and an API its next page. */
+function withHeaderLinks(page: ParsedPage, { url, headers }: Capture, { stripParam }: ReadSettings): ParsedPage {
+  const references = page.nofollow ? [] : linksFromHeaders(headers, 'page');
+  const resolver = new LinkResolver(new URL(url), 'UTF-8', stripParam);
+  const links = new Set(references.flatMap((reference) => resolver.resolve(reference) ?? []));
+  return { ...page, links: [...links], refusedLinks: resolver.refused };
 }
 
 /** All that can be said without understanding the body. */

@@ -25,6 +25,7 @@ export type Total =
   | 'refusedLinks'
   | 'needsJavaScript'
   | 'nofollow'
+  | 'absentSitemaps'
   | 'dataErrors';
 
 export const MAX_COUNTED_DEPTH = 50;

@@ -65,9 +65,9 @@ async function runInForeground(flags: GlobalFlags, context: Context, started: Cr
   else exitIfNothingFetched(status);
 }
 
-export function exitIfNothingFetched({ state, counts }: CrawlStatus): void {
+export function exitIfNothingFetched({ state, counts, absentSitemaps }: CrawlStatus): void {
   const wasTurnedAway = counts.failed + counts.blocked > 0 || counts.redirected + counts.queued === 0;
-  if (state !== 'finished' || counts.done + counts.skipped > 0 || !wasTurnedAway) return;
+  if (state !== 'finished' || counts.done + counts.skipped > absentSitemaps || !wasTurnedAway) return;
   warn('crawlfleet: No seed could be fetched or was allowed.');
   process.exitCode = 1;
 }

@@ -1,6 +1,7 @@
 // One pass over a page, with no tree. It departs from the standard's tree building only where that would hide a
 // link: a frame counts outside a frameset, and an anchor after one.
 import { noteHint, type LinkHint } from '@crawlfleet/model';
+import { kindOfLink } from '../link-relations.ts';
 import { MAX_LINKS } from '../links.ts';
 import { AnchorLabel } from './anchor-label.ts';
 import { ForeignContent } from './foreign-content.ts';
@@ -19,6 +20,11 @@ export class HtmlFacts {
   metaLang: string | null = null;
   /** Where the first meta refresh leads, decoded. */
   refresh: string | null = null;
+  /** Its `content`, unless it is inside `<noscript>`, where it leads to a notice and not to the site. */
+  refreshContent: string | null = null;
+  /** Where the first few short scripts start and end. */
+  readonly scripts: [start: number, end: number][] = [];
+  readonly sitemaps = new Set<string>();
   readonly links = new Set<string>();
   /** By reference. Whether a `nofollow` link is an `action` is not known until it is resolved. */
   readonly linkHints = new Map<string, LinkHint>();
@@ -28,14 +34,17 @@ export class HtmlFacts {
   readonly robots = new Set<string>();
   linksOverLimit = 0;
   hasScript = false;
-  /** Any link but an iframe, which even an empty shell has for its tag manager. */
+  /** Any link but an iframe or a `<link>`, which even an empty shell has. */
   hasNavigation = false;
 }
 
 /** `content` also keeps the spaces in the text, and the images. */
 export type Detail = 'links' | 'content';
 
-const FEED_TYPE = /^\s*application\/(?:rss|atom|rdf)\+xml\s*(?:;|$)/i;
+const NOSCRIPT = TAG_NAMES.indexOf('noscript');
+const JAVASCRIPT_TYPE = /^$|^module$|(?:java|ecma|j)script/;
+const MAX_SCRIPTS = 16;
+const MAX_SCRIPT_BYTES = 10_000;
 const NOFOLLOW = /(?:^|[\s,])nofollow(?:$|[\s,])/i;
 /** A link to a part of a page, or to the home page, does not sign out by being fetched, whatever it says. */
 const HARMLESS_TARGET = /#|^(?:(?:https?:)?\/\/[^/?]*)?\/?$/i;
@@ -178,6 +187,7 @@ class Scanner {
         return;
       case 'script':
         tag.position = isXml ? tag.rawTextEnd(name, true) : tag.scriptEnd();
+        if (!isInert) this.#noteScript(start, tag.position);
         return;
       case 'title':
         tag.position = tag.rawTextEnd(name, isXml);
@@ -200,9 +210,17 @@ class Scanner {
   #readLink(): void {
     const relations = this.#keyword('rel').split(/\s+/);
     if (relations.includes('canonical')) this.#facts.canonical ??= this.#tag.attribute('href');
-    if (relations.includes('alternate') && FEED_TYPE.test(this.#keyword('type'))) {
-      addWithinLimit(this.#facts.feeds, this.#tag.attribute('href'));
-    }
+    const kind = kindOfLink(relations, (name) => this.#keyword(name));
+    if (kind === null) return;
+    const href = this.#tag.attribute('href') || null;
+    if (kind === 'page') this.#addLink(href, false, relations.includes('nofollow') ? 'nofollow' : null);
+    else addWithinLimit(kind === 'feed' ? this.#facts.feeds : this.#facts.sitemaps, href);
+  }
+
+  #noteScript(start: number, end: number): void {
+    const { scripts } = this.#facts;
+    if (end === start || end - start > MAX_SCRIPT_BYTES || scripts.length === MAX_SCRIPTS) return;
+    if (this.#tag.attribute('src') === null && JAVASCRIPT_TYPE.test(this.#keyword('type'))) scripts.push([start, end]);
   }
 
   #readMeta(): void {
@@ -214,6 +232,7 @@ class Scanner {
     if (pragma === 'content-language') this.#facts.metaLang = content;
     if (pragma === 'refresh' && this.#facts.refresh === null) {
       this.#facts.refresh = refreshTarget(this.#markup.value(content));
+      this.#facts.refreshContent = this.#openCounts[NOSCRIPT] === 0 ? content : null;
       this.#facts.hasNavigation ||= this.#facts.refresh !== null;
     }
   }

@@ -19,7 +19,9 @@ const NOTABLE_ELEMENTS = setOf(
 );
 
 /** Others whose end tag may close an `<svg>` that was left open inside them. */
-const CONTAINERS = setOf('article aside button details figure footer header label main nav section summary td th tr');
+const CONTAINERS = setOf(
+  'article aside button details figure footer header label main nav noscript section summary td th tr',
+);
 
 export const UNKNOWN_TAG = 0;
 export const TRIE_ROOT = 1;

@@ -118,7 +118,7 @@ async function commit(sql: Session, crawlId: number, parsed: ParsedEntry[], cach
   const guards = shareCrawl(crawl);
   const { idOf, queued, learned, promotions } = await admit(
     { sql, crawl, guards },
-    steps.flatMap(discoveriesIn),
+    steps.flatMap((step) => discoveriesIn(step, crawl.settings)),
     cache,
   );
   for (const { url, page, found } of steps) {

@@ -75,7 +75,7 @@ export async function reparseRange(transaction: CrawlTransaction, range: Range):
     `SELECT (SELECT id FROM segments WHERE id = p.segment_id) AS "segmentId",
        json_agg(json_build_object('urlId', u.id, 'url', u.url, 'kind', u.kind, 'state', 'reparse', 'attempts', 0,
          'revisit', true, 'span', json_build_object('offset', p.span_offset, 'length', p.span_length))) AS outcomes
-     FROM ${PAGES} AND p.state = 'done' GROUP BY p.segment_id`,
+     FROM ${PAGES} AND (p.state = 'done' OR p.state = 'redirected' AND p.digest IS NOT NULL) GROUP BY p.segment_id`,
     range,
   );
   for (const { segmentId, outcomes } of groups)

@@ -26,6 +26,8 @@ export interface CrawlStatus {
   refusedLinks: number;
   needsJavaScript: number;
   nofollow: number;
+  /** Guessed sitemaps that are not there. They count as `skipped`. */
+  absentSitemaps: number;
   /** NAME@DIGEST, and whether the crawl's work waits because no live parser has it. */
   plugin: string | null;
   pluginMissing: boolean;
@@ -75,6 +77,7 @@ export async function crawlStatus(sql: Sql, crawl: Crawl): Promise<CrawlStatus> 
       'refusedLinks',
       'needsJavaScript',
       'nofollow',
+      'absentSitemaps',
       'dataErrors',
     ],
     counters.total,

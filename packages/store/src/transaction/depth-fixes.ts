@@ -11,17 +11,19 @@ import { endRedirectLoops, findRedirectLoops } from './redirect-loops.ts';
 const CHUNK = 500;
 const LOOKED_AT = 20_000;
 
-// The shallowest go first, so that a page is seldom fixed twice.
+// The shallowest go first, so that a page is seldom fixed twice. A redirect's first link is its target, and any others are
+// those of a page that refreshes.
 const READ = `
   WITH taken AS MATERIALIZED (
     SELECT fix.url_id, fix.version, (SELECT depth FROM urls WHERE crawl_id = $1 AND id = fix.url_id) AS depth
     FROM (SELECT url_id, xmin::text AS version FROM depth_fixes WHERE crawl_id = $1 ORDER BY url_id LIMIT ${LOOKED_AT}) fix
     ORDER BY depth LIMIT ${CHUNK}
   ), shortest AS (
-    SELECT DISTINCT ON (link) link, taken.depth + p.link_step AS depth, taken.url_id
+    SELECT DISTINCT ON (link) link, taken.depth + CASE WHEN p.redirects AND position > 1 THEN 1 ELSE p.link_step END AS depth, taken.url_id
     FROM taken
-    CROSS JOIN LATERAL (SELECT links, link_step FROM pages WHERE crawl_id = $1 AND url_id = taken.url_id LIMIT 1) p
-    CROSS JOIN LATERAL unnest(p.links) AS link
+    CROSS JOIN LATERAL (
+      SELECT links, link_step, location IS NOT NULL AS redirects FROM pages WHERE crawl_id = $1 AND url_id = taken.url_id LIMIT 1) p
+    CROSS JOIN LATERAL unnest(p.links) WITH ORDINALITY AS each (link, position)
     ORDER BY link, 2
   ), shorter AS (
     SELECT u.url, u.kind, u.hint, shortest.depth, shortest.url_id AS "referrerId"

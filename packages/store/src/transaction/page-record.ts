@@ -125,7 +125,7 @@ export function fillIn(page: PageRecord, parsed: ParsedPage): PageRecord {
   page.noindex = parsed.noindex;
   page.nofollow = parsed.nofollow;
   page.needs_javascript = parsed.needsJavaScript;
-  page.link_step = parsed.sitemaps.length > 0 ? 0 : 1;
+  page.link_step = parsed.isSitemapIndex ? 0 : 1;
   return page;
 }
 
@@ -146,5 +146,6 @@ export function countPage(changes: CrawlChanges, page: PageRecord | null, delta:
   changes.count('change', page.change ?? null, delta);
   if (page.needs_javascript) changes.count('total', 'needsJavaScript', delta);
   if (page.data_error) changes.count('total', 'dataErrors', delta);
+  if (page.state === 'skipped' && (page.status ?? 0) >= 400) changes.count('total', 'absentSitemaps', delta);
   if (page.nofollow) changes.count('total', 'nofollow', delta);
 }

@@ -7,12 +7,14 @@ import {
   type Outcome,
   type ParsedPage,
   type Problem,
+  type Settings,
   type UrlKind,
 } from '@crawlfleet/model';
 import { toJson } from '../encode.ts';
 import type { Discovery } from './admit.ts';
 import type { CrawlChanges } from './crawl-changes.ts';
 import { fillIn, newPage, versionOf, type PageRecord } from './page-record.ts';
+import { sitemapsBeside, skipIfWrongGuess, staysGuess } from './sitemap-guesses.ts';
 
 /** An outcome after parsing. `missing` means that its bytes were not in the archive. */
 export interface Result {
@@ -31,6 +33,8 @@ export interface KnownUrl {
   host: string;
   page: PageRecord | null;
   inFrontier: boolean;
+  /** A sitemap that nothing names. */
+  isGuess: boolean;
 }
 
 export interface Step {
@@ -47,8 +51,8 @@ export function stepOf(changes: CrawlChanges, url: KnownUrl, result: Result): St
 }
 
 /** The URLs to admit for a step. */
-export function discoveriesIn(step: Step): Discovery[] {
-  return [...(step.found ?? []), ...sitemapsBeside(step)];
+export function discoveriesIn(step: Step, settings: Settings): Discovery[] {
+  return [...(step.found ?? []), ...sitemapsBeside(step, settings)];
 }
 
 function fetched(changes: CrawlChanges, url: KnownUrl, { outcome, segmentId, parsed, problem }: Result): Step | null {
@@ -76,9 +80,14 @@ function fetched(changes: CrawlChanges, url: KnownUrl, { outcome, segmentId, par
 
   const page = newPage(crawl.id, segmentId, outcome.state, outcome);
   if (parsed) fillIn(page, parsed);
+  if (parsed) applyRedirect(page, url, outcome, parsed);
+  skipIfWrongGuess(page, url);
   const failure = problem ?? (page.state === 'redirected' && redirectProblem(url.hops));
   if (failure) Object.assign(page, { state: 'failed', code: failure.code, sentence: failure.message });
   if (crawl.round > 0) page.change = changeOf(before && versionOf(before), versionOf(page));
+  // Release 0.1.0 stored a page that redirects as done.
+  if (page.change === 'changed' && page.state === 'redirected' && page.digest && page.digest === before?.digest)
+    page.change = 'unchanged';
   if (page.change === 'unreachable') {
     return keep({ change: 'unreachable', revisit_problem: failure || outcome.problem });
   }
@@ -96,25 +105,39 @@ function reparsed(changes: CrawlChanges, url: KnownUrl, { outcome, segmentId, pa
   }
   changes.count('reparse', 'pages', 1);
   if (parsed.title !== url.page.title) changes.count('reparse', 'titles', 1);
-  const page = fillIn({ ...url.page }, parsed);
+  const page = fillIn({ ...url.page, state: 'done', location: null, code: null, sentence: null }, parsed);
+  if (!redirectProblem(url.hops)) applyRedirect(page, url, outcome, parsed);
+  const gained = Number(page.state === 'done') - Number(url.page.state === 'done');
+  if (gained !== 0) changes.queueOf(url.host).pages += gained;
   if (toJson(page.data ?? null) !== toJson(url.page.data ?? null)) changes.count('reparse', 'records', 1);
   return { url, outcome, page, found: discoveriesOf(url, outcome, page, parsed) };
 }
 
-function discoveriesOf(url: KnownUrl, outcome: Outcome, page: PageRecord, parsed: ParsedPage | null): Discovery[] {
-  const from = (urls: string[], kind: UrlKind, hops: number, cash: number): Discovery => {
-    return { urls, kind, hops, cash, depth: url.depth + page.link_step, referrerId: url.id };
-  };
-  const cash = outcome.cash ?? 0;
-  if (page.state === 'redirected' && page.location) return [from([page.location], outcome.kind, url.hops + 1, cash)];
-  if (!parsed) return [];
-  return [
-    { ...from(parsed.links, 'page', 0, cash / Math.max(parsed.links.length, 1)), hints: parsed.linkHints },
-    from(parsed.feeds, 'feed', 0, cash),
-    from(followsSitemapIndex(url.hops) ? parsed.sitemaps : [], 'sitemap', url.hops + 1, cash),
-  ];
+/** Makes a page's row that of a redirect, unless a plug-in has dropped the target from its links. */
+function applyRedirect(page: PageRecord, url: KnownUrl, { kind }: Outcome, { redirect, links }: ParsedPage): void {
+  if (!redirect || kind !== 'page' || (redirect.by === 'refresh' && url.depth > 0) || !links.includes(redirect.url))
+    return;
+  Object.assign(page, { state: 'redirected', location: redirect.url, link_step: 0 });
 }
 
-function sitemapsBeside({ url, outcome: { sitemaps, cash = 0 } }: Step): Discovery[] {
-  return sitemaps ? [{ urls: sitemaps, kind: 'sitemap', depth: url.depth, referrerId: url.id, hops: 0, cash }] : [];
+function discoveriesOf(url: KnownUrl, outcome: Outcome, page: PageRecord, parsed: ParsedPage | null): Discovery[] {
+  const from = (urls: string[], kind: UrlKind, hops: number, cash: number): Discovery => {
+    return { urls, kind, hops, cash, depth: url.depth + (parsed?.isSitemapIndex ? 0 : 1), referrerId: url.id };
+  };
+  const cash = outcome.cash ?? 0;
+  const found: Discovery[] = [];
+  if (page.state === 'redirected' && page.location) {
+    const referrerId = staysGuess(url, page.location) ? null : url.id;
+    found.push({ ...from([page.location], outcome.kind, url.hops + 1, cash), depth: url.depth, referrerId });
+  }
+  if (!parsed || page.state === 'failed') return found;
+  const links = page.location ? parsed.links.filter((link) => link !== page.location) : parsed.links;
+  // Sitemaps may lie outside the scope, so a web page that is served in place of one names no more of them.
+  const namesSitemaps = parsed.isSitemapIndex ? followsSitemapIndex(url.hops) : outcome.kind === 'page';
+  return [
+    ...found,
+    { ...from(links, 'page', 0, cash / Math.max(links.length, 1)), hints: parsed.linkHints },
+    from(parsed.feeds, 'feed', 0, cash),
+    from(namesSitemaps ? parsed.sitemaps : [], 'sitemap', parsed.isSitemapIndex ? url.hops + 1 : 0, cash),
+  ];
 }

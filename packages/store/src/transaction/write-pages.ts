@@ -11,7 +11,8 @@ const IN_FRONTIER = '($3 AND (SELECT count(*) > 0 FROM frontier WHERE crawl_id =
 const VERSION = `concat((SELECT xmin FROM pages WHERE crawl_id = $1 AND url_id = u.id), ${IN_FRONTIER})`;
 
 const READ_URLS = `
-  SELECT u.id, u.depth, u.hops, u.host, ${IN_FRONTIER} AS "inFrontier", ${VERSION} AS version,
+  SELECT u.id, u.depth, u.hops, u.host, u.kind = 'sitemap' AND u.referrer_id IS NULL AS "isGuess",
+    ${IN_FRONTIER} AS "inFrontier", ${VERSION} AS version,
     (SELECT to_json(p) FROM pages p WHERE crawl_id = $1 AND url_id = u.id) AS page
   FROM urls u WHERE u.crawl_id = $1 AND u.id = ANY($2::bigint[])`;
 

@@ -1,0 +1,31 @@
+// What a `<link>` element or a Link header leads to.
+import { headerValues, type Header, type UrlKind } from '@crawlfleet/model';
+
+const FEED_TYPE = /^\s*application\/(?:rss|atom|rdf)\+xml\s*(?:;|$)/i;
+const PAGINATION = new Set(['next', 'prev', 'previous']);
+const LINK_VALUE = /<([^<>]*)>((?:"[^"]*"|[^",<])*)/g;
+const LINK_PARAMETER = /;\s*([\w*-]+)\s*=\s*(?:"([^"]*)"|([^\s;]*))/g;
+
+/** Null for what is not followed, such as a stylesheet. `attribute` gives a value in lower case, or ''. */
+export function kindOfLink(relations: string[], attribute: (name: string) => string): UrlKind | null {
+  if (relations.some((relation) => PAGINATION.has(relation))) return 'page';
+  if (relations.includes('sitemap')) return attribute('type').includes('html') ? 'page' : 'sitemap';
+  if (!relations.includes('alternate') || relations.includes('stylesheet')) return null;
+  if (FEED_TYPE.test(attribute('type'))) return 'feed';
+  return attribute('hreflang') === '' ? null : 'page';
+}
+
+/** RFC 8288, section 3: the references that lead to one kind of URL. */
+export function linksFromHeaders(headers: Header[], kind: UrlKind): string[] {
+  return headerValues(headers, 'link')
+    .flatMap((value) => [...value.matchAll(LINK_VALUE)])
+    .flatMap(([, target = '', rest = '']) => {
+      const parameters = [...rest.toLowerCase().matchAll(LINK_PARAMETER)];
+      const parameter = (wanted: string): string => {
+        const [, , quoted, bare] = parameters.find(([, name]) => name === wanted) ?? [];
+        return quoted ?? bare ?? '';
+      };
+      if (kindOfLink(parameter('rel').split(/\s+/), parameter) !== kind) return [];
+      return target.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16)}`);
+    });
+}
