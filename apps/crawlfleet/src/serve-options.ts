@@ -18,6 +18,8 @@ export interface ServeOptions {
   token?: string;
   /** Lets the API's crawls reach private addresses. */
   allowPrivate?: boolean;
+  /** Lets the API's crawls give `ignoreRobots`. */
+  allowIgnoreRobots?: boolean;
   /** Requests in flight. */
   concurrency?: number;
   /** Threads that parse. */

@@ -15,14 +15,23 @@ export function checkServeOptions({ host, token }: ServeOptions): void {
 /** Serves until the signal. `onListening` gets the dashboard's URL once the roles run too. */
 export async function serveUntil(
   context: Context & { metrics: Metrics },
-  { host, port, token, allowPrivate, concurrency, threads, plugin }: ServeOptions & { host: string; port: number },
+  {
+    host,
+    port,
+    token,
+    allowPrivate,
+    allowIgnoreRobots,
+    concurrency,
+    threads,
+    plugin,
+  }: ServeOptions & { host: string; port: number },
   signal: AbortSignal,
   onListening: (url: string) => Promise<void> | void,
 ): Promise<void> {
   const access = allowPrivate ? 'private' : 'public';
   const plugins = await loadPlugins(plugin);
   const server = await startWebServer(
-    { ...context, access, plugins: plugins.map(({ id }) => id), host, token: token || undefined },
+    { ...context, access, allowIgnoreRobots, plugins: plugins.map(({ id }) => id), host, token: token || undefined },
     port,
   );
   try {

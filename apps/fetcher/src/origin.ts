@@ -9,7 +9,7 @@ import {
   type Problem,
   type Settings,
 } from '@crawlfleet/model';
-import { parseRobots, resolveUrl, type Robots } from '@crawlfleet/url';
+import { hostOf, parseRobots, resolveUrl, type Robots } from '@crawlfleet/url';
 import { LRUCache } from 'lru-cache';
 
 const HOUR_MS = 3_600_000;
@@ -29,12 +29,14 @@ export class Origin {
   readonly state: OriginState;
   readonly #settings: Settings;
   readonly #stored: OriginState;
+  readonly #ignoresRobots: boolean;
   #robots: Robots | undefined;
   #failedAt = 0;
 
   constructor(name: string, stored: OriginState | undefined, settings: Settings, now: number) {
     this.name = name;
     this.#settings = settings;
+    this.#ignoresRobots = settings.ignoreRobots.includes(hostOf(`${name}/`));
     this.#stored = stored ?? NEW_ORIGIN;
     this.state = { ...this.#stored };
     if (this.state.breaker && this.state.breaker.until <= now) {
@@ -46,7 +48,13 @@ export class Origin {
     return (Object.keys(this.state) as (keyof OriginState)[]).some((key) => this.state[key] !== this.#stored[key]);
   }
 
+  /** The rules to obey, once they are known. Under `--ignore-robots` the file only names sitemaps. */
   get robots(): Robots | undefined {
+    if (!this.#ignoresRobots) return this.#parsedRobots();
+    return { disallows: () => null, crawlDelay: null, sitemaps: this.#parsedRobots()?.sitemaps ?? [] };
+  }
+
+  #parsedRobots(): Robots | undefined {
     if (this.#robots || this.state.robots === null) return this.#robots;
     const token = productTokenOf(this.#settings);
     const key = `${token}\n${this.state.robots}`;
@@ -102,8 +110,9 @@ export class Origin {
       const cause = `${this.name} stopped answering, so its circuit breaker opened. ${message}`;
       return this.#openBreaker({ state: 'failed', code: 'host_unreachable', message: cause }, now);
     }
-    if (state.robots !== null) {
-      // RFC 9309 §2.4: the copy that we have stands while the file is unreachable.
+    const isDispensable = this.#ignoresRobots && (kind === 'transient' || kind === 'unreachable');
+    if (state.robots !== null || isDispensable) {
+      // RFC 9309 §2.4: the copy that we have stands while the file is unreachable. An ignored one is not waited for.
       Object.assign(state, { robotsDueAt: now + HOUR_MS, consecutiveFailures: 0 });
       return;
     }

@@ -23,6 +23,8 @@ export interface ConnectionOptions {
 export interface Context extends Services {
   queues: OpenQueues;
   access: Access;
+  /** Lets a caller over the network give `ignoreRobots`. */
+  allowIgnoreRobots?: boolean;
   /** Plug-ins that callers may name, beside those of live parsers. */
   plugins?: string[];
 }

@@ -6,7 +6,7 @@ import { applySettings, prepareSettings } from './settings.ts';
 
 /** Starts the next round. A recrawl that is under way just goes on. */
 export async function startRecrawl(context: Context, crawl: Crawl, given: Partial<Settings> = {}): Promise<void> {
-  const settings = await prepareSettings(context, given);
+  const settings = await prepareSettings(context, crawl.name, given);
   await changeCrawl(context, crawl, async (transaction) => {
     const { state, round } = transaction.crawl;
     if (state === 'paused' || (state === 'running' && round === 0)) {

@@ -18,6 +18,7 @@ const CHUNK = 2000;
 
 /** Seeds that have been checked, in their normal form. */
 export interface Seeds {
+  /** Can be read again, until a reader has reached the end. */
   urls: Iterable<string> | AsyncIterable<string>;
   /** The name that they give a crawl. Undefined when there are none. */
   name: string | undefined;

@@ -14,7 +14,9 @@ import {
 import { authorizeSettings, type Access } from './access.ts';
 import { changeCrawl } from './change-crawl.ts';
 import type { Context } from './context.ts';
+import { applyIgnoreRobots, checkIgnoreRobots } from './ignore-robots.ts';
 import { resolvePlugin } from './plugins.ts';
+import type { Seeds } from './seeds.ts';
 
 type Name = keyof Settings;
 
@@ -24,15 +26,26 @@ export async function checkSettings(access: Access, settings: Partial<Settings>)
   await checkExtract(settings.extract ?? []);
 }
 
-/** Checks settings, and gives them as they are stored. */
-export async function prepareSettings(context: Context, given: Partial<Settings>): Promise<Partial<Settings>> {
+/** Checks settings, and gives them as they are stored. `seeds` are those that come with them. */
+export async function prepareSettings(
+  context: Context,
+  crawlName: string,
+  given: Partial<Settings>,
+  seeds: Seeds['urls'] = [],
+): Promise<Partial<Settings>> {
   await checkSettings(context.access, given);
+  await checkIgnoreRobots(context, crawlName, given, seeds);
   return given.plugin ? { ...given, plugin: await resolvePlugin(context, given.plugin) } : given;
 }
 
 /** Replaces the given settings and applies them to the queued URLs. Returns the names of those that differed. */
-export async function changeSettings(context: Context, crawl: Crawl, given: Partial<Settings>): Promise<Name[]> {
-  const settings = await prepareSettings(context, given);
+export async function changeSettings(
+  context: Context,
+  crawl: Crawl,
+  given: Partial<Settings>,
+  seeds: Seeds['urls'] = [],
+): Promise<Name[]> {
+  const settings = await prepareSettings(context, crawl.name, given, seeds);
   const changed = await changeCrawl(context, crawl, (transaction) => applySettings(transaction, settings));
   await finishBulkTasks(context.database, crawl.id);
   return changed;
@@ -47,6 +60,7 @@ export async function applySettings(transaction: CrawlTransaction, given: Partia
   await saveSettings(transaction, { ...settings, ...given });
   if (touches('admission')) await addBulkTask(transaction, 'rejudge');
   if (touches('reach')) await resetCircuitBreakers(sql, crawl.id, null);
+  if (given.ignoreRobots) await applyIgnoreRobots(transaction, given.ignoreRobots);
   if (touches('budget')) {
     await releaseHeldQueues(transaction);
     if (reason !== null) await reopen(transaction);

@@ -20,7 +20,7 @@ async function tryToStart(
   name: string,
   { seeds, settings: given }: CrawlRequest,
 ): Promise<Crawl | undefined> {
-  const settings = await prepareSettings(context, given);
+  const settings = await prepareSettings(context, name, given, seeds.urls);
   const crawl = await createCrawl(context.database, name, { allowPrivate: context.access === 'private', ...settings });
   if (!crawl) return undefined;
   await addSeeds(context, crawl, seeds);
@@ -58,7 +58,7 @@ export async function startOrResumeCrawl(
 
   const stored = await getCrawl(context, name);
   refuseIfCancelled(stored);
-  await changeSettings(context, stored, request.settings);
+  await changeSettings(context, stored, request.settings, request.seeds.urls);
   if (stored.state === 'paused' || (await hasStrandedUrls(context.database, stored)))
     await resumeCrawl(context, stored);
   if (hasSeeds) await addSeeds(context, stored, request.seeds);

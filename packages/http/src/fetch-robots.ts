@@ -56,7 +56,20 @@ function textOf(bytes: Buffer, isCut: boolean): string {
   // Rules match bytes, so escapes keep the meaning of a path in any charset.
   return lines
     .toString('latin1')
+    .replace(/[^\r\n]+/g, withPlainSpaces)
     .replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
+}
+
+// After another high byte, A0 may be the end of a character in GBK or Shift_JIS.
+const SPACES = /(?<![\x80-\xff])(?:\xc2?\xa0|[\t ])+/g;
+
+/** Turns the no-break spaces around a line's name and value into spaces. Those within a path belong to it. */
+function withPlainSpaces(line: string): string {
+  const pathStart = line.indexOf('/');
+  return line.replace(SPACES, (spaces: string, at: number) => {
+    const isInPath = pathStart !== -1 && at > pathStart && (line[at + spaces.length] ?? '#') !== '#';
+    return isInPath ? spaces : ' ';
+  });
 }
 
 function unreachable(message: string, retryAfter: number | null): RobotsFile {

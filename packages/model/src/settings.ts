@@ -174,6 +174,12 @@ export const SETTINGS = {
     default: null,
     help: 'A URL or e-mail address of the operator, added to the User-Agent',
   }),
+  ignoreRobots: setting({
+    type: list('host', parseHost, ','),
+    default: [],
+    affects: ['reach', 'reading'],
+    help: "Seeds' hosts that you run, whose robots.txt and nofollow tags are not obeyed",
+  }),
   allowPrivate: setting({
     type: boolean(),
     default: false,

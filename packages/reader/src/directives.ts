@@ -1,5 +1,6 @@
 // What headers and meta tags tell a crawler.
-import { headerValues, type Header } from '@crawlfleet/model';
+import { headerValues, productTokenOf, type Capture, type Header, type Settings } from '@crawlfleet/model';
+import { hostOf } from '@crawlfleet/url';
 
 /** Rules that take a value. Any other word before a colon names a crawler. */
 const RULES_WITH_VALUES = /^(?:max-[a-z-]+|unavailable_after)$/;
@@ -15,12 +16,18 @@ export interface RobotsRules {
 }
 
 /** X-Robots-Tag and robots meta tags add up: the strictest wins. */
-export function robotsRules(headers: Header[], productToken: string, metaContents: string[] = []): RobotsRules {
+export function robotsRules(
+  { url, headers }: Capture,
+  settings: Pick<Settings, 'userAgent' | 'ignoreRobots'>,
+  metaContents: string[] = [],
+): RobotsRules {
+  const productToken = productTokenOf(settings);
   const words = [...headerValues(headers, 'x-robots-tag'), ...metaContents].flatMap((list) =>
     wordsFor(productToken, list),
   );
   const none = words.includes('none');
-  return { noindex: none || words.includes('noindex'), nofollow: none || words.includes('nofollow') };
+  const nofollow = (none || words.includes('nofollow')) && !settings.ignoreRobots.includes(hostOf(url));
+  return { noindex: none || words.includes('noindex'), nofollow };
 }
 
 /** In `otherbot: noindex, nofollow`, the name governs the rest of the list. */

@@ -29,16 +29,15 @@ type HtmlPage = Omit<ParsedPage, 'charset' | 'charsetSource' | 'truncated' | 'di
 export function readHtml(
   capture: Capture,
   markup: Markup,
-  settings: Pick<Settings, 'sitemaps' | 'stripParam' | 'userAgent'>,
+  settings: Pick<Settings, 'sitemaps' | 'stripParam' | 'userAgent' | 'ignoreRobots'>,
 ): HtmlPage {
   const { headers } = capture;
-  const productToken = productTokenOf(settings);
-  const { facts, text } = scanHtml(markup, 'links', productToken);
+  const { facts, text } = scanHtml(markup, 'links', productTokenOf(settings));
   const decoded = (raw: string | null): string | null => (raw === null ? null : markup.value(raw));
   const title = facts.title === null ? null : cleanTitle(facts.title);
   const { noindex, nofollow } = robotsRules(
-    headers,
-    productToken,
+    capture,
+    settings,
     Array.from(facts.robots, (raw) => markup.value(raw)),
   );
 

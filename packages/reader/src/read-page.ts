@@ -1,7 +1,6 @@
 import { hash } from 'node:crypto';
 import {
   MAX_SITEMAP_BYTES,
-  productTokenOf,
   type Capture,
   type ParsedPage,
   type SettingsAffecting,
@@ -93,7 +92,7 @@ function readOpaque(capture: Capture, content: Content, settings: ReadSettings):
     refusedLinks: 0,
     canonical: typeof canonical === 'string' ? canonical : null,
     lang: null,
-    ...robotsRules(capture.headers, productTokenOf(settings)),
+    ...robotsRules(capture, settings),
     needsJavaScript: false,
     truncated: content.truncated,
     digest,

@@ -20,6 +20,7 @@ export { deleteCrawl, halfDeletedCrawls, purgeCrawl } from './control/delete.ts'
 export { createCrawl, setCrawlState } from './control/lifecycle.ts';
 export { beginRound, startDueRecrawls } from './control/recrawl.ts';
 export { beginReparse, isParsing } from './control/reparse.ts';
+export { seedHostsAmong } from './control/seed-hosts.ts';
 export { insertSeeds } from './control/seeds.ts';
 export { releaseHeldQueues, saveSettings } from './control/settings.ts';
 export { transferCrawl, type CopyProgress } from './copy/copy-crawl.ts';

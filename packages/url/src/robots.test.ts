@@ -12,6 +12,12 @@ test.each([
   ['paths keep their case', 'disallow: /A', ['/a'], ['/A']],
   ['escapes of unreserved characters match', 'Disallow: /%7Ejoe\nDisallow: /中', ['/%2Fjoe'], ['/~joe', '/%E4%B8%AD']],
   ['an escaped slash is no slash', 'Disallow: /a%2fb', ['/a/b'], ['/a%2Fb']],
+  [
+    'odd spaces are spaces',
+    '\u200bDisallow:\u00a0/a\u00a0\nDisallow:&nbsp;/b\nDisallow：\u3000/c',
+    ['/d'],
+    ['/a', '/b', '/c'],
+  ],
   ['comments end a line', 'Disallow: /a # not /b\rDisallow: /c', ['/b'], ['/a', '/c']],
 ])('%s', (_, rules, allowed, forbidden) => {
   expect([...allowed, ...forbidden].filter((path) => isAllowed(`User-agent: *\n${rules}`, path))).toEqual(allowed);

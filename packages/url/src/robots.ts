@@ -17,7 +17,9 @@ interface Group {
 }
 
 // Beyond the RFC: real files misspell the names and leave out the colon, and their meaning is plain.
-const RECORD = /^(?:(user[ _-]?agent)|(allow)|(diss?all?[oa]w)|(crawl[ _-]?delay)|(site-?map))(?:\s*:|\s)/i;
+const RECORD = /^(?:(user[\s_-]?agent)|(allow)|(diss?all?[oa]w)|(crawl[\s_-]?delay)|(site-?map))(?:\s*[:：]|\s)/i;
+// What editors and copying from a web page leave where a space was meant. `\s` covers the no-break space itself.
+const STRAY_SPACE = /&nbsp;|[\u200b\u200e\u200f\u2060]/g;
 
 /** Reads a robots.txt (RFC 9309) for one product token. Any text is valid: lines that mean nothing are skipped. */
 export function parseRobots(text: string, token: string): Robots {
@@ -30,7 +32,7 @@ export function parseRobots(text: string, token: string): Robots {
   let previous: 'agent' | 'rule' | 'delay' = 'rule';
 
   for (const [index, written] of text.split(/\r\n?|\n/).entries()) {
-    const line = (written.split('#', 1)[0] ?? '').trim();
+    const line = (written.split('#', 1)[0] ?? '').replace(STRAY_SPACE, ' ').trim();
     const [name, isAgent, isAllow, isDisallow, isDelay] = RECORD.exec(line) ?? [];
     if (name === undefined) continue;
     const value = line.slice(name.length).trim();

@@ -241,6 +241,7 @@ function addServing(program: Command): void {
     .addOption(webPort())
     .addOption(withVariable('--token <secret>', 'Require this of every request but /healthz'))
     .option('--allow-private', "Let the API's crawls reach private addresses")
+    .option('--allow-ignore-robots', "Let the API's crawls use --ignore-robots")
     .addOption(concurrency())
     .addOption(threads())
     .addOption(plugins());

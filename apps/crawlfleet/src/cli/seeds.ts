@@ -23,14 +23,14 @@ export async function withSeeds<Result>(
   for (const url of urls) name.add(url);
   const folder = await fs.mkdtemp(path.join(os.tmpdir(), 'crawlfleet-seeds-'));
   const spool = path.join(folder, 'seeds');
-  async function* spooled(): AsyncIterable<string> {
+  async function* spooled(): AsyncGenerator<string> {
     yield* urls;
     yield* readline.createInterface({ input: createReadStream(spool) });
     await fs.rm(folder, { recursive: true });
   }
   try {
     await fs.writeFile(spool, chunksOf(file, name));
-    return await work({ name: name.toString(), urls: spooled() });
+    return await work({ name: name.toString(), urls: { [Symbol.asyncIterator]: spooled } });
   } finally {
     await fs.rm(folder, { recursive: true, force: true });
   }

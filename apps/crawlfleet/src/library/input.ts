@@ -25,6 +25,7 @@ const LOG_LEVELS = ['debug', 'info', 'warn', 'error'];
 
 /** The options that no parser of settings or exports checks. `'false'` must not pass for true. */
 const KINDS: Record<string, Kind> = {
+  allowIgnoreRobots: SWITCH,
   allowPrivate: SWITCH,
   detach: SWITCH,
   watch: SWITCH,

@@ -31,7 +31,16 @@ export function serviceMethods(context: Context, calls: Calls): Pick<Client, 'se
   }
 
   async function serve(options: ServeOptions = {}): Promise<Server> {
-    checkOptions(options, ['host', 'port', 'token', 'allowPrivate', 'concurrency', 'threads', 'plugin']);
+    checkOptions(options, [
+      'host',
+      'port',
+      'token',
+      'allowPrivate',
+      'allowIgnoreRobots',
+      'concurrency',
+      'threads',
+      'plugin',
+    ]);
     const [{ checkServeOptions, serveUntil }, metrics] = await Promise.all([import('../serve.ts'), createMetrics()]);
     checkServeOptions(options);
     const { host = DEFAULT_HOST, port = DEFAULT_PORT } = options;
