@@ -24,6 +24,30 @@ test('gives text and attributes from the tree that a browser builds', async () =
   expect(await fieldsOf(html)).toBeNull();
 });
 
+test.each([
+  ['<p>One.</p><p>Two.</p>a<br>b<style>.x{}</style>', 'One. Two. a b'],
+  ['un<b>bro</b><!-- x -->ken <i> and </i>\n apart&nbsp;', 'unbroken and apart\u00a0'],
+  ['<ul><li>a<li>b</ul><table><tr><th>c<td>d<tr><td>e</table><select><option>f<option>g</select>', 'a b c d e f g'],
+  ['a<script>x</script><template>x</template><noscript>x</noscript><svg><title>x</title></svg><video>x</video>b', 'ab'],
+  ['a<p hidden>x</p><b style="color:red; DISPLAY: none !important">x</b><dialog>x</dialog>b', 'ab'],
+  ['<p hidden=until-found>a</p><p style="--display:none">b</p><details><summary>c</summary>d</details>', 'a b c d'],
+  ['Run:<pre>if a:\n  <b>b</b><br><br>c\n</pre>Done', 'Run: if a:\n  b\n\nc\nDone'],
+  ['<pre>\n\n  a<div>b</div><div>c</div></pre>', '  a\nb\nc'],
+])('gives the text that a reader sees of %j', async (html, text) => {
+  expect(await fieldsOf(`<main>${html}</main>`, 'text=main')).toEqual({ text: [text] });
+});
+
+test('gives a script or a style untouched, and reads a hidden element that is asked for', async () => {
+  const source = '\n  {"a":  "<p>b  &amp; c</p>"} // d\n';
+  const html = `<title> A  b</title><script>${source}</script><style>${source}</style>
+    <p hidden>x<br>y</p><template><i>t</i></template><pre><code>a\n  b</code></pre>`;
+  expect(await fieldsOf(html, 'source=script, style', 'hidden=title, p, template', 'code=code')).toEqual({
+    source: [source, source],
+    hidden: ['A b', 'x y', 't'],
+    code: ['a\n  b'],
+  });
+});
+
 test('reads XHTML', async () => {
   const fields = await read('<html><script/><p>&eacute;<![CDATA[<]]></p></html>', 'application/xhtml+xml', ['p=p']);
   expect(fields).toEqual({ p: ['é<'] });

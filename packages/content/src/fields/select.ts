@@ -2,7 +2,8 @@ import vm from 'node:vm';
 import { load } from 'cheerio/slim';
 import type { Htmlparser2TreeAdapterMap as Tree } from 'parse5-htmlparser2-tree-adapter';
 import { messageOf } from '@crawlfleet/model';
-import { collapseSpaces, cutText } from '@crawlfleet/reader';
+import { cutText } from '@crawlfleet/reader';
+import { textOf } from './text.ts';
 import { loadDocument } from './tree.ts';
 
 export const MAX_FIELD_MATCHES = 1000;
@@ -59,16 +60,6 @@ function valuesOf(matches: Tree['element'][], attribute: string | undefined): st
 function attributeOf({ attribs }: Tree['element'], name: string): string | undefined {
   const spelling = [name, name.toLowerCase()].find((candidate) => Object.hasOwn(attribs, candidate));
   return spelling && attribs[spelling];
-}
-
-function textOf(element: Tree['element']): string {
-  let text = '';
-  const pending: Tree['node'][] = [element];
-  for (let node = pending.pop(); node; node = pending.pop()) {
-    if (node.nodeType === 3) text += node.data;
-    if ('children' in node) for (const child of node.children.toReversed()) pending.push(child);
-  }
-  return collapseSpaces(text);
 }
 
 // `vm` is the one way to interrupt synchronous code. It is no sandbox here, and runs nothing from a page.
