@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import { writeExport } from '@crawlfleet/client';
 import { exportRows, parseExportOptions, type RawExportInput, type Source } from '@crawlfleet/export';
 import { deleteCrawl, getBlob, putBlob, type Sql } from '@crawlfleet/store';
@@ -30,7 +31,7 @@ describeEngine('exports that are large or cut short', 'both', (engine) => {
   });
   const afterFirstRows = (act: () => unknown) => watched((rows) => rows[0]?.['url'] && act());
   const write = (source: Source, input: RawExportInput, output: string) =>
-    writeExport(source, parseExportOptions(input, source.crawl.settings), output);
+    writeExport(source, parseExportOptions(input, source.crawl.settings, output), output);
 
   test.for(['jsonl', 'csv', 'warc', 'files'])('a delete or an abort leaves no part of %s', async (format) => {
     const source = await crawled(2);
@@ -50,6 +51,25 @@ describeEngine('exports that are large or cut short', 'both', (engine) => {
     const database = afterFirstRows(() => deleteCrawl(engine.database, source.crawl, async () => {}));
     await expect(write({ ...source, database }, { format }, earlier)).rejects.toMatchObject({ code: 'no_such_crawl' });
     expectUntouched();
+  });
+
+  test("the output's extension names the format, unless one is given", async () => {
+    const source = await crawled(1);
+    const folder = scratchFolder();
+    const written = async (name: string, input: RawExportInput = {}) => {
+      await write(source, input, path.join(folder, name));
+      return fs.readFileSync(path.join(folder, name));
+    };
+    for (const name of ['a.csv', 'b.jsonl.CSV']) expect(String(await written(name))).toMatch(/^\ufeffurl,/);
+    for (const name of ['a.warc.gz', 'b.Warc.GZ', 'c.warc']) {
+      expect(String(gunzipSync(await written(name)))).toMatch(/^WARC\/1.1/);
+    }
+    for (const name of ['a.jsonl', 'a.json', 'csv', 'a.csv.txt']) expect(String(await written(name))).toMatch(/^{"url"/);
+    expect(String(await written('c.csv', { format: 'jsonl' }))).toMatch(/^{"url"/);
+    expect((await written('a.tar')).toString('latin1', 257, 262)).toBe('ustar');
+    fs.mkdirSync(path.join(folder, 'b.tar'));
+    await write(source, { format: 'files' }, path.join(folder, 'b.tar'));
+    expect(fs.readdirSync(path.join(folder, 'b.tar'))).toContain('index.csv');
   });
 
   test('a link stays a link, and its file is replaced only by a whole export', async () => {

@@ -105,7 +105,7 @@ test('the client does what the commands do', async () => {
   expect((await all(client.export('c', { columns: ['fields.name'] })))[0]).toEqual({ 'fields.name': ['Harbour'] });
   expect((await client.search('harbour')).results.map(({ url }) => url)).toEqual([site.seed]);
   const output = path.join(where.dataDir, 'c.csv');
-  await client.export('c', { format: 'csv', columns: ['title'], output });
+  await client.export('c', { columns: ['title'], output });
   expect(fs.readFileSync(output, 'utf8')).toBe('\ufefftitle\r\nHarbour\r\nmended\r\nnew\r\n');
   const server = await client.serve({ port: 0 });
   expect(await (await fetch(`${server.url}/api/crawls/c`)).json()).toMatchObject({ name: 'c' });

@@ -5,7 +5,7 @@ import path from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import { exportFolder, exportStream, type ExportOptions, type Source } from '@crawlfleet/export';
-import { CrawlfleetError, EXPORT_FORMATS, messageOf } from '@crawlfleet/model';
+import { CrawlfleetError, EXPORT_FORMATS, hasExtensionOf, messageOf } from '@crawlfleet/model';
 
 /** These may lead to a file, but one that the caller holds open, so a rename would not reach them. */
 const OPEN_DESCRIPTOR = /^\/(?:dev\/(?:stdout$|stderr$|fd\/)|proc\/)/;
@@ -23,7 +23,7 @@ export async function writeExport(
   const source = { ...from, onMissing: () => (missing += 1) };
   try {
     if (typeof output !== 'string') await pipeline(await exportStream(source, options), output, { end: false });
-    else if (EXPORT_FORMATS[options.format].shape === 'folder') await exportFolder(source, options, output);
+    else if (await isFolder(options, output)) await exportFolder(source, options, output);
     else if (options.follow) await pipeline(await exportStream(source, options), createWriteStream(output));
     else await writeWhole(await exportStream(source, options), output, source.signal);
   } catch (error) {
@@ -33,6 +33,12 @@ export async function writeExport(
     throw new CrawlfleetError('cannot_write', `Cannot write ${target}: ${cause}.`);
   }
   return { missing };
+}
+
+/** A format of many files fills a folder, unless the output is named as their archive. */
+async function isFolder({ format }: ExportOptions, output: string): Promise<boolean> {
+  if (EXPORT_FORMATS[format].shape !== 'folder') return false;
+  return !hasExtensionOf(format, output) || (await fs.stat(output).catch(() => undefined))?.isDirectory() === true;
 }
 
 /** An export that fails or is aborted leaves an earlier file as it was. A pipe or a device is written to as it is. */

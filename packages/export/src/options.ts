@@ -1,10 +1,10 @@
 import {
   ADDED_COLUMNS,
   CHANGES,
-  DEFAULT_EXPORT_FORMAT,
   EXPORT_FORMAT_NAMES,
   EXPORT_FORMATS,
   EXTRAS,
+  formatOfFile,
   parseHost,
   ROW_COLUMNS,
   URL_STATES,
@@ -22,6 +22,7 @@ import { parseCursor, type Cursor } from './cursor.ts';
 type List<Word extends string> = Word | readonly Word[];
 
 export interface ExportInput {
+  /** By default, the one that the output's extension names, or else `jsonl`. */
   format?: ExportFormat;
   /** By default, all but `queued`. */
   state?: List<UrlState | 'all'>;
@@ -76,8 +77,8 @@ function wordsOf<Word extends string>(
   return [...new Set((words.length > 0 ? words : ['']).map(find))];
 }
 
-export function parseExportOptions(input: RawExportInput, settings: Settings): ExportOptions {
-  const [format = DEFAULT_EXPORT_FORMAT, another] = wordsOf(input, 'format', EXPORT_FORMAT_NAMES) ?? [];
+export function parseExportOptions(input: RawExportInput, settings: Settings, output = ''): ExportOptions {
+  const [format = formatOfFile(output), another] = wordsOf(input, 'format', EXPORT_FORMAT_NAMES) ?? [];
   if (another) refuse('format', 'Give one format.');
   for (const field of ['columns', 'with', 'follow', 'since'] as const) {
     if (input[field] === undefined || input[field] === false || TABLE_FORMATS.includes(format)) continue;

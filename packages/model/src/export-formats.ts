@@ -24,3 +24,15 @@ export const DEFAULT_EXPORT_FORMAT: ExportFormat = 'jsonl';
 /** What `--with` can add to a row. */
 export const EXTRAS = ['links', 'text', 'markdown'] as const;
 export type Extra = (typeof EXTRAS)[number];
+
+const withoutGzip = (name: string): string => name.toLowerCase().replace(/\.gz$/, '');
+
+/** Whether a file's name ends in a format's extension, in any letter case and with or without `.gz`. */
+export function hasExtensionOf(format: ExportFormat, file: string): boolean {
+  return withoutGzip(file).endsWith(`.${withoutGzip(EXPORT_FORMATS[format].extension)}`);
+}
+
+/** Of formats that share an extension, the first. */
+export function formatOfFile(file: string): ExportFormat {
+  return EXPORT_FORMAT_NAMES.find((format) => hasExtensionOf(format, file)) ?? DEFAULT_EXPORT_FORMAT;
+}

@@ -9,6 +9,8 @@ export {
   EXPORT_FORMAT_NAMES,
   EXPORT_FORMATS,
   EXTRAS,
+  formatOfFile,
+  hasExtensionOf,
   type ExportFormat,
   type Extra,
 } from './export-formats.ts';

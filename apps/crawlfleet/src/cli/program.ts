@@ -121,12 +121,12 @@ function addResults(program: Command): void {
     program,
     'export <name>',
     'Write one row for each URL that is no longer queued',
-    'export news --format csv --columns url,title,depth --output news.csv',
+    'export news --columns url,title,depth --output news.csv',
     'export news --state done --with markdown',
     'export news --follow --with text',
-    'export news --format warc --output news.warc.gz',
+    'export news --output news.warc.gz',
   )
-    .option('--format <format>', `One of ${EXPORT_FORMAT_NAMES.join(', ')}`, DEFAULT_EXPORT_FORMAT)
+    .option('--format <format>', `One of ${EXPORT_FORMAT_NAMES.join(', ')} (default: by the extension of --output, or ${DEFAULT_EXPORT_FORMAT})`)
     .option('--output <path>', 'A file, or for files a folder (default: standard output)')
     .option('--state <list>', `Only rows in these states: ${URL_STATES.join(', ')}, or all`)
     .option('--change <list>', `Only what the last recrawl found: ${CHANGES.join(', ')}`)

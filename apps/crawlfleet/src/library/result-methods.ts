@@ -52,7 +52,8 @@ export function resultMethods(
       checkKeys(options, ['format', 'output', ...ROW_KEYS]);
       const crawl = await getCrawl(context, checkText('name', name));
       const source = { ...context, crawl, signal };
-      return writeExport(source, parseExportOptions(options, crawl.settings), checkText('output', options.output));
+      const output = checkText('output', options.output);
+      return writeExport(source, parseExportOptions(options, crawl.settings, output), output);
     }, options.signal);
   }
 
