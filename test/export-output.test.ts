@@ -64,7 +64,8 @@ describeEngine('exports that are large or cut short', 'both', (engine) => {
     for (const name of ['a.warc.gz', 'b.Warc.GZ', 'c.warc']) {
       expect(String(gunzipSync(await written(name)))).toMatch(/^WARC\/1.1/);
     }
-    for (const name of ['a.jsonl', 'a.json', 'csv', 'a.csv.txt']) expect(String(await written(name))).toMatch(/^{"url"/);
+    for (const name of ['a.jsonl', 'a.json', 'csv', 'a.csv.txt'])
+      expect(String(await written(name))).toMatch(/^{"url"/);
     expect(String(await written('c.csv', { format: 'jsonl' }))).toMatch(/^{"url"/);
     expect((await written('a.tar')).toString('latin1', 257, 262)).toBe('ustar');
     fs.mkdirSync(path.join(folder, 'b.tar'));

@@ -12,8 +12,9 @@ import {
   splitEntry,
   type BacklogEntry,
 } from '@crawlfleet/store';
+import { readEarlierVersions } from './earlier-versions.ts';
 import type { LoadedPlugin } from './load-plugins.ts';
-import { crashProblem, readEntry, resultsOf } from './read-entry.ts';
+import { crashProblem, readEntry, resultsOf, type ReadContext } from './read-entry.ts';
 import { Recorder } from './recorder.ts';
 import { DEFAULT_LIMITS, type ThreadLimits } from './start-thread.ts';
 import { Threads } from './threads.ts';
@@ -125,13 +126,15 @@ class Parser {
     const load = async (): Promise<Uint8Array | null> =>
       segment && (await archives.at(segment.location)).get(segment.key);
     const plugin = this.#plugins.find(({ id }) => id === entry.plugin)?.bundle ?? null;
-    const parsed = await readEntry(entry, {
+    const context: ReadContext = {
       settings,
       plugin,
       depths: plugin ? await runtime.retryWhileUnavailable('claim', () => depthsOf(database, entry)) : new Map(),
       threads: this.#threads,
       loadSegment: () => runtime.retryWhileUnavailable('archive', load),
-    });
+    };
+    const parsed = await readEntry(entry, context);
+    await readEarlierVersions(entry, parsed, context, this.#services, runtime);
     meter.parsed(parsed.results.length, parsed.seconds);
     runtime.worked(parsed.seconds);
     const isRecorded = await this.#recorder.record(crawlId, parsed, attempts > 1);

@@ -1,5 +1,6 @@
+import { hash } from 'node:crypto';
 import type { ModuleBundle } from '@crawlfleet/content';
-import { needsParsing, pickSettings, type Outcome, type Problem, type Settings } from '@crawlfleet/model';
+import { needsParsing, pickSettings, VERSION, type Outcome, type Problem, type Settings } from '@crawlfleet/model';
 import type { Trap } from '@crawlfleet/reader';
 import type { BacklogEntry, ParsedEntry, Result } from '@crawlfleet/store';
 import type { Reading, StoredRecord } from './task.ts';
@@ -51,20 +52,22 @@ export async function readEntry(
     if (!crash) rest = unread.splice(0).map(({ outcome }) => outcome);
   }
   const outcomes = entry.outcomes.filter((outcome) => !rest.includes(outcome));
-  return { ...resultsOf({ ...entry, outcomes }, readings), rest, traps, seconds };
+  const readWith = hash('sha1', JSON.stringify([VERSION, { ...task.settings, plugin: entry.plugin }])).slice(0, 12);
+  return { ...resultsOf({ ...entry, outcomes }, readings, readWith), rest, traps, seconds };
 }
 
 /** A page without a reading had no bytes. */
 export function resultsOf(
   { id, plugin, segment, outcomes }: BacklogEntry,
   readings: Map<Outcome, Reading>,
+  readWith?: string,
 ): ParsedEntry {
   const segmentId = segment?.id ?? null;
   const results = outcomes.map((outcome): Result => {
     const reading = readings.get(outcome);
     if (!reading) return { outcome, segmentId, parsed: needsParsing(outcome) ? 'missing' : null };
     return 'page' in reading
-      ? { outcome, segmentId, parsed: reading.page }
+      ? { outcome, segmentId, parsed: reading.page, readWith }
       : { outcome, segmentId, parsed: null, ...reading };
   });
   return { id, plugin, results, traps: [], rest: [] };

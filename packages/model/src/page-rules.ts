@@ -1,5 +1,6 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Problem } from './errors.ts';
-import type { Change, UrlState } from './rows.ts';
+import type { Change, Json, UrlState } from './rows.ts';
 
 const MAX_REDIRECTS = 20;
 const MAX_SITEMAP_LEVELS = 5;
@@ -23,7 +24,12 @@ export function followsSitemapIndex(hops: number): boolean {
 export interface PageVersion {
   state: UrlState;
   status?: number | null;
+  digest?: string | null;
   textHash?: string | null;
+  /** Its `--extract` fields and its plug-in's record. */
+  extracted?: Json;
+  /** Stands for the release, settings and plug-in that it was read with. */
+  readWith?: string | null;
 }
 
 const AFTER_DONE: Record<Exclude<UrlState, 'done'>, Change> = {
@@ -37,6 +43,15 @@ const AFTER_DONE: Record<Exclude<UrlState, 'done'>, Change> = {
 /** How a recrawl found a page, compared with its stored version. */
 export function changeOf(before: PageVersion | null, after: PageVersion): Change | null {
   if (before?.state !== 'done') return after.state === 'done' ? 'new' : null;
-  if (after.state === 'done') return after.textHash === before.textHash ? 'unchanged' : 'changed';
+  if (after.state === 'done') return isSameContent(before, after) ? 'unchanged' : 'changed';
   return after.status === 404 || after.status === 410 ? 'gone' : AFTER_DONE[after.state];
+}
+
+/** A difference that comes from how the versions were read is no change of the page. */
+function isSameContent(before: PageVersion, after: PageVersion): boolean {
+  const isSameBody = before.digest === after.digest;
+  const isSameText = before.textHash === after.textHash;
+  if (before.readWith !== after.readWith) return isSameBody || isSameText;
+  // Records of one body differ only by what a plug-in adds to them, such as the time.
+  return isSameText && (isSameBody || isDeepStrictEqual(before.extracted, after.extracted));
 }

@@ -1,5 +1,6 @@
 export { archiveMarker, claimArchiveMarker, newestSegment } from './archive-markers.ts';
 export { commitEntries, type ParsedEntry } from './backlog/commit.ts';
+export { versionsReadOtherwise, type StoredVersion } from './backlog/earlier-versions.ts';
 export {
   CLAIM_MS,
   claimEntries,

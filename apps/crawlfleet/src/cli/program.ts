@@ -126,7 +126,10 @@ function addResults(program: Command): void {
     'export news --follow --with text',
     'export news --output news.warc.gz',
   )
-    .option('--format <format>', `One of ${EXPORT_FORMAT_NAMES.join(', ')} (default: by the extension of --output, or ${DEFAULT_EXPORT_FORMAT})`)
+    .option(
+      '--format <format>',
+      `One of ${EXPORT_FORMAT_NAMES.join(', ')} (default: by the extension of --output, or ${DEFAULT_EXPORT_FORMAT})`,
+    )
     .option('--output <path>', 'A file, or for files a folder (default: standard output)')
     .option('--state <list>', `Only rows in these states: ${URL_STATES.join(', ')}, or all`)
     .option('--change <list>', `Only what the last recrawl found: ${CHANGES.join(', ')}`)

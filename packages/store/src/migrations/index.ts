@@ -7,6 +7,7 @@ import { ADDRESSES_SQL } from './006-addresses.ts';
 import { REVISIT_PROBLEMS_SQL } from './007-revisit-problems.ts';
 import { COPIES_SQL } from './008-copies.ts';
 import { LINK_HINTS_SQL } from './009-link-hints.ts';
+import { READ_WITH_SQL } from './010-read-with.ts';
 
 export interface Migration {
   version: number;
@@ -32,6 +33,7 @@ export const MIGRATIONS: Migration[] = [
   { version: 8, sql: COPIES_SQL, oldestReader: 7 },
   // An older parser would follow the links that --skip-links leaves out.
   { version: 9, sql: LINK_HINTS_SQL, oldestReader: 9 },
+  { version: 10, sql: READ_WITH_SQL, oldestReader: 9 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

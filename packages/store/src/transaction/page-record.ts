@@ -34,6 +34,7 @@ export interface PageRecord {
   fields?: Record<string, string[]> | null;
   data?: Json;
   data_error?: string | null;
+  read_with?: string | null;
   truncated: boolean;
   noindex: boolean;
   nofollow: boolean;
@@ -73,6 +74,7 @@ export const PAGE_COLUMNS = Object.keys({
   fields: true,
   data: true,
   data_error: true,
+  read_with: true,
   truncated: true,
   noindex: true,
   nofollow: true,
@@ -110,7 +112,8 @@ export function newPage(crawlId: number, segmentId: number | null, state: UrlSta
   };
 }
 
-export function fillIn(page: PageRecord, parsed: ParsedPage): PageRecord {
+export function fillIn(page: PageRecord, parsed: ParsedPage, readWith: string | undefined): PageRecord {
+  page.read_with = readWith;
   page.title = parsed.title;
   page.charset = parsed.charset;
   page.charset_source = parsed.charsetSource;
@@ -129,12 +132,18 @@ export function fillIn(page: PageRecord, parsed: ParsedPage): PageRecord {
   return page;
 }
 
-export function versionOf({ state, status, text_hash }: PageRecord): PageVersion {
-  return { state, status, textHash: text_hash };
+export function versionOf(page: PageRecord): PageVersion {
+  const { state, status, digest, fields = null, data = null } = page;
+  // As it is once stored, where some characters are replaced.
+  const extracted = JSON.parse(toJson([fields, data])) as Json;
+  return { state, status, digest, textHash: page.text_hash, extracted, readWith: page.read_with };
 }
 
+/** Another way of reading that gives the same row makes no new version of it. */
 export function isSamePage(one: PageRecord, other: PageRecord): boolean {
-  return PAGE_COLUMNS.every((column) => toJson(one[column] ?? null) === toJson(other[column] ?? null));
+  return PAGE_COLUMNS.every(
+    (column) => column === 'read_with' || toJson(one[column] ?? null) === toJson(other[column] ?? null),
+  );
 }
 
 /** Adds a page to the counters, or with -1 takes it away. A URL without a page counts as queued. */

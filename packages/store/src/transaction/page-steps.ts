@@ -23,6 +23,10 @@ export interface Result {
   parsed: ParsedPage | 'missing' | null;
   /** Why its bytes could not be read. */
   problem?: Problem;
+  /** Stands for the release, settings and plug-in that it was read with. */
+  readWith?: string;
+  /** The stored version's bytes, read again in that way. */
+  earlier?: { segmentId: number; page: ParsedPage };
 }
 
 /** A URL's stored state before its result is recorded. */
@@ -55,7 +59,8 @@ export function discoveriesIn(step: Step, settings: Settings): Discovery[] {
   return [...(step.found ?? []), ...sitemapsBeside(step, settings)];
 }
 
-function fetched(changes: CrawlChanges, url: KnownUrl, { outcome, segmentId, parsed, problem }: Result): Step | null {
+function fetched(changes: CrawlChanges, url: KnownUrl, result: Result): Step | null {
+  const { outcome, segmentId, parsed, problem, readWith } = result;
   const { crawl } = changes;
   const before = url.page;
   changes.count('total', 'pending', -1);
@@ -79,12 +84,12 @@ function fetched(changes: CrawlChanges, url: KnownUrl, { outcome, segmentId, par
   }
 
   const page = newPage(crawl.id, segmentId, outcome.state, outcome);
-  if (parsed) fillIn(page, parsed);
+  if (parsed) fillIn(page, parsed, readWith);
   if (parsed) applyRedirect(page, url, outcome, parsed);
   skipIfWrongGuess(page, url);
   const failure = problem ?? (page.state === 'redirected' && redirectProblem(url.hops));
   if (failure) Object.assign(page, { state: 'failed', code: failure.code, sentence: failure.message });
-  if (crawl.round > 0) page.change = changeOf(before && versionOf(before), versionOf(page));
+  if (crawl.round > 0) page.change = changeOf(before && versionOf(asReadNow(before, result)), versionOf(page));
   // Release 0.1.0 stored a page that redirects as done.
   if (page.change === 'changed' && page.state === 'redirected' && page.digest && page.digest === before?.digest)
     page.change = 'unchanged';
@@ -96,7 +101,11 @@ function fetched(changes: CrawlChanges, url: KnownUrl, { outcome, segmentId, par
   return { url, outcome, page, found: discoveriesOf(url, outcome, page, parsed) };
 }
 
-function reparsed(changes: CrawlChanges, url: KnownUrl, { outcome, segmentId, parsed }: Result): Step | null {
+function asReadNow(stored: PageRecord, { earlier, readWith }: Result): PageRecord {
+  return earlier && earlier.segmentId === stored.segment_id ? fillIn({ ...stored }, earlier.page, readWith) : stored;
+}
+
+function reparsed(changes: CrawlChanges, url: KnownUrl, { outcome, segmentId, parsed, readWith }: Result): Step | null {
   // A recrawl may have brought newer bytes in the meantime.
   if (url.page?.segment_id !== segmentId) return null;
   if (parsed === 'missing' || parsed === null) {
@@ -105,7 +114,7 @@ function reparsed(changes: CrawlChanges, url: KnownUrl, { outcome, segmentId, pa
   }
   changes.count('reparse', 'pages', 1);
   if (parsed.title !== url.page.title) changes.count('reparse', 'titles', 1);
-  const page = fillIn({ ...url.page, state: 'done', location: null, code: null, sentence: null }, parsed);
+  const page = fillIn({ ...url.page, state: 'done', location: null, code: null, sentence: null }, parsed, readWith);
   if (!redirectProblem(url.hops)) applyRedirect(page, url, outcome, parsed);
   const gained = Number(page.state === 'done') - Number(url.page.state === 'done');
   if (gained !== 0) changes.queueOf(url.host).pages += gained;
