@@ -17,6 +17,7 @@ export function batchOf(urls: string[], changes: Partial<Batch> = {}): Batch {
     seedOrigins: [],
     trusted: true,
     cookies: null,
+    domainCookies: {},
     banned: false,
     traps: [],
     origins: {},

@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import {
   accepts,
+  challengeOf,
   headerValues,
   isFeedType,
   mediaTypeOf,
@@ -54,6 +55,8 @@ export function classifyResponse(
     lastModified: shortHeader('last-modified'),
     setCookie,
   };
+  const challenge = challengeOf(capture);
+  if (challenge) return { state: 'blocked', answer, problem: challenge };
   if (status >= 200 && status < 300) {
     return { state: wantsBody(url, settings, status, headers) ? 'done' : 'skipped', answer };
   }

@@ -129,15 +129,23 @@ export class Origin {
     }
   }
 
-  recordResponse(status: number, now: number): void {
+  /** A bot challenge counts as a 403, whatever its status. */
+  recordResponse(status: number, now: number, challenge?: Problem): void {
     const { state } = this;
     state.consecutiveFailures = 0;
-    state.consecutive403s = status === 403 ? state.consecutive403s + 1 : 0;
-    state.hasServedPage ||= status >= 200 && status < 300;
+    state.consecutive403s = status === 403 || challenge ? state.consecutive403s + 1 : 0;
+    state.hasServedPage ||= status >= 200 && status < 300 && !challenge;
     if (
       state.consecutive403s < (state.hasServedPage ? MAX_CONSECUTIVE_403S.otherwise : MAX_CONSECUTIVE_403S.neverServed)
     )
       return;
+    if (challenge) {
+      const cause = `${this.name} refused ${state.consecutive403s} requests in a row, so its circuit breaker opened.`;
+      return this.#openBreaker(
+        { state: 'blocked', code: challenge.code, message: `${cause} ${challenge.message}` },
+        now,
+      );
+    }
     const message = `${this.name} answered ${state.consecutive403s} requests in a row with 403, so its circuit breaker opened.`;
     this.#openBreaker({ state: 'failed', code: 'host_refuses', message }, now);
   }

@@ -44,7 +44,7 @@ export class Requester {
   readonly #tools: Tools;
 
   constructor(batch: Batch, settings: Settings, lease: Lease, gate: HostGate, tools: Tools) {
-    this.cookies = new HostCookies(batch.cookies);
+    this.cookies = new HostCookies(batch.cookies, batch.domainCookies, settings);
     this.#batch = batch;
     this.#settings = settings;
     this.#lease = lease;
@@ -82,6 +82,7 @@ export class Requester {
       // A slow lookup must not cost the request its turn, or the next batch could lose it in the same way.
       if (!(await this.#lease.extendToCover(settings.timeout)) || stopping.aborted) return { failure: ABORTED };
       startedAt = clock.monotonic();
+      const { version } = this.cookies;
       const fetched = await client.fetch({
         ...options,
         settings,
@@ -91,7 +92,8 @@ export class Requester {
         cookies: isOwnHost ? this.cookies : null,
       });
       this.#gate.recordRequestEnd(connection);
-      return fetched;
+      // Another connection may have been first to bring the cookie that this response sets.
+      return 'capture' in fetched ? { ...fetched, cookiesChanged: this.cookies.version !== version } : fetched;
     });
     if ('failure' in result) {
       return (await network.isToBlameFor(result.failure, startedAt)) ? { failure: ABORTED } : result;

@@ -164,11 +164,13 @@ export class Visit {
     }
     const { capture, cookiesChanged } = result;
     const responseClass = classifyResponse(url, settings, capture, cookiesChanged);
-    origin.recordResponse(capture.status, this.#lease.now());
+    const challenge = responseClass.state === 'blocked' ? responseClass.problem : undefined;
+    origin.recordResponse(capture.status, this.#lease.now(), challenge);
     const isOverloaded = capture.status === 429 || capture.status === 503;
     if (
       isOverloaded &&
-      !this.#gate.slowDown(retryAfterOf(capture.headers, this.#tools.clock.wall()), this.#lease.now())
+      !this.#gate.slowDown(retryAfterOf(capture.headers, this.#tools.clock.wall()), this.#lease.now()) &&
+      !challenge
     ) {
       responseClass.isTransient = false;
       const message = `The server answered ${capture.status} and asked for a wait of over ${formatDuration(MAX_RETRY_AFTER_MS)}.`;
@@ -233,6 +235,7 @@ export class Visit {
       retries: this.#retries,
       batchSize: Math.min(Math.max(nextBatchSize, BATCH_SIZE.min), BATCH_SIZE.max),
       cookies: this.#requester.cookies.serialize(),
+      domainCookies: this.#requester.cookies.sharedChanges(),
       origins: Object.fromEntries(origins.map(({ name, state }) => [name, state])),
       wasEmpty: urls.length === 0,
     };

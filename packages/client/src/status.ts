@@ -14,12 +14,15 @@ import {
 } from '@crawlfleet/store';
 import type { Context } from './context.ts';
 import { fleetStatus, type FleetStatus } from './fleet.ts';
+import { signInWarnings } from './sign-in-warnings.ts';
 
 /** What `status --json` prints and `GET /api/crawls/NAME` answers. */
 export interface CrawlReport extends CrawlStatus, Obstacles {
   /** In the form that they are given in, without their secrets. */
   settings: Record<string, unknown>;
   fleet: FleetStatus;
+  /** Signs that a crawl with credentials is not signed in. */
+  warnings: string[];
 }
 
 /** The counts alone, which are cheap enough to ask for several times a second. */
@@ -28,12 +31,13 @@ export function crawlProgress({ database }: Context, crawl: Crawl): Promise<Craw
 }
 
 export async function crawlReport(context: Context, crawl: Crawl): Promise<CrawlReport> {
-  const [status, obstacles, fleet] = await Promise.all([
+  const [status, obstacles, fleet, warnings] = await Promise.all([
     crawlProgress(context, crawl),
     obstaclesOf(context.database, crawl.id),
     fleetStatus(context),
+    signInWarnings(context, crawl),
   ]);
-  return { ...status, ...obstacles, settings: showSettings(crawl.settings), fleet };
+  return { ...status, ...obstacles, settings: showSettings(crawl.settings), fleet, warnings };
 }
 
 /** The newest first. */

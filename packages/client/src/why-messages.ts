@@ -51,6 +51,7 @@ export function rowMessage(row: Row): string {
       return `It redirects (${(row.status ?? 0) < 300 ? 'by a refresh or a script' : row.status}) to ${withoutPassword(row.location ?? '')}`;
     case 'failed':
     case 'blocked':
+      if (row.state === 'blocked' && row.status !== null) return `${cause}`;
       return row.state === 'failed' && row.attempts > 0
         ? `It failed after ${counted(row.attempts, 'attempt')}. ${cause}`
         : `It was not requested. ${cause}`;

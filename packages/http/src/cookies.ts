@@ -1,5 +1,7 @@
 import { createRequire } from 'node:module';
+import { cookieDomainsOf, DEFAULT_SETTINGS, fileCookiesFor, type Settings } from '@crawlfleet/model';
 import type * as ToughCookie from 'tough-cookie';
+import { cookieNameOf, givenCookiesOf, type GivenCookies } from './given-cookies.ts';
 
 interface StoredCookie {
   /** `name=value`, as it is sent. */
@@ -8,7 +10,14 @@ interface StoredCookie {
   path: string;
   secure: boolean;
   expires: number | null;
+  /** The digest of the cookies that the user had given when it was set. Release 0.1.0 did not note it. */
+  given?: string;
+  /** Only a cookie that other hosts share has these. */
+  domain?: string;
+  setAt?: number;
 }
+
+type ByDomain<Value> = Record<string, Record<string, Value>>;
 
 // RFC 6265 §6.1 asks for the first two. The total keeps a host's row and its Cookie header small.
 const MAX_COOKIES = 50;
@@ -21,28 +30,63 @@ function toughCookie(): typeof ToughCookie {
   return (library ??= createRequire(import.meta.url)('tough-cookie') as typeof ToughCookie);
 }
 
-/** One host's cookies in one crawl (RFC 6265). They go back to that host alone, whatever their Domain says. */
+/** The cookies that reach one host in one crawl (RFC 6265): its own, and those that it shares with its domain. */
 export class HostCookies {
-  /** The least recently set comes first. */
-  #cookies: StoredCookie[];
+  /** Counts the responses that changed them. */
+  version = 0;
+  readonly #given: GivenCookies;
+  readonly #storedShared: ByDomain<string>;
+  /** In both, the least recently set comes first. */
+  #own: StoredCookie[];
+  #shared: StoredCookie[];
+  #fromFile: StoredCookie[] | undefined;
 
-  constructor(stored: string | null) {
-    this.#cookies = stored === null ? [] : (JSON.parse(stored) as StoredCookie[]);
+  constructor(stored: string | null, shared: ByDomain<string> = {}, settings: Settings = DEFAULT_SETTINGS) {
+    this.#given = givenCookiesOf(settings);
+    this.#storedShared = shared;
+    // What the site set for an earlier session must not take the place of the cookies that were given since.
+    const isCurrent = ({ given }: StoredCookie): boolean => given === undefined || given === this.#given.digest;
+    this.#own = (JSON.parse(stored ?? '[]') as StoredCookie[]).filter(isCurrent);
+    const all = Object.values(shared).flatMap((cookies) => Object.values(cookies));
+    const current = all.map((text) => JSON.parse(text) as StoredCookie).filter(isCurrent);
+    this.#shared = withinLimits(current.sort((a, b) => (a.setAt ?? 0) - (b.setAt ?? 0)));
   }
 
+  /** The host's own cookies. */
   serialize(): string | null {
-    const live = this.#live();
+    const live = this.#own.filter(isLive);
     return live.length > 0 ? JSON.stringify(live) : null;
+  }
+
+  /** The shared cookies that were set, and as null those that are gone. Other hosts may be changing the rest. */
+  sharedChanges(): ByDomain<string | null> {
+    const changes = new Map<string, Record<string, string | null>>();
+    for (const [domain, cookies] of Object.entries(this.#storedShared)) {
+      changes.set(domain, Object.fromEntries(Object.keys(cookies).map((key) => [key, null])));
+    }
+    for (const cookie of this.#shared.filter(isLive)) {
+      const [{ domain = '', name, path }, text] = [cookie, JSON.stringify(cookie)];
+      const [cookies, key] = [changes.get(domain) ?? {}, `${name};${path}`];
+      if (this.#storedShared[domain]?.[key] === text) delete cookies[key];
+      else cookies[key] = text;
+      changes.set(domain, cookies);
+    }
+    return Object.fromEntries(changes);
   }
 
   /** The `name=value` pairs for a request, longest path first. */
   pairsFor(url: URL): string[] {
-    if (this.#cookies.length === 0) return [];
-    const { pathMatch } = toughCookie();
-    return this.#live()
-      .filter(({ path, secure }) => pathMatch(url.pathname, path) && (!secure || url.protocol === 'https:'))
-      .sort((a, b) => b.path.length - a.path.length)
-      .map(({ pair }) => pair);
+    return pairsOf([...this.#own, ...this.#shared], url);
+  }
+
+  /** The same, of --cookie-file. */
+  filePairsFor(url: URL): string[] {
+    if (this.#given.file.length === 0) return [];
+    this.#fromFile ??= fileCookiesFor(url.hostname, this.#given.file).map(({ name, value, path, secure, expires }) => {
+      const pair = Buffer.from(name === '' ? value : `${name}=${value}`).toString('latin1');
+      return { pair, name, path, secure, expires };
+    });
+    return pairsOf(this.#fromFile, url);
   }
 
   /** Takes a response's Set-Cookie values. True if a later request may differ; a renewed lifetime alone is no change. */
@@ -50,30 +94,58 @@ export class HostCookies {
     const before = this.#fingerprint();
     for (const header of setCookies.slice(-2 * MAX_COOKIES)) {
       const cookie = parseCookie(header, url);
-      if (!cookie) continue;
-      this.#cookies = this.#cookies.filter(({ name, path }) => name !== cookie.name || path !== cookie.path);
-      this.#cookies.push(cookie);
+      if (cookie) this.#add({ ...cookie, given: this.#given.digest });
     }
-    let bytes = 0;
-    this.#cookies = this.#live()
-      .slice(-MAX_COOKIES)
-      .reverse()
-      .filter(({ pair, path }) => (bytes += pair.length + path.length) <= MAX_TOTAL_BYTES)
-      .reverse();
-    return this.#fingerprint() !== before;
+    [this.#own, this.#shared] = [withinLimits(this.#own), withinLimits(this.#shared)];
+    const hasChanged = this.#fingerprint() !== before;
+    if (hasChanged) this.version += 1;
+    return hasChanged;
   }
 
-  #live(): StoredCookie[] {
-    const now = Date.now();
-    return this.#cookies.filter(({ expires }) => expires === null || expires > now);
+  #add({ domain, ...cookie }: StoredCookie): void {
+    const isOther = ({ name, path }: StoredCookie): boolean => name !== cookie.name || path !== cookie.path;
+    // A renewed --cookie is as secret as the one that was given, so it stays with its host.
+    if (domain === undefined || this.#given.pairs.some((pair) => cookieNameOf(pair) === cookie.name)) {
+      this.#own = [...this.#own.filter(isOther), cookie];
+      return;
+    }
+    // Release 0.1.0 kept a domain's cookies as the host's own.
+    this.#own = this.#own.filter((each) => each.given !== undefined || isOther(each));
+    this.#shared = this.#shared.filter((each) => each.domain !== domain || isOther(each));
+    this.#shared.push({ ...cookie, domain, setAt: Date.now() });
   }
 
   #fingerprint(): string {
-    return this.#live()
-      .map(({ pair, path, secure }) => `${pair};${path};${secure}`)
+    return [...this.#own, ...this.#shared]
+      .filter(isLive)
+      .map(({ pair, path, secure, domain }) => `${pair};${path};${secure};${domain}`)
       .sort()
       .join('\n');
   }
+}
+
+function isLive({ expires }: StoredCookie): boolean {
+  return expires === null || expires > Date.now();
+}
+
+function withinLimits(cookies: StoredCookie[]): StoredCookie[] {
+  let bytes = 0;
+  return cookies
+    .filter(isLive)
+    .slice(-MAX_COOKIES)
+    .reverse()
+    .filter(({ pair, path }) => (bytes += pair.length + path.length) <= MAX_TOTAL_BYTES)
+    .reverse();
+}
+
+function pairsOf(cookies: StoredCookie[], url: URL): string[] {
+  if (cookies.length === 0) return [];
+  const { pathMatch } = toughCookie();
+  return cookies
+    .filter(isLive)
+    .filter(({ path, secure }) => pathMatch(url.pathname, path) && (!secure || url.protocol === 'https:'))
+    .sort((a, b) => b.path.length - a.path.length)
+    .map(({ pair }) => pair);
 }
 
 function parseCookie(header: string, url: URL): StoredCookie | null {
@@ -89,5 +161,7 @@ function parseCookie(header: string, url: URL): StoredCookie | null {
     path: cookie.path?.startsWith('/') ? cookie.path : defaultPath(url.pathname),
     secure: cookie.secure,
     expires: expires === Infinity ? null : expires,
+    // A cookie for a public suffix, such as co.uk, stays with its host.
+    domain: cookie.domain && cookieDomainsOf(url.hostname).includes(cookie.domain) ? cookie.domain : undefined,
   };
 }

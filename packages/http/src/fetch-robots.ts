@@ -1,5 +1,5 @@
 import { isUtf8 } from 'node:buffer';
-import { headerValues, messageOf, type Capture } from '@crawlfleet/model';
+import { challengeOf, headerValues, messageOf, type Capture } from '@crawlfleet/model';
 import { decodeContent } from '@crawlfleet/reader';
 import { resolveLocation } from '@crawlfleet/url';
 import { retryAfterOf } from './retry-after.ts';
@@ -19,6 +19,9 @@ export async function fetchRobots(origin: string, get: (url: string) => Promise<
     const result = await get(url);
     if ('failure' in result) return { failure: result.failure, retryAfter: null };
     const { status, headers } = result.capture;
+    // The rules behind a challenge are unknown. A 4xx means that there are none, whoever sends it.
+    const challenge = (status < 400 || status >= 500) && challengeOf(result.capture);
+    if (challenge) return { failure: { kind: 'refused', ...challenge }, retryAfter: null };
     if (status >= 200 && status < 300) return read(result.capture);
     if (status >= 500 || status === 429 || status < 200) {
       return unreachable(`robots.txt answered with status ${status}.`, retryAfterOf(headers, Date.now()));

@@ -1,5 +1,6 @@
 import { userAgentOf, type Header, type Settings } from '@crawlfleet/model';
 import type { FetchRequest } from './fetch-types.ts';
+import { cookieNameOf, givenCookiesOf } from './given-cookies.ts';
 import { basicAuthorizationOf } from './proxy.ts';
 
 /** The headers that follow from a crawl's settings alone. */
@@ -35,10 +36,7 @@ export function crawlHeadersOf(settings: Settings): CrawlHeaders {
     ],
     custom,
     customNames: new Set(custom.map(([name]) => name.toLowerCase())),
-    cookies: [
-      ...given.filter(isCookie).flatMap(([, value]) => value.split(/;\s*/).filter(Boolean)),
-      ...settings.cookie,
-    ],
+    cookies: givenCookiesOf(settings).pairs,
   };
 }
 
@@ -71,6 +69,8 @@ export function requestHeadersOf(request: FetchRequest, url: URL, crawl: CrawlHe
     const given = new Set(crawl.cookies.map(cookieNameOf));
     pairs = pairs.filter((pair) => !given.has(cookieNameOf(pair)));
   }
+  const fromFile = request.cookies?.filePairsFor(url) ?? [];
+  pairs.push(...fromFile.filter((pair) => !pairs.some((sent) => cookieNameOf(sent) === cookieNameOf(pair))));
   if (pairs.length > 0) secret.push(['Cookie', pairs.join('; ')]);
   return { open, secret };
 }
@@ -79,8 +79,4 @@ export function requestHeadersOf(request: FetchRequest, url: URL, crawl: CrawlHe
 function sharesCredentials(seedOrigin: string, url: URL): boolean {
   if (seedOrigin === url.origin) return true;
   return url.protocol === 'https:' && seedOrigin.startsWith('http:') && new URL(seedOrigin).hostname === url.hostname;
-}
-
-function cookieNameOf(pair: string): string | undefined {
-  return pair.split('=', 1)[0];
 }

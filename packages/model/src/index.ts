@@ -44,6 +44,8 @@ export {
   redirectProblem,
   type PageVersion,
 } from './page-rules.ts';
+export { CHALLENGE, challengeBy, challengeOf } from './challenge.ts';
+export { cookieDomainsOf, fileCookiesFor, readCookieFile, type FileCookie } from './cookie-file.ts';
 export { parseHost } from './parse-host.ts';
 export { isPluginName, pluginId, pluginNameOf } from './plugin-id.ts';
 export { isIdle, limitOnRevisits, limitReached, type Progress, type StopReason } from './progress.ts';

@@ -5,7 +5,7 @@ import type { Change, Json, UrlState } from './rows.ts';
 const MAX_REDIRECTS = 20;
 const MAX_SITEMAP_LEVELS = 5;
 
-/** A redirect loop that sets a cookie may end once the cookie is sent, so its URLs get this many attempts. */
+/** A redirect loop or a page that reloads itself may end once a cookie is sent, so its URLs get this many attempts. */
 export const MAX_COOKIE_LOOP_ATTEMPTS = 3;
 
 export const REDIRECT_LOOP: Problem = { code: 'redirect_loop', message: 'Its redirects lead back to it.' };

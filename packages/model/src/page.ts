@@ -1,4 +1,5 @@
 import type { LinkHint } from './link-hints.ts';
+import type { Problem } from './errors.ts';
 import type { CharsetSource, Json } from './rows.ts';
 
 /** `sitemap` is guessed, or named by robots.txt, an index or a page; `feed` is named by a page. */
@@ -33,6 +34,10 @@ export interface ParsedPage {
   nofollow: boolean;
   /** Scripts, but next to no text and no links. */
   needsJavaScript: boolean;
+  /** It is a bot challenge, and not the page. */
+  challenge?: Problem;
+  /** It sets a cookie, and asks at once to be loaded again. */
+  reloads?: boolean;
   /** Cut at --max-size, as sent or once inflated. */
   truncated: boolean;
   /** `sha1:` and the hex digest of the body without its content coding. */

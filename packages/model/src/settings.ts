@@ -1,3 +1,4 @@
+import { countCookies, parseCookieFile } from './cookie-file.ts';
 import { parseHost } from './parse-host.ts';
 import { pluginReference } from './plugin-id.ts';
 import { setting } from './settings-declaration.ts';
@@ -230,6 +231,13 @@ export const SETTINGS = {
     affects: ['reach'],
     secret: (cookie) => `${parse.splitAt('=', cookie)[0]}=***`,
     help: "Cookies for the seeds' origins, as name=value",
+  }),
+  cookieFile: setting({
+    type: orNone(text('file', parseCookieFile, { show: countCookies, maxLength: 1_000_000 })),
+    default: null,
+    affects: ['reach'],
+    fromFile: true,
+    help: 'Cookies in a Netscape cookie file, as curl and wget write it; each goes to its own domain',
   }),
   every: setting({
     type: orNone(duration('1s')),

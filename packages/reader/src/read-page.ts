@@ -10,6 +10,7 @@ import { resolveUrl } from '@crawlfleet/url';
 import { type Content, gunzipIfPacked } from './content-coding.ts';
 import { charsetOf, contentOf, orEmpty } from './decode-page.ts';
 import { canonicalFromHeaders, robotsRules } from './directives.ts';
+import { interstitialSigns } from './interstitials.ts';
 import { linksFromHeaders } from './link-relations.ts';
 import { LinkResolver } from './links.ts';
 import { type ListingFormat, listingFormatOf, readListing } from './listings.ts';
@@ -29,13 +30,15 @@ export function readPage(capture: Capture, kind: UrlKind, settings: ReadSettings
 
   const isXml = syntax === 'xhtml';
   const { charset, source } = charsetOf(capture, content.bytes, isXml, settings);
+  const html = readHtml(capture, new Markup(content.bytes, charset, isXml), settings);
   return {
     charset,
     charsetSource: source,
     truncated: content.truncated,
     digest: digestOf(content.bytes),
     fields: null,
-    ...readHtml(capture, new Markup(content.bytes, charset, isXml), settings),
+    ...html,
+    ...interstitialSigns(capture, content.bytes, html.links),
   };
 }
 

@@ -58,6 +58,7 @@ export {
 } from './reports/details.ts';
 export { fleetDepths, MAX_HOSTS_COUNTED, type FleetDepths } from './reports/fleet.ts';
 export { heldBackUrls } from './reports/held-back.ts';
+export { commonestRedirectTarget } from './reports/redirect-target.ts';
 export { crawlStatus, obstaclesOf, type CrawlStatus, type Obstacles } from './reports/status.ts';
 export { fleetTotals } from './reports/totals.ts';
 export { urlHistory, type FrontierEntry } from './reports/url-history.ts';

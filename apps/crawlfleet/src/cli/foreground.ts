@@ -60,6 +60,7 @@ async function runInForeground(flags: GlobalFlags, context: Context, started: Cr
     'Next:',
     ...nextCommands(status).map((words) => `  ${commandFor(flags, ...words)}`),
   );
+  for (const warning of status.warnings) warn(`Warning: ${warning}`);
   if (!isOver(crawl)) process.exitCode = stop.aborted ? Number(stop.reason) : 1;
   else if (crawl.state === 'paused') process.exitCode = 1;
   else exitIfNothingFetched(status);

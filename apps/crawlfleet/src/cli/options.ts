@@ -1,4 +1,3 @@
-import fs from 'node:fs/promises';
 import { checkSettings, DEFAULT_DATA_DIR } from '@crawlfleet/client';
 import {
   isNone,
@@ -12,6 +11,7 @@ import {
 } from '@crawlfleet/model';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { pluginSettingOf } from '../plugins.ts';
+import { readText } from '../read-text.ts';
 import { LOG_LEVELS } from './logs.ts';
 
 export type SettingFlags = Partial<Record<SettingName, unknown>>;
@@ -49,7 +49,7 @@ export async function settingsOf(flags: SettingFlags): Promise<Partial<Settings>
     const value = flags[name];
     input[name] = Array.isArray(value) ? value.filter((item) => item !== '') : value;
     if (namesFile(name, value)) {
-      input[name] = await fs.readFile(value, 'utf8').catch((error: unknown) => {
+      input[name] = await readText(value).catch((error: unknown) => {
         throw new UsageError('bad_setting', `The file cannot be read (${messageOf(error)}).`, name);
       });
     }

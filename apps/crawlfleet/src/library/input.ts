@@ -1,7 +1,16 @@
 // A program need not be written in TypeScript, so all that it gives is checked here.
 import { checkSettings, parseSeeds, type CrawlRequest, type Seeds as CheckedSeeds } from '@crawlfleet/client';
-import { parseCrawlName, parseSettings, unknownKeyMessage, UsageError, type Settings } from '@crawlfleet/model';
+import {
+  isNone,
+  messageOf,
+  parseCrawlName,
+  parseSettings,
+  unknownKeyMessage,
+  UsageError,
+  type Settings,
+} from '@crawlfleet/model';
 import { pluginSettingOf } from '../plugins.ts';
+import { readText } from '../read-text.ts';
 import type { Named, Seeds } from './options.ts';
 
 export const OPEN_KEYS = ['dataDir', 'databaseUrl', 'redisUrl', 'archiveUrl', 'log'];
@@ -75,10 +84,20 @@ async function withLoadedPlugin(options: object): Promise<object> {
   return plugin === undefined ? options : { ...options, plugin: await pluginSettingOf(plugin) };
 }
 
+/** `cookieFile` is a path, or the file's text, which has tabs. */
+async function withCookieFile(options: object): Promise<object> {
+  const { cookieFile } = Object(options) as { cookieFile?: unknown };
+  if (typeof cookieFile !== 'string' || isNone(cookieFile) || /[\t\n]/.test(cookieFile)) return options;
+  const text = await readText(cookieFile).catch((error: unknown) => {
+    throw badRequest('cookieFile', `The file cannot be read (${messageOf(error)}).`);
+  });
+  return { ...options, cookieFile: text };
+}
+
 /** The settings among the options. `otherKeys` are the options that the caller reads itself. */
 export async function settingsIn(options: object, otherKeys: readonly string[]): Promise<Partial<Settings>> {
   try {
-    const settings = parseSettings(await withLoadedPlugin(options), otherKeys);
+    const settings = parseSettings(await withCookieFile(await withLoadedPlugin(options)), otherKeys);
     checkKinds(options, otherKeys);
     await checkSettings('local', settings);
     return settings;

@@ -96,7 +96,7 @@ function hostActivity({ banned, setAside, heldBy, leased, waitMs, queued }: Host
   return waitMs ? `next in ${formatDuration(waitMs)}` : 'waiting';
 }
 
-function hostsCard({ name, traps, setAside, hosts: total }: CrawlReport, hosts: HostStatus[]): Html {
+function hostsCard({ name, traps, setAside, warnings, hosts: total }: CrawlReport, hosts: HostStatus[]): Html {
   const rows = hosts.map((each) => {
     const { host, queued, pages, delayMs, slowdownMs, banned } = each;
     const toggle = banned
@@ -115,6 +115,7 @@ function hostsCard({ name, traps, setAside, hosts: total }: CrawlReport, hosts: 
       </tr>`,
   );
   return html`${traps.length > 0 && card('Traps', muted('These patterns kept giving near-identical pages, so their URLs are blocked.'), table('Traps', ['Pattern', 'Pages seen', ACTIONS_HEADING], trapRows))}
+  ${warnings.map((warning) => card('Warning', html`<p>${withInlineCode(warning)}</p>`))}
   ${setAside.length > 0 && card('Open circuit breakers', facts(setAside.map((each) => [each.origin, each.sentence])))}
   ${card('Hosts', table('Hosts', ['Host', 'Queued', 'Pages', 'Delay', 'Back-off', 'Now', ACTIONS_HEADING], rows), total > hosts.length && muted('These are among the longest queues. For any other host, look up one of its URLs below.'))}`;
 }

@@ -121,17 +121,18 @@ async function commit(sql: Session, crawlId: number, parsed: ParsedEntry[], cach
     steps.flatMap((step) => discoveriesIn(step, crawl.settings)),
     cache,
   );
-  for (const { url, page, found } of steps) {
+  const settled = steps.filter(({ page }) => page.state !== 'queued');
+  for (const { url, page, found } of settled) {
     if (found) page.links = found.flatMap(({ urls }) => urls.map(idOf));
     countPage(changes, url.page, -1);
     countPage(changes, page, 1);
   }
   await sql.batch([
     ...guards,
-    ...checkUrls(crawlId, known, steps),
+    ...checkUrls(crawlId, known, settled),
     ...requireStillBlocked(crawlId, results),
     ...takeEntries(crawlId, ours),
-    ...writePages(crawlId, steps),
+    ...writePages(crawlId, settled),
     ...changes.statements(),
     ...promotions,
   ]);

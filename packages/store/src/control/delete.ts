@@ -21,6 +21,7 @@ const TABLES = [
   'roots',
   'left_out_hosts',
   'origins',
+  'domain_cookies',
   'traps',
   'bans',
   'counters',

@@ -29,6 +29,7 @@ export const COPIED_TABLES: Record<string, TableRule> = {
   frontier: {},
   queues: {},
   origins: {},
+  domain_cookies: {},
   seeds: {},
   seed_origins: {},
   roots: {},

@@ -2,6 +2,7 @@ import { LEASE_MARGIN_MS, SLICE_MS, type OriginState, type Pace, type UrlKind } 
 import type { Sql } from '../database/database.ts';
 import { decodeOrigin, type StoredOrigin } from '../stored-json.ts';
 import { LANE, NOW_MS } from '../lanes.ts';
+import { DOMAIN_COOKIES, type DomainCookies } from './domain-cookies.ts';
 
 export interface BatchUrl {
   id: number;
@@ -32,6 +33,7 @@ export interface Batch {
   seedOrigins: string[];
   trusted: boolean;
   cookies: string | null;
+  domainCookies: DomainCookies;
   banned: boolean;
   traps: string[];
   origins: Record<string, OriginState>;
@@ -55,7 +57,7 @@ const CLAIM = `
     greatest(extract(epoch FROM h.ready_at - now()) * 1000, 0)::float8 AS "waitMs",
     (extract(epoch FROM l.expires_at - now()) * 1000)::float8 AS "leaseMs",
     h.pace, CASE WHEN h.closed_until > now() THEN (extract(epoch FROM h.closed_until) * 1000)::float8 END AS "closedUntil",
-    q.stride AS "batchSize", q.trusted, q.cookies, l.address,
+    q.stride AS "batchSize", q.trusted, q.cookies, ${DOMAIN_COOKIES} AS "domainCookies", l.address,
     CASE WHEN q.seeded THEN to_json(ARRAY(SELECT origin FROM seed_origins WHERE crawl_id = l.crawl_id AND host = l.host))
       ELSE '[]' END AS "seedOrigins",
     (SELECT count(*) > 0 FROM bans WHERE host = l.host AND crawl_id IN (0, l.crawl_id)) AS banned,

@@ -5,6 +5,7 @@ import type { Database, Sql } from '../database/database.ts';
 import { toJson } from '../encode.ts';
 import { LANE } from '../lanes.ts';
 import { encodeOrigin } from '../stored-json.ts';
+import { cookieChangesOf, SAVE_DOMAIN_COOKIES, type DomainCookies } from './domain-cookies.ts';
 
 /** A URL that stays in the frontier until `dueAt`, on the database's clock. */
 export interface Retry {
@@ -32,6 +33,8 @@ export interface Release {
   address: string | null;
   batchSize: number;
   cookies: string | null;
+  /** Only those that changed. */
+  domainCookies: DomainCookies<string | null>;
   /** Only the origins whose state changed. */
   origins: Record<string, OriginState>;
   /** The batch had no URL that was due. */
@@ -174,6 +177,7 @@ async function save(sql: Sql, releases: Release[], deliveries: Delivery[]): Prom
     write(SAVE_ORIGINS, origins),
     write<{ hasMore: boolean }>(SAVE_HOSTS, releases.map(hostChangeOf)),
     write<EntryAddress>(DELIVER, entries),
+    write(SAVE_DOMAIN_COOKIES, releases.flatMap(cookieChangesOf)),
   ]);
   return { entries: delivered, hasMore: queues.some(({ hasMore }) => hasMore) };
 }

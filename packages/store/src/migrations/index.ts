@@ -8,6 +8,7 @@ import { REVISIT_PROBLEMS_SQL } from './007-revisit-problems.ts';
 import { COPIES_SQL } from './008-copies.ts';
 import { LINK_HINTS_SQL } from './009-link-hints.ts';
 import { READ_WITH_SQL } from './010-read-with.ts';
+import { DOMAIN_COOKIES_SQL } from './011-domain-cookies.ts';
 
 export interface Migration {
   version: number;
@@ -34,6 +35,8 @@ export const MIGRATIONS: Migration[] = [
   // An older parser would follow the links that --skip-links leaves out.
   { version: 9, sql: LINK_HINTS_SQL, oldestReader: 9 },
   { version: 10, sql: READ_WITH_SQL, oldestReader: 9 },
+  // An older fetcher would send neither a domain's cookies nor those of --cookie-file.
+  { version: 11, sql: DOMAIN_COOKIES_SQL, oldestReader: 11 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

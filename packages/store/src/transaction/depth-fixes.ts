@@ -62,7 +62,7 @@ export async function fixDepths(database: Database, crawlId: number): Promise<bo
     }));
     const { promotions } = await admit({ sql, crawl, guards: shareCrawl(crawl) }, discoveries);
     const ids = work.fixes.map(({ id }) => id);
-    const loops = new Set((await findRedirectLoops(sql, crawlId, ids)).map(({ members }) => members[0]));
+    const loops = new Set((await findRedirectLoops(sql, crawlId, ids)).map(({ start }) => start));
     const done = work.fixes.filter(({ id }) => !loops.has(id));
     await sql.batch([...promotions, [REMOVE, [crawlId, JSON.stringify(done)]]]);
     return work.fixes.filter(({ id }) => loops.has(id));

@@ -2,6 +2,7 @@
 import {
   changeOf,
   followsSitemapIndex,
+  MAX_COOKIE_LOOP_ATTEMPTS,
   redirectProblem,
   spendsBudget,
   type Outcome,
@@ -44,6 +45,7 @@ export interface KnownUrl {
 export interface Step {
   url: KnownUrl;
   outcome: Outcome;
+  /** One that is `queued` is not written. Its step only brings the origin's sitemaps. */
   page: PageRecord;
   /** Null when the page keeps its links. */
   found: Discovery[] | null;
@@ -60,7 +62,9 @@ export function discoveriesIn(step: Step, settings: Settings): Discovery[] {
 }
 
 function fetched(changes: CrawlChanges, url: KnownUrl, result: Result): Step | null {
-  const { outcome, segmentId, parsed, problem, readWith } = result;
+  const { outcome, segmentId, problem, readWith } = result;
+  const challenge = result.parsed === 'missing' ? undefined : result.parsed?.challenge;
+  const parsed = challenge ? null : result.parsed;
   const { crawl } = changes;
   const before = url.page;
   changes.count('total', 'pending', -1);
@@ -78,12 +82,19 @@ function fetched(changes: CrawlChanges, url: KnownUrl, result: Result): Step | n
     if (!url.inFrontier) changes.enqueue({ ...outcome, host: url.host, depth: url.depth });
     return keep({});
   }
+  if (outcome.state === 'done' && isWaitingPage(outcome, parsed)) {
+    if (!url.inFrontier) changes.enqueue({ ...outcome, host: url.host, depth: url.depth });
+    correctPages(before?.state === 'done');
+    return { url, outcome, page: newPage(crawl.id, null, 'queued', outcome), found: null };
+  }
   changes.count('total', 'settled', 1);
   if (outcome.state === 'unmodified' || outcome.state === 'reparse') {
     return keep({ change: 'unchanged', revisit_problem: null, fetched_at: outcome.answer?.fetchedAt });
   }
 
-  const page = newPage(crawl.id, segmentId, outcome.state, outcome);
+  const page = challenge
+    ? newPage(crawl.id, null, 'blocked', { ...outcome, problem: challenge, span: undefined })
+    : newPage(crawl.id, segmentId, outcome.state, outcome);
   if (parsed) fillIn(page, parsed, readWith);
   if (parsed) applyRedirect(page, url, outcome, parsed);
   skipIfWrongGuess(page, url);
@@ -94,11 +105,16 @@ function fetched(changes: CrawlChanges, url: KnownUrl, result: Result): Step | n
   if (page.change === 'changed' && page.state === 'redirected' && page.digest && page.digest === before?.digest)
     page.change = 'unchanged';
   if (page.change === 'unreachable') {
-    return keep({ change: 'unreachable', revisit_problem: failure || outcome.problem });
+    return keep({ change: 'unreachable', revisit_problem: failure || (challenge ?? outcome.problem) });
   }
   correctPages(page.state === 'done');
   if (parsed && !before) changes.count('total', 'refusedLinks', parsed.refusedLinks);
   return { url, outcome, page, found: discoveriesOf(url, outcome, page, parsed) };
+}
+
+/** It brought a new cookie and reloads itself, so the page is yet to come. */
+function isWaitingPage({ answer, attempts }: Outcome, parsed: ParsedPage | null): boolean {
+  return parsed?.reloads === true && answer?.setCookie === true && attempts < MAX_COOKIE_LOOP_ATTEMPTS;
 }
 
 function asReadNow(stored: PageRecord, { earlier, readWith }: Result): PageRecord {

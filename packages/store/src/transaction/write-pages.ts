@@ -39,16 +39,20 @@ export interface KnownUrls {
 }
 
 export async function readUrls(sql: Sql, crawlId: number, results: Result[]): Promise<KnownUrls> {
-  const mayRequeue = results.some(({ parsed }) => parsed === 'missing');
+  const mayRequeue = results.some(({ parsed }) => parsed === 'missing' || parsed?.reloads);
   const urlIds = results.map(({ outcome }) => outcome.urlId);
   const urls = await sql.query<KnownUrl & { version: string }>(READ_URLS, [crawlId, urlIds, mayRequeue]);
   return { byId: new Map(urls.map((url) => [url.id, url])), mayRequeue };
 }
 
+/** A redirect, or a page with one link that a redirect led to, as one that sets a cookie and refreshes is. */
+const mayBeDetour = ({ url, page }: Step): boolean =>
+  page.state === 'redirected' || (url.hops > 0 && page.links.length === 1);
+
 /** Locks the URLs, and fails the batch if another commit has written one of their pages since they were read. */
 export function checkUrls(crawlId: number, { byId, mayRequeue }: KnownUrls, steps: Step[]): Statement[] {
   if (byId.size === 0) return [];
-  const redirects = new Set(steps.filter(({ page }) => page.state === 'redirected').map(({ url }) => url.id));
+  const redirects = new Set(steps.filter(mayBeDetour).map(({ url }) => url.id));
   const known = Array.from(byId.values(), ({ id, version, depth }) => ({
     id,
     version,

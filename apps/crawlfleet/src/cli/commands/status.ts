@@ -15,6 +15,7 @@ export function status(name: string | undefined, flags: Flags): Promise<void> {
     if (flags.json) return sayJson(report);
     say(`${name}: ${report.state === 'running' ? `running; ${progressLine(report)}` : stateOf(report)}`);
     say(...factLines(report).map((line) => `  ${line}`));
+    for (const warning of report.warnings) say(`  Warning: ${warning}`);
     if (report.state === 'running') say(...fleetLines(report.fleet));
   });
 }
