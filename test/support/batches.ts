@@ -21,7 +21,16 @@ export function batchOf(urls: string[], changes: Partial<Batch> = {}): Batch {
     banned: false,
     traps: [],
     origins: {},
-    urls: urls.map((url, id) => ({ id, url, kind: 'page', attempts: 0, revisit: false, cash: null, validators: null })),
+    urls: urls.map((url, id) => ({
+      id,
+      url,
+      kind: 'page',
+      attempts: 0,
+      revisit: false,
+      cash: null,
+      viaTrap: null,
+      validators: null,
+    })),
     ...changes,
   };
 }

@@ -132,7 +132,9 @@ test('sends nothing for a banned host, a closed host or a trap', async () => {
   const resultWith = async (changes: object) => (await visit(['/day/1'], changes)).results['/day/1'];
   expect(await resultWith({ banned: true })).toBe('banned');
   expect(await resultWith({ closedUntil: clock.wall() + HOUR_MS })).toBe('host_closed');
-  expect(await resultWith({ traps: [urlPattern(`${site.origin}/day/2`)] })).toBe('trap');
+  const viaTrap = urlPattern(`${site.origin}/day/2`);
+  const urls = batchOf([`${site.origin}/day/1`]).urls.map((url) => ({ ...url, viaTrap }));
+  expect(await resultWith({ traps: [viaTrap], urls })).toBe('trap');
   expect(site.requests).toEqual([]);
 });
 

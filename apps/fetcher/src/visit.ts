@@ -9,7 +9,8 @@ import {
   type Settings,
 } from '@crawlfleet/model';
 import type { Batch, BatchUrl, Release, Retry } from '@crawlfleet/store';
-import { originOf, urlPattern } from '@crawlfleet/url';
+import { originOf } from '@crawlfleet/url';
+import { trapOf } from './traps.ts';
 import { classifyResponse, wantsBody, type ResponseClass } from './classify-response.ts';
 import { HostGate, type Connection } from './host-gate.ts';
 import type { Lease } from './lease.ts';
@@ -75,11 +76,12 @@ export class Visit {
     return origin;
   }
 
-  #hostRejectionOf({ url }: BatchUrl): Rejection | null {
+  #hostRejectionOf(url: BatchUrl): Rejection | null {
     const { host, banned, traps } = this.#batch;
     if (banned) return { state: 'blocked', code: 'banned', message: `${host} is banned; \`unban\` lifts that.` };
-    if (traps.length > 0 && traps.includes(urlPattern(url))) {
-      const message = `URLs like ${urlPattern(url)} kept giving near-identical pages; \`unban ${host}\` lifts that.`;
+    const trap = trapOf(url, traps);
+    if (trap !== null) {
+      const message = `URLs like ${trap} kept giving near-identical pages, and only such pages link to this one; \`unban ${host}\` lifts that.`;
       return { state: 'blocked', code: 'trap', message };
     }
     if (this.#gate.closedUntil === null) return null;

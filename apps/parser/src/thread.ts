@@ -2,7 +2,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import { unpackCapture } from '@crawlfleet/archive';
 import { extractFields } from '@crawlfleet/content';
 import { CrawlfleetError, messageOf } from '@crawlfleet/model';
-import { isListing, readPage, TrapWatch, type Trap } from '@crawlfleet/reader';
+import { dropSessionIds, isListing, readPage, TrapWatch, type Trap } from '@crawlfleet/reader';
 import { LRUCache } from 'lru-cache';
 import { commitSizeOf, MAX_COMMIT_SIZE } from './commit-size.ts';
 import { Progress } from './progress.ts';
@@ -21,10 +21,12 @@ async function readRecord(task: Task, record: StoredRecord, progress: Progress, 
       page.fields = await extractFields(capture, settings);
     }
     const mayShowTrap = isNew && kind === 'page' && page.charset !== null;
-    const trap = mayShowTrap && watches.memo(crawlId).observe(capture, page.title, settings);
-    if (trap) traps.push(trap);
-    if (!plugin) return { page };
-    return { page: await applyPlugin(plugin, page, { capture, depth, settings, crashes }, progress) };
+    const duplicate = mayShowTrap && watches.memo(crawlId).observe(capture, page, settings);
+    if (duplicate) page.trapPattern = duplicate.pattern;
+    if (duplicate && duplicate.trap) traps.push(duplicate.trap);
+    const final = plugin ? await applyPlugin(plugin, page, { capture, depth, settings, crashes }, progress) : page;
+    if (!settings.keepSessionIds) dropSessionIds(final, capture.url);
+    return { page: final };
   } catch (error) {
     if (error instanceof CrawlfleetError) return { problem: { code: error.code, message: error.message } };
     return { problem: { code: 'parser_crashed', message: `The page could not be read (${messageOf(error)}).` } };

@@ -29,6 +29,8 @@ export function leftOutMessage(rule: LeftOut, url: string, depth: number, settin
       return `It has a query and its links say rel=nofollow, as those of actions such as "Edit" do, so --skip-links ${settings.skipLinks} leaves it out. --skip-links none admits it, and so does \`add\`.`;
     case 'nofollow_link':
       return 'Its links say rel=nofollow, so --skip-links nofollow leaves it out. --skip-links actions admits it, and so does `add`.';
+    case 'repeating_query':
+      return 'Its query repeats itself, as it does when a page escapes its own URL again for each link; `add` fetches it anyway.';
     case 'max_depth':
       return `Its depth is ${depth}, beyond --max-depth ${settings.maxDepth}.`;
     case 'strip_param':

@@ -1,6 +1,6 @@
 import type { Row } from '@crawlfleet/model';
 import { hostsOf, rowByUrl, urlHistory, type Crawl } from '@crawlfleet/store';
-import { hostOf } from '@crawlfleet/url';
+import { hostOf, withoutSessionId } from '@crawlfleet/url';
 import type { Context } from './context.ts';
 import { parseUrl } from './typed-url.ts';
 import { leftOutMessage, NEVER_LINKED, rowMessage, unreachableMessage, waitingMessage } from './why-messages.ts';
@@ -20,8 +20,7 @@ export interface Why {
 
 /** What happened to a URL, as a person types it, and why. */
 export async function whyUrl({ database }: Context, crawl: Crawl, typed: string): Promise<Why> {
-  const url = parseUrl(typed, crawl.settings.stripParam);
-  const found = await urlHistory(database, crawl.id, url);
+  const { url, found } = await findUrl(database, crawl, parseUrl(typed, crawl.settings.stripParam));
   if (!found) return { url, verdict: 'never_linked', code: null, sentence: NEVER_LINKED, chain: [], row: null };
   const { chain, leftOut, depth, waiting, revisitProblem } = found;
   const row = (await rowByUrl(database, crawl.id, url))?.row;
@@ -38,4 +37,15 @@ export async function whyUrl({ database }: Context, crawl: Crawl, typed: string)
   const last = row.change === 'unreachable' ? unreachableMessage(revisitProblem) : rowMessage(row);
   const sentence = waiting ? `${waitingMessage(crawl, host, waiting)} Before that: ${last}` : last;
   return { url, verdict, code, sentence, chain, row };
+}
+
+/** Seeds and the targets of redirects keep their session IDs, and links do not. */
+async function findUrl(
+  database: Context['database'],
+  crawl: Crawl,
+  url: string,
+): Promise<{ url: string; found: Awaited<ReturnType<typeof urlHistory>> }> {
+  const found = await urlHistory(database, crawl.id, url);
+  const bare = crawl.settings.keepSessionIds ? url : withoutSessionId(url);
+  return found || bare === url ? { url, found } : findUrl(database, crawl, bare);
 }

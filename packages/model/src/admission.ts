@@ -1,11 +1,18 @@
 import type { LinkHint } from './link-hints.ts';
 import type { UrlKind } from './page.ts';
 import type { Settings } from './settings.ts';
-import { hasRepeatingPath, isSignOutUrl, urlFilter } from '@crawlfleet/url';
+import { hasRepeatingPath, hasRepeatingQuery, isSignOutUrl, urlFilter } from '@crawlfleet/url';
 
 /** The rules that leave a URL out. `strip_param` marks a queued URL that was replaced by its stripped form. */
 export type LeftOut =
-  'out_of_scope' | 'excluded' | 'not_included' | 'repeating_path' | 'max_depth' | 'strip_param' | SkippedLink;
+  | 'out_of_scope'
+  | 'excluded'
+  | 'not_included'
+  | 'repeating_path'
+  | 'repeating_query'
+  | 'max_depth'
+  | 'strip_param'
+  | SkippedLink;
 
 type SkippedLink = 'sign_out_link' | 'action_link' | 'nofollow_link';
 
@@ -30,6 +37,7 @@ export function admissionRules({ include, exclude, maxDepth, skipLinks }: Settin
       return 'not_included';
     }
     if (depth > 0 && hasRepeatingPath(url)) return 'repeating_path';
+    if (depth > 0 && hasRepeatingQuery(url)) return 'repeating_query';
     const skipped = depth > 0 ? skippedLink(skipLinks, url, hint) : null;
     if (skipped) return skipped;
     if (maxDepth !== null && depth > maxDepth) return 'max_depth';

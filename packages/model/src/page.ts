@@ -48,6 +48,8 @@ export interface ParsedPage {
   /** What a plug-in's `extract` gave, or why a hook failed. */
   data?: Json;
   dataError?: string | null;
+  /** The URL pattern whose earlier pages this one is near-identical to. */
+  trapPattern?: string | null;
 }
 
 /** The protocol's limit for a sitemap, once inflated. It holds whatever --max-size is. */

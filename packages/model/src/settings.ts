@@ -48,6 +48,12 @@ export const SETTINGS = {
     affects: ['admission', 'reading'],
     help: 'Query parameters to remove, such as sid or utm_*',
   }),
+  keepSessionIds: setting({
+    type: boolean(),
+    default: false,
+    affects: ['reading'],
+    help: 'Leave session IDs, such as jsessionid and PHPSESSID, in links',
+  }),
   maxPages: setting({
     type: orNone(count(1)),
     default: null,

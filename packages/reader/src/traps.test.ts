@@ -1,8 +1,7 @@
 import { createHash } from 'node:crypto';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { DEFAULT_SETTINGS } from '@crawlfleet/model';
-import { Markup } from './markup/markup.ts';
-import { scanHtml } from './markup/scan-html.ts';
+import { readPage } from './read-page.ts';
 import { captureOf } from './test-pages.ts';
 import { TrapWatch } from './traps.ts';
 import { PageSample } from './traps/page-sample.ts';
@@ -24,14 +23,17 @@ const site =
     });
   };
 
-function crawl(pageOf, pages, watchers = 1) {
+/** The traps that are found, up to `wanted` of them. */
+function crawl(pageOf, pages, watchers = 1, wanted = Infinity) {
   const watches = Array.from({ length: watchers }, () => new TrapWatch());
-  return Array.from({ length: pages }, (_, n) => n).flatMap((n) => {
+  const traps = [];
+  for (let n = 0; n < pages && traps.length < wanted; n++) {
     const capture = pageOf(n);
-    const { title } = scanHtml(new Markup(capture.body, 'UTF-8', false), 'links').facts;
-    const trap = watches[bytesOf(`watch${n}`, 1)[0] % watchers].observe(capture, title, DEFAULT_SETTINGS);
-    return trap ? [{ ...trap, request: n + 1 }] : [];
-  });
+    const page = readPage(capture, 'page', DEFAULT_SETTINGS);
+    const trap = watches[bytesOf(`watch${n}`, 1)[0] % watchers].observe(capture, page, DEFAULT_SETTINGS)?.trap;
+    if (trap) traps.push({ ...trap, request: n + 1 });
+  }
+  return traps;
 }
 
 const dayOf = (n) => new Date(Date.UTC(2030, 0, 1 + n));
@@ -50,6 +52,7 @@ const calendarIn = (language) =>
     (n) => spelt(dayOf(n), language),
     (n) => `<h1>${spelt(dayOf(n), language)}</h1>Nothing`,
   );
+const nestedPath = (n) => `/${Array.from(n.toString(3), (digit) => ['news', 'shop', 'help'][digit]).join('/')}/`;
 const byDay = (n) => `/cal?day=${n}`;
 const numberedDays = site(
   byDay,
@@ -131,6 +134,33 @@ describe.each([1, 4])('with %i watchers, finds', (watchers) => {
       ),
     ],
     [
+      'a list with new tokens in its form and scripts',
+      site(
+        (n) => `/list?page=${n}`,
+        () => 'List',
+        (n) =>
+          `<input name=csrf_token value=${id(n)}><input name=page value=${n}><script type=application/json>{"page":${n},"requestId":"${id(n)}"}</script><script>report('${id(n)}')</script>`,
+      ),
+    ],
+    [
+      'a calendar that links to a sign-in and back',
+      site(
+        byDay,
+        () => 'Events',
+        (n) =>
+          `<a href="/login?next=${encodeURIComponent(byDay(n))}">In</a><a href="/join?return=${btoa(byDay(n))}">Join</a>`,
+      ),
+    ],
+    [
+      'a catch-all page that prints its path',
+      site(
+        nestedPath,
+        (n) => `No ${nestedPath(n)}`,
+        (n) => `<img src=logo.png>No ${nestedPath(n)} in the news`,
+        () => ['news/', 'shop/', 'help/'],
+      ),
+    ],
+    [
       'a numbered visit',
       site(
         (n) => `/p?visit=${n}`,
@@ -140,13 +170,13 @@ describe.each([1, 4])('with %i watchers, finds', (watchers) => {
       ),
     ],
   ])('%s within 500 requests', (_, pageOf) => {
-    expect(crawl(pageOf, watchers === 1 ? 220 : 500, watchers)).not.toEqual([]);
+    expect(crawl(pageOf, watchers === 1 ? 220 : 500, watchers, 1)).not.toEqual([]);
   });
 });
 
 test('reports a trap once', () => {
   expect(crawl(numberedDays, 400)).toEqual([
-    { pattern: 'example.org/cal?day=*', host: 'example.org', pages: 100, request: 100 },
+    { pattern: 'example.org/cal?day=*', host: 'example.org', pages: 102, request: 102 },
   ]);
 });
 
@@ -281,6 +311,38 @@ test.each([
   ],
 ])('never cuts %s', (_, pageOf) => {
   expect(crawl(pageOf, 1000)).toEqual([]);
+});
+
+test.each([
+  ['a video', (n) => `<video src="/v/${n}.mp4"></video>`],
+  ['a source', (n) => `<audio><source src="/a/${n}.ogg"></audio>`],
+  ['an object', (n) => `<object data="/d/${n}.pdf"></object>`],
+  ['a background', (n) => `<div style="background: url('/i/${n}.jpg')"></div>`],
+  ['a form value', (n) => `<input type=hidden name=sku value=${id(n)}>`],
+  ['a JSON script', (n) => `<script type="application/ld+json">{"price":${n * 7.5}}</script>`],
+  ["a script's state", (n) => `<script>window.state = { sku: '${id(n)}' }</script>`],
+  ['JSON in an attribute', (n) => `<div data-page="{&quot;sku&quot;:&quot;${id(n)}&quot;}"></div>`],
+])('never cuts pages that differ only in %s', (_, bodyOf) => {
+  expect(
+    crawl(
+      site(byPage, () => 'Item', bodyOf),
+      200,
+    ),
+  ).toEqual([]);
+});
+
+test('never cuts real folders that hold one of their own name', () => {
+  expect(
+    crawl(
+      site(
+        nestedPath,
+        () => 'Index',
+        (n) => prose(n, 12),
+        () => ['news/', 'shop/', 'help/'],
+      ),
+      200,
+    ),
+  ).toEqual([]);
 });
 
 test('looks at few pages of a healthy pattern, and only at their titles', () => {

@@ -6,7 +6,9 @@ export { parseRobots, type Robots } from './robots.ts';
 export { foldersOf, rootOf } from './scope.ts';
 export { isSignOutLabel, isSignOutUrl } from './sign-out.ts';
 export { mayNeverEnd, urlFilter } from './url-filter.ts';
-export { looksRandom, urlPattern } from './url-pattern.ts';
+export { sessionIdRemover, withoutSessionId } from './session-ids.ts';
+export { doublesSegments, hasRepeatingQuery } from './growing-urls.ts';
+export { catchAllPattern, looksRandom, urlPattern } from './url-pattern.ts';
 export {
   hasRepeatingPath,
   hostOf,

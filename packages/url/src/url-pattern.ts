@@ -20,6 +20,11 @@ export function urlPattern(normalUrl: string): string {
   return pattern.slice(pattern.indexOf('/') + 2);
 }
 
+/** Stands for the pages that a site gives for any path, whose URLs share nothing else: `example.org/**`. */
+export function catchAllPattern(normalUrl: string): string {
+  return `${urlPattern(`${originOf(normalUrl)}/`)}**`;
+}
+
 /** Whether letters and digits look randomly generated: `9f86d081` and `k3j9x2`, but not `page12` or `mp3player`. */
 export function looksRandom(word: string): boolean {
   if (word.length < 6) return false;
@@ -44,11 +49,14 @@ function maskWord(word: string): string {
   return MONTH.test(word) || looksRandom(word) ? '*' : word.replace(/\d+/g, '*');
 }
 
-/** Reordered or repeated parameters give the same pattern. */
+/** Reordered or repeated parameters, and those behind a stray `amp;`, give the same pattern. */
 function maskQuery(query: string): string {
-  const masked = query.split('&').map((pair) => {
-    const equals = pair.indexOf('=');
-    return equals === -1 ? maskPath(pair) : `${maskPath(pair.slice(0, equals))}=*`;
-  });
+  const masked = query
+    .replace(/(?<=^|&)(?:amp(?:;|%3B))+/g, '')
+    .split('&')
+    .map((pair) => {
+      const equals = pair.indexOf('=');
+      return equals === -1 ? maskPath(pair) : `${maskPath(pair.slice(0, equals))}=*`;
+    });
   return [...new Set(masked)].sort().join('&');
 }

@@ -1,6 +1,7 @@
 // Registers the multi-byte encoders that percentEncodeAfterEncoding needs; their tables load on first use.
 import { normalizeEncoding } from '@exodus/bytes/encoding.js';
 import { percentEncodeAfterEncoding } from '@exodus/bytes/whatwg.js';
+import { isEscapedRepeatedly } from './growing-urls.ts';
 
 export const MAX_URL_BYTES = 8192;
 // RFC 1035 §2.3.4.
@@ -112,10 +113,12 @@ const MAX_NAME_REPEATS = 3;
 // Dates, versions and map tiles repeat numbers legitimately.
 const MAX_NUMBER_REPEATS = 8;
 
-/** Whether a path looks like the work of a relative link that resolves one level deeper on each visit. */
+/** Whether a path looks like the work of a relative link that resolves one level deeper, or is escaped again, on each visit. */
 export function hasRepeatingPath(normalUrl: string): boolean {
   const query = normalUrl.indexOf('?');
-  const segments = normalUrl.slice(pathStart(normalUrl) + 1, query === -1 ? undefined : query).split('/');
+  const path = normalUrl.slice(pathStart(normalUrl) + 1, query === -1 ? undefined : query);
+  if (isEscapedRepeatedly(path)) return true;
+  const segments = path.split('/');
   if (segments.length <= MAX_NAME_REPEATS) return false;
   const counts = new Map<string, number>();
   for (const segment of segments) {

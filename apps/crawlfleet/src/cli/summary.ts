@@ -12,6 +12,7 @@ const RULES: Record<string, string> = {
   sign_out_link: 'by --skip-links (sign out)',
   action_link: 'by --skip-links (action)',
   nofollow_link: 'by --skip-links (nofollow)',
+  repeating_query: 'for a repeating query',
   strip_param: 'by --strip-param',
 };
 

@@ -114,7 +114,7 @@ function hostsCard({ name, traps, setAside, warnings, hosts: total }: CrawlRepor
         ${cells(pages, action(name, 'unban', 'Lift', { host }))}
       </tr>`,
   );
-  return html`${traps.length > 0 && card('Traps', muted('These patterns kept giving near-identical pages, so their URLs are blocked.'), table('Traps', ['Pattern', 'Pages seen', ACTIONS_HEADING], trapRows))}
+  return html`${traps.length > 0 && card('Traps', muted('These patterns kept giving near-identical pages, so URLs that only such pages link to are blocked.'), table('Traps', ['Pattern', 'Pages seen', ACTIONS_HEADING], trapRows))}
   ${warnings.map((warning) => card('Warning', html`<p>${withInlineCode(warning)}</p>`))}
   ${setAside.length > 0 && card('Open circuit breakers', facts(setAside.map((each) => [each.origin, each.sentence])))}
   ${card('Hosts', table('Hosts', ['Host', 'Queued', 'Pages', 'Delay', 'Back-off', 'Now', ACTIONS_HEADING], rows), total > hosts.length && muted('These are among the longest queues. For any other host, look up one of its URLs below.'))}`;

@@ -29,7 +29,6 @@ export class HtmlFacts {
   /** By reference. Whether a `nofollow` link is an `action` is not known until it is resolved. */
   readonly linkHints = new Map<string, LinkHint>();
   readonly feeds = new Set<string>();
-  readonly images = new Set<string>();
   /** The `content` of robots meta tags. */
   readonly robots = new Set<string>();
   linksOverLimit = 0;
@@ -38,7 +37,7 @@ export class HtmlFacts {
   hasNavigation = false;
 }
 
-/** `content` also keeps the spaces in the text, and the images. */
+/** `content` also keeps the spaces in the text. */
 export type Detail = 'links' | 'content';
 
 const NOSCRIPT = TAG_NAMES.indexOf('noscript');
@@ -58,7 +57,6 @@ export function scanHtml(markup: Markup, detail: Detail, productToken?: string):
 
 class Scanner {
   readonly #markup: Markup;
-  readonly #detail: Detail;
   readonly #tag: Tokenizer;
   readonly #text: VisibleText;
   readonly #facts = new HtmlFacts();
@@ -73,7 +71,6 @@ class Scanner {
 
   constructor(markup: Markup, detail: Detail, productToken: string | undefined) {
     this.#markup = markup;
-    this.#detail = detail;
     this.#tag = new Tokenizer(markup.bytes);
     this.#text = new VisibleText(markup.bytes, detail === 'content');
     this.#productToken = productToken;
@@ -156,7 +153,6 @@ class Scanner {
         return this.#addLink(tag.attribute('src') || null, false);
       case 'img':
         this.#label.addImage(tag);
-        if (this.#detail === 'content') addWithinLimit(facts.images, tag.attribute('data-src') ?? tag.attribute('src'));
         return;
       case 'link':
         return this.#readLink();

@@ -5,7 +5,7 @@ const VISIT_TOLERANCE = 2 * SHINGLE_WORDS;
 const MAX_KEPT_SHINGLES = 8192;
 
 export interface Fingerprint {
-  /** Of the title, links and images. */
+  /** Of the title, links and media. */
   frame: number;
   /** Of the set of shingles. */
   text: number;
@@ -22,15 +22,24 @@ export function hashOf(text: string): number {
   return hash >>> 0;
 }
 
+/** Adds one hash to another, so that their order counts. */
+function mix(hash: number, next: number): number {
+  const product = Math.imul(hash ^ next, 0x9e3779b1);
+  return (product ^ (product >>> 15)) >>> 0;
+}
+
 export function fingerprintOf(frame: string[], words: string[], address: string | null): Fingerprint {
-  const padded = ['', ...words, '', ''];
-  const shingles = Uint32Array.from({ length: padded.length - SHINGLE_WORDS + 1 }, (_, start) =>
-    hashOf(padded.slice(start, start + SHINGLE_WORDS).join(' ')),
+  const hashes = ['', ...words, '', ''].map(hashOf);
+  const shingles = new Uint32Array(hashes.length - SHINGLE_WORDS + 1).map((_, start) =>
+    hashes.slice(start, start + SHINGLE_WORDS).reduce(mix, 0),
   );
   const keepsShingles = address !== null && shingles.length <= MAX_KEPT_SHINGLES;
   return {
     frame: hashOf([...new Set(frame)].sort().join('\n')),
-    text: hashOf(Uint32Array.from(new Set(shingles)).sort().join()),
+    text: shingles
+      .toSorted()
+      .filter((shingle, at, sorted) => shingle !== sorted[at - 1])
+      .reduce(mix, 0),
     address: keepsShingles ? hashOf(address) : null,
     shingles: keepsShingles ? shingles : new Uint32Array(),
   };

@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import type { Capture, Settings } from '@crawlfleet/model';
 import { looksRandom, urlPattern } from '@crawlfleet/url';
 import { type DecodeSettings, openPage } from '../decode-page.ts';
@@ -6,8 +7,9 @@ import { Markup } from '../markup/markup.ts';
 import { scanHtml } from '../markup/scan-html.ts';
 import { collapseSpaces } from '../text.ts';
 import { withoutDates, withoutDayRuns } from './dates.ts';
+import { readEmbedded } from './embedded.ts';
 import { type Fingerprint, fingerprintOf, hashOf } from './fingerprint.ts';
-import { echoOf, isCalendarUrl, visitIdsOf, withoutVisitId } from './url-clues.ts';
+import { echoOf, isCalendarUrl, isReturnAddress, pathOf, visitIdsOf, withoutVisitId } from './url-clues.ts';
 
 export type SampleSettings = DecodeSettings & Pick<Settings, 'stripParam'>;
 
@@ -23,14 +25,19 @@ const wordsOf = (text: string): string[] => text.match(WORD) ?? [];
 const plain = (text: string): string => collapseSpaces(text.toLowerCase().replaceAll('\xa0', ' '));
 
 interface Content {
+  /** With the values of forms, and embedded JSON. */
   text: string;
   links: string[];
-  images: string[];
+  media: string[];
+  /** Links and media as they are written. */
+  references: string[];
 }
 
 /** A page without what any made-up URL would change in it: dates, visit IDs and echoes of the URL. */
 export class PageSample {
   readonly isCalendar: boolean;
+  /** It links to a deeper copy of its own path. */
+  readonly isNested: boolean;
   readonly titleHash: number;
   readonly #url: string;
   readonly #capture: Capture;
@@ -40,16 +47,17 @@ export class PageSample {
   #content: Content | null | undefined;
 
   /** The body is not opened until a fingerprint is asked for. */
-  constructor(capture: Capture, title: string | null, settings: SampleSettings) {
+  constructor(capture: Capture, title: string | null, settings: SampleSettings, isNested: boolean) {
     const { url } = capture;
     this.#url = url;
     this.#capture = capture;
     this.#settings = settings;
     this.isCalendar = isCalendarUrl(url);
+    this.isNested = isNested;
     this.#hasVisitId = visitIdsOf(url).length > 0;
     this.#echoes = new Set(wordsOf(plain(echoOf(url))).flatMap(withNeighbours));
     // A title is what a crawl collects, so `Part 17` is a page of its own even at /part/17.
-    const words = this.#words(title ?? '');
+    const words = this.#words(isNested ? this.#withoutPath(title ?? '') : (title ?? ''));
     this.titleHash = hashOf(words.filter((word) => !this.#isNoise(word, this.isCalendar)).join(' '));
   }
 
@@ -57,19 +65,26 @@ export class PageSample {
   fingerprint(): Fingerprint | null {
     const content = this.#readContent();
     if (content === null) return null;
-    const { text, links, images } = content;
+    const { text, links, media, references } = content;
     const pattern = urlPattern(this.#url);
-    const frame = [
-      String(this.titleHash),
-      ...links.map((link) => this.#maskLink(link, pattern)),
-      ...images.map(withoutVisitId),
-    ];
+    // A relative reference leads somewhere else from each copy of a nested page, so those are compared as written.
+    const targets = this.isNested
+      ? references.map((reference) => withoutVisitId(this.#withoutPath(reference)))
+      : [...links.map((link) => this.#maskLink(link, pattern)), ...media.map(withoutVisitId)];
+    const frame = [String(this.titleHash), ...targets];
+    // Such a page's path is made of its links' words, which must be masked alike on every copy.
+    if (this.isNested) for (const word of wordsOf(plain(unescape(references.join(' '))))) this.#echoes.add(word);
     const words = withoutDayRuns(this.#words(text)).filter((word) => !this.#isNoise(word, true));
     return fingerprintOf(frame, words, this.#hasVisitId ? withoutVisitId(this.#url) : null);
   }
 
   linkHashes(): number[] {
     return (this.#readContent()?.links ?? []).filter((link) => link !== this.#url).map(hashOf);
+  }
+
+  #withoutPath(text: string): string {
+    const path = pathOf(this.#url);
+    return text.replaceAll(path, '').replaceAll(unescape(path), '').replaceAll(encodeURIComponent(path), '');
   }
 
   #words(text: string): string[] {
@@ -87,7 +102,7 @@ export class PageSample {
     if (pattern === ownPattern || (this.isCalendar && isCalendarUrl(link) && !ENDS_IN_ID.test(link))) return pattern;
     // An ID under any name is a visit's if the page's own URL has one in the same place.
     const ownPrefix = (at: number): boolean => this.#url.startsWith(link.slice(0, at));
-    return withoutVisitId(link)
+    return withoutVisitId(link.replace(/(?<==)[^&]+/g, (value) => (isReturnAddress(value, this.#url) ? '' : value)))
       .replace(/([?&][^=&?]+=)([\w-]+)/g, (pair, name: string, value: string) =>
         looksRandom(value) && this.#url.includes(name.slice(1)) ? name : pair,
       )
@@ -106,8 +121,15 @@ export class PageSample {
     const markup = new Markup(page.bytes, page.charset, page.isXhtml);
     const { facts, text } = scanHtml(markup, 'content');
     const base = baseUrl(new URL(this.#url), facts.base === null ? null : markup.value(facts.base));
-    const links = new LinkResolver(base, markup.charset, this.#settings.stripParam).resolveRaw(facts.links, markup);
-    return (this.#content = { text: markup.decode(text), links: [...links], images: [...facts.images] });
+    const resolver = new LinkResolver(base, markup.charset, this.#settings.stripParam);
+    const { media, formValues, data } = readEmbedded(markup);
+    const values = formValues.filter((value) => !isReturnAddress(value, this.#url));
+    return (this.#content = {
+      text: [markup.decode(text), ...values, ...data].join(' '),
+      links: [...resolver.resolveRaw(facts.links, markup)],
+      media: media.map((reference) => resolver.resolve(reference) ?? reference),
+      references: this.isNested ? [...Array.from(facts.links, (raw) => markup.value(raw)), ...media] : [],
+    });
   }
 }
 

@@ -4,6 +4,10 @@ import type { PageSample } from './page-sample.ts';
 /** Repeats in a row that make a trap. A real calendar has empty stretches, so it is given longer. */
 const REPEATS = 32;
 const CALENDAR_REPEATS = 80;
+/** The first pages are compared, so that their links can be told from others, but are no evidence of a trap. */
+const GRACE_PAGES = 16;
+/** Copies that also link to a deeper copy of their own path leave little doubt, and multiply fast. */
+const NESTED_REPEATS = 8;
 /** Each different page that the pattern has yielded asks for this many more. */
 const REPEATS_PER_PAGE = 2;
 /** A pattern is healthy once its new pages outnumber its repeats by this many. */
@@ -13,11 +17,17 @@ const REMEMBERED_LINKS = 4096;
 
 export type TrapStatus = 'healthy' | 'trap' | 'open';
 
+export interface Comparison {
+  status: TrapStatus;
+  isDuplicate: boolean;
+}
+
 /** What the sampled pages of one suspicious pattern have shown. */
 export class Trial {
   readonly #titles: number[] = [];
   readonly #pages: Fingerprint[] = [];
   readonly #links = new Set<number>();
+  #judged = 0;
   #lead = 0;
   #repeats = 0;
   /** The most repeats in a row that a new page has followed. */
@@ -28,7 +38,8 @@ export class Trial {
     return this.#pages.reduce((sum, page) => sum + 400 + page.shingles.byteLength, 1000 + 32 * this.#links.size);
   }
 
-  judge(sample: PageSample): TrapStatus {
+  judge(sample: PageSample): Comparison {
+    this.#judged++;
     // Most healthy patterns prove so by their titles, and are never fingerprinted.
     if (!this.#titles.includes(sample.titleHash)) {
       remember(this.#titles, sample.titleHash);
@@ -41,17 +52,23 @@ export class Trial {
       remember(this.#pages, page);
       return this.#newPage();
     }
+    return { status: this.#repeat(sample, leadsOn), isDuplicate: true };
+  }
+
+  #repeat({ isNested, isCalendar }: PageSample, leadsOn: boolean): TrapStatus {
     // Copies that lead nowhere new come to an end by themselves.
     if (!leadsOn) return this.#repeats === 0 ? this.#gainLead() : 'open';
+    if (!isNested && this.#judged <= GRACE_PAGES) return 'open';
     this.#lead = Math.max(0, this.#lead - 1);
-    const usual = (sample.isCalendar ? CALENDAR_REPEATS : REPEATS) + REPEATS_PER_PAGE * this.#pages.length;
+    const least = isCalendar ? CALENDAR_REPEATS : REPEATS;
+    const usual = (isNested ? NESTED_REPEATS : least) + REPEATS_PER_PAGE * this.#pages.length;
     return ++this.#repeats >= Math.max(usual, 2 * this.#longestGap) ? 'trap' : 'open';
   }
 
-  #newPage(): TrapStatus {
+  #newPage(): Comparison {
     this.#longestGap = Math.max(this.#longestGap, this.#repeats);
     this.#repeats = 0;
-    return this.#gainLead();
+    return { status: this.#gainLead(), isDuplicate: false };
   }
 
   #gainLead(): TrapStatus {

@@ -13,7 +13,9 @@ interface Unfetched extends StoredUrl {
 }
 
 const UNFETCHED = `
-  SELECT id, url, host, kind, depth, hops, hint, referrer_id AS "referrerId", left_out AS "leftOut" FROM urls u
+  SELECT id, url, host, kind, depth, hops, hint, referrer_id AS "referrerId", left_out AS "leftOut",
+    via_trap AS "viaTrap"
+  FROM urls u
   WHERE crawl_id = $1 AND id > $2 AND id <= $3 AND (left_out = 'out_of_scope' OR NOT $4)
     AND (SELECT true FROM pages WHERE crawl_id = $1 AND url_id = u.id) IS NULL`;
 
@@ -33,10 +35,19 @@ export async function reapplyRules(
   const judge = admissionRules(settings);
   const replacements: Discovery[] = [];
   const verdictOn = (candidate: Unfetched): LeftOut | null => {
-    const { url, kind, depth, referrerId, hops, hint } = candidate;
+    const { url, kind, depth, referrerId, hops, hint, viaTrap } = candidate;
     const stripped = settings.stripParam.length > 0 ? resolveUrl(url, undefined, settings) : url;
     if (stripped === url || typeof stripped !== 'string') return judge(candidate, inScope(url));
-    replacements.push({ urls: [stripped], hints: new Map([[stripped, hint]]), kind, depth, referrerId, hops, cash: 0 });
+    replacements.push({
+      urls: [stripped],
+      hints: new Map([[stripped, hint]]),
+      kind,
+      depth,
+      referrerId,
+      hops,
+      viaTrap,
+      cash: 0,
+    });
     return 'strip_param';
   };
   const changed = urls
@@ -51,7 +62,7 @@ export async function reapplyRules(
   for (const { url, leftOut } of changed) {
     // A URL that was no longer in the frontier has been fetched, and keeps its row.
     if (url.leftOut !== null || withdrawn.has(url.id))
-      changes.update(url, { depth: url.depth, hint: url.hint, leftOut, referrerId: null });
+      changes.update(url, { depth: url.depth, hint: url.hint, leftOut, referrerId: null, viaTrap: url.viaTrap });
   }
   await changes.write(transaction.sql);
   await transaction.sql.batch((await admit(transaction, replacements)).promotions);

@@ -9,6 +9,7 @@ import { COPIES_SQL } from './008-copies.ts';
 import { LINK_HINTS_SQL } from './009-link-hints.ts';
 import { READ_WITH_SQL } from './010-read-with.ts';
 import { DOMAIN_COOKIES_SQL } from './011-domain-cookies.ts';
+import { TRAP_LINKS_SQL } from './012-trap-links.ts';
 
 export interface Migration {
   version: number;
@@ -37,6 +38,8 @@ export const MIGRATIONS: Migration[] = [
   { version: 10, sql: READ_WITH_SQL, oldestReader: 9 },
   // An older fetcher would send neither a domain's cookies nor those of --cookie-file.
   { version: 11, sql: DOMAIN_COOKIES_SQL, oldestReader: 11 },
+  // An older fetcher would block again what an ordinary page has freed from a trap.
+  { version: 12, sql: TRAP_LINKS_SQL, oldestReader: 12 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

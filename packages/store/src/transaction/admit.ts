@@ -19,6 +19,8 @@ export interface Discovery {
   hops: number;
   /** The importance that each URL gains. */
   cash: number;
+  /** Set if that place is near-identical to other pages: their pattern. */
+  viaTrap?: string | null;
 }
 
 /** A transaction that holds the crawl's lock, or else a session with the `guards` that begin each of its batches. */
@@ -42,6 +44,8 @@ interface Wanted {
   url: string;
   from: Discovery;
   hint: LinkHint | null;
+  /** Null if any place that names it is an ordinary one. */
+  viaTrap: string | null;
   cash: number;
 }
 
@@ -51,7 +55,8 @@ const CHUNK = 5000;
 // Also reserves an id for each URL that is not stored. Ids therefore have gaps, and commit out of order.
 const FIND = `
   WITH found AS MATERIALIZED (
-    SELECT (wanted.position - 1)::integer AS position, u.id, u.depth, u.kind, u.host, u.hint, u.left_out AS "leftOut"
+    SELECT (wanted.position - 1)::integer AS position, u.id, u.depth, u.kind, u.host, u.hint, u.left_out AS "leftOut",
+      u.via_trap AS "viaTrap"
     FROM unnest($2::uuid[]) WITH ORDINALITY AS wanted (key, position)
     CROSS JOIN LATERAL (SELECT * FROM urls WHERE key = wanted.key LIMIT 1) u
   ), missing AS (
@@ -115,23 +120,36 @@ async function admitChunk(
     const before = stored.get(position);
     const depth = Math.min(from.depth, before?.depth ?? from.depth);
     const hint = before ? hintAfter(before.hint, link.hint) : link.hint;
+    const viaTrap = before && link.viaTrap !== null ? before.viaTrap : link.viaTrap;
     const { id, kind } = before ?? { id: ++lastId, kind: from.kind };
-    learned.set(url, { id, depth, hint });
+    learned.set(url, { id, depth, hint, isViaTrap: viaTrap !== null });
     if (before && cash > 0) promotions.push({ id, cash });
-    if (before && depth === before.depth && hint === before.hint) continue;
+    if (before && depth === before.depth && hint === before.hint && viaTrap === before.viaTrap) continue;
 
     const isSettled = before && (before.leftOut === null || before.leftOut === 'strip_param');
     const leftOut = isSettled ? before.leftOut : ruleFor({ url, depth, kind, hint }, inScope(url));
     if (leftOut === 'out_of_scope') outOfScope.push(url);
     changed.set(id, { ...link, cash: before ? 0 : cash });
-    if (before) changes.update(before, { depth, hint, leftOut, referrerId });
+    if (before) changes.update(before, { depth, hint, viaTrap, leftOut, referrerId });
     else {
       changes.insert(
-        { id, key: keys[position] ?? '', url, host: hostOf(url), kind, depth, referrerId, hops, hint, leftOut },
+        {
+          id,
+          key: keys[position] ?? '',
+          url,
+          host: hostOf(url),
+          kind,
+          depth,
+          referrerId,
+          hops,
+          hint,
+          viaTrap,
+          leftOut,
+        },
         cash,
       );
     }
-    if (before?.leftOut !== null || depth === before.depth) continue;
+    if (before?.leftOut !== null || (depth === before.depth && viaTrap === before.viaTrap)) continue;
     lowered.push(id);
     if (crawl.settings.order === 'breadth') promotions.push({ id, depth });
   }
@@ -154,20 +172,27 @@ function splitByCache(
   const cached = new Map<string, number>();
   const wanted = new Map<string, Wanted>();
   for (const from of discoveries) {
+    const { viaTrap = null } = from;
     for (const url of from.urls) {
       const seen = cache?.get(url);
       const hint = from.hints?.get(url) ?? null;
-      if (seen && seen.depth <= from.depth && hintAfter(seen.hint, hint) === seen.hint) {
+      if (
+        seen &&
+        seen.depth <= from.depth &&
+        hintAfter(seen.hint, hint) === seen.hint &&
+        (viaTrap !== null || !seen.isViaTrap)
+      ) {
         cached.set(url, seen.id);
         if (from.cash > 0) promotions.push({ id: seen.id, cash: from.cash });
         continue;
       }
       const earlier = wanted.get(url);
       if (!earlier) {
-        wanted.set(url, { url, from, hint, cash: from.cash });
+        wanted.set(url, { url, from, hint, viaTrap, cash: from.cash });
         continue;
       }
       earlier.hint = combineHints(earlier.hint, hint);
+      if (viaTrap === null) earlier.viaTrap = null;
       earlier.cash += from.cash;
       if (from.depth < earlier.from.depth) earlier.from = from;
     }

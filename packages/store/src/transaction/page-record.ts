@@ -35,6 +35,8 @@ export interface PageRecord {
   data?: Json;
   data_error?: string | null;
   read_with?: string | null;
+  /** The URL pattern whose earlier pages it was near-identical to, when it was first read. */
+  trap_pattern?: string | null;
   truncated: boolean;
   noindex: boolean;
   nofollow: boolean;
@@ -75,6 +77,7 @@ export const PAGE_COLUMNS = Object.keys({
   data: true,
   data_error: true,
   read_with: true,
+  trap_pattern: true,
   truncated: true,
   noindex: true,
   nofollow: true,

@@ -36,6 +36,7 @@ export interface KnownUrl {
   depth: number;
   hops: number;
   host: string;
+  viaTrap: string | null;
   page: PageRecord | null;
   inFrontier: boolean;
   /** A sitemap that nothing names. */
@@ -98,6 +99,8 @@ function fetched(changes: CrawlChanges, url: KnownUrl, result: Result): Step | n
   if (parsed) fillIn(page, parsed, readWith);
   if (parsed) applyRedirect(page, url, outcome, parsed);
   skipIfWrongGuess(page, url);
+  // Revisits are not compared, and each recrawl would otherwise go one step further into a trap.
+  page.trap_pattern = parsed?.trapPattern ?? before?.trap_pattern;
   const failure = problem ?? (page.state === 'redirected' && redirectProblem(url.hops));
   if (failure) Object.assign(page, { state: 'failed', code: failure.code, sentence: failure.message });
   if (crawl.round > 0) page.change = changeOf(before && versionOf(asReadNow(before, result)), versionOf(page));
@@ -146,8 +149,9 @@ function applyRedirect(page: PageRecord, url: KnownUrl, { kind }: Outcome, { red
 }
 
 function discoveriesOf(url: KnownUrl, outcome: Outcome, page: PageRecord, parsed: ParsedPage | null): Discovery[] {
+  const viaTrap = page.state === 'redirected' ? url.viaTrap : (page.trap_pattern ?? null);
   const from = (urls: string[], kind: UrlKind, hops: number, cash: number): Discovery => {
-    return { urls, kind, hops, cash, depth: url.depth + (parsed?.isSitemapIndex ? 0 : 1), referrerId: url.id };
+    return { urls, kind, hops, cash, viaTrap, depth: url.depth + (parsed?.isSitemapIndex ? 0 : 1), referrerId: url.id };
   };
   const cash = outcome.cash ?? 0;
   const found: Discovery[] = [];

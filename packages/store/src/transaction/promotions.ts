@@ -35,7 +35,7 @@ export const NOTE_FIX_AGAIN = 'ON CONFLICT (crawl_id, url_id) DO UPDATE SET url_
 // A URL without a page needs no fix. The commit of its page locks the URL, and notes one if the depth has dropped.
 const NOTE_FIXES = `
   INSERT INTO depth_fixes (crawl_id, url_id) SELECT $1, id FROM unnest($2::bigint[]) AS id
-  WHERE (SELECT true FROM pages WHERE crawl_id = $1 AND url_id = id AND links <> '{}')
+  WHERE (SELECT true FROM pages WHERE crawl_id = $1 AND url_id = id AND (links <> '{}' OR code = 'trap'))
   ${NOTE_FIX_AGAIN}`;
 
 /** Has the links of these URLs' pages admitted again. The URLs must be locked. */

@@ -5,6 +5,8 @@ export interface Seen {
   id: number;
   /** Never less than the stored depth, since depths only drop. */
   depth: number;
+  /** Only near-identical pages were known to link to it. */
+  isViaTrap: boolean;
   /** The stored hint may have been outweighed since. */
   hint: LinkHint | null;
 }

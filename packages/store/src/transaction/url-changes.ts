@@ -14,6 +14,8 @@ export interface StoredUrl {
   host: string;
   hint: LinkHint | null;
   leftOut: LeftOut | null;
+  /** Set while only near-identical pages link to it: their pattern. */
+  viaTrap: string | null;
 }
 
 interface NewUrl extends StoredUrl {
@@ -35,14 +37,16 @@ const APPLY = `
   WITH change AS MATERIALIZED (
     SELECT * FROM json_to_recordset($2::json) AS change (
       id bigint, key uuid, url text, host text, domain text, kind text, hops smallint, "referrerId" bigint,
-      depth integer, "leftOut" text, "oldDepth" integer, "oldLeftOut" text, hint text, "oldHint" text, rank float8)
+      depth integer, "leftOut" text, "oldDepth" integer, "oldLeftOut" text, hint text, "oldHint" text, rank float8,
+      "viaTrap" text)
   ), inserted AS (
-    INSERT INTO urls (id, referrer_id, crawl_id, depth, key, hops, kind, host, url, left_out, hint)
-    SELECT id, "referrerId", $1, depth, key, hops, kind, host, url, "leftOut", hint FROM change
+    INSERT INTO urls (id, referrer_id, crawl_id, depth, key, hops, kind, host, url, left_out, hint, via_trap)
+    SELECT id, "referrerId", $1, depth, key, hops, kind, host, url, "leftOut", hint, "viaTrap" FROM change
     WHERE "oldDepth" IS NULL ORDER BY key
     ON CONFLICT DO NOTHING RETURNING id
   ), updated AS (
     UPDATE urls u SET depth = change.depth, left_out = change."leftOut", hint = change.hint,
+      via_trap = CASE WHEN change."viaTrap" IS NOT NULL THEN u.via_trap END,
       referrer_id = CASE WHEN change.depth < u.depth THEN change."referrerId" ELSE u.referrer_id END
     FROM change CROSS JOIN LATERAL (SELECT ctid FROM urls WHERE crawl_id = $1 AND id = change.id LIMIT 1) found
     WHERE "oldDepth" IS NOT NULL AND u.ctid = found.ctid
@@ -102,7 +106,7 @@ export class UrlChanges {
   }
 
   /** Whoever leaves a URL out has taken it from the frontier first. */
-  update(before: StoredUrl, change: Pick<NewUrl, 'depth' | 'hint' | 'leftOut' | 'referrerId'>): void {
+  update(before: StoredUrl, change: Pick<NewUrl, 'depth' | 'hint' | 'viaTrap' | 'leftOut' | 'referrerId'>): void {
     const { id, host, depth: oldDepth, leftOut: oldLeftOut, hint: oldHint } = before;
     const rank = rankOf(this.#crawl, change.depth, 0);
     this.#rows.push({ id, host, domain: this.#domainOf(host), oldDepth, oldLeftOut, oldHint, ...change, rank });

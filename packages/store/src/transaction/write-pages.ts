@@ -11,18 +11,20 @@ const IN_FRONTIER = '($3 AND (SELECT count(*) > 0 FROM frontier WHERE crawl_id =
 const VERSION = `concat((SELECT xmin FROM pages WHERE crawl_id = $1 AND url_id = u.id), ${IN_FRONTIER})`;
 
 const READ_URLS = `
-  SELECT u.id, u.depth, u.hops, u.host, u.kind = 'sitemap' AND u.referrer_id IS NULL AS "isGuess",
+  SELECT u.id, u.depth, u.hops, u.host, u.via_trap AS "viaTrap", u.kind = 'sitemap' AND u.referrer_id IS NULL AS "isGuess",
     ${IN_FRONTIER} AS "inFrontier", ${VERSION} AS version,
     (SELECT to_json(p) FROM pages p WHERE crawl_id = $1 AND url_id = u.id) AS page
   FROM urls u WHERE u.crawl_id = $1 AND u.id = ANY($2::bigint[])`;
 
-// A page whose depth has dropped since its links were admitted gets a depth fix, and so does every redirect.
+// A page whose depth has dropped since its links were admitted gets a depth fix, and so does every redirect,
+// and a URL that was blocked as a trap's while an ordinary page was found to link to it.
 const CHECK_URLS = `
   WITH u AS MATERIALIZED (
-    SELECT * FROM json_to_recordset($2::json) AS known (id bigint, version text, depth integer, "isRedirect" boolean)
+    SELECT * FROM json_to_recordset($2::json) AS known (id bigint, version text, depth integer, "isRedirect" boolean, "isTrapped" boolean)
   ), noted AS (
     INSERT INTO depth_fixes (crawl_id, url_id) SELECT $1, id FROM u
     WHERE "isRedirect" OR depth > (SELECT depth FROM urls WHERE crawl_id = $1 AND id = u.id)
+      OR ("isTrapped" AND (SELECT via_trap IS NULL FROM urls WHERE crawl_id = $1 AND id = u.id))
     ${NOTE_FIX_AGAIN}
   )
   SELECT require_fresh(bool_and(version = ${VERSION})) FROM u`;
@@ -53,11 +55,13 @@ const mayBeDetour = ({ url, page }: Step): boolean =>
 export function checkUrls(crawlId: number, { byId, mayRequeue }: KnownUrls, steps: Step[]): Statement[] {
   if (byId.size === 0) return [];
   const redirects = new Set(steps.filter(mayBeDetour).map(({ url }) => url.id));
+  const trapped = new Set(steps.filter(({ page }) => page.code === 'trap').map(({ url }) => url.id));
   const known = Array.from(byId.values(), ({ id, version, depth }) => ({
     id,
     version,
     depth,
     isRedirect: redirects.has(id),
+    isTrapped: trapped.has(id),
   }));
   return [
     [LOCK_URLS, [crawlId, [...byId.keys()]]],
