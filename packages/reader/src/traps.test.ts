@@ -176,7 +176,7 @@ describe.each([1, 4])('with %i watchers, finds', (watchers) => {
 
 test('reports a trap once', () => {
   expect(crawl(numberedDays, 400)).toEqual([
-    { pattern: 'example.org/cal?day=*', host: 'example.org', pages: 102, request: 102 },
+    { pattern: 'example.org/cal?day=*', host: 'example.org', pages: 100, request: 100 },
   ]);
 });
 
