@@ -29,6 +29,8 @@ test.each([
     { type: 'text/html', kind: 'page' },
   ],
   ['entries without loc', `<urlset><url>${ORIGIN}/a</url></urlset>`],
+  ['one without loc, after its date', `<urlset><url><lastmod>2020-01-01</lastmod>${ORIGIN}/a</url></urlset>`],
+  ['one after many warnings', WARNING.repeat(1000) + ONE, { type: 'text/html' }],
   ['a .gz file', gzipSync(ONE), { type: 'application/octet-stream' }],
   ['a .gz file that is also coded', gzipSync(gzipSync(ONE)), GZIP],
   ['prefixes and CDATA', `<s:urlset><s:url><s:loc><![CDATA[${ORIGIN}/a]]></s:loc></s:url></s:urlset>`],

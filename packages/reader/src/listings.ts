@@ -110,17 +110,18 @@ function* entries(markup: Markup, format: XmlFormat): Generator<Reference> {
     const name = tag.tagName();
     if (name.length > MAX_NAME_LENGTH) continue;
     if (token === 'end') {
-      if (!open || name !== open.prefix + entry) continue;
+      if (!open) continue;
+      if (name !== open.prefix + entry) {
+        if (link === 'loc' && !open.hasLink) yield* bareUrls(tag, markup);
+        continue;
+      }
       if (!open.hasLink && open.permalink !== null) yield { text: open.permalink };
       open = null;
       continue;
     }
 
     if (feedBase === undefined) feedBase = xmlBase();
-    if (link === 'loc' && SITEMAP_CONTAINERS.has(name)) {
-      // Some generators leave out `<loc>`.
-      for (const [text] of (elementText(tag, markup) ?? '').matchAll(/(?<!\S)(?:https?:\/)?\/\S+/gi)) yield { text };
-    }
+    if (link === 'loc' && SITEMAP_CONTAINERS.has(name)) yield* bareUrls(tag, markup);
     if (localName(name) === entry && (!open || name === open.prefix + entry)) {
       open = { prefix: name.slice(0, -entry.length), base: xmlBase(), hasLink: false, permalink: null };
     } else if (!open) {
@@ -140,6 +141,11 @@ function* entries(markup: Markup, format: XmlFormat): Generator<Reference> {
       if (text !== null && ABSOLUTE.test(text)) open.permalink = text;
     }
   }
+}
+
+/** Some generators leave out `<loc>`. */
+function* bareUrls(tag: Tokenizer, markup: Markup): Generator<Reference> {
+  for (const [text] of (elementText(tag, markup) ?? '').matchAll(/(?<!\S)(?:https?:\/)?\/\S+/gi)) yield { text };
 }
 
 /** The text up to the next tag. Null when the document is cut off in it, as half a URL is another URL. */

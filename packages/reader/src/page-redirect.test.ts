@@ -12,6 +12,9 @@ test.each([
   'location.assign("/new" + location.hash)',
   'window.onload = function () { self.location.href = "/new"; };',
   'setTimeout(() => location.replace("/new"), 3000)',
+  '"use strict"; location.replace("/old"); location.href = "/new"',
+  'var url = "/new";\nwindow.location.replace(url + location.hash);',
+  '(function () { location.replace("/new") })();',
 ])('%j is a redirect', async (script) => {
   const page = await read(`<script src=/stats></script><script>${script}</script>Moved <a href=/new>here</a>`);
   expect(page).toMatchObject({ redirect: { url: `${ORIGIN}/new`, by: 'script' }, links: [`${ORIGIN}/new`] });
@@ -22,6 +25,8 @@ test.each([
   '<script>function go() { location.href = "/new" }</script>',
   '<script>location.href = "/n" + "ew"</script>',
   '<script>location.href = `/${language}`</script>',
+  '<script>var url = "/new"; location.href = other</script>',
+  '<script>var url = "/new"; location.href = url + language</script>',
   '<script>// location.href = "/new"</script>',
   '<script>location.href = "#/home"</script>',
   '<script>setTimeout(() => location.replace("/new"), 600000)</script>',

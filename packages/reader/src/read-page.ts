@@ -20,6 +20,9 @@ import { pageSyntax, ROOT_SEARCH_BYTES } from './sniff.ts';
 
 export type ReadSettings = SettingsAffecting<'reading'>;
 
+/** Before a sitemap or feed, a server may print a stack trace, or one warning for each entry. */
+const MAX_WARNING_BYTES = 2 ** 20;
+
 export function readPage(capture: Capture, kind: UrlKind, settings: ReadSettings): ParsedPage {
   const content = contentOf(capture, settings.maxSize);
   const format = settings.sitemaps ? listingFormat(content, kind) : null;
@@ -53,7 +56,8 @@ const digestOf = (bytes: Uint8Array): string => `sha1:${hash('sha1', bytes)}`;
 const unpack = ({ bytes }: Content, maxSize: number): Content => orEmpty(() => gunzipIfPacked(bytes, maxSize));
 
 function listingFormat(content: Content, kind: UrlKind): ListingFormat | null {
-  return listingFormatOf(unpack(content, ROOT_SEARCH_BYTES).bytes, kind);
+  const length = kind === 'page' ? ROOT_SEARCH_BYTES : MAX_WARNING_BYTES;
+  return listingFormatOf(unpack(content, length).bytes, kind);
 }
 
 function readListingPage(capture: Capture, format: ListingFormat, settings: ReadSettings): ParsedPage {

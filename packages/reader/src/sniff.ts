@@ -36,13 +36,14 @@ export const localName = (name: string): string => name.slice(name.indexOf(':') 
 /** The first elements' names without their prefixes, before the charset is known. */
 export function* firstElements(bytes: Uint8Array): Generator<{ name: string; tag: Tokenizer }, undefined> {
   // Without its zero bytes, ASCII in UTF-16 or UTF-32 is plain ASCII.
-  const tag = new Tokenizer(Buffer.from(headOf(bytes, ROOT_SEARCH_BYTES).replaceAll('\0', ''), 'latin1'));
+  const tag = new Tokenizer(Buffer.from(headOf(bytes, bytes.length).replaceAll('\0', ''), 'latin1'));
   for (let at = tag.find(LESS_THAN, 0); at < tag.bytes.length; at = tag.find(LESS_THAN, tag.position)) {
     if (tag.read(at, true) === 'start') yield { name: localName(tag.tagName()), tag };
   }
 }
 
-const rootElement = (bytes: Uint8Array): string | undefined => firstElements(bytes).next().value?.name;
+const rootElement = (bytes: Uint8Array): string | undefined =>
+  firstElements(bytes.subarray(0, ROOT_SEARCH_BYTES)).next().value?.name;
 
 /** How a body is to be read as a page; null if it is none. */
 export function pageSyntax(headers: Header[], bytes: Uint8Array): 'html' | 'xhtml' | null {
