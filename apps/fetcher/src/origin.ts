@@ -122,7 +122,7 @@ export class Origin {
     if (kind === 'refused' || (code.startsWith('tls_') && kind === 'permanent') || code === 'proxy_auth') {
       this.#openBreaker({ state: 'blocked', code, message }, now);
     } else if (kind === 'permanent' || state.robotsFailures > this.#settings.retries) {
-      const isOwnCause = code.startsWith('dns_');
+      const isOwnCause = code.startsWith('dns_') || code === 'tls_unknown_issuer';
       const cause =
         code === 'robots_unreachable' || isOwnCause ? message : `robots.txt could not be read (${code}). ${message}`;
       this.#openBreaker({ state: 'blocked', code: isOwnCause ? code : 'robots_unreachable', message: cause }, now);

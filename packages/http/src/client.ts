@@ -1,13 +1,16 @@
 import { createHash } from 'node:crypto';
+import net from 'node:net';
 import type { Settings } from '@crawlfleet/model';
 import { Dialer } from './dialer.ts';
 import { Exchange, type PreparedRequest } from './exchange.ts';
 import { ABORTED, failureOf, timeoutFailure, type FetchFailure } from './failures.ts';
 import type { FetchRequest, FetchResult } from './fetch-types.ts';
+import { Issuers } from './issuers.ts';
 import { Pool } from './pool.ts';
 import { endpointOf, proxyChoiceOf, type ProxyChoice } from './proxy.ts';
 import { crawlHeadersOf, requestHeadersOf, type CrawlHeaders } from './request-headers.ts';
 import { Resolver, type NameSources } from './resolver.ts';
+import { SecureContexts } from './secure-contexts.ts';
 
 export type { FetchFailure } from './failures.ts';
 export type { FetchRequest, FetchResult } from './fetch-types.ts';
@@ -42,7 +45,7 @@ export class HttpClient {
   constructor({ env = process.env, names, maxIdleSockets }: HttpClientOptions = {}) {
     this.#env = { ...env };
     this.#resolver = new Resolver(names);
-    this.#dialer = new Dialer(this.#resolver);
+    this.#dialer = new Dialer(this.#resolver, new SecureContexts(this.#env), new Issuers((request) => this.fetch(request)));
     this.#pool = new Pool(maxIdleSockets);
   }
 
@@ -64,8 +67,8 @@ export class HttpClient {
   }
 
   /**
-   * The IP address that stands for a URL's host: the first in order of text, since DNS shuffles its answers. Null if only
-   * a proxy can resolve the name. Never rejects.
+   * The IP address that stands for a URL's host: of the preferred family, the first in order of text, since DNS shuffles
+   * its answers. Null if only a proxy can resolve the name. Never rejects.
    */
   addressOf(url: string, settings: Settings, signal: AbortSignal): Promise<Lookup> {
     return new Promise((resolve) => {
@@ -80,7 +83,10 @@ export class HttpClient {
       this.#running.set(running, signal);
       this.#watch(signal);
       this.#resolve(url, settings).then(
-        (addresses) => end({ address: addresses.toSorted()[0] ?? null }),
+        (addresses) => {
+          const preferred = addresses.filter((address) => net.isIP(address) === net.isIP(addresses[0] ?? ''));
+          end({ address: preferred.toSorted()[0] ?? null });
+        },
         (error: unknown) => running.fail(failureOf(error)),
       );
     });

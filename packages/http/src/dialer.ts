@@ -1,4 +1,4 @@
-import { constants } from 'node:crypto';
+import { X509Certificate } from 'node:crypto';
 import { once } from 'node:events';
 import http from 'node:http';
 import net from 'node:net';
@@ -6,9 +6,13 @@ import tls from 'node:tls';
 import type { Settings } from '@crawlfleet/model';
 import { isAllowedAddress } from '@crawlfleet/url';
 import { LRUCache } from 'lru-cache';
-import { connectError, failureOf, FetchError, privateAddressError, PROXY_AUTH, tlsError } from './failures.ts';
+import { connect } from './connect.ts';
+import { failureOf, FetchError, missingIssuerError, privateAddressError, PROXY_AUTH, tlsError } from './failures.ts';
+import { ISSUER_TTL, type Issuers } from './issuers.ts';
 import type { Endpoint, Proxy } from './proxy.ts';
 import type { Resolver } from './resolver.ts';
+import type { SecureContexts } from './secure-contexts.ts';
+import { openSocksTunnel } from './socks.ts';
 
 /** How to reach a server. Requests share a connection only if their routes have the same key. */
 export interface Route {
@@ -19,26 +23,62 @@ export interface Route {
   settings: Settings;
 }
 
-// Node's 250 ms gives up on a distant server that is about to answer. The last address has no limit of its own.
-const ADDRESS_TIMEOUT = 3000;
+const MAX_INTERMEDIATES = 3;
+// OpenSSL's own minimum. Its security level sets the one for checked connections.
+const MIN_DH_BITS = 512;
 
 /** Opens connections: DNS, the address guard, TCP, a proxy's tunnel and TLS. */
 export class Dialer {
   readonly #resolver: Resolver;
-  readonly #contexts = new LRUCache<string, tls.SecureContext>({ max: 16, memoMethod: secureContextOf });
+  readonly #contexts: SecureContexts;
+  readonly #issuers: Issuers;
   readonly #sessions = new LRUCache<string, Buffer>({ max: 2000 });
+  /** By route, the intermediates that its server omits, in PEM. */
+  readonly #omitted = new LRUCache<string, string>({ max: 2000, ttl: ISSUER_TTL });
 
-  constructor(resolver: Resolver) {
+  constructor(resolver: Resolver, contexts: SecureContexts, issuers: Issuers) {
     this.#resolver = resolver;
+    this.#contexts = contexts;
+    this.#issuers = issuers;
   }
 
   /** Rejects with a FetchError. The signal closes whatever has been opened. */
   async dial(route: Route, signal: AbortSignal): Promise<net.Socket> {
+    if (!route.target.isSecure) return this.#open(route, signal);
+    let intermediates = this.#omitted.get(route.key) ?? '';
+    let last: X509Certificate | undefined;
+    const fetched: X509Certificate[] = [];
+    for (;;) {
+      try {
+        const socket = await this.#secure(await this.#open(route, signal), route, signal, intermediates);
+        if (fetched.length > 0) this.#omitted.set(route.key, intermediates);
+        return socket;
+      } catch (error) {
+        if (failureOf(error).code !== 'tls_unknown_issuer' || fetched.length === MAX_INTERMEDIATES) throw error;
+        last ??= await this.#lastOfChain(route, signal);
+        const issuer = await this.#issuers.issuerOf(last, route);
+        if (issuer === null) throw error;
+        if ('reason' in issuer) throw missingIssuerError(shownName(route.target), issuer);
+        fetched.push((last = issuer));
+        intermediates = fetched.map((each) => `\n${each.toString()}`).join('');
+      }
+    }
+  }
+
+  /** Node drops a chain that it refuses, so this reads it from a connection that carries no request. */
+  async #lastOfChain(route: Route, signal: AbortSignal): Promise<X509Certificate> {
+    const options = { secureContext: this.#contexts.trusting(route.settings.ca ?? ''), rejectUnauthorized: false };
+    const socket = await handshake(await this.#open(route, signal), route.target, options, signal);
+    let last = socket.getPeerCertificate(true);
+    socket.destroy();
+    while (last.issuerCertificate && last.issuerCertificate !== last) last = last.issuerCertificate;
+    return new X509Certificate(last.raw);
+  }
+
+  async #open(route: Route, signal: AbortSignal): Promise<net.Socket> {
     const { target, proxy } = route;
-    const socket = proxy
-      ? await this.#dialProxy(route, proxy, signal)
-      : await connect(target, allowed(route, await this.#resolver.resolve(target.host)), signal);
-    return target.isSecure ? this.#secure(socket, target, route, signal) : socket;
+    if (proxy) return this.#dialProxy(route, proxy, signal);
+    return connect(target, allowed(route, await this.#resolver.resolve(target.host)), signal);
   }
 
   async #dialProxy(route: Route, proxy: Proxy, signal: AbortSignal): Promise<net.Socket> {
@@ -52,41 +92,50 @@ export class Dialer {
     let socket: net.Socket;
     try {
       socket = await connect(proxy, await this.#resolver.resolve(proxy.host), signal);
-      if (proxy.isSecure) socket = await this.#secure(socket, proxy, { ...route, key: `proxy ${route.key}` }, signal);
+      if (proxy.isSecure) socket = await this.#secure(socket, { ...route, target: proxy, key: `proxy ${route.key}` }, signal);
     } catch (error) {
       const { kind, message } = failureOf(error);
       throw new FetchError(kind, 'proxy_unreachable', `The proxy cannot be reached: ${message}`);
     }
-    if (target.isSecure) await openTunnel(socket, target, proxy);
+    if (proxy.socks) await openSocksTunnel(socket, target, proxy);
+    else if (target.isSecure) await openTunnel(socket, target, proxy);
     return socket;
   }
 
-  async #secure(
-    socket: net.Socket,
-    { host }: Endpoint,
-    { key, settings }: Route,
-    signal: AbortSignal,
-  ): Promise<net.Socket> {
-    const name = host.replace(/\.$/, '');
-    const shown = net.isIPv6(name) ? `[${name}]` : name;
-    try {
-      const secured = tls.connect({
-        socket,
-        host: name,
-        servername: net.isIP(name) ? undefined : name,
-        ALPNProtocols: ['http/1.1'],
-        secureContext: this.#contexts.memo(settings.ca ?? ''),
-        rejectUnauthorized: !settings.insecure.some((entry) => entry.replace(/\.$/, '') === shown),
-        session: this.#sessions.get(key),
-      });
+  #secure(socket: net.Socket, { key, target, settings }: Route, signal: AbortSignal, intermediates = ''): Promise<net.Socket> {
+    const isChecked = !settings.insecure.some((entry) => entry.replace(/\.$/, '') === shownName(target));
+    const checks = isChecked
+      ? { secureContext: this.#contexts.trusting((settings.ca ?? '') + intermediates), rejectUnauthorized: true }
+      : { secureContext: this.#contexts.unchecked(), rejectUnauthorized: false, minDHSize: MIN_DH_BITS };
+    return handshake(socket, target, { ...checks, session: this.#sessions.get(key) }, signal, (secured) => {
       secured.on('session', (session: Buffer) => this.#sessions.set(key, session));
       secured.on('error', () => this.#sessions.delete(key));
-      await once(secured, 'secureConnect', { signal });
-      return secured;
-    } catch (error) {
-      socket.destroy();
-      throw tlsError(error, shown);
-    }
+    });
+  }
+}
+
+function shownName({ host }: Endpoint): string {
+  return net.isIPv6(host) ? `[${host}]` : host.replace(/\.$/, '');
+}
+
+async function handshake(
+  socket: net.Socket,
+  endpoint: Endpoint,
+  options: tls.ConnectionOptions,
+  signal: AbortSignal,
+  onStart?: (secured: tls.TLSSocket) => void,
+): Promise<tls.TLSSocket> {
+  const host = endpoint.host.replace(/\.$/, '');
+  try {
+    const servername = net.isIP(host) ? undefined : host;
+    const secured = tls.connect({ ...options, socket, host, servername, ALPNProtocols: ['http/1.1'] });
+    secured.on('error', () => {});
+    onStart?.(secured);
+    await once(secured, 'secureConnect', { signal });
+    return secured;
+  } catch (error) {
+    socket.destroy();
+    throw tlsError(error, shownName(endpoint));
   }
 }
 
@@ -94,29 +143,6 @@ function allowed({ target, trusted, settings }: Route, addresses: string[]): str
   const kept = trusted ? addresses : addresses.filter((address) => isAllowedAddress(address, settings));
   if (kept.length === 0) throw privateAddressError(target.host, addresses[0] ?? target.host);
   return kept;
-}
-
-/** Connects to these addresses and no others, so a name cannot be rebound between the check and the connection. */
-async function connect({ host, port }: Endpoint, addresses: string[], signal: AbortSignal): Promise<net.Socket> {
-  signal.throwIfAborted();
-  const found = addresses.map((address) => ({ address, family: net.isIP(address) }));
-  try {
-    const socket = net.connect({
-      host: addresses.length === 1 ? addresses[0] : host,
-      port,
-      noDelay: true,
-      autoSelectFamily: true,
-      autoSelectFamilyAttemptTimeout: ADDRESS_TIMEOUT,
-      lookup: (_host, _options, callback) => process.nextTick(callback, null, found),
-    });
-    // Each step has its own error listener. This one keeps an error between two steps from crashing the process.
-    socket.on('error', () => {});
-    signal.addEventListener('abort', () => socket.destroy());
-    await once(socket, 'connect', { signal });
-    return socket;
-  } catch (error) {
-    throw connectError(error, host, port);
-  }
 }
 
 async function openTunnel(socket: net.Socket, { host, port }: Endpoint, proxy: Proxy): Promise<void> {
@@ -139,12 +165,4 @@ async function openTunnel(socket: net.Socket, { host, port }: Endpoint, proxy: P
     isRefusal ? 'proxy_refused' : 'proxy_tunnel_failed',
     `The proxy ${answer} when asked for a tunnel to ${authority}.`,
   );
-}
-
-function secureContextOf(ca: string): tls.SecureContext {
-  return tls.createSecureContext({
-    ca: ca ? [...tls.rootCertificates, ca] : undefined,
-    // Browsers still talk to servers that predate RFC 5746.
-    secureOptions: constants.SSL_OP_LEGACY_SERVER_CONNECT,
-  });
 }

@@ -92,7 +92,7 @@ export class Exchange {
     for (const [name, value] of headers.secret) lines.push(name, value);
     // `search` is empty for a bare `?`, which servers can tell from none.
     let path = url.href.slice(url.href.indexOf('/', 'https://'.length));
-    if (route.proxy && !route.target.isSecure) {
+    if (route.proxy && !isTunnelled(route)) {
       path = url.origin + path;
       if (route.proxy.authorization) lines.push('Proxy-Authorization', route.proxy.authorization);
     }
@@ -152,7 +152,7 @@ export class Exchange {
 
   #receive(response: http.IncomingMessage): void {
     const { request, route } = this.#prepared;
-    if (response.statusCode === 407 && route.proxy && !route.target.isSecure) return this.fail(PROXY_AUTH);
+    if (response.statusCode === 407 && route.proxy && !isTunnelled(route)) return this.fail(PROXY_AUTH);
     const headers = pairsOf(response.rawHeaders);
     const reply: Reply = {
       response,
@@ -217,6 +217,10 @@ export class Exchange {
     }
     this.#onEnd(result);
   }
+}
+
+function isTunnelled({ proxy, target }: Route): boolean {
+  return target.isSecure || Boolean(proxy?.socks);
 }
 
 function pairsOf(rawHeaders: string[]): Header[] {

@@ -1,4 +1,4 @@
-import { codeOf, type Problem } from '@crawlfleet/model';
+import { codeOf, messageOf, type Problem } from '@crawlfleet/model';
 
 /**
  * `refused`: by the address guard. `permanent`: trying again cannot help. `unreachable`: no connection, or no answer.
@@ -95,12 +95,34 @@ export function connectError(error: unknown, host: string, port: number): FetchE
   }
 }
 
+export function missingIssuerError(host: string, { reason, isTransient }: { reason: string; isTransient: boolean }): FetchError {
+  return new FetchError(
+    isTransient ? 'transient' : 'permanent',
+    'tls_unknown_issuer',
+    `${host} omits the certificate of its issuer, which could not be fetched ${reason} Give it with --ca FILE, or skip the check with --insecure ${host}.`,
+  );
+}
+
 export function tlsError(error: unknown, host: string): FetchError {
   const code = codeOf(error) ?? 'no reason given';
   const skip = `skip the check with --insecure ${host}`;
   const certificate = (name: string, fault: string): FetchError =>
     new FetchError('permanent', name, `The certificate of ${host} ${fault}.`);
+  // Node has no code for a weak certificate: only OpenSSL's words tell.
+  const weakness = /(?:\w+ certificate key|signature digest algorithm) too weak|\w+ key too small/i.exec(messageOf(error));
+  if (weakness || code === 'ERR_TLS_DH_PARAM_SIZE') {
+    const message = `${host} uses a key or signature that is too weak for this Node (${weakness?.[0] ?? code}); accept it with --insecure ${host}.`;
+    return new FetchError('permanent', 'tls_weak_key', message);
+  }
   switch (code) {
+    case 'ERR_SSL_UNSUPPORTED_PROTOCOL':
+    case 'ERR_SSL_TLSV1_ALERT_PROTOCOL_VERSION':
+    case 'ERR_SSL_WRONG_SIGNATURE_TYPE':
+      return new FetchError(
+        'permanent',
+        'tls_handshake_failed',
+        `${host} offers only an outdated form of TLS (${code}); --insecure ${host} accepts TLS 1.0 and later.`,
+      );
     case 'UNABLE_TO_VERIFY_LEAF_SIGNATURE':
     case 'UNABLE_TO_GET_ISSUER_CERT':
     case 'UNABLE_TO_GET_ISSUER_CERT_LOCALLY':

@@ -1,4 +1,5 @@
 import net from 'node:net';
+import { unescape } from 'node:querystring';
 import { isCidr, isInRange } from '@crawlfleet/url';
 import { FetchError } from './failures.ts';
 
@@ -11,6 +12,8 @@ export interface Endpoint {
 
 export interface Proxy extends Endpoint {
   authorization: string | null;
+  /** Null for an HTTP proxy. */
+  socks: { userId: string; password: string } | null;
 }
 
 export type ProxyChoice = (target: Endpoint) => Proxy | null;
@@ -34,8 +37,9 @@ export function basicAuthorizationOf({ username, password }: URL): string | null
 /** A crawl's own proxy takes every request. Without one, the environment decides, as it does for curl. */
 export function proxyChoiceOf(setting: string | null, env: NodeJS.ProcessEnv): ProxyChoice {
   if (setting !== null) return lazyProxy(setting, '--proxy');
-  const plain = lazyProxy(env.http_proxy || env.HTTP_PROXY, 'HTTP_PROXY');
-  const secure = lazyProxy(env.https_proxy || env.HTTPS_PROXY, 'HTTPS_PROXY');
+  const named = (name: string): string | undefined => env[name.toLowerCase()] || env[name];
+  const proxyIn = (own: string) => (named(own) ? lazyProxy(named(own), own) : lazyProxy(named('ALL_PROXY'), 'ALL_PROXY'));
+  const [plain, secure] = [proxyIn('HTTP_PROXY'), proxyIn('HTTPS_PROXY')];
   const exemptions = ((env.no_proxy || env.NO_PROXY)?.toLowerCase().match(/[^\s,]+/g) ?? []).map(exemptionOf);
   return (target) => (exemptions.some((exempts) => exempts(target)) ? null : target.isSecure ? secure() : plain());
 }
@@ -44,18 +48,23 @@ export function proxyChoiceOf(setting: string | null, env: NodeJS.ProcessEnv): P
 function lazyProxy(text: string | undefined, source: string): () => Proxy | null {
   if (!text?.trim()) return () => null;
   const url = URL.parse(text.includes('://') ? text : `http://${text.trim()}`);
-  const proxy =
-    url && /^https?:$/.test(url.protocol) && url.pathname === '/' && !url.search && !url.hash
-      ? { ...endpointOf(url), authorization: basicAuthorizationOf(url) }
-      : null;
+  const proxy = url && url.hostname && url.pathname.length <= 1 && !url.search && !url.hash ? proxyOf(url) : null;
   return () => {
     if (proxy) return proxy;
     throw new FetchError(
       'permanent',
       'proxy_invalid',
-      `${source} is not an HTTP proxy such as http://proxy.example:3128.`,
+      `${source} is not an HTTP or SOCKS5 proxy, such as http://proxy.example:3128 or socks5://proxy.example:1080.`,
     );
   };
+}
+
+function proxyOf(url: URL): Proxy | null {
+  if (/^https?:$/.test(url.protocol)) return { ...endpointOf(url), authorization: basicAuthorizationOf(url), socks: null };
+  // GNOME writes `socks://`.
+  if (!/^socks(?:5h?)?:$/.test(url.protocol)) return null;
+  const socks = { userId: unescape(url.username), password: unescape(url.password) };
+  return { ...endpointOf(url), port: Number(url.port || 1080), authorization: null, socks };
 }
 
 function exemptionOf(entry: string): (target: Endpoint) => boolean {

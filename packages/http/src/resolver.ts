@@ -18,13 +18,20 @@ interface Answer {
   /** Empty when the name does not exist. */
   addresses: string[];
   ttl: number;
+  /** The answer with both families, if one was late. */
+  complete?: Promise<Answer>;
 }
+
+/** The preferred one first. */
+type Families = [4, 6] | [6, 4];
 
 const MAX_NAMES = 50_000;
 const MIN_TTL = 30_000;
 const MAX_TTL = 3_600_000;
 const DEFAULT_TTL = 60_000;
 const QUERY_TIMEOUT = 2500;
+// RFC 8305 §3. Some DNS servers never answer for one family.
+const RESOLUTION_DELAY = 50;
 const BRIEF_WAIT = 1000;
 const HOSTS_FILE = process.platform === 'win32' ? 'C:\\Windows\\System32\\drivers\\etc\\hosts' : '/etc/hosts';
 // After these errors getaddrinfo is tried too, as it has other sources. After a timeout it would only block a thread.
@@ -38,7 +45,7 @@ export class Resolver {
   readonly #pending = new Map<string, Promise<string[]>>();
   readonly #hostsFile: string;
   readonly #systemLookup: (host: string) => Promise<string[]>;
-  #machine: { listedNames: Set<string>; families: (4 | 6)[]; readAt: number } | undefined;
+  #machine: { listedNames: Set<string>; families: Families; readAt: number } | undefined;
 
   constructor({ servers, hostsFile = HOSTS_FILE, systemLookup = getaddrinfo }: NameSources = {}) {
     if (servers) this.#ares.setServers(servers);
@@ -70,8 +77,9 @@ export class Resolver {
 
   #refresh(host: string): Promise<string[]> {
     const lookup = this.#lookUp(host)
-      .then(({ addresses, ttl }) => {
+      .then(({ addresses, ttl, complete }) => {
         this.#answers.set(host, addresses, { ttl });
+        void complete?.then((both) => this.#answers.set(host, both.addresses, { ttl: both.ttl }));
         return addresses;
       })
       .finally(() => this.#pending.delete(host));
@@ -84,15 +92,12 @@ export class Resolver {
     const name = host.replace(/\.$/, '');
     const isLocal = listedNames.has(name) || !name.includes('.') || name.endsWith('.local');
     let code: string | undefined;
-    for (const family of isLocal ? [] : families) {
-      try {
-        const answer = await this.#query(host, family);
-        if (answer.addresses.length > 0) return answer;
-      } catch (error) {
-        code = codeOf(error);
-        if (!WORTH_ASKING_SYSTEM.has(code ?? '')) throw lookupError(host, code);
-        if (code !== 'ENODATA') break;
-      }
+    if (!isLocal) {
+      const answer = await this.#queryBoth(host, families);
+      if (answer.addresses.length > 0) return answer;
+      const codes = answer.errors.map(codeOf);
+      code = codes.find((each) => each !== 'ENODATA') ?? codes[0];
+      if (codes.length > 0 && !WORTH_ASKING_SYSTEM.has(code ?? '')) throw lookupError(host, code);
     }
     try {
       return { addresses: await this.#systemLookup(listedNames.has(name) ? name : host), ttl: DEFAULT_TTL };
@@ -103,13 +108,31 @@ export class Resolver {
     }
   }
 
+  /** Asks for both families at once. The preferred one is waited for, and comes first. */
+  async #queryBoth(host: string, families: Families): Promise<Answer & { errors: unknown[] }> {
+    const ask = (family: 4 | 6) =>
+      this.#query(host, family).then(
+        (answer) => ({ ...answer, errors: [] }),
+        (error: unknown) => ({ addresses: [], ttl: MAX_TTL, errors: [error] }),
+      );
+    const queries = [ask(families[0]), ask(families[1])] as const;
+    const complete = Promise.all(queries).then(([one, other]) => ({
+      addresses: [...one.addresses, ...other.addresses],
+      ttl: Math.min(one.ttl, other.ttl),
+      errors: [...one.errors, ...other.errors],
+    }));
+    const preferred = await queries[0];
+    if (preferred.addresses.length > 0) return Promise.race([complete, sleep(RESOLUTION_DELAY, { ...preferred, complete })]);
+    return codeOf(preferred.errors[0]) === 'ENOTFOUND' ? preferred : complete;
+  }
+
   async #query(host: string, family: 4 | 6): Promise<Answer> {
     const records = await this.#ares[`resolve${family}`](host, { ttl: true });
     const ttl = Math.min(MAX_TTL, ...records.map((record) => record.ttl * 1000));
     return { addresses: records.map(({ address }) => address), ttl: Math.max(MIN_TTL, ttl) };
   }
 
-  #readMachine(): { listedNames: Set<string>; families: (4 | 6)[] } {
+  #readMachine(): { listedNames: Set<string>; families: Families } {
     const now = performance.now();
     if (!this.#machine || now - this.#machine.readAt > DEFAULT_TTL) {
       this.#machine = { listedNames: namesIn(this.#hostsFile), families: hasOnlyIpv6() ? [6, 4] : [4, 6], readAt: now };

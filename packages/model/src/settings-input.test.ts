@@ -32,7 +32,7 @@ test.each([
   { header: 'A: b\r\nC: d' },
   { userAgent: 'a\nb' },
   { allowAddress: '10.0.0.0/99' },
-  { proxy: 'socks5://proxy.test' },
+  { proxy: 'ftp://proxy.test' },
   { colour: 'red' },
 ])('refuses %j, and names the field', (input) => {
   expect(() => parseSettings(input)).toThrow(expect.objectContaining({ field: Object.keys(input)[0] }));

@@ -222,7 +222,7 @@ export const SETTINGS = {
     secret: (url) => url.replace(/\/\/.*@/, '//***@'),
     // The address guard cannot see behind a proxy.
     reachesPrivate: true,
-    help: 'An HTTP proxy, such as http://proxy.example:3128',
+    help: 'An HTTP or SOCKS5 proxy, such as http://proxy.example:3128',
   }),
   header: setting({
     type: list('header', parse.parseHeader),
