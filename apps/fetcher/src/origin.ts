@@ -104,6 +104,19 @@ export class Origin {
     });
   }
 
+  isHttpsOnly(now: number): boolean {
+    return (this.state.httpsOnlyUntil ?? 0) > now;
+  }
+
+  recordHttpsOnly(now: number): void {
+    this.state.httpsOnlyUntil = now + ROBOTS_LIFE_MS;
+  }
+
+  /** Whether one more failure to get robots.txt ends the waiting for it. */
+  get isOnLastTry(): boolean {
+    return this.#ignoresRobots || this.state.robotsFailures >= this.#settings.retries;
+  }
+
   recordRobotsFailure({ kind, code, message }: FetchFailure, now: number): void {
     const { state } = this;
     if (this.seemsDead && kind === 'unreachable') {

@@ -1,4 +1,11 @@
-import { ABORTED, fetchRobots, retryAfterOf, ROBOTS_MAX_SIZE } from '@crawlfleet/http';
+import {
+  ABORTED,
+  fetchRobots,
+  retryAfterOf,
+  ROBOTS_MAX_SIZE,
+  type FetchResult,
+  type RobotsFile,
+} from '@crawlfleet/http';
 import {
   backoffAfter,
   formatDuration,
@@ -13,6 +20,7 @@ import { originOf } from '@crawlfleet/url';
 import { trapOf } from './traps.ts';
 import { classifyResponse, wantsBody, type ResponseClass } from './classify-response.ts';
 import { HostGate, type Connection } from './host-gate.ts';
+import { speaksHttps, speaksNoHttp, withHttps } from './https-fallback.ts';
 import type { Lease } from './lease.ts';
 import { Origin, type Rejection } from './origin.ts';
 import { Requester, type RequestOptions, type Tools } from './requester.ts';
@@ -58,14 +66,18 @@ export class Visit {
 
   async run(): Promise<BatchResult> {
     const wanted = this.#batch.urls.filter((url) => !this.#settleIfRejected(url, this.#hostRejectionOf(url)));
-    for (const origin of new Set(wanted.map((url) => this.#originOf(url)))) await this.#readRobots(origin);
-    const waiting = wanted.filter((url) => this.#checkRobots(url)).reverse();
+    const toRead = wanted.filter((url) => !this.#movesToHttps(url));
+    for (const origin of new Set(toRead.map((url) => this.#originOf(url)))) {
+      const hasSchemeless = toRead.some((url) => url.schemeless && this.#originOf(url) === origin);
+      await this.#readRobots(origin, hasSchemeless && !origin.state.hasServedPage);
+    }
+    const waiting = wanted.filter((url) => !this.#settleIfMoved(url) && this.#checkRobots(url)).reverse();
     const connections = Math.min(this.#gate.connections, waiting.length);
     await Promise.all(Array.from({ length: connections }, () => this.#work(this.#gate.newConnection(), waiting)));
     return { release: this.#release(), captures: this.#captures };
   }
 
-  #originOf({ url }: BatchUrl): Origin {
+  #originOf({ url }: Pick<BatchUrl, 'url'>): Origin {
     const name = originOf(url);
     let origin = this.#origins.get(name);
     if (!origin) {
@@ -102,6 +114,16 @@ export class Visit {
     return rejection !== null;
   }
 
+  #movesToHttps(url: BatchUrl): boolean {
+    return url.schemeless === true && this.#originOf(url).isHttpsOnly(this.#lease.now());
+  }
+
+  #settleIfMoved(url: BatchUrl): boolean {
+    if (!this.#movesToHttps(url)) return false;
+    this.#settle(url, url.attempts, { state: 'redirected' }).location = withHttps(url.url);
+    return true;
+  }
+
   /** Whether robots.txt lets a URL be fetched now. A forbidden URL is settled, and one without rules yet is postponed. */
   #checkRobots(url: BatchUrl): boolean {
     const origin = this.#originOf(url);
@@ -114,17 +136,38 @@ export class Visit {
     return false;
   }
 
-  async #readRobots(origin: Origin): Promise<void> {
+  async #readRobots(origin: Origin, mayTryHttps: boolean): Promise<void> {
     const connection = this.#gate.newConnection();
     if (!origin.needsRobots(this.#lease.now()) || !(await this.#gate.waitForTurn(connection))) return;
+    const { file, first } = await this.#requestRobots(connection, origin.name);
+    if (mayTryHttps && speaksNoHttp(origin.name, first)) {
+      const secure = await this.#requestRobots(connection, withHttps(origin.name));
+      if ('failure' in secure.first && secure.first.failure.kind === 'aborted') return this.#gate.close();
+      if (speaksHttps(origin.name, secure.first, origin.isOnLastTry)) {
+        origin.recordHttpsOnly(this.#lease.now());
+        return this.#recordRobots(this.#originOf({ url: `${withHttps(origin.name)}/` }), secure.file);
+      }
+    }
+    this.#recordRobots(origin, file);
+  }
+
+  /** `first` is the origin's own answer, before any redirect. */
+  async #requestRobots(connection: Connection, origin: string): Promise<{ file: RobotsFile; first: FetchResult }> {
+    let first: FetchResult | undefined;
     // Finish robots.txt's redirects in this batch, extending the lease: the next batch would restart them.
-    const file = await fetchRobots(origin.name, async (url) => {
+    const file = await fetchRobots(origin, async (url) => {
       const waitMs = Math.max(this.#gate.readyAtFor(connection) - this.#tools.clock.monotonic(), 0);
       if (!(await this.#lease.extendToCover(waitMs + this.#settings.timeout))) return { failure: ABORTED };
       await this.#gate.waitUntilReady(connection);
       const options = { url, validators: null, maxSize: ROBOTS_MAX_SIZE, wantsBody: (status: number) => status < 300 };
-      return this.#requester.send(connection, options, () => !this.#tools.stopping.aborted);
+      const result = await this.#requester.send(connection, options, () => !this.#tools.stopping.aborted);
+      first ??= result;
+      return result;
     });
+    return { file, first: first ?? { failure: ABORTED } };
+  }
+
+  #recordRobots(origin: Origin, file: RobotsFile): void {
     if ('text' in file) origin.recordRobots(file.text, this.#lease.now());
     else if (file.failure.kind === 'aborted') this.#gate.close();
     else {

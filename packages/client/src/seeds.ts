@@ -9,14 +9,14 @@ import {
   type Crawl,
   type Sql,
 } from '@crawlfleet/store';
-import { AutomaticName, parseSeed, withoutPassword } from '@crawlfleet/url';
+import { AutomaticName, parseSeedReference, seedUrlOf, withoutPassword } from '@crawlfleet/url';
 import { authorizeSeed, type Access } from './access.ts';
 import { changeCrawl, refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
 
 const CHUNK = 2000;
 
-/** Seeds that have been checked, in their normal form. */
+/** Seeds that have been checked, as `parseSeedReference` gives them. */
 export interface Seeds {
   /** Can be read again, until a reader has reached the end. */
   urls: Iterable<string> | AsyncIterable<string>;
@@ -28,12 +28,12 @@ export interface Seeds {
 export function parseSeeds(access: Access, typed: readonly string[]): Seeds & { urls: string[] } {
   const name = new AutomaticName();
   const urls = typed.map((text, index) => {
-    const url = parseSeed(text);
+    const url = parseSeedReference(text);
     if (typeof url !== 'string') {
       const shown = JSON.stringify(withoutPassword(text).slice(0, 200));
       throw new UsageError(url.code, `Seed ${index + 1}, ${shown}, is not usable. ${url.message}`, 'seeds');
     }
-    authorizeSeed(access, url, index + 1);
+    authorizeSeed(access, seedUrlOf(url), index + 1);
     name.add(url);
     return url;
   });

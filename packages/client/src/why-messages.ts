@@ -50,6 +50,7 @@ export function rowMessage(row: Row): string {
         return `It was tried as a usual place for a sitemap, and the server answered ${row.status}.`;
       return `Its type, ${row.contentType}, is not one that --accept names, so its body was dropped.`;
     case 'redirected':
+      if (row.status === null) return `Nothing spoke HTTP there, so it was tried as ${row.location}`;
       return `It redirects (${(row.status ?? 0) < 300 ? 'by a refresh or a script' : row.status}) to ${withoutPassword(row.location ?? '')}`;
     case 'failed':
     case 'blocked':

@@ -45,7 +45,11 @@ export class HttpClient {
   constructor({ env = process.env, names, maxIdleSockets }: HttpClientOptions = {}) {
     this.#env = { ...env };
     this.#resolver = new Resolver(names);
-    this.#dialer = new Dialer(this.#resolver, new SecureContexts(this.#env), new Issuers((request) => this.fetch(request)));
+    this.#dialer = new Dialer(
+      this.#resolver,
+      new SecureContexts(this.#env),
+      new Issuers((request) => this.fetch(request)),
+    );
     this.#pool = new Pool(maxIdleSockets);
   }
 

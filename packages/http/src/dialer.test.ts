@@ -147,13 +147,20 @@ test.skipIf(!hasIpv6)('tries AAAA beside A, and does not wait for an AAAA that n
     if (type !== 1 && question.includes('mute')) return;
     const data = type === 1 ? [127, 0, 0, 1] : [...Buffer.alloc(15), 1];
     const record = [0xc0, 12, 0, type, 0, 1, 0, 0, 0, 60, 0, data.length, ...data];
-    dns.send(Buffer.from([query[0], query[1], 0x81, 0x80, 0, 1, 0, 1, 0, 0, 0, 0, ...question, ...record]), port, address);
+    dns.send(
+      Buffer.from([query[0], query[1], 0x81, 0x80, 0, 1, 0, 1, 0, 0, 0, 0, ...question, ...record]),
+      port,
+      address,
+    );
   });
   await once(dns.bind(0, ADDRESS), 'listening');
   onTestFinished(() => void dns.close());
   const servers = [`${ADDRESS}:${dns.address().port}`];
   const get = clientIn({ names: { servers, hostsFile: scratchFile('hosts', ''), systemLookup: async () => [] } });
-  const six = await listen(http.createServer((_, response) => response.end('six')), '::1');
+  const six = await listen(
+    http.createServer((_, response) => response.end('six')),
+    '::1',
+  );
   await expect.poll(() => get(`http://both.test:${six}/`)).toBe('six');
   const four = await serveSite({ '/': text('four') });
   expect(await get(`http://mute.test:${four.port}/`, { timeout: 2000 })).toBe('four');

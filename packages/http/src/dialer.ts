@@ -92,7 +92,8 @@ export class Dialer {
     let socket: net.Socket;
     try {
       socket = await connect(proxy, await this.#resolver.resolve(proxy.host), signal);
-      if (proxy.isSecure) socket = await this.#secure(socket, { ...route, target: proxy, key: `proxy ${route.key}` }, signal);
+      if (proxy.isSecure)
+        socket = await this.#secure(socket, { ...route, target: proxy, key: `proxy ${route.key}` }, signal);
     } catch (error) {
       const { kind, message } = failureOf(error);
       throw new FetchError(kind, 'proxy_unreachable', `The proxy cannot be reached: ${message}`);
@@ -102,7 +103,12 @@ export class Dialer {
     return socket;
   }
 
-  #secure(socket: net.Socket, { key, target, settings }: Route, signal: AbortSignal, intermediates = ''): Promise<net.Socket> {
+  #secure(
+    socket: net.Socket,
+    { key, target, settings }: Route,
+    signal: AbortSignal,
+    intermediates = '',
+  ): Promise<net.Socket> {
     const isChecked = !settings.insecure.some((entry) => entry.replace(/\.$/, '') === shownName(target));
     const checks = isChecked
       ? { secureContext: this.#contexts.trusting((settings.ca ?? '') + intermediates), rejectUnauthorized: true }

@@ -95,7 +95,10 @@ export function connectError(error: unknown, host: string, port: number): FetchE
   }
 }
 
-export function missingIssuerError(host: string, { reason, isTransient }: { reason: string; isTransient: boolean }): FetchError {
+export function missingIssuerError(
+  host: string,
+  { reason, isTransient }: { reason: string; isTransient: boolean },
+): FetchError {
   return new FetchError(
     isTransient ? 'transient' : 'permanent',
     'tls_unknown_issuer',
@@ -109,7 +112,9 @@ export function tlsError(error: unknown, host: string): FetchError {
   const certificate = (name: string, fault: string): FetchError =>
     new FetchError('permanent', name, `The certificate of ${host} ${fault}.`);
   // Node has no code for a weak certificate: only OpenSSL's words tell.
-  const weakness = /(?:\w+ certificate key|signature digest algorithm) too weak|\w+ key too small/i.exec(messageOf(error));
+  const weakness = /(?:\w+ certificate key|signature digest algorithm) too weak|\w+ key too small/i.exec(
+    messageOf(error),
+  );
   if (weakness || code === 'ERR_TLS_DH_PARAM_SIZE') {
     const message = `${host} uses a key or signature that is too weak for this Node (${weakness?.[0] ?? code}); accept it with --insecure ${host}.`;
     return new FetchError('permanent', 'tls_weak_key', message);

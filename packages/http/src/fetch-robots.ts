@@ -9,7 +9,7 @@ import type { FetchFailure, FetchResult } from './client.ts';
 export const ROBOTS_MAX_SIZE = 512 * 1024;
 const MAX_REDIRECTS = 5;
 
-type RobotsFile = { text: string } | { failure: FetchFailure; retryAfter: number | null };
+export type RobotsFile = { text: string } | { failure: FetchFailure; retryAfter: number | null };
 
 /** RFC 9309 §2.3.1. Empty text means no rules; a failure means that nothing may be fetched for now. */
 export async function fetchRobots(origin: string, get: (url: string) => Promise<FetchResult>): Promise<RobotsFile> {

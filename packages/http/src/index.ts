@@ -1,6 +1,6 @@
 export { HttpClient } from './client.ts';
 export { HostCookies } from './cookies.ts';
 export { ABORTED, STALE_CONNECTION, type FetchFailure } from './failures.ts';
-export { fetchRobots, ROBOTS_MAX_SIZE } from './fetch-robots.ts';
+export { fetchRobots, ROBOTS_MAX_SIZE, type RobotsFile } from './fetch-robots.ts';
 export type { FetchRequest, FetchResult } from './fetch-types.ts';
 export { retryAfterOf } from './retry-after.ts';

@@ -38,7 +38,8 @@ export function basicAuthorizationOf({ username, password }: URL): string | null
 export function proxyChoiceOf(setting: string | null, env: NodeJS.ProcessEnv): ProxyChoice {
   if (setting !== null) return lazyProxy(setting, '--proxy');
   const named = (name: string): string | undefined => env[name.toLowerCase()] || env[name];
-  const proxyIn = (own: string) => (named(own) ? lazyProxy(named(own), own) : lazyProxy(named('ALL_PROXY'), 'ALL_PROXY'));
+  const proxyIn = (own: string) =>
+    named(own) ? lazyProxy(named(own), own) : lazyProxy(named('ALL_PROXY'), 'ALL_PROXY');
   const [plain, secure] = [proxyIn('HTTP_PROXY'), proxyIn('HTTPS_PROXY')];
   const exemptions = ((env.no_proxy || env.NO_PROXY)?.toLowerCase().match(/[^\s,]+/g) ?? []).map(exemptionOf);
   return (target) => (exemptions.some((exempts) => exempts(target)) ? null : target.isSecure ? secure() : plain());
@@ -60,7 +61,8 @@ function lazyProxy(text: string | undefined, source: string): () => Proxy | null
 }
 
 function proxyOf(url: URL): Proxy | null {
-  if (/^https?:$/.test(url.protocol)) return { ...endpointOf(url), authorization: basicAuthorizationOf(url), socks: null };
+  if (/^https?:$/.test(url.protocol))
+    return { ...endpointOf(url), authorization: basicAuthorizationOf(url), socks: null };
   // GNOME writes `socks://`.
   if (!/^socks(?:5h?)?:$/.test(url.protocol)) return null;
   const socks = { userId: unescape(url.username), password: unescape(url.password) };

@@ -122,7 +122,8 @@ export class Resolver {
       errors: [...one.errors, ...other.errors],
     }));
     const preferred = await queries[0];
-    if (preferred.addresses.length > 0) return Promise.race([complete, sleep(RESOLUTION_DELAY, { ...preferred, complete })]);
+    if (preferred.addresses.length > 0)
+      return Promise.race([complete, sleep(RESOLUTION_DELAY, { ...preferred, complete })]);
     return codeOf(preferred.errors[0]) === 'ENOTFOUND' ? preferred : complete;
   }
 

@@ -15,6 +15,8 @@ export interface OriginState {
   /** 403s in a row. */
   consecutive403s: number;
   hasServedPage: boolean;
+  /** Until then, its seeds that were typed without a scheme move to HTTPS. */
+  httpsOnlyUntil?: number;
   /** The circuit breaker. Until `until`, the origin's URLs get this state and error without a request. */
   breaker: (Problem & { state: 'failed' | 'blocked'; until: number }) | null;
 }

@@ -30,6 +30,8 @@ export interface Outcome {
   /** The OPIC cash that is divided among its links, under `--order importance`. */
   cash?: number;
   answer?: Answer;
+  /** Where a URL is redirected to without an answer: the HTTPS form of a seed that had no scheme. */
+  location?: string;
   problem?: Problem;
   span?: Span;
   /** The sitemaps that its origin's robots.txt names, on the first outcome from there. */

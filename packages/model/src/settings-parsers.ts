@@ -108,7 +108,9 @@ export function countCertificates(pem: string): string {
 export function parseProxy(text: string): string {
   const url = URL.parse(text.includes('://') ? text : `http://${text.trim()}`);
   if (!url || !/^(?:https?|socks5h?):\/\/[^/]/.test(url.href) || url.pathname.length > 1 || url.search || url.hash) {
-    refuse('Give an HTTP or SOCKS5 proxy such as http://proxy.example:3128, with any / ? or # in its password percent-encoded.');
+    refuse(
+      'Give an HTTP or SOCKS5 proxy such as http://proxy.example:3128, with any / ? or # in its password percent-encoded.',
+    );
   }
   return url.href;
 }

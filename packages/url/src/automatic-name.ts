@@ -1,5 +1,6 @@
 import { createHash, hash } from 'node:crypto';
 import { siteOf } from './domain.ts';
+import { seedUrlOf } from './seed-reference.ts';
 import { hostOf } from './url.ts';
 
 /** A crawl's name from its seeds: one of their hosts, and a digest that ignores their order and repeats. */
@@ -7,7 +8,8 @@ export class AutomaticName {
   readonly #digests: number[] = [];
   #smallestUrl: string | undefined;
 
-  add(normalUrl: string): void {
+  add(seed: string): void {
+    const normalUrl = seedUrlOf(seed);
     this.#digests.push(Number.parseInt(hash('sha256', normalUrl).slice(0, 13), 16));
     if (this.#smallestUrl === undefined || normalUrl < this.#smallestUrl) this.#smallestUrl = normalUrl;
   }

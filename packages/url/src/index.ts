@@ -4,6 +4,7 @@ export { domainOf, siteOf } from './domain.ts';
 export { readableHost, readableUrl, urlParts, type UrlParts } from './readable-url.ts';
 export { parseRobots, type Robots } from './robots.ts';
 export { foldersOf, rootOf } from './scope.ts';
+export { isSchemeless, parseSeedReference, seedUrlOf } from './seed-reference.ts';
 export { isSignOutLabel, isSignOutUrl } from './sign-out.ts';
 export { mayNeverEnd, urlFilter } from './url-filter.ts';
 export { sessionIdRemover, withoutSessionId } from './session-ids.ts';

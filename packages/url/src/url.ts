@@ -63,14 +63,18 @@ export function parseSeed(text: string, options: UrlOptions = {}): string | UrlR
   if (/[\t\r\n]|\shttps?:\/\//i.test(typed)) {
     return { code: 'not_a_url', message: 'This is more than one URL; give each on its own.' };
   }
-  const hasScheme = /^[a-z][a-z\d+-]*:(?!\d+(?:[/?#]|$))|^(?:tel|sms):/i.test(typed);
-  const address = hasScheme ? typed : typed.replace(/^\/\//, '');
-  if (!hasScheme && !startsWithHost(address)) {
+  const isWhole = hasScheme(typed);
+  const address = isWhole ? typed : typed.replace(/^\/\//, '');
+  if (!isWhole && !startsWithHost(address)) {
     return { code: 'not_a_url', message: 'This is not a URL; write one such as https://example.org/.' };
   }
-  const url = resolveUrl(hasScheme ? address : `http://${address}`, undefined, options);
+  const url = resolveUrl(isWhole ? address : `http://${address}`, undefined, options);
   // The URL standard allows hosts such as `a,b` and `a..b`, which no resolver knows.
   return typeof url === 'string' && !/^(?:\[.+\]|[\w-]+(?:\.[\w-]+)*\.?)$/.test(hostOf(url)) ? NOT_A_URL : url;
+}
+
+export function hasScheme(typed: string): boolean {
+  return /^[a-z][a-z\d+-]*:(?!\d+(?:[/?#]|$))|^(?:tel|sms):/i.test(typed);
 }
 
 /** Tells `example.org`, `localhost` and `wiki:8080` from a word, a number, a file's path or an e-mail address. */

@@ -1,3 +1,4 @@
+import { seedUrlOf } from '@crawlfleet/url';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
 import { scratchFile } from '../../../../test/support/scratch.ts';
@@ -5,7 +6,8 @@ import { readSeedFile } from './seed-file.ts';
 
 async function read(name: string, content: string | Uint8Array) {
   const [seeds, badLines] = [[] as string[], [] as number[]];
-  for await (const seed of readSeedFile(scratchFile(name, content), (line) => badLines.push(line))) seeds.push(seed);
+  for await (const seed of readSeedFile(scratchFile(name, content), (line) => badLines.push(line)))
+    seeds.push(seedUrlOf(seed));
   return { seeds, badLines };
 }
 

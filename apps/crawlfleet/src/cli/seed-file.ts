@@ -1,4 +1,4 @@
-import { parseSeed } from '@crawlfleet/url';
+import { parseSeedReference } from '@crawlfleet/url';
 import { type Line, seedFileError, seedLines } from './seed-lines.ts';
 import { type Candidate, findTable, tableCandidates } from './seed-table.ts';
 
@@ -6,7 +6,7 @@ import { type Candidate, findTable, tableCandidates } from './seed-table.ts';
 const HEAD_LINES = 100;
 
 /**
- * The seeds in a list or a CSV table, in normal form; `-` is standard input. Duplicates are not dropped.
+ * The seeds in a list or a CSV table, as `parseSeedReference` gives them; `-` is standard input. Duplicates are not dropped.
  * Throws a UsageError when the file cannot be read or holds no usable seed.
  */
 export async function* readSeedFile(
@@ -26,7 +26,7 @@ export async function* readSeedFile(
 
 function seedOf(text: string): string | { message: string } {
   if (text.includes('\ufffd')) return { message: 'This URL is not in UTF-8; save the file as UTF-8.' };
-  return parseSeed(text.replace(/\s#.*/, ''));
+  return parseSeedReference(text.replace(/\s#.*/, ''));
 }
 
 async function* candidatesIn(path: string): AsyncGenerator<Candidate> {

@@ -2,7 +2,7 @@ import type { ConnectionOptions } from '@crawlfleet/client';
 import type { ExportInput } from '@crawlfleet/export';
 import type { Log, Row, SettingsInput } from '@crawlfleet/model';
 
-/** One URL or several. One without a scheme gets `http://`. */
+/** One URL or several. One without a scheme gets `http://`, or `https://` if nothing speaks HTTP there. */
 export type Seeds = string | URL | Iterable<string | URL>;
 
 export interface OpenOptions extends ConnectionOptions {

@@ -17,7 +17,7 @@ export const seedList = z
   .array(z.string().max(3 * MAX_URL_BYTES))
   .min(1)
   .max(MAX_SEEDS)
-  .describe('URLs; one without a scheme gets http://');
+  .describe('URLs; one without a scheme gets http://, or https:// if nothing speaks HTTP there');
 
 export function count(min: number, max: number, fallback: number): z.ZodDefault<z.ZodCoercedNumber> {
   return z.coerce.number().int().min(min).max(max).default(fallback);

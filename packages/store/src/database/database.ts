@@ -1,5 +1,5 @@
 /** Parameters travel as text. Bulk input is one JSON text, read by `json_to_recordset`. */
-export type Parameter = string | number | boolean | null | Uint8Array | readonly (string | number)[];
+export type Parameter = string | number | boolean | null | Uint8Array | readonly (string | number | boolean)[];
 
 export interface Sql {
   /** int8 and numeric come back as numbers, timestamps as Dates, bytea as a Buffer, JSON parsed. */

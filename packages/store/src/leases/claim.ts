@@ -13,6 +13,8 @@ export interface BatchUrl {
   cash: number | null;
   /** Set if only near-identical pages link to it: their pattern. */
   viaTrap: string | null;
+  /** A seed that was typed without a scheme. */
+  schemeless?: boolean;
   validators: { etag: string | null; lastModified: string | null } | null;
 }
 
@@ -67,6 +69,7 @@ const CLAIM = `
     (SELECT json_object_agg(origin, state) FROM origins WHERE host = l.host AND crawl_id = l.crawl_id) AS origins,
     (SELECT coalesce(json_agg(entry), '[]') FROM (
       SELECT f.url_id AS id, u.url, u.kind, u.via_trap AS "viaTrap", f.attempts, f.revisit, CASE WHEN f.rank < 0 THEN -f.rank END AS cash,
+        u.depth = 0 AND (SELECT schemeless FROM seeds WHERE crawl_id = l.crawl_id AND url_id = f.url_id) IS TRUE AS schemeless,
         CASE WHEN f.revisit THEN (
           SELECT json_build_object('etag', etag, 'lastModified', last_modified)
           FROM pages WHERE crawl_id = l.crawl_id AND url_id = f.url_id AND NOT truncated) END AS validators
@@ -74,7 +77,7 @@ const CLAIM = `
         SELECT * FROM frontier
         WHERE host = l.host AND crawl_id = l.crawl_id AND lane < ${LANE.parked} AND (l.allowance > 0 OR revisit)
         ORDER BY lane, rank, url_id LIMIT l.quota) f
-      CROSS JOIN LATERAL (SELECT url, kind, via_trap FROM urls WHERE crawl_id = l.crawl_id AND id = f.url_id LIMIT 1) u
+      CROSS JOIN LATERAL (SELECT url, depth, kind, via_trap FROM urls WHERE crawl_id = l.crawl_id AND id = f.url_id LIMIT 1) u
       WHERE f.lane <= ${LANE.fresh} OR f.rank <= greatest(${NOW_MS}, extract(epoch FROM h.ready_at) * 1000)
       ORDER BY f.lane, f.rank, f.url_id) entry) AS urls
   FROM claimed l

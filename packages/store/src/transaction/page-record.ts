@@ -99,7 +99,7 @@ export function newPage(crawlId: number, segmentId: number | null, state: UrlSta
     status: answer?.status,
     content_type: answer?.contentType ?? undefined,
     bytes: answer?.bytes,
-    location: answer?.location ?? undefined,
+    location: answer?.location ?? outcome.location,
     etag: answer?.etag ?? undefined,
     last_modified: answer?.lastModified ?? undefined,
     set_cookie: answer?.setCookie ?? false,
