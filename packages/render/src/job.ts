@@ -1,0 +1,51 @@
+import type { Header, Problem } from '@crawlfleet/model';
+
+/** Only `script`, `stylesheet`, `data` and `other` are ever fetched. */
+export type RequestType = 'script' | 'stylesheet' | 'data' | 'other' | 'image' | 'font' | 'media' | 'frame';
+
+export interface PageRequest {
+  /** HTTP or HTTPS, without a fragment. */
+  url: string;
+  method: string;
+  /** As the browser would send them. `Cookie` has the job's cookies and those that scripts have set. */
+  headers: Header[];
+  body?: Uint8Array;
+  type: RequestType;
+  /** Aborts when the rendering no longer needs the answer. */
+  signal?: AbortSignal;
+}
+
+/** The body is free of its content coding. `refused` says why, as a phrase for a note. */
+export type PageResponse = { status: number; headers: Header[]; body: Uint8Array } | { refused: string };
+
+export interface RenderJob {
+  /** Names the crawl and the site. Jobs share storage and caches only if this is the same. */
+  context: string;
+  /** May end in a hash route. */
+  url: string;
+  html: string;
+  /** What `html` was decoded from. Scripts and styles that name no charset and are not UTF-8 are read in it too. */
+  charset?: string;
+  status: number;
+  headers: Header[];
+  /** What `document.cookie` starts as: `a=1; b=2`. */
+  cookies: string;
+  userAgent: string;
+  /** A CSS selector. The page is not ready until something matches it. */
+  waitFor?: string | null;
+  /** Counted from when the page has a tab. */
+  timeoutMs: number;
+  /** Makes `render` reject with the signal's reason. */
+  signal?: AbortSignal;
+  /** Makes one request and follows no redirect. If it rejects, so does `render`. */
+  fetch(request: PageRequest): Promise<PageResponse>;
+}
+
+export interface RequestedUrl {
+  url: string;
+  type: RequestType;
+}
+
+export type RenderResult =
+  /** `requested` is all that the page asked for by GET, fetched or not. `notes` say what the DOM may lack, and why. */
+  { dom: string; requested: RequestedUrl[]; notes: string[] } | { navigatedTo: string } | { problem: Problem };
