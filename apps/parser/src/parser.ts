@@ -145,6 +145,6 @@ class Parser {
 export function startParser(services: Services, options: ParserOptions = {}): Promise<Running> {
   const threads = options.threads ?? Math.min(Math.max(availableParallelism() - 1, 1), 8);
   const plugins = [...new Set(options.plugins?.map(({ id }) => id))];
-  const runtime = new WorkerRuntime(services.database, services.log, 'parser', threads, plugins);
+  const runtime = new WorkerRuntime(services.database, services.log, 'parser', threads, { plugins });
   return runtime.run(() => new Parser(services, runtime, options).run());
 }

@@ -60,6 +60,7 @@ export const ROW_FIELDS = {
   ...ORIGINAL_FIELDS,
   data: { type: 'json', nullable: true },
   dataError: { type: 'string', nullable: true },
+  rendered: { type: 'boolean' },
 } as const satisfies Record<string, RowField>;
 
 type Fields = typeof ROW_FIELDS;

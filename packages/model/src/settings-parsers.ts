@@ -129,3 +129,8 @@ export function parseCookie(text: string): string {
   if (!PRINTABLE_ASCII.test(value)) refuse("A cookie's value must be one line of ASCII.");
   return `${name}=${value}`;
 }
+
+/** Its syntax is the browser's to judge. */
+export function parseSelector(typed: string): string {
+  return typed.trim() || refuse('Give a CSS selector, such as .product.');
+}

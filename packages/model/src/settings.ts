@@ -169,6 +169,18 @@ export const SETTINGS = {
     affects: ['reading'],
     help: "The time allowed for one call of a plug-in's hook",
   }),
+  render: setting({
+    type: choice('mode', ['never', 'auto', 'always']),
+    default: 'never',
+    affects: ['reading'],
+    help: 'Run pages in a browser: never, auto (those that need it) or always',
+  }),
+  waitFor: setting({
+    type: orNone(text('selector', parse.parseSelector)),
+    default: null,
+    affects: ['reading'],
+    help: 'With --render, wait for an element that matches this CSS selector',
+  }),
   /** Null means `crawlfleet/VERSION`. */
   userAgent: setting({
     type: orNone(text('text', parse.parseUserAgent)),

@@ -1,11 +1,13 @@
 /** Jobs only name rows in the database, so a job may be lost or come twice. */
 export interface Jobs {
   fetch: { leases: string[] };
+  /** Only fetchers that have a browser take these. */
+  render: { leases: string[] };
   parse: { segments: string[] };
   [ofPlugin: `parse.${string}`]: { segments: string[] };
 }
 export type QueueName = keyof Jobs;
-type ParseQueue = Exclude<QueueName, 'fetch'>;
+type ParseQueue = Exclude<QueueName, 'fetch' | 'render'>;
 
 /** Each plug-in has a queue of its own, so that a parser never sees work that it cannot do. */
 export function parseQueueOf(plugin: string | null): ParseQueue {

@@ -28,7 +28,7 @@ export async function openRedisQueues(
       skipVersionCheck: true,
       skipWaitingForReady: true,
     }).on('error', () => {}); // The connection reports its own errors.
-  const queues = new Map(['fetch', 'parse'].map((name) => [name, openQueue(name)]));
+  const queues = new Map(['fetch', 'render', 'parse'].map((name) => [name, openQueue(name)]));
   const queueOf = (name: string): Queue => {
     const queue = queues.get(name) ?? openQueue(name);
     queues.set(name, queue);

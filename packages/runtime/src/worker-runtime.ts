@@ -18,6 +18,8 @@ const HEARTBEAT_MS = 2000;
 /** A worker that stops waits this long for unavailable servers. What it could not commit is done again by others. */
 export const DRAIN_MS = 10_000;
 
+type Abilities = Partial<Pick<WorkerIdentity, 'plugins' | 'renderCapacity'>>;
+
 /** What every role shares: a heartbeat, retries while its servers are unavailable, and a graceful stop. */
 export class WorkerRuntime {
   readonly identity: WorkerIdentity;
@@ -35,13 +37,19 @@ export class WorkerRuntime {
   readonly #failures: unknown[] = [];
   #period = { start: performance.now(), loop: performance.eventLoopUtilization(), urls: 0, committingMs: 0, workMs: 0 };
 
-  constructor(database: Database, log: Log, role: Role, capacity: number, plugins: string[] = []) {
+  constructor(
+    database: Database,
+    log: Log,
+    role: Role,
+    capacity: number,
+    { plugins = [], renderCapacity = 0 }: Abilities = {},
+  ) {
     this.#database = database;
     this.#log = log;
     this.stopping = this.#stop.signal;
     this.givingUp = this.#giveUp.signal;
     const place = { machine: hostname(), processSpace: PROCESS_SPACE, pid: process.pid };
-    this.identity = { id: randomUUID(), role, version: VERSION, capacity, plugins, ...place };
+    this.identity = { id: randomUUID(), role, version: VERSION, capacity, plugins, renderCapacity, ...place };
   }
 
   get isInTrouble(): boolean {

@@ -14,6 +14,7 @@ export type Facet = 'state' | 'code' | 'charset' | 'change' | 'depth' | 'leftOut
  * `pending` URLs are in the frontier or the backlog; in a recrawl they may have rows already.
  * `settled` and `retried` only grow: they count each outcome that was recorded, and each that was taken back.
  * `refusedLinks` were past the limits on URLs and host names.
+ * `awaitingRender` counts the rows of `renders`, and `promisedByRenders` those of them that may become new pages.
  */
 export type Total =
   | 'seeds'
@@ -26,7 +27,11 @@ export type Total =
   | 'needsJavaScript'
   | 'nofollow'
   | 'absentSitemaps'
-  | 'dataErrors';
+  | 'dataErrors'
+  | 'awaitingRender'
+  | 'promisedByRenders'
+  | 'rendered'
+  | 'renderFailures';
 
 export const MAX_COUNTED_DEPTH = 50;
 

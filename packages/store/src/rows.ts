@@ -71,6 +71,7 @@ const FIELD_SQL: Record<keyof Row, string> = {
   fields: 'p.fields',
   data: 'p.data',
   dataError: 'p.data_error',
+  rendered: 'coalesce(p.rendered, false)',
 };
 
 // LIMIT keeps each join a lookup by key, whatever the planner thinks of the tables' sizes.

@@ -14,6 +14,8 @@ export interface WorkerIdentity {
   capacity: number;
   /** The ids of a parser's plug-ins. */
   plugins: string[];
+  /** How many pages a fetcher renders at once: 0 without a browser. */
+  renderCapacity: number;
 }
 
 export interface Worker extends WorkerIdentity {
@@ -24,19 +26,19 @@ export interface Worker extends WorkerIdentity {
 }
 
 export async function saveWorker(sql: Sql, worker: WorkerIdentity, load: Load): Promise<void> {
-  const { id, role, machine, processSpace, pid, version, capacity, plugins } = worker;
+  const { id, role, machine, processSpace, pid, version, capacity, plugins, renderCapacity } = worker;
   await sql.query(
-    `INSERT INTO workers (id, role, machine, process_space, pid, version, capacity, load, plugins)
-     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9)
+    `INSERT INTO workers (id, role, machine, process_space, pid, version, capacity, load, plugins, render_capacity)
+     VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10)
      ON CONFLICT (id) DO UPDATE SET load = excluded.load, seen_at = now()`,
-    [id, role, machine, processSpace, pid, version, capacity, JSON.stringify(load), plugins],
+    [id, role, machine, processSpace, pid, version, capacity, JSON.stringify(load), plugins, renderCapacity],
   );
 }
 
 export function listWorkers(sql: Sql): Promise<Worker[]> {
   return sql.query<Worker>(
     `SELECT id, role, machine, process_space AS "processSpace", pid, version, capacity, load, plugins,
-            started_at AS "startedAt", seen_at AS "seenAt", seen_at > now() - $1 * interval '1 ms' AS alive
+            render_capacity AS "renderCapacity", started_at AS "startedAt", seen_at AS "seenAt", seen_at > now() - $1 * interval '1 ms' AS alive
      FROM workers ORDER BY role, machine, started_at`,
     [WORKER_SILENCE_MS],
   );

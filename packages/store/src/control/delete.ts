@@ -5,9 +5,10 @@ import type { SegmentKey } from '../segments.ts';
 
 const CHUNK = 5000;
 
-// The frontier goes first: a batch that is still out can then deliver nothing.
+// The frontier and the renders go first: a batch that is still out can then deliver nothing.
 const TABLES = [
   'frontier',
+  'renders',
   'deltas',
   'queues',
   'backlog',

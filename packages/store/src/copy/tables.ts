@@ -41,6 +41,7 @@ export const COPIED_TABLES: Record<string, TableRule> = {
   clocks: {},
   // The two crawls number their next pages differently, so neither may take the other's cursors.
   page_positions: { omit: ['token'] },
+  renders: { rewrite: { segment_id: segmentId } },
   backlog: { staged: true, omit: ['worker'], rewrite: { segment_id: segmentId, resend_at: () => 'now()' } },
   chores: { staged: true },
   counters: { staged: true },
