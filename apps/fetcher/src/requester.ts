@@ -31,7 +31,10 @@ export interface Tools {
   inSlot(settings: Settings, request: () => Promise<FetchResult>): Promise<FetchResult>;
 }
 
-export type RequestOptions = Pick<FetchRequest, 'url' | 'validators' | 'maxSize' | 'wantsBody'>;
+export type RequestOptions = Pick<FetchRequest, 'url' | 'validators' | 'fromPage' | 'maxSize' | 'wantsBody'> & {
+  /** Drops the request, in place of the fetcher's `aborting`. */
+  signal?: AbortSignal;
+};
 
 /** Sends one visit's requests while its lease lasts, and reports their timing to the gate and the network watch. */
 export class Requester {
@@ -55,16 +58,16 @@ export class Requester {
 
   /** If the server had closed the idle connection, sends once more after the host's delay. That costs no attempt. */
   async send(connection: Connection, options: RequestOptions, mayStart: () => boolean): Promise<FetchResult> {
-    const result = await this.#sendOnce(connection, options, mayStart);
+    const result = await this.sendOnce(connection, options, mayStart);
     if (!('failure' in result) || result.failure !== STALE_CONNECTION) return result;
     return (await this.#gate.waitForTurn(connection))
-      ? this.#sendOnce(connection, options, mayStart)
+      ? this.sendOnce(connection, options, mayStart)
       : { failure: ABORTED };
   }
 
   /** A request that was not made, or that failed while this machine's network was down, counts as aborted. */
-  async #sendOnce(connection: Connection, options: RequestOptions, mayStart: () => boolean): Promise<FetchResult> {
-    const { client, network, meter, clock, stopping, aborting: signal } = this.#tools;
+  async sendOnce(connection: Connection, options: RequestOptions, mayStart: () => boolean): Promise<FetchResult> {
+    const { client, network, meter, clock, stopping, aborting } = this.#tools;
     const { host, trusted, seedOrigins } = this.#batch;
     const settings = this.#settings;
     // robots.txt may redirect to another host, which gets none of this one's cookies, headers or trust.
@@ -86,7 +89,7 @@ export class Requester {
       const fetched = await client.fetch({
         ...options,
         settings,
-        signal,
+        signal: options.signal ?? aborting,
         trusted: trusted && isOwnHost,
         seedOrigins: isOwnHost ? seedOrigins : [],
         cookies: isOwnHost ? this.cookies : null,

@@ -10,6 +10,8 @@ interface StoredCookie {
   path: string;
   secure: boolean;
   expires: number | null;
+  /** Release 0.1.0 did not note it, so scripts see only a cookie that has it false. */
+  httpOnly?: boolean;
   /** The digest of the cookies that the user had given when it was set. Release 0.1.0 did not note it. */
   given?: string;
   /** Only a cookie that other hosts share has these. */
@@ -89,6 +91,27 @@ export class HostCookies {
     return pairsOf(this.#fromFile, url);
   }
 
+  /** The pairs for a page's `document.cookie`. */
+  scriptPairsFor(url: URL): string[] {
+    return pairsOf(
+      [...this.#own, ...this.#shared].filter((cookie) => this.#isForScripts(cookie)),
+      url,
+    );
+  }
+
+  /** Whether a browser may be shown this Set-Cookie value. */
+  showsToScripts(setCookie: string, url: URL): boolean {
+    const cookie = parseCookie(setCookie, url);
+    return cookie !== null && this.#isForScripts(cookie);
+  }
+
+  /** A script could send a cookie anywhere, so it sees none that the user gave, even once the site has renewed it. */
+  #isForScripts({ name, httpOnly }: StoredCookie): boolean {
+    const { pairs, file } = this.#given;
+    const isGiven = pairs.some((pair) => cookieNameOf(pair) === name) || file.some((cookie) => cookie.name === name);
+    return httpOnly === false && !isGiven;
+  }
+
   /** Takes a response's Set-Cookie values. True if a later request may differ; a renewed lifetime alone is no change. */
   store(setCookies: string[], url: URL): boolean {
     const before = this.#fingerprint();
@@ -160,6 +183,7 @@ function parseCookie(header: string, url: URL): StoredCookie | null {
     name: cookie.key,
     path: cookie.path?.startsWith('/') ? cookie.path : defaultPath(url.pathname),
     secure: cookie.secure,
+    httpOnly: cookie.httpOnly,
     expires: expires === Infinity ? null : expires,
     // A cookie for a public suffix, such as co.uk, stays with its host.
     domain: cookie.domain && cookieDomainsOf(url.hostname).includes(cookie.domain) ? cookie.domain : undefined,

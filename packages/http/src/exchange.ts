@@ -87,6 +87,7 @@ export class Exchange {
    */
   #send(onResponse: (response: http.IncomingMessage) => void): void {
     const { url, route, headers, pool } = this.#prepared;
+    const { fromPage } = this.#prepared.request;
     const lines: string[] = [];
     for (const [name, value] of headers.open) lines.push(name, value);
     for (const [name, value] of headers.secret) lines.push(name, value);
@@ -100,6 +101,7 @@ export class Exchange {
       agent: pool,
       routeKey: route.key,
       dial: () => this.#dial(),
+      method: fromPage?.method,
       path,
       headers: lines,
       insecureHTTPParser: true,
@@ -126,7 +128,7 @@ export class Exchange {
         wasStale,
       );
     });
-    request.end();
+    request.end(fromPage?.body);
   }
 
   async #dial(): Promise<net.Socket> {

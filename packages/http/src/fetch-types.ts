@@ -12,6 +12,8 @@ export interface FetchRequest {
   seedOrigins: string[];
   cookies: HostCookies | null;
   validators: { etag: string | null; lastModified: string | null } | null;
+  /** Set if a rendered page makes the request. Any other is a GET with the usual headers. */
+  fromPage?: { method: string; headers: Header[]; body?: Uint8Array };
   maxSize: number;
   wantsBody(status: number, headers: Header[]): boolean;
   signal: AbortSignal;

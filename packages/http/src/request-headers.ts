@@ -1,4 +1,4 @@
-import { userAgentOf, type Header, type Settings } from '@crawlfleet/model';
+import { headerValues, userAgentOf, type Header, type Settings } from '@crawlfleet/model';
 import type { FetchRequest } from './fetch-types.ts';
 import { cookieNameOf, givenCookiesOf } from './given-cookies.ts';
 import { basicAuthorizationOf } from './proxy.ts';
@@ -19,6 +19,9 @@ export interface RequestHeaders {
 }
 
 const SENDABLE = /^[\t\x20-\x7e\x80-\xff]+$/;
+/** A page's script or browser has no say in these: they frame the request, or name the crawler. */
+const CLIENT_HEADERS =
+  /^(?:host|connection|keep-alive|te|trailer|upgrade|expect|transfer-encoding|content-length|accept-encoding|cookie|user-agent|sec-ch-.*|proxy-.*)$/i;
 
 export function crawlHeadersOf(settings: Settings): CrawlHeaders {
   const given = settings.header.map((line): Header => {
@@ -41,9 +44,10 @@ export function crawlHeadersOf(settings: Settings): CrawlHeaders {
 }
 
 export function requestHeadersOf(request: FetchRequest, url: URL, crawl: CrawlHeaders): RequestHeaders {
-  const { validators, seedOrigins } = request;
+  const { validators, seedOrigins, fromPage } = request;
   const getsCredentials = seedOrigins.some((origin) => sharesCredentials(origin, url));
   let open: Header[] = [['Host', url.host], ...crawl.usual];
+  if (fromPage) open = withPageHeaders(open, fromPage);
   // Validators come from the site, and a lenient parser lets through what may not be sent.
   if (validators?.etag && SENDABLE.test(validators.etag)) open.push(['If-None-Match', validators.etag]);
   if (validators?.lastModified && SENDABLE.test(validators.lastModified)) {
@@ -52,7 +56,7 @@ export function requestHeadersOf(request: FetchRequest, url: URL, crawl: CrawlHe
 
   let secret: Header[] = [];
   const authorization = basicAuthorizationOf(url);
-  if (authorization) secret.push(['Authorization', authorization]);
+  if (authorization && headerValues(open, 'authorization').length === 0) secret.push(['Authorization', authorization]);
   if (getsCredentials && crawl.custom.length > 0) {
     const isKept = ([name]: Header): boolean => !crawl.customNames.has(name.toLowerCase());
     open = open.filter(isKept);
@@ -60,6 +64,7 @@ export function requestHeadersOf(request: FetchRequest, url: URL, crawl: CrawlHe
   }
 
   let pairs = request.cookies?.pairsFor(url) ?? [];
+  if (fromPage) pairs = withPageCookies(pairs, fromPage.headers);
   if (getsCredentials && crawl.cookies.length > 0) {
     // A site that rotates a session's cookie expects the new value.
     const renewed = new Set(pairs.map(cookieNameOf));
@@ -73,6 +78,19 @@ export function requestHeadersOf(request: FetchRequest, url: URL, crawl: CrawlHe
   pairs.push(...fromFile.filter((pair) => !pairs.some((sent) => cookieNameOf(sent) === cookieNameOf(pair))));
   if (pairs.length > 0) secret.push(['Cookie', pairs.join('; ')]);
   return { open, secret };
+}
+
+function withPageHeaders(usual: Header[], { method, headers, body }: NonNullable<FetchRequest['fromPage']>): Header[] {
+  const own = headers.filter(([name]) => !CLIENT_HEADERS.test(name));
+  if (body || method === 'POST') own.push(['Content-Length', String(body?.length ?? 0)]);
+  return [...usual.filter(([name]) => headerValues(own, name.toLowerCase()).length === 0), ...own];
+}
+
+/** The browser's cookies are the newer ones, since a script may have set them. */
+function withPageCookies(pairs: string[], headers: Header[]): string[] {
+  const own = headerValues(headers, 'cookie').flatMap((value) => Buffer.from(value).toString('latin1').split(/;\s*/));
+  const names = new Set(own.map(cookieNameOf));
+  return [...pairs.filter((pair) => !names.has(cookieNameOf(pair))), ...own.filter((pair) => SENDABLE.test(pair))];
 }
 
 /** A seed's credentials stay with its origin, except that they follow a plain seed to HTTPS, on whichever port that is. */

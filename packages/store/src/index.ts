@@ -37,6 +37,7 @@ export { foldDeltas } from './deltas.ts';
 export { LANE } from './lanes.ts';
 export { assignAddresses, type AddressRequest } from './leases/addresses.ts';
 export { claimLeases, renewLease, type Batch, type BatchUrl } from './leases/claim.ts';
+export { hostAccessOf, type HostAccess } from './leases/host-access.ts';
 export { reapLeases } from './leases/reap.ts';
 export {
   hasPagesAfter,
