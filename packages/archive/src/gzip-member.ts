@@ -49,7 +49,7 @@ export function deflatedMember(parts: Uint8Array[]): Uint8Array[] {
 }
 
 /**
- * Reads the member at the start of `bytes`, and throws if it is damaged. A deflated member must fill `bytes`.
+ * Reads the member at the start of `bytes`, and throws if it is damaged. A deflated member is read with all after it.
  * The content of a stored member of one block is a view of `bytes`.
  */
 export function readMember(bytes: Buffer): { content: Buffer; rest: Buffer } {

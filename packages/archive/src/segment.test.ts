@@ -26,6 +26,7 @@ describe('a segment', () => {
       headers,
       body,
       truncated: fc.boolean(),
+      dom: fc.option(fc.string({ unit: 'binary' }), { nil: undefined, freq: 2 }),
     });
     fc.assert(
       fc.property(fc.array(capture.map(captureOf), { maxLength: 4 }), (captures) => {
@@ -50,7 +51,7 @@ describe('a segment', () => {
     const html = '<p>word</p>'.repeat(20_000);
     const { bytes } = packSegment([
       captureOf({ headers: [...GZIP, ['Transfer-Encoding', 'chunked']], body: gzipSync(html) }),
-      captureOf({ body: Buffer.from(html) }),
+      captureOf({ body: Buffer.from(html), dom: '<p>中文</p>' }),
     ]);
     const records = [];
     for await (const record of new WARCParser([bytes])) records.push([record.warcType, await record.contentText()]);
@@ -58,7 +59,7 @@ describe('a segment', () => {
       ['request', ''],
       ['response', html],
     ];
-    expect(records).toEqual([...pair, ...pair]);
+    expect(records).toEqual([...pair, ...pair, ['conversion', '<p>中文</p>']]);
     expect(bytes.length).toBeLessThan(html.length / 10);
   });
 

@@ -7,7 +7,7 @@ const MIN_DEFLATED_BODY = 1024;
 const COMPRESSING_CODING = /gzip|deflate|br|zstd|compress/i;
 const COMPRESSED_TYPE = /^\s*(?:image\/(?!svg|bmp)|video\/|audio\/|font\/woff|application\/(?:x-)?(?:g?zip|pdf))/i;
 
-/** A .warc.gz with a request and a response record for each capture. A span covers the two. */
+/** A .warc.gz with a request and a response record for each capture, and a conversion for a DOM. A span covers them all. */
 export function packSegment(captures: Capture[]): { bytes: Uint8Array; spans: Span[] } {
   const pieces: Uint8Array[] = [];
   const spans: Span[] = [];
@@ -24,9 +24,13 @@ export function packSegment(captures: Capture[]): { bytes: Uint8Array; spans: Sp
 }
 
 function packCapture(capture: Capture): Uint8Array[] {
-  const { request, response } = recordsOf(capture);
+  const { request, response, conversion } = recordsOf(capture);
   const responseMember = isWorthDeflating(capture) ? deflatedMember : storedMember;
-  return [...storedMember(serializeRecord(request)), ...responseMember(serializeRecord(response))];
+  return [
+    ...storedMember(serializeRecord(request)),
+    ...responseMember(serializeRecord(response)),
+    ...(conversion ? deflatedMember(serializeRecord(conversion)) : []),
+  ];
 }
 
 export function isWorthDeflating({ body, headers }: Capture): boolean {
@@ -42,7 +46,8 @@ export function isWorthDeflating({ body, headers }: Capture): boolean {
 export function unpackCapture(bytes: Uint8Array): Capture {
   try {
     const request = readMember(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
-    return captureOf(request.content, readMember(request.rest).content);
+    const { content, rest } = readMember(request.rest);
+    return captureOf(request.content, rest.length === 0 ? content : Buffer.concat([content, readMember(rest).content]));
   } catch (cause) {
     throw new CrawlfleetError('segment_damaged', `The stored bytes are damaged (${messageOf(cause)}).`, { cause });
   }

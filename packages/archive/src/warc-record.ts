@@ -19,8 +19,8 @@ export function newRecordId(): string {
   return `<urn:uuid:${randomUUID()}>`;
 }
 
-/** The block of each is an HTTP head, and for the response then the body. */
-export function recordsOf(capture: Capture): { request: WarcRecord; response: WarcRecord } {
+/** A request's block is its HTTP head, a response's its head and body, and a conversion's the DOM of a rendered page. */
+export function recordsOf(capture: Capture): { request: WarcRecord; response: WarcRecord; conversion?: WarcRecord } {
   const responseId = newRecordId();
   const shared: Header[] = [
     ['WARC-Date', capture.fetchedAt],
@@ -42,11 +42,23 @@ export function recordsOf(capture: Capture): { request: WarcRecord; response: Wa
   if (capture.address !== null) responseFields.push(['WARC-IP-Address', capture.address]);
   if (capture.truncated) responseFields.push(['WARC-Truncated', 'length']);
 
+  const conversionOf = (dom: string): WarcRecord => ({
+    fields: [
+      ['WARC-Type', 'conversion'],
+      ['WARC-Record-ID', newRecordId()],
+      ...shared,
+      ['WARC-Refers-To', responseId],
+      ['Content-Type', 'text/html; charset=utf-8'],
+    ],
+    block: [Buffer.from(dom)],
+  });
+
   const target = capture.url.slice(capture.url.indexOf('/', 'https://'.length));
   const statusLine = `HTTP/${capture.httpVersion} ${String(capture.status).padStart(3, '0')} ${capture.statusText}`;
   return {
     request: { fields: requestFields, block: [writeHead(`GET ${target} HTTP/1.1`, capture.requestHeaders)] },
     response: { fields: responseFields, block: [writeHead(statusLine, capture.headers.map(hide)), capture.body] },
+    ...(capture.dom !== undefined && { conversion: conversionOf(capture.dom) }),
   };
 }
 
@@ -56,11 +68,10 @@ export function serializeRecord({ fields, block }: WarcRecord): Uint8Array[] {
   return [writeHead('WARC/1.1', [...fields, ['Content-Length', String(length)]]), ...block, RECORD_END];
 }
 
-/** Undoes `recordsOf` and `serializeRecord`. The body is a view of `response`. */
+/** Undoes `recordsOf` and `serializeRecord`. `response` ends with the conversion, if any. The body is a view of it. */
 export function captureOf(request: Buffer, response: Buffer): Capture {
-  const record = readHead(response);
-  const http = readHead(record.rest);
-  const fields = new Map(record.headers);
+  const { fields, block, rest } = readRecord(response);
+  const http = readHead(block);
   const url = fields.get('WARC-Target-URI');
   const fetchedAt = fields.get('WARC-Date');
   const [, httpVersion, status, statusText = ''] = STATUS_LINE.exec(http.firstLine) ?? [];
@@ -69,14 +80,23 @@ export function captureOf(request: Buffer, response: Buffer): Capture {
     url,
     fetchedAt,
     address: fields.get('WARC-IP-Address') ?? null,
-    requestHeaders: readHead(readHead(request).rest).headers,
+    requestHeaders: readHead(readRecord(request).block).headers,
     httpVersion,
     status: Number(status),
     statusText,
     headers: http.headers.map(unhide),
-    body: http.rest.subarray(0, -RECORD_END.length),
+    body: http.rest,
     truncated: fields.has('WARC-Truncated'),
+    ...(rest.length > 0 && { dom: readRecord(rest).block.toString() }),
   };
+}
+
+function readRecord(bytes: Buffer): { fields: Map<string, string>; block: Buffer; rest: Buffer } {
+  const { headers, rest } = readHead(bytes);
+  const fields = new Map(headers);
+  const length = Number(fields.get('Content-Length'));
+  if (!(length + RECORD_END.length <= rest.length)) throw new Error('a record without an end');
+  return { fields, block: rest.subarray(0, length), rest: rest.subarray(length + RECORD_END.length) };
 }
 
 function hide(header: Header): Header {

@@ -43,11 +43,12 @@ export async function* exportWarc(source: Source, { filter }: ExportOptions): As
   const info: Header = ['WARC-Warcinfo-ID', infoId];
   yield Buffer.concat(deflatedMember(serialize(warcinfo(source, infoId), [])));
   for await (const { capture } of captures(source, filter)) {
-    const { request, response } = recordsOf(capture);
+    const { request, response, conversion } = recordsOf(capture);
     const member = isWorthDeflating(capture) ? deflatedMember : storedMember;
     yield Buffer.concat([
       ...deflatedMember(serialize(request, [info])),
       ...member(serialize(response, [info, ['WARC-Payload-Digest', digestOf([capture.body])]])),
+      ...(conversion ? deflatedMember(serialize(conversion, [info])) : []),
     ]);
   }
 }

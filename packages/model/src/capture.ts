@@ -17,6 +17,8 @@ export interface Capture {
   body: Uint8Array;
   /** The body was cut at --max-size. */
   truncated: boolean;
+  /** The page's markup once a browser has run its scripts. All else is the plain response's. */
+  dom?: string;
 }
 
 /** Where a capture lies within its segment. */

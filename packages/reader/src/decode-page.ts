@@ -44,12 +44,13 @@ export function openBody(
   return { ...content, charset: charsetOf(capture, content.bytes, syntax !== 'html', settings).charset, syntax };
 }
 
-/** A page's markup as text, or null when the capture is not HTML or XHTML. */
+/** A page's markup as text, which is its DOM if it was rendered. Null when the capture is not HTML or XHTML. */
 export function decodePage(capture: Capture, settings: DecodeSettings): DecodedPage | null {
   const page = openPage(capture, settings);
   if (page === null) return null;
   const { bytes, charset, source, isXhtml } = page;
-  return { html: decode(bytes, charset), charset, source, isXhtml };
+  const { dom } = capture;
+  return { html: dom ?? decode(bytes, charset), charset, source, isXhtml: isXhtml && dom === undefined };
 }
 
 /** The body without its content coding. One that cannot be unpacked at all is empty and truncated. */

@@ -90,7 +90,8 @@ export function readHtml(
     lang: languageOf(decoded(facts.lang ?? facts.metaLang) ?? headerValues(headers, 'content-language').join()),
     noindex,
     nofollow,
-    needsJavaScript: !redirect && facts.hasScript && !facts.hasNavigation && text.length < SHELL_TEXT_BYTES,
+    needsJavaScript:
+      !markup.isDom && !redirect && facts.hasScript && !facts.hasNavigation && text.length < SHELL_TEXT_BYTES,
     textHash: shortHash(`${title ?? ''}\n${hash('sha1', text)}`),
   };
 }

@@ -33,7 +33,7 @@ export function readPage(capture: Capture, kind: UrlKind, settings: ReadSettings
 
   const isXml = syntax === 'xhtml';
   const { charset, source } = charsetOf(capture, content.bytes, isXml, settings);
-  const html = readHtml(capture, new Markup(content.bytes, charset, isXml), settings);
+  const html = readHtml(capture, new Markup(capture.dom ?? content.bytes, charset, isXml), settings);
   return {
     charset,
     charsetSource: source,
@@ -41,7 +41,7 @@ export function readPage(capture: Capture, kind: UrlKind, settings: ReadSettings
     digest: digestOf(content.bytes),
     fields: null,
     ...html,
-    ...interstitialSigns(capture, content.bytes, html.links),
+    ...(capture.dom === undefined && interstitialSigns(capture, content.bytes, html.links)),
   };
 }
 

@@ -28,11 +28,12 @@ export function openPluginPage(capture: Capture, depth: number, settings: Settin
     depth,
     body: bytes,
     get text() {
-      return (text ??= decodeText(bytes, charset));
+      return (text ??= capture.dom ?? decodeText(bytes, charset));
     },
     get $() {
       const isXml = syntax === null && /[/+]xml$/.test(contentType ?? '');
-      return (document ??= isXml ? load(page.text, { xml: true }) : loadDocument(page.text, syntax === 'xhtml'));
+      const isXhtml = syntax === 'xhtml' && capture.dom === undefined;
+      return (document ??= isXml ? load(page.text, { xml: true }) : loadDocument(page.text, isXhtml));
     },
     json<Value>() {
       try {

@@ -12,13 +12,18 @@ export class Markup {
   /** The document's own, which its links' queries are encoded in. */
   readonly charset: string;
   readonly isXml: boolean;
+  /** A browser wrote it, after running the page's scripts. */
+  readonly isDom: boolean;
   readonly #charsetOfBytes: string;
 
-  constructor(bytes: Uint8Array, charset: string, isXml: boolean) {
-    const keepsBytes = isAsciiTransparent(charset);
-    this.bytes = keepsBytes ? asBuffer(bytes) : Buffer.from(decode(bytes, charset));
+  /** `source` is the bytes of a response, or a DOM. */
+  constructor(source: Uint8Array | string, charset: string, isXml: boolean) {
+    const isDom = typeof source === 'string';
+    const keepsBytes = !isDom && isAsciiTransparent(charset);
+    this.bytes = keepsBytes ? asBuffer(source) : Buffer.from(isDom ? source : decode(source, charset));
+    this.isDom = isDom;
     this.charset = charset;
-    this.isXml = isXml;
+    this.isXml = isXml && !isDom;
     this.#charsetOfBytes = keepsBytes ? charset : 'UTF-8';
   }
 

@@ -117,8 +117,9 @@ export class PageSample {
       ...this.#settings,
       maxSize: Math.min(this.#settings.maxSize, MAX_SAMPLE_BYTES),
     });
-    if (page === null || page.truncated) return (this.#content = null);
-    const markup = new Markup(page.bytes, page.charset, page.isXhtml);
+    const { dom } = this.#capture;
+    if (page === null || page.truncated || (dom?.length ?? 0) > MAX_SAMPLE_BYTES) return (this.#content = null);
+    const markup = new Markup(dom ?? page.bytes, page.charset, page.isXhtml);
     const { facts, text } = scanHtml(markup, 'content');
     const base = baseUrl(new URL(this.#url), facts.base === null ? null : markup.value(facts.base));
     const resolver = new LinkResolver(base, markup.charset, this.#settings.stripParam);
