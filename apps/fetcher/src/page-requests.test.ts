@@ -58,7 +58,9 @@ function counting() {
 test("sends a page's POST and headers under the crawler's name, and gives one decoded hop", async () => {
   const site = await serveSite({
     '/echo': async (response, request) =>
-      response.writeHead(200, { 'content-encoding': 'gzip' }).end(gzipSync(`${request.method} ${await readText(request)}`)),
+      response
+        .writeHead(200, { 'content-encoding': 'gzip' })
+        .end(gzipSync(`${request.method} ${await readText(request)}`)),
     '/moved': redirect('/echo'),
   });
   const { fetch, get } = setUp().open(site.seed);
@@ -128,7 +130,7 @@ test('scripts see and set cookies, but for HttpOnly ones and those that the user
   expect(site.requests.at(-1).headers.cookie).toBe('lang=en; id=1; session=renewed; theme=light; own=1');
 });
 
-test("waits for a Crawl-delay, and not for the delay between pages", async () => {
+test('waits for a Crawl-delay, and not for the delay between pages', async () => {
   const quick = await serveSite({ '*': script() });
   const slow = await serveSite({ '/robots.txt': text('User-agent: *\nCrawl-delay: 2'), '*': script() });
   const { clock, open } = setUp({ connectionsPerHost: 4 });

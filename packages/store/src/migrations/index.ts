@@ -10,8 +10,8 @@ import { LINK_HINTS_SQL } from './009-link-hints.ts';
 import { READ_WITH_SQL } from './010-read-with.ts';
 import { DOMAIN_COOKIES_SQL } from './011-domain-cookies.ts';
 import { TRAP_LINKS_SQL } from './012-trap-links.ts';
-import { RENDERS_SQL } from './013-renders.ts';
 import { SCHEMELESS_SEEDS_SQL } from './013-schemeless-seeds.ts';
+import { RENDERS_SQL } from './014-renders.ts';
 
 export interface Migration {
   version: number;
@@ -42,10 +42,10 @@ export const MIGRATIONS: Migration[] = [
   { version: 11, sql: DOMAIN_COOKIES_SQL, oldestReader: 11 },
   // An older fetcher would block again what an ordinary page has freed from a trap.
   { version: 12, sql: TRAP_LINKS_SQL, oldestReader: 12 },
-  // An older scheduler would end a crawl whose pages wait for a browser.
-  { version: 13, sql: RENDERS_SQL, oldestReader: 13 },
   // Older code cannot read a staged seed without a scheme, and would lose its move to HTTPS.
   { version: 13, sql: SCHEMELESS_SEEDS_SQL, oldestReader: 13 },
+  // An older scheduler would end a crawl whose pages wait for a browser.
+  { version: 14, sql: RENDERS_SQL, oldestReader: 14 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */
