@@ -63,7 +63,7 @@ test('reports a change only when a later request may differ', () => {
 
 test('writes and reads the stored format', () => {
   useClock();
-  const stored = '[{"pair":"a=1","name":"a","path":"/x","secure":true,"expires":1893456060000}]';
+  const stored = '[{"pair":"a=1","name":"a","path":"/x","secure":true,"httpOnly":false,"expires":1893456060000}]';
   expect(cookiesFrom(['a=1; Path=/x; Secure; Max-Age=60']).serialize()).toBe(stored.replace('}', ',"given":""}'));
   expect(new HostCookies(stored).pairsFor(at('/x'))).toEqual(['a=1']);
 });
