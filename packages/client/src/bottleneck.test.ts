@@ -6,12 +6,15 @@ test.each([
   ['fetchers', { backlog: 0, hostsReady: 9 }, { busy: 1 }, {}],
   ['parsers', { backlog: 4000, hostsReady: 9 }, {}, { busy: 1 }],
   ['database', { backlog: 4000, hostsReady: 9 }, {}, { committing: 1 }],
-])('names %s as the bottleneck', (kind, depths, fetcher, parser) => {
+  ['missing', { awaitingRender: 1 }, {}, {}],
+  ['browsers', { awaitingRender: 90, hostsReadyToRender: 3 }, { renderCapacity: 4 }, {}],
+  ['politeness', { awaitingRender: 90, hostsReadyToRender: 0 }, { renderCapacity: 4 }, {}],
+])('names %s as the bottleneck', (kind, depths, { renderCapacity = 0, ...fetcher }, parser) => {
   const load = { rate: 100, busy: 0.5, committing: 0.1, trouble: null };
   const workers = [
-    { role: 'scheduler', load },
-    { role: 'fetcher', load: { ...load, ...fetcher } },
-    { role: 'parser', load: { ...load, ...parser } },
+    { role: 'scheduler', load, renderCapacity: 0 },
+    { role: 'fetcher', load: { ...load, ...fetcher }, renderCapacity },
+    { role: 'parser', load: { ...load, ...parser }, renderCapacity: 0 },
   ] as const;
   expect(findBottleneck({ hasRunningCrawl: true, workers: [...workers], ...depths }).kind).toBe(kind);
 });

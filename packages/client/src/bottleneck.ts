@@ -1,18 +1,21 @@
-import { ROLES, type Load, type Role } from '@crawlfleet/model';
+import { counted, ROLES, type Load, type Role } from '@crawlfleet/model';
 
 export interface FleetFacts {
   hasRunningCrawl: boolean;
-  workers: { role: Role; load: Load }[];
+  workers: { role: Role; load: Load; renderCapacity: number }[];
   /** Outcomes that wait for a parser. */
   backlog: number;
   /** Hosts that could be asked now, and that no fetcher has taken. */
   hostsReady: number;
+  /** Pages that wait for a browser, and their hosts that could be asked now. */
+  awaitingRender: number;
+  hostsReadyToRender: number;
   /** A crawl that has work, and whose plug-in no live parser has. */
   missingPlugin?: { crawl: string; plugin: string };
 }
 
 export interface Bottleneck {
-  kind: 'idle' | 'missing' | 'trouble' | 'database' | 'parsers' | 'fetchers' | 'politeness';
+  kind: 'idle' | 'missing' | 'trouble' | 'database' | 'parsers' | 'browsers' | 'fetchers' | 'politeness';
   /** The message for people. The field's name is part of the released JSON. */
   sentence: string;
   /** How many fetchers one parser keeps up with, by the measured times. Null until both have done some work. */
@@ -40,7 +43,7 @@ function meanLoad({ workers }: FleetFacts, role: Role): MeanLoad {
 }
 
 function diagnose(facts: FleetFacts, fetcher: MeanLoad, parser: MeanLoad): [Bottleneck['kind'], string] {
-  const { workers, backlog, hostsReady } = facts;
+  const { workers, backlog, hostsReady, awaitingRender, hostsReadyToRender } = facts;
   if (facts.missingPlugin) {
     const { crawl, plugin } = facts.missingPlugin;
     const remedy = `crawlfleet ${workers.length > 0 ? 'parser' : `crawl --name ${crawl}`} --plugin FILE`;
@@ -51,6 +54,13 @@ function diagnose(facts: FleetFacts, fetcher: MeanLoad, parser: MeanLoad): [Bott
     return ['missing', 'No worker is running: run `crawlfleet crawl --name NAME`, or start a fleet.'];
   const missing = ROLES.find((role) => !workers.some((worker) => worker.role === role));
   if (missing) return ['missing', `No ${missing} is running: start one with \`crawlfleet ${missing}\`.`];
+  const renderCapacity = workers.reduce((total, worker) => total + worker.renderCapacity, 0);
+  if (awaitingRender > 0 && renderCapacity === 0) {
+    return [
+      'missing',
+      `No fetcher has a browser to render ${counted(awaitingRender, 'page')}: run \`crawlfleet fetcher\` where Chromium is installed, or give it --browser PATH.`,
+    ];
+  }
   const troubled = workers.find(({ load }) => load.trouble !== null);
   if (troubled) return ['trouble', `A ${troubled.role} is waiting. ${troubled.load.trouble}`];
   const isBehind = backlog > LONG_BACKLOG;
@@ -64,6 +74,12 @@ function diagnose(facts: FleetFacts, fetcher: MeanLoad, parser: MeanLoad): [Bott
     ];
   }
   if (isBehind) return ['parsers', 'The parsers are the limit: fetched pages are waiting for them, so add a parser.'];
+  if (hostsReadyToRender > 0 && awaitingRender > renderCapacity) {
+    return [
+      'browsers',
+      'The browsers are the limit: pages are waiting to be rendered, so add a fetcher that has a browser and cores of its own.',
+    ];
+  }
   if (hostsReady > 0 && fetcher.busy > SATURATED) {
     return [
       'fetchers',

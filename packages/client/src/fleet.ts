@@ -13,6 +13,8 @@ export interface WorkerStatus extends Load {
   capacity: number;
   /** A parser's, each as NAME@DIGEST. */
   plugins: string[];
+  /** How many pages a fetcher renders at once: 0 without a browser. */
+  renderCapacity: number;
   alive: boolean;
   startedAt: string;
   seenAt: string;
@@ -31,9 +33,11 @@ export async function fleetStatus({ database }: Context): Promise<FleetStatus> {
   ]);
   return {
     ...depths,
-    workers: workers.map(({ id, role, machine, pid, version, capacity, plugins, alive, load, startedAt, seenAt }) => {
+    workers: workers.map((worker) => {
+      const { id, role, machine, pid, version, capacity, plugins, renderCapacity, alive, load, startedAt, seenAt } =
+        worker;
       const times = { startedAt: startedAt.toISOString(), seenAt: seenAt.toISOString() };
-      return { id, role, machine, pid, version, capacity, plugins, alive, ...load, ...times };
+      return { id, role, machine, pid, version, capacity, plugins, renderCapacity, alive, ...load, ...times };
     }),
     bottleneck: findBottleneck({
       ...depths,

@@ -26,6 +26,12 @@ export class Metrics implements Meter {
     'Parsing time for a page, as the mean of each segment',
     [0.0005, 0.001, 0.0025, 0.005, 0.01, 0.05, 0.25, 1],
   );
+  readonly #rendering = this.#histogram(
+    'render_seconds',
+    'Time that a page spent in the browser',
+    [0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30],
+  );
+  readonly #renders = this.#counter('renders_total', 'Renderings, with the code of those that failed', ['code']);
   readonly #bytes = this.#counter('fetched_bytes_total', 'Body bytes received');
   readonly #outcomes = this.#counter('outcomes_total', 'URLs that fetchers settled', ['state', 'code']);
   readonly #pages = this.#counter('parsed_pages_total', 'Outcomes that parsers read');
@@ -33,6 +39,9 @@ export class Metrics implements Meter {
   readonly #up = this.#gauge('dependency_up', 'Whether this process reached the server when scraped', ['dependency']);
   readonly #jobs = this.#gauge('queue_jobs', 'Jobs that wait in a queue', ['queue']);
   readonly #backlog = this.#gauge('backlog_pages', 'Outcomes that wait for a parser');
+  readonly #pagesToRender = this.#gauge('render_backlog_pages', 'Pages that wait for a browser');
+  readonly #hostsToRender = this.#gauge('render_backlog_hosts', 'Hosts whose pages wait for a browser');
+  readonly #browsers = this.#gauge('browsers', 'Live fetchers that have a browser');
   readonly #hosts = this.#gauge('hosts', 'Hosts that are leased, ready, or waiting out a delay', ['state']);
   readonly #workers = this.#gauge('workers', 'Live workers', ['role']);
   readonly #crawls = this.#gauge('crawls', 'Crawls', ['state']);
@@ -46,6 +55,7 @@ export class Metrics implements Meter {
       this.#registry.removeSingleMetric(`crawlfleet_nodejs_active_${what}_total`);
     }
     this.#outcomes.inc({ state: 'done', code: '' }, 0);
+    this.#renders.inc({ code: '' }, 0);
   }
 
   get contentType(): string {
@@ -59,6 +69,11 @@ export class Metrics implements Meter {
 
   settled(state: string, code: string): void {
     this.#outcomes.inc({ state, code });
+  }
+
+  rendered(seconds: number, code: string): void {
+    this.#rendering.observe(seconds);
+    this.#renders.inc({ code });
   }
 
   parsed(pages: number, seconds: number): void {
@@ -85,6 +100,9 @@ export class Metrics implements Meter {
     if (store) {
       const [fleet, totals, workers] = store;
       this.#backlog.set(fleet.backlog);
+      this.#pagesToRender.set(fleet.awaitingRender);
+      this.#hostsToRender.set(fleet.hostsToRender);
+      this.#browsers.set(workers.filter((each) => each.alive && each.renderCapacity > 0).length);
       this.#stored.set(totals.storedBytes);
       const hosts = { leased: fleet.hostsLeased, ready: fleet.hostsReady, waiting: fleet.hostsWaiting };
       for (const [state, count] of Object.entries(hosts)) this.#hosts.set({ state }, count);
@@ -92,7 +110,10 @@ export class Metrics implements Meter {
         this.#workers.set({ role }, workers.filter((each) => each.alive && each.role === role).length);
       for (const state of CRAWL_STATES) this.#crawls.set({ state }, totals.crawls[state] ?? 0);
       for (const state of URL_STATES) this.#urls.set({ state }, totals.urls[state] ?? 0);
-    } else for (const gauge of [this.#backlog, this.#stored]) gauge.remove();
+    } else {
+      for (const gauge of [this.#backlog, this.#pagesToRender, this.#hostsToRender, this.#browsers, this.#stored])
+        gauge.remove();
+    }
     return `${await this.#registry.metrics()}\n${await this.#fleet.metrics()}`;
   }
 

@@ -4,10 +4,19 @@ import { showStatusLine } from './terminal.ts';
 
 const LOG_EVERY_MS = 5000;
 
-export function progressLine({ state, round, counts, pending, rate, secondsLeft }: CrawlStatus): string {
+export function progressLine({
+  state,
+  round,
+  counts,
+  pending,
+  awaitingRender,
+  rate,
+  secondsLeft,
+}: CrawlStatus): string {
   const parts = [
     `${formatCount(counts.done)} done`,
     round > 0 ? `${formatCount(pending)} to visit` : `${formatCount(counts.queued)} queued`,
+    awaitingRender > 0 && `${formatCount(awaitingRender)} to render`,
     `${formatCount(counts.failed)} failed`,
     counts.blocked > 0 && `${formatCount(counts.blocked)} blocked`,
     state === 'running' ? `${rate < 10 ? rate.toFixed(1) : formatCount(rate)} pages/s` : state,

@@ -44,6 +44,14 @@ export function pluginLines({ plugin, pluginMissing, dataErrors }: CrawlStatus):
   return [`Plug-in: ${plugin ?? 'none'}${pluginMissing ? ', which no running parser has' : ''}${failures}`];
 }
 
+function renderLines({ rendered, awaitingRender, renderFailures }: CrawlStatus): string[] {
+  if (rendered + awaitingRender + renderFailures === 0) return [];
+  const waiting = awaitingRender > 0 ? `; ${formatCount(awaitingRender)} waiting for a browser` : '';
+  const failures =
+    renderFailures > 0 ? `; ${formatCount(renderFailures)} kept plain after a failure (see \`why\`)` : '';
+  return [`Rendered: ${counted(rendered, 'page')}${waiting}${failures}`];
+}
+
 /** What `status` and the end of a crawl both say. */
 export function factLines(status: CrawlReport): string[] {
   const { errors, leftOut, changes, refusedLinks } = status;
@@ -53,6 +61,7 @@ export function factLines(status: CrawlReport): string[] {
     ...(status.round > 0 ? [`Recrawl: ${changed.join(', ')}`] : []),
     ...(Object.keys(errors).length > 0 ? [`Errors: ${largest(errors, (code) => code)}`] : []),
     ...(Object.keys(leftOut).length > 0 ? [`Left out: ${largest(leftOut, (rule) => RULES[rule] ?? rule)}`] : []),
+    ...renderLines(status),
     ...pluginLines(status),
     ...(refusedLinks > 0 ? [`Refused: ${counted(refusedLinks, 'link')} past the limits on URLs and host names`] : []),
     ...some(status.setAside, ({ origin, code }) => `Circuit breaker open: ${origin} (${code})`),

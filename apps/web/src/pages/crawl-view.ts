@@ -39,6 +39,11 @@ function overview(report: CrawlReport): Html {
     isOver && action(name, 'delete', 'Delete', {}, `Delete ${name}, with all its rows and stored bytes?`),
   ];
   const pluginFailures: [string, number][] = report.plugin === null ? [] : [['Plug-in errors', report.dataErrors]];
+  const rendering: [string, number][] = [
+    ['Rendered', report.rendered],
+    ['To render', report.awaitingRender],
+    ['Failed to render', report.renderFailures],
+  ];
   const pace: [string, Content][] = [
     ['Pages/s', rate.toFixed(1)],
     ['Time left', secondsLeft === null ? '–' : formatDuration(Math.max(secondsLeft, 1) * 1000)],
@@ -49,7 +54,7 @@ function overview(report: CrawlReport): Html {
       <div class="row">${actions}</div>
     </div>
     <section class="card">
-      ${figures([['Done', counts.done], ['Queued', report.round > 0 ? report.pending : counts.queued], ['Failed', counts.failed], ...pluginFailures, ['Hosts', report.hosts], ['Stored', formatSize(report.storedBytes)], ...(state === 'running' ? pace : [])])}
+      ${figures([['Done', counts.done], ['Queued', report.round > 0 ? report.pending : counts.queued], ['Failed', counts.failed], ...pluginFailures, ...rendering.filter(([, count]) => count > 0), ['Hosts', report.hosts], ['Stored', formatSize(report.storedBytes)], ...(state === 'running' ? pace : [])])}
       ${progressBar(report)} ${state === 'running' && muted(withInlineCode(report.fleet.bottleneck.sentence))}
     </section>`;
 }

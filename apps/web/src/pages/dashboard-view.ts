@@ -70,17 +70,18 @@ function startForm({ values, error }: StartForm): Html {
 }
 
 function fleetCard(
-  { workers, bottleneck, backlog, hostsLeased, hostsReady, hostsWaiting }: FleetStatus,
+  { workers, bottleneck, backlog, awaitingRender, hostsLeased, hostsReady, hostsWaiting }: FleetStatus,
   jobs: number | null,
 ): Html {
   const capped = (count: number): Content => (count >= MAX_HOSTS_COUNTED ? `${formatCount(count)}+` : count);
-  const rows = workers.map(({ id, role, machine, pid, rate, busy, alive, seenAt }) => {
+  const rows = workers.map(({ id, role, machine, pid, rate, busy, renderCapacity, alive, seenAt }) => {
     const ago = `${formatDuration(Math.max(Math.round((Date.now() - Date.parse(seenAt)) / 1000), 1) * 1000)} ago`;
     const seen = alive ? ago : html`<span class="badge failed">${ago}, not responding</span>`;
     return html`<tr id="worker-${id}">
-      ${cells(role, `${machine}:${pid}`, role !== 'scheduler' && rate.toFixed(1), `${Math.round(100 * busy)}%`, seen)}
+      ${cells(renderCapacity > 0 ? `${role} with a browser` : role, `${machine}:${pid}`, role !== 'scheduler' && rate.toFixed(1), `${Math.round(100 * busy)}%`, seen)}
     </tr>`;
   });
+  const toRender: [string, number][] = awaitingRender > 0 ? [['Pages to render', awaitingRender]] : [];
   const ratio = bottleneck.fetchersPerParser;
   return card(
     'Fleet',
@@ -93,6 +94,7 @@ function fleetCard(
       ['Hosts ready', capped(hostsReady)],
       ['Hosts waiting', capped(hostsWaiting)],
       ['Pages to parse', backlog],
+      ...toRender,
       ['Jobs waiting', jobs ?? 'unknown'],
     ]),
     rows.length > 0 && table('Workers', ['Role', 'Machine', 'Pages/s', 'Busy', 'Last seen'], rows),

@@ -1,3 +1,4 @@
+import { counterOf } from '../counters.ts';
 import type { Sql } from '../database/database.ts';
 
 export interface FleetDepths {
@@ -7,6 +8,10 @@ export interface FleetDepths {
   hostsLeased: number;
   hostsReady: number;
   hostsWaiting: number;
+  /** Pages of running crawls that wait for a browser, their hosts, and those hosts that could be asked now. */
+  awaitingRender: number;
+  hostsToRender: number;
+  hostsReadyToRender: number;
 }
 
 /** Hosts are counted up to this many in each crawl, so that the answer is as quick for any number. */
@@ -21,11 +26,27 @@ const countDue = (comparison: string): string => `
        ORDER BY due_at LIMIT ${MAX_HOSTS_COUNTED}) some_hosts) due
    WHERE c.state = 'running')`;
 
+// Each step of the recursion skips to the next host in the index, however many pages a host has waiting.
+const HOSTS_TO_RENDER = `
+  SELECT count(*) AS "hostsToRender", count(*) FILTER (
+      WHERE NOT EXISTS (SELECT FROM leases WHERE host = waiting.host AND worker IS NOT NULL)
+        AND NOT EXISTS (SELECT FROM hosts WHERE host = waiting.host AND ready_at > now())) AS "hostsReadyToRender"
+  FROM crawls c, LATERAL (
+    WITH RECURSIVE step AS (
+      SELECT min(host) AS host FROM renders WHERE crawl_id = c.id
+      UNION ALL
+      SELECT (SELECT min(host) FROM renders WHERE crawl_id = c.id AND host > step.host) FROM step WHERE host IS NOT NULL)
+    SELECT host FROM step WHERE host IS NOT NULL LIMIT ${MAX_HOSTS_COUNTED}) waiting
+  WHERE c.state = 'running'`;
+
 const DEPTHS = `
   SELECT (SELECT coalesce(sum(size), 0) FROM backlog) AS backlog,
     (SELECT count(*) FROM leases WHERE worker IS NOT NULL) AS "hostsLeased",
     ${countDue('<=')} AS "hostsReady", ${countDue('>')} AS "hostsWaiting",
-    EXISTS (SELECT FROM crawls WHERE state = 'running') AS "hasRunningCrawl"`;
+    EXISTS (SELECT FROM crawls WHERE state = 'running') AS "hasRunningCrawl",
+    (SELECT coalesce(sum(${counterOf('c.id', 'total', 'awaitingRender')}), 0) FROM crawls c
+     WHERE c.state = 'running') AS "awaitingRender", rendering.*
+  FROM (${HOSTS_TO_RENDER}) rendering`;
 
 export async function fleetDepths(sql: Sql): Promise<FleetDepths & { hasRunningCrawl: boolean }> {
   const [depths] = await sql.query<FleetDepths & { hasRunningCrawl: boolean }>(DEPTHS, []);

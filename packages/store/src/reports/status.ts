@@ -33,6 +33,10 @@ export interface CrawlStatus {
   pluginMissing: boolean;
   /** Rows that have a `dataError`. */
   dataErrors: number;
+  /** Pages that wait for a browser, that were read from its DOM, and that kept their plain version when it failed. */
+  awaitingRender: number;
+  rendered: number;
+  renderFailures: number;
   errors: Record<string, number>;
   leftOut: Record<string, number>;
   depths: Record<string, number>;
@@ -79,6 +83,9 @@ export async function crawlStatus(sql: Sql, crawl: Crawl): Promise<CrawlStatus> 
       'nofollow',
       'absentSitemaps',
       'dataErrors',
+      'awaitingRender',
+      'rendered',
+      'renderFailures',
     ],
     counters.total,
   );

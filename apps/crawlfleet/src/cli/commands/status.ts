@@ -35,10 +35,11 @@ function statusOfAll(flags: Flags): Promise<void> {
 }
 
 function fleetLines({ workers, bottleneck }: FleetStatus): string[] {
-  const rows = workers.map(({ role, machine, pid, rate, busy, alive, seenAt }) => {
+  const rows = workers.map(({ role, machine, pid, rate, busy, renderCapacity, alive, seenAt }) => {
     const silence = `silent for ${formatDuration(Date.now() - Date.parse(seenAt))}`;
     const load = role === 'scheduler' ? '' : `${formatCount(rate)} pages/s, ${Math.round(100 * busy)}% busy`;
-    return [role, `${machine}:${pid}`, alive ? load : silence];
+    const browser = renderCapacity > 0 ? ', with a browser' : '';
+    return [role, `${machine}:${pid}`, alive ? load + browser : silence];
   });
   return [
     ...(rows.length > 0 ? ['Workers:', ...table(rows, '  ')] : []),
