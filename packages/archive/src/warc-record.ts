@@ -53,7 +53,7 @@ export function recordsOf(capture: Capture): { request: WarcRecord; response: Wa
     block: [Buffer.from(dom)],
   });
 
-  const target = capture.url.slice(capture.url.indexOf('/', 'https://'.length));
+  const target = capture.url.slice(capture.url.indexOf('/', 'https://'.length)).replace(/#.*/, '');
   const statusLine = `HTTP/${capture.httpVersion} ${String(capture.status).padStart(3, '0')} ${capture.statusText}`;
   return {
     request: { fields: requestFields, block: [writeHead(`GET ${target} HTTP/1.1`, capture.requestHeaders)] },

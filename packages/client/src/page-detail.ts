@@ -13,7 +13,7 @@ export interface PageDetail {
 }
 
 export async function pageDetail({ database, archives }: Context, crawl: Crawl, typed: string): Promise<PageDetail> {
-  const url = parseUrl(typed, crawl.settings.stripParam);
+  const url = parseUrl(typed, crawl.settings);
   const stored = await rowByUrl(database, crawl.id, url);
   if (!stored) throw new CrawlfleetError('no_such_page', 'This crawl has no row for that URL; `why` tells the reason.');
   const { urlId, row, record } = stored;

@@ -20,7 +20,7 @@ export interface Why {
 
 /** What happened to a URL, as a person types it, and why. */
 export async function whyUrl({ database }: Context, crawl: Crawl, typed: string): Promise<Why> {
-  const { url, found } = await findUrl(database, crawl, parseUrl(typed, crawl.settings.stripParam));
+  const { url, found } = await findUrl(database, crawl, parseUrl(typed, crawl.settings));
   if (!found) return { url, verdict: 'never_linked', code: null, sentence: NEVER_LINKED, chain: [], row: null };
   const { chain, leftOut, depth, waiting, revisitProblem } = found;
   const row = (await rowByUrl(database, crawl.id, url))?.row;

@@ -92,7 +92,7 @@ export class Exchange {
     for (const [name, value] of headers.open) lines.push(name, value);
     for (const [name, value] of headers.secret) lines.push(name, value);
     // `search` is empty for a bare `?`, which servers can tell from none.
-    let path = url.href.slice(url.href.indexOf('/', 'https://'.length));
+    let path = url.href.slice(url.href.indexOf('/', 'https://'.length)).replace(/#.*/, '');
     if (route.proxy && !isTunnelled(route)) {
       path = url.origin + path;
       if (route.proxy.authorization) lines.push('Proxy-Authorization', route.proxy.authorization);

@@ -1,5 +1,6 @@
 import { noteHint, type LinkHint } from '@crawlfleet/model';
-import { hostOf, resolveUrl, siteOf, type UrlRefusal } from '@crawlfleet/url';
+import { hostOf, resolveUrl, siteOf, type UrlOptions, type UrlRefusal } from '@crawlfleet/url';
+import type { RouteOptions } from './hash-routes.ts';
 import type { Markup } from './markup/markup.ts';
 
 /** Distinct links taken from one page, sitemap or feed. It is the sitemap protocol's limit. */
@@ -44,12 +45,12 @@ export function baseUrl(pageUrl: URL, href: string | null): URL {
 export class LinkResolver {
   refused = 0;
   readonly #base: URL;
-  readonly #options: { charset: string; stripParam: string[] };
+  readonly #options: UrlOptions;
   #bytesLeft = MAX_LINK_BYTES;
 
-  constructor(base: URL, charset: string, stripParam: string[]) {
+  constructor(base: URL, charset: string, stripParam: string[], routes?: RouteOptions) {
     this.#base = base;
-    this.#options = { charset, stripParam };
+    this.#options = { charset, stripParam, ...routes };
   }
 
   resolve(reference: string | null, base = this.#base): string | null {

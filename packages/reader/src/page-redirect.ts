@@ -1,5 +1,6 @@
 // Redirects that a page makes with a script or a refresh, where the server should have sent a 3xx.
 import type { PageRedirect } from '@crawlfleet/model';
+import { withoutFragment } from '@crawlfleet/url';
 import type { LinkResolver } from './links.ts';
 import type { Markup } from './markup/markup.ts';
 import type { HtmlFacts } from './markup/scan-html.ts';
@@ -35,16 +36,17 @@ export function redirectOf({
   hasText,
   refreshes,
 }: ScannedPage): PageRedirect | undefined {
+  const isSelf = (url: string): boolean => url === pageUrl.href || url === withoutFragment(pageUrl.href);
   // "Click here if nothing happens" is no content.
   const holdsOnly = (url: string): boolean =>
-    !hasText && (!facts.hasNavigation || [...links].every((link) => link === url || link === pageUrl.href));
+    !hasText && (!facts.hasNavigation || [...links].every((link) => link === url || isSelf(link)));
 
   for (const [start, end] of hasText ? [] : facts.scripts) {
     const url = resolver.resolve(scriptTarget(markup.literal(start, end), pageUrl));
-    if (url !== null && url !== pageUrl.href && holdsOnly(url)) return { url, by: 'script' };
+    if (url !== null && !isSelf(url) && holdsOnly(url)) return { url, by: 'script' };
   }
   const { url = null, seconds = 0 } = refreshes.find((refresh) => refresh.url !== null) ?? {};
-  if (url === null || url === pageUrl.href) return undefined;
+  if (url === null || isSelf(url)) return undefined;
   const moves =
     new URL(url).host === pageUrl.host
       ? seconds <= MAX_SECONDS_WITHIN_HOST && holdsOnly(url)

@@ -9,8 +9,10 @@ import {
   type UrlKind,
 } from '@crawlfleet/model';
 import { canonicalFromHeaders, refreshFromHeaders, robotsRules } from './directives.ts';
+import { routeOptionsOf } from './hash-routes.ts';
 import { linksFromHeaders } from './link-relations.ts';
 import { baseUrl, LinkResolver } from './links.ts';
+import { isEmptyShell } from './markup/empty-shell.ts';
 import type { Markup } from './markup/markup.ts';
 import { scanHtml } from './markup/scan-html.ts';
 import { redirectOf, refreshSeconds } from './page-redirect.ts';
@@ -18,8 +20,8 @@ import { collapseSpaces, cutText } from './text.ts';
 
 /** In UTF-16 code units. */
 export const MAX_TITLE_LENGTH = 1000;
-/** A page with scripts, no links and fewer bytes of text than this is an empty shell. */
-export const SHELL_TEXT_BYTES = 200;
+/** A page with fewer bytes of text than this may be only a redirect. */
+const BARE_TEXT_BYTES = 200;
 
 const LANGUAGE_TAG = /^[a-z][\w-]{0,63}$/i;
 const NO_LINKS = { links: [], linkHints: new Map() };
@@ -42,7 +44,8 @@ export function readHtml(
   );
 
   const pageUrl = new URL(capture.url);
-  const resolver = new LinkResolver(baseUrl(pageUrl, decoded(facts.base)), markup.charset, settings.stripParam);
+  const base = baseUrl(pageUrl, decoded(facts.base));
+  const resolver = new LinkResolver(base, markup.charset, settings.stripParam, routeOptionsOf(capture));
   const canonical =
     resolver.resolve(decoded(facts.canonical)) ?? resolver.resolve(canonicalFromHeaders(headers), pageUrl);
   const refreshes = nofollow
@@ -58,7 +61,7 @@ export function readHtml(
         facts,
         resolver,
         links,
-        hasText: text.length >= SHELL_TEXT_BYTES,
+        hasText: text.length >= BARE_TEXT_BYTES,
         refreshes: [
           { url: headerRefresh, seconds: refreshSeconds(headerValues(headers, 'refresh')[0]) },
           ...(facts.refreshContent === null
@@ -77,6 +80,7 @@ export function readHtml(
     settings.sitemaps && !nofollow
       ? [...new Set([...resolver.resolveRaw(references, markup), ...inHeaders(kind)])]
       : [];
+  const mayNeedBrowser = facts.hasScript && !markup.isDom && !redirect;
 
   return {
     title,
@@ -90,8 +94,7 @@ export function readHtml(
     lang: languageOf(decoded(facts.lang ?? facts.metaLang) ?? headerValues(headers, 'content-language').join()),
     noindex,
     nofollow,
-    needsJavaScript:
-      !markup.isDom && !redirect && facts.hasScript && !facts.hasNavigation && text.length < SHELL_TEXT_BYTES,
+    needsJavaScript: mayNeedBrowser && (pageUrl.hash !== '' || isEmptyShell(markup, text.length, facts.prose)),
     textHash: shortHash(`${title ?? ''}\n${hash('sha1', text)}`),
   };
 }

@@ -131,11 +131,6 @@ test('the text hash follows the title and text, not the markup', async () => {
   expect(await hashOf('<title>u</title><p>a &amp; b</p>')).not.toBe(first);
 });
 
-test('an empty shell needs JavaScript', async () => {
-  expect((await read('<div id=app></div><script src=/j></script>')).needsJavaScript).toBe(true);
-  expect((await read('<a href=/x>x</a><script src=/j></script>')).needsJavaScript).toBe(false);
-});
-
 test.each(['application/pdf', 'text/html', XHTML, null])('a PDF served as %s is no page', async (type) => {
   const body = '%PDF-1.4 <title>no</title><a href=/no>';
   expect(await read(body, { type })).toMatchObject({ title: null, charset: null, links: [] });

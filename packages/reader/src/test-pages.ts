@@ -17,6 +17,7 @@ interface Served {
   type?: string | null;
   headers?: Header[];
   truncated?: boolean;
+  dom?: string;
 }
 
 export function captureOf(body: string | Uint8Array, served: Served = {}): Capture {
@@ -32,6 +33,7 @@ export function captureOf(body: string | Uint8Array, served: Served = {}): Captu
     headers: type === null ? headers : [['Content-Type', type], ...headers],
     body: Buffer.from(body),
     truncated,
+    dom: served.dom,
   };
 }
 

@@ -1,7 +1,7 @@
 import { createHash, hash } from 'node:crypto';
 import { siteOf } from './domain.ts';
 import { seedUrlOf } from './seed-reference.ts';
-import { hostOf } from './url.ts';
+import { hostOf, withoutFragment } from './url.ts';
 
 /** A crawl's name from its seeds: one of their hosts, and a digest that ignores their order and repeats. */
 export class AutomaticName {
@@ -9,7 +9,7 @@ export class AutomaticName {
   #smallestUrl: string | undefined;
 
   add(seed: string): void {
-    const normalUrl = seedUrlOf(seed);
+    const normalUrl = withoutFragment(seedUrlOf(seed));
     this.#digests.push(Number.parseInt(hash('sha256', normalUrl).slice(0, 13), 16));
     if (this.#smallestUrl === undefined || normalUrl < this.#smallestUrl) this.#smallestUrl = normalUrl;
   }

@@ -18,6 +18,9 @@ export {
   parseSeed,
   resolveLocation,
   resolveUrl,
+  routeOf,
+  withoutFragment,
+  type UrlOptions,
   withoutPassword,
   type UrlRefusal,
 } from './url.ts';

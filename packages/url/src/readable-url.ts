@@ -1,5 +1,5 @@
 import { domainToUnicode } from 'node:url';
-import { hostOf, withoutPassword } from './url.ts';
+import { hostOf, withoutFragment, withoutPassword } from './url.ts';
 
 // One well-formed multi-byte character at most. ASCII stays escaped: in a normal form its escapes all mean something.
 const ESCAPED_CHARACTER = /%[CD][\dA-F]%[89AB][\dA-F]|%E[\dA-F](?:%[89AB][\dA-F]){2}|%F[0-4](?:%[89AB][\dA-F]){3}/g;
@@ -45,7 +45,7 @@ export interface UrlParts {
 export function urlParts(normalUrl: string): UrlParts {
   const url = new URL(normalUrl);
   const scheme = url.protocol.slice(0, -1);
-  const query = normalUrl.includes('?') ? url.search.slice(1) : null;
+  const query = withoutFragment(normalUrl).includes('?') ? url.search.slice(1) : null;
   return {
     normal: withoutPassword(normalUrl),
     readable: readableUrl(normalUrl),

@@ -1,3 +1,5 @@
+import { withoutFragment } from './url.ts';
+
 export interface RobotsLine {
   line: number;
   text: string;
@@ -43,7 +45,7 @@ export class RobotsRules {
 
   disallows(url: string): RobotsLine | null {
     if (this.#byPrefix.size === 0) return null;
-    const target = canonical(url.slice(url.indexOf('/', 'https://'.length)));
+    const target = canonical(withoutFragment(url).slice(url.indexOf('/', 'https://'.length)));
     if (target === '/robots.txt') return null;
     const queryTarget = withEscapedQuery(target);
     let best: Rule | undefined;

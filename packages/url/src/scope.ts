@@ -1,5 +1,5 @@
 import { domainOf, siteOf } from './domain.ts';
-import { hostOf } from './url.ts';
+import { hostOf, withoutFragment } from './url.ts';
 
 /** The prefix, host and domain that a seed brings into scope. Scheme and port play no part. */
 export interface Root {
@@ -11,7 +11,7 @@ export interface Root {
 function pathOf(normalUrl: string): string {
   const start = normalUrl.indexOf('/', normalUrl.indexOf('//') + 2);
   const query = normalUrl.indexOf('?', start);
-  return normalUrl.slice(start, query === -1 ? undefined : query);
+  return withoutFragment(normalUrl.slice(start, query === -1 ? undefined : query));
 }
 
 /** A last segment with a dot is taken for a file, and one without for a folder. */

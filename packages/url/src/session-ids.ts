@@ -3,11 +3,11 @@ import { originOf } from './url.ts';
 
 /** Names that servers keep for their sessions, and that never name a page. */
 const NAMES = 'jsessionid|phpsessid|aspsessionid[a-z]{8}|cfid|cftoken|oscsid|zenid|cgisessid';
-const PARAMETER = new RegExp(`[?&;](?:amp;)?(?:${NAMES})=[^&;/?]*`, 'gi');
+const PARAMETER = new RegExp(`[?&;](?:amp;)?(?:${NAMES})=[^&;/?#]*`, 'gi');
 /** ASP.NET without cookies: `/(S(lit3py55t21z5v55vlm25s55))/page`. */
 const FOLDER = /\/\((?:[A-Z]\([\w-]+\))*S\([a-z\d]{24}\)(?:[A-Z]\([\w-]+\))*\)(?=\/)/;
 /** These may as well name a story, or a session of a conference. */
-const AMBIGUOUS = /[?&;](?:s|sid|sess(?:ion)?(?:[_-]?id)?)=([\w-]{16,})(?=[&;]|$)/i;
+const AMBIGUOUS = /[?&;](?:s|sid|sess(?:ion)?(?:[_-]?id)?)=([\w-]{16,})(?=[&;#]|$)/i;
 const MIN_PATHS = 3;
 
 /** A URL in its normal form, without the session IDs that are known by their names. */

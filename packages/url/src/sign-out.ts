@@ -15,8 +15,9 @@ const ROUTE = /^(?:\/?users?\/|special:)/i;
 
 export function isSignOutUrl(normalUrl: string): boolean {
   if (!MENTION.test(normalUrl)) return false;
-  const { pathname, searchParams } = new URL(normalUrl);
-  return hasSignOutSegment(pathname.replaceAll('%3A', ':')) || [...searchParams].some(isSignOutParameter);
+  const { pathname, searchParams, hash } = new URL(normalUrl);
+  const path = pathname.replaceAll('%3A', ':') + hash.replace(/^#!?/, '/').replace(/\?.*/, '');
+  return hasSignOutSegment(path) || [...searchParams].some(isSignOutParameter);
 }
 
 function hasSignOutSegment(path: string): boolean {

@@ -20,6 +20,10 @@ export interface UrlOptions {
   charset?: string;
   /** Query parameters to remove. A name that ends in `*` is a prefix. */
   stripParam?: string[];
+  /** Keeps a fragment such as `#/path` or `#!path`, by which an app names its pages. */
+  keepsRoute?: boolean;
+  /** Parameters to remove from such a route, beside those of `stripParam`. */
+  stripRouteParam?: string[];
 }
 
 const NOT_A_URL: UrlRefusal = { code: 'not_a_url', message: 'This is not a valid URL.' };
@@ -31,7 +35,7 @@ const HOST_TOO_LONG: UrlRefusal = {
 };
 
 /**
- * The normal form of a link: WHATWG parsing, no fragment, and escapes as in RFC 3986 §6.2.2.
+ * The normal form of a link: WHATWG parsing, no fragment unless asked, and escapes as in RFC 3986 §6.2.2.
  * It is ASCII, its own normal form, and names the resource that the link named.
  */
 export function resolveUrl(reference: string, base?: URL, options: UrlOptions = {}): string | UrlRefusal {
@@ -47,14 +51,34 @@ export function resolveUrl(reference: string, base?: URL, options: UrlOptions = 
   href = withoutFragment(href);
   if (href.includes('%')) href = normalizeEscapes(href);
   if (options.stripParam?.length) href = withoutParameters(href, options.stripParam);
+  if (options.keepsRoute) href += normalRoute(url.hash, options);
   return href.length > MAX_URL_BYTES ? URL_TOO_LONG : href;
+}
+
+/** Empty for any other fragment, and for `#/`, which an app shows without a route too. */
+function normalRoute(fragment: string, { stripParam = [], stripRouteParam = [] }: UrlOptions): string {
+  if (!/^#[/!]/.test(fragment)) return '';
+  // A second `#` names a place within the route's page.
+  const route = withoutParameters(normalizeEscapes(withoutFragment(fragment.slice(1))), [
+    ...stripParam,
+    ...stripRouteParam,
+  ]);
+  return /^!?\/?$/.test(route) ? '' : `#${route}`;
+}
+
+/** A URL's hash route with its `#`, or an empty string. */
+export function routeOf(normalUrl: string): string {
+  return normalUrl.slice(withoutFragment(normalUrl).length);
 }
 
 /** A redirect's target. Node gives header bytes as Latin-1; browsers escape them as they are, whatever the charset. */
 export function resolveLocation(header: string, base: string, options: UrlOptions = {}): string | UrlRefusal {
   const escaped = header.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16)}`);
   if (escaped.trim() === '') return NOT_A_URL;
-  return resolveUrl(escaped, new URL(base), { stripParam: options.stripParam });
+  // RFC 9110 §10.2.2: a target without a fragment inherits that of the request.
+  const route = routeOf(base);
+  const reference = escaped.includes('#') ? escaped : escaped.trimEnd() + route;
+  return resolveUrl(reference, new URL(base), { stripParam: options.stripParam, keepsRoute: route !== '' });
 }
 
 /** The normal form of a URL as a person types it. Without a scheme it gets `http://`, if it starts with a host. */
@@ -133,7 +157,7 @@ export function hasRepeatingPath(normalUrl: string): boolean {
   return false;
 }
 
-function withoutFragment(text: string): string {
+export function withoutFragment(text: string): string {
   const hash = text.indexOf('#');
   return hash === -1 ? text : text.slice(0, hash);
 }
@@ -160,7 +184,7 @@ function withQueryIn(charset: string, reference: string): string {
   if (start === 0 || start > end) return reference;
   const query = reference.slice(start, end).replace(/[\t\n\r]/g, '');
   const trimmed = end === reference.length ? query.replace(/(?<! ) +$/, '') : query;
-  return reference.slice(0, start) + percentEncodeAfterEncoding(encoding, trimmed, ` "#'<>`);
+  return reference.slice(0, start) + percentEncodeAfterEncoding(encoding, trimmed, ` "#'<>`) + reference.slice(end);
 }
 
 function normalizeEscapes(href: string): string {

@@ -1,5 +1,5 @@
 import { formatCount, type ParsedPage } from '@crawlfleet/model';
-import { baseUrl, collapseSpaces, LinkResolver, MAX_LINKS } from '@crawlfleet/reader';
+import { baseUrl, collapseSpaces, LinkResolver, MAX_LINKS, type RouteOptions } from '@crawlfleet/reader';
 import type { OpenedPage } from './page.ts';
 import type { FoundLink } from './plugin.ts';
 
@@ -11,11 +11,11 @@ export class HookLinks {
   readonly #parsed: PageLinks;
   readonly #newResolver: () => LinkResolver;
 
-  constructor(opened: OpenedPage, parsed: PageLinks, stripParam: string[]) {
+  constructor(opened: OpenedPage, parsed: PageLinks, stripParam: string[], routes: RouteOptions) {
     const { page, charset, isHtml } = opened;
     const base = baseUrl(new URL(page.url), (isHtml ? page.$('base[href]').attr('href') : null) ?? null);
     this.#parsed = parsed;
-    this.#newResolver = () => new LinkResolver(base, isHtml ? charset : 'UTF-8', stripParam);
+    this.#newResolver = () => new LinkResolver(base, isHtml ? charset : 'UTF-8', stripParam, routes);
     const anchors = isHtml ? this.#anchors(opened) : [];
     const described = new Set(anchors.map(({ url }) => url));
     const bare = (urls: string[], kind: FoundLink['kind']): FoundLink[] =>

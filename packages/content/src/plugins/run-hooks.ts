@@ -1,6 +1,6 @@
 import { inspect } from 'node:util';
 import { messageOf, type Capture, type ParsedPage, type SettingsAffecting } from '@crawlfleet/model';
-import { collapseSpaces, cutText } from '@crawlfleet/reader';
+import { collapseSpaces, cutText, routeOptionsOf } from '@crawlfleet/reader';
 import { HookLinks } from './links.ts';
 import { openPluginPage } from './page.ts';
 import type { HookName, Plugin } from './plugin.ts';
@@ -41,7 +41,7 @@ export async function runHooks(plugin: Plugin, parsed: ParsedPage, call: HookCal
   // Links come first: `extract` may well remove a page's navigation from the tree that both share.
   const links = await attempt('links', async () => {
     if (parsed.nofollow) return null;
-    const hookLinks = new HookLinks(opened, parsed, settings.stripParam);
+    const hookLinks = new HookLinks(opened, parsed, settings.stripParam, routeOptionsOf(capture));
     return hookLinks.resolve(await plugin.links?.(opened.page, hookLinks.found));
   });
   const data =

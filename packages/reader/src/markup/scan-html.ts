@@ -4,6 +4,7 @@ import { noteHint, type LinkHint } from '@crawlfleet/model';
 import { kindOfLink } from '../link-relations.ts';
 import { MAX_LINKS } from '../links.ts';
 import { AnchorLabel } from './anchor-label.ts';
+import { ENOUGH_PROSE } from './empty-shell.ts';
 import { ForeignContent } from './foreign-content.ts';
 import type { Markup } from './markup.ts';
 import { IS_NOTABLE, TAG_NAMES, UNKNOWN_TAG } from './tags.ts';
@@ -32,6 +33,8 @@ export class HtmlFacts {
   /** The `content` of robots meta tags. */
   readonly robots = new Set<string>();
   linksOverLimit = 0;
+  /** Bytes in long runs of text, outside the header, footer and navigation. Counted until there is enough. */
+  prose = 0;
   hasScript = false;
   /** Any link but an iframe or a `<link>`, which even an empty shell has. */
   hasNavigation = false;
@@ -41,12 +44,15 @@ export class HtmlFacts {
 export type Detail = 'links' | 'content';
 
 const NOSCRIPT = TAG_NAMES.indexOf('noscript');
+const BOILERPLATE = ['header', 'footer', 'nav', 'aside', 'noscript'].map((name) => TAG_NAMES.indexOf(name));
+const MIN_PROSE_RUN = 80;
 const JAVASCRIPT_TYPE = /^$|^module$|(?:java|ecma|j)script/;
 const MAX_SCRIPTS = 16;
 const MAX_SCRIPT_BYTES = 10_000;
 const NOFOLLOW = /(?:^|[\s,])nofollow(?:$|[\s,])/i;
 /** A link to a part of a page, or to the home page, does not sign out by being fetched, whatever it says. */
 const HARMLESS_TARGET = /#|^(?:(?:https?:)?\/\/[^/?]*)?\/?$/i;
+const HASH_ROUTE = /#[/!]\/?[^/]/;
 const ANCHOR = TAG_NAMES.indexOf('a');
 const DATA_BLOCK_TYPE = /json|template/i;
 
@@ -85,7 +91,7 @@ class Scanner {
     while (tag.position < bytes.length) {
       const isVisible = this.#templateDepth === 0 && !foreign.hidesText;
       let at = tag.position;
-      if (bytes[at] !== LESS_THAN) at = isVisible ? text.takeRun(at) : tag.find(LESS_THAN, at);
+      if (bytes[at] !== LESS_THAN) at = isVisible ? this.#takeText(at) : tag.find(LESS_THAN, at);
       if (at === bytes.length) break;
 
       const token = tag.read(at, isXml || foreign.allowsCdata);
@@ -96,6 +102,19 @@ class Scanner {
     }
     this.#closeAnchor();
     return { facts: this.#facts, text: text.bytes };
+  }
+
+  #takeText(start: number): number {
+    const before = this.#text.length;
+    const end = this.#text.takeRun(start);
+    const length = this.#text.length - before;
+    if (length >= MIN_PROSE_RUN && this.#facts.prose < ENOUGH_PROSE && !this.#isInBoilerplate())
+      this.#facts.prose += length;
+    return end;
+  }
+
+  #isInBoilerplate(): boolean {
+    return BOILERPLATE.some((id) => this.#openCounts[id]! > 0);
   }
 
   #startTag(): void {
@@ -250,7 +269,9 @@ class Scanner {
   #closeAnchor(): void {
     const reference = this.#anchor;
     this.#anchor = null;
-    if (reference === null || !this.#label.saysSignOut() || HARMLESS_TARGET.test(this.#markup.value(reference))) return;
+    if (reference === null || !this.#label.saysSignOut()) return;
+    const target = this.#markup.value(reference);
+    if (HARMLESS_TARGET.test(target) && !(this.#markup.isDom && HASH_ROUTE.test(target))) return;
     if (this.#facts.links.has(reference)) this.#facts.linkHints.set(reference, 'sign_out');
   }
 

@@ -2,6 +2,7 @@ import { unescape } from 'node:querystring';
 import type { Capture, Settings } from '@crawlfleet/model';
 import { looksRandom, urlPattern } from '@crawlfleet/url';
 import { type DecodeSettings, openPage } from '../decode-page.ts';
+import { routeOptionsOf } from '../hash-routes.ts';
 import { baseUrl, LinkResolver } from '../links.ts';
 import { Markup } from '../markup/markup.ts';
 import { scanHtml } from '../markup/scan-html.ts';
@@ -122,7 +123,7 @@ export class PageSample {
     const markup = new Markup(dom ?? page.bytes, page.charset, page.isXhtml);
     const { facts, text } = scanHtml(markup, 'content');
     const base = baseUrl(new URL(this.#url), facts.base === null ? null : markup.value(facts.base));
-    const resolver = new LinkResolver(base, markup.charset, this.#settings.stripParam);
+    const resolver = new LinkResolver(base, markup.charset, this.#settings.stripParam, routeOptionsOf(this.#capture));
     const { media, formValues, data } = readEmbedded(markup);
     const values = formValues.filter((value) => !isReturnAddress(value, this.#url));
     return (this.#content = {

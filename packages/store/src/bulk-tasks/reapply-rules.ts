@@ -36,7 +36,10 @@ export async function reapplyRules(
   const replacements: Discovery[] = [];
   const verdictOn = (candidate: Unfetched): LeftOut | null => {
     const { url, kind, depth, referrerId, hops, hint, viaTrap } = candidate;
-    const stripped = settings.stripParam.length > 0 ? resolveUrl(url, undefined, settings) : url;
+    const stripped =
+      settings.stripParam.length > 0
+        ? resolveUrl(url, undefined, { stripParam: settings.stripParam, keepsRoute: true })
+        : url;
     if (stripped === url || typeof stripped !== 'string') return judge(candidate, inScope(url));
     replacements.push({
       urls: [stripped],

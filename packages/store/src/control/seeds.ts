@@ -17,8 +17,10 @@ const INSERT_ORIGINS = `
  */
 export async function insertSeeds(transaction: CrawlTransaction, seeds: string[], trusted: boolean): Promise<number> {
   const { sql, crawl } = transaction;
+  const { stripParam, render } = crawl.settings;
+  const options = { stripParam, keepsRoute: render !== 'never' };
   const urls = seeds.map(seedUrlOf).map((seed) => {
-    const stripped = crawl.settings.stripParam.length > 0 ? resolveUrl(seed, undefined, crawl.settings) : seed;
+    const stripped = stripParam.length > 0 || seed.includes('#') ? resolveUrl(seed, undefined, options) : seed;
     return typeof stripped === 'string' ? stripped : seed;
   });
   const cash = crawl.settings.order === 'importance' ? 1 : 0;
