@@ -3,10 +3,12 @@ import { isOver, isReparsed, reloadCrawl, waitFor, type Context, type Crawl, typ
 import { ROLES, type Role } from '@crawlfleet/model';
 import { Wakeup } from '@crawlfleet/runtime';
 import { dropExpiredBytes, type SchedulerOptions } from '@crawlfleet/scheduler';
+import { browserOfCrawl, type BrowserOption } from './browser.ts';
 import { loadedPluginsOf, requirePlugin } from './plugins.ts';
 import { whileRunning, type RoleOptions } from './roles.ts';
 
-export interface RunOptions extends Pick<Waiting, 'onPoll' | 'onOutage'>, Pick<SchedulerOptions, 'mayOffer'> {
+export interface RunOptions
+  extends Pick<Waiting, 'onPoll' | 'onOutage'>, Pick<SchedulerOptions, 'mayOffer'>, BrowserOption {
   /** Stops the work, and keeps it. */
   signal: AbortSignal;
 }
@@ -33,17 +35,43 @@ async function runUntil(
 }
 
 /** Runs the three roles until the crawl is over, and gives the crawl as it is then. */
-export async function runCrawl(context: Context, crawl: Crawl, { mayOffer, ...waiting }: RunOptions): Promise<Crawl> {
+export async function runCrawl(
+  context: Context,
+  crawl: Crawl,
+  { mayOffer, browser: given, ...waiting }: RunOptions,
+): Promise<Crawl> {
   const wakeup = new Wakeup();
-  const { concurrency, keepBytes } = (await reloadCrawl(context, crawl)).settings;
-  const options = { crawlId: crawl.id, concurrency: concurrency ?? undefined, onEnd: wakeup.notify, mayOffer };
-  await runUntil(ROLES, context, crawl, options, isOver, { ...waiting, wakeup });
-  if (keepBytes !== null) await dropExpiredBytes(context, crawl.id);
-  return reloadCrawl(context, crawl);
+  let now = await reloadCrawl(context, crawl);
+  let renders: boolean;
+  // `set --render` may come from elsewhere. The roles then start again, with a browser.
+  const needsBrowserNow = ({ settings }: Crawl): boolean => !renders && settings.render !== 'never';
+  do {
+    const { settings } = now;
+    renders = settings.render !== 'never';
+    const browser = await browserOfCrawl(context, settings, { browser: given });
+    const options = {
+      crawlId: crawl.id,
+      concurrency: settings.concurrency ?? undefined,
+      onEnd: wakeup.notify,
+      mayOffer,
+      browser,
+    };
+    await runUntil(ROLES, context, crawl, options, (each) => isOver(each) || needsBrowserNow(each), {
+      ...waiting,
+      wakeup,
+    });
+    now = await reloadCrawl(context, crawl);
+  } while (!isOver(now) && needsBrowserNow(now) && !waiting.signal.aborted);
+  if (now.settings.keepBytes !== null) await dropExpiredBytes(context, crawl.id);
+  return now;
 }
 
 /** Runs a parser until the stored bytes are read. No request is made. */
-export function runReparse(context: Context, crawl: Crawl, waiting: Omit<RunOptions, 'mayOffer'>): Promise<void> {
+export function runReparse(
+  context: Context,
+  crawl: Crawl,
+  waiting: Omit<RunOptions, 'mayOffer' | 'browser'>,
+): Promise<void> {
   const options = { crawlId: crawl.id, mayOffer: async () => false };
   return runUntil(['scheduler', 'parser'], context, crawl, options, () => isReparsed(context, crawl), waiting);
 }

@@ -24,6 +24,8 @@ export interface ServeOptions {
   concurrency?: number;
   /** Threads that parse. */
   threads?: number;
+  /** The path of Chromium or Chrome, or `none`. Without it, the usual ones are looked for. */
+  browser?: string;
   /** The files of plug-ins that the API's crawls may name. */
   plugin?: string | URL | readonly (string | URL)[];
 }

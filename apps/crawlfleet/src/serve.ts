@@ -3,6 +3,7 @@ import type { Context } from '@crawlfleet/client';
 import { ROLES, UsageError } from '@crawlfleet/model';
 import type { Metrics } from '@crawlfleet/runtime';
 import { isLoopback, startWebServer } from '@crawlfleet/web';
+import { browserOfWorker } from './browser.ts';
 import { loadPlugins } from './plugins.ts';
 import { untilAborted, whileRunning } from './roles.ts';
 import type { ServeOptions } from './serve-options.ts';
@@ -24,12 +25,14 @@ export async function serveUntil(
     concurrency,
     threads,
     plugin,
+    browser: given,
   }: ServeOptions & { host: string; port: number },
   signal: AbortSignal,
   onListening: (url: string) => Promise<void> | void,
 ): Promise<void> {
   const access = allowPrivate ? 'private' : 'public';
   const plugins = await loadPlugins(plugin);
+  const browser = context.queues.shared ? undefined : await browserOfWorker({ browser: given });
   const server = await startWebServer(
     { ...context, access, allowIgnoreRobots, plugins: plugins.map(({ id }) => id), host, token: token || undefined },
     port,
@@ -38,7 +41,7 @@ export async function serveUntil(
     await whileRunning(
       context.queues.shared ? [] : ROLES,
       context,
-      { concurrency, threads, plugins },
+      { concurrency, threads, plugins, browser },
       signal,
       async (over) => {
         await onListening(server.url);

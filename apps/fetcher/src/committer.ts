@@ -3,7 +3,7 @@ import { UnavailableError, type Capture, type Outcome } from '@crawlfleet/model'
 import { sendToParsers } from '@crawlfleet/queue';
 import type { Services, WorkerRuntime } from '@crawlfleet/runtime';
 import { releaseLeases, type Delivery } from '@crawlfleet/store';
-import type { BatchResult } from './visit.ts';
+import type { BatchResult } from './batch.ts';
 
 /** A segment is one job for a parser, so it takes no further batch once it has reached either size. */
 const SEGMENT = { bytes: 2 << 20, outcomes: 200 };
@@ -17,7 +17,7 @@ interface Bundle {
 }
 
 function bytesOf({ captures }: BatchResult): number {
-  return [...captures.values()].reduce((total, { body }) => total + body.length, 0);
+  return [...captures.values()].reduce((total, { body, dom }) => total + body.length + (dom?.length ?? 0), 0);
 }
 
 /** Stores and releases finished batches. All that finish during one commit share the next. */

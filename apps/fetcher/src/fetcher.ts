@@ -1,14 +1,16 @@
 import { setMaxListeners } from 'node:events';
 import { HttpClient, type FetchResult } from '@crawlfleet/http';
 import { DEFAULT_CONCURRENCY, UnavailableError, type Running, type Settings } from '@crawlfleet/model';
-import { Wakeup, WorkerRuntime, type Services } from '@crawlfleet/runtime';
+import { sleep, Wakeup, WorkerRuntime, type Services } from '@crawlfleet/runtime';
 import { claimLeases, renewLease, SettingsCache, type Batch } from '@crawlfleet/store';
 import { addressAssigner } from './address-limit.ts';
+import { Browser, RENDER_CAPACITY } from './browser.ts';
 import { systemClock } from './clock.ts';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { Committer } from './committer.ts';
-import { Lease, momentOn, type Moment } from './lease.ts';
+import { Lease, momentOn } from './lease.ts';
 import { NetworkWatch } from './network-watch.ts';
+import type { RenderTools } from './render-visit.ts';
 import type { Tools } from './requester.ts';
 import { Visit } from './visit.ts';
 
@@ -16,6 +18,8 @@ export interface FetcherOptions {
   concurrency?: number;
   /** Ends after so many jobs. */
   maxJobs?: number;
+  /** The path of Chromium or Chrome. With one, it also takes pages to render. */
+  browser?: string;
 }
 
 /** How long requests in flight may go on once the fetcher is told to stop. */
@@ -33,13 +37,16 @@ class Fetcher {
   readonly #visits = new Set<Promise<void>>();
   readonly #room = new Wakeup();
   readonly #abort = new AbortController();
+  readonly #browser: Browser | undefined;
+  #renderTools: RenderTools | undefined;
   #jobsLeft: number;
   #weight = 0;
 
-  constructor(services: Services, runtime: WorkerRuntime, maxJobs: number) {
+  constructor(services: Services, runtime: WorkerRuntime, { maxJobs = Infinity, browser }: FetcherOptions) {
     this.#services = services;
     this.#runtime = runtime;
     this.#jobsLeft = maxJobs;
+    this.#browser = browser === undefined ? undefined : new Browser(browser, services.log);
     this.#settings = new SettingsCache(services.database);
     this.#committer = new Committer(services, runtime, this.#room.notify);
     this.#limit = pLimit(runtime.identity.capacity);
@@ -62,47 +69,80 @@ class Fetcher {
   async run(): Promise<void> {
     const { queues } = this.#services;
     const consumer = queues.consume('fetch', 1, ({ leases }) => this.#take(leases));
+    const browser = this.#browser;
+    const renders = browser && queues.consume('render', RENDER_CAPACITY, ({ leases }) => this.#render(leases, browser));
     queues.wake();
     await this.#runtime.untilStopping();
     this.#room.notify();
     const grace = setTimeout(() => this.#abort.abort(), GRACE_MS);
-    await consumer.stop();
+    await Promise.all([consumer.stop(), renders?.stop()]);
     await Promise.all(this.#visits);
     clearTimeout(grace);
     this.#tools.client.close();
-    await this.#committer.drained();
+    await Promise.all([this.#committer.drained(), browser?.close()]);
   }
 
   /** A job ends once there is room for the next, so a full fetcher leaves the offers to others. */
   async #take(leaseIds: string[]): Promise<void> {
+    await this.#claim(leaseIds, (batch, settings, lease) => this.#begin(batch, settings, lease));
+    while (!this.#runtime.stopping.aborted && this.#isFull()) await this.#room.wait(250);
+  }
+
+  /** A job lasts as long as its visit. The browser starts before the claim, so that no lease waits for it. */
+  async #render(leaseIds: string[], browser: Browser): Promise<void> {
     const runtime = this.#runtime;
+    const { database, archives } = this.#services;
+    const [{ RenderVisit }, { createPageTools }] = await Promise.all([
+      import('./render-visit.ts'),
+      import('./page-requests.ts'),
+      browser.start().catch((error: unknown) => runtime.fail(error)),
+    ]);
+    const shared = (this.#renderTools ??= {
+      database,
+      archives,
+      browser,
+      pages: createPageTools(database),
+      retry: (topic, work) => runtime.retryWhileUnavailable(topic, work),
+    });
+    while (!runtime.stopping.aborted && (this.#committer.isBehind || runtime.isInTrouble)) await sleep(250);
+    await this.#claim(leaseIds, async (batch, settings, lease) => {
+      this.#committer.add(await new RenderVisit(batch, settings, lease, this.#tools, shared).run());
+    });
+  }
+
+  async #claim(
+    leaseIds: string[],
+    begin: (batch: Batch, settings: Settings, lease: Lease) => void | Promise<void>,
+  ): Promise<void> {
+    const runtime = this.#runtime;
+    const { database } = this.#services;
     if (runtime.stopping.aborted) return;
     try {
       const askedAt = momentOn(systemClock);
-      const batches = await claimLeases(this.#services.database, runtime.identity.id, leaseIds);
-      for (const batch of batches) await this.#begin(batch, askedAt);
+      const batches = await claimLeases(database, runtime.identity.id, leaseIds);
+      for (const batch of batches) {
+        const settings = await this.#settings.of(batch.crawlId, batch.settingsVersion);
+        const renew = (leaseMs: number): Promise<boolean> =>
+          renewLease(database, batch.leaseId, leaseMs).catch(() => false);
+        if (settings) await begin(batch, settings, new Lease(batch, systemClock, askedAt, renew));
+      }
       if (batches.length > 0) this.#jobsLeft -= 1;
     } catch (error) {
       // An offer that is not claimed is made again, and a lease that is not used runs out.
       if (!(error instanceof UnavailableError)) runtime.fail(error);
     }
-    if (this.#jobsLeft === 0) {
+    if (this.#jobsLeft <= 0) {
       await Promise.all(this.#visits);
       runtime.stop();
     }
-    while (!runtime.stopping.aborted && this.#isFull()) await this.#room.wait(250);
   }
 
   #isFull(): boolean {
     return this.#weight >= this.#runtime.identity.capacity || this.#committer.isBehind || this.#runtime.isInTrouble;
   }
 
-  async #begin(batch: Batch, askedAt: Moment): Promise<void> {
-    const settings = await this.#settings.of(batch.crawlId, batch.settingsVersion);
-    if (!settings) return;
-    const renew = (leaseMs: number): Promise<boolean> =>
-      renewLease(this.#services.database, batch.leaseId, leaseMs).catch(() => false);
-    const visit = new Visit(batch, settings, new Lease(batch, systemClock, askedAt, renew), this.#tools);
+  #begin(batch: Batch, settings: Settings, lease: Lease): void {
+    const visit = new Visit(batch, settings, lease, this.#tools);
     const { weight } = visit;
     this.#weight += weight;
     const running: Promise<void> = visit
@@ -135,7 +175,8 @@ export async function startFetcher(services: Services, options: FetcherOptions =
     services.log,
     'fetcher',
     options.concurrency ?? DEFAULT_CONCURRENCY,
+    { renderCapacity: options.browser === undefined ? 0 : RENDER_CAPACITY },
   );
-  const fetcher = new Fetcher(services, runtime, options.maxJobs ?? Infinity);
+  const fetcher = new Fetcher(services, runtime, options);
   return runtime.run(() => fetcher.run());
 }

@@ -17,6 +17,7 @@ import {
 } from '@crawlfleet/model';
 import type { Batch, BatchUrl, Release, Retry } from '@crawlfleet/store';
 import { originOf } from '@crawlfleet/url';
+import { hostRejectionOf, releaseOf, type BatchResult } from './batch.ts';
 import { trapOf } from './traps.ts';
 import { classifyResponse, wantsBody, type ResponseClass } from './classify-response.ts';
 import { HostGate, type Connection } from './host-gate.ts';
@@ -24,11 +25,6 @@ import { speaksHttps, speaksNoHttp, withHttps } from './https-fallback.ts';
 import type { Lease } from './lease.ts';
 import { Origin, type Rejection } from './origin.ts';
 import { Requester, type RequestOptions, type Tools } from './requester.ts';
-
-export interface BatchResult {
-  release: Release;
-  captures: Map<Outcome, Capture>;
-}
 
 const MAX_BATCH_BYTES = 4 << 20;
 const BATCH_SIZE = { min: 4, max: 256 };
@@ -90,19 +86,10 @@ export class Visit {
 
   #hostRejectionOf(url: BatchUrl): Rejection | null {
     const { host, banned, traps } = this.#batch;
-    if (banned) return { state: 'blocked', code: 'banned', message: `${host} is banned; \`unban\` lifts that.` };
-    const trap = trapOf(url, traps);
-    if (trap !== null) {
-      const message = `URLs like ${trap} kept giving near-identical pages, and only such pages link to this one; \`unban ${host}\` lifts that.`;
-      return { state: 'blocked', code: 'trap', message };
-    }
-    if (this.#gate.closedUntil === null) return null;
-    const until = new Date(this.#gate.closedUntil).toISOString();
-    return {
-      state: 'failed',
-      code: 'host_closed',
-      message: `${host} asked, by Retry-After, for no requests until ${until}; \`retry --host ${host}\` lifts that.`,
-    };
+    const trap = banned ? null : trapOf(url, traps);
+    if (trap === null) return hostRejectionOf(this.#batch, this.#gate);
+    const message = `URLs like ${trap} kept giving near-identical pages, and only such pages link to this one; \`unban ${host}\` lifts that.`;
+    return { state: 'blocked', code: 'trap', message };
   }
 
   #settleIfRejected(url: BatchUrl, rejection: Rejection | null): boolean {
@@ -259,28 +246,18 @@ export class Visit {
   }
 
   #release(): Release {
-    const { leaseId, host, crawlId, urls, batchSize } = this.#batch;
-    const { pace, delay: delayMs, readyAt, closedUntil } = this.#gate;
+    const { urls, batchSize } = this.#batch;
     const handled = this.#outcomes.length + this.#retries.length;
-    const { address, isFull } = this.#requester.addressLimit;
+    const { isFull } = this.#requester.addressLimit;
     // The next batch should be a little more than fits in a time slice.
     const nextBatchSize =
       handled < urls.length && !isFull ? Math.ceil(1.5 * handled) : Math.max(batchSize, 2 * handled);
     const origins = [...this.#origins.values()].filter(({ hasChanged }) => hasChanged);
     return {
-      leaseId,
-      host,
-      crawlId,
-      pace,
-      address,
-      delayMs,
-      readyAt,
-      closedUntil: closedUntil === this.#batch.closedUntil ? null : closedUntil,
+      ...releaseOf(this.#batch, this.#gate, this.#requester),
       outcomes: this.#outcomes,
       retries: this.#retries,
       batchSize: Math.min(Math.max(nextBatchSize, BATCH_SIZE.min), BATCH_SIZE.max),
-      cookies: this.#requester.cookies.serialize(),
-      domainCookies: this.#requester.cookies.sharedChanges(),
       origins: Object.fromEntries(origins.map(({ name, state }) => [name, state])),
       wasEmpty: urls.length === 0,
     };

@@ -23,9 +23,11 @@ export async function readEarlierVersions(
   const hasRecords = context.settings.extract.length > 0 || context.plugin !== null;
   for (const version of versions) {
     const result = byId.get(version.urlId);
-    if (!result || !isPage(result.parsed) || result.parsed.digest === version.digest) continue;
+    if (!result || !isPage(result.parsed)) continue;
+    if (result.parsed.digest === version.digest && !result.parsed.rendered) continue;
     if (!hasRecords && result.parsed.textHash === version.textHash) continue;
-    const outcomes = [{ ...result.outcome, span: { offset: 0, length: version.length } }];
+    // The earlier bytes are read as they are stored, with no browser.
+    const outcomes = [{ ...result.outcome, rendering: {}, span: { offset: 0, length: version.length } }];
     const again = await readEntry({ ...entry, outcomes }, { ...context, loadSegment: () => load(version, services) });
     parsed.seconds += again.seconds;
     const page = again.results[0]?.parsed;

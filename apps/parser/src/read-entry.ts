@@ -1,6 +1,14 @@
 import { hash } from 'node:crypto';
 import type { ModuleBundle } from '@crawlfleet/content';
-import { needsParsing, pickSettings, VERSION, type Outcome, type Problem, type Settings } from '@crawlfleet/model';
+import {
+  isRenderable,
+  needsParsing,
+  pickSettings,
+  VERSION,
+  type Outcome,
+  type Problem,
+  type Settings,
+} from '@crawlfleet/model';
 import type { Trap } from '@crawlfleet/reader';
 import type { BacklogEntry, ParsedEntry, Result } from '@crawlfleet/store';
 import type { Reading, StoredRecord } from './task.ts';
@@ -31,9 +39,18 @@ export async function readEntry(
   const traps: Trap[] = [];
   let seconds = 0;
   let rest: Outcome[] = [];
-  let unread = entry.outcomes.filter(needsParsing).map((outcome) => {
-    const { urlId, span = { offset: 0, length: 0 }, kind, revisit } = outcome;
-    const record: StoredRecord = { span, kind, isNew: !revisit, depth: depths.get(urlId) ?? 0, crashes: {} };
+  let unread = entry.outcomes.filter(needsParsing).flatMap((outcome) => {
+    const { urlId, span, kind, revisit, rendering } = outcome;
+    if (!span) return [];
+    const record: StoredRecord = {
+      span,
+      kind,
+      isNew: !revisit,
+      isRenderable: isRenderable(outcome),
+      navigatedTo: rendering?.navigatedTo,
+      depth: depths.get(urlId) ?? 0,
+      crashes: {},
+    };
     return { outcome, record };
   });
   const task = { crawlId: entry.crawlId, settings: pickSettings(settings, 'reading'), plugin };

@@ -7,6 +7,10 @@ export interface StoredRecord {
   kind: UrlKind;
   /** A page that is read for the first time may show a trap. */
   isNew: boolean;
+  /** `--render` may ask for a browser. */
+  isRenderable: boolean;
+  /** Where a script sent the browser. */
+  navigatedTo?: string;
   /** Looked up only for a plug-in. */
   depth: number;
   /** Why hooks ended a thread on this page. */
@@ -22,7 +26,7 @@ export interface Task {
   records: StoredRecord[];
 }
 
-export type Reading = { page: ParsedPage } | { problem: Problem };
+export type Reading = { page: ParsedPage } | { problem: Problem } | { needsBrowser: true };
 
 /** A thread sends one for a task, or with a plug-in one for each page, so that a crash repeats no other page's hooks. */
 export interface Report {

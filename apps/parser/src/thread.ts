@@ -6,6 +6,7 @@ import { dropSessionIds, isListing, readPage, TrapWatch, type Trap } from '@craw
 import { LRUCache } from 'lru-cache';
 import { commitSizeOf, MAX_COMMIT_SIZE } from './commit-size.ts';
 import { Progress } from './progress.ts';
+import { applyRendering, needsBrowser } from './rendering.ts';
 import type { Reading, Report, StoredRecord, Task, ThreadData } from './task.ts';
 import { applyPlugin, inspectPlugin } from './thread-plugins.ts';
 
@@ -17,6 +18,8 @@ async function readRecord(task: Task, record: StoredRecord, progress: Progress, 
   try {
     const capture = unpackCapture(segment.subarray(span.offset, span.offset + span.length));
     const page = readPage(capture, kind, settings);
+    if (record.isRenderable && needsBrowser(page, capture, settings)) return { needsBrowser: true };
+    applyRendering(page, capture, record.navigatedTo);
     if (settings.extract.length > 0 && !isListing(capture, kind, settings)) {
       page.fields = await extractFields(capture, settings);
     }

@@ -1,12 +1,14 @@
-import { hostLimitAt, limitOnRevisits, type Progress } from '@crawlfleet/model';
+import { limitOnRevisits, type Progress } from '@crawlfleet/model';
 import {
   type Candidate,
   type CandidateQuery,
   type Offer,
   type Plan,
   type Planner,
+  type RenderCandidate,
   type Snapshot,
 } from '@crawlfleet/store';
+import { HostLimits } from './host-limits.ts';
 
 /** Backpressure: no offers are made while the backlog holds this many outcomes for each parser. */
 export const BACKLOG_PER_PARSER = 5000;
@@ -108,15 +110,10 @@ function offerFor(crawlPlan: CrawlPlan, candidate: Candidate): Offer | null {
   return { host, crawlId, domain, address, quota, allowance };
 }
 
-function isAddressFull({ settings }: Progress, { address, addressLeases }: Candidate, offered: number): boolean {
-  return address !== null && addressLeases + offered >= (hostLimitAt(address, settings) ?? Infinity);
-}
-
 function plan(snapshot: Snapshot, candidates: Candidate[]): Plan {
   const result: Plan = { offers: [], passedOver: [] };
   const crawlPlans = crawlPlansOf(snapshot, candidates);
-  const offeredByDomain = new Map<string, number>();
-  const offeredByAddress = new Map<string | null, number>();
+  const limits = new HostLimits();
   // A full list may leave out hosts that could run, so hosts of a full domain or address are then moved to the back.
   const mayHideOthers = candidates.length >= offerCapacity(snapshot) + SPARE_CANDIDATES;
   while (result.offers.length < offerCapacity(snapshot)) {
@@ -124,22 +121,44 @@ function plan(snapshot: Snapshot, candidates: Candidate[]): Plan {
     const crawlPlan = open.reduce((fewest, each) => (fewest && fewest.leases <= each.leases ? fewest : each), open[0]);
     const candidate = crawlPlan?.candidates.pop();
     if (!crawlPlan || !candidate) break;
-    const { host, crawlId, domain, domainLeases, address } = candidate;
+    const { host, crawlId } = candidate;
     const heldBy = exhaustedLimit(crawlPlan.crawl, candidate);
-    const offered = offeredByDomain.get(domain) ?? 0;
-    const isDomainFull = domainLeases + offered >= crawlPlan.crawl.settings.hostsPerDomain;
-    const offeredAtAddress = offeredByAddress.get(address) ?? 0;
-    const isFull = isDomainFull || isAddressFull(crawlPlan.crawl, candidate, offeredAtAddress);
+    const isFull = limits.areFull(crawlPlan.crawl, candidate);
     if (heldBy !== null || (isFull && mayHideOthers)) result.passedOver.push({ host, crawlId, heldBy });
     const offer = heldBy === null && !isFull ? offerFor(crawlPlan, candidate) : null;
     if (!offer) continue;
     result.offers.push(offer);
-    offeredByDomain.set(domain, offered + 1);
-    offeredByAddress.set(address, offeredAtAddress + 1);
+    limits.add(offer);
     crawlPlan.leases += 1;
     crawlPlan.capacity -= 1;
   }
   return result;
+}
+
+function crawlsToRender(snapshot: Snapshot): number[] {
+  if (snapshot.renderLeases >= snapshot.renderCapacity || areParsersBehind(snapshot)) return [];
+  const mayRender = (crawl: Progress): boolean =>
+    crawl.renders > 0 && limitOnRevisits(crawl) === null && !(crawl.pluginLoad && areParsersBehind(crawl.pluginLoad));
+  return snapshot.crawls.filter(mayRender).map(({ id }) => id);
+}
+
+/** One lease for each page that the browsers can render at once. Crawls take turns. */
+function planRenders({ crawls, renderCapacity, renderLeases }: Snapshot, candidates: RenderCandidate[]): Offer[] {
+  const offers = new Map<string, Offer>();
+  const limits = new HostLimits();
+  const turns = crawls.flatMap((crawl) =>
+    candidates
+      .filter(({ crawlId }) => crawlId === crawl.id)
+      .map((candidate, index) => ({ crawl, candidate, turn: crawl.leases + index })),
+  );
+  for (const { crawl, candidate } of turns.sort((one, other) => one.turn - other.turn)) {
+    const { host, crawlId, domain, address } = candidate;
+    if (renderLeases + offers.size >= renderCapacity) break;
+    if (offers.has(host) || limits.areFull(crawl, candidate)) continue;
+    offers.set(host, { host, crawlId, domain, address, quota: 0, allowance: 0 });
+    limits.add(candidate);
+  }
+  return [...offers.values()];
 }
 
 /** Shares the fetchers among the crawls, and keeps each crawl within its budgets. It does no I/O. */
@@ -147,6 +166,8 @@ export const planner: Planner = {
   candidateQueries: (snapshot) =>
     offerCapacity(snapshot) > 0 ? snapshot.crawls.flatMap((crawl) => candidateQueriesOf(crawl, snapshot)) : [],
   plan,
+  crawlsToRender,
+  planRenders,
 };
 
 /** Groups leases into jobs: small enough for the smallest fetcher, and numerous enough for each to get one. */

@@ -30,10 +30,7 @@ const MAX_WAITING_JOBS = 256;
 /** Depth fixes are batched: a page's depth may drop several times, and its links then need only one update. */
 const FIX_EVERY_MS = 5000;
 
-const NO_OFFERS: Planner = {
-  candidateQueries: () => [],
-  plan: (snapshot, candidates) => planner.plan(snapshot, candidates),
-};
+const NO_OFFERS: Planner = { ...planner, candidateQueries: () => [], crawlsToRender: () => [] };
 
 class Scheduler {
   readonly #services: Services;
@@ -93,9 +90,18 @@ class Scheduler {
     const { database, queues, log } = this.#services;
     await foldDeltas(database, this.#crawlId);
     const mayOffer = !this.#isQueueFull && ((await this.#options.mayOffer?.()) ?? true);
-    const { snapshot, leaseIds } = await makeOffers(database, this.#crawlId, mayOffer ? planner : NO_OFFERS);
+    const { snapshot, leaseIds, renderLeaseIds } = await makeOffers(
+      database,
+      this.#crawlId,
+      mayOffer ? planner : NO_OFFERS,
+    );
     this.#running = snapshot.crawls;
     if (leaseIds.length > 0) await queues.send('fetch', jobsOf(leaseIds, snapshot));
+    if (renderLeaseIds.length > 0)
+      await queues.send(
+        'render',
+        renderLeaseIds.map((id) => ({ leases: [id] })),
+      );
     for (const crawl of snapshot.crawls) {
       if (crawl.bulkTasks.length > 0 || (crawl.hasFixes && isFixUrgent(crawl))) this.#pendingWork.notify();
       if (!isIdle(crawl)) continue;

@@ -51,3 +51,8 @@ export async function fleetStatus({ database }: Context): Promise<FleetStatus> {
 export async function hasScheduler({ database }: Context): Promise<boolean> {
   return (await listWorkers(database)).some((each) => each.role === 'scheduler' && each.alive && !hasEnded(each));
 }
+
+/** Whether some live fetcher can render. */
+export async function hasBrowser({ database }: Context): Promise<boolean> {
+  return (await listWorkers(database)).some((each) => each.renderCapacity > 0 && each.alive && !hasEnded(each));
+}

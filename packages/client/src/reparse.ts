@@ -1,13 +1,23 @@
 import type { Settings } from '@crawlfleet/model';
-import { beginReparse, isParsing, type Crawl } from '@crawlfleet/store';
-import { changeCrawl } from './change-crawl.ts';
+import { beginReparse, isParsing, reopen, type Crawl } from '@crawlfleet/store';
+import { changeCrawl, refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
 import { changeSettings } from './settings.ts';
 
-/** Has parsers read the stored bytes again, by these settings. */
+/** A reparse makes no request unless it is told to render, whatever the crawl's own `--render` is. */
+export function reparseRenders({ render = 'never' }: Partial<Settings>): boolean {
+  return render !== 'never';
+}
+
+/** Has parsers read the stored bytes again, by these settings. To render them, a finished crawl runs again. */
 export async function startReparse(context: Context, crawl: Crawl, settings: Partial<Settings> = {}): Promise<void> {
+  const render = reparseRenders(settings);
+  if (render) refuseIfCancelled(crawl);
   await changeSettings(context, crawl, settings);
-  await changeCrawl(context, crawl, beginReparse);
+  await changeCrawl(context, crawl, async (transaction) => {
+    await beginReparse(transaction, { render });
+    if (render) await reopen(transaction);
+  });
 }
 
 export async function isReparsed({ database }: Context, crawl: Crawl): Promise<boolean> {

@@ -8,6 +8,7 @@ import {
   reopen,
   resetCircuitBreakers,
   saveSettings,
+  withdrawRenders,
   type Crawl,
   type CrawlTransaction,
 } from '@crawlfleet/store';
@@ -61,6 +62,7 @@ export async function applySettings(transaction: CrawlTransaction, given: Partia
   if (touches('admission')) await addBulkTask(transaction, 'rejudge');
   if (touches('reach')) await resetCircuitBreakers(sql, crawl.id, null);
   if (given.ignoreRobots) await applyIgnoreRobots(transaction, given.ignoreRobots);
+  if (names.includes('render') && given.render === 'never') await withdrawRenders(transaction);
   if (touches('budget')) {
     await releaseHeldQueues(transaction);
     if (reason !== null) await reopen(transaction);

@@ -4,6 +4,7 @@ import {
   formatDuration,
   type LeftOut,
   type Problem,
+  type Rendering,
   type Row,
   type Settings,
 } from '@crawlfleet/model';
@@ -59,6 +60,20 @@ export function rowMessage(row: Row): string {
         ? `It failed after ${counted(row.attempts, 'attempt')}. ${cause}`
         : `It was not requested. ${cause}`;
   }
+}
+
+/** To follow `rowMessage`. */
+export function renderingMessage({ rendered }: Row, rendering: Rendering | null): string {
+  if (rendering?.problem)
+    return ` It could not be rendered, so its row is that of the plain page. ${rendering.problem.message}`;
+  return rendered ? [' It was rendered in a browser.', ...(rendering?.notes ?? [])].join(' ') : '';
+}
+
+export function awaitingRenderMessage({ state, reason }: Crawl, hasBrowser: boolean): string {
+  const waits = 'It has been fetched, and waits for a browser.';
+  if (reason) return `${waits} The crawl stopped at ${flagOf(reason)} before its turn.`;
+  if (state !== 'running') return `${waits} The crawl is ${state}.`;
+  return hasBrowser ? waits : `${waits} No running fetcher has one.`;
 }
 
 export function unreachableMessage(problem: Problem | null): string {

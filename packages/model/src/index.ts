@@ -19,7 +19,15 @@ export { silentLog, type Log } from './log.ts';
 export { accepts, isFeedType, isHtml, isXhtml, mediaTypeOf } from './media-type.ts';
 export { noMeter, type Meter } from './meter.ts';
 export { NEW_ORIGIN, type OriginState } from './origin.ts';
-export { DELIBERATE_BLOCKS, needsParsing, spendsBudget, type Answer, type Outcome } from './outcome.ts';
+export {
+  DELIBERATE_BLOCKS,
+  isRenderable,
+  needsParsing,
+  type Rendering,
+  spendsBudget,
+  type Answer,
+  type Outcome,
+} from './outcome.ts';
 export {
   afterAnswer,
   backoffAfter,

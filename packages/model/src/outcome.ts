@@ -17,6 +17,16 @@ export interface Answer {
   setCookie: boolean;
 }
 
+/** What came of running a page in a browser, beside the DOM that is stored with its bytes. */
+export interface Rendering {
+  /** Why there is no DOM. */
+  problem?: Problem;
+  /** Where a script sent the browser instead. */
+  navigatedTo?: string;
+  /** What the DOM may lack, and why. */
+  notes?: string[];
+}
+
 /** How a fetcher settled a URL. Outcomes wait in the backlog, so a later release must still read this form. */
 export interface Outcome {
   urlId: number;
@@ -36,6 +46,12 @@ export interface Outcome {
   span?: Span;
   /** The sitemaps that its origin's robots.txt names, on the first outcome from there. */
   sitemaps?: string[];
+  /** Set once the page has been in a browser. */
+  rendering?: Rendering;
+  /** A reparse makes no request unless it has this. */
+  mayRender?: boolean;
+  /** A reparse that goes to a browser comes back in another segment, so it knows its page by this digest. */
+  replaces?: string | null;
 }
 
 export function spendsBudget({ state, revisit }: Outcome): boolean {
@@ -44,6 +60,11 @@ export function spendsBudget({ state, revisit }: Outcome): boolean {
 
 export function needsParsing({ state }: Outcome): boolean {
   return state === 'done' || state === 'reparse';
+}
+
+/** Whether `--render` may send it to a browser before it is recorded. */
+export function isRenderable({ kind, state, rendering, mayRender }: Outcome): boolean {
+  return kind === 'page' && !rendering && (state === 'done' || mayRender === true);
 }
 
 /** Codes of `blocked` that a site or the user intended. `retry` skips them unless one is named. */

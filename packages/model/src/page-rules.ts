@@ -30,6 +30,7 @@ export interface PageVersion {
   extracted?: Json;
   /** Stands for the release, settings and plug-in that it was read with. */
   readWith?: string | null;
+  rendered?: boolean;
 }
 
 const AFTER_DONE: Record<Exclude<UrlState, 'done'>, Change> = {
@@ -49,9 +50,10 @@ export function changeOf(before: PageVersion | null, after: PageVersion): Change
 
 /** A difference that comes from how the versions were read is no change of the page. */
 function isSameContent(before: PageVersion, after: PageVersion): boolean {
-  const isSameBody = before.digest === after.digest;
+  // The same body may have loaded other data.
+  const isSameBody = before.digest === after.digest && !(before.rendered && after.rendered);
   const isSameText = before.textHash === after.textHash;
-  if (before.readWith !== after.readWith) return isSameBody || isSameText;
+  if (before.readWith !== after.readWith || before.rendered !== after.rendered) return isSameBody || isSameText;
   // Records of one body differ only by what a plug-in adds to them, such as the time.
   return isSameText && (isSameBody || isDeepStrictEqual(before.extracted, after.extracted));
 }

@@ -34,6 +34,8 @@ export interface ParsedPage {
   nofollow: boolean;
   /** Scripts, but next to no text and no links. */
   needsJavaScript: boolean;
+  /** It was read from a browser's DOM. */
+  rendered?: boolean;
   /** It is a bot challenge, and not the page. */
   challenge?: Problem;
   /** It sets a cookie, and asks at once to be loaded again. */

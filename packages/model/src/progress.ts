@@ -10,10 +10,12 @@ export interface Progress {
   round: number;
   hasUrls: boolean;
   done: number;
-  /** The page budget that is reserved: the allowances of leases, and new pages in the backlog. */
+  /** The page budget that is reserved: the allowances of leases, and new pages that wait for a parser or a browser. */
   promised: number;
   leases: number;
   backlog: number;
+  /** Pages that wait for a browser, or are in one. */
+  renders: number;
   /** With a plug-in: the backlog of all crawls that have it, and the live parsers that do. */
   pluginLoad: { backlog: number; parsers: number } | null;
   storedBytes: number;
@@ -44,6 +46,7 @@ export function limitOnRevisits({ settings, runningMs, storedBytes }: Spent): St
 export function isIdle(crawl: Progress): boolean {
   const isQuiet =
     crawl.leases === 0 && crawl.backlog === 0 && !crawl.hasFixes && !crawl.hasDeltas && crawl.bulkTasks.length === 0;
+  if (crawl.renders > 0 && limitOnRevisits(crawl) === null) return false;
   // A crawl whose seeds are still on their way has not begun.
   return isQuiet && crawl.hasUrls && (!crawl.hasDue || limitReached(crawl) !== null);
 }

@@ -63,6 +63,8 @@ export { commonestRedirectTarget } from './reports/redirect-target.ts';
 export { crawlStatus, obstaclesOf, type CrawlStatus, type Obstacles } from './reports/status.ts';
 export { fleetTotals } from './reports/totals.ts';
 export { urlHistory, type FrontierEntry } from './reports/url-history.ts';
+export { noteRenderAttempt, pagesToRender, type PageToRender, type RenderRelease } from './renders/batches.ts';
+export { withdrawRenders } from './renders/queue.ts';
 export { linksById, rowByUrl, streamRows, type RowFilter, type StoredRow } from './rows.ts';
 export { thinSamples, tickClocks } from './schedule/clocks.ts';
 export { endOrUnpark } from './schedule/end.ts';
@@ -74,6 +76,7 @@ export {
   type Plan,
   type Planner,
 } from './schedule/offers.ts';
+export type { RenderCandidate } from './schedule/render-candidates.ts';
 export type { Snapshot } from './schedule/snapshot.ts';
 export { indexPages } from './search/index-pages.ts';
 export { searchPages, type SearchResults } from './search/search-pages.ts';

@@ -26,6 +26,7 @@ export async function dropOldSegments(database: Database, crawlId: number): Prom
          SELECT id FROM segments s
          WHERE crawl_id = $1 AND stored_at <= now() - $2::float8 * interval '1 ms'
            AND NOT EXISTS (SELECT FROM backlog WHERE segment_id = s.id)
+           AND NOT EXISTS (SELECT FROM renders WHERE crawl_id = $1 AND segment_id = s.id)
          ORDER BY stored_at LIMIT 500))
        RETURNING location, key, bytes`,
       [crawlId, transaction.crawl.settings.keepBytes],

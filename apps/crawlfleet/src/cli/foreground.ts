@@ -8,6 +8,7 @@ import {
   type CrawlStatus,
 } from '@crawlfleet/client';
 import { formatDuration, type Settings } from '@crawlfleet/model';
+import type { BrowserOption } from '../browser.ts';
 import { requirePlugin } from '../plugins.ts';
 import { runCrawl } from '../run.ts';
 import { commandFor, goOnWords, type GlobalFlags } from './connection.ts';
@@ -16,7 +17,7 @@ import { stopSignal } from './signals.ts';
 import { factLines, stateOf } from './summary.ts';
 import { say, warn } from './terminal.ts';
 
-export type RunFlags = GlobalFlags & { detach?: boolean };
+export type RunFlags = GlobalFlags & BrowserOption & { detach?: boolean };
 
 /** What a command that runs its crawl here, unless it is detached, must connect to. */
 export function rolesOf({ detach }: RunFlags): { roles: 'none' | 'all' } {
@@ -46,11 +47,13 @@ export async function runUnlessDetached(flags: RunFlags, context: Context, crawl
 }
 
 /** Runs the crawl until it is over or the user stops it, and sums up. */
-async function runInForeground(flags: GlobalFlags, context: Context, started: Crawl): Promise<void> {
+async function runInForeground(flags: RunFlags, context: Context, started: Crawl): Promise<void> {
   const start = performance.now();
   const stop = stopSignal();
   context.log.info({ crawl: started.name }, `Crawling as ${started.name}.`);
-  const crawl = await withProgress(context, (hooks) => runCrawl(context, started, { ...hooks, signal: stop }));
+  const crawl = await withProgress(context, (hooks) =>
+    runCrawl(context, started, { ...hooks, signal: stop, browser: flags.browser }),
+  );
   const status = await crawlReport(context, crawl);
   const took = formatDuration(performance.now() - start);
   const details = [...factLines(status), ...(hasEnded(crawl) ? await explainResult(context, crawl, status) : [])];

@@ -25,6 +25,12 @@ const serving = () => import('./commands/serve.ts');
 const DETACH = ['--detach', 'Only submit it, for a fleet or `serve` to run'] as const;
 const SEEDS = ['--seeds <file>', 'One URL a line, or a CSV with a column of them; - is standard input'] as const;
 
+const browser = (): Option =>
+  withVariable(
+    '--browser <path>',
+    'The Chromium or Chrome that renders pages, or none (default: one that is installed)',
+  );
+
 function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  crawlfleet ${line}`).join('\n')}`;
 }
@@ -49,6 +55,7 @@ function addCrawling(program: Command): void {
   )
     .option('--name <name>', 'The name of the crawl (default: from the seeds)')
     .option(...SEEDS)
+    .addOption(browser())
     .option(...DETACH);
   addSettingOptions(crawl).action(async (urls: string[]) => (await crawling()).crawl(urls, crawl.optsWithGlobals()));
 
@@ -66,6 +73,7 @@ function addCrawling(program: Command): void {
     .option('--host <host>', 'Only on this host')
     .option('--code <code>', 'Only with this error code')
     .option('--plugin <file>', "The crawl's plug-in, if it has one")
+    .addOption(browser())
     .option(...DETACH);
   retry.action(async (name: string) => (await import('./commands/retry.ts')).retry(name, retry.optsWithGlobals()));
 
@@ -75,7 +83,9 @@ function addCrawling(program: Command): void {
     'Visit known pages again, with conditional requests',
     'recrawl news',
     'recrawl news --every 1d --detach',
-  ).option(...DETACH);
+  )
+    .addOption(browser())
+    .option(...DETACH);
   addSettingOptions(recrawl).action(async (name: string) =>
     (await import('./commands/recrawl.ts')).recrawl(name, recrawl.optsWithGlobals()),
   );
@@ -83,10 +93,13 @@ function addCrawling(program: Command): void {
   const reparse = define(
     program,
     'reparse <name>',
-    'Parse the stored bytes again, with no request',
+    'Parse the stored bytes again, with no request unless --render is given',
     'reparse news --extract heading=h1',
     'reparse shop --plugin shop.ts',
-  ).option(...DETACH);
+    'reparse shop --render auto',
+  )
+    .addOption(browser())
+    .option(...DETACH);
   addSettingOptions(reparse, settingsAffecting('reading')).action(async (name: string) =>
     (await import('./commands/reparse.ts')).reparse(name, reparse.optsWithGlobals()),
   );
@@ -247,6 +260,7 @@ function addServing(program: Command): void {
     .option('--allow-ignore-robots', "Let the API's crawls use --ignore-robots")
     .addOption(concurrency())
     .addOption(threads())
+    .addOption(browser())
     .addOption(plugins());
   serve.action(async () => (await serving()).serve(serve.optsWithGlobals()));
 
@@ -261,7 +275,7 @@ function addServing(program: Command): void {
   program.commandsGroup('Fleet:');
   for (const [role, description, options] of [
     ['scheduler', "Lease hosts to a fleet's fetchers, until SIGTERM", []],
-    ['fetcher', 'Fetch and store pages for a fleet, until SIGTERM', [concurrency(), maxJobs()]],
+    ['fetcher', 'Fetch and store pages for a fleet, until SIGTERM', [concurrency(), maxJobs(), browser()]],
     ['parser', 'Read stored pages for a fleet, until SIGTERM', [threads(), maxJobs(), plugins()]],
   ] as const) {
     const command = define(

@@ -37,7 +37,7 @@ export interface Client {
   ): Promise<CrawlReport & { retried: number; warnings: string[] }>;
   /** Visits the known pages again, with conditional requests. */
   recrawl(name: string, options?: SettingsInput & RunOptions): Promise<CrawlReport>;
-  /** Reads the stored bytes again, with no request. */
+  /** Reads the stored bytes again, with no request. With `render`, it renders them and runs the crawl on. */
   reparse(name: string, options?: SettingsInput & RunOptions): Promise<CrawlReport>;
 
   /** All crawls, and the fleet. */
@@ -76,7 +76,7 @@ export interface Client {
   serve(options?: ServeOptions): Promise<Server>;
   /** Works for a fleet until the signal, or until the client is closed. So do `fetcher` and `parser`. */
   scheduler(options?: Stoppable): Promise<void>;
-  fetcher(options?: WorkerOptions & Pick<ServeOptions, 'concurrency'>): Promise<void>;
+  fetcher(options?: WorkerOptions & Pick<ServeOptions, 'concurrency' | 'browser'>): Promise<void>;
   parser(options?: WorkerOptions & Pick<ServeOptions, 'threads' | 'plugin'>): Promise<void>;
 
   /** Stops what is running, keeps its work, and closes the connections, so that the process can end. */

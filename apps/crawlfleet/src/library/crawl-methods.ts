@@ -11,6 +11,7 @@ import {
   pauseCrawl,
   reloadCrawl,
   removeCrawl,
+  reparseRenders,
   resumeCrawl,
   retryUrls,
   startOrResumeCrawl,
@@ -22,6 +23,7 @@ import {
   type CrawlReport,
 } from '@crawlfleet/client';
 import type { Settings, SettingsInput } from '@crawlfleet/model';
+import { checkBrowser } from '../browser.ts';
 import { requirePlugin } from '../plugins.ts';
 import { runCrawl, runReparse } from '../run.ts';
 import type { Calls } from './calls.ts';
@@ -62,14 +64,16 @@ export function crawlMethods(context: Context, calls: Calls): Pick<Client, Names
     }, options?.signal);
   }
 
-  async function run(crawl: Crawl, { detach }: RunOptions, signal: AbortSignal): Promise<void> {
-    if (!detach && (await reloadCrawl(context, crawl)).state === 'running') await runCrawl(context, crawl, { signal });
+  async function run(crawl: Crawl, { detach, browser }: RunOptions, signal: AbortSignal): Promise<void> {
+    if (!detach && (await reloadCrawl(context, crawl)).state === 'running')
+      await runCrawl(context, crawl, { signal, browser });
   }
 
-  /** Refuses before anything is changed, if the crawl is to run here and its plug-in is missing. */
+  /** Refuses before anything is changed, if the crawl is to run here and its plug-in, or the browser that is asked for, is missing. */
   async function settingsToRun(crawl: Crawl, options: SettingsInput & RunOptions): Promise<Partial<Settings>> {
     const settings = await settingsIn(options, RUN_KEYS);
     if (settings.plugin === undefined && !options.detach) await requirePlugin(context, crawl);
+    await checkBrowser(context, settings, options);
     return settings;
   }
 
@@ -81,7 +85,9 @@ export function crawlMethods(context: Context, calls: Calls): Pick<Client, Names
   return {
     crawl: (seeds, options = {}) =>
       calls.run(async (signal) => {
-        const { crawl } = await startOrResumeCrawl(context, await requestIn(seeds, options, RUN_KEYS));
+        const request = await requestIn(seeds, options, RUN_KEYS);
+        await checkBrowser(context, request.settings, options);
+        const { crawl } = await startOrResumeCrawl(context, request);
         await run(crawl, options, signal);
         return reportOn(crawl);
       }, options.signal),
@@ -113,8 +119,10 @@ export function crawlMethods(context: Context, calls: Calls): Pick<Client, Names
     },
     reparse(name, options = {}) {
       const work = async (crawl: Crawl, signal: AbortSignal): Promise<void> => {
-        await startReparse(context, crawl, await settingsToRun(crawl, options));
-        if (!options.detach) await runReparse(context, crawl, { signal });
+        const settings = await settingsToRun(crawl, options);
+        await startReparse(context, crawl, settings);
+        if (reparseRenders(settings)) await run(crawl, options, signal);
+        else if (!options.detach) await runReparse(context, crawl, { signal });
       };
       return change(name, work, options);
     },

@@ -1,6 +1,7 @@
 import { isOver, nameOf, reloadCrawl, startOrResumeCrawl, type Context, type Crawl } from '@crawlfleet/client';
 import { exportRows, hasRowsAfter, parseExportOptions, type ExportedRow, type ExportOptions } from '@crawlfleet/export';
 import { CrawlfleetError, DEFAULT_SETTINGS } from '@crawlfleet/model';
+import { checkBrowser } from '../browser.ts';
 import { runCrawl } from '../run.ts';
 import { connect } from './connect.ts';
 import { OPEN_KEYS, requestIn, RUN_KEYS } from './input.ts';
@@ -25,6 +26,7 @@ export async function* crawl<const Options extends CrawlOptions = object>(
   const create = request.seeds.name !== undefined;
   const context = await connect(given, { create, roles: given.detach ? 'none' : 'all' });
   try {
+    await checkBrowser(context, request.settings, given);
     const { crawl: started } = await startOrResumeCrawl(context, request);
     const rows = given.detach
       ? exportRows({ ...context, crawl: started, signal: given.signal, isOver }, wanted)
@@ -42,7 +44,7 @@ async function* rowsWhileRunning(
   context: Context,
   crawl: Crawl,
   wanted: ExportOptions,
-  { signal }: CrawlOptions,
+  { signal, browser }: CrawlOptions,
 ): AsyncIterable<ExportedRow> {
   const leave = new AbortController();
   /** Of the row that the loop's body is working on. */
@@ -50,6 +52,7 @@ async function* rowsWhileRunning(
   let hasStopped = false;
   const running = runCrawl(context, crawl, {
     signal: AbortSignal.any(signal ? [signal, leave.signal] : [leave.signal]),
+    browser,
     mayOffer: async () =>
       cursorInUse === undefined || !(await hasRowsAfter({ ...context, crawl }, cursorInUse, MAX_UNREAD_ROWS)),
   });

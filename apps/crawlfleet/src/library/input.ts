@@ -14,7 +14,7 @@ import { readText } from '../read-text.ts';
 import type { Named, Seeds } from './options.ts';
 
 export const OPEN_KEYS = ['dataDir', 'databaseUrl', 'redisUrl', 'archiveUrl', 'log'];
-export const RUN_KEYS = ['detach', 'signal'];
+export const RUN_KEYS = ['detach', 'signal', 'browser'];
 
 export function badRequest(field: string, message: string): UsageError {
   return new UsageError('bad_request', `${field}: ${message}`, field);
@@ -38,6 +38,7 @@ const KINDS: Record<string, Kind> = {
   allowPrivate: SWITCH,
   detach: SWITCH,
   watch: SWITCH,
+  browser: TEXT,
   code: TEXT,
   crawl: TEXT,
   host: TEXT,

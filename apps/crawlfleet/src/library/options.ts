@@ -1,6 +1,7 @@
 import type { ConnectionOptions } from '@crawlfleet/client';
 import type { ExportInput } from '@crawlfleet/export';
 import type { Log, Row, SettingsInput } from '@crawlfleet/model';
+import type { BrowserOption } from '../browser.ts';
 
 /** One URL or several. One without a scheme gets `http://`, or `https://` if nothing speaks HTTP there. */
 export type Seeds = string | URL | Iterable<string | URL>;
@@ -15,7 +16,7 @@ export interface Stoppable {
   signal?: AbortSignal;
 }
 
-export interface RunOptions extends Stoppable {
+export interface RunOptions extends Stoppable, BrowserOption {
   /** Only submits the work, for a fleet or `serve` to do. */
   detach?: boolean;
 }

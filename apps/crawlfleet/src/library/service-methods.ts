@@ -2,6 +2,7 @@
 import type { Context } from '@crawlfleet/client';
 import { messageOf, UsageError, type Role } from '@crawlfleet/model';
 import { createMetrics } from '@crawlfleet/runtime';
+import { browserOfWorker } from '../browser.ts';
 import { loadPlugins } from '../plugins.ts';
 import { untilAborted, whileRunning, type RoleOptions } from '../roles.ts';
 import { COUNT_RANGES, DEFAULT_HOST, DEFAULT_PORT, type ServeOptions } from '../serve-options.ts';
@@ -25,7 +26,9 @@ export function serviceMethods(context: Context, calls: Calls): Pick<Client, 'se
     return calls.run(async (signal) => {
       checkOptions(options, ['signal', ...known]);
       const plugins = await loadPlugins(options.plugin);
-      if (context.queues.shared) return whileRunning([role], context, { ...options, plugins }, signal, untilAborted);
+      const browser = role === 'fetcher' ? await browserOfWorker(options) : undefined;
+      if (context.queues.shared)
+        return whileRunning([role], context, { ...options, plugins, browser }, signal, untilAborted);
       throw new UsageError('not_a_fleet', `A ${role} needs a databaseUrl and a redisUrl; \`serve\` runs every role.`);
     }, options.signal);
   }
@@ -40,6 +43,7 @@ export function serviceMethods(context: Context, calls: Calls): Pick<Client, 'se
       'concurrency',
       'threads',
       'plugin',
+      'browser',
     ]);
     const [{ checkServeOptions, serveUntil }, metrics] = await Promise.all([import('../serve.ts'), createMetrics()]);
     checkServeOptions(options);
@@ -67,7 +71,7 @@ export function serviceMethods(context: Context, calls: Calls): Pick<Client, 'se
   return {
     serve,
     scheduler: (options = {}) => work('scheduler', options, []),
-    fetcher: (options = {}) => work('fetcher', options, ['concurrency', 'maxJobs']),
+    fetcher: (options = {}) => work('fetcher', options, ['concurrency', 'maxJobs', 'browser']),
     parser: (options = {}) => work('parser', options, ['threads', 'maxJobs', 'plugin']),
   };
 }

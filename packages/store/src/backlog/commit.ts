@@ -1,8 +1,9 @@
-import type { Outcome } from '@crawlfleet/model';
+import type { Outcome, Settings } from '@crawlfleet/model';
 import { shareCrawl } from '../crawl-lock.ts';
 import { crawlById } from '../crawls.ts';
 import type { Database, Session, Statement } from '../database/database.ts';
 import { keyOf } from '../encode.ts';
+import { queueRenders } from '../renders/queue.ts';
 import { admit } from '../transaction/admit.ts';
 import { CrawlChanges } from '../transaction/crawl-changes.ts';
 import { countPage } from '../transaction/page-record.ts';
@@ -60,6 +61,10 @@ const NOTE_TRAPS = `
 
 const sizeOf = ({ results, rest }: ParsedEntry): number => results.length + rest.length;
 
+/** What was read for a plug-in or a browser that the crawl has since given up is read again. */
+const isCurrent = ({ plugin, results }: ParsedEntry, settings: Settings): boolean =>
+  plugin === settings.plugin && !(settings.render === 'never' && results.some(({ needsBrowser }) => needsBrowser));
+
 function takeEntries(crawlId: number, entries: ParsedEntry[]): Statement[] {
   const parts = entries.map((entry) => ({ id: entry.id, oldSize: sizeOf(entry), ...describe(entry.rest) }));
   const traps = entries.flatMap((entry) => entry.traps).map((trap) => ({ ...trap, key: keyOf(trap.pattern) }));
@@ -97,8 +102,7 @@ async function commit(sql: Session, crawlId: number, parsed: ParsedEntry[], cach
     ),
   ]);
   const waiting = entries.filter((entry) => stored.some(({ id, size }) => id === entry.id && size === sizeOf(entry)));
-  // What was read with a plug-in that the crawl has since given up is read again.
-  const ours = waiting.filter(({ plugin }) => plugin === crawl?.settings.plugin);
+  const ours = waiting.filter((entry) => crawl && isCurrent(entry, crawl.settings));
   const outdated = waiting.filter((entry) => !ours.includes(entry)).map(({ id }) => id);
   if (outdated.length > 0) await sql.query(`${HAND_BACK} WHERE id = ANY($1::bigint[])`, [outdated]);
   if (!crawl || ours.length === 0) return { ids: [], mayFreeWork: false };
@@ -110,7 +114,13 @@ async function commit(sql: Session, crawlId: number, parsed: ParsedEntry[], cach
     if (ids.includes(id)) changes.count('total', 'storedBytes', newBytes);
   }
   const results = ours.flatMap((entry) => entry.results);
+  const renders = queueRenders(
+    changes,
+    results.filter(({ needsBrowser }) => needsBrowser),
+    known.byId,
+  );
   const steps = results.flatMap((result) => {
+    if (result.needsBrowser) return [];
     const url = known.byId.get(result.outcome.urlId);
     return (url && stepOf(changes, url, result)) ?? [];
   });
@@ -133,9 +143,10 @@ async function commit(sql: Session, crawlId: number, parsed: ParsedEntry[], cach
     ...requireStillBlocked(crawlId, results),
     ...takeEntries(crawlId, ours),
     ...writePages(crawlId, settled),
+    ...renders,
     ...changes.statements(),
     ...promotions,
   ]);
   for (const [url, seen] of learned) cache.set(url, seen);
-  return { ids, mayFreeWork: queued + changes.enqueued > 0 || crawl.settings.maxPages !== null };
+  return { ids, mayFreeWork: queued + changes.enqueued + renders.length > 0 || crawl.settings.maxPages !== null };
 }

@@ -2,7 +2,15 @@ import { backlogFor, pluginOf } from '../backlog/plugins.ts';
 import { insertSeeds } from '../control/seeds.ts';
 import type { Database, Sql } from '../database/database.ts';
 import { withCrawlTransaction, type CrawlTransaction } from '../transaction/crawl-transaction.ts';
-import { recrawlRange, reparseRange, retryRange, type Range, type RetryFilter } from './ranges.ts';
+import {
+  recrawlRange,
+  reparseRange,
+  retryRange,
+  retryRenders,
+  type Range,
+  type ReparseOptions,
+  type RetryFilter,
+} from './ranges.ts';
 import { fixDepths } from '../transaction/depth-fixes.ts';
 import { reapplyRules } from './reapply-rules.ts';
 import type { SeedChunk } from './staged-seeds.ts';
@@ -14,7 +22,7 @@ import type { SeedChunk } from './staged-seeds.ts';
 export type BulkTaskKind = 'readmit' | 'rejudge' | 'retry' | 'recrawl' | 'reparse';
 
 type BulkTask = { id: number; after: number } & (
-  { kind: BulkTaskKind; filter: RetryFilter } | { kind: 'seeds'; filter: SeedChunk }
+  { kind: BulkTaskKind; filter: RetryFilter & ReparseOptions } | { kind: 'seeds'; filter: SeedChunk }
 );
 
 const CHUNK = 2000;
@@ -24,7 +32,7 @@ const REPARSE_BACKLOG = 2000;
 export async function addBulkTask(
   { sql, crawl }: CrawlTransaction,
   kind: BulkTaskKind,
-  filter: RetryFilter = {},
+  filter: RetryFilter & ReparseOptions = {},
 ): Promise<void> {
   const statement = 'INSERT INTO chores (crawl_id, kind, filter) VALUES ($1, $2, $3)';
   await sql.query(statement, [crawl.id, kind, JSON.stringify(filter)]);
@@ -52,12 +60,13 @@ export async function runBulkTaskChunk(
     if (task.kind === 'seeds') await insertSeeds(transaction, task.filter.urls, task.filter.trusted);
     else if (task.kind === 'retry') await retryRange(transaction, range, task.filter);
     else if (task.kind === 'recrawl') await recrawlRange(transaction, range);
-    else if (task.kind === 'reparse') await reparseRange(transaction, range);
+    else if (task.kind === 'reparse') await reparseRange(transaction, range, task.filter);
     else await reapplyRules(transaction, range, task.kind === 'readmit');
+    const renders = task.kind === 'retry' ? await retryRenders(transaction, range, task.filter) : 0;
     const isDone = task.kind === 'seeds' || task.after + CHUNK >= crawl.lastUrlId;
     if (isDone) await sql.query('DELETE FROM chores WHERE id = $1', [task.id]);
     else await sql.query('UPDATE chores SET after_url_id = $2 WHERE id = $1', [task.id, task.after + CHUNK]);
-    if (transaction.enqueued > 0) await reopen(transaction);
+    if (transaction.enqueued + renders > 0) await reopen(transaction);
     return transaction.enqueued;
   });
   return queued ?? null;

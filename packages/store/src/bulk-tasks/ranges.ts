@@ -12,6 +12,11 @@ export interface RetryFilter {
   codes?: string[];
 }
 
+export interface ReparseOptions {
+  /** Also renders the pages that the crawl's `--render` is for, and that have no DOM yet. */
+  render?: boolean;
+}
+
 const PAGES = `
   pages p CROSS JOIN LATERAL (SELECT * FROM urls WHERE crawl_id = $1 AND id = p.url_id LIMIT 1) u
   WHERE p.crawl_id = $1 AND p.url_id > $2 AND p.url_id <= $3`;
@@ -70,19 +75,51 @@ export async function recrawlRange(transaction: CrawlTransaction, range: Range):
   }
 }
 
-export async function reparseRange(transaction: CrawlTransaction, range: Range): Promise<void> {
-  const groups = await transaction.sql.query<{ segmentId: number | null; outcomes: Outcome[] }>(
-    `SELECT (SELECT id FROM segments WHERE id = p.segment_id) AS "segmentId",
-       json_agg(json_build_object('urlId', u.id, 'url', u.url, 'kind', u.kind, 'state', 'reparse', 'attempts', 0,
-         'revisit', true, 'span', json_build_object('offset', p.span_offset, 'length', p.span_length))) AS outcomes
-     FROM ${PAGES} AND (p.state = 'done' OR p.state = 'redirected' AND p.digest IS NOT NULL) GROUP BY p.segment_id`,
-    range,
-  );
-  for (const { segmentId, outcomes } of groups)
-    if (segmentId === null) transaction.count('reparse', 'missing', outcomes.length);
+// A page that is to go to a browser again forgets how it failed there.
+const reparseOutcomes = (where: string): string => `
+  SELECT (SELECT id FROM segments WHERE id = p.segment_id) AS "segmentId",
+    json_agg(json_strip_nulls(json_build_object('urlId', u.id, 'url', u.url, 'kind', u.kind, 'state', 'reparse',
+      'attempts', 0, 'revisit', true, 'span', json_build_object('offset', p.span_offset, 'length', p.span_length),
+      'mayRender', $4::boolean,
+      'rendering', CASE WHEN NOT $4 OR p.rendering -> 'problem' IS NULL THEN p.rendering END))) AS outcomes
+  FROM ${PAGES} AND ${where} GROUP BY p.segment_id`;
+
+const STORED = reparseOutcomes(`(p.state = 'done' OR p.state = 'redirected' AND p.digest IS NOT NULL)`);
+const FAILED_RENDERS = reparseOutcomes(`p.rendering -> 'problem' IS NOT NULL AND ($5::text IS NULL OR u.host = $5)
+  AND ($6::text[] IS NULL OR p.rendering -> 'problem' ->> 'code' = ANY($6))`);
+
+type Group = { segmentId: number | null; outcomes: Outcome[] };
+
+/** Gives how many pages went to the parsers. */
+async function sendStored({ sql, crawl }: CrawlTransaction, groups: Group[]): Promise<number> {
   const stored = groups.filter(({ segmentId }) => segmentId !== null);
   await addEntries(
-    transaction.sql,
-    stored.map((group) => ({ ...group, crawlId: transaction.crawl.id })),
+    sql,
+    stored.map((group) => ({ ...group, crawlId: crawl.id })),
   );
+  return stored.reduce((total, { outcomes }) => total + outcomes.length, 0);
+}
+
+export async function reparseRange(
+  transaction: CrawlTransaction,
+  range: Range,
+  { render = false }: ReparseOptions,
+): Promise<void> {
+  const groups = await transaction.sql.query<Group>(STORED, [...range, render]);
+  for (const { segmentId, outcomes } of groups)
+    if (segmentId === null) transaction.count('reparse', 'missing', outcomes.length);
+  await sendStored(transaction, groups);
+}
+
+/** Has pages whose rendering failed rendered again, from their stored bytes. Gives how many. */
+export async function retryRenders(
+  transaction: CrawlTransaction,
+  range: Range,
+  { host, codes }: RetryFilter,
+): Promise<number> {
+  if (transaction.crawl.settings.render === 'never') return 0;
+  const groups = await transaction.sql.query<Group>(FAILED_RENDERS, [...range, true, host ?? null, codes ?? null]);
+  const pages = await sendStored(transaction, groups);
+  transaction.count('total', 'retried', pages);
+  return pages;
 }

@@ -1,17 +1,18 @@
 import { addBulkTask } from '../bulk-tasks/bulk-tasks.ts';
+import type { ReparseOptions } from '../bulk-tasks/ranges.ts';
 import type { Sql } from '../database/database.ts';
 import { foldAllDeltas } from '../deltas.ts';
 import type { CrawlTransaction } from '../transaction/crawl-transaction.ts';
 
 /** Replaces a reparse that is under way, and its counts. */
-export async function beginReparse(transaction: CrawlTransaction): Promise<void> {
+export async function beginReparse(transaction: CrawlTransaction, options: ReparseOptions = {}): Promise<void> {
   await foldAllDeltas(transaction.sql, transaction.crawl.id);
   await transaction.sql.query(
     `WITH restarted AS (DELETE FROM chores WHERE crawl_id = $1 AND kind = 'reparse')
      DELETE FROM counters WHERE crawl_id = $1 AND facet = 'reparse'`,
     [transaction.crawl.id],
   );
-  await addBulkTask(transaction, 'reparse');
+  await addBulkTask(transaction, 'reparse', options);
 }
 
 /** Whether parsers still have work for the crawl, or links that they found have yet to change its depths. */

@@ -47,6 +47,7 @@ export interface Batch {
 // The commit is synchronous: a claim that a crash could undo would put two fetchers on one host.
 // Each `LATERAL (... LIMIT 1)` forces an index look-up for each row, where a plain join could be planned as a scan.
 // A page that was cut has no validators, since a 304 would keep it cut whatever `--max-size` is now.
+// Nor has one that is to be rendered: the same bytes may load other data.
 const CLAIM = `
   WITH claimed AS (
     UPDATE leases l SET worker = $1,
@@ -54,7 +55,7 @@ const CLAIM = `
         + ((c.settings ->> 'timeout')::float8 + ${SLICE_MS + LEASE_MARGIN_MS}) * interval '1 ms'
     FROM crawls c
     WHERE l.id = ANY($2::uuid[]) AND l.worker IS NULL AND c.id = l.crawl_id AND c.state = 'running'
-    RETURNING l.*, c.settings_version
+    RETURNING l.*, c.settings_version, coalesce(c.settings ->> 'render', 'never') AS render
   )
   SELECT l.id AS "leaseId", l.host, l.crawl_id AS "crawlId", l.settings_version AS "settingsVersion", l.allowance,
     ${NOW_MS} AS now,
@@ -72,7 +73,8 @@ const CLAIM = `
         u.depth = 0 AND (SELECT schemeless FROM seeds WHERE crawl_id = l.crawl_id AND url_id = f.url_id) IS TRUE AS schemeless,
         CASE WHEN f.revisit THEN (
           SELECT json_build_object('etag', etag, 'lastModified', last_modified)
-          FROM pages WHERE crawl_id = l.crawl_id AND url_id = f.url_id AND NOT truncated) END AS validators
+          FROM pages WHERE crawl_id = l.crawl_id AND url_id = f.url_id AND NOT truncated
+            AND (l.render = 'never' OR l.render = 'auto' AND NOT needs_javascript AND rendering IS NULL)) END AS validators
       FROM (
         SELECT * FROM frontier
         WHERE host = l.host AND crawl_id = l.crawl_id AND lane < ${LANE.parked} AND (l.allowance > 0 OR revisit)

@@ -4,6 +4,7 @@ import { pluginOf } from '../backlog/plugins.ts';
 import type { Database, Sql } from '../database/database.ts';
 import { toJson } from '../encode.ts';
 import { LANE } from '../lanes.ts';
+import { finishRenders, type RenderRelease } from '../renders/batches.ts';
 import { encodeOrigin } from '../stored-json.ts';
 import { cookieChangesOf, SAVE_DOMAIN_COOKIES, type DomainCookies } from './domain-cookies.ts';
 
@@ -39,6 +40,8 @@ export interface Release {
   origins: Record<string, OriginState>;
   /** The batch had no URL that was due. */
   wasEmpty: boolean;
+  /** Set if the batch came from `renders`, and not from the frontier. */
+  renders?: RenderRelease;
 }
 
 /** Outcomes of one crawl, from any of the releases, and the stored segment that their spans point into. */
@@ -51,7 +54,7 @@ export interface Delivery {
 export interface Released {
   /** The new entries of the backlog. */
   entries: EntryAddress[];
-  /** One of the hosts still has URLs waiting. */
+  /** One of the hosts still has URLs waiting, or a browser has room again. */
   hasMore: boolean;
 }
 
@@ -134,12 +137,12 @@ const DELIVER = `
   RETURNING id::text, ${pluginOf('backlog.crawl_id')} AS plugin`;
 
 /**
- * Ends leases and moves their outcomes from the frontier to the backlog, all or nothing. The work of a lease that was
+ * Ends leases and moves their outcomes from the frontier, or from `renders`, to the backlog, all or nothing. The work of a lease that was
  * lost is dropped, since its URLs are still in the frontier.
  */
 export function releaseLeases(database: Database, releases: Release[], deliveries: Delivery[]): Promise<Released> {
-  const batches = releases.map(({ leaseId, crawlId, outcomes }) => {
-    return { leaseId, crawlId, urlIds: outcomes.map(({ urlId }) => urlId) };
+  const batches = releases.map(({ leaseId, crawlId, outcomes, renders }) => {
+    return { leaseId, crawlId, urlIds: renders ? [] : outcomes.map(({ urlId }) => urlId) };
   });
   return database.transaction(async (sql) => {
     const [, [ended]] = await Promise.all([
@@ -151,14 +154,19 @@ export function releaseLeases(database: Database, releases: Release[], deliverie
     ]);
     const [leaseIds, keys] = [new Set(ended?.leaseIds), new Set(ended?.keys)];
     const held = releases.filter(({ leaseId }) => leaseIds.has(leaseId));
-    const heldOutcomes = new Set(held.flatMap(({ outcomes }) => outcomes));
-    const settledOnly = <Part extends Release | Delivery>(part: Part): Part => ({
-      ...part,
-      outcomes: part.outcomes.filter(
-        (outcome) => heldOutcomes.has(outcome) && keys.has(`${part.crawlId} ${outcome.urlId}`),
-      ),
+    const fetched = held.map((release) => ({
+      ...release,
+      outcomes: release.renders ? [] : release.outcomes.filter(({ urlId }) => keys.has(`${release.crawlId} ${urlId}`)),
+    }));
+    const rendered = await Promise.all(
+      held.flatMap(({ crawlId, renders }) => (renders ? [finishRenders(sql, crawlId, renders)] : [])),
+    );
+    const settled = new Set([...fetched.flatMap(({ outcomes }) => outcomes), ...rendered.flat()]);
+    const settledOnly = (delivery: Delivery): Delivery => ({
+      ...delivery,
+      outcomes: delivery.outcomes.filter((outcome) => settled.has(outcome)),
     });
-    return save(sql, held.map(settledOnly), deliveries.map(settledOnly));
+    return save(sql, fetched, deliveries.map(settledOnly));
   });
 }
 
@@ -179,7 +187,10 @@ async function save(sql: Sql, releases: Release[], deliveries: Delivery[]): Prom
     write<EntryAddress>(DELIVER, entries),
     write(SAVE_DOMAIN_COOKIES, releases.flatMap(cookieChangesOf)),
   ]);
-  return { entries: delivered, hasMore: queues.some(({ hasMore }) => hasMore) };
+  return {
+    entries: delivered,
+    hasMore: queues.some(({ hasMore }) => hasMore) || releases.some(({ renders }) => renders),
+  };
 }
 
 function hostChangeOf({ outcomes, pace, readyAt, retries: _retries, origins: _origins, ...release }: Release): object {

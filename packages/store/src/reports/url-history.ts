@@ -1,4 +1,4 @@
-import type { LeftOut, Problem } from '@crawlfleet/model';
+import type { LeftOut, Problem, Rendering } from '@crawlfleet/model';
 import type { Sql } from '../database/database.ts';
 import { urlKey } from '../encode.ts';
 
@@ -18,6 +18,8 @@ export interface UrlHistory {
   waiting: FrontierEntry | null;
   /** Why the last recrawl could not fetch it. */
   revisitProblem: Problem | null;
+  rendering: Rendering | null;
+  awaitsRender: boolean;
 }
 
 const FIND = `
@@ -31,7 +33,9 @@ const FIND = `
   SELECT depth, left_out AS "leftOut", ARRAY(SELECT url FROM path ORDER BY step DESC) AS chain,
     (SELECT json_build_object('lane', lane, 'rank', rank, 'attempts', attempts, 'lastError', last_error)
      FROM frontier WHERE crawl_id = $1 AND url_id = u.id) AS waiting,
-    (SELECT revisit_problem FROM pages WHERE crawl_id = $1 AND url_id = u.id) AS "revisitProblem"
+    (SELECT revisit_problem FROM pages WHERE crawl_id = $1 AND url_id = u.id) AS "revisitProblem",
+    (SELECT rendering FROM pages WHERE crawl_id = $1 AND url_id = u.id) AS rendering,
+    EXISTS (SELECT FROM renders WHERE crawl_id = $1 AND host = u.host AND url_id = u.id) AS "awaitsRender"
   FROM urls u WHERE key = $2`;
 
 /** Undefined if the crawl has never seen the URL. */

@@ -28,7 +28,7 @@ export function endOrUnpark(database: Database, crawlId: number): Promise<'unpar
     if (onlyRevisits) limit = limitOnRevisits(crawl);
     if (limit === null && (await sql.query(UNPARK, [crawlId])).length > 0) return 'unparked';
     if (limit === null && onlyRevisits) return 'busy';
-    const reason = await stopReason(sql, crawlId, limit);
+    const reason = crawl.renders > 0 ? limitOnRevisits(crawl) : await stopReason(sql, crawlId, limit);
     await sql.query(
       `UPDATE crawls SET reason = $2, state = CASE WHEN $3 THEN 'paused' ELSE 'finished' END,
          ended_at = CASE WHEN NOT $3 THEN now() END

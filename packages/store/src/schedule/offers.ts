@@ -1,6 +1,8 @@
 import { hostLimitAt, type Settings } from '@crawlfleet/model';
 import type { Database, Sql } from '../database/database.ts';
 import { LANE } from '../lanes.ts';
+import { isHostFree, SOON } from './free-host.ts';
+import { findRenderCandidates, type RenderCandidate } from './render-candidates.ts';
 import { takeSnapshot, type Snapshot } from './snapshot.ts';
 
 /** A queue that is due, and whose host is free. */
@@ -54,6 +56,8 @@ export interface Plan {
 export interface Planner {
   candidateQueries(snapshot: Snapshot): CandidateQuery[];
   plan(snapshot: Snapshot, candidates: Candidate[]): Plan;
+  crawlsToRender(snapshot: Snapshot): number[];
+  planRenders(snapshot: Snapshot, candidates: RenderCandidate[]): Offer[];
 }
 
 /** The bytes of "crawloff". */
@@ -61,14 +65,8 @@ const OFFER_LOCK = '7165897109612029542';
 export const LOCK_OFFERS = `SELECT pg_advisory_xact_lock(${OFFER_LOCK}), set_config('synchronous_commit', 'off', true)`;
 /** How many due queues a round reads in search of hosts that are not on a full address. */
 const MAX_SCAN = 4096;
-/** A host is offered this long before it is ready, so that the job's trip to a fetcher overlaps the host's delay. */
-const SOON = `now() + interval '250 ms'`;
 
-// Scalar subqueries in place of NOT EXISTS: they stay one index look-up a row, and cannot become a join over the table.
-const IS_FREE = `
-  q.due_at IS NOT NULL AND q.held_by IS NULL AND q.due_at <= ${SOON}
-  AND (SELECT true FROM leases WHERE host = q.host) IS NULL
-  AND (SELECT ready_at > ${SOON} FROM hosts WHERE host = q.host) IS NOT TRUE`;
+const IS_FREE = `q.due_at IS NOT NULL AND q.held_by IS NULL AND q.due_at <= ${SOON} AND ${isHostFree('q.host')}`;
 
 // The first half of the UNION takes the hosts that have waited longest, and the second those of the most important URLs.
 // Under `--order importance` a URL's rank is its OPIC cash, negated, so `rank < 0` selects the partial index
@@ -111,8 +109,8 @@ const CANDIDATES_ELSEWHERE = candidatesAmong(`(
   WHERE (SELECT address = ANY($2::text[]) FROM hosts WHERE host = due.host) IS NOT TRUE)`);
 
 const OFFER = `
-  INSERT INTO leases (host, crawl_id, domain, address, quota, allowance, expires_at)
-  SELECT host, "crawlId", domain, address, quota, allowance, now() + interval '5 s'
+  INSERT INTO leases (host, crawl_id, domain, address, quota, allowance, renders, expires_at)
+  SELECT host, "crawlId", domain, address, quota, allowance, $2, now() + interval '5 s'
   FROM json_to_recordset($1::json) AS offer (
     host text, "crawlId" integer, domain text, address text, quota integer, allowance integer)
   RETURNING id`;
@@ -154,21 +152,40 @@ async function findCandidates(sql: Sql, { crawls }: Snapshot, queries: Candidate
   return first.concat(...(await Promise.all(more)));
 }
 
-/** Takes a snapshot, plans and writes the offers, one scheduler at a time, so that no budget is spent twice. */
+async function writeOffers(sql: Sql, offers: Offer[], renders: boolean): Promise<string[]> {
+  if (offers.length === 0) return [];
+  return (await sql.query<{ id: string }>(OFFER, [JSON.stringify(offers), renders])).map(({ id }) => id);
+}
+
+async function offerRenders(sql: Sql, snapshot: Snapshot, planner: Planner): Promise<string[]> {
+  const crawlIds = planner.crawlsToRender(snapshot);
+  if (crawlIds.length === 0) return [];
+  return writeOffers(sql, planner.planRenders(snapshot, await findRenderCandidates(sql, crawlIds)), true);
+}
+
+async function offerFetches(sql: Sql, snapshot: Snapshot, planner: Planner): Promise<string[]> {
+  const candidateQueries = planner.candidateQueries(snapshot);
+  if (candidateQueries.length === 0) return [];
+  const { offers, passedOver } = planner.plan(snapshot, await findCandidates(sql, snapshot, candidateQueries));
+  const [leaseIds] = await Promise.all([
+    writeOffers(sql, offers, false),
+    passedOver.length > 0 ? sql.query(PASS_OVER, [JSON.stringify(passedOver)]) : [],
+  ]);
+  return leaseIds;
+}
+
+/**
+ * Takes a snapshot, plans and writes the offers, one scheduler at a time, so that no budget is spent twice.
+ * A host's pages are rendered before more of them are fetched, if a browser has room.
+ */
 export function makeOffers(
   database: Database,
   crawlId: number | null,
   planner: Planner,
-): Promise<{ snapshot: Snapshot; leaseIds: string[] }> {
+): Promise<{ snapshot: Snapshot; leaseIds: string[]; renderLeaseIds: string[] }> {
   return database.transaction(async (sql) => {
     const [, snapshot] = await Promise.all([sql.query(LOCK_OFFERS), takeSnapshot(sql, crawlId)]);
-    const candidateQueries = planner.candidateQueries(snapshot);
-    if (candidateQueries.length === 0) return { snapshot, leaseIds: [] };
-    const { offers, passedOver } = planner.plan(snapshot, await findCandidates(sql, snapshot, candidateQueries));
-    const [leases] = await Promise.all([
-      offers.length > 0 ? sql.query<{ id: string }>(OFFER, [JSON.stringify(offers)]) : [],
-      passedOver.length > 0 ? sql.query(PASS_OVER, [JSON.stringify(passedOver)]) : [],
-    ]);
-    return { snapshot, leaseIds: leases.map(({ id }) => id) };
+    const renderLeaseIds = await offerRenders(sql, snapshot, planner);
+    return { snapshot, renderLeaseIds, leaseIds: await offerFetches(sql, snapshot, planner) };
   });
 }

@@ -35,20 +35,13 @@ export function rankOf({ settings }: Crawl, depth: number, cash: number): number
   return settings.order === 'importance' ? -Math.max(cash, 1e-300) : depth;
 }
 
-/** Collects changes to a crawl's counters, queues and frontier, to be written together with the rows that cause them. */
-export class CrawlChanges {
-  readonly crawl: Crawl;
+/** Collects changes to a crawl's counters. */
+export class CounterChanges {
+  readonly #crawlId: number;
   readonly #counts = new Map<string, { facet: Facet; value: string; count: number }>();
-  readonly #queues = new Map<string, QueueChange>();
-  readonly #entries: object[] = [];
 
-  constructor(crawl: Crawl) {
-    this.crawl = crawl;
-  }
-
-  /** How many URLs `enqueue` was given. */
-  get enqueued(): number {
-    return this.#entries.length;
+  constructor(crawlId: number) {
+    this.#crawlId = crawlId;
   }
 
   count(facet: Facet, value: string | null, delta: number): void {
@@ -57,6 +50,33 @@ export class CrawlChanges {
     const counter = this.#counts.get(key);
     if (counter) counter.count += delta;
     else this.#counts.set(key, { facet, value, count: delta });
+  }
+
+  statements(): Statement[] {
+    return this.appendDelta([]);
+  }
+
+  protected appendDelta(queues: QueueChange[]): Statement[] {
+    const counts = [...this.#counts.values()].filter(({ count }) => count !== 0);
+    if (counts.length === 0 && queues.length === 0) return [];
+    return [[APPEND, [this.#crawlId, JSON.stringify(counts), JSON.stringify(queues)]]];
+  }
+}
+
+/** Collects changes to a crawl's counters, queues and frontier, to be written together with the rows that cause them. */
+export class CrawlChanges extends CounterChanges {
+  readonly crawl: Crawl;
+  readonly #queues = new Map<string, QueueChange>();
+  readonly #entries: object[] = [];
+
+  constructor(crawl: Crawl) {
+    super(crawl.id);
+    this.crawl = crawl;
+  }
+
+  /** How many URLs `enqueue` was given. */
+  get enqueued(): number {
+    return this.#entries.length;
   }
 
   queueOf(host: string): QueueChange {
@@ -76,14 +96,8 @@ export class CrawlChanges {
     this.count('total', 'pending', 1);
   }
 
-  statements(): Statement[] {
-    const { id } = this.crawl;
-    const counts = [...this.#counts.values()].filter(({ count }) => count !== 0);
-    const statements: Statement[] = [];
-    if (this.#entries.length > 0) statements.push([ENQUEUE, [id, JSON.stringify(this.#entries)]]);
-    if (counts.length > 0 || this.#queues.size > 0) {
-      statements.push([APPEND, [id, JSON.stringify(counts), JSON.stringify([...this.#queues.values()])]]);
-    }
-    return statements;
+  override statements(): Statement[] {
+    const delta = this.appendDelta([...this.#queues.values()]);
+    return this.#entries.length > 0 ? [[ENQUEUE, [this.crawl.id, JSON.stringify(this.#entries)]], ...delta] : delta;
   }
 }

@@ -1,4 +1,4 @@
-import type { Change, Json, Outcome, PageVersion, ParsedPage, Problem, UrlState } from '@crawlfleet/model';
+import type { Change, Json, Outcome, PageVersion, ParsedPage, Problem, Rendering, UrlState } from '@crawlfleet/model';
 import { toJson } from '../encode.ts';
 import type { CrawlChanges } from './crawl-changes.ts';
 
@@ -37,6 +37,8 @@ export interface PageRecord {
   read_with?: string | null;
   /** The URL pattern whose earlier pages it was near-identical to, when it was first read. */
   trap_pattern?: string | null;
+  rendering?: Rendering | null;
+  rendered: boolean;
   truncated: boolean;
   noindex: boolean;
   nofollow: boolean;
@@ -78,6 +80,8 @@ export const PAGE_COLUMNS = Object.keys({
   data_error: true,
   read_with: true,
   trap_pattern: true,
+  rendering: true,
+  rendered: true,
   truncated: true,
   noindex: true,
   nofollow: true,
@@ -106,6 +110,8 @@ export function newPage(crawlId: number, segmentId: number | null, state: UrlSta
     segment_id: span && segmentId,
     span_offset: span?.offset,
     span_length: span?.length,
+    rendering: outcome.rendering,
+    rendered: false,
     truncated: answer?.truncated ?? false,
     noindex: false,
     nofollow: false,
@@ -127,6 +133,7 @@ export function fillIn(page: PageRecord, parsed: ParsedPage, readWith: string | 
   page.fields = parsed.fields ?? undefined;
   page.data = parsed.data;
   page.data_error = parsed.dataError;
+  page.rendered = parsed.rendered ?? false;
   page.truncated = parsed.truncated;
   page.noindex = parsed.noindex;
   page.nofollow = parsed.nofollow;
@@ -139,7 +146,15 @@ export function versionOf(page: PageRecord): PageVersion {
   const { state, status, digest, fields = null, data = null } = page;
   // As it is once stored, where some characters are replaced.
   const extracted = JSON.parse(toJson([fields, data])) as Json;
-  return { state, status, digest, textHash: page.text_hash, extracted, readWith: page.read_with };
+  return {
+    state,
+    status,
+    digest,
+    textHash: page.text_hash,
+    extracted,
+    readWith: page.read_with,
+    rendered: page.rendered,
+  };
 }
 
 /** Another way of reading that gives the same row makes no new version of it. */
@@ -157,6 +172,8 @@ export function countPage(changes: CrawlChanges, page: PageRecord | null, delta:
   changes.count('charset', page.charset ?? null, delta);
   changes.count('change', page.change ?? null, delta);
   if (page.needs_javascript) changes.count('total', 'needsJavaScript', delta);
+  if (page.rendered) changes.count('total', 'rendered', delta);
+  if (page.rendering?.problem) changes.count('total', 'renderFailures', delta);
   if (page.data_error) changes.count('total', 'dataErrors', delta);
   if (page.state === 'skipped' && (page.status ?? 0) >= 400) changes.count('total', 'absentSitemaps', delta);
   if (page.nofollow) changes.count('total', 'nofollow', delta);

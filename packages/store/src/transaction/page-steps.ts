@@ -22,6 +22,8 @@ export interface Result {
   outcome: Outcome;
   segmentId: number | null;
   parsed: ParsedPage | 'missing' | null;
+  /** It is to be rendered first, and has not been read further. */
+  needsBrowser?: true;
   /** Why its bytes could not be read. */
   problem?: Problem;
   /** Stands for the release, settings and plug-in that it was read with. */
@@ -107,8 +109,10 @@ function fetched(changes: CrawlChanges, url: KnownUrl, result: Result): Step | n
   // Release 0.1.0 stored a page that redirects as done.
   if (page.change === 'changed' && page.state === 'redirected' && page.digest && page.digest === before?.digest)
     page.change = 'unchanged';
-  if (page.change === 'unreachable') {
-    return keep({ change: 'unreachable', revisit_problem: failure || (challenge ?? outcome.problem) });
+  // An empty shell must not replace what a browser made of it before.
+  const renderFailure = before?.rendered && page.state === 'done' ? outcome.rendering?.problem : undefined;
+  if (page.change === 'unreachable' || renderFailure) {
+    return keep({ change: 'unreachable', revisit_problem: failure || (challenge ?? outcome.problem ?? renderFailure) });
   }
   correctPages(page.state === 'done');
   if (parsed && !before) changes.count('total', 'refusedLinks', parsed.refusedLinks);
@@ -126,7 +130,8 @@ function asReadNow(stored: PageRecord, { earlier, readWith }: Result): PageRecor
 
 function reparsed(changes: CrawlChanges, url: KnownUrl, { outcome, segmentId, parsed, readWith }: Result): Step | null {
   // A recrawl may have brought newer bytes in the meantime.
-  if (url.page?.segment_id !== segmentId) return null;
+  const { replaces, rendering, span } = outcome;
+  if (!url.page || (replaces ? url.page.digest !== replaces : url.page.segment_id !== segmentId)) return null;
   if (parsed === 'missing' || parsed === null) {
     changes.count('reparse', 'missing', 1);
     return null;
@@ -134,6 +139,7 @@ function reparsed(changes: CrawlChanges, url: KnownUrl, { outcome, segmentId, pa
   changes.count('reparse', 'pages', 1);
   if (parsed.title !== url.page.title) changes.count('reparse', 'titles', 1);
   const page = fillIn({ ...url.page, state: 'done', location: null, code: null, sentence: null }, parsed, readWith);
+  Object.assign(page, { rendering, segment_id: segmentId, span_offset: span?.offset, span_length: span?.length });
   if (!redirectProblem(url.hops)) applyRedirect(page, url, outcome, parsed);
   const gained = Number(page.state === 'done') - Number(url.page.state === 'done');
   if (gained !== 0) changes.queueOf(url.host).pages += gained;

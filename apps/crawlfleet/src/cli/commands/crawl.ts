@@ -10,6 +10,7 @@ import {
   type Crawl,
 } from '@crawlfleet/client';
 import { counted, flagOf, parseCrawlName, UsageError } from '@crawlfleet/model';
+import { checkBrowser } from '../../browser.ts';
 import { commandFor, connected, withCrawl, type GlobalFlags } from '../connection.ts';
 import { checkPlugin, exitIfNothingFetched, rolesOf, runUnlessDetached, type RunFlags } from '../foreground.ts';
 import { settingsOf, type SettingFlags } from '../options.ts';
@@ -28,6 +29,7 @@ export async function crawl(typed: string[], flags: CrawlFlags): Promise<void> {
     return connected(flags, { create: seeds.name !== undefined, ...rolesOf(flags) }, async (context) => {
       const stored = await findCrawl(context, request.name);
       if (stored) await checkPlugin(flags, context, stored, settings);
+      await checkBrowser(context, { ...stored?.settings, ...settings }, flags);
       const started = await startOrResumeCrawl(context, request);
       if (started.wasFinished) return sayFinished(flags, context, started.crawl);
       return runUnlessDetached(flags, context, started.crawl);

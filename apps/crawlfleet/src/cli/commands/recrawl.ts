@@ -1,4 +1,5 @@
 import { startRecrawl, type Context, type Crawl } from '@crawlfleet/client';
+import { checkBrowser } from '../../browser.ts';
 import { withCrawl } from '../connection.ts';
 import { checkPlugin, rolesOf, runUnlessDetached, type RunFlags } from '../foreground.ts';
 import { settingsOf, type SettingFlags } from '../options.ts';
@@ -7,6 +8,7 @@ export async function recrawl(name: string, flags: RunFlags & SettingFlags): Pro
   const settings = await settingsOf(flags);
   async function work(context: Context, crawl: Crawl): Promise<void> {
     await checkPlugin(flags, context, crawl, settings);
+    await checkBrowser(context, { ...crawl.settings, ...settings }, flags);
     await startRecrawl(context, crawl, settings);
     await runUnlessDetached(flags, context, crawl);
   }

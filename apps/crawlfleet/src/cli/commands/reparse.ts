@@ -1,8 +1,9 @@
-import { crawlProgress, reloadCrawl, startReparse, type Context, type Crawl } from '@crawlfleet/client';
+import { crawlProgress, reloadCrawl, reparseRenders, startReparse, type Context, type Crawl } from '@crawlfleet/client';
 import { counted, formatCount } from '@crawlfleet/model';
+import { checkBrowser } from '../../browser.ts';
 import { runReparse } from '../../run.ts';
 import { commandFor, goOnWords, withCrawl } from '../connection.ts';
-import { checkPlugin, rolesOf, type RunFlags } from '../foreground.ts';
+import { checkPlugin, rolesOf, runUnlessDetached, type RunFlags } from '../foreground.ts';
 import { settingsOf, type SettingFlags } from '../options.ts';
 import { withProgress } from '../progress.ts';
 import { stopSignal } from '../signals.ts';
@@ -13,9 +14,11 @@ export async function reparse(name: string, flags: RunFlags & SettingFlags): Pro
   const settings = await settingsOf(flags);
   async function work(context: Context, crawl: Crawl): Promise<void> {
     if (settings.plugin === undefined) await checkPlugin(flags, context, crawl, settings);
+    await checkBrowser(context, settings, flags);
     const before = await crawlProgress(context, crawl);
     await startReparse(context, crawl, settings);
     if (flags.detach) return say(`Submitted a reparse of ${name}. It runs where a fleet or \`serve\` does.`);
+    if (reparseRenders(settings)) return runUnlessDetached(flags, context, crawl);
     const signal = stopSignal();
     await withProgress(
       context,

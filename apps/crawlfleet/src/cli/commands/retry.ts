@@ -9,6 +9,7 @@ import {
   type RetryFilter,
 } from '@crawlfleet/client';
 import { counted } from '@crawlfleet/model';
+import { checkBrowser } from '../../browser.ts';
 import { commandFor, goOnWords, withCrawl } from '../connection.ts';
 import { checkPlugin, rolesOf, runUnlessDetached, type RunFlags } from '../foreground.ts';
 import { settingsOf, type SettingFlags } from '../options.ts';
@@ -18,6 +19,7 @@ export async function retry(name: string, flags: RunFlags & RetryFilter & Settin
   const settings = await settingsOf(flags);
   async function work(context: Context, crawl: Crawl): Promise<void> {
     await checkPlugin(flags, context, crawl, settings);
+    await checkBrowser(context, crawl.settings, flags);
     await changeSettings(context, crawl, settings);
     const queued = await retryUrls(context, crawl, flags);
     say(

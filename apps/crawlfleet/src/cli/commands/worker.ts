@@ -1,11 +1,12 @@
 import { UnavailableError, UsageError, type Role } from '@crawlfleet/model';
 import { createMetrics, retryWhileUnavailable, serveMetrics, type Services } from '@crawlfleet/runtime';
 import { connected, type GlobalFlags } from '../connection.ts';
+import { browserOfWorker, type BrowserOption } from '../../browser.ts';
 import { loadPlugins } from '../../plugins.ts';
 import { untilAborted, whileRunning } from '../../roles.ts';
 import { INTERRUPTED, stopSignal } from '../signals.ts';
 
-interface WorkerFlags extends GlobalFlags {
+interface WorkerFlags extends GlobalFlags, BrowserOption {
   metricsPort?: number;
   metricsHost: string;
   concurrency?: number;
@@ -28,14 +29,15 @@ export async function worker(role: Role, flags: WorkerFlags): Promise<void> {
     );
   }
   const plugins = await loadPlugins(flags.plugin);
+  const browser = role === 'fetcher' ? await browserOfWorker(flags) : undefined;
   const stop = stopSignal();
   const meter = metricsPort === undefined ? undefined : await createMetrics();
   const work = async (services: Services): Promise<void> => {
     const server = meter && (await serveMetrics(meter, services, metricsHost, metricsPort ?? 0));
     try {
-      await whileRunning([role], services, { concurrency, threads, maxJobs, plugins }, stop, (over) => {
+      await whileRunning([role], services, { concurrency, threads, maxJobs, plugins, browser }, stop, (over) => {
         services.log.info(
-          { role, plugins: flags.plugin && plugins.map(({ id }) => id), metrics: server?.address() },
+          { role, browser, plugins: flags.plugin && plugins.map(({ id }) => id), metrics: server?.address() },
           `The ${role} is running.`,
         );
         return untilAborted(over);

@@ -1,0 +1,59 @@
+import { userAgentOf, type Capture, type Problem, type Rendering } from '@crawlfleet/model';
+import { decodePage } from '@crawlfleet/reader';
+import { domainOf, resolveUrl } from '@crawlfleet/url';
+import type { Browser } from './browser.ts';
+import type { PageVisit } from './page-hosts.ts';
+import type { PageNetwork } from './page-requests.ts';
+
+export interface RenderedPage {
+  /** With its DOM, if there is one. */
+  capture: Capture;
+  rendering: Rendering;
+}
+
+const failed = (capture: Capture, problem: Problem): RenderedPage => ({ capture, rendering: { problem } });
+
+/** Runs a stored response in the browser. Rejects once the fetcher is stopping. */
+export async function renderPage(
+  url: string,
+  capture: Capture,
+  network: PageNetwork,
+  browser: Browser,
+  visit: PageVisit,
+): Promise<RenderedPage> {
+  const { batch, settings, tools } = visit;
+  const page = decodePage(capture, settings);
+  if (!page) return { capture, rendering: {} };
+  const startedAt = tools.clock.monotonic();
+  const result = await browser.render({
+    context: `${batch.crawlId} ${domainOf(batch.host)}`,
+    url,
+    html: page.html,
+    charset: page.charset,
+    status: capture.status,
+    headers: capture.headers,
+    cookies: network.cookies,
+    userAgent: userAgentOf(settings),
+    waitFor: settings.waitFor,
+    timeoutMs: settings.timeout,
+    signal: tools.stopping,
+    fetch: network.fetch,
+  });
+  tools.meter.rendered((tools.clock.monotonic() - startedAt) / 1000, 'problem' in result ? result.problem.code : '');
+  if ('problem' in result) return failed(capture, result.problem);
+  if ('dom' in result) {
+    return {
+      capture: { ...capture, dom: result.dom },
+      rendering: result.notes.length > 0 ? { notes: result.notes } : {},
+    };
+  }
+  const target = resolveUrl(result.navigatedTo, undefined, { stripParam: settings.stripParam, keepsRoute: true });
+  if (typeof target !== 'string') {
+    return failed(capture, {
+      code: 'render_navigation',
+      message: `A script left for a URL that cannot be followed. ${target.message}`,
+    });
+  }
+  if (target === url) return failed(capture, { code: 'render_navigation', message: 'A script loaded the page again.' });
+  return { capture, rendering: { navigatedTo: target } };
+}
