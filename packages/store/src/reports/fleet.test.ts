@@ -14,7 +14,9 @@ describeDatabases("the fleet's depths", (open) => {
         [id],
       );
     }
-    await database.query(`INSERT INTO hosts (host, ready_at) VALUES ('host1', now() + interval '1 hour')`);
+    await database.query(
+      `INSERT INTO hosts (host, delay_ms, slowdown_ms, is_private, ready_at) VALUES ('host1', 0, 0, false, now() + interval '1 hour')`,
+    );
     expect(await fleetDepths(database)).toMatchObject({ hostsToRender: 3, hostsReadyToRender: 2 });
   });
 });
