@@ -13,6 +13,13 @@ export interface RenderedPage {
 
 const failed = (capture: Capture, problem: Problem): RenderedPage => ({ capture, rendering: { problem } });
 
+const CRAWL_DELAY_ALLOWANCE = { requests: 20, maxMs: 5 * 60_000 };
+
+/** A Crawl-delay lies between a page's own requests too, so its waits come on top of --timeout. */
+export function renderTimeoutOf({ settings, gate }: PageVisit): number {
+  return settings.timeout + Math.min(CRAWL_DELAY_ALLOWANCE.requests * gate.crawlDelay, CRAWL_DELAY_ALLOWANCE.maxMs);
+}
+
 /** Runs a stored response in the browser. Rejects once the fetcher is stopping. */
 export async function renderPage(
   url: string,
@@ -35,7 +42,7 @@ export async function renderPage(
     cookies: network.cookies,
     userAgent: userAgentOf(settings),
     waitFor: settings.waitFor,
-    timeoutMs: settings.timeout,
+    timeoutMs: renderTimeoutOf(visit),
     signal: tools.stopping,
     fetch: network.fetch,
   });

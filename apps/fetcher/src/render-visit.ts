@@ -9,7 +9,7 @@ import type { Lease } from './lease.ts';
 import { Origin } from './origin.ts';
 import type { PageTools, PageVisit } from './page-hosts.ts';
 import { PageRequests } from './page-requests.ts';
-import { renderPage, type RenderedPage } from './render-page.ts';
+import { renderPage, renderTimeoutOf, type RenderedPage } from './render-page.ts';
 import { Requester, type Tools } from './requester.ts';
 
 /** What all of a fetcher's render visits share. */
@@ -79,13 +79,13 @@ export class RenderVisit {
   }
 
   async #handle(page: PageToRender, connection: Connection): Promise<void> {
-    const { settings, lease, gate } = this.#visit;
+    const { lease, gate } = this.#visit;
     const { database } = this.#shared;
     const capture = await this.#read(page);
     if (!capture) return this.#finish(page, null);
     const problem = this.#obstacleTo(page);
     if (problem) return this.#finish(page, { capture, rendering: { problem } });
-    if (!(await lease.extendToCover(settings.timeout))) return gate.close();
+    if (!(await lease.extendToCover(renderTimeoutOf(this.#visit)))) return gate.close();
     if (!(await this.#shared.retry('claim', () => noteRenderAttempt(database, page.id)))) return;
     await this.#render(page, capture);
     gate.recordRequestEnd(connection);
@@ -125,8 +125,11 @@ export class RenderVisit {
     if (rendered && !interruption) return this.#finish(page, rendered);
     this.#visit.gate.close();
     if (!rendered || !interruption || interruption.code === ABORTED.code) this.#handedBack.push(page.id);
-    // The page is tried again once its host has recovered, but not for ever.
-    else if (page.attempts >= ATTEMPTS.alone) this.#finish(page, { capture, rendering: { problem: interruption } });
+    // The page is tried again once its host has recovered, but not for ever: what always fails may not matter to it.
+    else if (page.attempts >= ATTEMPTS.alone) {
+      const notes = [...(rendered.rendering.notes ?? []), interruption.message];
+      this.#finish(page, { ...rendered, rendering: { ...rendered.rendering, notes } });
+    }
   }
 
   #finish({ id, outcome: fetched }: PageToRender, page: RenderedPage | null): void {
