@@ -42,7 +42,9 @@ async function buildWebAssets() {
   if (fs.existsSync(script)) await import(pathToFileURL(script).href);
 }
 
-for (const step of [buildDatabase, buildProgram, buildWebAssets]) {
+const buildPageScripts = () => import('../packages/render/build.mjs');
+
+for (const step of [buildDatabase, buildProgram, buildWebAssets, buildPageScripts]) {
   await step().catch((error) => {
     // esbuild has already printed its own errors.
     if (!error.errors) console.error(error);

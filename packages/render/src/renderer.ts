@@ -1,24 +1,147 @@
+import { availableParallelism } from 'node:os';
 import { CrawlfleetError, type Log } from '@crawlfleet/model';
+import { Browser, BROWSER_LOST } from './browser.ts';
 import type { RenderJob, RenderResult } from './job.ts';
+import { renderPage, toProblem } from './render-page.ts';
+import { TabPool } from './tab-pool.ts';
 
 export interface RendererOptions {
   executable: string;
   log: Log;
   /** Pages rendered at once. Further jobs wait their turn. */
   concurrency?: number;
+  /** Chromium grows with use, so it is replaced after this many pages. */
+  pagesPerBrowser?: number;
 }
 
+const IDLE_BROWSER_MS = 60_000;
+
+interface Generation {
+  pool: Promise<TabPool>;
+  started: number;
+  running: number;
+}
+
+/** Renders pages in a Chromium that it starts when there is work, and replaces when it is old or lost. */
 export class Renderer {
-  constructor(readonly options: RendererOptions) {}
+  readonly #options: Required<RendererOptions>;
+  readonly #generations = new Set<Generation>();
+  readonly #waiting = new Set<() => void>();
+  #current: Generation | undefined;
+  #running = 0;
+  #idleTimer: NodeJS.Timeout | undefined;
+  #closed = false;
+
+  constructor({
+    concurrency = Math.min(4 * availableParallelism(), 32),
+    pagesPerBrowser = 1000,
+    ...rest
+  }: RendererOptions) {
+    this.#options = { ...rest, concurrency, pagesPerBrowser };
+  }
 
   /** Starts the browser now, to learn whether it can start. Otherwise the first job does. */
   async start(): Promise<void> {
-    throw new CrawlfleetError('browser_failed', 'This build cannot drive a browser yet.');
+    await this.#withPool(async () => {});
   }
 
-  async render(_job: RenderJob): Promise<RenderResult> {
-    return { problem: { code: 'browser_failed', message: 'This build cannot drive a browser yet.' } };
+  async render(job: RenderJob): Promise<RenderResult> {
+    await this.#takeTurn(job.signal);
+    try {
+      const result = await this.#attempt(job);
+      // The browser's loss is seldom this page's doing.
+      if (!('problem' in result) || result.problem.code !== BROWSER_LOST) return result;
+      this.#options.log.warn({ url: job.url }, 'lost the browser; rendering the page again in a new one');
+      return await this.#attempt(job);
+    } finally {
+      this.#endTurn();
+    }
   }
 
-  async close(): Promise<void> {}
+  /** Jobs under way reject. */
+  async close(): Promise<void> {
+    this.#closed = true;
+    clearTimeout(this.#idleTimer);
+    await Promise.all([...this.#generations].map((generation) => this.#retire(generation)));
+  }
+
+  async #attempt(job: RenderJob): Promise<RenderResult> {
+    // Only what comes from the job itself is thrown. The browser's failures are the page's problem.
+    let rendering: Promise<RenderResult> | undefined;
+    const result = await this.#withPool((pool) =>
+      pool.use(job.context, (tab) => (rendering = renderPage(tab, job))),
+    ).catch((error) => rendering ?? toProblem(error));
+    if ('problem' in result) this.#throwIfClosed();
+    return result;
+  }
+
+  async #withPool<Result>(work: (pool: TabPool) => Promise<Result>): Promise<Result> {
+    this.#throwIfClosed();
+    clearTimeout(this.#idleTimer);
+    const generation = (this.#current ??= this.#launch());
+    if (++generation.started >= this.#options.pagesPerBrowser) this.#current = undefined;
+    generation.running++;
+    try {
+      return await work(await generation.pool);
+    } finally {
+      if (--generation.running === 0) {
+        if (generation !== this.#current) void this.#retire(generation);
+        else this.#idleTimer = setTimeout(() => void this.#retire(generation), IDLE_BROWSER_MS).unref();
+      }
+    }
+  }
+
+  #launch(): Generation {
+    const { executable, log, concurrency } = this.#options;
+    const forget = () => {
+      if (this.#current === generation) this.#current = undefined;
+    };
+    const pool = Browser.launch(executable, log).then((browser) => {
+      browser.connection.root.ended.addEventListener('abort', forget);
+      return new TabPool(browser, concurrency);
+    });
+    pool.catch(forget);
+    const generation = { pool, started: 0, running: 0 };
+    this.#generations.add(generation);
+    return generation;
+  }
+
+  async #retire(generation: Generation): Promise<void> {
+    await generation.pool.then(
+      ({ browser }) => browser.close(),
+      () => {},
+    );
+    this.#generations.delete(generation);
+  }
+
+  #throwIfClosed(): void {
+    if (this.#closed) throw new CrawlfleetError('renderer_closed', 'The renderer has been closed.');
+  }
+
+  async #takeTurn(signal: AbortSignal | undefined): Promise<void> {
+    signal?.throwIfAborted();
+    if (this.#running < this.#options.concurrency) {
+      this.#running++;
+      return;
+    }
+    await new Promise<void>((resolve, reject) => {
+      const leave = () => {
+        this.#waiting.delete(go);
+        reject(signal?.reason);
+      };
+      const go = () => {
+        this.#waiting.delete(go);
+        signal?.removeEventListener('abort', leave);
+        resolve();
+      };
+      this.#waiting.add(go);
+      signal?.addEventListener('abort', leave, { once: true });
+    });
+  }
+
+  #endTurn(): void {
+    const [next] = this.#waiting;
+    if (next) next();
+    else this.#running--;
+  }
 }

@@ -1,0 +1,103 @@
+import { CrawlfleetError, formatCount, formatDuration, messageOf } from '@crawlfleet/model';
+import type { Protocol } from 'devtools-protocol';
+import type { RenderJob, RenderResult } from './job.ts';
+import { MAX_DOM_LENGTH } from './limits.ts';
+import { documentOf, toFulfilment } from './messages.ts';
+import { Notes } from './notes.ts';
+import { untilReady } from './readiness.ts';
+import { pageScript, type Tab } from './tab.ts';
+import { Traffic } from './traffic.ts';
+
+/** Shows the job's page in the tab. Rejects only for the job's own signal or `fetch`. */
+export async function renderPage(tab: Tab, job: RenderJob): Promise<RenderResult> {
+  const { session } = tab;
+  const notes = new Notes();
+  const traffic = new Traffic(session, job, notes);
+  const finished = new AbortController();
+  let timer: NodeJS.Timeout | undefined;
+  try {
+    return await new Promise<RenderResult>((resolve, reject) => {
+      job.signal?.throwIfAborted();
+      job.signal?.addEventListener('abort', () => reject(job.signal?.reason), { signal: finished.signal });
+      timer = setTimeout(() => {
+        const message = `The page kept the browser busy for all of its ${formatDuration(job.timeoutMs)}.`;
+        tab.close(new CrawlfleetError('render_timeout', message));
+      }, job.timeoutMs);
+
+      let pageUrl: string | undefined;
+      const navigate = ({ requestId, request }: Protocol.Fetch.RequestPausedEvent) => {
+        if (pageUrl === undefined) {
+          pageUrl = request.url;
+          return session.tell('Fetch.fulfillRequest', toFulfilment(requestId, documentOf(job)));
+        }
+        session.tell('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+        if (request.method !== 'GET') notes.add(`The form that the page submitted to ${request.url} was not sent.`);
+        else if (request.url === pageUrl) notes.add('The page was not allowed to reload itself.');
+        else resolve({ navigatedTo: request.url + (request.urlFragment ?? '') });
+      };
+      tab.onRequest = (event) => {
+        if (event.resourceType === 'Document' && event.frameId === tab.id) navigate(event);
+        else traffic.answer(event).catch(reject);
+      };
+
+      const show = async (): Promise<RenderResult> => {
+        const startedAt = performance.now();
+        await load(tab, job);
+        const shortfall = await untilReady(tab, traffic, job, startedAt, finished.signal);
+        const dom = await readDom(tab, job);
+        return { dom, requested: traffic.requested, notes: [...(shortfall ? [shortfall] : []), ...notes.list()] };
+      };
+      show().then(resolve, (error) => resolve(toProblem(error)));
+    });
+  } finally {
+    clearTimeout(timer);
+    finished.abort();
+    tab.onRequest = undefined;
+    traffic.end();
+  }
+}
+
+export function toProblem(error: unknown): RenderResult {
+  if (error instanceof CrawlfleetError) return { problem: { code: error.code, message: error.message } };
+  return { problem: { code: 'render_failed', message: `The browser could not show the page (${messageOf(error)}).` } };
+}
+
+function tooLarge(): CrawlfleetError {
+  return new CrawlfleetError(
+    'render_too_large',
+    `The page has more than ${formatCount(MAX_DOM_LENGTH)} characters of HTML.`,
+  );
+}
+
+async function load(tab: Tab, { url, html, cookies, userAgent }: RenderJob): Promise<void> {
+  if (html.length > MAX_DOM_LENGTH) throw tooLarge();
+  const { session } = tab;
+  await Promise.all([
+    tab.prepare(),
+    session.send('Emulation.setUserAgentOverride', { userAgent }),
+    session.send('Network.clearBrowserCookies'),
+  ]);
+  await Promise.all(
+    cookies
+      .split(/;\s*/)
+      .filter(Boolean)
+      .map((pair) => {
+        const [, name = '', value = ''] = /^(?:([^=]*)=)?(.*)$/s.exec(pair)!;
+        // Chromium refuses some that our client takes. The page's requests still get those, from the client.
+        return session.send('Network.setCookie', { name, value, url, path: '/' }).catch(() => {});
+      }),
+  );
+  const { errorText } = await session.send('Page.navigate', { url });
+  if (errorText) throw new Error(errorText);
+}
+
+async function readDom(tab: Tab, { url }: RenderJob): Promise<string> {
+  const { executionContextId } = await tab.session.send('Page.createIsolatedWorld', {
+    frameId: tab.id,
+    worldName: 'crawlfleet',
+  });
+  const call = `serializer.serialize(${JSON.stringify(url)}, ${MAX_DOM_LENGTH})`;
+  const dom = await tab.evaluate<string | null>(`${pageScript('serialize')};${call}`, executionContextId);
+  if (dom === null) throw tooLarge();
+  return dom;
+}

@@ -1,0 +1,43 @@
+import type { Browser } from './browser.ts';
+import { Tab } from './tab.ts';
+
+const PAGES_PER_TAB = 100;
+/** Each is a process of about 50 MB. */
+const IDLE_TABS_PER_PAGE = 3;
+
+interface PooledTab {
+  tab: Tab;
+  context: string;
+  pages: number;
+}
+
+/** The tabs of one browser. A tab stays with the crawl and site that it was opened for. */
+export class TabPool {
+  readonly browser: Browser;
+  readonly #maxIdle: number;
+  /** The longest unused comes first. */
+  readonly #idle: PooledTab[] = [];
+
+  constructor(browser: Browser, concurrency: number) {
+    this.browser = browser;
+    this.#maxIdle = IDLE_TABS_PER_PAGE * concurrency;
+  }
+
+  async use<Result>(context: string, work: (tab: Tab) => Promise<Result>): Promise<Result> {
+    const index = this.#idle.findLastIndex((each) => each.context === context && each.tab.isAlive);
+    const pooled =
+      index < 0 ? { tab: await Tab.open(this.browser), context, pages: 0 } : this.#idle.splice(index, 1)[0]!;
+    const { tab } = pooled;
+    try {
+      const result = await work(tab);
+      if (++pooled.pages < PAGES_PER_TAB) await tab.clear();
+      else tab.close();
+      if (tab.isAlive) this.#idle.push(pooled);
+      if (this.#idle.length > this.#maxIdle) this.#idle.shift()!.tab.close();
+      return result;
+    } catch (error) {
+      tab.close();
+      throw error;
+    }
+  }
+}
