@@ -28,7 +28,9 @@ test('a changed plug-in gives new records from stored bytes, and new links when 
   expect(first.stdout).toMatch(/Plug-in: shop@\w{12}; a hook failed on 1 page/);
   expect(first.stdout).not.toMatch(/loading|reading/);
   expect(first.stderr).toContain('reading');
-  expect(await cli.run('export', 'a', '--format', 'csv')).toMatch(/,data,dataError\r\n.*,"\[""EUR"",""Home""\]",\r\n/);
+  expect(await cli.run('export', 'a', '--format', 'csv')).toMatch(
+    /,data,dataError,rendered\r\n.*,"\[""EUR"",""Home""\]",,false\r\n/,
+  );
 
   for (const command of [
     ['reparse', 'a'],

@@ -11,12 +11,18 @@ export const WRONG_COUNTERS = `
     UNION ALL SELECT 'charset', charset, count(*) FROM own GROUP BY 2
     UNION ALL SELECT 'change', change, count(*) FROM own GROUP BY 2
     UNION ALL SELECT 'total', 'dataErrors', count(data_error) FROM own
+    UNION ALL SELECT 'total', 'rendered', count(*) FROM own WHERE rendered
+    UNION ALL SELECT 'total', 'renderFailures', count(rendering -> 'problem') FROM own
+    UNION ALL SELECT 'total', 'awaitingRender', count(*) FROM renders WHERE crawl_id = $1
+    UNION ALL SELECT 'total', 'promisedByRenders', count(*) FROM renders
+      WHERE crawl_id = $1 AND outcome::jsonb @> '[{"state": "done", "revisit": false}]'
     UNION ALL SELECT 'total', 'pending', count(*) FROM frontier WHERE crawl_id = $1
     UNION ALL SELECT 'total', 'hosts', count(*) FROM queues WHERE crawl_id = $1
     UNION ALL SELECT 'total', 'storedBytes', sum(bytes) FROM segments WHERE crawl_id = $1
   ), kept AS (
     SELECT facet COLLATE "default", value COLLATE "default", sum(count) AS count FROM counter_parts
-    WHERE crawl_id = $1 AND facet <> 'reparse' AND (facet <> 'total' OR value IN ('pending', 'hosts', 'storedBytes', 'dataErrors'))
+    WHERE crawl_id = $1 AND facet <> 'reparse' AND (facet <> 'total' OR value IN ('pending', 'hosts', 'storedBytes', 'dataErrors',
+      'rendered', 'renderFailures', 'awaitingRender', 'promisedByRenders'))
     GROUP BY 1, 2
   )
   SELECT facet || ' ' || value AS what, kept.count AS kept, counted.count AS counted

@@ -21,6 +21,8 @@ export interface RenderTools extends Pick<Services, 'database' | 'archives'> {
 }
 
 const BATCH_SIZE = 64;
+/** A page's time limit leaves out the opening of its tab, and the replacing of a browser that hangs. */
+const BROWSER_MARGIN_MS = 15_000;
 /** After so many attempts that came to nothing, a page is rendered alone, and then no more. */
 const ATTEMPTS = { alone: 2, giveUp: 5 };
 
@@ -85,7 +87,7 @@ export class RenderVisit {
     if (!capture) return this.#finish(page, null);
     const problem = this.#obstacleTo(page);
     if (problem) return this.#finish(page, { capture, rendering: { problem } });
-    if (!(await lease.extendToCover(renderTimeoutOf(this.#visit)))) return gate.close();
+    if (!(await lease.extendToCover(renderTimeoutOf(this.#visit) + BROWSER_MARGIN_MS))) return gate.close();
     if (!(await this.#shared.retry('claim', () => noteRenderAttempt(database, page.id)))) return;
     await this.#render(page, capture);
     gate.recordRequestEnd(connection);

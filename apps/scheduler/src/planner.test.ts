@@ -54,6 +54,24 @@ test('offers nothing without fetchers, or while the parsers are behind', () => {
   ).toEqual([1, 0, 0, 0, 0, 1]);
 });
 
+test('offers as many hosts to render as the browsers have room for, each once and within its domain', () => {
+  const crawls = [
+    crawlOf(1, { hostsPerDomain: 2 }, { renders: 9 }),
+    crawlOf(2, {}, { renders: 9 }),
+    crawlOf(3, {}, { renders: 0 }),
+  ];
+  const snapshot = snapshotOf(crawls, { renderCapacity: 6, renderLeases: 1 });
+  expect(planner.crawlsToRender(snapshot)).toEqual([1, 2]);
+  expect(planner.crawlsToRender({ ...snapshot, renderLeases: 6 })).toEqual([]);
+  const shared = candidatesOf(2, 1, { host: '1-0' });
+  const offers = planner.planRenders(snapshot, [
+    ...candidatesOf(1, 9, { domain: 'one.test' }),
+    ...shared,
+    ...candidatesOf(2, 9),
+  ]);
+  expect(offers.map(({ host }) => host)).toEqual(['1-0', '1-1', '2-0', '2-1', '2-2']);
+});
+
 test('evens out the leases of crawls', () => {
   const { offers } = planner.plan(snapshotOf([crawlOf(1, {}, { leases: 4 }), crawlOf(2)]), [
     ...candidatesOf(1, 20),

@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { checkExtract } from '@crawlfleet/content';
-import { settingsAffecting, type Effect, type Settings } from '@crawlfleet/model';
+import { settingsAffecting, UsageError, type Effect, type Settings } from '@crawlfleet/model';
 import {
   addBulkTask,
   finishBulkTasks,
@@ -15,6 +15,7 @@ import {
 import { authorizeSettings, type Access } from './access.ts';
 import { changeCrawl } from './change-crawl.ts';
 import type { Context } from './context.ts';
+import { hasBrowser } from './fleet.ts';
 import { applyIgnoreRobots, checkIgnoreRobots } from './ignore-robots.ts';
 import { resolvePlugin } from './plugins.ts';
 import type { Seeds } from './seeds.ts';
@@ -27,6 +28,13 @@ export async function checkSettings(access: Access, settings: Partial<Settings>)
   await checkExtract(settings.extract ?? []);
 }
 
+/** A server without Redis runs its crawls itself, so no fetcher with a browser could join later. */
+async function checkServerCanRender(context: Context, { render = 'never' }: Partial<Settings>): Promise<void> {
+  if (render === 'never' || context.access === 'local' || context.queues.shared || (await hasBrowser(context))) return;
+  const advice = 'Install Chromium or Google Chrome and start it again, or name one with `serve --browser PATH`.';
+  throw new UsageError('no_browser', `Rendering needs a browser, and this server has none. ${advice}`, 'render');
+}
+
 /** Checks settings, and gives them as they are stored. `seeds` are those that come with them. */
 export async function prepareSettings(
   context: Context,
@@ -36,6 +44,7 @@ export async function prepareSettings(
 ): Promise<Partial<Settings>> {
   await checkSettings(context.access, given);
   await checkIgnoreRobots(context, crawlName, given, seeds);
+  await checkServerCanRender(context, given);
   return given.plugin ? { ...given, plugin: await resolvePlugin(context, given.plugin) } : given;
 }
 
