@@ -24,6 +24,8 @@ function addMachine(bridge: string, number: number): string {
   ip(`netns add ${name}`);
   onTestFinished(() => ip(`netns delete ${name}`));
   ip(`link add ${name} type veth peer name eth0 netns ${name}`);
+  // The kernel takes a namespace's links away only some time after it is deleted.
+  onTestFinished(() => ip(`link delete ${name}`));
   ip(`link set ${name} master ${bridge} up`);
   ip(`-n ${name} address add ${NETWORK}.0.${200 + number}/24 dev eth0`);
   ip(`-n ${name} link set eth0 up`);
