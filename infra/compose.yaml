@@ -1,4 +1,5 @@
 # CRAWLFLEET_TOKEN=SECRET docker compose -f infra/compose.yaml up --build --scale fetcher=4
+# For crawls with --render, put `--profile render` before `up`.
 name: crawlfleet
 
 x-servers: &servers
@@ -25,6 +26,16 @@ services:
   scheduler: { <<: *worker, command: [scheduler] }
   fetcher: { <<: *worker, command: [fetcher] }
   parser: { <<: *worker, command: [parser] }
+
+  browser:
+    <<: *worker
+    profiles: [render]
+    build: { context: .., dockerfile: infra/Dockerfile, target: browser }
+    # Docker's seccomp profile forbids Chromium's sandbox: see docs/deploying.md.
+    command: [fetcher, --browser, chromium-without-sandbox]
+    cap_drop: [ALL]
+    security_opt: ['no-new-privileges:true']
+    mem_limit: 6g
 
   serve:
     <<: *worker

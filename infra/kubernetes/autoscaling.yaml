@@ -29,3 +29,19 @@ spec:
         query: sum(max by (state) (crawlfleet_hosts{state=~"leased|ready"}))
         ignoreNullValues: 'false'
         threshold: '500'
+---
+# It counts hosts, since one fetcher at a time renders a host's pages.
+apiVersion: keda.sh/v1alpha1
+kind: ScaledObject
+metadata: { name: crawlfleet-browser }
+spec:
+  scaleTargetRef: { name: crawlfleet-browser }
+  minReplicaCount: 0
+  maxReplicaCount: 8
+  triggers:
+    - type: prometheus
+      metadata:
+        serverAddress: http://prometheus-operated.monitoring:9090
+        query: max(crawlfleet_render_backlog_hosts)
+        ignoreNullValues: 'false'
+        threshold: '10'

@@ -7,8 +7,9 @@ labels:
     includeSelectors: true
 images:
   - { name: crawlfleet, newName: crawlfleet, newTag: latest }
+  - { name: crawlfleet-browser, newName: crawlfleet-browser, newTag: latest }
 patches:
   - path: every-pod.yaml
     target: { kind: Deployment }
   - path: every-worker.yaml
-    target: { kind: Deployment, name: 'crawlfleet-(scheduler|fetcher|parser)' }
+    target: { kind: Deployment, name: 'crawlfleet-(scheduler|fetcher|parser|browser)' }

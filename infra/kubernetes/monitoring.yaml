@@ -7,6 +7,6 @@ spec:
     matchLabels: { app.kubernetes.io/name: crawlfleet }
     # Not serve, whose /metrics wants the token.
     matchExpressions:
-      - { key: app.kubernetes.io/component, operator: In, values: [scheduler, fetcher, parser] }
+      - { key: app.kubernetes.io/component, operator: In, values: [scheduler, fetcher, parser, browser] }
   podMetricsEndpoints:
     - { port: http, interval: 15s }

@@ -40,3 +40,19 @@ spec:
           image: crawlfleet
           args: [parser, --threads, '1']
           resources: { requests: { cpu: 1, memory: 512Mi }, limits: { memory: 3Gi } }
+---
+# Fetchers with a browser, for crawls with --render. autoscaling.yaml keeps them at none until a page waits for one.
+apiVersion: apps/v1
+kind: Deployment
+metadata: { name: crawlfleet-browser }
+spec:
+  selector: { matchLabels: { app.kubernetes.io/component: browser } }
+  template:
+    metadata: { labels: { app.kubernetes.io/component: browser } }
+    spec:
+      containers:
+        - name: crawlfleet
+          image: crawlfleet-browser
+          # The RuntimeDefault seccomp profile forbids Chromium's sandbox: see docs/deploying.md.
+          args: [fetcher, --browser, chromium-without-sandbox]
+          resources: { requests: { cpu: 2, memory: 2Gi }, limits: { memory: 6Gi } }

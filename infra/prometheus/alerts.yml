@@ -17,6 +17,11 @@ groups:
         for: 2m
         labels: { severity: critical }
         annotations: { summary: 'A crawl is running, and there is no {{ $labels.role }}.' }
+      - alert: CrawlfleetBrowserMissing
+        expr: max(crawlfleet_render_backlog_pages) > 0 and max(crawlfleet_browsers) == 0
+        for: 10m
+        labels: { severity: critical }
+        annotations: { summary: 'Pages are waiting to be rendered, and no fetcher has a browser.' }
       - alert: CrawlfleetStalled
         expr: sum(rate(crawlfleet_fetch_seconds_count[10m])) == 0 and max(crawlfleet_hosts{state="ready"}) > 0
         for: 10m

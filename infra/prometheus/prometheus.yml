@@ -8,7 +8,7 @@ scrape_configs:
   # Compose gives a service one DNS record for each of its containers.
   - job_name: crawlfleet
     dns_sd_configs:
-      - names: [scheduler, fetcher, parser]
+      - names: [scheduler, fetcher, parser, browser]
         type: A
         port: 9464
     relabel_configs:

@@ -3,10 +3,11 @@ import os from 'node:os';
 import { parseArgs } from 'node:util';
 import { Bench, percentile, type Figures } from './harness.ts';
 import { importance } from './importance.ts';
+import { RENDERING } from './rendering.ts';
 import { SCALE } from './scale.ts';
 import { SPEED } from './speed.ts';
 
-const SCENARIOS = { ...SPEED, ...SCALE, importance };
+const SCENARIOS = { ...SPEED, ...SCALE, ...RENDERING, importance };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -37,5 +38,5 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(SCENARIOS)
   const figures = Object.entries(runs[0]).map(
     ([key, first]) => `${key}: ${typeof first === 'string' ? first : Number(medianOf(key).toPrecision(3))}`,
   );
-  console.log(`${name.padEnd(11)}${figures.join('; ')}`);
+  console.log(`${name.padEnd(10)} ${figures.join('; ')}`);
 }

@@ -8,7 +8,7 @@ import { crawlfleet, FLAT_OUT, ROOT, type Bench, type Scenario } from './harness
 
 const MANUAL = '/usr/share/doc/postgresql-doc-15/html';
 
-async function flatOut(bench: Bench, shape: Parameters<Bench['web']>[0], flags: string[] = []) {
+export async function flatOut(bench: Bench, shape: Parameters<Bench['web']>[0], flags: string[] = []) {
   const web = await bench.web(shape);
   const { seconds, cpu, megabytes } = await bench.crawl('c', web.seeds, [...FLAT_OUT, ...flags]);
   await bench.check('c', web);
@@ -21,7 +21,7 @@ async function flatOut(bench: Bench, shape: Parameters<Bench['web']>[0], flags: 
   };
 }
 
-const usual = (bench: Bench) => ({ hosts: bench.sized(50), pages: 200 });
+export const usual = (bench: Bench) => ({ hosts: bench.sized(50), pages: 200 });
 
 function peer(variable: string, commandOf: (place: string) => string[]): Scenario {
   return async (bench) => {

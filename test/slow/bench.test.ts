@@ -2,6 +2,7 @@ import path from 'node:path';
 import { expect, test } from 'vitest';
 import { commandLine, ROOT } from '../support/cli.ts';
 import { hasServers } from '../support/servers.ts';
+import { hasChromium } from '../support/tools.ts';
 
 // `large` and `servers` are other sizes of scenarios that run here. Benchmarks use /proc and many loopback addresses.
 test.skipIf(!hasServers || process.platform !== 'linux')(
@@ -19,6 +20,7 @@ test.skipIf(!hasServers || process.platform !== 'linux')(
       'frontier',
       'search',
       'importance',
+      ...(hasChromium ? ['render', 'render-plain'] : []),
     ];
     const output = await commandLine({}, [process.execPath, path.join(ROOT, 'scripts/bench.mjs')]).run(
       ...scenarios,

@@ -8,7 +8,8 @@ import { BIN, commandLine, ROOT } from '../support/cli.ts';
 import { sharedServers } from '../support/fleet.ts';
 import { scratchFile, scratchFolder } from '../support/scratch.ts';
 import { freePort, hasServers } from '../support/servers.ts';
-import { isLinuxRoot, toolPath } from '../support/tools.ts';
+import { serveSite, text } from '../support/site.ts';
+import { hasChromium, isLinuxRoot, toolPath } from '../support/tools.ts';
 import { serveWeb, titlesAndDepths } from '../support/web.ts';
 
 const INFRA = path.join(ROOT, 'infra');
@@ -24,9 +25,9 @@ interface Service {
   ports?: { host_ip: string }[];
 }
 const composeServices = async (): Promise<Record<string, Service>> =>
-  JSON.parse((await tool('docker-compose', 'config', '--format', 'json')).stdout).services;
+  JSON.parse((await tool('docker-compose', '--profile', 'render', 'config', '--format', 'json')).stdout).services;
 
-/** Follows the Dockerfile with a folder for each stage, and gives the entry point. */
+/** Follows the Dockerfile with a folder for each stage, as far as the plain image, and gives its entry point. */
 async function buildImage(): Promise<string[]> {
   const ignored = fs
     .readFileSync(path.join(ROOT, '.dockerignore'), 'utf8')
@@ -67,28 +68,32 @@ test.skipIf(!toolPath('docker-compose'))(
   },
 );
 
-test.skipIf(!toolPath('docker-compose') || !hasServers)(
-  "Compose's commands crawl, and serve every metric that is named",
+test.skipIf(!toolPath('docker-compose') || !hasServers || !hasChromium)(
+  "Compose's commands crawl and render, and serve every metric that is named",
   { timeout: 400_000 },
   async () => {
     // Building the image installs from the registry, which takes a minute.
     const program = process.env.CI === 'true' ? await buildImage() : [process.execPath, BIN];
     const { env, finish } = await sharedServers();
     const ports: Record<string, number> = {};
-    for (const [name, { build, command, environment }] of Object.entries(await composeServices())) {
-      if (!build) continue;
+    const services = await composeServices();
+    async function start(name: string) {
+      const { command, environment } = services[name];
       const port = String((ports[name] = await freePort('127.0.0.1')));
       const here = {
         CRAWLFLEET_HOST: '127.0.0.1',
         CRAWLFLEET_PORT: port,
         CRAWLFLEET_METRICS_HOST: '127.0.0.1',
         CRAWLFLEET_METRICS_PORT: port,
+        // As in the images, only one has a browser on its PATH.
+        PATH: name === 'browser' ? `${INFRA}:${process.env.PATH}` : '',
       };
       commandLine({ ...environment, ...env, ...here }, program).start(...command);
     }
     const get = async (name: string, route: string) => (await fetch(`http://127.0.0.1:${ports[name]}${route}`)).text();
-    for (const name of ['scheduler', 'fetcher', 'parser', 'serve'])
-      await expect.poll(() => get(name, '/healthz')).toContain('ok');
+    const plain = ['scheduler', 'fetcher', 'parser', 'serve'];
+    for (const name of plain) await start(name);
+    for (const name of plain) await expect.poll(() => get(name, '/healthz')).toContain('ok');
     const web = await serveWeb({ hosts: 2, pages: 20 });
     await commandLine(env, program).run('crawl', ...web.seeds, '--name', 'c', '--delay', '0', '--detach');
     expect(titlesAndDepths(await finish('c'))).toEqual(web.expected([0, 20]));
@@ -100,6 +105,15 @@ test.skipIf(!toolPath('docker-compose') || !hasServers)(
     expect(named.filter((name) => !new RegExp(`^${name}[ {]`, 'm').test(metrics))).toEqual([]);
     expect(metrics).toContain('crawlfleet_outcomes_total{state="done",code=""} 40');
     expect(metrics).not.toMatch(/^(?!#|crawlfleet_|$)|127\./m);
+
+    const cli = commandLine(env, program);
+    const app = await serveSite({ '/': text('<div id="root"></div><script>document.title = "Shop"</script>') });
+    await cli.run('crawl', app.seed, '--name', 'app', '--render', 'always', '--detach');
+    await expect.poll(() => cli.run('status', 'app')).toContain('No fetcher has a browser to render 1 page');
+    expect(await get('fetcher', '/metrics')).toMatch(/^crawlfleet_render_backlog_pages 1$[^]*^crawlfleet_browsers 0$/m);
+    await start('browser');
+    expect(await finish('app')).toMatchObject([{ title: 'Shop', rendered: true }]);
+    expect(await get('browser', '/metrics')).toContain('crawlfleet_renders_total{code=""} 1');
   },
 );
 
@@ -107,7 +121,7 @@ test.skipIf(!toolPath('kubectl'))('every Kubernetes deployment has probes, resou
   const deployments = (await tool('kubectl', 'kustomize', 'kubernetes')).stdout
     .split('---\n')
     .filter((each) => /^kind: Deployment$/m.test(each));
-  expect(deployments).toHaveLength(4);
+  expect(deployments).toHaveLength(5);
   for (const deployment of deployments) {
     for (const key of [
       'livenessProbe',
@@ -146,7 +160,7 @@ test.skipIf(!toolPath('systemd-sysusers') || !isLinuxRoot)(
 test.skipIf(!toolPath('promtool'))(
   "Prometheus accepts its configuration, the alerts and the dashboard's queries",
   async () => {
-    expect((await tool('promtool', 'check', 'config', 'prometheus/prometheus.yml')).stdout).toContain('7 rules found');
+    expect((await tool('promtool', 'check', 'config', 'prometheus/prometheus.yml')).stdout).toContain('8 rules found');
     const queries = JSON.parse(read('grafana/dashboard.json').replaceAll('$__rate_interval', '1m')).panels.flatMap(
       (panel) => panel.targets,
     );

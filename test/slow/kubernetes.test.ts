@@ -111,10 +111,10 @@ test.skipIf(!['kube-apiserver', 'etcd', 'kubectl'].every(toolPath))(
       ({ key, operator, values }) => `${key} ${operator.toLowerCase()} (${values.join()})`,
     );
     expect(await targets(monitor.selector.matchLabels, expressions, monitor.podMetricsEndpoints[0].port)).toEqual(
-      ['fetcher', 'parser', 'scheduler'].map((role) => `crawlfleet-${role}:9464`),
+      ['browser', 'fetcher', 'parser', 'scheduler'].map((role) => `crawlfleet-${role}:9464`),
     );
 
-    expect(all('ScaledObject')).toHaveLength(2);
+    expect(all('ScaledObject')).toHaveLength(3);
     for (const { spec } of all('ScaledObject')) {
       expect(all('Deployment').map(({ metadata }) => metadata.name)).toContain(spec.scaleTargetRef.name);
       expect(spec.triggers).toMatchObject([{ metadata: { ignoreNullValues: 'false' } }]);

@@ -49,9 +49,10 @@ test.skipIf(!toolPath('prometheus') || !hasServers)(
     await cli.run('crawl', ...web.seeds, '--name', 'c', '--delay', '0', '--detach');
 
     await expect.poll(() => firing('CrawlfleetRoleMissing')).toMatchObject([{ role: 'parser' }]);
-    const [parsers, fetchers] = read('kubernetes/autoscaling.yaml').match(/(?<=query: ).*/g)!;
+    const [parsers, fetchers, browsers] = read('kubernetes/autoscaling.yaml').match(/(?<=query: ).*/g)!;
     await expect.poll(() => query(`${parsers} >= 2`)).toHaveLength(1);
     expect(await query(fetchers)).toHaveLength(1);
+    expect(await query(browsers)).toEqual([{ value: 0 }]);
     // Two pages are no backlog to warn of, even with no parser.
     expect(await query(/(?<=ParsersBehind\s+expr: ).*/.exec(read('prometheus/alerts.yml'))![0])).toEqual([]);
 
@@ -62,7 +63,7 @@ test.skipIf(!toolPath('prometheus') || !hasServers)(
     await postgres.down();
     await expect.poll(() => firing('CrawlfleetServerAway')).toMatchObject([{ dependency: 'database' }]);
     // A zero here would scale the fleet down.
-    await expect.poll(() => query(`${parsers} or ${fetchers}`)).toEqual([]);
+    await expect.poll(() => query(`${parsers} or ${fetchers} or ${browsers}`)).toEqual([]);
   },
 );
 
