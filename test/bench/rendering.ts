@@ -15,7 +15,11 @@ const APP = `${'// A line of the framework that every page has to load.\n'.repea
 
 /** Empty shells, which a cacheable script from another host fills from their own host's JSON. */
 async function appWeb(bench: Bench) {
-  const headers = { 'content-type': 'text/javascript', 'cache-control': 'max-age=600', 'access-control-allow-origin': '*' };
+  const headers = {
+    'content-type': 'text/javascript',
+    'cache-control': 'max-age=600',
+    'access-control-allow-origin': '*',
+  };
   const cdn = http.createServer(({ url }, response) =>
     url === '/app.js' ? response.writeHead(200, headers).end(APP) : response.writeHead(404).end(),
   );
@@ -29,7 +33,10 @@ async function appWeb(bench: Bench) {
     links: 10,
     dress(response, page, request) {
       const isData = request.headers.accept === 'application/json';
-      response.writeHead(200, { 'content-type': isData ? 'application/json' : 'text/html', 'cache-control': 'no-store' });
+      response.writeHead(200, {
+        'content-type': isData ? 'application/json' : 'text/html',
+        'cache-control': 'no-store',
+      });
       response.end(isData ? JSON.stringify(page) : shell);
     },
   });
@@ -56,7 +63,13 @@ export const RENDERING: Record<string, Scenario> = {
     if (!chromiumPath) return NO_BROWSER;
     const web = await appWeb(bench);
     const script = path.join(ROOT, 'test/bench/with-crawlee-browser.mjs');
-    const result = await bench.run([process.execPath, script, folder, chromiumPath, bench.file('seeds', web.seeds.join('\n'))]);
+    const result = await bench.run([
+      process.execPath,
+      script,
+      folder,
+      chromiumPath,
+      bench.file('seeds', web.seeds.join('\n')),
+    ]);
     const titles = JSON.parse(result.output);
     const right = Array.from({ length: web.size }, (_, number) => titles[web.url(number)] === web.title(number));
     return figuresOf(right.filter(Boolean).length, result);

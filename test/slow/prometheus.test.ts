@@ -74,5 +74,6 @@ test('a scrape names a database that never answers', async () => {
     'crawlfleet_dependency_up{dependency="database"} 0',
     'crawlfleet_dependency_up{dependency="queues"} 1',
     'crawlfleet_queue_jobs{queue="fetch"} 0',
+    'crawlfleet_queue_jobs{queue="render"} 0',
   ]);
 });

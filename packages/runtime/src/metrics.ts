@@ -87,15 +87,17 @@ export class Metrics implements Meter {
 
   /** If a server is unavailable, its gauges are left out and `dependency_up` says so. */
   async render({ database, queues }: Pick<Services, 'database' | 'queues'>): Promise<string> {
-    const [store, fetchJobs, parseJobs] = await Promise.all([
+    const [store, fetchJobs, renderJobs, parseJobs] = await Promise.all([
       answerOrNull(Promise.all([fleetDepths(database), fleetTotals(database), listWorkers(database)])),
       answerOrNull(queues.depth('fetch')),
+      answerOrNull(queues.depth('render')),
       answerOrNull(waitingParseJobs({ database, queues })),
     ]);
     this.#fleet.resetMetrics();
     this.#up.set({ dependency: 'database' }, Number(store !== null));
     this.#up.set({ dependency: 'queues' }, Number(fetchJobs !== null));
     if (fetchJobs !== null) this.#jobs.set({ queue: 'fetch' }, fetchJobs);
+    if (renderJobs !== null) this.#jobs.set({ queue: 'render' }, renderJobs);
     if (parseJobs !== null) this.#jobs.set({ queue: 'parse' }, parseJobs);
     if (store) {
       const [fleet, totals, workers] = store;
