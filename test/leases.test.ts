@@ -44,6 +44,8 @@ async function crawlOf(database: Database, paths: string[], host = newHost()) {
   async function offer({ quota = 10, allowance = quota } = {} as { quota?: number; allowance?: number }) {
     const query = { crawlId: crawl.id, hosts: 1, onlyRevisits: false, byDomain: false, top: null };
     const { leaseIds } = await makeOffers(database, crawl.id, {
+      crawlsToRender: () => [],
+      planRenders: () => [],
       candidateQueries: () => [query],
       plan: (_, candidates) => ({ offers: candidates.map((each) => ({ ...each, quota, allowance })), passedOver: [] }),
     });
