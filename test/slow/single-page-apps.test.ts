@@ -62,6 +62,18 @@ describe.skipIf(!hasChromium)('with --render auto', () => {
     expect(await cli.run('search', 'tides')).toContain('/docs/#/tides');
   });
 
+  test("the summary's command renders the pages of a crawl that had no browser, and goes on", async () => {
+    const [site, cli] = [await serveManual(), commandLine()];
+    const summary = await cli.attempt('crawl', `${site.origin}/docs/#/knots`, ...QUICK);
+    expect(await cli.rows('app')).toMatchObject([{ url: `${site.origin}/docs/`, rendered: false }]);
+
+    const [, command] = /JavaScript.*: crawlfleet (.*)/.exec(summary.stdout + summary.stderr)!;
+    const again = await cli.attempt(...command.split(' '), ...BROWSER);
+    expect(again.stdout + again.stderr).not.toContain('JavaScript');
+    const titles = (await cli.rows('app')).map(({ title }) => title);
+    expect(titles).toEqual(expect.arrayContaining(['Home', 'Knots', 'Tides']));
+  });
+
   test('fields, a plug-in and exports read the shadow roots of a Lit shop, also without a browser', async () => {
     const [site, cli] = [await serveShop(), commandLine()];
     await cli.run('crawl', site.seed, ...QUICK, ...BROWSER, '--render', 'auto', '--extract', 'price=.price');

@@ -29,23 +29,29 @@ async function explainSeed(context: Context, crawl: Crawl, seed: string): Promis
   return { line: `Seed ${readableUrl(seed)}${redirect}: ${why.sentence}`, widens };
 }
 
-/** Says when a seed widened the scope, and why there are so few pages if there are. */
+/** A page whose rendering failed is counted in the status already. */
+function renderHint({ name }: Crawl, { needsJavaScript, renderFailures }: CrawlStatus): string[] {
+  const pages = needsJavaScript - renderFailures;
+  if (pages <= 0) return [];
+  const [seem, them] = pages === 1 ? ['seems', 'it'] : ['seem', 'them'];
+  return [
+    `${counted(pages, 'page')} ${seem} to need JavaScript. To render ${them} and crawl on: crawlfleet reparse ${name} --render auto`,
+  ];
+}
+
+/** Says when a seed widened the scope or pages need a browser, and why there are so few pages if there are. */
 export async function explainResult(context: Context, crawl: Crawl, status: CrawlStatus): Promise<string[]> {
-  const { counts, seeds, needsJavaScript, nofollow } = status;
+  const { counts, seeds, nofollow } = status;
   const isThin = counts.done < THIN * Math.max(seeds, 1) && (status.reason === null || counts.done === 0);
   const explained = [];
   for (const seed of await someSeeds(context.database, crawl.id, MAX_SEEDS_SHOWN))
     explained.push(await explainSeed(context, crawl, seed));
   const lines = explained.filter(({ widens }) => isThin || widens).map(({ line }) => line);
+  lines.push(...renderHint(crawl, status));
   if (!isThin) return lines;
   if (seeds > explained.length) lines.push(`\`why\` tells of the other ${counted(seeds - explained.length, 'seed')}.`);
   for (const { host, urls, scope } of await mostLeftOutHosts(context.database, crawl.id, MAX_HOSTS_SHOWN)) {
     lines.push(`The scope left out ${counted(urls, 'URL')} on ${host}; --scope ${scope} admits them.`);
-  }
-  if (needsJavaScript > 0) {
-    lines.push(
-      `${counted(needsJavaScript, 'page')} had scripts but next to no text or links: the site seems to need JavaScript, which crawlfleet does not run. Try --sitemaps.`,
-    );
   }
   if (nofollow > 0) lines.push(`${counted(nofollow, 'page')} said nofollow, so those links were not followed.`);
   return lines;
