@@ -30,7 +30,7 @@ function serveManual() {
 
 async function serveShop() {
   const { outputFiles } = await build({
-    entryPoints: [path.join(ROOT, 'test/fixtures/shop/app.js')],
+    entryPoints: [path.join(ROOT, 'test/support/shop/app.js')],
     bundle: true,
     splitting: true,
     format: 'esm',
