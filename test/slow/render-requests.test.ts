@@ -1,0 +1,56 @@
+// What a real browser's requests carry and wait for, through the whole crawler.
+import { expect, test } from 'vitest';
+import { quickCommandLine } from '../support/fleet.ts';
+import { inTurn, reply, serveSite, text } from '../support/site.ts';
+import { chromiumPath, hasChromium } from '../support/tools.ts';
+
+const app = (source: string, headers = {}) =>
+  text(`<title>Loading</title><div id="root"></div><script type="module">${source}</script>`, 'text/html', headers);
+const titleFrom = (path: string) => `document.title = root.textContent = await (await fetch('${path}')).text();`;
+
+test.skipIf(!hasChromium)("a page's requests keep to credentials, bans, Crawl-delay and Retry-After", async () => {
+  const cors = { 'access-control-allow-origin': '*', 'access-control-allow-headers': '*' };
+  const [api, banned] = [await serveSite({ '*': text('Answer', 'text/plain', cors) }), await serveSite({})];
+  const signedIn = await serveSite({
+    '/': app(
+      `document.cookie = 'own=1';
+       await Promise.allSettled([fetch('/logout'), fetch('${banned.seed}'), fetch('/data')]);
+       const answer = await fetch('${api.seed}', { method: 'POST', headers: { 'X-App': '1' }, body: '{}' });
+       document.title = root.textContent = await answer.text() + ' ' + document.cookie;`,
+      { 'set-cookie': ['session=renewed', 'id=1; HttpOnly'] },
+    ),
+    '/data': text(''),
+  });
+  const slow = await serveSite({
+    '/robots.txt': text('User-agent: *\nCrawl-delay: 0.5'),
+    '/': app(`await fetch('/first'); ${titleFrom('/second')}`),
+    '*': text('Slow'),
+  });
+  const busy = await serveSite({
+    '/': app(titleFrom('/data')),
+    '/data': inTurn(reply(429, { 'retry-after': '1' }), text('Busy')),
+  });
+  const broken = await serveSite({
+    '/': app(`await fetch('/extras'); ${titleFrom('/data')}`),
+    '/extras': reply(503, { 'retry-after': '0' }),
+    '/data': text('Enough'),
+  });
+
+  const cli = await quickCommandLine();
+  const seeds = [signedIn, slow, busy, broken].map(({ seed }) => seed);
+  await cli.run('ban', banned.host);
+  const flags = ['--render', 'always', '--browser', chromiumPath, '--allow-private', '--delay', '0'];
+  await cli.run('crawl', ...seeds, '--name', 'c', '--cookie', 'session=given', '--header', 'X-Key: key', ...flags);
+
+  const rows = await cli.rows('c');
+  const titles = seeds.map((seed) => rows.find(({ url }) => url === seed).title);
+  expect(titles).toEqual(['Answer own=1', 'Slow', 'Busy', 'Enough']);
+  expect([signedIn.paths(), banned.requests]).toEqual([['/', '/data'], []]);
+  expect(signedIn.requests.at(-1).headers).toMatchObject({ cookie: 'session=renewed; id=1; own=1', 'x-key': 'key' });
+  expect(api.requests.at(-1).headers['x-app']).toBe('1');
+  expect(api.requests.filter(({ headers }) => headers.cookie ?? headers['x-key'])).toEqual([]);
+  const gaps = ({ requests }) => requests.slice(1).map(({ at }, index) => at - requests[index].at);
+  expect(Math.min(...gaps(slow))).toBeGreaterThanOrEqual(500);
+  expect(gaps(busy).at(-1)).toBeGreaterThanOrEqual(1000);
+  expect(await cli.run('why', 'c', broken.seed)).toContain('429 or 503');
+});
