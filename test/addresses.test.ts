@@ -77,6 +77,7 @@ describeSharedDatabases('offers at a full address', (database) => {
     );
     const fleet = { fetchers: [64] };
     await makeOffers(database, crawl.id, {
+      ...planner,
       candidateQueries: (snapshot) => planner.candidateQueries({ ...snapshot, ...fleet }),
       plan: (snapshot, candidates) => planner.plan({ ...snapshot, ...fleet }, candidates),
     });

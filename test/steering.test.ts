@@ -143,7 +143,12 @@ describeSharedDatabases('after a command was stopped', (database) => {
       `INSERT INTO backlog (crawl_id, new_bytes, size, pages, resend_at, outcomes) VALUES ($1, 0, 9000, 0, now(), '[]')`,
       [left.id],
     );
-    const idle = { candidateQueries: () => [], plan: () => ({ offers: [], passedOver: [] }) };
+    const idle = {
+      crawlsToRender: () => [],
+      planRenders: () => [],
+      candidateQueries: () => [],
+      plan: () => ({ offers: [], passedOver: [] }),
+    };
     const backlogSeenBy = async (crawlId: number | null) =>
       (await makeOffers(database, crawlId, idle)).snapshot.backlog;
     expect([await backlogSeenBy(null), await backlogSeenBy(own.id)]).toEqual([9000, 0]);
