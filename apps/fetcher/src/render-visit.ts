@@ -21,6 +21,8 @@ export interface RenderTools extends Pick<Services, 'database' | 'archives'> {
 }
 
 const BATCH_SIZE = 64;
+/** A site needs a tab of its own for each page at once, and opening one costs as much as several pages. */
+const PAGES_PER_TAB = 8;
 /** A page's time limit leaves out the opening of its tab, and the replacing of a browser that hangs. */
 const BROWSER_MARGIN_MS = 15_000;
 /** After so many attempts that came to nothing, a page is rendered alone, and then no more. */
@@ -55,7 +57,7 @@ export class RenderVisit {
     const suspect = pages.find(({ attempts }) => attempts >= ATTEMPTS.alone);
     if (suspect) await browser.oneAtATime(() => this.#work(gate.newConnection(), [suspect]));
     else {
-      const connections = Math.min(gate.connections, pages.length);
+      const connections = Math.min(gate.connections, Math.ceil(pages.length / PAGES_PER_TAB));
       await Promise.all(Array.from({ length: connections }, () => this.#work(gate.newConnection(), pages)));
     }
     const renders = { ids: this.#ids, handedBack: this.#handedBack };

@@ -39,6 +39,7 @@ function pinBase(url: string): void {
 
 /** Null if it is longer than `maxLength`. */
 export function serialize(url: string, maxLength: number): string | null {
+  if (!location.protocol.startsWith('http')) throw new Error(`It went to ${location.href.slice(0, 100)}`);
   pinBase(url);
   const doctype = document.doctype ? new XMLSerializer().serializeToString(document.doctype) : '';
   const html = doctype + flatten(document.documentElement, findComposed(document));

@@ -53,6 +53,7 @@ function scroller(): Element | undefined {
 function watch(): Watcher {
   const timers = trackTimers();
   const roots: (Document | ShadowRoot)[] = [];
+  const ends = new WeakMap<Element, number>();
   let [changed, idle, scrolling] = [true, false, false];
 
   // Other attributes change all the time in animations.
@@ -99,8 +100,11 @@ function watch(): Watcher {
       const element = scroller();
       if (!element) return false;
       const end = element.scrollHeight - element.clientHeight;
-      let top = element.scrollTop;
-      if (top >= end - 1) return false;
+      const reached = ends.get(element) ?? 0;
+      if (end <= reached) return false;
+      ends.set(element, end);
+      // A list grows above its footer, so its new end may lie before where the last scroll stopped.
+      let top = Math.max(0, reached - 3 * element.clientHeight);
       // A screen a frame, so that what loads on coming into view does come into view.
       const step = Math.max(element.clientHeight, (end - top) / MAX_SCROLL_STEPS);
       const next = () => {

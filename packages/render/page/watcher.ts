@@ -13,6 +13,6 @@ export interface PageState {
 
 export interface Watcher {
   look(selector: string | null): PageState;
-  /** Starts to scroll to the end. False if the page is there already. */
+  /** Starts to scroll to the end. False if the page has not grown since the last time. */
   scroll(): boolean;
 }

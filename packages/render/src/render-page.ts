@@ -36,7 +36,8 @@ export async function renderPage(tab: Tab, job: RenderJob): Promise<RenderResult
         else resolve({ navigatedTo: request.url + (request.urlFragment ?? '') });
       };
       tab.onRequest = (event) => {
-        if (event.resourceType === 'Document' && event.frameId === tab.id) navigate(event);
+        // A download differs from a navigation only in having no id in the Network domain.
+        if (event.resourceType === 'Document' && event.frameId === tab.id && event.networkId) navigate(event);
         else traffic.answer(event).catch(reject);
       };
 
