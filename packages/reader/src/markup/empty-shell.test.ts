@@ -17,6 +17,7 @@ test.each(
     'a footer by its class': `<div class="dark site-footer">${PROSE}</div><div class=view></div>`,
     'a footer without a name': `${ROOT}<p>© The Harbour Company. <a href=/terms>Terms</a></p>`,
     'a header and navigation': `<header><img src=logo.png><form><input></form></header><nav>${LINKS}</nav><main></main>`,
+    'a menu without a name': `<ul>${LINKS}</ul>${ROOT}`,
     'navigation within the root': `<div id=app><div role=navigation>${LINKS}</div><div><div></div></div></div>`,
     'a noscript notice': `<noscript>${PROSE}</noscript>${ROOT}`,
     'a heading and a noscript notice': '<h1>Shop</h1><noscript>This needs JavaScript.</noscript>',

@@ -12,7 +12,9 @@ const MAX_SHELL_TEXT = 8000;
 export const ENOUGH_PROSE = 1500;
 /** With this much content, even an app's empty root is only a widget. */
 const FULL_PAGE = 500;
-/** With less, any sign of missing content counts. */
+/** Links may be a menu that nothing marks as one, so this share of their text does not count towards that. */
+const LINK_DISCOUNT = 0.75;
+/** With less than this, any sign of missing content counts. */
 const SHORT_PAGE = 200;
 /** Bare text of this length in an app's root is a "Loading", in whatever language. */
 const MAX_PLACEHOLDER = 40;
@@ -47,6 +49,7 @@ class ShellReader {
   readonly #open: OpenElement[] = [];
   readonly #openCounts = new Map<string, number>();
   #content = 0;
+  #linkText = 0;
   /** Paragraphs, headings and the like, within the content. */
   #written = 0;
   #elements = 0;
@@ -67,7 +70,7 @@ class ShellReader {
     while (tag.position < bytes.length) {
       const at = tag.find(LESS_THAN, tag.position);
       this.#text(tag.position, at);
-      if (this.#content >= FULL_PAGE) return false;
+      if (this.#content - LINK_DISCOUNT * this.#linkText >= FULL_PAGE) return false;
       if (at === bytes.length) break;
       const token = tag.read(at, isXml);
       if (token === 'start') this.#startTag(tag.tagName());
@@ -95,7 +98,10 @@ class ShellReader {
     if (this.#isIn('noscript')) this.#hasSign ||= /javascript/i.test(text?.() ?? '');
     else if (!this.#isInContent) this.#hasBoilerplate = true;
     else if (text && isLoadingNotice(text())) this.#hasSign = true;
-    else this.#content += length;
+    else {
+      this.#content += length;
+      if (this.#isIn('a')) this.#linkText += length;
+    }
   }
 
   #startTag(name: string): void {
