@@ -65,7 +65,7 @@ const browsersOf = (pid: number) =>
 test('a browser that is missing or does not start is named', async () => {
   expect(() => findBrowser('/no/browser')).toThrow(/no program at \/no\/browser.*apt-get install chromium/);
   const broken = new Renderer({ ...options, executable: process.execPath });
-  await expect(broken.start()).rejects.toMatchObject({ code: 'browser_failed', message: /bad option/ });
+  await expect(broken.start()).rejects.toThrow(/did not start \(.*bad option/);
   expect(await render('', {}, {}, broken)).toMatchObject({ problem: { code: 'browser_failed' } });
   await broken.close();
 });
