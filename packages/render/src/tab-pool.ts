@@ -1,7 +1,8 @@
 import type { Browser } from './browser.ts';
 import { Tab } from './tab.ts';
 
-const PAGES_PER_TAB = 100;
+/** A busy tab's process seldom collects its past pages, and grows by about 1 MB with each. */
+const PAGES_PER_TAB = 40;
 /** Each is a process of about 50 MB. */
 const IDLE_TABS_PER_PAGE = 3;
 

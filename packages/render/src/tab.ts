@@ -77,7 +77,12 @@ export class Tab {
       session.send('Network.enable', { maxTotalBufferSize: 0, maxResourceBufferSize: 0, maxPostDataSize: 1 }),
       session.send('Page.addScriptToEvaluateOnNewDocument', { source: pageScript('watch') }),
       // The page is laid out at this size but drawn at none. Drawn, an animation would run as fast as a core allows.
-      session.send('Emulation.setDeviceMetricsOverride', { ...VIEWPORT, deviceScaleFactor: 1, mobile: false, dontSetVisibleSize: true }),
+      session.send('Emulation.setDeviceMetricsOverride', {
+        ...VIEWPORT,
+        deviceScaleFactor: 1,
+        mobile: false,
+        dontSetVisibleSize: true,
+      }),
       session.send('Emulation.setFocusEmulationEnabled', { enabled: true }),
     ]);
   }
