@@ -312,3 +312,16 @@ describe.runIf(hasChromium)('the browser', () => {
     fs.rmSync(/--user-data-dir=(\S+)/.exec(browser.args)![1], { recursive: true });
   });
 });
+
+test.runIf(hasChromium)('the process of a tab ends with it, however many sites there were', async () => {
+  const before = browsersOf(process.pid).map(({ pid }) => pid);
+  const own = new Renderer({ ...options, concurrency: 1 });
+  onTestFinished(() => own.close());
+  for (let site = 0; site < 12; site++) {
+    expect(await render(app('root.textContent = 1'), {}, { context: `site ${site}` }, own)).toMatchObject({ root: '1' });
+  }
+  const browser = browsersOf(process.pid).find(({ pid }) => !before.includes(pid))!;
+  const tabs = () => processes().filter(({ group, args }) => group === browser.group && args.includes('=renderer'));
+  // Three idle tabs are kept, beside Chromium's own.
+  await expect.poll(() => tabs().length).toBeLessThanOrEqual(6);
+});

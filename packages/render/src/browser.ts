@@ -60,7 +60,10 @@ export class Browser {
     this.#child = child;
     child.stderr!.on('data', (data) => (this.#lastWords = (this.#lastWords + data).slice(-8000)));
     child.on('error', (error) => (this.#lastWords = error.message));
-    child.on('exit', () => this.#kill());
+    child.on('exit', (status, signal) => {
+      if (status !== 0) log.debug({ status, signal, said: this.#lastWords }, 'the browser ended abruptly');
+      this.#kill();
+    });
     this.connection = new Connection(child.stdio[4] as Readable, child.stdio[3] as Writable, () => void this.close());
     this.exited = new Promise((resolve) => child.on('close', resolve))
       .then(() => removeProfile(profile))

@@ -16,6 +16,12 @@ export function pageScript(name: 'watch' | 'serialize'): string {
   return scripts.get(name)!;
 }
 
+/** Chromium does not close a hidden tab with its context: the tab's process stays, and the browser later crashes on it. */
+async function disposeContext(root: Session, browserContextId: string, targetId: string | undefined): Promise<void> {
+  if (targetId !== undefined) await root.send('Target.closeTarget', { targetId });
+  await root.send('Target.disposeBrowserContext', { browserContextId });
+}
+
 /** A tab in a browser context of its own. It shows one page after another, since that is far cheaper than a new tab. */
 export class Tab {
   readonly session: Session;
@@ -28,13 +34,13 @@ export class Tab {
   static async open({ connection }: Browser): Promise<Tab> {
     const { root } = connection;
     const { browserContextId } = await root.send('Target.createBrowserContext');
-    const dispose = () => root.tell('Target.disposeBrowserContext', { browserContextId });
+    let targetId: string | undefined;
+    const dispose = () => void disposeContext(root, browserContextId, targetId).catch(() => {});
     try {
-      const [{ targetId }] = await Promise.all([
-        // A hidden tab has no window or toolbar, which would cost more than the page does.
-        root.send('Target.createTarget', { url: 'about:blank', browserContextId, hidden: true, background: true }),
-        root.send('Browser.setDownloadBehavior', { behavior: 'deny', browserContextId }),
-      ]);
+      await root.send('Browser.setDownloadBehavior', { behavior: 'deny', browserContextId });
+      // A hidden tab has no window or toolbar, which would cost more than the page does.
+      const blank = { url: 'about:blank', browserContextId, hidden: true, background: true };
+      ({ targetId } = await root.send('Target.createTarget', blank));
       const { sessionId } = await root.send('Target.attachToTarget', { targetId, flatten: true });
       const session = connection.session(sessionId);
       session.ended.addEventListener('abort', dispose);
