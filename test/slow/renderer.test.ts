@@ -318,7 +318,9 @@ test.runIf(hasChromium)('the process of a tab ends with it, however many sites t
   const own = new Renderer({ ...options, concurrency: 1 });
   onTestFinished(() => own.close());
   for (let site = 0; site < 12; site++) {
-    expect(await render(app('root.textContent = 1'), {}, { context: `site ${site}` }, own)).toMatchObject({ root: '1' });
+    expect(await render(app('root.textContent = 1'), {}, { context: `site ${site}` }, own)).toMatchObject({
+      root: '1',
+    });
   }
   const browser = browsersOf(process.pid).find(({ pid }) => !before.includes(pid))!;
   const tabs = () => processes().filter(({ group, args }) => group === browser.group && args.includes('=renderer'));

@@ -44,9 +44,10 @@ export function pluginLines({ plugin, pluginMissing, dataErrors }: CrawlStatus):
   return [`Plug-in: ${plugin ?? 'none'}${pluginMissing ? ', which no running parser has' : ''}${failures}`];
 }
 
-function renderLines({ rendered, awaitingRender, renderFailures }: CrawlStatus): string[] {
+function renderLines({ state, rendered, awaitingRender, renderFailures }: CrawlStatus): string[] {
   if (rendered + awaitingRender + renderFailures === 0) return [];
-  const waiting = awaitingRender > 0 ? `; ${formatCount(awaitingRender)} waiting for a browser` : '';
+  const fate = state === 'running' || state === 'paused' ? 'waiting for a browser' : 'not rendered before the end';
+  const waiting = awaitingRender > 0 ? `; ${formatCount(awaitingRender)} ${fate}` : '';
   const failures =
     renderFailures > 0 ? `; ${formatCount(renderFailures)} kept plain after a failure (see \`why\`)` : '';
   return [`Rendered: ${counted(rendered, 'page')}${waiting}${failures}`];
