@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { checkExtract } from '@crawlfleet/content';
+import { checkContentSelectors, checkExtract } from '@crawlfleet/content';
 import { settingsAffecting, UsageError, type Effect, type Settings } from '@crawlfleet/model';
 import {
   addBulkTask,
@@ -26,6 +26,7 @@ type Name = keyof Settings;
 export async function checkSettings(access: Access, settings: Partial<Settings>): Promise<void> {
   authorizeSettings(access, settings);
   await checkExtract(settings.extract ?? []);
+  await checkContentSelectors(settings);
 }
 
 /** A server without Redis runs its crawls itself, so no fetcher with a browser could join later. */

@@ -1,6 +1,7 @@
 // --extract NAME=SELECTOR[@ATTRIBUTE]. cheerio is loaded only when there is one.
 import { UsageError, type Capture, type Settings } from '@crawlfleet/model';
 import { decodePage } from '@crawlfleet/reader';
+import { checkSelector } from './check-selectors.ts';
 import type { FieldSpec } from './fields/select.ts';
 
 const NAME = /^\s*([^=\s[\]]+)\s*=/;
@@ -9,7 +10,6 @@ const ATTRIBUTE = /(?<!\\)@([^\s@'"[\]()]*)$/;
 export async function checkExtract(specs: string[]): Promise<void> {
   if (specs.length === 0) return;
   const fields = specs.map(parseSpec);
-  const { selectorFault } = await import('./fields/select.ts');
   const names = new Set<string>();
   for (const { name, selector } of fields) {
     if (names.has(name)) {
@@ -20,9 +20,7 @@ export async function checkExtract(specs: string[]): Promise<void> {
       );
     }
     names.add(name);
-    const fault = selectorFault(selector);
-    if (fault !== null)
-      throw new UsageError('bad_selector', `"${selector}" is not a CSS selector: ${fault}.`, 'extract');
+    await checkSelector(selector, 'extract');
   }
 }
 

@@ -1,4 +1,5 @@
 // Importing this is cheap: cheerio, Readability and esbuild are loaded when they are first needed.
+export { checkContentSelectors } from './check-selectors.ts';
 export { checkExtract, extractFields } from './fields.ts';
 export { bundleModule, importBundle, importModule, type ModuleBundle } from './modules.ts';
 export { importPlugin } from './plugins/load.ts';

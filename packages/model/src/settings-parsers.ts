@@ -130,7 +130,7 @@ export function parseCookie(text: string): string {
   return `${name}=${value}`;
 }
 
-/** Its syntax is the browser's to judge. */
+/** Its syntax is for whatever matches it to judge. */
 export function parseSelector(typed: string): string {
   return typed.trim() || refuse('Give a CSS selector, such as .product.');
 }

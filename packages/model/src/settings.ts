@@ -156,6 +156,24 @@ export const SETTINGS = {
     affects: ['reading'],
     help: 'Fill fields.NAME with the matches of NAME=SELECTOR[@ATTRIBUTE]',
   }),
+  content: setting({
+    type: orNone(text('selector', parse.parseSelector)),
+    default: null,
+    affects: ['reading'],
+    help: "A CSS selector for a page's content, for Markdown, text, search and change",
+  }),
+  drop: setting({
+    type: list('selector', parse.parseSelector),
+    default: [],
+    affects: ['reading'],
+    help: "A CSS selector for what to leave out of a page's content",
+  }),
+  fullText: setting({
+    type: boolean(),
+    default: false,
+    affects: ['reading'],
+    help: "Let search cover pages' content, and not only their titles and URLs",
+  }),
   /** Stored as NAME@DIGEST. A flag, a config file or a program gives its file, and the API its name. */
   plugin: setting({
     type: orNone(pluginReference()),
