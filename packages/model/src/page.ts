@@ -14,6 +14,7 @@ export interface PageRedirect {
 /** What a parser read from one capture. */
 export interface ParsedPage {
   title: string | null;
+  description: string | null;
   charset: string | null;
   charsetSource: CharsetSource | null;
   /** Distinct URLs in their normal form, in document order. Empty under `nofollow`. */

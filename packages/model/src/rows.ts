@@ -61,6 +61,8 @@ export const ROW_FIELDS = {
   data: { type: 'json', nullable: true },
   dataError: { type: 'string', nullable: true },
   rendered: { type: 'boolean' },
+  noindex: { type: 'boolean' },
+  description: { type: 'string', nullable: true },
 } as const satisfies Record<string, RowField>;
 
 type Fields = typeof ROW_FIELDS;

@@ -18,7 +18,7 @@ import { scanHtml } from './markup/scan-html.ts';
 import { redirectOf, refreshSeconds } from './page-redirect.ts';
 import { collapseSpaces, cutText } from './text.ts';
 
-/** In UTF-16 code units. */
+/** In UTF-16 code units. It holds for a description too. */
 export const MAX_TITLE_LENGTH = 1000;
 /** A page with fewer bytes of text than this may be only a redirect. */
 const BARE_TEXT_BYTES = 200;
@@ -36,7 +36,8 @@ export function readHtml(
   const { headers } = capture;
   const { facts, text } = scanHtml(markup, 'links', productTokenOf(settings));
   const decoded = (raw: string | null): string | null => (raw === null ? null : markup.value(raw));
-  const title = facts.title === null ? null : cleanTitle(facts.title);
+  const title = facts.title === null ? null : cleanLine(facts.title);
+  const description = decoded(facts.description ?? facts.openGraphDescription);
   const { noindex, nofollow } = robotsRules(
     capture,
     settings,
@@ -84,6 +85,7 @@ export function readHtml(
 
   return {
     title,
+    description: description && cleanLine(description),
     links: [...links],
     ...(linkHints.size > 0 && { linkHints }),
     ...(redirect && { redirect }),
@@ -102,7 +104,7 @@ export function readHtml(
 export const shortHash = (text: string): string => hash('sha1', text).slice(0, 16);
 
 /** HTML 3.1.3: only ASCII white space is stripped and collapsed. */
-function cleanTitle(text: string): string {
+function cleanLine(text: string): string {
   return cutText(collapseSpaces(text), MAX_TITLE_LENGTH);
 }
 

@@ -91,6 +91,7 @@ function readOpaque(capture: Capture, content: Content, settings: ReadSettings):
   const canonical = reference === null ? null : resolveUrl(reference, new URL(capture.url), { stripParam });
   return {
     title: null,
+    description: null,
     charset: null,
     charsetSource: null,
     links: [],

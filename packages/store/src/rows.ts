@@ -72,6 +72,8 @@ const FIELD_SQL: Record<keyof Row, string> = {
   data: 'p.data',
   dataError: 'p.data_error',
   rendered: 'coalesce(p.rendered, false)',
+  noindex: 'coalesce(p.noindex, false)',
+  description: 'p.description',
 };
 
 // LIMIT keeps each join a lookup by key, whatever the planner thinks of the tables' sizes.

@@ -15,6 +15,8 @@ import { refreshTarget } from '../directives.ts';
 /** What the markup says. References are undecoded (see `Markup.value`) and unresolved. */
 export class HtmlFacts {
   title: string | null = null;
+  description: string | null = null;
+  openGraphDescription: string | null = null;
   base: string | null = null;
   canonical: string | null = null;
   lang: string | null = null;
@@ -54,6 +56,7 @@ const NOFOLLOW = /(?:^|[\s,])nofollow(?:$|[\s,])/i;
 const HARMLESS_TARGET = /#|^(?:(?:https?:)?\/\/[^/?]*)?\/?$/i;
 const HASH_ROUTE = /#[/!]\/?[^/]/;
 const ANCHOR = TAG_NAMES.indexOf('a');
+const NOT_BLANK = /[^\t\n\f\r ]/;
 const DATA_BLOCK_TYPE = /json|template/i;
 
 /** The text is valid until the next scan. Meta tags that are named `productToken` count as robots meta tags. */
@@ -243,6 +246,7 @@ class Scanner {
     if (content === null) return;
     const name = this.#keyword('name');
     if (name === 'robots' || name === this.#productToken) addWithinLimit(this.#facts.robots, content);
+    if (this.#facts.description === null) this.#noteDescription(name || this.#keyword('property'), content);
     const pragma = this.#keyword('http-equiv');
     if (pragma === 'content-language') this.#facts.metaLang = content;
     if (pragma === 'refresh' && this.#facts.refresh === null) {
@@ -250,6 +254,11 @@ class Scanner {
       this.#facts.refreshContent = this.#openCounts[NOSCRIPT] === 0 ? content : null;
       this.#facts.hasNavigation ||= this.#facts.refresh !== null;
     }
+  }
+
+  #noteDescription(name: string, content: string): void {
+    if (name === 'description' && NOT_BLANK.test(content)) this.#facts.description = content;
+    if (name === 'og:description' && NOT_BLANK.test(content)) this.#facts.openGraphDescription ??= content;
   }
 
   #keyword(attribute: string): string {

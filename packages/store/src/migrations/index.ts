@@ -12,6 +12,7 @@ import { DOMAIN_COOKIES_SQL } from './011-domain-cookies.ts';
 import { TRAP_LINKS_SQL } from './012-trap-links.ts';
 import { SCHEMELESS_SEEDS_SQL } from './013-schemeless-seeds.ts';
 import { RENDERS_SQL } from './014-renders.ts';
+import { DESCRIPTIONS_SQL } from './015-descriptions.ts';
 
 export interface Migration {
   version: number;
@@ -46,6 +47,7 @@ export const MIGRATIONS: Migration[] = [
   { version: 13, sql: SCHEMELESS_SEEDS_SQL, oldestReader: 13 },
   // An older scheduler would end a crawl whose pages wait for a browser.
   { version: 14, sql: RENDERS_SQL, oldestReader: 14 },
+  { version: 15, sql: DESCRIPTIONS_SQL, oldestReader: 14 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

@@ -25,6 +25,7 @@ export interface PageRecord {
   span_offset?: number | null;
   span_length?: number | null;
   title?: string | null;
+  description?: string | null;
   charset?: string | null;
   charset_source?: string | null;
   canonical?: string | null;
@@ -69,6 +70,7 @@ export const PAGE_COLUMNS = Object.keys({
   span_offset: true,
   span_length: true,
   title: true,
+  description: true,
   charset: true,
   charset_source: true,
   canonical: true,
@@ -124,6 +126,7 @@ export function newPage(crawlId: number, segmentId: number | null, state: UrlSta
 export function fillIn(page: PageRecord, parsed: ParsedPage, readWith: string | undefined): PageRecord {
   page.read_with = readWith;
   page.title = parsed.title;
+  page.description = parsed.description ?? undefined;
   page.charset = parsed.charset;
   page.charset_source = parsed.charsetSource;
   page.canonical = parsed.canonical ?? undefined;
