@@ -192,7 +192,7 @@ describeEngine('a crawl', 'any', (engine) => {
       ['/3'],
       ['/中文'],
       ['/1'],
-      [],
+      ['/1', '/harbour'],
       [],
     ]);
     const first = await search('harbour', { limit: 1 });

@@ -136,7 +136,8 @@ export const SCALE: Record<string, Scenario> = {
           first + index,
           index % 3 === 0 ? characters(10) : Array.from({ length: 5 }, word).join(' '),
         ];
-        return { urlId, title, url: `http://a.test/${urlId}`, host: 'a.test', digest: String(urlId) };
+        const read = { lang: null, charset: null, charsetSource: null };
+        return { urlId, title, url: `http://a.test/${urlId}`, host: 'a.test', digest: String(urlId), ...read };
       });
       await database.transaction((sql) => sql.batch(indexPages(id, entries)));
     }

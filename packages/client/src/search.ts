@@ -1,4 +1,4 @@
-import { searchPages, type SearchResults } from '@crawlfleet/store';
+import { searchPages, upgradeSearchEntries, type SearchResults } from '@crawlfleet/store';
 import type { Context } from './context.ts';
 import { getCrawl } from './crawls.ts';
 
@@ -18,5 +18,6 @@ export interface SearchOptions {
 export async function search(context: Context, query: string, options: SearchOptions = {}): Promise<SearchResults> {
   const { crawl, host, limit = DEFAULT_SEARCH_LIMIT, cursor } = options;
   const crawlId = crawl ? (await getCrawl(context, crawl)).id : undefined;
+  await upgradeSearchEntries(context.database, context.log);
   return searchPages(context.database, { query, crawlId, host: host?.trim(), limit, cursor });
 }

@@ -1,70 +1,76 @@
-import { UsageError } from '@crawlfleet/model';
-import { parseSeed } from '@crawlfleet/url';
 import { hanVariants } from './han-variants.ts';
-import { fold, foldWord, type Piece, piecesOf, searchableUrl } from './tokens.ts';
+import { type Language, LANGUAGES } from './language.ts';
+import { charactersOf, partsOf, type Piece, piecesOf } from './pieces.ts';
+import { wordOf } from './words.ts';
 
-export const MAX_QUERY_LENGTH = 500;
-
-/** One thing that a page must hold: a whole word, or characters in a row, each in any of its forms. */
-export type Term = { word: string } | { characters: string[][] };
-
-export type Range = [start: number, end: number];
-
-/** A query has no operators: punctuation only separates its terms. */
-export function termsOf(query: string): Term[] {
-  if (query.length > MAX_QUERY_LENGTH) {
-    throw new UsageError('query_too_long', `A query has at most ${MAX_QUERY_LENGTH} characters.`, 'query');
-  }
-  return piecesOf(query.replace(/(?:https?:\/\/|(?<!\S)(?=\S*(?:xn--|\/\S*%)))\S+/gi, asSearchableUrl))
-    .map(({ text, isRun }) => (isRun ? { characters: Array.from(fold(text), hanVariants) } : { word: foldWord(text) }))
-    .filter((term: Term) => ('word' in term ? term.word : term.characters).length > 0);
+/** What may stand at one position: any of these will do. */
+export interface Step {
+  forms: string[];
+  stems: string[];
 }
 
-/** A pasted URL finds its page, in normal or in readable form. */
-function asSearchableUrl(typed: string): string {
-  const url = parseSeed(typed);
-  return typeof url === 'string' ? searchableUrl(url) : typed;
+/** One thing that a page must hold: a word, a run of characters or a phrase. */
+export interface Term {
+  /** As typed. */
+  text: string;
+  /** At consecutive positions. */
+  steps: Step[];
+  /** Only its forms match, and not its stems. */
+  isQuoted: boolean;
+  /** Its one word also matches the start of a longer one. */
+  isPrefix: boolean;
 }
 
-/** Where the query's terms stand in `text`, as arguments for `slice`: in order, and never overlapping. */
-export function matchRanges(text: string, query: string): Range[] {
-  const terms = termsOf(query);
-  const words = new Set(terms.flatMap((term) => ('word' in term ? term.word : [])));
-  const runs = terms.flatMap((term) => ('characters' in term ? [term.characters] : []));
-  // In `my%20file`, the word is `file`.
-  const ranges = piecesOf(text.replace(/%[\dA-F]{2}/g, '   ')).flatMap((piece): Range[] => {
-    if (piece.isRun) return rangesInRun(piece, runs);
-    return words.has(foldWord(piece.text)) ? [[piece.start, piece.start + piece.text.length]] : [];
+// Shorter starts match too much, and 123 is not the start of 1234.
+const PREFIX = /^(?=.*\p{L})[\p{L}\p{M}\p{N}]{3,}$/u;
+
+/** A term for each word and each run. */
+export function termsOf(text: string, languages: Language[]): Term[] {
+  return Array.from(piecesOf(text), (piece) => ({
+    text: piece.text,
+    steps: piece.isRun ? stepsOfRun(piece, false) : stepsOfWord(piece, languages),
+    isQuoted: false,
+    isPrefix: false,
+  })).filter(({ steps }) => steps.length > 0);
+}
+
+/** One term for all of the text, as it stands. None if it has no word. */
+export function phraseOf(text: string, languages: Language[]): Term[] {
+  const pieces = [...piecesOf(text)];
+  const steps = pieces.flatMap((piece, at) => {
+    if (piece.isRun) return stepsOfRun(piece, at < pieces.length - 1);
+    return (pieces.length > 1 ? partsOf(piece) : [piece]).flatMap((word) => stepsOfWord(word, languages));
   });
-  return merged(ranges);
+  return steps.length > 0 ? [{ text, steps, isQuoted: true, isPrefix: false }] : [];
 }
 
-// What folding may join into one character: a base with its marks, or a Korean syllable spelled in parts.
-const CLUSTER = /.[\p{M}\p{Default_Ignorable_Code_Point}ﾞﾟ\u1161-\u11ff]*/gu;
-
-function rangesInRun(piece: Piece, runs: string[][][]): Range[] {
-  const characters = Array.from(piece.text.matchAll(CLUSTER)).flatMap(({ 0: cluster, index }) =>
-    Array.from(fold(cluster), (character) => ({
-      character,
-      start: piece.start + index,
-      end: piece.start + index + cluster.length,
-    })),
-  );
-  return characters.flatMap(({ start }, at) =>
-    runs.flatMap((run): Range[] => {
-      const last = characters[at + run.length - 1];
-      const matches = last && run.every((forms, offset) => forms.includes(characters[at + offset]?.character ?? ''));
-      return matches ? [[start, last.end]] : [];
-    }),
-  );
-}
-
-function merged(byStart: Range[]): Range[] {
-  const ranges: Range[] = [];
-  for (const [start, end] of byStart) {
-    const last = ranges.at(-1);
-    if (last && start <= last[1]) last[1] = Math.max(last[1], end);
-    else ranges.push([start, end]);
+/**
+ * What to try for a term that finds nothing: a word as a prefix, `snake_case` as its parts, and a run as its
+ * dictionary words. Gives the term itself where there is nothing looser.
+ */
+export function loosen(term: Term, languages: Language[] = LANGUAGES): Term[] {
+  const [piece] = piecesOf(term.text);
+  if (term.isQuoted || !piece) return [term];
+  if (piece.isRun) {
+    const words = Array.from(new Intl.Segmenter('zh', { granularity: 'word' }).segment(term.text), (at) => at.segment);
+    // Single characters, in any order, would find pages that have nothing to do with the query.
+    return words.length > 1 && words.some((word) => word.length > 1) ? termsOf(words.join(' '), languages) : [term];
   }
-  return ranges;
+  const parts = term.text.includes('_') ? termsOf(term.text.replaceAll('_', ' '), languages) : [term];
+  return parts.map((part) => (part === parts.at(-1) && PREFIX.test(part.text) ? { ...part, isPrefix: true } : part));
+}
+
+function stepsOfWord({ text }: Piece, languages: Language[]): Step[] {
+  const { form } = wordOf(text, 'en');
+  return form ? [{ forms: [form], stems: languages.flatMap((language) => wordOf(text, language).stems) }] : [];
+}
+
+/** Its bigrams. The last character has a position too, which needs a step if more is to follow. */
+function stepsOfRun(run: Piece, isFollowed: boolean): Step[] {
+  const characters = Array.from(charactersOf(run), ({ form }) => hanVariants(form));
+  const steps = characters.map((firsts, at) => ({
+    forms: firsts.flatMap((first) => (characters[at + 1] ?? ['']).map((second) => first + second)),
+    stems: [],
+  }));
+  return isFollowed || steps.length === 1 ? steps : steps.slice(0, -1);
 }

@@ -1,51 +1,54 @@
-import { readableUrl } from '@crawlfleet/url';
+import type { Language } from './language.ts';
+import { charactersOf, partsOf, type Piece, piecesOf } from './pieces.ts';
+import { wordOf } from './words.ts';
 
-// The tokenizer, shared by the index and queries. After a change here, every page must be indexed again.
+// The tokenizer. After a change to what it gives, a migration must have every page indexed again.
 
-// Scripts that put no spaces between words, or that glue particles to them, with the marks that they share.
-const UNSPACED = String.raw`[[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}\p{sc=Bopo}ーｰﾞﾟ〆\p{sc=Thai}\p{sc=Laoo}\p{sc=Khmr}\p{sc=Mymr}]--\p{P}]`;
-const LETTER = String.raw`[[\p{L}\p{N}]--${UNSPACED}]`;
-// Soft hyphens and joiners stand inside words without being seen.
-const ATTACHED = String.raw`\p{M}\u00ad\u200c\u200d\u2060`;
-const PIECE = new RegExp(
-  String.raw`(${UNSPACED}[${UNSPACED}${ATTACHED}]*)|${LETTER}[${LETTER}${ATTACHED}]*|\p{Extended_Pictographic}`,
-  'gv',
-);
-const NOT_ASCII = /[^ -~]/;
-const NOT_SEARCHABLE = /[\p{Default_Ignorable_Code_Point}\p{Z}\p{P}]/gu;
-// Postgres refuses a lexeme of 2 KB. A longer word is truncated.
-const MAX_WORD_LENGTH = 100;
-
-/** A word, or a run of characters in a script such as Chinese, whose every part can be searched for. */
-export interface Piece {
-  text: string;
-  isRun: boolean;
+/** Neither `form` nor `stem` holds a space, a quote or a backslash, or starts with punctuation. */
+export interface Token {
+  /** As written, but folded. */
+  form: string;
+  /** Null in scripts without spaces. A word with two stems gives two tokens. */
+  stem: string | null;
+  /** Counts words and unspaced characters. A whole `snake_case` word or a bigram stands where its first part does. */
+  position: number;
   start: number;
+  end: number;
 }
 
-export function piecesOf(text: string): Piece[] {
-  return Array.from(text.matchAll(PIECE), (match) => ({
-    text: match[0],
-    isRun: match[1] !== undefined,
-    start: match.index,
-  }));
+/** Words, `snake_case` whole and in parts, and the unigrams and bigrams of unspaced text, in the order of positions. */
+export function tokensOf(text: string, language: Language): Token[] {
+  const tokens: Token[] = [];
+  let position = 0;
+
+  const addWord = ({ text: word, start }: Piece): boolean => {
+    const { form, stems } = wordOf(word, language);
+    if (form) for (const stem of stems) tokens.push({ form, stem, position, start, end: start + word.length });
+    return form !== '';
+  };
+  const addRun = (run: Piece): void => {
+    let last: Token | undefined;
+    for (const { form, start, end } of charactersOf(run)) {
+      if (last) tokens.push({ form: last.form + form, stem: null, position: last.position, start: last.start, end });
+      last = { form, stem: null, position: position++, start, end };
+      tokens.push(last);
+    }
+  };
+
+  for (const piece of piecesOf(text)) {
+    if (piece.isRun) addRun(piece);
+    else if (piece.text.includes('_')) {
+      addWord(piece);
+      for (const part of partsOf(piece)) if (addWord(part)) position++;
+    } else if (addWord(piece)) position++;
+  }
+  return tokens;
 }
 
-/** Removes differences of case, width and composition. Going through upper case makes `ß` equal `ss`, and `ı` equal `i`. */
-export function fold(text: string): string {
-  if (!NOT_ASCII.test(text)) return text.toLowerCase();
-  const lower = text.normalize('NFKC').toLowerCase().toUpperCase().toLowerCase();
-  return lower.replace(NOT_SEARCHABLE, '').replaceAll('i\u0307', 'i').normalize('NFC');
-}
+// "25.1. " and "F.3. "
+const SECTION_NUMBER = /^\s*(?:\d+|[A-Z](?=\.\d))(?:\.\d+)*\.\s/;
 
-export function foldWord(word: string): string {
-  const folded = fold(word);
-  return folded.length > MAX_WORD_LENGTH ? Array.from(folded).slice(0, MAX_WORD_LENGTH).join('') : folded;
-}
-
-/** What is searched of a URL: its readable form without scheme and userinfo. Remaining escapes separate words. */
-export function searchableUrl(normalUrl: string): string {
-  return readableUrl(normalUrl)
-    .replace(/^https?:\/\/(?:[^/]*@)?/, '')
-    .replace(/%[\dA-F]{2}/g, ' ');
+/** Equal for a title and a query that is exactly that title, apart from folding, punctuation and a section's number. */
+export function titleKey(text: string): string {
+  return Array.from(piecesOf(text.replace(SECTION_NUMBER, '')), (piece) => wordOf(piece.text, 'en').form).join(' ');
 }

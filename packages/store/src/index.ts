@@ -79,6 +79,7 @@ export {
 export type { RenderCandidate } from './schedule/render-candidates.ts';
 export type { Snapshot } from './schedule/snapshot.ts';
 export { indexPages } from './search/index-pages.ts';
+export { upgradeSearchEntries } from './search/upgrade-entries.ts';
 export { searchPages, type SearchResults } from './search/search-pages.ts';
 export { crawlsWithOldSegments, dropOldSegments, unknownKeys, type SegmentKey } from './segments.ts';
 export { SettingsCache } from './settings-cache.ts';

@@ -1,4 +1,5 @@
 import { domainToUnicode } from 'node:url';
+import { decodeLegacyEscapes } from './legacy-escapes.ts';
 import { hostOf, withoutFragment, withoutPassword } from './url.ts';
 
 // One well-formed multi-byte character at most. ASCII stays escaped: in a normal form its escapes all mean something.
@@ -6,12 +7,18 @@ const ESCAPED_CHARACTER = /%[CD][\dA-F]%[89AB][\dA-F]|%E[\dA-F](?:%[89AB][\dA-F]
 // Controls, bidi marks, spaces, other invisibles, and look-alikes of the slash could disguise a URL.
 const MISLEADING = /[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2044\u2215\u2800\uff0f\ufffd]/u;
 
-/** A URL for people to read: `http://bücher.example/中文`. A password is masked. */
-export function readableUrl(normalUrl: string): string {
+/** A URL for people to read: `http://bücher.example/中文`. A password is masked. `charset` reads escapes that are not UTF-8. */
+export function readableUrl(normalUrl: string, charset?: string): string {
   let url = normalUrl.includes('@') ? withoutPassword(normalUrl) : normalUrl;
   if (url.includes('xn--')) {
     const host = hostOf(url);
     url = url.replace(host, () => readableHost(host));
+  }
+  if (charset) {
+    // A browser escapes the path in UTF-8 and the query in the page's charset, so each is judged by itself.
+    const decode = (part = ''): string => decodeLegacyEscapes(part, charset, (text) => MISLEADING.test(text));
+    const [, origin = '', path, query] = /^([^/]*\/\/[^/]*)([^?]*)(.*)$/.exec(url) ?? [];
+    url = origin + decode(path) + decode(query);
   }
   return readableText(url);
 }

@@ -15,19 +15,22 @@ export interface SearchQuery {
   after: string;
 }
 
-function marked(text: string, query: string): Content {
+function marked(text: string, query: string, lang: string | null): Content {
   let end = 0;
-  const parts = matchRanges(text, query).map(([from, to]) => [
+  const parts = matchRanges(text, query, lang).map(([from, to]) => [
     text.slice(end, from),
     html`<mark>${text.slice(from, (end = to))}</mark>`,
   ]);
   return [parts, text.slice(end)];
 }
 
-function result({ url, readableUrl, title, crawl, fetchedAt }: SearchResults['results'][number], query: string): Html {
+function result(
+  { url, readableUrl, title, lang, crawl, fetchedAt }: SearchResults['results'][number],
+  query: string,
+): Html {
   return html`<li>
-    <h3>${outsideLink(url, title ? marked(title, query) : '(no title)')}</h3>
-    <p>${marked(readableUrl, query)}</p>
+    <h3>${outsideLink(url, title ? marked(title, query, lang) : '(no title)')}</h3>
+    <p>${marked(readableUrl, query, lang)}</p>
     <p class="muted">${crawl} · ${time(fetchedAt)} · <a href="${crawlPath(crawl, '/why', { url })}">Details</a></p>
   </li>`;
 }

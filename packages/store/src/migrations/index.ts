@@ -13,6 +13,7 @@ import { TRAP_LINKS_SQL } from './012-trap-links.ts';
 import { SCHEMELESS_SEEDS_SQL } from './013-schemeless-seeds.ts';
 import { RENDERS_SQL } from './014-renders.ts';
 import { DESCRIPTIONS_SQL } from './015-descriptions.ts';
+import { SEARCH_LANGUAGES_SQL } from './016-search-languages.ts';
 
 export interface Migration {
   version: number;
@@ -48,6 +49,8 @@ export const MIGRATIONS: Migration[] = [
   // An older scheduler would end a crawl whose pages wait for a browser.
   { version: 14, sql: RENDERS_SQL, oldestReader: 14 },
   { version: 15, sql: DESCRIPTIONS_SQL, oldestReader: 14 },
+  // Older code would write and look for tokens that are not folded.
+  { version: 16, sql: SEARCH_LANGUAGES_SQL, oldestReader: 16 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

@@ -12,6 +12,7 @@ export interface Match {
  *
  * GIN gives all of its matches at once and in no order, which for a common term is most of the table. So the index
  * also holds each entry's window of 32,768 positions, and is asked for one window after another until there are enough.
+ * A prefix makes it gather that prefix's matches in all windows each time, so then ever more windows are asked at once.
  */
 export async function findMatches(sql: Sql, tier: Tier, after: number, limit: number): Promise<Match[]> {
   // The best plan depends on the terms, but it never reads the whole table.
@@ -20,18 +21,19 @@ export async function findMatches(sql: Sql, tier: Tier, after: number, limit: nu
   // `position + 0` keeps the condition off search_entries_in_order, by which Postgres could scan every later entry, matching or not.
   // ts_match_vq is @@ as a function, which the planner does not send to the index.
   return sql.query<Match>(
-    `WITH RECURSIVE windows (number) AS (
-       SELECT min(position) >> 15 FROM search_entries WHERE position > $4
+    `WITH RECURSIVE windows (number, span) AS (
+       SELECT min(position) >> 15, 1 FROM search_entries WHERE position > $4
        UNION ALL
-       SELECT (SELECT min(position) >> 15 FROM search_entries WHERE position >= (number + 1) << 15)
+       SELECT (SELECT min(position) >> 15 FROM search_entries WHERE position >= (number + span) << 15), least(span * $6, 64)
        FROM windows WHERE number IS NOT NULL
      )
      SELECT position, crawl_id AS "crawlId", url_id AS "urlId"
-     FROM windows, LATERAL (
+     FROM (SELECT number, ARRAY(SELECT generate_series(number, number + span - 1)) AS numbers FROM windows OFFSET 0) AS asked,
+     LATERAL (
        SELECT *, digest = lag(digest) OVER (ORDER BY position) AS repeats
        FROM (
          SELECT position, crawl_id, url_id, digest FROM search_entries
-         WHERE ARRAY[position >> 15] && ARRAY[number] AND terms @@ $1::tsquery
+         WHERE ARRAY[position >> 15] && numbers AND terms @@ $1::tsquery
            AND position + 0 > $4 AND ts_match_vq(terms, $2::tsquery) AND ts_match_vq(terms, $3::tsquery) IS NOT TRUE
          OFFSET 0
        ) AS unordered
@@ -49,6 +51,6 @@ export async function findMatches(sql: Sql, tier: Tier, after: number, limit: nu
          OFFSET 0
        )
      LIMIT $5`,
-    [tier.candidates, tier.matches, tier.above, after, limit],
+    [tier.candidates, tier.matches, tier.above, after, limit, tier.hasPrefix ? 4 : 1],
   );
 }

@@ -1,12 +1,8 @@
-import { fold, foldWord, piecesOf, searchableUrl } from '@crawlfleet/search';
 import type { Sql, Statement } from '../database/database.ts';
-import { crawlLexeme, type Field, hostLexeme, IN_TITLE, IN_URL, tokenLexeme } from './lexemes.ts';
+import { entryOf, type PageOfEntry } from './entries.ts';
 
-export interface PageToIndex {
+export interface PageToIndex extends PageOfEntry {
   urlId: number;
-  url: string;
-  host: string;
-  title: string | null;
   digest: string | null;
 }
 
@@ -18,14 +14,14 @@ export function indexPages(crawlId: number, pages: PageToIndex[]): Statement[] {
   const entries = Array.from(latest.values(), (page) => ({
     id: page.urlId,
     digest: page.digest,
-    terms: vectorOf(crawlId, page),
+    ...entryOf(crawlId, page),
   }));
   return [
     [
-      `INSERT INTO search_entries AS entry (crawl_id, url_id, digest, terms)
-     SELECT $1, id, hashtextextended(digest, 0), terms
-     FROM json_to_recordset($2::json) AS page (id bigint, digest text, terms tsvector)
-     ON CONFLICT (crawl_id, url_id) DO UPDATE SET digest = excluded.digest, terms = excluded.terms
+      `INSERT INTO search_entries AS entry (crawl_id, url_id, digest, language, terms)
+     SELECT $1, id, hashtextextended(digest, 0), language, terms
+     FROM json_to_recordset($2::json) AS page (id bigint, digest text, language text, terms tsvector)
+     ON CONFLICT (crawl_id, url_id) DO UPDATE SET digest = excluded.digest, language = excluded.language, terms = excluded.terms
      WHERE (entry.digest, entry.terms) IS DISTINCT FROM (excluded.digest, excluded.terms)`,
       [crawlId, JSON.stringify(entries)],
     ],
@@ -50,30 +46,4 @@ export async function unindexCrawl(sql: Sql, crawlId: number, limit: number): Pr
     [crawlId, limit],
   );
   return removed?.count ?? 0;
-}
-
-function vectorOf(crawlId: number, page: PageToIndex): string {
-  const filters = `${crawlLexeme(crawlId)} ${hostLexeme(page.host)}`;
-  return filters + lexemesOf(IN_TITLE, page.title ?? '') + lexemesOf(IN_URL, searchableUrl(page.url));
-}
-
-/** Indexes words whole, and unspaced text by unigrams and bigrams. Bigrams carry positions, for phrase queries. */
-function lexemesOf(field: Field, text: string): string {
-  let lexemes = '';
-  let position = 0;
-  for (const piece of piecesOf(text)) {
-    if (!piece.isRun) {
-      const word = foldWord(piece.text);
-      if (word) lexemes += ` ${tokenLexeme(field, word)}`;
-      continue;
-    }
-    let previous = '';
-    for (const character of fold(piece.text)) {
-      position += 1;
-      lexemes += ` ${tokenLexeme(field, character)}`;
-      if (previous) lexemes += ` ${tokenLexeme(field, previous + character)}:${position}`;
-      previous = character;
-    }
-  }
-  return lexemes;
 }

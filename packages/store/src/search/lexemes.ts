@@ -1,3 +1,7 @@
+import { isIP } from 'node:net';
+import { parseHost } from '@crawlfleet/model';
+import type { Language, Query, Token } from '@crawlfleet/search';
+
 // A page is one tsvector. A lexeme's first character tells its kinds apart, as no word starts with punctuation.
 
 export const IN_TITLE = '';
@@ -9,4 +13,43 @@ export const tokenLexeme = (field: Field, token: string): string => `'${field}${
 
 export const crawlLexeme = (crawlId: number): string => `'#${crawlId}'`;
 
-export const hostLexeme = (host: string): string => `'@${host.replace(/['\\]/g, '\\$&')}'`;
+export const languageLexeme = (language: Language): string => `'%${language}'`;
+
+/**
+ * A title's length in positions, and its length without numbers, such as its section's. A title that holds a query and
+ * is as long is that query. These cost the index far less than a lexeme for each whole title would.
+ */
+export function lengthLexemes(tokens: Token[]): { exact: string; withoutNumbers: string } {
+  const length = (tokens.at(-1)?.position ?? -1) + 1;
+  const numbers = tokens.filter(({ form }) => /^\d+$/.test(form)).length;
+  return { exact: `'=${length}'`, withoutNumbers: `'^${length - numbers}'` };
+}
+
+const hostLexeme = (host: string): string => `'@${host.replace(/['\\]/g, '\\$&')}'`;
+
+/** For a tsvector: the host, and each domain that it lies under. */
+export function hostLexemes(host: string): string {
+  const domains = isIP(host) ? [] : Array.from(host.matchAll(/\./g), ({ index }) => host.slice(index));
+  return [host, ...domains].map(hostLexeme).join(' ');
+}
+
+export const anyOf = (queries: string[]): string => `(${[...new Set(queries)].join(' | ')})`;
+
+function withAndWithoutWww(host: string): string[] {
+  const bare = host.replace(/^www\./, '');
+  return [bare, `www.${bare}`];
+}
+
+function onSites(sites: string[]): string {
+  return anyOf(sites.flatMap((site) => [...withAndWithoutWww(site), `.${site}`]).map(hostLexeme));
+}
+
+/** The tsqueries that a page must all match, whatever its words. `host` is as a person types it. */
+export function filterQuery({ sites, excludedSites }: Query, crawlId?: number, host?: string): string[] {
+  return [
+    crawlId === undefined ? [] : crawlLexeme(crawlId),
+    host ? anyOf(withAndWithoutWww(parseHost(host)).map(hostLexeme)) : [],
+    sites.length > 0 ? onSites(sites) : [],
+    excludedSites.length > 0 ? `!${onSites(excludedSites)}` : [],
+  ].flat();
+}

@@ -82,8 +82,9 @@ export function writePages(crawlId: number, steps: Step[]): Statement[] {
 
   const entries = steps
     .filter((step) => step.found && isSearchable(step))
-    .map(({ url, outcome, page: { title = null, digest = null } }) => {
-      return { urlId: url.id, url: outcome.url, host: url.host, title, digest };
+    .map(({ url, outcome, page }) => {
+      const { title = null, digest = null, lang = null, charset = null, charset_source: charsetSource = null } = page;
+      return { urlId: url.id, url: outcome.url, host: url.host, title, digest, lang, charset, charsetSource };
     });
   const hidden = steps.filter((step) => step.url.page && !isSearchable(step)).map(({ url }) => url.id);
   return [...statements, ...indexPages(crawlId, entries), ...unindexPages(crawlId, hidden)];
