@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { checkExtract, extractFields } from './fields.ts';
 import { MAX_FIELD_LENGTH, MAX_FIELD_MATCHES, selectFields } from './fields/select.ts';
-import { MAX_TREE_DEPTH, MAX_TREE_ELEMENTS } from './fields/tree.ts';
+import { MAX_TREE_DEPTH, MAX_TREE_ELEMENTS } from './tree/parse.ts';
 
 const read = (html, type, extract) =>
   extractFields(

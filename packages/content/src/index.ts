@@ -1,4 +1,4 @@
-// Importing this is cheap: cheerio, Readability and esbuild are loaded when they are first needed.
+// Importing this is cheap: the parsers and esbuild are loaded when they are first needed.
 export { checkContentSelectors } from './check-selectors.ts';
 export { checkExtract, extractFields } from './fields.ts';
 export { bundleModule, importBundle, importModule, type ModuleBundle } from './modules.ts';
@@ -12,6 +12,7 @@ export {
   type PluginLink,
   type PluginPage,
 } from './plugins/plugin.ts';
+export type { ContentForm, ContentOptions, MainContent } from './main-content.ts';
 export type { HookCall } from './plugins/run-hooks.ts';
 
 export const loadHookRunner = (): Promise<typeof import('./plugins/run-hooks.ts')> => import('./plugins/run-hooks.ts');

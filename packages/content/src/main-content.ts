@@ -1,48 +1,85 @@
-import vm from 'node:vm';
-import { gfm } from '@joplin/turndown-plugin-gfm';
-import { Readability } from '@mozilla/readability';
-import { convert } from 'html-to-text';
-import { parseHTML } from 'linkedom';
-import { parse, serialize } from 'parse5';
-import TurndownService from 'turndown';
+import { Element, Text, type AnyNode, type Document } from 'domhandler';
+import { findOne } from 'domutils';
+import { selectContent, type ContentSelectors } from './selection/select-content.ts';
+import { HEADINGS } from './tree/elements.ts';
+import { PageLimitError, parseTree } from './tree/parse.ts';
+import { plainText } from './tree/plain-text.ts';
+import { toMarkdown } from './write/markdown.ts';
+import { toText } from './write/text.ts';
+import { collapseSpace, isNotText, walk } from './write/walk.ts';
 
-/** Building and scoring a tree takes far more than linear time on hostile markup. */
-const TIME_LIMIT_MS = 10_000;
-const NOT_CONTENT = 'nav, [role=navigation], body > header, body > footer, script, style, noscript, template';
+export type ContentForm = 'text' | 'markdown' | 'headings';
 
-const turndown = new TurndownService({ headingStyle: 'atx', codeBlockStyle: 'fenced' }).use(gfm);
-
-const TEXT_OPTIONS = {
-  wordwrap: false as const,
-  selectors: [
-    { selector: 'a', options: { ignoreHref: true } },
-    { selector: 'img', format: 'skip' },
-    { selector: 'table', format: 'dataTable', options: { uppercaseHeaderCells: false, maxColumnWidth: Infinity } },
-    ...['h1', 'h2', 'h3', 'h4', 'h5', 'h6'].map((selector) => ({ selector, options: { uppercase: false } })),
-  ],
-};
-
-function mainHtml(html: string, url: string): string {
-  // linkedom does not supply the elements that a page may leave out, such as its body.
-  const { document } = parseHTML(serialize(parse(html)));
-  for (const element of document.querySelectorAll(NOT_CONTENT)) element.remove();
-  const base = URL.parse(document.querySelector('base[href]')?.getAttribute('href') ?? '', url)?.href ?? url;
-  Object.defineProperties(document, { baseURI: { value: base }, documentURI: { value: url } });
-  return new Readability(document).parse()?.content ?? '';
+export interface ContentOptions extends ContentSelectors {
+  isXhtml?: boolean;
 }
 
-/** A page's content without its navigation. Null if that takes too long, or the markup nests too deeply. */
-export function mainContent(html: string, url: string, forms: string[]): { text?: string; markdown?: string } | null {
-  const work = (): object => {
-    const main = mainHtml(html, url);
-    return {
-      text: forms.includes('text') ? convert(main, TEXT_OPTIONS) : undefined,
-      markdown: forms.includes('markdown') ? turndown.turndown(main) : undefined,
-    };
-  };
+export interface MainContent {
+  text?: string;
+  markdown?: string;
+  /** The text of each heading, and of each term of a definition list. */
+  headings?: string[];
+  /** Why this is not the content that was asked for, and what it is instead. */
+  fallback?: string;
+}
+
+const UNMATCHED = '--content matches nothing, so the content was chosen as without it';
+
+/** A page's content without its navigation, in each of the forms. A page past a limit gives all its text, plain. */
+export function mainContent(
+  html: string,
+  url: string,
+  forms: readonly ContentForm[],
+  options: ContentOptions = {},
+): MainContent {
   try {
-    return vm.runInNewContext('work()', { work }, { timeout: TIME_LIMIT_MS }) as object;
-  } catch {
-    return null;
+    const document = parseTree(html, options.isXhtml);
+    const base = forms.includes('markdown') ? baseOf(document, url) : url;
+    const { nodes, title, isUnmatched } = selectContent(document, options);
+    const content = write(nodes, title, base, forms);
+    return isUnmatched ? { ...content, fallback: UNMATCHED } : content;
+  } catch (error) {
+    if (!(error instanceof PageLimitError)) throw error;
+    return { ...plainContent(html, url, forms), fallback: `${error.message}, so all its text is given, plain` };
   }
+}
+
+/** Text leaves out a headline that the row's title has. Markdown is a document of its own, and keeps it. */
+function write(nodes: AnyNode[], title: Element | undefined, base: string, forms: readonly ContentForm[]): MainContent {
+  const titled = title ? [title, ...nodes] : nodes;
+  return {
+    ...(forms.includes('text') && { text: toText(nodes) }),
+    ...(forms.includes('markdown') && { markdown: toMarkdown(titled, base) }),
+    ...(forms.includes('headings') && { headings: headingsOf(titled) }),
+  };
+}
+
+/** All the text of a page, with its navigation. It builds no tree, so no page is too much for it. */
+export function plainContent(html: string, url: string, forms: readonly ContentForm[]): MainContent {
+  const text = plainText(html);
+  const paragraphs = (): Element[] => text.split('\n').map((line) => new Element('p', {}, [new Text(line)]));
+  return {
+    ...(forms.includes('text') && { text }),
+    ...(forms.includes('markdown') && { markdown: toMarkdown(paragraphs(), url) }),
+    ...(forms.includes('headings') && { headings: [] }),
+  };
+}
+
+function baseOf(document: Document, url: string): string {
+  const base = findOne(({ name, attribs }) => name === 'base' && attribs['href'] !== undefined, document.children);
+  return URL.parse(base?.attribs['href'] ?? '', url)?.href ?? url;
+}
+
+function headingsOf(nodes: AnyNode[]): string[] {
+  const headings: string[] = [];
+  walk(nodes, {
+    text() {},
+    enter(element) {
+      if (!HEADINGS.has(element.name) && element.name !== 'dt') return isNotText(element) ? 'skip' : undefined;
+      const heading = collapseSpace(toText(element.children)).trim();
+      if (heading !== '') headings.push(heading);
+      return 'skip';
+    },
+  });
+  return headings;
 }

@@ -60,7 +60,7 @@ async function contentOf(source: Source, stored: StoredRow, forms: string[]): Pr
   const { mainContent } = await loadMainContent();
   const capture = await captureOf(source, stored);
   const page = capture && decodePage(capture, source.crawl.settings);
-  return page && mainContent(page.html, stored.row.url, forms);
+  return page && { ...mainContent(page.html, stored.row.url, forms as ('text' | 'markdown')[]) };
 }
 
 function pick({ row, links, cursor }: RowBatch['rows'][number], content: Values | null, columns: string[]): Values {

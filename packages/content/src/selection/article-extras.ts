@@ -1,0 +1,72 @@
+// What a publisher puts among an article's paragraphs: captions, bylines, share buttons and links to other articles.
+import { BLOCKS, HEADINGS } from '../tree/elements.ts';
+import { BESIDE_ARTICLE } from './article.ts';
+import { anyName, closest, findBoxes, labelOf, type Box } from './boxes.ts';
+
+const CAPTION = anyName('caption, captions, credits?, copyright, cutline');
+const PICTURES = anyName('gallery, slideshow, carousel, slider, photo, image, video, media');
+const ABOUT_ARTICLE = anyName(`byline, meta, postinfo, date, timestamp, published, tags, share, sharing, social,
+  read time, reading time, print, pullquote, pull quote, rollover, tooltip, sr only, visually hidden, screen reader text`);
+const WARNING = anyName('warning, caution, danger, alert, note, notice, admonition, callout, tip, correction');
+const ADVERTISEMENT = /^\W*(?:advertisement|advertising|sponsored|anzeige|publicidad|publicité)\W*$/i;
+const ADDRESS = /^(?:https?:\/\/|www\.)|\S@\S/;
+const LEAD_IN = /^[^.!?:]{1,25}:/;
+
+export function findExtras(body: Box): Box[] {
+  const extras = findBoxes(body, (box) => box.size > 0 && box.prose <= 0.4 * body.prose && isExtra(box, body));
+  // Where links are most of an article, they are its point.
+  const links = findBoxes(body, (box) => isLinkElsewhere(box));
+  const linkSize = links.reduce((sum, box) => sum + box.size, 0);
+  const found = linkSize < 0.5 * body.size ? [...extras, ...links] : extras;
+  return [...found, ...labelsOf(new Set(found))];
+}
+
+function isExtra(box: Box, body: Box): boolean {
+  if (box.codeBlocks > 0 || box.downloads > 0) return false;
+  if (box.tag === 'figcaption' || CAPTION.test(box.names)) {
+    // The pictures stay, and so does the caption of a table or a quotation.
+    const isOfText = box.parent?.children.some(({ tag }) => tag === 'table' || tag === 'blockquote');
+    if (box.images === 0 && box.size < 1000 && !(box.parent?.tag === 'figure' && isOfText)) return true;
+  }
+  if (box.tag === 'select') return true;
+  if (box.size < 20 && BLOCKS.has(box.tag) && ADVERTISEMENT.test(labelOf(box))) return true;
+  if (HEADINGS.has(box.tag) || box.quotes > 0 || box.role === 'note' || WARNING.test(box.names)) return false;
+  const isInSentence = !BLOCKS.has(box.tag) && (closest(box, ({ tag }) => BLOCKS.has(tag))?.ownProse ?? 0) > box.size;
+  if (isInSentence) return box.links > 2 && box.linkDensity > 0.8 && ABOUT_ARTICLE.test(box.names);
+  if (box.tag === 'aside' || box.tag === 'footer') if (box.linkDensity > 0.2) return true;
+  if (box.images === 0 && box.tag !== 'p' && box.size < 400 && box.parent !== body && isPictured(box.parent))
+    return true;
+  if (ABOUT_ARTICLE.test(box.names)) return box.prose < 200;
+  return BESIDE_ARTICLE.test(box.names) && !isPictured(box);
+}
+
+/** A picture with a few words, which are its caption. */
+function isPictured(box: Box | undefined): boolean {
+  if (box === undefined || box.images === 0 || box.size > 500 || box.quotes > 0 || box.links > box.images) return false;
+  return box.tag === 'figure' || PICTURES.test(box.names) || CAPTION.test(box.names);
+}
+
+/** A paragraph or a list that is nothing but links, perhaps after a word such as "Related:". */
+function isLinkElsewhere(box: Box): boolean {
+  if (box.linkDensity < 0.6 || box.prose > 0 || box.downloads > 0 || box.quotes > 0 || box.codeBlocks > 0) return false;
+  if (!BLOCKS.has(box.tag) || HEADINGS.has(box.tag) || box.tag === 'li') return false;
+  if (closest(box, ({ tag }) => tag === 'table' || tag === 'blockquote' || tag === 'li')) return false;
+  if (box.children.some(({ tag }) => tag === 'table')) return false;
+  const label = labelOf(box);
+  return box.size > 15 && !ADDRESS.test(label) && (box.linkDensity > 0.8 || box.links > 2 || LEAD_IN.test(label));
+}
+
+/** A short line or a heading, such as "Read more", that introduces only what is dropped. */
+function labelsOf(dropped: Set<Box>): Box[] {
+  const labels: Box[] = [];
+  for (const parent of new Set([...dropped].map((box) => box.parent))) {
+    const siblings = parent?.children.filter((box) => box.size > 0) ?? [];
+    for (const [index, box] of siblings.entries()) {
+      const [next, after] = [siblings[index + 1], siblings[index + 2]];
+      if (!next || !dropped.has(next) || next.linkDensity < 0.6 || box.size > 45 || !BLOCKS.has(box.tag)) continue;
+      const isList = next.links > 1 || (after !== undefined && dropped.has(after));
+      if (isList && !/[.!?"”。]$/.test(labelOf(box))) labels.push(box);
+    }
+  }
+  return labels;
+}

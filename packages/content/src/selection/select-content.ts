@@ -1,0 +1,72 @@
+// The page is believed first: --content, then its main landmark. Scoring only trims an article.
+import { isTag, type Document, type Element } from 'domhandler';
+import { findExtras } from './article-extras.ts';
+import { findArticle } from './article.ts';
+import { findBoxes, measure, type Box } from './boxes.ts';
+import { isPermalink } from './controls.ts';
+import { findFurniture } from './navigation.ts';
+import { kindOf } from './page-kind.ts';
+import { readPage, type Page } from './page.ts';
+import { removeElements } from './remove.ts';
+import { outermostMatches } from './selectors.ts';
+
+export interface ContentSelectors {
+  content?: string | null;
+  drop?: readonly string[];
+}
+
+export interface Selection {
+  nodes: Element[];
+  /** An article's headline, if the page's title repeats it. It comes before `nodes`. */
+  title?: Element;
+  /** Set if --content matched nothing, so that the content was chosen as without it. */
+  isUnmatched?: boolean;
+}
+
+/** The least prose, and the least share of the page's, for which a page is trimmed to its article. */
+const MIN_ARTICLE = { article: { prose: 150, share: 0.2 }, dated: { prose: 600, share: 0.6 } };
+
+const remove = (boxes: Box[]): void => removeElements(boxes.map((box) => box.element));
+
+/** What is not content is removed from the document. */
+export function selectContent(document: Document, { content, drop = [] }: ContentSelectors = {}): Selection {
+  // Both are matched first, so that each means what it does in a browser.
+  const dropped = drop.length > 0 ? outermostMatches(document, drop.join(', ')) : [];
+  const chosen = content ? outermostMatches(document, content) : [];
+  removeElements(dropped);
+  if (chosen.length > 0) {
+    const gone = new Set<unknown>(dropped);
+    const isKept = (node: Element['parent']): boolean => node === null || (!gone.has(node) && isKept(node.parent));
+    const nodes = chosen.filter(isKept);
+    remove(nodes.flatMap((node) => findBoxes(measure(node)[0], isPermalink)));
+    return { nodes };
+  }
+  const html = document.children.find(isTag);
+  return { ...(html ? chooseContent(html) : { nodes: [] }), isUnmatched: Boolean(content) };
+}
+
+function chooseContent(html: Element): Selection {
+  const page = readPage(html);
+  const kind = kindOf(page);
+  const furniture = findFurniture(page);
+  // A page that is all navigation, such as a site map, keeps it.
+  if (furniture.reduce((size, box) => size + box.size, 0) < page.root.size) remove(furniture);
+  const article = kind === 'document' ? undefined : trimToArticle(readPage(html), MIN_ARTICLE[kind]);
+  if (article) return article;
+  const { root, headline } = page;
+  if (headline === undefined || root.contains(headline)) return { nodes: [root.element] };
+  remove(findBoxes(headline, isPermalink));
+  return { nodes: [headline.element, root.element] };
+}
+
+function trimToArticle(page: Page, least: { prose: number; share: number }): Selection | undefined {
+  const { body, share } = findArticle(page);
+  if (body.prose < least.prose || share < least.share) return undefined;
+  const { headline, isHeadlineInTitle } = page;
+  remove(findExtras(body));
+  if (headline === undefined || headline.contains(body)) return { nodes: [body.element] };
+  remove([headline]);
+  return isHeadlineInTitle
+    ? { title: headline.element, nodes: [body.element] }
+    : { nodes: [headline.element, body.element] };
+}

@@ -1,0 +1,42 @@
+// parse5's adapter for domhandler's nodes, changed where it is slow.
+import { Element, isText, Text, type ChildNode, type ParentNode } from 'domhandler';
+import { adapter } from 'parse5-htmlparser2-tree-adapter';
+
+/** Nodes are moved near the end of their parent. A search from its start is quadratic on misplaced markup. */
+function insertBefore(parent: ParentNode, node: ChildNode, next: ChildNode): void {
+  parent.children.splice(parent.children.lastIndexOf(next), 0, node);
+  if (next.prev) next.prev.next = node;
+  node.parent = parent;
+  node.prev = next.prev;
+  node.next = next;
+  next.prev = node;
+}
+
+export const treeAdapter: typeof adapter = {
+  ...adapter,
+  insertBefore,
+
+  // Attributes' namespaces are not kept: they cost two more objects an element, and nothing reads them.
+  createElement(name, namespace, attributes) {
+    const element = new Element(name, {}, []);
+    element.namespace = namespace;
+    for (const attribute of attributes) element.attribs[attribute.name] = attribute.value;
+    return element;
+  },
+
+  adoptAttributes({ attribs }, attributes) {
+    for (const { name, value } of attributes) attribs[name] ??= value;
+  },
+
+  insertTextBefore(parent, text, next) {
+    if (next.prev && isText(next.prev)) next.prev.data += text;
+    else insertBefore(parent, new Text(text), next);
+  },
+
+  detachNode(node) {
+    node.parent?.children.splice(node.parent.children.lastIndexOf(node), 1);
+    if (node.prev) node.prev.next = node.next;
+    if (node.next) node.next.prev = node.prev;
+    node.parent = node.prev = node.next = null;
+  },
+};

@@ -1,0 +1,61 @@
+// The standard's tree building, with limits. Its cost for each tag grows with the depth of the open elements.
+import { isTag, type Document, type ParentNode } from 'domhandler';
+import { html, Parser, Token, TokenizerMode } from 'parse5';
+import type { Htmlparser2TreeAdapterMap as Tree } from 'parse5-htmlparser2-tree-adapter';
+import { treeAdapter } from './adapter.ts';
+import { RunTokenizer } from './tokenizer.ts';
+
+/** Deeper elements become siblings, much as in browsers. */
+export const MAX_TREE_DEPTH = 256;
+/** The rest of a page is not read. */
+export const MAX_TREE_ELEMENTS = 250_000;
+
+/** A page is past a limit. The message is a clause that says which. */
+export class PageLimitError extends Error {}
+
+class ShallowParser extends Parser<Tree> {
+  override tokenizer = new RunTokenizer(this.options, this);
+  isXhtml = false;
+
+  override onStartTag(token: Token.TagToken): void {
+    const { current, stackTop } = this.openElements;
+    if (stackTop >= MAX_TREE_DEPTH && current && isTag(current)) this.#close(current.name.toLowerCase(), token);
+    super.onStartTag(token);
+    if (this.isXhtml && token.selfClosing && !token.ackSelfClosing) {
+      this.#close(token.tagName, token);
+      this.tokenizer.state = TokenizerMode.DATA;
+    }
+  }
+
+  /** All at once: one by one, each would shift the rest. */
+  override _adoptNodes(donor: ParentNode, recipient: ParentNode): void {
+    for (const child of donor.children.splice(0)) treeAdapter.appendChild(recipient, child);
+  }
+
+  #close(tagName: string, token: Token.TagToken): void {
+    this.onEndTag({ ...token, type: Token.TokenType.END_TAG, tagName, tagID: html.getTagID(tagName), attrs: [] });
+  }
+}
+
+/** As much of a page as the limit allows. */
+export function parseStart(markup: string, isXhtml = false): { document: Document; isWhole: boolean } {
+  let elements = 0;
+  const createElement: typeof treeAdapter.createElement = (name, namespace, attributes) => {
+    if (++elements === MAX_TREE_ELEMENTS) parser.tokenizer.pause();
+    return treeAdapter.createElement(name, namespace, attributes);
+  };
+  const parser: ShallowParser = new ShallowParser({
+    treeAdapter: { ...treeAdapter, createElement },
+    scriptingEnabled: false,
+  });
+  parser.isXhtml = isXhtml;
+  parser.tokenizer.write(markup, true);
+  return { document: parser.document, isWhole: elements < MAX_TREE_ELEMENTS };
+}
+
+/** All of a page, or a PageLimitError. */
+export function parseTree(markup: string, isXhtml = false): Document {
+  const { document, isWhole } = parseStart(markup, isXhtml);
+  if (!isWhole) throw new PageLimitError(`the page has ${MAX_TREE_ELEMENTS.toLocaleString('en')} elements or more`);
+  return document;
+}

@@ -1,0 +1,55 @@
+// parse5 takes a page one character at a time, and starts a token at every space. This takes runs of ordinary ones.
+import { Token, Tokenizer } from 'parse5';
+
+/** Each attribute is compared with all before it, so a tag's further ones are passed over. */
+export const MAX_ATTRIBUTES = 256;
+
+const TEXT = /[^<&\0\r]*/y;
+const QUOTED_VALUE = /[^"&\0\r]*/y;
+const SPACE = 0x20;
+const QUOTE = 0x22;
+const AMPERSAND = 0x26;
+const LESS_THAN = 0x3c;
+
+/** It must be given the whole page at once, and keeps no line numbers. */
+export class RunTokenizer extends Tokenizer {
+  protected override _stateData(codePoint: number): void {
+    super._stateData(codePoint);
+    this.#extendText(codePoint);
+  }
+
+  protected override _stateRawtext(codePoint: number): void {
+    super._stateRawtext(codePoint);
+    this.#extendText(codePoint);
+  }
+
+  protected override _stateScriptData(codePoint: number): void {
+    super._stateScriptData(codePoint);
+    this.#extendText(codePoint);
+  }
+
+  protected override _stateAttributeValueDoubleQuoted(codePoint: number): void {
+    super._stateAttributeValueDoubleQuoted(codePoint);
+    if (codePoint > SPACE && codePoint !== QUOTE && codePoint !== AMPERSAND)
+      this.currentAttr.value += this.#take(QUOTED_VALUE);
+  }
+
+  protected override _leaveAttrName(): void {
+    if ((this.currentToken as Token.TagToken).attrs.length < MAX_ATTRIBUTES) super._leaveAttrName();
+  }
+
+  /** White space matters to tree building only before the first other character, so a run may hold it. */
+  #extendText(codePoint: number): void {
+    const token = this.currentCharacterToken;
+    if (token && codePoint > SPACE && codePoint !== LESS_THAN && codePoint !== AMPERSAND)
+      token.chars += this.#take(TEXT);
+  }
+
+  #take(run: RegExp): string {
+    const { html, pos } = this.preprocessor;
+    run.lastIndex = pos + 1;
+    run.test(html);
+    this.preprocessor.pos = run.lastIndex - 1;
+    return html.slice(pos + 1, run.lastIndex);
+  }
+}
