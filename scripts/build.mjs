@@ -10,6 +10,7 @@ const ENTRIES = {
   crawlfleet: 'apps/crawlfleet/src/cli/main.ts',
   library: 'apps/crawlfleet/src/index.ts',
   'parser-thread': 'apps/parser/src/thread.ts',
+  'content-thread': 'packages/export/src/content-thread.ts',
 };
 
 async function buildProgram() {

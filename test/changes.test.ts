@@ -41,6 +41,21 @@ describeEngine('changes of fields', 'both', (engine) => {
     expect(await changedAfter({ extract: [] })).toEqual([]);
   });
 
+  test('with --content or --drop only the content counts, also in the round that first has them', async () => {
+    let round = 0;
+    const article = (body: string, aside: string) => text(`<main><p class=body>${body}</p><p class=clock>${aside}</p>`);
+    const site = await serveSite({
+      '/clock': (...call) => article('Tides', `Hour ${round}`)(...call),
+      '/edited': (...call) => article(`Draft ${round}`, 'Noon')(...call),
+    });
+    const crawl = await engine.crawl(Object.keys(site.routes).map((path) => site.origin + path));
+    for (const settings of [{ content: '.body' }, {}, { content: null, drop: ['.clock'] }]) {
+      round += 1;
+      await startRecrawl(engine, crawl.crawl, settings);
+      expect((await (await crawl.finish()).rows()).map(({ change }) => change)).toEqual(['unchanged', 'changed']);
+    }
+  });
+
   test('an upgrade changes nothing, and hides no change', async () => {
     const { crawl, changedAfter } = await crawlShop(engine, { extract });
     await engine.database.query(

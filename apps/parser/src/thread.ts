@@ -5,6 +5,7 @@ import { CrawlfleetError, messageOf } from '@crawlfleet/model';
 import { dropSessionIds, isListing, readPage, TrapWatch, type Trap } from '@crawlfleet/reader';
 import { LRUCache } from 'lru-cache';
 import { commitSizeOf, MAX_COMMIT_SIZE } from './commit-size.ts';
+import { applyContentHash } from './content-hash.ts';
 import { Progress } from './progress.ts';
 import { applyRendering, needsBrowser } from './rendering.ts';
 import type { Reading, Report, StoredRecord, Task, ThreadData } from './task.ts';
@@ -20,6 +21,7 @@ async function readRecord(task: Task, record: StoredRecord, progress: Progress, 
     const page = readPage(capture, kind, settings);
     if (record.isRenderable && needsBrowser(page, capture, settings)) return { needsBrowser: true };
     applyRendering(page, capture, record.navigatedTo);
+    await applyContentHash(page, capture, settings);
     if (settings.extract.length > 0 && !isListing(capture, kind, settings)) {
       page.fields = await extractFields(capture, settings);
     }

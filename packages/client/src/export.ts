@@ -4,23 +4,43 @@ import fs from 'node:fs/promises';
 import path from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
-import { exportFolder, exportStream, type ExportOptions, type Source } from '@crawlfleet/export';
-import { CrawlfleetError, EXPORT_FORMATS, hasExtensionOf, messageOf } from '@crawlfleet/model';
+import {
+  exportFolder,
+  exportStream,
+  BYTES_MISSING,
+  type ExportOptions,
+  type PageNote,
+  type Source,
+} from '@crawlfleet/export';
+import { CrawlfleetError, EXPORT_FORMATS, hasExtensionOf, messageOf, type Log } from '@crawlfleet/model';
 
 /** These may lead to a file, but one that the caller holds open, so a rename would not reach them. */
 const OPEN_DESCRIPTOR = /^\/(?:dev\/(?:stdout$|stderr$|fd\/)|proc\/)/;
 
-/**
- * Writes an export to a file, a folder, or a stream that it leaves open.
- * Says of how many pages the bytes were needed and are no longer stored.
- */
+export interface ExportResult {
+  /** Pages whose bytes were needed and are no longer stored. */
+  missing: number;
+  /** Other pages that have a `contentNote`. */
+  noted: number;
+}
+
+/** For a caller that has no terminal. */
+export function logNotes(log: Log, crawl: string): (note: PageNote) => void {
+  return ({ url, code, message }) => log.warn({ crawl, url, code }, `Exporting ${url}: ${message}`);
+}
+
+/** Writes an export to a file, a folder, or a stream that it leaves open. */
 export async function writeExport(
   from: Source,
   options: ExportOptions,
   output: string | Writable,
-): Promise<{ missing: number }> {
-  let missing = 0;
-  const source = { ...from, onMissing: () => (missing += 1) };
+): Promise<ExportResult> {
+  const result = { missing: 0, noted: 0 };
+  function onNote(note: PageNote): void {
+    result[note.code === BYTES_MISSING.code ? 'missing' : 'noted'] += 1;
+    from.onNote?.(note);
+  }
+  const source = { ...from, onNote };
   try {
     if (typeof output !== 'string') await pipeline(await exportStream(source, options), output, { end: false });
     else if (await isFolder(options, output)) await exportFolder(source, options, output);
@@ -32,7 +52,7 @@ export async function writeExport(
     const target = typeof output === 'string' ? output : 'the export';
     throw new CrawlfleetError('cannot_write', `Cannot write ${target}: ${cause}.`);
   }
-  return { missing };
+  return result;
 }
 
 /** A format of many files fills a folder, unless the output is named as their archive. */

@@ -12,7 +12,7 @@ export {
 export { copyCrawl, type CopyOptions, type CopyResult } from './copy.ts';
 export { findCrawl, getCrawl, hasEnded, isOver, reloadCrawl } from './crawls.ts';
 export { explainResult } from './explain-result.ts';
-export { writeExport } from './export.ts';
+export { logNotes, writeExport, type ExportResult } from './export.ts';
 export { fleetStatus, hasBrowser, hasScheduler, type FleetStatus } from './fleet.ts';
 export { heldBackWarnings, limitsOnSeeds } from './held-back.ts';
 export { cancelCrawl, pauseCrawl, removeCrawl, resumeCrawl, STATE_CHANGES } from './lifecycle.ts';

@@ -1,6 +1,9 @@
 import { Readable } from 'node:stream';
+import { checkContentSelectors } from '@crawlfleet/content';
 import { UsageError, type EXPORT_FORMATS, type ExportFormat } from '@crawlfleet/model';
-import { exportFiles, exportTar } from './files.ts';
+import { pageFiles } from './files.ts';
+import { writeFolder, writeTar, type FolderContents } from './folder.ts';
+import { markdownFiles } from './markdown.ts';
 import type { ExportOptions } from './options.ts';
 import { openRows } from './rows.ts';
 import type { Source } from './source.ts';
@@ -18,11 +21,23 @@ type Writers = {
   [Format in ExportFormat]: (typeof EXPORT_FORMATS)[Format]['shape'] extends 'folder' ? Required<Writer> : Writer;
 };
 
+function folderWriter(contentsOf: (source: Source, options: ExportOptions) => FolderContents): Required<Writer> {
+  async function open(source: Source, options: ExportOptions): Promise<FolderContents> {
+    await checkContentSelectors(options.selectors);
+    return contentsOf(source, options);
+  }
+  return {
+    stream: async (source, options) => writeTar(await open(source, options)),
+    folder: async (source, options, folder) => writeFolder(await open(source, options), folder),
+  };
+}
+
 const WRITERS: Writers = {
   jsonl: { stream: async (source, options) => writeJsonLines(await openRows(source, options)) },
   csv: { stream: async (source, options) => writeCsv(await openRows(source, options), options.columns) },
   warc: { stream: exportWarc },
-  files: { stream: exportTar, folder: exportFiles },
+  files: folderWriter(pageFiles),
+  markdown: folderWriter(markdownFiles),
 };
 
 /** An export as one stream of bytes. A folder is then a tar archive. */

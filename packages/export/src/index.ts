@@ -2,4 +2,4 @@ export { exportFolder, exportStream } from './export.ts';
 export { hasRowsAfter } from './follow.ts';
 export { parseExportOptions, type ExportInput, type ExportOptions, type RawExportInput } from './options.ts';
 export { exportRows, type ExportedRow } from './rows.ts';
-export type { Source } from './source.ts';
+export { BYTES_MISSING, type PageNote, type Source } from './source.ts';

@@ -6,6 +6,7 @@ import {
   EXTRAS,
   formatOfFile,
   parseHost,
+  parseSettings,
   ROW_COLUMNS,
   URL_STATES,
   UsageError,
@@ -29,8 +30,11 @@ export interface ExportInput {
   change?: List<Change>;
   host?: string;
   /** The fields to give, in this order. */
-  columns?: List<keyof Row | Extra | `fields.${string}` | 'cursor'>;
+  columns?: List<keyof Row | Extra | `fields.${string}` | 'contentNote' | 'cursor'>;
   with?: List<Extra>;
+  /** For text and Markdown, in place of the crawl's own setting. So is `drop`. */
+  content?: string | null;
+  drop?: string | readonly string[];
   /** Gives the rows so far, then each new one, until the crawl is over. Each has a `cursor`. */
   follow?: boolean;
   /** A row's `cursor`. Only what was recorded after that row is given. */
@@ -43,12 +47,19 @@ export type RawExportInput = { [Name in keyof ExportInput]?: unknown };
 export interface ExportOptions {
   format: ExportFormat;
   filter: RowFilter;
-  /** Row fields, extras, `fields.NAME` and `cursor`. */
+  /** Row fields, extras, `fields.NAME`, `contentNote` and `cursor`. */
   columns: string[];
   extras: Extra[];
+  /** The forms in which pages' content is wanted. */
+  forms: ContentForm[];
+  /** Those that replace the crawl's own. */
+  selectors: Partial<Pick<Settings, 'content' | 'drop'>>;
   follow: boolean;
   since: Cursor | undefined;
 }
+
+const CONTENT_FORMS = ['text', 'markdown'] as const;
+export type ContentForm = (typeof CONTENT_FORMS)[number];
 
 const TABLE_FORMATS = EXPORT_FORMAT_NAMES.filter((format) => EXPORT_FORMATS[format].shape === 'table');
 
@@ -90,17 +101,31 @@ export function parseExportOptions(input: RawExportInput, settings: Settings, ou
   const hasCursor = follow || since !== undefined;
   const columns = columnsOf(input, format, hasCursor, settings);
   const extras = EXTRAS.filter((extra) => columns.includes(extra));
-  return { format, filter: filterOf(input, hasCursor), columns, extras, follow, since };
+  const forms = CONTENT_FORMS.filter((form) => form === format || columns.includes(form));
+  if (forms.length === 0 && columns.includes('contentNote'))
+    refuse('columns', 'contentNote needs text or markdown too.');
+  const selectors = selectorsOf(input, forms);
+  return { format, filter: filterOf(input, hasCursor), columns, extras, forms, selectors, follow, since };
+}
+
+/** An empty `drop` empties the list, as it does on the command line. */
+function selectorsOf(input: RawExportInput, forms: ContentForm[]): ExportOptions['selectors'] {
+  for (const field of ['content', 'drop'] as const) {
+    if (input[field] !== undefined && forms.length === 0) refuse(field, 'This is for an export with text or Markdown.');
+  }
+  const drop = input.drop === undefined ? undefined : [input.drop].flat().filter((selector) => selector !== '');
+  return parseSettings({ content: input.content, drop });
 }
 
 function columnsOf(input: RawExportInput, format: ExportFormat, hasCursor: boolean, { extract }: Settings): string[] {
   const fields = extract.map((spec) => `fields.${spec.slice(0, spec.indexOf('=')).trim()}`);
   const cursor = hasCursor ? ['cursor'] : [];
   const appended = [...(wordsOf(input, 'with', EXTRAS) ?? []), ...cursor];
-  const chosen = wordsOf(input, 'columns', [...ROW_COLUMNS, ...EXTRAS, ...fields, ...cursor]);
+  const chosen = wordsOf(input, 'columns', [...ROW_COLUMNS, ...EXTRAS, ...fields, 'contentNote', ...cursor]);
   if (chosen) return [...new Set([...chosen, ...appended])];
   const original = ROW_COLUMNS.filter((name) => !ADDED_COLUMNS.includes(name));
-  return [...new Set([...original, ...(format === 'csv' ? fields : []), ...appended, ...ADDED_COLUMNS])];
+  const note = CONTENT_FORMS.some((form) => appended.includes(form)) ? ['contentNote'] : [];
+  return [...new Set([...original, ...(format === 'csv' ? fields : []), ...appended, ...note, ...ADDED_COLUMNS])];
 }
 
 function filterOf(input: RawExportInput, hasCursor: boolean): RowFilter {

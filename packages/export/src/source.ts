@@ -1,5 +1,5 @@
 import type { Archives } from '@crawlfleet/archive';
-import type { Capture } from '@crawlfleet/model';
+import type { Capture, Problem } from '@crawlfleet/model';
 import {
   crawlById,
   deletedError,
@@ -10,13 +10,19 @@ import {
   type StoredRow,
 } from '@crawlfleet/store';
 
+/** Why a page that is done was not exported as it was asked for. */
+export interface PageNote extends Problem {
+  url: string;
+}
+
+export const BYTES_MISSING: Problem = { code: 'no_bytes', message: 'Its bytes are no longer stored.' };
+
 /** A crawl to export, and where to read it. */
 export interface Source {
   database: Sql;
   archives: Pick<Archives, 'read'>;
   crawl: Crawl;
-  /** Told of each page that is done but whose bytes are no longer stored. */
-  onMissing?: () => void;
+  onNote?: (note: PageNote) => void;
   /** Ends an export of rows without an error, and fails one of bytes. Nothing else stops a follower that is waiting. */
   signal?: AbortSignal;
   /** When to stop following. By default, once the crawl is finished or cancelled and parsers have no work for it. */
@@ -25,10 +31,8 @@ export interface Source {
   onOutage?: (message: string | null) => void;
 }
 
-export async function captureOf(source: Source, { row, record }: StoredRow): Promise<Capture | null> {
-  const capture = record && (await source.archives.read(record));
-  if (!capture && row.state === 'done') source.onMissing?.();
-  return capture;
+export async function captureOf(source: Source, { record }: StoredRow): Promise<Capture | null> {
+  return record && (await source.archives.read(record));
 }
 
 /** All the rows that the filter selects, or an error. */
@@ -49,6 +53,7 @@ export async function* captures(source: Source, filter: RowFilter): AsyncIterabl
       source.signal?.throwIfAborted();
       const capture = await captureOf(source, stored);
       if (capture) yield { ...stored, capture };
+      else if (stored.row.state === 'done') source.onNote?.({ url: stored.row.url, ...BYTES_MISSING });
     }
   }
 }

@@ -14,6 +14,7 @@ export const EXPORT_FORMATS = {
   jsonl: { label: 'JSON Lines', shape: 'table', extension: 'jsonl', mediaType: 'application/x-ndjson' },
   warc: { label: 'WARC, for archives', shape: 'binary', extension: 'warc.gz', mediaType: 'application/gzip' },
   files: { label: 'Files, as a tar archive', shape: 'folder', extension: 'tar', mediaType: 'application/x-tar' },
+  markdown: { label: 'Markdown, as a tar archive', shape: 'folder', extension: 'tar', mediaType: 'application/x-tar' },
 } as const satisfies Record<string, FormatFacts>;
 
 export type ExportFormat = keyof typeof EXPORT_FORMATS;

@@ -123,6 +123,15 @@ test('the digest is of the unpacked body', async () => {
   expect(page.digest).toBe(`sha1:${createHash('sha1').update('<p>a').digest('hex')}`);
 });
 
+test.each([
+  ['<meta NAME=Description content=" a &amp;\n b "><meta name=description content=second>', 'a & b'],
+  ['<meta property=og:description content=og><meta name=description content=own>', 'own'],
+  ['<meta name=description content=" "><meta property=og:description content=og>', 'og'],
+  ['<template><meta name=description content=inert></template><meta name=description>', null],
+])('the description of %j', async (html, description) => {
+  expect((await read(html)).description).toBe(description);
+});
+
 test('the text hash follows the title and text, not the markup', async () => {
   const hashOf = async (html) => (await read(html)).textHash;
   const first = await hashOf('<title>t</title><p>a &amp; b</p><script>1</script>');

@@ -29,6 +29,10 @@ export function wholeNumber(min: number, max: number): (typed: string) => number
   };
 }
 
+export function repeatable(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
 export function addConnectionOptions(program: Command): void {
   program
     .addOption(withVariable('--data-dir <folder>', 'The embedded database and raw bytes').default(DEFAULT_DATA_DIR))

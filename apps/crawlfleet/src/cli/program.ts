@@ -12,7 +12,7 @@ import {
 import { withoutPassword } from '@crawlfleet/url';
 import { Command, Option } from 'commander';
 import { COUNT_RANGES, DEFAULT_HOST, DEFAULT_PORT } from '../serve-options.ts';
-import { addConnectionOptions, wholeNumber, withVariable } from './options.ts';
+import { addConnectionOptions, repeatable, wholeNumber, withVariable } from './options.ts';
 import { addSettingOptions } from './setting-options.ts';
 import { warn } from './terminal.ts';
 
@@ -136,6 +136,7 @@ function addResults(program: Command): void {
     'Write one row for each URL that is no longer queued',
     'export news --columns url,title,depth --output news.csv',
     'export news --state done --with markdown',
+    'export docs --format markdown --output docs --drop .feedback',
     'export news --follow --with text',
     'export news --output news.warc.gz',
   )
@@ -143,12 +144,14 @@ function addResults(program: Command): void {
       '--format <format>',
       `One of ${EXPORT_FORMAT_NAMES.join(', ')} (default: by the extension of --output, or ${DEFAULT_EXPORT_FORMAT})`,
     )
-    .option('--output <path>', 'A file, or for files a folder (default: standard output)')
+    .option('--output <path>', 'A file, or for files and markdown a folder (default: standard output)')
     .option('--state <list>', `Only rows in these states: ${URL_STATES.join(', ')}, or all`)
     .option('--change <list>', `Only what the last recrawl found: ${CHANGES.join(', ')}`)
     .option('--host <host>', 'Only rows of this host')
     .option('--columns <list>', 'The fields to write, in this order')
     .option('--with <list>', `Add any of ${EXTRAS.join(', ')}`)
+    .option('--content <selector>', "A page's content, for text and Markdown, or none (default: the crawl's setting)")
+    .option('--drop <selector>', "What to leave out of it (repeatable; default: the crawl's setting)", repeatable)
     .option('--follow', 'Go on with each new row until the crawl is over; each row has a cursor')
     .option('--since <cursor>', 'Only rows recorded after the one with this cursor');
   exporting.action(async (name: string) =>
@@ -231,9 +234,7 @@ function addServing(program: Command): void {
       wholeNumber(...COUNT_RANGES.threads),
     );
   const plugins = (): Option =>
-    new Option('--plugin <file>', 'A plug-in that crawls may use (repeatable)').argParser(
-      (file: string, earlier?: string[]) => [...(earlier ?? []), file],
-    );
+    new Option('--plugin <file>', 'A plug-in that crawls may use (repeatable)').argParser(repeatable);
   const maxJobs = (): Option =>
     withVariable('--max-jobs <number>', 'Drain and exit after so many jobs').argParser(
       wholeNumber(...COUNT_RANGES.maxJobs),

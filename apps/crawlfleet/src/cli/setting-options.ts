@@ -1,5 +1,6 @@
 import { DEFAULT_SETTINGS, flagOf, SETTING_NAMES, SETTINGS, showSettings, type SettingName } from '@crawlfleet/model';
 import { Option, type Command } from 'commander';
+import { repeatable } from './options.ts';
 import { warn } from './terminal.ts';
 
 /** Flags have no defaults of their own, so that a resume changes only the settings that are given again. */
@@ -15,7 +16,7 @@ export function addSettingOptions(command: Command, names: SettingName[] = SETTI
     if (type.shape.kind === 'boolean') {
       command.option(flagOf(name), help).addOption(new Option(flagOf(name).replace('--', '--no-')).hideHelp());
     } else if (type.shape.kind === 'list') {
-      command.option(flags, `${help} (repeatable)`, (value: string, earlier?: string[]) => [...(earlier ?? []), value]);
+      command.option(flags, `${help} (repeatable)`, repeatable);
     } else {
       command.option(flags, defaults[name] === null ? help : `${help} (default: ${String(defaults[name])})`);
     }

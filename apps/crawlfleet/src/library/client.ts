@@ -2,6 +2,7 @@ import type {
   CopyOptions,
   CopyResult,
   CrawlReport,
+  ExportResult,
   Lifted,
   Overview,
   RetryFilter,
@@ -45,8 +46,8 @@ export interface Client {
   /** With `watch`, it answers once the crawl is finished or cancelled. */
   status(name: string, options?: { watch?: boolean } & Stoppable): Promise<CrawlReport>;
   search(query: string, options?: SearchOptions): Promise<SearchResults>;
-  /** Writes a file, or a folder. `missing` counts the pages whose bytes were needed and are no longer stored. */
-  export(name: string, options: ExportOptions & { output: string }): Promise<{ missing: number }>;
+  /** Writes a file, or a folder. */
+  export(name: string, options: ExportOptions & { output: string }): Promise<ExportResult>;
   /** Yields the rows, reading only as far as they are asked for. */
   export<const Options extends Omit<ExportOptions, 'format'> = object>(
     name: string,

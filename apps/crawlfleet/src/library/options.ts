@@ -32,12 +32,24 @@ export type ExportOptions = ExportInput & Stoppable;
 
 type Items<List> = List extends readonly (infer Item)[] ? Item : List;
 
-type Columns = Row & { links: string[]; text: string | null; markdown: string | null; cursor: string } & {
+type Columns = Row & {
+  links: string[];
+  text: string | null;
+  markdown: string | null;
+  contentNote: string | null;
+  cursor: string;
+} & {
   [field: `fields.${string}`]: string[] | null;
 };
 
+type NoteColumn<Options> = Options extends { with: infer List }
+  ? Items<List> & ('text' | 'markdown') extends never
+    ? never
+    : 'contentNote'
+  : never;
+
 type ChosenColumns<Options> =
-  | (Options extends { columns: infer List } ? Items<List> : keyof Row)
+  | (Options extends { columns: infer List } ? Items<List> : keyof Row | NoteColumn<Options>)
   | (Options extends { with: infer List } ? Items<List> : never)
   | (Options extends { follow: true } | { since: string } ? 'cursor' : never);
 

@@ -4,6 +4,7 @@ import {
   describeUrl,
   getCrawl,
   hasEnded,
+  logNotes,
   overview,
   reloadCrawl,
   search,
@@ -12,6 +13,7 @@ import {
   writeExport,
   type Context,
   type CrawlReport,
+  type ExportResult,
   type Overview,
 } from '@crawlfleet/client';
 import { exportRows, parseExportOptions, type ExportedRow } from '@crawlfleet/export';
@@ -20,7 +22,7 @@ import type { Client } from './client.ts';
 import { badRequest, checkKeys, checkText } from './input.ts';
 import type { ExportOptions, Stoppable } from './options.ts';
 
-const ROW_KEYS = ['state', 'change', 'host', 'columns', 'with', 'follow', 'since', 'signal'];
+const ROW_KEYS = ['state', 'change', 'host', 'columns', 'with', 'content', 'drop', 'follow', 'since', 'signal'];
 
 export function resultMethods(
   context: Context,
@@ -40,18 +42,17 @@ export function resultMethods(
     if (options.format !== undefined) throw badRequest('format', 'Give an `output` too, or no format to get the rows.');
     checkKeys(options, ['format', ...ROW_KEYS]);
     const crawl = await calls.run(() => getCrawl(context, checkText('name', name)));
-    const onMissing = (): void => context.log.warn({ crawl: name }, 'The bytes of a page are no longer stored.');
-    const source = { ...context, crawl, onMissing, signal: calls.signalFor(options.signal) };
+    const source = { ...context, crawl, onNote: logNotes(context.log, name), signal: calls.signalFor(options.signal) };
     const iterator = exportRows(source, parseExportOptions(options, crawl.settings))[Symbol.asyncIterator]();
     // Each step is a call of its own, so `close` waits for a read but not for the loop's body.
     for (let next; !(next = await calls.run(() => iterator.next())).done;) yield next.value;
   }
 
-  function file(name: string, options: ExportOptions & { output?: string }): Promise<{ missing: number }> {
+  function file(name: string, options: ExportOptions & { output?: string }): Promise<ExportResult> {
     return calls.run(async (signal) => {
       checkKeys(options, ['format', 'output', ...ROW_KEYS]);
       const crawl = await getCrawl(context, checkText('name', name));
-      const source = { ...context, crawl, signal };
+      const source = { ...context, crawl, onNote: logNotes(context.log, name), signal };
       const output = checkText('output', options.output);
       return writeExport(source, parseExportOptions(options, crawl.settings, output), output);
     }, options.signal);

@@ -8,6 +8,7 @@ import {
   describeUrl,
   fleetStatus,
   getCrawl,
+  logNotes,
   pageBytes,
   pageDetail,
   search,
@@ -74,6 +75,11 @@ export function addCrawlRoutes(app: App, context: Context): void {
     host: shortText.optional(),
     columns: list,
     with: list,
+    content: list.describe("A CSS selector for text and Markdown, in place of the crawl's own; or none"),
+    drop: z
+      .union([list, z.array(list)])
+      .optional()
+      .describe("CSS selectors to leave out, in place of the crawl's own"),
     follow: z.stringbool().optional().describe('Goes on with each new row until the crawl is over'),
     since: shortText.optional().describe("A row's `cursor`"),
   } satisfies Record<keyof ExportInput, z.ZodType>);
@@ -81,7 +87,7 @@ export function addCrawlRoutes(app: App, context: Context): void {
     '/api/crawls/:name/export',
     {
       schema: {
-        ...documented('As the command export; `files` is a tar archive', z.unknown()),
+        ...documented('As the command export; `files` and `markdown` are tar archives', z.unknown()),
         params: named,
         querystring: exporting,
       },
@@ -92,7 +98,8 @@ export function addCrawlRoutes(app: App, context: Context): void {
       const { extension, mediaType } = EXPORT_FORMATS[options.format];
       const clientLeft = new AbortController();
       finished(reply.raw, () => clientLeft.abort());
-      const content = await exportStream({ ...context, crawl, signal: clientLeft.signal }, options);
+      const onNote = logNotes(context.log, crawl.name);
+      const content = await exportStream({ ...context, crawl, onNote, signal: clientLeft.signal }, options);
       // The first row may be a long time coming, and clients give up on headers that are late.
       if (options.follow) reply.raw.once('pipe', () => reply.raw.flushHeaders());
       return asAttachment(reply, `${crawl.name}.${extension}`, mediaType).send(content);

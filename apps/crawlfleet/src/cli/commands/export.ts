@@ -1,9 +1,12 @@
-import { writeExport } from '@crawlfleet/client';
-import { parseExportOptions, type RawExportInput } from '@crawlfleet/export';
+import { writeExport, type ExportResult } from '@crawlfleet/client';
+import { parseExportOptions, type PageNote, type RawExportInput } from '@crawlfleet/export';
 import { counted, EXPORT_FORMATS, hasExtensionOf, UsageError } from '@crawlfleet/model';
 import { withCrawl, type GlobalFlags } from '../connection.ts';
 import { cleaningUpOnSignal } from '../signals.ts';
 import { warn } from '../terminal.ts';
+
+/** For each code. A crawl may hold a million images, or have dropped all of its bytes. */
+const MAX_NAMED_PAGES = 20;
 
 export function exportCrawl(name: string, flags: GlobalFlags & RawExportInput & { output?: string }): Promise<void> {
   const output = flags.output === '-' ? undefined : flags.output;
@@ -18,12 +21,23 @@ export function exportCrawl(name: string, flags: GlobalFlags & RawExportInput & 
       if (message !== null && message !== outage) warn(`${message} Waiting for it.`);
       outage = message;
     };
-    const write = (signal?: AbortSignal): Promise<{ missing: number }> =>
-      writeExport({ ...context, crawl, onOutage, signal }, options, output ?? process.stdout);
+    const counts = new Map<string, number>();
+    const onNote = ({ url, code, message }: PageNote): void => {
+      const count = (counts.get(code) ?? 0) + 1;
+      counts.set(code, count);
+      if (count <= MAX_NAMED_PAGES) warn(`${url}: ${code}: ${message}`);
+    };
+    const write = (signal?: AbortSignal): Promise<ExportResult> =>
+      writeExport({ ...context, crawl, onOutage, onNote, signal }, options, output ?? process.stdout);
     const { missing } = await (output === undefined || options.follow ? write() : cleaningUpOnSignal(write));
     const isGzipped = extension.endsWith('.gz');
     if (output !== undefined && hasExtensionOf(options.format, output) && /\.gz$/i.test(output) !== isGzipped) {
       warn(`${output} is ${isGzipped ? '' : 'not '}gzipped, so its name should end in .${extension}.`);
+    }
+    const where = options.forms.length > 0 ? ' The column contentNote tells of each.' : '';
+    for (const [code, count] of counts) {
+      if (count > MAX_NAMED_PAGES)
+        warn(`Not named here: ${counted(count - MAX_NAMED_PAGES, 'more page')} with ${code}.${where}`);
     }
     if (missing > 0) warn(`The bytes of ${counted(missing, 'page')} are no longer stored, and were left out.`);
   });

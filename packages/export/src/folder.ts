@@ -1,0 +1,77 @@
+// Formats of many files, written to a folder or as a tar archive.
+import fs from 'node:fs/promises';
+import path from 'node:path';
+import { Readable } from 'node:stream';
+import { UsageError } from '@crawlfleet/model';
+import tar from 'tar-stream';
+import { csvHeader, csvLines } from './table.ts';
+
+export interface FolderEntry {
+  /** Its name starts with a folder, and has `/` between its parts. Null for a page that is only in the index. */
+  file: { name: string; bytes: Uint8Array | string } | null;
+  indexRow: unknown[];
+}
+
+export interface FolderContents {
+  indexColumns: string[];
+  entries: AsyncIterable<FolderEntry>;
+}
+
+/** The files, and last `index.csv`. An export that fails leaves the folder empty. */
+export async function writeFolder({ indexColumns, entries }: FolderContents, folder: string): Promise<void> {
+  await fs.mkdir(folder, { recursive: true });
+  if ((await fs.readdir(folder)).length > 0) {
+    throw new UsageError(
+      'output_not_empty',
+      `The folder ${JSON.stringify(folder)} is not empty; name a new one.`,
+      'output',
+    );
+  }
+  const siteFolders = new Set<string>();
+  async function* indexLines(): AsyncIterable<string> {
+    yield csvHeader(indexColumns);
+    for await (const { file, indexRow } of entries) {
+      if (file) {
+        siteFolders.add(path.join(folder, file.name.slice(0, file.name.indexOf('/'))));
+        await fs.mkdir(path.join(folder, path.dirname(file.name)), { recursive: true });
+        await fs.writeFile(path.join(folder, file.name), file.bytes, { flag: 'wx' });
+      }
+      yield csvLines([indexRow]);
+    }
+  }
+  const part = path.join(folder, 'index.csv.part');
+  // Of two exports to one folder, the second fails here and removes nothing.
+  await fs.writeFile(part, '', { flag: 'wx' });
+  try {
+    await fs.writeFile(part, indexLines());
+    await fs.rename(part, path.join(folder, 'index.csv'));
+  } catch (error) {
+    for (const written of [...siteFolders, part]) await fs.rm(written, { recursive: true, force: true });
+    throw error;
+  }
+}
+
+const LINES_IN_INDEX = 100_000;
+
+/** A tar entry must know its size, so a long index comes in parts. */
+export function writeTar({ indexColumns, entries }: FolderContents): Readable {
+  const pack = tar.pack();
+  const add = (name: string, bytes: Uint8Array | string): Promise<void> =>
+    new Promise((resolve, reject) =>
+      pack.entry({ name }, Buffer.from(bytes), (error) => (error ? reject(error) : resolve())),
+    );
+  async function fill(): Promise<void> {
+    const lines: string[] = [];
+    let parts = 0;
+    const addIndex = (): Promise<void> =>
+      add(++parts === 1 ? 'index.csv' : `index-${parts}.csv`, csvHeader(indexColumns) + lines.splice(0).join(''));
+    for await (const { file, indexRow } of entries) {
+      if (file) await add(file.name, file.bytes);
+      if (lines.push(csvLines([indexRow])) === LINES_IN_INDEX) await addIndex();
+    }
+    if (lines.length > 0 || parts === 0) await addIndex();
+    pack.finalize();
+  }
+  fill().catch((error: unknown) => pack.destroy(error as Error));
+  return Readable.from(pack, { objectMode: false });
+}
