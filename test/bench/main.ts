@@ -3,11 +3,12 @@ import os from 'node:os';
 import { parseArgs } from 'node:util';
 import { Bench, percentile, type Figures } from './harness.ts';
 import { importance } from './importance.ts';
+import { MARKDOWN } from './markdown.ts';
 import { RENDERING } from './rendering.ts';
 import { SCALE } from './scale.ts';
 import { SPEED } from './speed.ts';
 
-const SCENARIOS = { ...SPEED, ...SCALE, ...RENDERING, importance };
+const SCENARIOS = { ...SPEED, ...SCALE, ...RENDERING, ...MARKDOWN, importance };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -6,7 +6,18 @@ import path from 'node:path';
 import { makeCertificate } from '../support/certificates.mjs';
 import { crawlfleet, FLAT_OUT, ROOT, type Bench, type Scenario } from './harness.ts';
 
-const MANUAL = '/usr/share/doc/postgresql-doc-15/html';
+export const MANUAL = '/usr/share/doc/postgresql-doc-15/html';
+
+/** Gives the URL of its first page. */
+export async function serveManual(bench: Bench) {
+    const files = new Map(fs.readdirSync(MANUAL).map((name) => [`/${name}`, fs.readFileSync(path.join(MANUAL, name))]));
+    const server = http.createServer(({ url }, response) =>
+      response.writeHead(files.has(url!) ? 200 : 404, { 'content-type': 'text/html' }).end(files.get(url!)),
+    );
+    await once(server.listen(0, '127.0.0.1'), 'listening');
+    bench.later(() => server.close());
+    return `http://127.0.0.1:${(server.address() as AddressInfo).port}/index.html`;
+}
 
 export async function flatOut(bench: Bench, shape: Parameters<Bench['web']>[0], flags: string[] = []) {
   const web = await bench.web(shape);
@@ -56,13 +67,7 @@ export const SPEED: Record<string, Scenario> = {
 
   async site(bench) {
     if (!fs.existsSync(MANUAL)) return { skipped: "install Debian's postgresql-doc-15" };
-    const files = new Map(fs.readdirSync(MANUAL).map((name) => [`/${name}`, fs.readFileSync(path.join(MANUAL, name))]));
-    const server = http.createServer(({ url }, response) =>
-      response.writeHead(files.has(url!) ? 200 : 404, { 'content-type': 'text/html' }).end(files.get(url!)),
-    );
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    bench.later(() => server.close());
-    const seed = `http://127.0.0.1:${(server.address() as AddressInfo).port}/index.html`;
+    const seed = await serveManual(bench);
     const { seconds } = await bench.crawl('c', [seed], [...FLAT_OUT, '--max-pages', String(bench.sized(2000))]);
     return { pages: JSON.parse((await bench.run(crawlfleet('status', 'c', '--json'))).output).counts.done, seconds };
   },

@@ -13,6 +13,7 @@ test.skipIf(!hasServers || process.platform !== 'linux')(
       'https',
       'hosts',
       'site',
+      'markdown',
       'chain',
       'costs',
       'polite',
