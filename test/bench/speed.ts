@@ -10,13 +10,13 @@ export const MANUAL = '/usr/share/doc/postgresql-doc-15/html';
 
 /** Gives the URL of its first page. */
 export async function serveManual(bench: Bench) {
-    const files = new Map(fs.readdirSync(MANUAL).map((name) => [`/${name}`, fs.readFileSync(path.join(MANUAL, name))]));
-    const server = http.createServer(({ url }, response) =>
-      response.writeHead(files.has(url!) ? 200 : 404, { 'content-type': 'text/html' }).end(files.get(url!)),
-    );
-    await once(server.listen(0, '127.0.0.1'), 'listening');
-    bench.later(() => server.close());
-    return `http://127.0.0.1:${(server.address() as AddressInfo).port}/index.html`;
+  const files = new Map(fs.readdirSync(MANUAL).map((name) => [`/${name}`, fs.readFileSync(path.join(MANUAL, name))]));
+  const server = http.createServer(({ url }, response) =>
+    response.writeHead(files.has(url!) ? 200 : 404, { 'content-type': 'text/html' }).end(files.get(url!)),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  bench.later(() => server.close());
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}/index.html`;
 }
 
 export async function flatOut(bench: Bench, shape: Parameters<Bench['web']>[0], flags: string[] = []) {
