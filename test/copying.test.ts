@@ -15,7 +15,7 @@ import { createDatabase } from './support/databases.ts';
 import { describeEngine, startEngine, type Engine } from './support/engine.ts';
 import { scratchFolder } from './support/scratch.ts';
 import { hasServers } from './support/servers.ts';
-import { page, serveSite } from './support/site.ts';
+import { page, serveSite, text } from './support/site.ts';
 import { serveWeb, titlesAndDepths } from './support/web.ts';
 
 /** A database that is in use, so that the ids of crawls and segments differ from the source's. */
@@ -75,6 +75,16 @@ describe.skipIf(!hasServers)('copy', () => {
       expect(titlesAndDepths(await rowsOf(target, name))).toEqual(web.expected([0, 30]));
       expect(web.requests).toBe(web.distinct);
       await expectCountersRight(target.database, copy.id);
+    });
+
+    test('the copy has the indexed text', async () => {
+      const { to, target } = await startTarget();
+      const site = await serveSite({ '/': text('<title>Home</title><p>A stone quay at 港口.</p>') });
+      const { crawl } = await engine.crawl(site.seed, { fullText: true });
+      await copyCrawl(engine, crawl, { to, toArchiveUrl: `file:${scratchFolder()}` });
+      const { id } = await requireCrawl(target.database, crawl.name);
+      const { results } = await searchPages(target.database, { query: '"stone quay" 港口', limit: 5, crawlId: id });
+      expect(results).toMatchObject([{ snippet: 'A stone quay at 港口.' }]);
     });
 
     test('the copy has its own bytes and search entries', async () => {

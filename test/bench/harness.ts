@@ -3,6 +3,8 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { silentLog } from '@crawlfleet/model';
+import { openDatabase } from '@crawlfleet/store';
 import pg from 'pg';
 import { GeneratedWeb } from '../support/generated-web.mjs';
 import { startPostgres, startRedis } from '../support/servers.ts';
@@ -131,3 +133,24 @@ export class Bench {
 }
 
 export const crawlfleet = (...args: string[]) => [process.execPath, path.join(ROOT, 'dist/crawlfleet.js'), ...args];
+
+export async function openBenchDatabase(bench: Bench) {
+  const database = await openDatabase({
+    databaseUrl: bench.env.CRAWLFLEET_DATABASE_URL,
+    dataDir: '',
+    create: true,
+    log: silentLog,
+  });
+  bench.later(() => database.close());
+  return database;
+}
+
+export async function timesOf(count: number, work: (index: number) => Promise<unknown>) {
+  const times = [];
+  for (let index = 0; index < count; index++) {
+    const start = performance.now();
+    await work(index);
+    times.push(performance.now() - start);
+  }
+  return times;
+}

@@ -7,8 +7,9 @@ import { MARKDOWN } from './markdown.ts';
 import { RENDERING } from './rendering.ts';
 import { SCALE } from './scale.ts';
 import { SPEED } from './speed.ts';
+import { textSearch } from './text-search.ts';
 
-const SCENARIOS = { ...SPEED, ...SCALE, ...RENDERING, ...MARKDOWN, importance };
+const SCENARIOS = { ...SPEED, ...SCALE, 'text-search': textSearch, ...RENDERING, ...MARKDOWN, importance };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -1,30 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { silentLog } from '@crawlfleet/model';
 import { crawlReport } from '@crawlfleet/client';
-import { createCrawl, indexPages, openDatabase, requireCrawl, searchPages } from '@crawlfleet/store';
+import { createCrawl, indexPages, requireCrawl, searchPages } from '@crawlfleet/store';
 import { dice, type GeneratedWeb } from '../support/generated-web.mjs';
-import { crawlfleet, percentile, type Bench, type Scenario } from './harness.ts';
-
-async function open(bench: Bench) {
-  const database = await openDatabase({
-    databaseUrl: bench.env.CRAWLFLEET_DATABASE_URL,
-    dataDir: '',
-    create: true,
-    log: silentLog,
-  });
-  bench.later(() => database.close());
-  return database;
-}
-
-async function timesOf(count: number, work: (index: number) => Promise<unknown>) {
-  const times = [];
-  for (let index = 0; index < count; index++) {
-    const start = performance.now();
-    await work(index);
-    times.push(performance.now() - start);
-  }
-  return times;
-}
+import { crawlfleet, openBenchDatabase, percentile, timesOf, type Bench, type Scenario } from './harness.ts';
 
 /** Runs commands, and counts the pages that are served in some seconds after a warm-up. */
 async function steadyRate(
@@ -93,7 +71,7 @@ export const SCALE: Record<string, Scenario> = {
     for (const hosts of [bench.sized(500), bench.sized(100_000)]) {
       const query = await bench.servers();
       const web = await bench.web({ hosts, pages: 100, nameOf: (host) => `h${host}.localhost` });
-      const database = await open(bench);
+      const database = await openBenchDatabase(bench);
       const crawl = await createCrawl(database, 'c', {
         scope: 'all',
         allowPrivate: true,
@@ -120,7 +98,7 @@ export const SCALE: Record<string, Scenario> = {
 
   async search(bench) {
     const query = await bench.servers();
-    const database = await open(bench);
+    const database = await openBenchDatabase(bench);
     const [{ id }, pages, roll] = [(await createCrawl(database, 'c', {}))!, bench.sized(1_000_000, 1000), dice(1)];
     // Low numbers come up far more often, as common words do.
     const skewed = (limit: number) => Math.floor(limit ** (roll(1000) / 1000)) - 1;

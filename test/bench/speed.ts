@@ -32,7 +32,17 @@ export async function flatOut(bench: Bench, shape: Parameters<Bench['web']>[0], 
   };
 }
 
-export const usual = (bench: Bench) => ({ hosts: bench.sized(50), pages: 200 });
+export async function serveManual(bench: Bench) {
+  const files = new Map(fs.readdirSync(MANUAL).map((name) => [`/${name}`, fs.readFileSync(path.join(MANUAL, name))]));
+  const server = http.createServer(({ url }, response) =>
+    response.writeHead(files.has(url!) ? 200 : 404, { 'content-type': 'text/html' }).end(files.get(url!)),
+  );
+  await once(server.listen(0, '127.0.0.1'), 'listening');
+  bench.later(() => server.close());
+  return `http://127.0.0.1:${(server.address() as AddressInfo).port}/index.html`;
+}
+
+const usual = (bench: Bench) => ({ hosts: bench.sized(50), pages: 200 });
 
 function peer(variable: string, commandOf: (place: string) => string[]): Scenario {
   return async (bench) => {
@@ -70,6 +80,24 @@ export const SPEED: Record<string, Scenario> = {
     const seed = await serveManual(bench);
     const { seconds } = await bench.crawl('c', [seed], [...FLAT_OUT, '--max-pages', String(bench.sized(2000))]);
     return { pages: JSON.parse((await bench.run(crawlfleet('status', 'c', '--json'))).output).counts.done, seconds };
+  },
+
+  /** The same crawls without and with --full-text, each on a new embedded database. */
+  async 'text-rate'(bench) {
+    const web = await bench.web(usual(bench));
+    const sites = { generated: web.seeds, ...(fs.existsSync(MANUAL) && { manual: [await serveManual(bench)] }) };
+    const figures = {};
+    for (const [name, seeds] of Object.entries(sites)) {
+      const crawl = (...flags: string[]) => {
+        bench.env.CRAWLFLEET_DATA_DIR = fs.mkdtempSync(path.join(bench.folder, 'data-'));
+        return bench.crawl('c', seeds, [...FLAT_OUT, '--max-pages', String(bench.sized(10_000)), ...flags]);
+      };
+      const [plain, full] = [await crawl(), await crawl('--full-text')];
+      figures[`${name}, s without`] = plain.seconds;
+      figures[`${name}, s with`] = full.seconds;
+      figures[`${name}, share of the rate`] = plain.seconds / full.seconds;
+    }
+    return figures;
   },
 
   async chain(bench) {

@@ -20,6 +20,8 @@ test.skipIf(!hasServers || process.platform !== 'linux')(
       'fetchers',
       'frontier',
       'search',
+      'text-search',
+      'text-rate',
       'importance',
       ...(hasChromium ? ['render', 'render-plain'] : []),
     ];

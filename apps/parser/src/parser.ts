@@ -1,6 +1,6 @@
 import { availableParallelism } from 'node:os';
-import { CrawlfleetError, messageOf, UnavailableError, type Running } from '@crawlfleet/model';
-import { parseQueueOf, sendToParsers } from '@crawlfleet/queue';
+import { CrawlfleetError, messageOf, type Running } from '@crawlfleet/model';
+import { parseQueueOf } from '@crawlfleet/queue';
 import { sleep, WorkerRuntime, type Services } from '@crawlfleet/runtime';
 import {
   CLAIM_MS,
@@ -13,9 +13,11 @@ import {
   type BacklogEntry,
 } from '@crawlfleet/store';
 import { readEarlierVersions } from './earlier-versions.ts';
+import { indexEntry } from './index-entry.ts';
 import type { LoadedPlugin } from './load-plugins.ts';
 import { crashProblem, readEntry, resultsOf, type ReadContext } from './read-entry.ts';
 import { Recorder } from './recorder.ts';
+import { sendEntries } from './send-entries.ts';
 import { DEFAULT_LIMITS, type ThreadLimits } from './start-thread.ts';
 import { Threads } from './threads.ts';
 
@@ -95,10 +97,7 @@ class Parser {
       for (const { id } of entries) this.#claimed.delete(id);
     }
     // The rest of a large entry goes to the back of the queue, so that other crawls get their turn.
-    await sendToParsers(queues, unfinished).catch((error: unknown) => {
-      // A scheduler sends it again once Redis is back.
-      if (!(error instanceof UnavailableError)) throw error;
-    });
+    await sendEntries(queues, unfinished);
   }
 
   /** True if only a part was recorded, and the entry still holds the rest. */
@@ -110,7 +109,8 @@ class Parser {
       await runtime.retryWhileUnavailable('claim', () => splitEntry(database, runtime.identity.id, entry));
       return false;
     }
-    if (attempts >= ATTEMPTS.fail) {
+    const isText = outcomes[0]?.state === 'index';
+    if (attempts >= ATTEMPTS.fail && !isText) {
       const problem = crashProblem(`${attempts - 1} attempts came to nothing`);
       await this.#recorder.record(
         crawlId,
@@ -125,13 +125,23 @@ class Parser {
     if (!settings) return false;
     const load = async (): Promise<Uint8Array | null> =>
       segment && (await archives.at(segment.location)).get(segment.key);
+    const loadSegment = (): Promise<Uint8Array | null> => runtime.retryWhileUnavailable('archive', load);
+    if (isText) {
+      // A text that goes on ending parsers is left out, and its page is indexed by title and URL.
+      const reading = {
+        settings,
+        threads: this.#threads,
+        loadSegment: attempts < ATTEMPTS.fail ? loadSegment : async () => null,
+      };
+      return !(await indexEntry(entry, reading, this.#services, runtime));
+    }
     const plugin = this.#plugins.find(({ id }) => id === entry.plugin)?.bundle ?? null;
     const context: ReadContext = {
       settings,
       plugin,
       depths: plugin ? await runtime.retryWhileUnavailable('claim', () => depthsOf(database, entry)) : new Map(),
       threads: this.#threads,
-      loadSegment: () => runtime.retryWhileUnavailable('archive', load),
+      loadSegment,
     };
     const parsed = await readEntry(entry, context);
     await readEarlierVersions(entry, parsed, context, this.#services, runtime);

@@ -2,6 +2,7 @@ import type { Services, WorkerRuntime } from '@crawlfleet/runtime';
 import { commitEntries, SeenCache, type ParsedEntry } from '@crawlfleet/store';
 import { LRUCache } from 'lru-cache';
 import { commitSizeOf, MAX_COMMIT_SIZE } from './commit-size.ts';
+import { sendEntries } from './send-entries.ts';
 
 interface Waiting {
   crawlId: number;
@@ -59,11 +60,12 @@ export class Recorder {
     const entries = group.map(({ entry }) => entry);
     try {
       const cache = this.#caches.memo(crawlId);
-      const { ids, mayFreeWork } = await this.#runtime.commit(urls, () =>
+      const { ids, mayFreeWork, toIndex } = await this.#runtime.commit(urls, () =>
         commitEntries(database, crawlId, entries, cache),
       );
       if (mayFreeWork) queues.wake();
       for (const waiting of group) waiting.resolve(ids.includes(waiting.entry.id));
+      await sendEntries(queues, toIndex);
     } catch (error) {
       for (const waiting of group) waiting.reject(error);
     }

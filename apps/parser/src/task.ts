@@ -1,6 +1,7 @@
 import type { HookName, ModuleBundle } from '@crawlfleet/content';
 import type { ParsedPage, Problem, Span, UrlKind } from '@crawlfleet/model';
 import type { ReadSettings, Trap } from '@crawlfleet/reader';
+import type { IndexedPage, UnindexedPage } from '@crawlfleet/store';
 
 export interface StoredRecord {
   span: Span;
@@ -26,12 +27,24 @@ export interface Task {
   records: StoredRecord[];
 }
 
+/** Asks for pages' entries in the full-text index. */
+export interface IndexTask extends Pick<Task, 'settings' | 'segment'> {
+  pages: UnindexedPage[];
+}
+
+export interface Text extends IndexedPage {
+  /** Why some of it cannot be searched for. */
+  warning?: string;
+}
+
 export type Reading = { page: ParsedPage } | { problem: Problem } | { needsBrowser: true };
 
 /** A thread sends one for a task, or with a plug-in one for each page, so that a crash repeats no other page's hooks. */
 export interface Report {
   /** Of the next records, in order. */
   readings: Reading[];
+  /** Of an `IndexTask`'s first pages. */
+  texts?: Text[];
   traps: Trap[];
   seconds: number;
   /** The thread has read the last record, or as many as one commit should hold. */

@@ -8,7 +8,7 @@ import { commitSizeOf, MAX_COMMIT_SIZE } from './commit-size.ts';
 import { applyContentHash } from './content-hash.ts';
 import { Progress } from './progress.ts';
 import { applyRendering, needsBrowser } from './rendering.ts';
-import type { Reading, Report, StoredRecord, Task, ThreadData } from './task.ts';
+import type { IndexTask, Reading, Report, StoredRecord, Task, ThreadData } from './task.ts';
 import { applyPlugin, inspectPlugin } from './thread-plugins.ts';
 
 const watches = new LRUCache<number, TrapWatch>({ max: 16, memoMethod: () => new TrapWatch() });
@@ -56,6 +56,11 @@ async function read(task: Task, progress: Progress): Promise<void> {
   }
 }
 
+async function indexTexts(task: IndexTask, progress: Progress): Promise<void> {
+  const { readTexts } = await import('./thread-texts.ts');
+  parentPort?.postMessage(await readTexts(task, progress));
+}
+
 const data = workerData as ThreadData;
 if ('inspect' in data) {
   // The listener keeps the thread alive, so that a module that never finishes loading meets the time limit.
@@ -63,5 +68,8 @@ if ('inspect' in data) {
   void inspectPlugin(data.inspect).then((inspection) => parentPort?.postMessage(inspection));
 } else {
   const progress = new Progress(data.progress);
-  parentPort?.on('message', (task: Task) => void read(task, progress));
+  parentPort?.on(
+    'message',
+    (task: Task | IndexTask) => void ('pages' in task ? indexTexts(task, progress) : read(task, progress)),
+  );
 }

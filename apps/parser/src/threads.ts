@@ -3,7 +3,7 @@ import type { HookName } from '@crawlfleet/content';
 import { CrawlfleetError, messageOf, UnavailableError } from '@crawlfleet/model';
 import { NO_RECORD, Progress } from './progress.ts';
 import { startThread, type ThreadLimits } from './start-thread.ts';
-import type { Report, Task } from './task.ts';
+import type { IndexTask, Report, Task } from './task.ts';
 import { watchThread } from './watchdog.ts';
 
 /** The thread died, or was ended. */
@@ -37,18 +37,18 @@ class Thread {
     this.#worker.on('exit', () => this.end('its thread ended'));
   }
 
-  run(task: Task): Promise<TaskResult> {
+  run(task: Task | IndexTask): Promise<TaskResult> {
     const result: TaskResult = { readings: [], traps: [], seconds: 0 };
     const limits = { ...this.#limits, hookTimeoutMs: task.settings.pluginTimeout };
     this.#progress.enterRecord(NO_RECORD);
     const endWatch = watchThread(this.#worker, this.#progress, limits, (cause) => this.end(cause));
     return new Promise<TaskResult>((resolve) => {
       this.#onCrash = (crash) => resolve({ ...result, crash });
-      this.#onReport = ({ readings, traps, seconds, isLast }) => {
+      this.#onReport = ({ readings, texts, traps, seconds, isLast }) => {
         result.readings.push(...readings);
         result.traps.push(...traps);
         result.seconds += seconds;
-        if (isLast) resolve(result);
+        if (isLast) resolve({ ...result, texts });
       };
       this.#worker.postMessage(task, [task.segment.buffer as ArrayBuffer]);
     }).finally(endWatch);
@@ -84,7 +84,7 @@ export class Threads {
     givingUp.addEventListener('abort', () => this.#busy.forEach((thread) => thread.end('the parser is stopping')));
   }
 
-  async run(task: Task): Promise<TaskResult> {
+  async run(task: Task | IndexTask): Promise<TaskResult> {
     if (this.#idle.length === 0 && this.#waiting.length > 1 && this.#unstarted > 0) {
       this.#unstarted -= 1;
       this.#idle.push(new Thread(this.#limits));

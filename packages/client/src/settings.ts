@@ -70,6 +70,8 @@ export async function applySettings(transaction: CrawlTransaction, given: Partia
   if (names.length === 0) return names;
   await saveSettings(transaction, { ...settings, ...given });
   if (touches('admission')) await addBulkTask(transaction, 'rejudge');
+  const changesText = names.includes('content') || names.includes('drop');
+  if (names.includes('fullText') || (settings.fullText && changesText)) await addBulkTask(transaction, 'index');
   if (touches('reach')) await resetCircuitBreakers(sql, crawl.id, null);
   if (given.ignoreRobots) await applyIgnoreRobots(transaction, given.ignoreRobots);
   if (names.includes('render') && given.render === 'never') await withdrawRenders(transaction);

@@ -32,8 +32,11 @@ export interface Outcome {
   urlId: number;
   url: string;
   kind: UrlKind;
-  /** `unmodified` is a 304 to a revisit. `reparse` asks for stored bytes to be read again. */
-  state: Exclude<UrlState, 'queued'> | 'unmodified' | 'reparse';
+  /**
+   * `unmodified` is a 304 to a revisit. `reparse` asks for stored bytes to be read again, and `index` for their text
+   * to be indexed. An entry with `index` holds nothing else.
+   */
+  state: Exclude<UrlState, 'queued'> | 'unmodified' | 'reparse' | 'index';
   attempts: number;
   /** The URL was done already, so it spent no page budget. */
   revisit: boolean;

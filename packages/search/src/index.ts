@@ -5,3 +5,7 @@ export { loosen, phraseOf, type Step, type Term } from './terms.ts';
 export { titleKey, type Token, tokensOf } from './tokens.ts';
 export { type PageWithUrl, readablePageUrl, searchableUrl } from './urls.ts';
 export { splitStem } from './words.ts';
+export { idfOf, prefixesOf, scoreOf, weighPage, type PageText, type RatedTerm, type Weights } from './bm25.ts';
+export { NO_SNIPPET, snippetOf, type Snippet } from './snippet.ts';
+export { exactTitleLexeme, KEY_MARKS, textEntryOf, unpackBody, WEIGHT_SCALE, type TextEntry } from './text-entry.ts';
+export { keysOf, patternOf } from './text-words.ts';

@@ -37,7 +37,7 @@ export function matchRanges(text: string, query: string, lang: string | null = n
   return merged(ranges.sort(([one], [other]) => one - other));
 }
 
-function merged(byStart: Range[]): Range[] {
+export function merged(byStart: Range[]): Range[] {
   const ranges: Range[] = [];
   for (const [start, end] of byStart) {
     const last = ranges.at(-1);

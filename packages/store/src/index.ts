@@ -88,3 +88,4 @@ export { fixDepths } from './transaction/depth-fixes.ts';
 export type { Result } from './transaction/page-steps.ts';
 export { SeenCache } from './transaction/seen-cache.ts';
 export { forgetSilentWorkers, listWorkers, removeWorkers, saveWorker, type WorkerIdentity } from './workers.ts';
+export { saveTexts, unindexedPages, type IndexedPage, type UnindexedPage } from './search/text-entries.ts';

@@ -120,7 +120,7 @@ function addResults(program: Command): void {
   const search = define(
     program,
     'search <query...>',
-    'Search titles and URLs',
+    'Search titles, URLs and indexed text',
     'search harbour museum',
     'search 爬虫 --crawl news --json',
   )

@@ -119,10 +119,14 @@ export function addPageRoutes(app: App, context: Context): void {
     host: shortText.optional(),
     cursor: shortText.optional(),
   });
-  const results = z.object({ results: z.array(row), next: z.string().nullable().describe('The next `cursor`') });
+  const result = row.extend({
+    snippet: z.string().nullable().describe('Plain text around the match, in a crawl with `fullText`'),
+    snippetMatches: z.array(z.array(z.number())).describe('The start and end of each match in it, in UTF-16 units'),
+  });
+  const results = z.object({ results: z.array(result), next: z.string().nullable().describe('The next `cursor`') });
   app.get(
     '/api/search',
-    { schema: { ...documented('Search titles and URLs', results), querystring: searching } },
+    { schema: { ...documented('Search titles, URLs and indexed text', results), querystring: searching } },
     ({ query: { q, ...options } }) => search(context, q, options),
   );
 

@@ -1,4 +1,4 @@
-import { matchRanges } from '@crawlfleet/search';
+import { matchRanges, type Range } from '@crawlfleet/search';
 import type { SearchResults } from '@crawlfleet/client';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
@@ -15,22 +15,20 @@ export interface SearchQuery {
   after: string;
 }
 
-function marked(text: string, query: string, lang: string | null): Content {
+function marked(text: string, ranges: Range[]): Content {
   let end = 0;
-  const parts = matchRanges(text, query, lang).map(([from, to]) => [
-    text.slice(end, from),
-    html`<mark>${text.slice(from, (end = to))}</mark>`,
-  ]);
+  const parts = ranges.map(([from, to]) => [text.slice(end, from), html`<mark>${text.slice(from, (end = to))}</mark>`]);
   return [parts, text.slice(end)];
 }
 
 function result(
-  { url, readableUrl, title, lang, crawl, fetchedAt }: SearchResults['results'][number],
+  { url, readableUrl, title, lang, crawl, fetchedAt, snippet, snippetMatches }: SearchResults['results'][number],
   query: string,
 ): Html {
   return html`<li>
-    <h3>${outsideLink(url, title ? marked(title, query, lang) : '(no title)')}</h3>
-    <p>${marked(readableUrl, query, lang)}</p>
+    <h3>${outsideLink(url, title ? marked(title, matchRanges(title, query, lang)) : '(no title)')}</h3>
+    <p>${marked(readableUrl, matchRanges(readableUrl, query, lang))}</p>
+    ${snippet !== null && html`<p>${marked(snippet, snippetMatches)}</p>`}
     <p class="muted">${crawl} · ${time(fetchedAt)} · <a href="${crawlPath(crawl, '/why', { url })}">Details</a></p>
   </li>`;
 }
@@ -51,8 +49,11 @@ function paging(query: SearchQuery, next: string | null): Content {
 function answer(query: SearchQuery, crawls: string[], { results, next }: SearchResults): Content {
   if (crawls.length === 0) return muted(html`Nothing has been crawled yet. <a href="/">Start a crawl</a>.`);
   if (query.q.trim() === '')
-    return muted('Type words from a title or a URL, in any language. One Chinese character is enough.');
-  if (results.length === 0) return muted('No title or URL holds all of these words. Try fewer, or drop a filter.');
+    return muted('Type words in any language. Titles and URLs are searched, and the text of crawls with --full-text.');
+  if (results.length === 0)
+    return muted(
+      'Nothing holds all of these words. Try fewer, or drop a filter. Text is searched only in crawls with --full-text.',
+    );
   return html`<ol class="results">
       ${results.map((each) => result(each, query.q))}
     </ol>

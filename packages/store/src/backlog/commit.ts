@@ -9,8 +9,8 @@ import { CrawlChanges } from '../transaction/crawl-changes.ts';
 import { countPage } from '../transaction/page-record.ts';
 import { discoveriesIn, stepOf, type Result } from '../transaction/page-steps.ts';
 import type { SeenCache } from '../transaction/seen-cache.ts';
-import { checkUrls, readUrls, writePages } from '../transaction/write-pages.ts';
-import { describe, HAND_BACK } from './entries.ts';
+import { checkUrls, queuePageTexts, readUrls, writePages } from '../transaction/write-pages.ts';
+import { describe, HAND_BACK, type EntryAddress } from './entries.ts';
 import { requeueLifted, requireStillBlocked } from './lifted-blocks.ts';
 
 export interface FoundTrap {
@@ -34,6 +34,8 @@ export interface Committed {
   /** The entries that were recorded. The others had been recorded or split by another parser, or were handed back. */
   ids: number[];
   mayFreeWork: boolean;
+  /** New entries, for the text of these pages. */
+  toIndex: EntryAddress[];
 }
 
 const READ_ENTRIES = `
@@ -105,7 +107,7 @@ async function commit(sql: Session, crawlId: number, parsed: ParsedEntry[], cach
   const ours = waiting.filter((entry) => crawl && isCurrent(entry, crawl.settings));
   const outdated = waiting.filter((entry) => !ours.includes(entry)).map(({ id }) => id);
   if (outdated.length > 0) await sql.query(`${HAND_BACK} WHERE id = ANY($1::bigint[])`, [outdated]);
-  if (!crawl || ours.length === 0) return { ids: [], mayFreeWork: false };
+  if (!crawl || ours.length === 0) return { ids: [], mayFreeWork: false, toIndex: [] };
 
   const ids = ours.map(({ id }) => id);
   const changes = new CrawlChanges(crawl);
@@ -137,7 +139,8 @@ async function commit(sql: Session, crawlId: number, parsed: ParsedEntry[], cach
     countPage(changes, url.page, -1);
     countPage(changes, page, 1);
   }
-  await sql.batch([
+  const texts = crawl.settings.fullText ? queuePageTexts(crawlId, settled) : [];
+  const rows = await sql.batch([
     ...guards,
     ...checkUrls(crawlId, known, settled),
     ...requireStillBlocked(crawlId, results),
@@ -146,7 +149,13 @@ async function commit(sql: Session, crawlId: number, parsed: ParsedEntry[], cach
     ...renders,
     ...changes.statements(),
     ...promotions,
+    ...texts,
   ]);
+  const toIndex = texts.length > 0 ? (rows.at(-1) as EntryAddress[]) : [];
   for (const [url, seen] of learned) cache.set(url, seen);
-  return { ids, mayFreeWork: queued + changes.enqueued + renders.length > 0 || crawl.settings.maxPages !== null };
+  return {
+    ids,
+    toIndex,
+    mayFreeWork: queued + changes.enqueued + renders.length > 0 || crawl.settings.maxPages !== null,
+  };
 }

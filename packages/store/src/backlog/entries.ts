@@ -1,5 +1,5 @@
 import { spendsBudget, type Outcome } from '@crawlfleet/model';
-import type { Database, Sql } from '../database/database.ts';
+import type { Database, Sql, Statement } from '../database/database.ts';
 import { decodeOutcomes, encodeOutcomes } from '../stored-json.ts';
 import type { WorkerIdentity } from '../workers.ts';
 import { pluginOf } from './plugins.ts';
@@ -93,14 +93,19 @@ export async function overdueEntries(sql: Sql, crawlId: number | null, plugin: s
 
 /** Entries whose bytes the counters have already. They are due at once. */
 export async function addEntries(sql: Sql, entries: NewEntry[], attempts = 0): Promise<void> {
-  if (entries.length === 0) return;
-  await sql.query(
+  if (entries.length > 0) await sql.query(...insertEntries(entries, attempts, 'now()'));
+}
+
+/** It gives an `EntryAddress` for each. `resendAt` is SQL. */
+export function insertEntries(entries: NewEntry[], attempts: number, resendAt: string): Statement {
+  return [
     `INSERT INTO backlog (crawl_id, segment_id, new_bytes, size, pages, attempts, resend_at, outcomes)
-     SELECT "crawlId", "segmentId", 0, size, pages, $2, now(), outcomes
+     SELECT "crawlId", "segmentId", 0, size, pages, $2, ${resendAt}, outcomes
      FROM json_to_recordset($1::json) AS entry (
-       "crawlId" integer, "segmentId" bigint, size integer, pages integer, outcomes text)`,
+       "crawlId" integer, "segmentId" bigint, size integer, pages integer, outcomes text)
+     RETURNING id::text, ${pluginOf('backlog.crawl_id')} AS plugin`,
     [JSON.stringify(entries.map((entry) => ({ ...entry, ...describe(entry.outcomes) }))), attempts],
-  );
+  ];
 }
 
 export function describe(outcomes: Outcome[]): { size: number; pages: number; outcomes: string } {

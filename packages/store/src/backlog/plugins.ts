@@ -2,6 +2,9 @@
 import type { Sql } from '../database/database.ts';
 import { WORKER_SILENCE_MS } from '../workers.ts';
 
+/** SQL for the kinds of bulk task that feed the backlog. */
+export const FOR_PARSERS = "('reparse', 'index')";
+
 /** SQL for the plug-in of the crawl with this id. */
 export const pluginOf = (crawlId: string): string => `(SELECT settings ->> 'plugin' FROM crawls WHERE id = ${crawlId})`;
 
@@ -25,7 +28,7 @@ export function missingPlugins(sql: Sql, crawlId: number | null): Promise<Missin
   return sql.query<MissingPlugin>(
     `SELECT name AS crawl, settings ->> 'plugin' AS plugin FROM crawls c
      WHERE ($1::integer IS NULL OR id = $1) AND settings ->> 'plugin' IS NOT NULL AND state <> 'deleting'
-       AND (state = 'running' OR id IN (SELECT crawl_id FROM backlog UNION SELECT crawl_id FROM chores WHERE kind = 'reparse'))
+       AND (state = 'running' OR id IN (SELECT crawl_id FROM backlog UNION SELECT crawl_id FROM chores WHERE kind IN ${FOR_PARSERS}))
        AND ${parsersWith(`c.settings ->> 'plugin'`)} = 0
      ORDER BY id`,
     [crawlId],

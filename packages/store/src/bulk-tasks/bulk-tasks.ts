@@ -1,4 +1,4 @@
-import { backlogFor, pluginOf } from '../backlog/plugins.ts';
+import { backlogFor, FOR_PARSERS, pluginOf } from '../backlog/plugins.ts';
 import { insertSeeds } from '../control/seeds.ts';
 import type { Database, Sql } from '../database/database.ts';
 import { withCrawlTransaction, type CrawlTransaction } from '../transaction/crawl-transaction.ts';
@@ -14,12 +14,13 @@ import {
 import { fixDepths } from '../transaction/depth-fixes.ts';
 import { reapplyRules } from './reapply-rules.ts';
 import type { SeedChunk } from './staged-seeds.ts';
+import { indexRange } from '../search/text-backlog.ts';
 
 /**
  * A change to all of a crawl's URLs, done a chunk at a time and stored in the table `chores`.
- * `readmit` follows a wider scope, and `rejudge` any change of the rules.
+ * `readmit` follows a wider scope, and `rejudge` any change of the rules. `index` brings the full-text index up to date.
  */
-export type BulkTaskKind = 'readmit' | 'rejudge' | 'retry' | 'recrawl' | 'reparse';
+export type BulkTaskKind = 'readmit' | 'rejudge' | 'retry' | 'recrawl' | 'reparse' | 'index';
 
 type BulkTask = { id: number; after: number } & (
   { kind: BulkTaskKind; filter: RetryFilter & ReparseOptions } | { kind: 'seeds'; filter: SeedChunk }
@@ -40,7 +41,7 @@ export async function addBulkTask(
 
 const NEXT = `
   SELECT id, kind, filter, after_url_id AS after FROM chores
-  WHERE crawl_id = $1 AND (kind <> 'reparse' OR $2 AND ${backlogFor(pluginOf('$1'), '$3')} < ${REPARSE_BACKLOG})
+  WHERE crawl_id = $1 AND (kind NOT IN ${FOR_PARSERS} OR $2 AND ${backlogFor(pluginOf('$1'), '$3')} < ${REPARSE_BACKLOG})
   ORDER BY id LIMIT 1`;
 
 /**
@@ -61,6 +62,7 @@ export async function runBulkTaskChunk(
     else if (task.kind === 'retry') await retryRange(transaction, range, task.filter);
     else if (task.kind === 'recrawl') await recrawlRange(transaction, range);
     else if (task.kind === 'reparse') await reparseRange(transaction, range, task.filter);
+    else if (task.kind === 'index') await indexRange(transaction, range);
     else await reapplyRules(transaction, range, task.kind === 'readmit');
     const renders = task.kind === 'retry' ? await retryRenders(transaction, range, task.filter) : 0;
     const isDone = task.kind === 'seeds' || task.after + CHUNK >= crawl.lastUrlId;
@@ -72,7 +74,7 @@ export async function runBulkTaskChunk(
   return queued ?? null;
 }
 
-/** Does all but a reparse, which needs parsers. A scheduler finishes what a killed command leaves. */
+/** Does all but those that need parsers. A scheduler finishes what a killed command leaves. */
 export async function finishBulkTasks(database: Database, crawlId: number): Promise<number> {
   let total = 0;
   for (let queued; (queued = await runBulkTaskChunk(database, crawlId, { reparse: false })) !== null;) total += queued;

@@ -14,6 +14,7 @@ const TABLES = [
   'backlog',
   'chores',
   'depth_fixes',
+  'text_entries',
   'pages',
   'page_positions',
   'urls',

@@ -1,3 +1,4 @@
+import { FOR_PARSERS } from '../backlog/plugins.ts';
 import { addBulkTask } from '../bulk-tasks/bulk-tasks.ts';
 import type { ReparseOptions } from '../bulk-tasks/ranges.ts';
 import type { Sql } from '../database/database.ts';
@@ -18,7 +19,7 @@ export async function beginReparse(transaction: CrawlTransaction, options: Repar
 /** Whether parsers still have work for the crawl, or links that they found have yet to change its depths. */
 export async function isParsing(sql: Sql, crawlId: number): Promise<boolean> {
   const work = await sql.query(
-    `SELECT FROM chores WHERE crawl_id = $1 AND kind = 'reparse' UNION ALL SELECT FROM backlog WHERE crawl_id = $1
+    `SELECT FROM chores WHERE crawl_id = $1 AND kind IN ${FOR_PARSERS} UNION ALL SELECT FROM backlog WHERE crawl_id = $1
      UNION ALL SELECT FROM depth_fixes WHERE crawl_id = $1 LIMIT 1`,
     [crawlId],
   );

@@ -15,6 +15,10 @@ const segmentId = (old: (column: string) => string): string => `
   CASE WHEN ${old('segment_id')} IS NOT NULL THEN
     coalesce((SELECT id FROM copied_segments WHERE crawl_id = $1 AND source_id = ${old('segment_id')}), 0) END`;
 
+// As crawlLexeme does.
+const terms = (old: (column: string) => string): string =>
+  `ts_delete(${old('terms')}, '#' || $2) || array_to_tsvector(ARRAY['#' || $1])`;
+
 /** In the order of copying. Segments come before them all, with their bytes. */
 export const COPIED_TABLES: Record<string, TableRule> = {
   // As urlKey does.
@@ -22,10 +26,8 @@ export const COPIED_TABLES: Record<string, TableRule> = {
     rewrite: { key: (old) => `left(encode(sha256(convert_to($1 || ' ' || ${old('url')}, 'UTF8')), 'hex'), 32)::uuid` },
   },
   pages: { rewrite: { segment_id: segmentId } },
-  // As crawlLexeme does.
-  search_entries: {
-    rewrite: { terms: (old) => `ts_delete(${old('terms')}, '#' || $2) || array_to_tsvector(ARRAY['#' || $1])` },
-  },
+  search_entries: { rewrite: { terms } },
+  text_entries: { rewrite: { terms } },
   frontier: {},
   queues: {},
   origins: {},

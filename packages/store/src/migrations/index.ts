@@ -14,6 +14,7 @@ import { SCHEMELESS_SEEDS_SQL } from './013-schemeless-seeds.ts';
 import { RENDERS_SQL } from './014-renders.ts';
 import { DESCRIPTIONS_SQL } from './015-descriptions.ts';
 import { SEARCH_LANGUAGES_SQL } from './016-search-languages.ts';
+import { TEXT_SQL } from './017-text.ts';
 
 export interface Migration {
   version: number;
@@ -51,6 +52,8 @@ export const MIGRATIONS: Migration[] = [
   { version: 15, sql: DESCRIPTIONS_SQL, oldestReader: 14 },
   // Older code would write and look for tokens that are not folded.
   { version: 16, sql: SEARCH_LANGUAGES_SQL, oldestReader: 16 },
+  // An older parser would take a text that waits to be indexed for a fetched page.
+  { version: 17, sql: TEXT_SQL, oldestReader: 17 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

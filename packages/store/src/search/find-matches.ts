@@ -1,6 +1,9 @@
 import type { Sql } from '../database/database.ts';
 import type { Tier } from './tiers.ts';
 
+/** The best plan depends on the terms, but it never reads the whole table. */
+export const PLAN_FOR_WINDOWS = `SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL enable_seqscan = off; SET LOCAL jit = off`;
+
 export interface Match {
   position: number;
   crawlId: number;
@@ -15,8 +18,7 @@ export interface Match {
  * A prefix makes it gather that prefix's matches in all windows each time, so then ever more windows are asked at once.
  */
 export async function findMatches(sql: Sql, tier: Tier, after: number, limit: number): Promise<Match[]> {
-  // The best plan depends on the terms, but it never reads the whole table.
-  await sql.query(`SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL enable_seqscan = off; SET LOCAL jit = off`);
+  await sql.query(PLAN_FOR_WINDOWS);
   // OFFSET 0 keeps each subquery a step of its own, so rows stream in order and the LIMIT stops the walk.
   // `position + 0` keeps the condition off search_entries_in_order, by which Postgres could scan every later entry, matching or not.
   // ts_match_vq is @@ as a function, which the planner does not send to the index.

@@ -30,7 +30,10 @@ export function indexPages(crawlId: number, pages: PageToIndex[]): Statement[] {
 
 export function unindexPages(crawlId: number, urlIds: number[]): Statement[] {
   if (urlIds.length === 0) return [];
-  return [['DELETE FROM search_entries WHERE crawl_id = $1 AND url_id = ANY ($2::bigint[])', [crawlId, urlIds]]];
+  return ['search_entries', 'text_entries'].map((table) => [
+    `DELETE FROM ${table} WHERE crawl_id = $1 AND url_id = ANY ($2::bigint[])`,
+    [crawlId, urlIds],
+  ]);
 }
 
 /** Removes up to `limit` of a crawl's pages from search, and says how many. */

@@ -1,8 +1,11 @@
 import { UsageError, type Row } from '@crawlfleet/model';
-import { parseQuery, readablePageUrl } from '@crawlfleet/search';
+import { NO_SNIPPET, parseQuery, readablePageUrl, type Snippet } from '@crawlfleet/search';
 import type { Database } from '../database/database.ts';
 import { rowsById } from '../rows.ts';
 import { indexedLanguages } from './languages.ts';
+import { snippetsOf } from './snippets.ts';
+import { firstTextCursor, parseTextCursor } from './text-cursor.ts';
+import { textMatches } from './text-matches.ts';
 import { titleMatches } from './title-matches.ts';
 
 export const MAX_SEARCH_LIMIT = 100_000;
@@ -18,7 +21,7 @@ export interface Search {
 }
 
 export interface SearchResults {
-  results: (Row & { crawl: string; readableUrl: string })[];
+  results: (Row & { crawl: string; readableUrl: string } & Snippet)[];
   next: string | null;
 }
 
@@ -32,9 +35,19 @@ export async function searchPages(database: Database, search: Search): Promise<S
   const query = parseQuery(search.query, languages);
 
   return database.transaction(async (sql) => {
-    const { matches, next } = await titleMatches(sql, { ...search, query, languages });
+    const asked = { ...search, query, languages };
+    const start = search.cursor ? parseTextCursor(search.cursor) : await firstTextCursor(sql, search.crawlId);
+    const inText = start && query.terms.length > 0 ? await textMatches(sql, asked, start) : null;
+    const { matches, next } = inText ?? (await titleMatches(sql, asked));
     // The pages of a crawl that is still being copied here have no crawl yet.
     const rows = (await rowsById(sql, matches)).filter(({ crawl }) => crawl !== null);
-    return { results: rows.map(({ row, crawl }) => ({ ...row, crawl, readableUrl: readablePageUrl(row) })), next };
+    const snippets = inText ? await snippetsOf(sql, rows, inText.terms) : [];
+    const results = rows.map(({ row, crawl }, at) => ({
+      ...row,
+      crawl,
+      readableUrl: readablePageUrl(row),
+      ...(snippets[at] ?? NO_SNIPPET),
+    }));
+    return { results, next };
   });
 }

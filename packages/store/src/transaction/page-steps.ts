@@ -91,7 +91,7 @@ function fetched(changes: CrawlChanges, url: KnownUrl, result: Result): Step | n
     return { url, outcome, page: newPage(crawl.id, null, 'queued', outcome), found: null };
   }
   changes.count('total', 'settled', 1);
-  if (outcome.state === 'unmodified' || outcome.state === 'reparse') {
+  if (outcome.state === 'unmodified' || outcome.state === 'reparse' || outcome.state === 'index') {
     return keep({ change: 'unchanged', revisit_problem: null, fetched_at: outcome.answer?.fetchedAt });
   }
 

@@ -5,6 +5,7 @@ import { isSamePage, PAGE_COLUMNS } from './page-record.ts';
 import type { KnownUrl, Result, Step } from './page-steps.ts';
 import { NOTE_FIX_AGAIN } from './promotions.ts';
 import { LOCK_URLS } from './url-changes.ts';
+import { queueTexts } from '../search/text-backlog.ts';
 
 /** `$3` is true if a URL may be queued again, which is the only use of knowing whether it is in the frontier. */
 const IN_FRONTIER = '($3 AND (SELECT count(*) > 0 FROM frontier WHERE crawl_id = $1 AND url_id = u.id))';
@@ -83,9 +84,20 @@ export function writePages(crawlId: number, steps: Step[]): Statement[] {
   const entries = steps
     .filter((step) => step.found && isSearchable(step))
     .map(({ url, outcome, page }) => {
-      const { title = null, digest = null, lang = null, charset = null, charset_source: charsetSource = null } = page;
+      const { title = null, lang = null, charset = null, charset_source: charsetSource = null } = page;
+      // An app's pages all come as the same bytes, so they are copies only if a browser made the same of them.
+      const digest = page.rendered ? `${page.digest} ${page.text_hash} ${title}` : (page.digest ?? null);
       return { urlId: url.id, url: outcome.url, host: url.host, title, digest, lang, charset, charsetSource };
     });
   const hidden = steps.filter((step) => step.url.page && !isSearchable(step)).map(({ url }) => url.id);
   return [...statements, ...indexPages(crawlId, entries), ...unindexPages(crawlId, hidden)];
+}
+
+/** For a crawl with `--full-text`. At most one statement, which gives the new backlog entries. */
+export function queuePageTexts(crawlId: number, steps: Step[]): Statement[] {
+  const read = steps.filter((step) => step.found && isSearchable(step));
+  return queueTexts(
+    crawlId,
+    read.map(({ outcome: { urlId, url }, page }) => ({ urlId, url, segmentId: page.segment_id ?? null })),
+  );
 }

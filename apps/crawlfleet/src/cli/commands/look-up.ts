@@ -1,19 +1,31 @@
-import { describeUrl, search as searchCrawls, whyUrl, type SearchOptions } from '@crawlfleet/client';
+import {
+  describeUrl,
+  search as searchCrawls,
+  whyUrl,
+  type SearchOptions,
+  type SearchResults,
+} from '@crawlfleet/client';
 import { readableUrl } from '@crawlfleet/url';
 import { connected, withCrawl, type GlobalFlags } from '../connection.ts';
 import { say, sayJson, table, warn } from '../terminal.ts';
 
 type Json = { json?: boolean };
 
+function snippetLines({ snippet, snippetMatches }: SearchResults['results'][number]): string[] {
+  if (snippet === null) return [];
+  const cuts = [0, ...snippetMatches.flat()];
+  return [`  ${cuts.map((from, at) => snippet.slice(from, cuts[at + 1])).join('**')}`];
+}
+
 export function search(words: string[], flags: GlobalFlags & Json & SearchOptions): Promise<void> {
   return connected(flags, {}, async (context) => {
     const { results, next } = await searchCrawls(context, words.join(' '), flags);
     for (const result of results) {
       if (flags.json) sayJson(result);
-      else say(result.title || '(no title)', `  ${result.readableUrl}`);
+      else say(result.title || '(no title)', `  ${result.readableUrl}`, ...snippetLines(result));
     }
     if (flags.json) return;
-    if (results.length === 0) warn('No title or URL matches.');
+    if (results.length === 0) warn('Nothing matches. Text is searched only in crawls with --full-text.');
     if (next !== null) warn('There are more; raise --limit to see them.');
   });
 }

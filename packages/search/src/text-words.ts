@@ -1,0 +1,85 @@
+// A text as the full-text index sees it: how often each key occurs, and the order of its words.
+import { crc32 } from 'node:zlib';
+import type { Language } from './language.ts';
+import type { Step, Term } from './terms.ts';
+import { tokensOf, type Token } from './tokens.ts';
+import { splitStem } from './words.ts';
+
+export interface Words {
+  /** By key, which is a word's stem, or a unigram or bigram of text without spaces. */
+  counts: Map<string, number>;
+  length: number;
+  /**
+   * One character for each word, by a hash of its form. Phrases are looked for in this, since the positions of a
+   * tsvector end at the 16,383rd word and at a word's 256th use.
+   */
+  sequence: string;
+}
+
+/** What stands between two spaces. */
+interface Chunk {
+  keys: string[];
+  sequence: string;
+}
+
+const MAX_CACHED_CHUNKS = 100_000;
+const MAX_CACHED_LENGTH = 12;
+const caches = new Map<Language, Map<string, Chunk>>();
+
+export const keysOf = ({ stems, forms }: Step): string[] => (stems.length > 0 ? stems : forms);
+
+/** In the planes past the first, where no character means anything to a regular expression. */
+const symbolOf = (form: string): string => String.fromCodePoint(0x10000 + (crc32(form) % 0x100000));
+
+/** A word that is much longer than its stem is kept too, or `configurat` would not be the start of any key. */
+function keysOfToken({ form, stem }: Token): string[] {
+  if (stem === null) return [form];
+  return form.length - splitStem(stem).root.length > 2 ? [stem, form] : [stem];
+}
+
+function readChunk(text: string, language: Language): Chunk {
+  const tokens = tokensOf(text, language);
+  // A bigram or a whole snake_case word shares its position with its first part.
+  const shortest: Token[] = [];
+  for (const token of tokens) {
+    if (token.form.length < (shortest[token.position]?.form.length ?? Infinity)) shortest[token.position] = token;
+  }
+  return {
+    keys: tokens.flatMap(keysOfToken),
+    sequence: shortest.map(({ form }) => symbolOf(form)).join(''),
+  };
+}
+
+export function wordsOf(text: string, language: Language): Words {
+  if ([...caches.values()].reduce((sum, { size }) => sum + size, 0) > MAX_CACHED_CHUNKS) caches.clear();
+  const cache = caches.get(language) ?? new Map<string, Chunk>();
+  caches.set(language, cache);
+  const uses = new Map<Chunk, number>();
+  const parts: string[] = [];
+  for (const written of text.split(/\s+/)) {
+    let chunk = cache.get(written);
+    if (!chunk) {
+      chunk = readChunk(written, language);
+      // V8 keeps a longer substring as a view, which would hold its whole page in memory.
+      if (written.length <= MAX_CACHED_LENGTH) cache.set(written, chunk);
+    }
+    uses.set(chunk, (uses.get(chunk) ?? 0) + 1);
+    parts.push(chunk.sequence);
+  }
+  const counts = new Map<string, number>();
+  for (const [{ keys }, count] of uses) for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + count);
+  const sequence = parts.join('');
+  return { counts, length: sequence.length / 2, sequence };
+}
+
+/** A regular expression that finds the term's words, as they were typed, in a `sequence`. */
+export function patternOf({ steps }: Term): string {
+  const symbolsOf = (form: string, at: number): string => {
+    const { sequence } = readChunk(form, 'en');
+    // Bigrams overlap, so only the last gives both of its characters.
+    return at === steps.length - 1 ? sequence : sequence.slice(0, 2);
+  };
+  return steps
+    .map(({ forms }, at) => `(?:${[...new Set(forms.map((form) => symbolsOf(form, at)))].join('|')})`)
+    .join('');
+}
