@@ -133,5 +133,5 @@ test('the command, the API and the page mark the match, and keep the text of the
   const server = await cli.serve('serve');
   expect(await (await fetch(new URL('/api/search?q=harbour', server.url))).json()).toMatchObject({ results: [marked] });
   const html = await (await fetch(new URL('/search?q=harbour', server.url))).text();
-  expect(html).toContain('&lt;/script&gt; by the <mark>harbours</mark>.');
+  expect(html).toContain('&#60;/script&#62; by the <mark>harbours</mark>.');
 });
