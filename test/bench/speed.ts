@@ -32,17 +32,7 @@ export async function flatOut(bench: Bench, shape: Parameters<Bench['web']>[0], 
   };
 }
 
-export async function serveManual(bench: Bench) {
-  const files = new Map(fs.readdirSync(MANUAL).map((name) => [`/${name}`, fs.readFileSync(path.join(MANUAL, name))]));
-  const server = http.createServer(({ url }, response) =>
-    response.writeHead(files.has(url!) ? 200 : 404, { 'content-type': 'text/html' }).end(files.get(url!)),
-  );
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  bench.later(() => server.close());
-  return `http://127.0.0.1:${(server.address() as AddressInfo).port}/index.html`;
-}
-
-const usual = (bench: Bench) => ({ hosts: bench.sized(50), pages: 200 });
+export const usual = (bench: Bench) => ({ hosts: bench.sized(50), pages: 200 });
 
 function peer(variable: string, commandOf: (place: string) => string[]): Scenario {
   return async (bench) => {
