@@ -16,6 +16,8 @@ async function expectWhole(cli: ReturnType<typeof commandLine>, rowsFile: string
   );
   expect(JSON.parse(await cli.run('status', 'half', '--json')).settings.skipLinks).toBe('none');
   expect(await cli.run('search', '书')).toContain('图书馆');
+  // An exact phrase needs positions, and a word's forms its stem. That release stored neither.
+  expect(await cli.run('search', 'harbours "127.0.0.1"', '--crawl', 'half')).toContain('Harbour');
   expect(await cli.run('reparse', 'whole')).toBe('Read 2 pages of whole again: 0 titles changed.\n');
   // The ban lets the stored frontier be worked off with no request to the site, which is long gone.
   await cli.run('ban', '127.0.0.1');
