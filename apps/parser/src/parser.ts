@@ -18,7 +18,7 @@ import type { LoadedPlugin } from './load-plugins.ts';
 import { crashProblem, readEntry, resultsOf, type ReadContext } from './read-entry.ts';
 import { Recorder } from './recorder.ts';
 import { sendEntries } from './send-entries.ts';
-import { DEFAULT_LIMITS, type ThreadLimits } from './start-thread.ts';
+import { DEFAULT_LIMITS, TREE_LIMITS, type ThreadLimits } from './start-thread.ts';
 import { Threads } from './threads.ts';
 
 export interface ParserOptions {
@@ -41,6 +41,9 @@ class Parser {
   readonly #recorder: Recorder;
   readonly #claimed = new Set<number>();
   readonly #plugins: LoadedPlugin[];
+  readonly #limits: ThreadLimits;
+  /** For `--full-text`. They start with the first text. */
+  #textThreads: Threads | undefined;
   #jobsLeft: number;
 
   constructor(services: Services, runtime: WorkerRuntime, { maxJobs = Infinity, limits, plugins = [] }: ParserOptions) {
@@ -48,7 +51,8 @@ class Parser {
     this.#services = services;
     this.#runtime = runtime;
     this.#jobsLeft = maxJobs;
-    this.#threads = new Threads(runtime.identity.capacity, { ...DEFAULT_LIMITS, ...limits }, runtime.givingUp);
+    this.#limits = { ...DEFAULT_LIMITS, ...limits };
+    this.#threads = new Threads(runtime.identity.capacity, this.#limits, runtime.givingUp);
     this.#settings = new SettingsCache(services.database);
     this.#recorder = new Recorder(services, runtime);
   }
@@ -66,7 +70,7 @@ class Parser {
     };
     await runtime.repeat('claims', renew, () => sleep(CLAIM_MS / 3, runtime.stopping));
     await Promise.all(consumers.map((consumer) => consumer.stop()));
-    await this.#threads.close();
+    await Promise.all([this.#threads.close(), this.#textThreads?.close()]);
     await handBackClaims(database, id);
   }
 
@@ -127,10 +131,11 @@ class Parser {
       segment && (await archives.at(segment.location)).get(segment.key);
     const loadSegment = (): Promise<Uint8Array | null> => runtime.retryWhileUnavailable('archive', load);
     if (isText) {
+      this.#textThreads ??= new Threads(runtime.identity.capacity, { ...this.#limits, ...TREE_LIMITS }, runtime.givingUp);
       // A text that goes on ending parsers is left out, and its page is indexed by title and URL.
       const reading = {
         settings,
-        threads: this.#threads,
+        threads: this.#textThreads,
         loadSegment: attempts < ATTEMPTS.fail ? loadSegment : async () => null,
       };
       return !(await indexEntry(entry, reading, this.#services, runtime));
