@@ -131,7 +131,11 @@ class Parser {
       segment && (await archives.at(segment.location)).get(segment.key);
     const loadSegment = (): Promise<Uint8Array | null> => runtime.retryWhileUnavailable('archive', load);
     if (isText) {
-      this.#textThreads ??= new Threads(runtime.identity.capacity, { ...this.#limits, ...TREE_LIMITS }, runtime.givingUp);
+      this.#textThreads ??= new Threads(
+        runtime.identity.capacity,
+        { ...this.#limits, ...TREE_LIMITS },
+        runtime.givingUp,
+      );
       // A text that goes on ending parsers is left out, and its page is indexed by title and URL.
       const reading = {
         settings,
