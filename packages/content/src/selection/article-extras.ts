@@ -8,17 +8,28 @@ const PICTURES = anyName('gallery, slideshow, carousel, slider, photo, image, vi
 const ABOUT_ARTICLE = anyName(`byline, meta, postinfo, date, timestamp, published, tags, share, sharing, social,
   read time, reading time, print, pullquote, pull quote, rollover, tooltip, sr only, visually hidden, screen reader text`);
 const WARNING = anyName('warning, caution, danger, alert, note, notice, admonition, callout, tip, correction');
-const ADVERTISEMENT = /^\W*(?:advertisement|advertising|sponsored|anzeige|publicidad|publicité)\W*$/i;
+const ADVERTISEMENT = /^\W*(?:advert(?:isement|ising)?|sponsored|anzeige|publicidad|publicité)\W*$/i;
 const ADDRESS = /^(?:https?:\/\/|www\.)|\S@\S/;
 const LEAD_IN = /^[^.!?:]{1,25}:/;
 
 export function findExtras(body: Box): Box[] {
   const extras = findBoxes(body, (box) => box.size > 0 && box.prose <= 0.4 * body.prose && isExtra(box, body));
+return [...extras, ...labelsOf(new Set(extras))];
+}
+
+/** Links to the site's other pages that stand on their own. Links to other sites are sources, or things to buy. */
+export function findRelatedLinks(body: Box, host: string | undefined): Box[] {
+const isOnSite = ({ tag, element }: Box): boolean => {
+const href = element.attribs['href'];
+if (tag !== 'a' || href === undefined) return false;
+const target = URL.parse(href, `https://${host}`)?.hostname ?? '';
+return host === undefined || target.endsWith(host.replace(/^www\./, ''));
+};
+const links = findBoxes(body, isLinksAlone).filter((box) => findBoxes(box, isOnSite).length > 0);
   // Where links are most of an article, they are its point.
-  const links = findBoxes(body, (box) => isLinkElsewhere(box));
+  
   const linkSize = links.reduce((sum, box) => sum + box.size, 0);
-  const found = linkSize < 0.5 * body.size ? [...extras, ...links] : extras;
-  return [...found, ...labelsOf(new Set(found))];
+  return linkSize < 0.5 * body.size ? [...links, ...labelsOf(new Set(links))] : [];
 }
 
 function isExtra(box: Box, body: Box): boolean {
@@ -47,7 +58,7 @@ function isPictured(box: Box | undefined): boolean {
 }
 
 /** A paragraph or a list that is nothing but links, perhaps after a word such as "Related:". */
-function isLinkElsewhere(box: Box): boolean {
+function isLinksAlone(box: Box): boolean {
   if (box.linkDensity < 0.6 || box.prose > 0 || box.downloads > 0 || box.quotes > 0 || box.codeBlocks > 0) return false;
   if (!BLOCKS.has(box.tag) || HEADINGS.has(box.tag) || box.tag === 'li') return false;
   if (closest(box, ({ tag }) => tag === 'table' || tag === 'blockquote' || tag === 'li')) return false;

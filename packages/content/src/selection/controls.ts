@@ -11,7 +11,9 @@ const ASKS_FOR_SCRIPTS = /javascript|\bjs\b|\bscript|browser/i;
 
 const isHeading = (box: Box | undefined): boolean => box !== undefined && (HEADINGS.has(box.tag) || box.tag === 'dt');
 
-export const isInHeading = ({ parent }: Box): boolean => isHeading(parent) || isHeading(parent?.parent);
+const headingOf = ({ parent }: Box): Box | undefined => [parent, parent?.parent].find(isHeading);
+
+export const isInHeading = (box: Box): boolean => headingOf(box) !== undefined;
 
 export function isPermalink(box: Box): boolean {
   if (box.tag !== 'a' || box.images > 0 || !box.element.attribs['href']?.includes('#')) return false;
@@ -19,7 +21,7 @@ export function isPermalink(box: Box): boolean {
   if (box.size <= 4) {
     const label = labelOf(box);
     if (MARK.test(label)) return true;
-    if (label === '#') return PERMALINK.test(box.names) || (isInHeading(box) && box.size < (box.parent?.size ?? 0));
+    if (label === '#') return PERMALINK.test(box.names) || box.size < (headingOf(box)?.size ?? 0);
   }
   // A heading that is all link keeps its words, whatever they are.
   const isBeside = box.size < (box.parent?.size ?? 0);
@@ -30,7 +32,8 @@ export function isPermalink(box: Box): boolean {
 function isActionButton(box: Box): boolean {
   const { 'aria-controls': controls, 'aria-expanded': expanded } = box.element.attribs;
   if (box.role === 'tab' || box.headings > 0 || box.size > 40) return false;
-  if (isInHeading(box)) return box.size < (box.parent?.size ?? 0);
+  const heading = headingOf(box);
+ if (heading) return box.size < heading.size / 2 || /\bcopy\b/.test(box.names);
   return controls === undefined && expanded === undefined ? !isPanel(box) : box.size < 15;
 }
 

@@ -1,6 +1,6 @@
 // The page is believed first: --content, then its main landmark. Scoring only trims an article.
 import { isTag, type Document, type Element } from 'domhandler';
-import { findExtras } from './article-extras.ts';
+import { findExtras, findRelatedLinks } from './article-extras.ts';
 import { findArticle } from './article.ts';
 import { findBoxes, measure, type Box } from './boxes.ts';
 import { isPermalink } from './controls.ts';
@@ -64,6 +64,7 @@ function trimToArticle(page: Page, least: { prose: number; share: number }): Sel
   if (body.prose < least.prose || share < least.share) return undefined;
   const { headline, isHeadlineInTitle } = page;
   remove(findExtras(body));
+remove(findRelatedLinks(measure(body.element)[0], URL.parse(page.meta.get('og:url') ?? '')?.hostname));
   if (headline === undefined || headline.contains(body)) return { nodes: [body.element] };
   remove([headline]);
   return isHeadlineInTitle

@@ -1,0 +1,175 @@
+import { describe, expect, test } from 'vitest';
+import { mainContent, type ContentOptions } from './main-content.ts';
+import { outermostMatches } from './selection/selectors.ts';
+import { MAX_TREE_ELEMENTS, parseTree } from './tree/parse.ts';
+
+const read = (html: string, options?: ContentOptions) =>
+  mainContent(html, 'https://site.example/guide/page', ['text', 'markdown', 'headings'], options);
+const wordsOf = (html: string, options?: ContentOptions): string =>
+  (read(html, options).text ?? '').replace(/\s+/g, ' ').trim();
+
+const sentence = (word: string): string =>
+  `The ${word} was seen from the harbour wall on Tuesday, and the pilots say that it will stay for a week.`;
+const paragraphs = (...words: string[]): string => words.map((word) => `<p>${sentence(word)}</p>`).join('');
+const MENU = '<ul><li><a href=/a>Junk one</a><li><a href=/b>Junk two</a><li><a href=/c>Junk three</a></ul>';
+const BODY = `<h1>Tides</h1>${paragraphs('whale')}<pre>tide --high</pre>`;
+
+describe('a manual keeps its heading, words and code, and loses its navigation', () => {
+  test.each([
+    ['a main role', `<div class=top>Junk</div><div role=main>${BODY}</div><div class=footer>Junk</div>`],
+    ['navigation within main', `<main><nav>${MENU}</nav>${BODY}<div class=pagination-nav>${MENU}</div></main>`],
+    ['a heading above main', `<header><h1>Tides</h1>${MENU}</header><main>${BODY.replace('<h1>Tides</h1>', '')}</main>`],
+    ["the site's name in an h1", `<header><h1><a href=/>Junk</a></h1></header>${BODY}<footer>Junk</footer>`],
+    [
+      'tables that lead to the next page',
+      `<div class=navheader><table><tr><th>Junk, a long chapter<td><a accesskey=n href=n>Next</a></table></div>${BODY}`,
+    ],
+    ['menus without names', `<div>${MENU}</div><div id=content>${BODY}</div><div>${MENU}</div>`],
+    ['an unclosed nav', `<nav>${MENU}<div>${BODY}</div>`],
+    ['a noscript', `<div id=app></div><noscript><article>${BODY}</article></noscript>`],
+    ['a request for scripts', `<body><noscript>Junk needs JavaScript.</noscript>${BODY}`],
+    ['a page that a script would show', `<nav>${MENU}</nav><div hidden>${BODY}</div>`],
+    ['buttons and notices', `<div class=cookie-box>Junk <button>OK</button></div>${BODY}<button>Junk</button>`],
+    ['hidden text', `<main>${BODY}<p hidden>Junk<div role=dialog>Junk</div></main>`],
+    ['a claim to be an article', `<meta property=og:type content=article><main>${BODY}</main>`],
+  ])('with %s', (_, html) => {
+    expect(wordsOf(html)).toBe(`Tides ${sentence('whale')} tide --high`);
+    expect(read(html).markdown).toMatch(/^# Tides\n/);
+  });
+
+  test.each([
+    '<h2>Tides<a class=headerlink href=#t>¶</a></h2>',
+    '<h2><a class=anchor href=#t>§</a>Tides</h2>',
+    '<h2>Tides<span><a href=#t>#</a></span></h2>',
+    '<h2>Tides<a class=hash-link href=#t>&#8203;</a></h2>',
+    '<h2 id=t><a class=header-anchor href=#t>Tides</a></h2>',
+    '<h2 class=header-anchor>Tides</h2>',
+    '<h2>Tides<span class=mw-editsection>[<a href=/edit>edit</a>]</span></h2>',
+    '<div><h2>Tides</h2><a class=anchor-link href=#t><span>Section titled Tides</span></a></div>',
+  ])('%s is a plain heading', (html) => expect(read(`<main>${html}</main>`).markdown).toBe('## Tides'));
+});
+
+describe('nothing goes for its name or its tag alone', () => {
+  const cases = [
+    '<section id=pagination><h2>Kept</h2><p><a href=/cursors>Cursors and their limits</a></section>',
+    '<div id=navigation><h2>Navigation</h2><a href=/routes>Kept routes and their guards</a></div>',
+    '<div class=sidebar>Kept is the name of this component.</div>',
+    '<aside class=warning>Kept: <a href=/backup>back up</a> first.</aside>',
+    '<div role=tabpanel>First</div><div role=tabpanel hidden>Kept</div>',
+    '<a href=#mac>Mac</a><div id=mac style="display:none">Kept</div>',
+    '<ul class=menu><li><a href=a.zip>Kept for Windows</a><li><a href=a.tar.gz>Linux</a></ul>',
+    '<form><div class=product-header><span class=price>Kept 12 €</span></div><button>Buy</button></form>',
+    '<pre><span class=comment>// Kept</span></pre>',
+    '<h3><button aria-expanded=false>Kept?</button></h3>',
+    '<blockquote>Words<footer><a href=/who>Kept</a></footer></blockquote>',
+    '<p>The <a href=#op>#</a>Kept operator',
+  ];
+  test.each(cases)('%s', (html) => {
+    const page = `<h1>Tides</h1>${paragraphs('whale', 'seal', 'tern')}${html}`;
+    expect(wordsOf(`<main>${page}</main>`)).toContain('Kept');
+    expect(wordsOf(page)).toContain('Kept');
+  });
+
+  test('a page that is all navigation keeps it', () => {
+    expect(wordsOf(`<nav>${MENU}</nav>`)).toMatch(/Junk one.*Junk three/);
+  });
+});
+
+describe('an article', () => {
+  const article = (within: string, after = ''): string => `<title>Whale seen - The Post</title>
+    <meta property=og:type content=article><main><h1>Whale seen</h1><p>By Junk</p>
+    <div class=text>${paragraphs('whale', 'seal')}${within}${paragraphs('tern', 'gull')}</div>${after}</main>`;
+  const whole = ['whale', 'seal', 'tern', 'gull'].map(sentence).join(' ');
+
+  test.each([
+    '<figure><img src=a.jpg><figcaption>Junk at dawn</figcaption></figure>',
+    '<div class=share-tools>Junk: <a href=/mail>Mail</a></div>',
+    '<p>Related: <a href=/other>Junk is seen in another harbour</a></p>',
+    `<h3>More junk</h3>${MENU}`,
+    `<div class=newsletter-box>${paragraphs('junk')}</div>`,
+    '<p>Advertisement</p>',
+  ])('loses %s', (extra) => expect(wordsOf(article(extra))).toBe(whole));
+
+  test.each([
+    '<aside class=warning>Kept: stay off the wall.</aside>',
+    '<ul><li><a href=report.pdf>Kept report of the pilots</a></ul>',
+    '<div class=social-embed><blockquote>Kept</blockquote></div>',
+    '<h2>Kept</h2>',
+  ])('keeps %s', (part) => expect(wordsOf(article(part))).toContain('Kept'));
+
+  test('loses comments that are longer than itself', () => {
+    expect(wordsOf(article('', `<div id=comments>${paragraphs('junk').repeat(12)}</div>`))).toBe(whole);
+  });
+
+  test('is whole when it comes in parts', () => {
+    expect(wordsOf(article('', `<hr><div class=text>${paragraphs('skua')}</div>`))).toContain('skua');
+  });
+
+  test('keeps its headline and pictures in Markdown', () => {
+    const { markdown, headings } = read(article('<figure><img src=a.jpg alt=Fin><figcaption>Junk</figure>'));
+    expect(markdown).toMatch(/^# Whale seen\n[^]*guide\/a\.jpg/);
+    expect(headings).toEqual(['Whale seen']);
+  });
+
+  test('has its headline in its text too, if the title does not say it', () => {
+    expect(wordsOf(article('').replace('Whale seen - ', ''))).toBe(`Whale seen ${whole}`);
+  });
+});
+
+describe('--content and --drop', () => {
+  const html = '<nav class=a>One <b class=a>two</b></nav><main><p>Three<p class=a>Four <i>five</i></main>';
+
+  test('--content is believed, and gives each match once', () => {
+    expect(wordsOf(html, { content: '.a' })).toBe('One two Four five');
+  });
+
+  test('--drop works with it and without', () => {
+    expect(wordsOf(html, { content: '.a', drop: ['nav', 'i'] })).toBe('Four');
+    expect(wordsOf(html, { drop: ['p:first-child'] })).toBe('Four five');
+  });
+
+  test('a --content that matches nothing is reported', () => {
+    expect(read(html, { content: '#none' })).toMatchObject({
+      text: 'Three\n\nFour five',
+      fallback: expect.stringContaining('--content matches nothing'),
+    });
+  });
+
+  test('a quadratic selector is stopped by its count of steps', () => {
+    const list = parseTree('<p>'.repeat(1000));
+    expect(outermostMatches(list, 'p', 100_000)).toHaveLength(1000);
+    expect(() => outermostMatches(list, 'p:nth-child(2)', 100_000)).toThrow(/too many steps/);
+  });
+});
+
+describe('any page gives text', () => {
+  test('an empty one', () => expect(read('')).toEqual({ text: '', markdown: '', headings: [] }));
+
+  test('a table of 8,000 rows', () => {
+    const { text, fallback } = read(`<table>${'<tr><td>cell<td>cell'.repeat(8000)}</table>`);
+    expect([text?.match(/cell/g)?.length, fallback]).toEqual([16_000, undefined]);
+  });
+
+  test('one that nests 5,000 deep', () => expect(wordsOf(`${'<div><b>'.repeat(2500)}Deep`)).toBe('Deep'));
+
+  test('one past the limit, which says so', () => {
+    const html = `<script>junk()</script>First *word*${'<br>'.repeat(MAX_TREE_ELEMENTS)}Last`;
+    expect(read(html)).toMatchObject({
+      text: 'First *word*\nLast',
+      markdown: expect.stringContaining('First \\*word\\*'),
+      fallback: expect.stringContaining('250,000 elements'),
+    });
+  });
+
+  test('XHTML, whose script may close itself', () => {
+    expect(wordsOf('<head><script src="a.js"/></head><p>Shown</p>', { isXhtml: true })).toBe('Shown');
+  });
+});
+
+test('headings include the terms of a definition list', () => {
+  expect(read('<h1>Tides</h1><dl><dt>ebb<dd>Going out</dl>').headings).toEqual(['Tides', 'ebb']);
+});
+
+test('links are resolved against the base element', () => {
+  expect(read('<base href=/other/><main><a href=a>A</a></main>').markdown).toBe('[A](https://site.example/other/a)');
+});
