@@ -18,7 +18,10 @@ describe('a manual keeps its heading, words and code, and loses its navigation',
   test.each([
     ['a main role', `<div class=top>Junk</div><div role=main>${BODY}</div><div class=footer>Junk</div>`],
     ['navigation within main', `<main><nav>${MENU}</nav>${BODY}<div class=pagination-nav>${MENU}</div></main>`],
-    ['a heading above main', `<header><h1>Tides</h1>${MENU}</header><main>${BODY.replace('<h1>Tides</h1>', '')}</main>`],
+    [
+      'a heading above main',
+      `<header><h1>Tides</h1>${MENU}</header><main>${BODY.replace('<h1>Tides</h1>', '')}</main>`,
+    ],
     ["the site's name in an h1", `<header><h1><a href=/>Junk</a></h1></header>${BODY}<footer>Junk</footer>`],
     [
       'tables that lead to the next page',
@@ -77,6 +80,7 @@ describe('nothing goes for its name or its tag alone', () => {
 
 describe('an article', () => {
   const article = (within: string, after = ''): string => `<title>Whale seen - The Post</title>
+    <meta property=og:url content=https://site.example/whale>
     <meta property=og:type content=article><main><h1>Whale seen</h1><p>By Junk</p>
     <div class=text>${paragraphs('whale', 'seal')}${within}${paragraphs('tern', 'gull')}</div>${after}</main>`;
   const whole = ['whale', 'seal', 'tern', 'gull'].map(sentence).join(' ');
@@ -95,6 +99,7 @@ describe('an article', () => {
     '<ul><li><a href=report.pdf>Kept report of the pilots</a></ul>',
     '<div class=social-embed><blockquote>Kept</blockquote></div>',
     '<h2>Kept</h2>',
+    '<p><a href=https://shop.example/boots>Kept boots are sold here</a></p>',
   ])('keeps %s', (part) => expect(wordsOf(article(part))).toContain('Kept'));
 
   test('loses comments that are longer than itself', () => {
@@ -159,6 +164,11 @@ describe('any page gives text', () => {
       markdown: expect.stringContaining('First \\*word\\*'),
       fallback: expect.stringContaining('250,000 elements'),
     });
+  });
+
+  test('one whose unclosed link would be copied into every paragraph', () => {
+    const { text, fallback } = read(`<p><a href="${'x'.repeat(50_000)}">${'<p>word'.repeat(1000)}`);
+    expect([text?.match(/word/g)?.length, fallback]).toEqual([1000, expect.stringContaining('unclosed tags')]);
   });
 
   test('XHTML, whose script may close itself', () => {

@@ -1,7 +1,6 @@
 // An element's text as a reader sees it, by the default styles of HTML 15.3. No style sheet is applied.
 import { adapter, type Htmlparser2TreeAdapterMap as Tree } from 'parse5-htmlparser2-tree-adapter';
-
-const names = (list: string): Set<string> => new Set(list.split(/\s+/));
+import { isMarkedHidden, names } from '../tree/elements.ts';
 
 const SOURCE_CODE = names('script style');
 const PREFORMATTED = names('listing plaintext pre textarea xmp');
@@ -12,12 +11,10 @@ const NOT_SHOWN = names(`annotation annotation-xml audio canvas datalist desc he
 const SET_APART = names(`address article aside blockquote body br button caption center dd details dialog dir div dl dt
   fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main menu nav ol optgroup
   option p plaintext pre search section select summary table td text textarea th tr ul xmp`);
-const HIDING_STYLE = /(?:^|;)\s*(?:display\s*:\s*none|visibility\s*:\s*hidden)\s*(?:!\s*important\s*)?(?:;|$)/i;
 
 function isHidden({ name, attribs }: Tree['element']): boolean {
   if (NOT_SHOWN.has(name) || (name === 'dialog' && attribs['open'] === undefined)) return true;
-  const { hidden, style = '' } = attribs;
-  return (hidden !== undefined && hidden.toLowerCase() !== 'until-found') || HIDING_STYLE.test(style);
+  return isMarkedHidden(attribs);
 }
 
 function isPreformatted(element: Tree['element']): boolean {

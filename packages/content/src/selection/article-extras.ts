@@ -14,20 +14,20 @@ const LEAD_IN = /^[^.!?:]{1,25}:/;
 
 export function findExtras(body: Box): Box[] {
   const extras = findBoxes(body, (box) => box.size > 0 && box.prose <= 0.4 * body.prose && isExtra(box, body));
-return [...extras, ...labelsOf(new Set(extras))];
+  return [...extras, ...labelsOf(new Set(extras))];
 }
 
 /** Links to the site's other pages that stand on their own. Links to other sites are sources, or things to buy. */
 export function findRelatedLinks(body: Box, host: string | undefined): Box[] {
-const isOnSite = ({ tag, element }: Box): boolean => {
-const href = element.attribs['href'];
-if (tag !== 'a' || href === undefined) return false;
-const target = URL.parse(href, `https://${host}`)?.hostname ?? '';
-return host === undefined || target.endsWith(host.replace(/^www\./, ''));
-};
-const links = findBoxes(body, isLinksAlone).filter((box) => findBoxes(box, isOnSite).length > 0);
+  const isOnSite = ({ tag, element }: Box): boolean => {
+    const href = element.attribs['href'];
+    if (tag !== 'a' || href === undefined) return false;
+    const target = URL.parse(href, `https://${host}`)?.hostname ?? '';
+    return host === undefined || target.endsWith(host.replace(/^www\./, ''));
+  };
+  const links = findBoxes(body, isLinksAlone).filter((box) => findBoxes(box, isOnSite).length > 0);
   // Where links are most of an article, they are its point.
-  
+
   const linkSize = links.reduce((sum, box) => sum + box.size, 0);
   return linkSize < 0.5 * body.size ? [...links, ...labelsOf(new Set(links))] : [];
 }
@@ -36,15 +36,15 @@ function isExtra(box: Box, body: Box): boolean {
   if (box.codeBlocks > 0 || box.downloads > 0) return false;
   if (box.tag === 'figcaption' || CAPTION.test(box.names)) {
     // The pictures stay, and so does the caption of a table or a quotation.
-    const isOfText = box.parent?.children.some(({ tag }) => tag === 'table' || tag === 'blockquote');
-    if (box.images === 0 && box.size < 1000 && !(box.parent?.tag === 'figure' && isOfText)) return true;
+    const isOfText = box.parent?.tag === 'figure' && box.parent.tables + box.parent.quotes > 0;
+    if (box.images === 0 && box.size < 1000 && !isOfText) return true;
   }
   if (box.tag === 'select') return true;
   if (box.size < 20 && BLOCKS.has(box.tag) && ADVERTISEMENT.test(labelOf(box))) return true;
   if (HEADINGS.has(box.tag) || box.quotes > 0 || box.role === 'note' || WARNING.test(box.names)) return false;
   const isInSentence = !BLOCKS.has(box.tag) && (closest(box, ({ tag }) => BLOCKS.has(tag))?.ownProse ?? 0) > box.size;
   if (isInSentence) return box.links > 2 && box.linkDensity > 0.8 && ABOUT_ARTICLE.test(box.names);
-  if (box.tag === 'aside' || box.tag === 'footer') if (box.linkDensity > 0.2) return true;
+  if ((box.tag === 'aside' || box.tag === 'footer') && box.linkDensity > 0.2) return true;
   if (box.images === 0 && box.tag !== 'p' && box.size < 400 && box.parent !== body && isPictured(box.parent))
     return true;
   if (ABOUT_ARTICLE.test(box.names)) return box.prose < 200;
@@ -62,7 +62,7 @@ function isLinksAlone(box: Box): boolean {
   if (box.linkDensity < 0.6 || box.prose > 0 || box.downloads > 0 || box.quotes > 0 || box.codeBlocks > 0) return false;
   if (!BLOCKS.has(box.tag) || HEADINGS.has(box.tag) || box.tag === 'li') return false;
   if (closest(box, ({ tag }) => tag === 'table' || tag === 'blockquote' || tag === 'li')) return false;
-  if (box.children.some(({ tag }) => tag === 'table')) return false;
+  if (box.tables > 0) return false;
   const label = labelOf(box);
   return box.size > 15 && !ADDRESS.test(label) && (box.linkDensity > 0.8 || box.links > 2 || LEAD_IN.test(label));
 }

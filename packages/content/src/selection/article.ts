@@ -35,7 +35,7 @@ export function findArticle(page: Page): { body: Box; share: number } {
     }
     prose.set(box, all);
     const score = near * (1 - box.linkDensity) * nearness(box, headline) * (isMarkedBody(box) ? 2 : 1);
-    if (score > best.score && !isParagraph(box) && !GROUPS.has(box.tag === 'td' ? '' : box.tag)) best = { box, score };
+    if (score > best.score && !isParagraph(box) && (box.tag === 'td' || !GROUPS.has(box.tag))) best = { box, score };
     return near;
   };
   visit(root, 1);
@@ -67,7 +67,7 @@ function widen(core: Box, { root, headline }: Page, proseOf: (box: Box) => numbe
   const kin = kind ? findBoxes(root, isSameKind).filter((box) => box !== core && proseOf(box) > 0) : [];
   let body = core;
   for (let inner = core; inner !== root && inner.parent; inner = inner.parent) {
-    if (isMarkedBody(inner) && kin.length === 0) break;
+    if (isMarkedBody(inner) && !kin.some(isMarkedBody)) break;
     if (inner.tag === 'article' && inner.contains(headline)) break;
     const outer = inner.parent;
     const gain = proseOf(outer) - proseOf(body);

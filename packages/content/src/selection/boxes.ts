@@ -7,6 +7,8 @@ import { MAX_TREE_DEPTH, PageLimitError } from '../tree/parse.ts';
 const MIN_PROSE = 45;
 /** Mending misnested tags can deepen a tree past the parser's limit. The walks here are recursive. */
 const MAX_DEPTH = 4 * MAX_TREE_DEPTH;
+/** A box's names are searched again for each of its children. */
+const MAX_NAMES = 400;
 const PAGER_RELATION = /\b(?:prev|previous|next|up)\b/;
 const DOWNLOAD =
   /\.(?:pdf|zip|gz|tgz|xz|bz2|7z|dmg|exe|msi|pkg|deb|rpm|apk|iso|jar|whl|csv|xlsx?|docx?|pptx?|epub)(?:$|[?#])/i;
@@ -37,6 +39,7 @@ export class Box {
   headings = 0;
   images = 0;
   quotes = 0;
+  tables = 0;
   buttons = 0;
   #names: string | undefined;
 
@@ -81,6 +84,7 @@ const MODIFIER = /(?:^|\s)(?:has|no|with|without|is|tag|category|format)[-_]\S*/
 function namesOf(box: Box): string {
   const { class: classes = '', id = '', itemprop = '' } = box.element.attribs;
   return `${classes.replace(MODIFIER, '')} ${isNamedForItsHeading(box) ? '' : id} ${itemprop}`
+    .slice(0, MAX_NAMES)
     .replace(/([a-z])([A-Z])/g, '$1 $2')
     .toLowerCase()
     .replace(/[^a-z]+/g, ' ');
@@ -125,6 +129,7 @@ function countElement(box: Box): void {
   } else if (box.tag === 'pre') box.codeBlocks++;
   else if (box.tag === 'img') box.images++;
   else if (box.tag === 'blockquote') box.quotes++;
+  else if (box.tag === 'table') box.tables++;
   else if (box.tag === 'button') box.buttons++;
   else if (HEADINGS.has(box.tag)) box.headings++;
 }
@@ -141,6 +146,7 @@ function addTo(parent: Box, child: Box): void {
   parent.headings += child.headings;
   parent.images += child.images;
   parent.quotes += child.quotes;
+  parent.tables += child.tables;
   parent.buttons += child.buttons;
 }
 

@@ -33,7 +33,7 @@ function isActionButton(box: Box): boolean {
   const { 'aria-controls': controls, 'aria-expanded': expanded } = box.element.attribs;
   if (box.role === 'tab' || box.headings > 0 || box.size > 40) return false;
   const heading = headingOf(box);
- if (heading) return box.size < heading.size / 2 || /\bcopy\b/.test(box.names);
+  if (heading) return box.size < heading.size / 2 || /\bcopy\b/.test(box.names);
   return controls === undefined && expanded === undefined ? !isPanel(box) : box.size < 15;
 }
 

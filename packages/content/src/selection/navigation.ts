@@ -10,6 +10,7 @@ const NAVIGATION = anyName(`nav, navbar, navbox, navigation, navheader, navfoote
 const HEADER = anyName('header, masthead');
 const FOOTER = anyName('footer, colophon, copyright');
 const CONSENT = anyName('cookies?, consent, gdpr');
+const NOTICE = anyName('banner, bar, notice, popup');
 const CONTENT = /^(?:main|content|(?:main|page|site)[-_]?content|primary)$/i;
 const SECTIONS = names('article aside blockquote figure section table');
 
@@ -63,8 +64,7 @@ function isAroundContent(box: Box, { headline }: Page, content: Box | undefined)
   if (isLinks && (box.tag === 'aside' || box.role === 'complementary' || box.parent?.contains(content))) return true;
   const isAbove = headline !== undefined && box.end <= headline.start;
   if (isLinks && (isAbove || HEADER.test(box.names))) return true;
-  if (box.buttons + box.links > 0 && box.size < 1000 && box.size > 0 && CONSENT.test(box.names) && hasButton(box))
-    return true;
+  if (isConsentNotice(box)) return true;
   const isFooter = box.tag === 'footer' || (box.tag === 'div' && FOOTER.test(box.names));
   const isHeader = box.tag === 'header' && (isAbove || (box.links > 0 && box.prose === 0));
   if (!isFooter && !isHeader) return false;
@@ -73,4 +73,7 @@ function isAroundContent(box: Box, { headline }: Page, content: Box | undefined)
   return box.tag !== 'div' || /^ ?(?:(?:site|page|main|global) )?(?:footer|colophon|copyright)\b/.test(box.names);
 }
 
-const hasButton = (box: Box): boolean => box.buttons > 0 || /\b(?:banner|bar|notice|popup)\b/.test(box.names);
+function isConsentNotice(box: Box): boolean {
+  if (box.size > 1000 || box.buttons + box.links === 0 || !CONSENT.test(box.names)) return false;
+  return box.buttons > 0 || NOTICE.test(box.names);
+}

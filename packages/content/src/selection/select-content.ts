@@ -64,7 +64,7 @@ function trimToArticle(page: Page, least: { prose: number; share: number }): Sel
   if (body.prose < least.prose || share < least.share) return undefined;
   const { headline, isHeadlineInTitle } = page;
   remove(findExtras(body));
-remove(findRelatedLinks(measure(body.element)[0], URL.parse(page.meta.get('og:url') ?? '')?.hostname));
+  remove(findRelatedLinks(measure(body.element)[0], URL.parse(page.meta.get('og:url') ?? '')?.hostname));
   if (headline === undefined || headline.contains(body)) return { nodes: [body.element] };
   remove([headline]);
   return isHeadlineInTitle

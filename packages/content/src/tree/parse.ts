@@ -37,11 +37,17 @@ class ShallowParser extends Parser<Tree> {
   }
 }
 
-/** As much of a page as the limit allows. */
-export function parseStart(markup: string, isXhtml = false): { document: Document; isWhole: boolean } {
+/** As much of a page as the limits allow, and the limit that it passed, if any. */
+export function parseStart(markup: string, isXhtml = false): { document: Document; limit: string | undefined } {
   let elements = 0;
+  // An unclosed tag such as `a` is copied into each later block, with its attributes.
+  let attributeRoom = 10 * markup.length + 1_000_000;
+  let limit: string | undefined;
   const createElement: typeof treeAdapter.createElement = (name, namespace, attributes) => {
-    if (++elements === MAX_TREE_ELEMENTS) parser.tokenizer.pause();
+    for (const { name, value } of attributes) attributeRoom -= name.length + value.length;
+    if (++elements === MAX_TREE_ELEMENTS) limit = `the page has ${elements.toLocaleString('en')} elements or more`;
+    if (attributeRoom < 0) limit = "the page's unclosed tags repeat ten times its size in attributes";
+    if (limit !== undefined) parser.tokenizer.pause();
     return treeAdapter.createElement(name, namespace, attributes);
   };
   const parser: ShallowParser = new ShallowParser({
@@ -50,12 +56,12 @@ export function parseStart(markup: string, isXhtml = false): { document: Documen
   });
   parser.isXhtml = isXhtml;
   parser.tokenizer.write(markup, true);
-  return { document: parser.document, isWhole: elements < MAX_TREE_ELEMENTS };
+  return { document: parser.document, limit };
 }
 
 /** All of a page, or a PageLimitError. */
 export function parseTree(markup: string, isXhtml = false): Document {
-  const { document, isWhole } = parseStart(markup, isXhtml);
-  if (!isWhole) throw new PageLimitError(`the page has ${MAX_TREE_ELEMENTS.toLocaleString('en')} elements or more`);
+  const { document, limit } = parseStart(markup, isXhtml);
+  if (limit !== undefined) throw new PageLimitError(limit);
   return document;
 }
