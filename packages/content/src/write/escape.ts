@@ -18,7 +18,7 @@ function isMarkup(found: string, text: string, at: number, isLabel: boolean): bo
     case '_':
       return !standsAlone && !(isWordCharacter(before) && isWordCharacter(after));
     case '~':
-      return before !== ' ' || found.length > 1;
+      return before !== ' ' || after === '' || found.length > 1;
     case '<':
       return !/^<[=>]? /.test(text.slice(at, at + 3));
     case '&':
