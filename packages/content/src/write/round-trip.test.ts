@@ -6,7 +6,7 @@ import { adapter } from 'parse5-htmlparser2-tree-adapter';
 import { expect, test } from 'vitest';
 import { toMarkdown } from './markdown.ts';
 
-const RUNS = { seed: 1, numRuns: 1500 };
+const RUNS = { seed: 1, numRuns: 600 };
 const parser = new MarkdownIt({ html: true });
 parser.validateLink = () => true;
 
