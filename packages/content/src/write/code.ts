@@ -1,6 +1,7 @@
 // Blocks of code, as syntax highlighters mark them up.
 import { isTag, isText, type AnyNode, type Element } from 'domhandler';
-import { findNear, hasClass, isNotText, names, walk } from './walk.ts';
+import { names } from '../tree/elements.ts';
+import { findNear, hasClass, isNotText, walk } from './walk.ts';
 
 const LINES = names('div li p pre tr');
 const isLineSpan = hasClass('line code-line token-line');

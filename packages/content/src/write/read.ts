@@ -5,7 +5,8 @@ import { codeOf, isGutterBesideCode, languageOf } from './code.ts';
 import { formulaOf, type Formula } from './math.ts';
 import { tableBlocks, type Row } from './tables.ts';
 import { imageUrl, type Resolve } from './urls.ts';
-import { collapseSpace, hasClass, isNotText, names, walk, type Visit, type Visitor } from './walk.ts';
+import { names } from '../tree/elements.ts';
+import { collapseSpace, hasClass, isNotText, walk, type Visit, type Visitor } from './walk.ts';
 
 /** Lists, quotes and tables that lie deeper give plain paragraphs, or indentation would outgrow the page. */
 export const MAX_NESTING = 24;

@@ -1,6 +1,5 @@
 import { isTag, isText, type AnyNode, type Element } from 'domhandler';
-
-export const names = (list: string): Set<string> => new Set(list.split(/\s+/));
+import { names } from '../tree/elements.ts';
 
 /** Source code, metadata, ruby readings, and what is shown only by a browser that lacks a feature. */
 const NOT_TEXT = names(`annotation annotation-xml audio canvas datalist desc head iframe metadata noembed noframes rp rt
