@@ -1,5 +1,5 @@
 import type { LinkHint } from './link-hints.ts';
-import type { UrlKind } from './page.ts';
+import type { UrlKind } from './kinds.ts';
 import type { Settings } from './settings.ts';
 import { hasRepeatingPath, hasRepeatingQuery, isSignOutUrl, urlFilter } from '@crawlfleet/url';
 

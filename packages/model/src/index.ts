@@ -14,6 +14,7 @@ export {
   type ExportFormat,
   type Extra,
 } from './export-formats.ts';
+export { KINDS, URL_KINDS, type KindPolicy, type UrlKind } from './kinds.ts';
 export { combineHints, noteHint, type LinkHint } from './link-hints.ts';
 export { silentLog, type Log } from './log.ts';
 export { accepts, isFeedType, isHtml, isXhtml, mediaTypeOf } from './media-type.ts';
@@ -43,7 +44,7 @@ export {
   slower,
   type Pace,
 } from './pacing.ts';
-export { MAX_SITEMAP_BYTES, type PageRedirect, type ParsedPage, type UrlKind } from './page.ts';
+export { MAX_SITEMAP_BYTES, type PageRedirect, type ParsedPage } from './page.ts';
 export {
   changeOf,
   followsSitemapIndex,

@@ -1,6 +1,6 @@
 import type { Span } from './capture.ts';
 import type { Problem } from './errors.ts';
-import type { UrlKind } from './page.ts';
+import type { UrlKind } from './kinds.ts';
 import type { UrlState } from './rows.ts';
 
 /** A response's status and the headers that are recorded. */

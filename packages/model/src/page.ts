@@ -2,9 +2,6 @@ import type { LinkHint } from './link-hints.ts';
 import type { Problem } from './errors.ts';
 import type { CharsetSource, Json } from './rows.ts';
 
-/** `sitemap` is guessed, or named by robots.txt, an index or a page; `feed` is named by a page. */
-export type UrlKind = 'page' | 'sitemap' | 'feed';
-
 /** A page's own way to send its visitors on. A refresh counts only on a seed. */
 export interface PageRedirect {
   url: string;
@@ -27,6 +24,8 @@ export interface ParsedPage {
   sitemaps: string[];
   isSitemapIndex?: boolean;
   feeds: string[];
+  /** What it embeds, under `--assets`: distinct URLs in their normal form. */
+  assets: string[];
   /** Links past the limits on URLs and host names. */
   refusedLinks: number;
   canonical: string | null;

@@ -150,6 +150,18 @@ export const SETTINGS = {
     help: 'Read pages in this charset: LABEL, or HOST=LABEL for one host',
   }),
   sitemaps: setting({ type: boolean(), default: false, affects: ['reading'], help: 'Also read sitemaps and feeds' }),
+  assets: setting({
+    type: boolean(),
+    default: false,
+    affects: ['admission', 'reading'],
+    help: 'Also fetch what pages embed, such as images, stylesheets and scripts, from any host',
+  }),
+  checkLinks: setting({
+    type: boolean(),
+    default: false,
+    affects: ['admission', 'reading'],
+    help: 'Ask once for each link that leaves the scope, and go no further',
+  }),
   extract: setting({
     type: list('field', parse.parseExtraction),
     default: [],

@@ -89,6 +89,7 @@ export function readHtml(
     links: [...links],
     ...(linkHints.size > 0 && { linkHints }),
     ...(redirect && { redirect }),
+    assets: [],
     feeds: listings('feed', facts.feeds),
     sitemaps: listings('sitemap', facts.sitemaps),
     refusedLinks: resolver.refused + (nofollow ? 0 : facts.linksOverLimit),

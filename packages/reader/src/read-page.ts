@@ -97,6 +97,7 @@ function readOpaque(capture: Capture, content: Content, settings: ReadSettings):
     links: [],
     sitemaps: [],
     feeds: [],
+    assets: [],
     refusedLinks: 0,
     canonical: typeof canonical === 'string' ? canonical : null,
     lang: null,
