@@ -63,7 +63,7 @@ export type ContentForm = (typeof CONTENT_FORMS)[number];
 
 const TABLE_FORMATS = EXPORT_FORMAT_NAMES.filter((format) => EXPORT_FORMATS[format].shape === 'table');
 
-function refuse(field: keyof ExportInput, message: string): never {
+export function refuse(field: keyof ExportInput, message: string): never {
   throw new UsageError('bad_export', message, field);
 }
 
@@ -71,7 +71,7 @@ function textOf(field: keyof ExportInput, value: unknown): string {
   return typeof value === 'string' ? value : refuse(field, 'This must be text.');
 }
 
-function wordsOf<Word extends string>(
+export function wordsOf<Word extends string>(
   input: RawExportInput,
   field: keyof ExportInput,
   known: readonly Word[],

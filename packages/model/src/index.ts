@@ -15,7 +15,9 @@ export {
   type Extra,
 } from './export-formats.ts';
 export { KINDS, URL_KINDS, type KindPolicy, type UrlKind } from './kinds.ts';
+export { harmless, harmlessJson } from './harmless.ts';
 export { combineHints, noteHint, type LinkHint } from './link-hints.ts';
+export { LINK_COLUMNS, LISTING_FORMATS, type Link, type LinkKind, type ListingFormat } from './link.ts';
 export { silentLog, type Log } from './log.ts';
 export { accepts, isFeedType, isHtml, isXhtml, mediaTypeOf } from './media-type.ts';
 export { noMeter, type Meter } from './meter.ts';

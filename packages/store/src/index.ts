@@ -39,6 +39,9 @@ export { assignAddresses, type AddressRequest } from './leases/addresses.ts';
 export { claimLeases, renewLease, type Batch, type BatchUrl } from './leases/claim.ts';
 export { hostAccessOf, type HostAccess } from './leases/host-access.ts';
 export { reapLeases } from './leases/reap.ts';
+export { IdSet } from './links/id-set.ts';
+export { linkListsById, streamLinkLists, type LinkList } from './links/link-lists.ts';
+export { linkingPages, urlIdOf, type LinkingPage, type LinkTarget } from './links/linking-pages.ts';
 export {
   hasPagesAfter,
   isCrawlOver,

@@ -76,11 +76,15 @@ const FIELD_SQL: Record<keyof Row, string> = {
   description: 'p.description',
 };
 
+/** SQL for the `RecordLocation` of `pages p`. */
+export const RECORD_SQL = `(
+  SELECT json_build_object('location', location, 'key', key, 'offset', p.span_offset, 'length', p.span_length)
+  FROM segments WHERE id = p.segment_id)`;
+
 // LIMIT keeps each join a lookup by key, whatever the planner thinks of the tables' sizes.
 const ROWS_BY_ID = `
   SELECT u.crawl_id AS "crawlId", u.id AS "urlId", (SELECT name FROM crawls WHERE id = u.crawl_id) AS crawl,
-         (SELECT json_build_object('location', location, 'key', key, 'offset', p.span_offset, 'length', p.span_length)
-          FROM segments WHERE id = p.segment_id) AS record,
+         ${RECORD_SQL} AS record,
          p.position, ${ROW_COLUMNS.map((name) => `${FIELD_SQL[name]} AS "${name}"`).join(', ')}
   FROM unnest($1::integer[], $2::bigint[]) WITH ORDINALITY AS wanted (crawl_id, id, position)
   CROSS JOIN LATERAL (
@@ -158,8 +162,8 @@ export async function* readInBatches(
   }
 }
 
-function* splitBySize(ids: SizedId[]): Iterable<SizedId[]> {
-  let batch: SizedId[] = [];
+export function* splitBySize<Sized extends SizedId>(ids: Sized[]): Iterable<Sized[]> {
+  let batch: Sized[] = [];
   let bytes = 0;
   for (const id of ids) {
     if (batch.length > 0 && bytes + id.size > MAX_BYTES_IN_READ) {

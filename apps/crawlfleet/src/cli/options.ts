@@ -1,6 +1,7 @@
 import { checkSettings, DEFAULT_DATA_DIR } from '@crawlfleet/client';
 import {
   isNone,
+  LISTING_FORMATS,
   messageOf,
   parseSettings,
   SETTING_NAMES,
@@ -40,6 +41,13 @@ export function addConnectionOptions(program: Command): void {
     .addOption(withVariable('--redis-url <url>', 'A Redis server, for the queues of a fleet'))
     .addOption(withVariable('--archive-url <url>', 'A file: or s3: place for raw bytes'))
     .addOption(withVariable('--log-level <level>', 'The lowest level to log').choices(LOG_LEVELS).default('info'));
+}
+
+export function addListingOptions(command: Command): Command {
+  return command
+    .option('--format <format>', `One of ${LISTING_FORMATS.join(', ')} (default: table)`)
+    .option('--json', 'Print JSON Lines, as --format jsonl does')
+    .option('--columns <list>', 'The fields to write, in this order');
 }
 
 export function namesFile(name: SettingName, value: unknown): value is string {

@@ -1,7 +1,4 @@
-/** Crawled text must not move the cursor, retitle the window or reorder a line. */
-export function harmless(text: string): string {
-  return text.replace(/[\0-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]/g, '\ufffd');
-}
+import { harmless } from '@crawlfleet/model';
 
 let statusLine = '';
 

@@ -18,14 +18,10 @@ import {
 } from '@crawlfleet/client';
 import { exportStream, parseExportOptions, type ExportInput } from '@crawlfleet/export';
 import { EXPORT_FORMATS } from '@crawlfleet/model';
-import type { FastifyReply } from 'fastify';
 import * as z from 'zod';
 import type { App, Context } from '../context.ts';
+import { asAttachment } from './attachment.ts';
 import { aboutUrl, anyObject, count, documented, named, queryText, row, shortText, status } from './schemas.ts';
-
-function asAttachment(reply: FastifyReply, fileName: string, type: string): FastifyReply {
-  return reply.type(type).header('content-disposition', `attachment; filename*=UTF-8''${encodeURIComponent(fileName)}`);
-}
 
 export function addCrawlRoutes(app: App, context: Context): void {
   app.get('/api/crawls', { schema: documented('All crawls', z.object({ crawls: z.array(status) })) }, async () => ({

@@ -1,0 +1,25 @@
+/** A set of one crawl's URL ids, at a bit for each id up to the highest. A `Set` takes 300 times that, and ends at 2^24. */
+export class IdSet {
+  #bits = new Uint8Array(1024);
+  #size = 0;
+
+  get size(): number {
+    return this.#size;
+  }
+
+  has(id: number): boolean {
+    return ((this.#bits[Math.floor(id / 8)] ?? 0) & (1 << (id % 8))) !== 0;
+  }
+
+  add(id: number): void {
+    if (this.has(id)) return;
+    const at = Math.floor(id / 8);
+    if (at >= this.#bits.length) {
+      const bits = new Uint8Array(2 * at);
+      bits.set(this.#bits);
+      this.#bits = bits;
+    }
+    this.#bits[at] = (this.#bits[at] ?? 0) | (1 << (id % 8));
+    this.#size++;
+  }
+}
