@@ -25,6 +25,7 @@ const PARSED = {
   title: '',
   sitemaps: [],
   feeds: [],
+  assets: [],
   refusedLinks: 0,
   truncated: false,
   noindex: false,

@@ -29,7 +29,7 @@ test('a changed plug-in gives new records from stored bytes, and new links when 
   expect(first.stdout).not.toMatch(/loading|reading/);
   expect(first.stderr).toContain('reading');
   expect(await cli.run('export', 'a', '--format', 'csv')).toMatch(
-    /,data,dataError,rendered,noindex,description\r\n.*,"\[""EUR"",""Home""\]",,false,false,\r\n/,
+    /,data,dataError,rendered,noindex,description,kind\r\n.*,"\[""EUR"",""Home""\]",,false,false,,page\r\n/,
   );
 
   for (const command of [

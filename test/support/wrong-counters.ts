@@ -1,15 +1,16 @@
 /** The counters of crawl $1 that differ from a count of its rows. */
 export const WRONG_COUNTERS = `
   WITH own AS (
-    SELECT u.depth, u.left_out, p.* FROM urls u LEFT JOIN pages p ON p.crawl_id = u.crawl_id AND p.url_id = u.id
+    SELECT u.depth, u.left_out, u.kind AS next_kind, p.* FROM urls u LEFT JOIN pages p ON p.crawl_id = u.crawl_id AND p.url_id = u.id
     WHERE u.crawl_id = $1
   ), counted (facet, value, count) AS (
-    SELECT 'state', coalesce(state, 'queued'), count(*) FROM own WHERE left_out IS NULL GROUP BY 2
-    UNION ALL SELECT 'depth', least(depth, 50)::text, count(*) FROM own WHERE left_out IS NULL GROUP BY 2
+    SELECT coalesce(kind, 'state'), coalesce(state, 'queued'), count(*) FROM own WHERE left_out IS NULL GROUP BY 1, 2
+    UNION ALL SELECT 'depth', least(depth, 50)::text, count(*) FROM own
+      WHERE left_out IS NULL AND next_kind NOT IN ('asset', 'external') GROUP BY 2
     UNION ALL SELECT 'leftOut', left_out, count(*) FROM own GROUP BY 2
     UNION ALL SELECT 'code', code, count(*) FROM own GROUP BY 2
-    UNION ALL SELECT 'charset', charset, count(*) FROM own GROUP BY 2
-    UNION ALL SELECT 'change', change, count(*) FROM own GROUP BY 2
+    UNION ALL SELECT 'charset', charset, count(*) FROM own WHERE kind IS NULL GROUP BY 2
+    UNION ALL SELECT 'change', change, count(*) FROM own WHERE kind IS NULL GROUP BY 2
     UNION ALL SELECT 'total', 'dataErrors', count(data_error) FROM own
     UNION ALL SELECT 'total', 'rendered', count(*) FROM own WHERE rendered
     UNION ALL SELECT 'total', 'renderFailures', count(rendering -> 'problem') FROM own
@@ -32,5 +33,9 @@ export const WRONG_COUNTERS = `
   SELECT 'queue of ' || host, size + pages, real FROM queues q, LATERAL (
     SELECT (SELECT count(*) FROM frontier f WHERE f.host = q.host AND f.crawl_id = $1) + count(*) AS real
     FROM urls u JOIN pages p ON p.crawl_id = u.crawl_id AND p.url_id = u.id
-    WHERE u.crawl_id = $1 AND u.host = q.host AND p.state = 'done') counted
-  WHERE crawl_id = $1 AND size + pages <> real`;
+    WHERE u.crawl_id = $1 AND u.host = q.host AND p.state = 'done' AND p.kind IS NULL) counted
+  WHERE crawl_id = $1 AND size + pages <> real
+  UNION ALL
+  SELECT 'free URLs of ' || host, revisits, real FROM queues q, LATERAL (
+    SELECT count(*) AS real FROM frontier f WHERE f.host = q.host AND f.crawl_id = $1 AND revisit) counted
+  WHERE crawl_id = $1 AND revisits <> real`;

@@ -1,9 +1,11 @@
 import { STATUS_CODES } from 'node:http';
 import {
   accepts,
+  acceptsContentType,
   challengeOf,
   headerValues,
   isFeedType,
+  KINDS,
   mediaTypeOf,
   type Answer,
   type Capture,
@@ -20,16 +22,24 @@ const MAX_HEADER_LENGTH = 1000;
 
 export interface ResponseClass {
   state: Outcome['state'];
+  /** Set if the answer shows that it is not of the kind that it was fetched as. */
+  kind?: Outcome['kind'];
   answer?: Answer;
   problem?: Problem;
   /** Another attempt may end differently. */
   isTransient?: boolean;
 }
 
-export function wantsBody({ kind }: BatchUrl, settings: Settings, status: number, headers: Header[]): boolean {
-  if (status < 200 || status >= 300) return false;
+export function wantsBody(
+  { kind, isEmbedded }: BatchUrl,
+  settings: Settings,
+  status: number,
+  headers: Header[],
+): boolean {
+  if (!KINDS[kind].isStored || status < 200 || status >= 300) return false;
+  if (!KINDS[kind].isDocument || isEmbedded) return true;
   const { essence } = mediaTypeOf(headers);
-  return kind !== 'page' || accepts(settings.accept, essence) || (settings.sitemaps && isFeedType(essence));
+  return accepts(settings.accept, essence) || (settings.sitemaps && isFeedType(essence));
 }
 
 /** What a response means for its URL. */
@@ -58,6 +68,9 @@ export function classifyResponse(
   const challenge = challengeOf(capture);
   if (challenge) return { state: 'blocked', answer, problem: challenge };
   if (status >= 200 && status < 300) {
+    const isEitherKind = url.isEmbedded && KINDS[url.kind].isDocument;
+    if (isEitherKind && !acceptsContentType(settings.accept, answer.contentType))
+      return { state: 'done', kind: 'asset', answer };
     return { state: wantsBody(url, settings, status, headers) ? 'done' : 'skipped', answer };
   }
   if (status === 304 && url.revisit) return { state: 'unmodified', answer };

@@ -9,6 +9,7 @@ import {
 import {
   backoffAfter,
   formatDuration,
+  KINDS,
   MAX_RETRY_AFTER_MS,
   MAX_SITEMAP_BYTES,
   type Capture,
@@ -229,7 +230,7 @@ export class Visit {
 
   #settle(url: BatchUrl, attempts: number, responseClass: ResponseClass): Outcome {
     const { id: urlId, kind, revisit, cash } = url;
-    const sitemaps = kind === 'page' ? this.#origins.get(originOf(url.url))?.takeSitemaps() : undefined;
+    const sitemaps = KINDS[kind].isDocument ? this.#origins.get(originOf(url.url))?.takeSitemaps() : undefined;
     const outcome = {
       urlId,
       url: url.url,

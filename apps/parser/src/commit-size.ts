@@ -4,7 +4,7 @@ import type { ParsedPage } from '@crawlfleet/model';
 export const MAX_COMMIT_SIZE = 60_000;
 
 /** Counted in links. Fields and a plug-in's record count as a link for every hundred characters. */
-export function commitSizeOf({ links, sitemaps, feeds, fields, data }: ParsedPage): number {
+export function commitSizeOf({ links, sitemaps, feeds, assets, fields, data }: ParsedPage): number {
   const characters = fields || data ? JSON.stringify([fields, data]).length : 0;
-  return 1 + links.length + sitemaps.length + feeds.length + characters / 100;
+  return 1 + links.length + sitemaps.length + feeds.length + assets.length + characters / 100;
 }

@@ -1,7 +1,7 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { unpackCapture } from '@crawlfleet/archive';
 import { extractFields } from '@crawlfleet/content';
-import { CrawlfleetError, messageOf } from '@crawlfleet/model';
+import { CrawlfleetError, KINDS, messageOf } from '@crawlfleet/model';
 import { dropSessionIds, isListing, readPage, TrapWatch, type Trap } from '@crawlfleet/reader';
 import { LRUCache } from 'lru-cache';
 import { commitSizeOf, MAX_COMMIT_SIZE } from './commit-size.ts';
@@ -19,13 +19,14 @@ async function readRecord(task: Task, record: StoredRecord, progress: Progress, 
   try {
     const capture = unpackCapture(segment.subarray(span.offset, span.offset + span.length));
     const page = readPage(capture, kind, settings);
+    if (!KINDS[kind].isFollowed) return { page };
     if (record.isRenderable && needsBrowser(page, capture, settings)) return { needsBrowser: true };
     applyRendering(page, capture, record.navigatedTo);
     await applyContentHash(page, capture, settings);
     if (settings.extract.length > 0 && !isListing(capture, kind, settings)) {
       page.fields = await extractFields(capture, settings);
     }
-    const mayShowTrap = isNew && kind === 'page' && page.charset !== null;
+    const mayShowTrap = isNew && KINDS[kind].isDocument && page.charset !== null;
     const duplicate = mayShowTrap && watches.memo(crawlId).observe(capture, page, settings);
     if (duplicate) page.trapPattern = duplicate.pattern;
     if (duplicate && duplicate.trap) traps.push(duplicate.trap);

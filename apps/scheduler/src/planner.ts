@@ -42,7 +42,7 @@ function candidateQueriesOf(crawl: Progress, snapshot: Snapshot): CandidateQuery
   if (!crawl.hasDue || isBeingRebuilt || limitOnRevisits(crawl) !== null || leaseCapacity(crawl, snapshot) <= 0)
     return [];
   const onlyRevisits = budgetOf(crawl) === 0;
-  if (onlyRevisits && crawl.round === 0) return [];
+  if (onlyRevisits && crawl.round === 0 && !settings.assets && !settings.checkLinks) return [];
   const hosts = offerCapacity(snapshot) + SPARE_CANDIDATES;
   const query = { crawlId: crawl.id, hosts, onlyRevisits, byDomain: settings.maxPagesPerDomain !== null, top: null };
   if (settings.order !== 'importance' || settings.maxPages === null || onlyRevisits) return [query];

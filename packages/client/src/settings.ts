@@ -75,6 +75,11 @@ export async function applySettings(transaction: CrawlTransaction, given: Partia
   if (touches('reach')) await resetCircuitBreakers(sql, crawl.id, null);
   if (given.ignoreRobots) await applyIgnoreRobots(transaction, given.ignoreRobots);
   if (names.includes('render') && given.render === 'never') await withdrawRenders(transaction);
+  if (names.includes('assets') && given.assets) {
+    // What the stored pages embed was not noted when they were read.
+    await addBulkTask(transaction, 'reparse');
+    await reopen(transaction);
+  }
   if (touches('budget')) {
     await releaseHeldQueues(transaction);
     if (reason !== null) await reopen(transaction);

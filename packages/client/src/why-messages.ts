@@ -34,6 +34,10 @@ export function leftOutMessage(rule: LeftOut, url: string, depth: number, settin
       return 'Its query repeats itself, as it does when a page escapes its own URL again for each link; `add` fetches it anyway.';
     case 'max_depth':
       return `Its depth is ${depth}, beyond --max-depth ${settings.maxDepth}.`;
+    case 'assets_off':
+      return 'A page embeds it, and --assets is off.';
+    case 'nested_too_deep':
+      return 'It lies too deep in stylesheets or other assets that embed each other, as if without end.';
     case 'strip_param':
       return 'It was replaced by its form without the parameters that --strip-param names.';
   }
@@ -45,8 +49,9 @@ export function rowMessage(row: Row): string {
     case 'queued':
       return 'It is queued.';
     case 'done':
-      return `It was fetched (${row.status}) at depth ${row.depth}${row.truncated ? ', and cut at --max-size' : ''}.`;
+      return `It was fetched (${row.status}) ${row.kind === 'asset' ? 'as an asset, ' : ''}at depth ${row.depth}${row.truncated ? ', and cut at --max-size' : ''}.`;
     case 'skipped':
+      if (row.kind === 'external') return `It was checked as a link that leaves the scope, and answered ${row.status}.`;
       if ((row.status ?? 0) >= 400)
         return `It was tried as a usual place for a sitemap, and the server answered ${row.status}.`;
       return `Its type, ${row.contentType}, is not one that --accept names, so its body was dropped.`;

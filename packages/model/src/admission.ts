@@ -1,5 +1,7 @@
+import { linkKindOf, type Depths } from './depths.ts';
+import { KINDS, type UrlKind } from './kinds.ts';
 import type { LinkHint } from './link-hints.ts';
-import type { UrlKind } from './kinds.ts';
+import { MAX_NESTING } from './nesting.ts';
 import type { Settings } from './settings.ts';
 import { hasRepeatingPath, hasRepeatingQuery, isSignOutUrl, urlFilter } from '@crawlfleet/url';
 
@@ -12,37 +14,87 @@ export type LeftOut =
   | 'repeating_query'
   | 'max_depth'
   | 'strip_param'
+  | 'assets_off'
+  | 'nested_too_deep'
   | SkippedLink;
 
 type SkippedLink = 'sign_out_link' | 'action_link' | 'nofollow_link';
 
 export interface Candidate {
   url: string;
-  depth: number;
-  kind: UrlKind;
+  depths: Depths;
+  /** Null unless it is embedded. */
+  nesting: number | null;
   hint: LinkHint | null;
+  /** What it was fetched as, which no rule undoes, and whether the answer would do for a page. */
+  fetched?: { kind: UrlKind; isPage: boolean };
 }
 
-export type AdmissionRules = (candidate: Candidate, inScope: boolean) => LeftOut | null;
+/** What a URL is to be fetched as, or which rule leaves it out. */
+export interface Admission {
+  kind: UrlKind;
+  leftOut: LeftOut | null;
+}
 
-export function admissionRules({ include, exclude, maxDepth, skipLinks }: Settings): AdmissionRules {
+export type AdmissionRules = (candidate: Candidate, inScope: boolean) => Admission;
+
+/** A URL is a page, sitemap or feed if it may be one, or else an asset, or else an external link. */
+export function admissionRules(settings: Settings): AdmissionRules {
+  const ruleAgainst = rulesOf(settings);
+  return (candidate, inScope) => {
+    const { depths, fetched } = candidate;
+    const as = (kind: UrlKind): Admission => ({
+      kind,
+      leftOut: kind === fetched?.kind ? null : ruleAgainst(candidate, kind, inScope),
+    });
+    const linkKind = linkKindOf(depths);
+    const link = linkKind && as(linkKind);
+    const asset = depths.asset === undefined ? undefined : as('asset');
+    if (asset?.leftOut === null && (link?.leftOut !== null || prefersAsset(candidate, settings))) return asset;
+    if (link?.leftOut === null) return link;
+    const leavesScope = link?.leftOut === 'out_of_scope' || depths.external !== undefined;
+    if (leavesScope && settings.checkLinks) return as('external');
+    return link ?? asset ?? { kind: 'external', leftOut: 'out_of_scope' };
+  };
+}
+
+/** Of a URL that may be either, the answer decides. Until it comes, the URL must not wait for a page budget. */
+function prefersAsset({ depths, fetched }: Candidate, settings: Settings): boolean {
+  if (depths.page === undefined) return false;
+  if (fetched && KINDS[fetched.kind].isStored) return !fetched.isPage;
+  return depths.page > 0 && (settings.maxPages ?? settings.maxPagesPerHost ?? settings.maxPagesPerDomain) !== null;
+}
+
+type Rules = (candidate: Candidate, kind: UrlKind, inScope: boolean) => LeftOut | null;
+
+function rulesOf({ include, exclude, maxDepth, skipLinks, assets }: Settings): Rules {
   const included = include.map(urlFilter);
   const excluded = exclude.map(urlFilter);
-  return ({ url, depth, kind, hint }, inScope) => {
-    // A site may keep its sitemaps on another host.
-    if (!inScope && kind !== 'sitemap') return 'out_of_scope';
+  return ({ url, depths, nesting, hint }, kind, inScope) => {
+    const { isScoped, isDocument, inDepth } = KINDS[kind];
+    if (kind === 'asset' && !assets) return 'assets_off';
+    if (isScoped && !inScope) return 'out_of_scope';
     if (excluded.some((matches) => matches(url))) return 'excluded';
+    if (kind === 'asset') return ruleAgainstAsset(url, nesting ?? 0, skipLinks);
+    if (!inDepth) return skippedLink(skipLinks, url, hint);
+    const depth = depths[kind] ?? 0;
+    if (depth === 0) return null;
     // Seeds, sitemaps and feeds are the way to the pages that --include names.
-    if (depth > 0 && kind === 'page' && included.length > 0 && !included.some((matches) => matches(url))) {
-      return 'not_included';
-    }
-    if (depth > 0 && hasRepeatingPath(url)) return 'repeating_path';
-    if (depth > 0 && hasRepeatingQuery(url)) return 'repeating_query';
-    const skipped = depth > 0 ? skippedLink(skipLinks, url, hint) : null;
-    if (skipped) return skipped;
-    if (maxDepth !== null && depth > maxDepth) return 'max_depth';
-    return null;
+    if (isDocument && included.length > 0 && !included.some((matches) => matches(url))) return 'not_included';
+    const rule = repetitionIn(url) ?? skippedLink(skipLinks, url, hint);
+    return rule ?? (maxDepth !== null && depth > maxDepth ? 'max_depth' : null);
   };
+}
+
+/** What a link's markup says does not hold for an embed. What a page itself embeds cannot be a step of an endless path. */
+function ruleAgainstAsset(url: string, nesting: number, skipLinks: Settings['skipLinks']): LeftOut | null {
+  if (nesting > MAX_NESTING) return 'nested_too_deep';
+  return (nesting > 0 ? repetitionIn(url) : null) ?? skippedLink(skipLinks, url, null);
+}
+
+function repetitionIn(url: string): LeftOut | null {
+  if (hasRepeatingPath(url)) return 'repeating_path';
+  return hasRepeatingQuery(url) ? 'repeating_query' : null;
 }
 
 function skippedLink(skipLinks: Settings['skipLinks'], url: string, hint: LinkHint | null): SkippedLink | null {

@@ -1,8 +1,9 @@
-export { admissionRules, type LeftOut } from './admission.ts';
+export { admissionRules, type Admission, type Candidate as UrlCandidate, type LeftOut } from './admission.ts';
 export { builtFile, VERSION } from './build.ts';
 export { headerValues, type Capture, type Header, type Span } from './capture.ts';
 export type { Config } from './config.ts';
 export { MAX_NAME_LENGTH, parseCrawlName } from './crawl-name.ts';
+export { depthAs, linkKindOf, withPath, type Depths } from './depths.ts';
 export { codeOf, CrawlfleetError, messageOf, UnavailableError, UsageError, type Problem } from './errors.ts';
 export {
   DEFAULT_EXPORT_FORMAT,
@@ -19,8 +20,9 @@ export { harmless, harmlessJson } from './harmless.ts';
 export { combineHints, noteHint, type LinkHint } from './link-hints.ts';
 export { LINK_COLUMNS, LISTING_FORMATS, type Link, type LinkKind, type ListingFormat } from './link.ts';
 export { silentLog, type Log } from './log.ts';
-export { accepts, isFeedType, isHtml, isXhtml, mediaTypeOf } from './media-type.ts';
+export { accepts, acceptsContentType, isFeedType, isHtml, isXhtml, mediaTypeOf } from './media-type.ts';
 export { noMeter, type Meter } from './meter.ts';
+export { nestingWithin } from './nesting.ts';
 export { NEW_ORIGIN, type OriginState } from './origin.ts';
 export {
   DELIBERATE_BLOCKS,

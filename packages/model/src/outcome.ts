@@ -1,6 +1,6 @@
 import type { Span } from './capture.ts';
 import type { Problem } from './errors.ts';
-import type { UrlKind } from './kinds.ts';
+import { KINDS, type UrlKind } from './kinds.ts';
 import type { UrlState } from './rows.ts';
 
 /** A response's status and the headers that are recorded. */
@@ -57,8 +57,8 @@ export interface Outcome {
   replaces?: string | null;
 }
 
-export function spendsBudget({ state, revisit }: Outcome): boolean {
-  return state === 'done' && !revisit;
+export function spendsBudget({ kind, state, revisit }: Outcome): boolean {
+  return state === 'done' && !revisit && KINDS[kind].inBudget;
 }
 
 export function needsParsing({ state }: Outcome): boolean {
@@ -67,7 +67,7 @@ export function needsParsing({ state }: Outcome): boolean {
 
 /** Whether `--render` may send it to a browser before it is recorded. */
 export function isRenderable({ kind, state, rendering, mayRender }: Outcome): boolean {
-  return kind === 'page' && !rendering && (state === 'done' || mayRender === true);
+  return KINDS[kind].isDocument && !rendering && (state === 'done' || mayRender === true);
 }
 
 /** Codes of `blocked` that a site or the user intended. `retry` skips them unless one is named. */

@@ -1,3 +1,5 @@
+import { URL_KINDS } from './kinds.ts';
+
 export const URL_STATES = ['queued', 'done', 'skipped', 'redirected', 'failed', 'blocked'] as const;
 export type UrlState = (typeof URL_STATES)[number];
 
@@ -63,6 +65,7 @@ export const ROW_FIELDS = {
   rendered: { type: 'boolean' },
   noindex: { type: 'boolean' },
   description: { type: 'string', nullable: true },
+  kind: { type: URL_KINDS },
 } as const satisfies Record<string, RowField>;
 
 type Fields = typeof ROW_FIELDS;

@@ -1,14 +1,17 @@
 import type { Sql } from './database/database.ts';
+import type { UnfollowedKind } from './kinds.ts';
 
 /**
  * What a crawl's counters are kept by:
  * - `state`, `code`, `charset` and `change`: rows by that field (`code` is the start of `error`)
+ * - `asset` and `external`: such rows by state, once they are not queued. Of the others only `code` counts them then
  * - `depth`: rows by depth; the last value stands for all that are deeper
  * - `leftOut`: URLs that have no row, by the code of the rule that left them out
  * - `total`: see `Total`
  * - `reparse`: of the last reparse, `pages` read, `titles` and `records` changed, and pages `missing` their bytes
  */
-export type Facet = 'state' | 'code' | 'charset' | 'change' | 'depth' | 'leftOut' | 'total' | 'reparse';
+export type Facet =
+  'state' | UnfollowedKind | 'code' | 'charset' | 'change' | 'depth' | 'leftOut' | 'total' | 'reparse';
 
 /**
  * `pending` URLs are in the frontier or the backlog; in a recrawl they may have rows already.
@@ -50,6 +53,8 @@ export async function readCounters(sql: Sql, crawlId: number): Promise<Counters>
   );
   const counters: Counters = {
     state: {},
+    asset: {},
+    external: {},
     code: {},
     charset: {},
     change: {},

@@ -13,7 +13,7 @@ export {
 } from './backlog/entries.ts';
 export { missingPlugins, overduePlugins, pluginsWithBacklog } from './backlog/plugins.ts';
 export { deleteBlobs, getBlob, listBlobs, putBlob } from './blobs.ts';
-export { addBulkTask, finishBulkTasks, listPendingWork, reopen, runBulkTaskChunk } from './bulk-tasks/bulk-tasks.ts';
+export { addBulkTask, finishBulkTasks, listPendingWork, runBulkTaskChunk } from './bulk-tasks/bulk-tasks.ts';
 export { assignStagedSeeds, dropAbandonedSeeds, stageSeeds } from './bulk-tasks/staged-seeds.ts';
 export { crawlsAtHost, insertBan, liftBansAndTraps, type Lifted } from './control/bans.ts';
 export { expireRobots, reopenHost, resetCircuitBreakers } from './control/circuit-breakers.ts';
@@ -86,7 +86,7 @@ export { upgradeSearchEntries } from './search/upgrade-entries.ts';
 export { searchPages, type SearchResults } from './search/search-pages.ts';
 export { crawlsWithOldSegments, dropOldSegments, unknownKeys, type SegmentKey } from './segments.ts';
 export { SettingsCache } from './settings-cache.ts';
-export { withCrawlTransaction, type CrawlTransaction } from './transaction/crawl-transaction.ts';
+export { reopen, withCrawlTransaction, type CrawlTransaction } from './transaction/crawl-transaction.ts';
 export { fixDepths } from './transaction/depth-fixes.ts';
 export type { Result } from './transaction/page-steps.ts';
 export { SeenCache } from './transaction/seen-cache.ts';

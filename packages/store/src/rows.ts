@@ -2,6 +2,7 @@ import { ROW_COLUMNS, type Change, type Row, type Span, type UrlState } from '@c
 import { MAX_URL_BYTES } from '@crawlfleet/url';
 import type { Sql } from './database/database.ts';
 import { urlKey } from './encode.ts';
+import { ROW_KIND } from './kinds.ts';
 
 /** Where a page's raw bytes are. */
 export interface RecordLocation extends Span {
@@ -74,6 +75,7 @@ const FIELD_SQL: Record<keyof Row, string> = {
   rendered: 'coalesce(p.rendered, false)',
   noindex: 'coalesce(p.noindex, false)',
   description: 'p.description',
+  kind: ROW_KIND,
 };
 
 /** SQL for the `RecordLocation` of `pages p`. */

@@ -14,6 +14,8 @@ const RULES: Record<string, string> = {
   nofollow_link: 'by --skip-links (nofollow)',
   repeating_query: 'for a repeating query',
   strip_param: 'by --strip-param',
+  assets_off: 'without --assets',
+  nested_too_deep: 'for nesting too deep',
 };
 
 function largest(counts: Record<string, number>, label: (key: string) => string): string {
@@ -53,12 +55,24 @@ function renderLines({ state, rendered, awaitingRender, renderFailures }: CrawlS
   return [`Rendered: ${counted(rendered, 'page')}${waiting}${failures}`];
 }
 
+function kindLine(name: string, counts: Record<string, number>): string[] {
+  const shown = Object.entries(counts).filter(([, count]) => count > 0);
+  return shown.length > 0
+    ? [`${name}: ${shown.map(([state, count]) => `${formatCount(count)} ${state}`).join(', ')}`]
+    : [];
+}
+
+function kindLines({ assets, externals: { skipped: answered, ...others } }: CrawlStatus): string[] {
+  return [...kindLine('Assets', assets), ...kindLine('External links', { answered, ...others })];
+}
+
 /** What `status` and the end of a crawl both say. */
 export function factLines(status: CrawlReport): string[] {
   const { errors, leftOut, changes, refusedLinks } = status;
   const changed = CHANGES.map((change) => `${formatCount(changes[change])} ${change}`);
   return [
     `${countsLine(status)}; ${counted(status.hosts, 'host')}, ${formatSize(status.storedBytes)} stored`,
+    ...kindLines(status),
     ...(status.round > 0 ? [`Recrawl: ${changed.join(', ')}`] : []),
     ...(Object.keys(errors).length > 0 ? [`Errors: ${largest(errors, (code) => code)}`] : []),
     ...(Object.keys(leftOut).length > 0 ? [`Left out: ${largest(leftOut, (rule) => RULES[rule] ?? rule)}`] : []),

@@ -7,7 +7,7 @@ import { queueRenders } from '../renders/queue.ts';
 import { admit } from '../transaction/admit.ts';
 import { CrawlChanges } from '../transaction/crawl-changes.ts';
 import { countPage } from '../transaction/page-record.ts';
-import { discoveriesIn, stepOf, type Result } from '../transaction/page-steps.ts';
+import { discoveriesIn, setLinks, stepOf, type Result } from '../transaction/page-steps.ts';
 import type { SeenCache } from '../transaction/seen-cache.ts';
 import { checkUrls, queuePageTexts, readUrls, writePages } from '../transaction/write-pages.ts';
 import { describe, HAND_BACK, type EntryAddress } from './entries.ts';
@@ -135,7 +135,7 @@ async function commit(sql: Session, crawlId: number, parsed: ParsedEntry[], cach
   );
   const settled = steps.filter(({ page }) => page.state !== 'queued');
   for (const { url, page, found } of settled) {
-    if (found) page.links = found.flatMap(({ urls }) => urls.map(idOf));
+    if (found) setLinks(page, found, idOf);
     countPage(changes, url.page, -1);
     countPage(changes, page, 1);
   }

@@ -1,7 +1,7 @@
 import { backlogFor, FOR_PARSERS, pluginOf } from '../backlog/plugins.ts';
 import { insertSeeds } from '../control/seeds.ts';
 import type { Database, Sql } from '../database/database.ts';
-import { withCrawlTransaction, type CrawlTransaction } from '../transaction/crawl-transaction.ts';
+import { reopen, withCrawlTransaction, type CrawlTransaction } from '../transaction/crawl-transaction.ts';
 import {
   recrawlRange,
   reparseRange,
@@ -81,12 +81,6 @@ export async function finishBulkTasks(database: Database, crawlId: number): Prom
   // A seed may have given known pages a shorter path, which can bring their links within the depth limit.
   while (await fixDepths(database, crawlId));
   return total;
-}
-
-/** Lets a finished crawl run again. */
-export async function reopen({ sql, crawl }: CrawlTransaction): Promise<void> {
-  if (crawl.state !== 'finished') return;
-  await sql.query(`UPDATE crawls SET state = 'running', reason = NULL, ended_at = NULL WHERE id = $1`, [crawl.id]);
 }
 
 export interface PendingWork {

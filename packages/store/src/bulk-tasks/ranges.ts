@@ -2,6 +2,8 @@ import { DELIBERATE_BLOCKS, type Outcome } from '@crawlfleet/model';
 import { addEntries } from '../backlog/entries.ts';
 import type { CrawlTransaction } from '../transaction/crawl-transaction.ts';
 import { requeue } from '../transaction/requeue.ts';
+import { IS_REVISIT, ROW_KIND } from '../kinds.ts';
+import type { Entry } from '../transaction/crawl-changes.ts';
 
 /** A crawl's URLs with ids after one number and up to another. */
 export type Range = [crawlId: number, after: number, last: number];
@@ -26,7 +28,7 @@ const WAITS = '(SELECT count(*) > 0 FROM frontier WHERE crawl_id = $1 AND url_id
 // Release 0.1.0 did not keep why a revisit failed, so such a page matches any code.
 const FAILED = `
   SELECT * FROM (
-    SELECT u.id AS "urlId", u.host, u.depth, p.state = 'done' AS revisit, ${WAITS} AS waits,
+    SELECT u.id AS "urlId", u.host, u.kind, u.depth, ${IS_REVISIT} AS revisit, ${WAITS} AS waits,
       coalesce(p.code, p.revisit_problem ->> 'code') AS code
     FROM ${PAGES} AND (p.state IN ('failed', 'blocked') OR p.change = 'unreachable')
       AND ($4::text IS NULL OR u.host = $4)) failed
@@ -38,7 +40,7 @@ export async function retryRange(
   range: Range,
   { host, codes }: RetryFilter,
 ): Promise<void> {
-  type Failed = { urlId: number; host: string; depth: number; revisit: boolean; waits: boolean };
+  type Failed = Entry & { waits: boolean };
   const failed = await transaction.sql.query<Failed>(FAILED, [
     ...range,
     host ?? null,
@@ -58,9 +60,10 @@ export async function retryRange(
 
 /** Pages keep their rows while they wait, and lose only what the last recrawl said of them. */
 export async function recrawlRange(transaction: CrawlTransaction, range: Range): Promise<void> {
-  type Known = { urlId: number; host: string; depth: number; revisit: boolean; change: string | null; waits: boolean };
+  type Known = Entry & { change: string | null; waits: boolean };
   const pages = await transaction.sql.query<Known>(
-    `SELECT u.id AS "urlId", u.host, u.depth, p.state = 'done' AS revisit, p.change, ${WAITS} AS waits
+    `SELECT u.id AS "urlId", u.host, u.kind, u.depth, ${IS_REVISIT} AS revisit, ${WAITS} AS waits,
+       CASE WHEN p.kind IS NULL THEN p.change END AS change
      FROM ${PAGES}`,
     range,
   );
@@ -78,7 +81,7 @@ export async function recrawlRange(transaction: CrawlTransaction, range: Range):
 // A page that is to go to a browser again forgets how it failed there.
 const reparseOutcomes = (where: string): string => `
   SELECT (SELECT id FROM segments WHERE id = p.segment_id) AS "segmentId",
-    json_agg(json_strip_nulls(json_build_object('urlId', u.id, 'url', u.url, 'kind', u.kind, 'state', 'reparse',
+    json_agg(json_strip_nulls(json_build_object('urlId', u.id, 'url', u.url, 'kind', ${ROW_KIND}, 'state', 'reparse',
       'attempts', 0, 'revisit', true, 'span', json_build_object('offset', p.span_offset, 'length', p.span_length),
       'mayRender', $4::boolean,
       'rendering', CASE WHEN NOT $4 OR p.rendering -> 'problem' IS NULL THEN p.rendering END))) AS outcomes

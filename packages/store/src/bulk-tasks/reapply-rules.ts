@@ -1,9 +1,12 @@
-import { admissionRules, type LeftOut } from '@crawlfleet/model';
+import { admissionRules, URL_KINDS, type Admission } from '@crawlfleet/model';
 import { resolveUrl } from '@crawlfleet/url';
-import { admit, type Discovery } from '../transaction/admit.ts';
-import type { CrawlTransaction } from '../transaction/crawl-transaction.ts';
+import { depthsOfUrl } from '../kinds.ts';
+import { admit } from '../transaction/admit.ts';
+import { lockQueues, type CrawlTransaction } from '../transaction/crawl-transaction.ts';
+import type { Discovery } from '../transaction/discoveries.ts';
+import { changeKinds } from '../transaction/kind-changes.ts';
 import { scopeFor } from '../transaction/scope.ts';
-import { UrlChanges, type StoredUrl } from '../transaction/url-changes.ts';
+import { STORED_URL, UrlChanges, type StoredUrl } from '../transaction/url-changes.ts';
 import type { Range } from './ranges.ts';
 
 interface Unfetched extends StoredUrl {
@@ -13,13 +16,15 @@ interface Unfetched extends StoredUrl {
 }
 
 const UNFETCHED = `
-  SELECT id, url, host, kind, depth, hops, hint, referrer_id AS "referrerId", left_out AS "leftOut",
-    via_trap AS "viaTrap"
+  SELECT ${STORED_URL}, url, hops, referrer_id AS "referrerId"
   FROM urls u
   WHERE crawl_id = $1 AND id > $2 AND id <= $3 AND (left_out = 'out_of_scope' OR NOT $4)
     AND (SELECT true FROM pages WHERE crawl_id = $1 AND url_id = u.id) IS NULL`;
 
-/** Applies today's rules to URLs that are queued or left out. */
+const OF_SEVERAL_KINDS = `
+  SELECT id FROM urls WHERE crawl_id = $1 AND id > $2 AND id <= $3 AND left_out IS NULL AND depths IS NOT NULL`;
+
+/** Applies today's rules to URLs that are queued or left out, and to those that could be of another kind. */
 export async function reapplyRules(
   transaction: CrawlTransaction,
   range: Range,
@@ -34,56 +39,61 @@ export async function reapplyRules(
   );
   const judge = admissionRules(settings);
   const replacements: Discovery[] = [];
-  const verdictOn = (candidate: Unfetched): LeftOut | null => {
-    const { url, kind, depth, referrerId, hops, hint, viaTrap } = candidate;
+  const admissionOf = (unfetched: Unfetched): Admission => {
+    const { url, referrerId, hops, hint, viaTrap } = unfetched;
+    const depths = depthsOfUrl(unfetched);
     const stripped =
       settings.stripParam.length > 0
         ? resolveUrl(url, undefined, { stripParam: settings.stripParam, keepsRoute: true })
         : url;
-    if (stripped === url || typeof stripped !== 'string') return judge(candidate, inScope(url));
-    replacements.push({
-      urls: [stripped],
-      hints: new Map([[stripped, hint]]),
-      kind,
-      depth,
-      referrerId,
-      hops,
-      viaTrap,
-      cash: 0,
-    });
-    return 'strip_param';
+    if (stripped === url || typeof stripped !== 'string') return judge({ ...unfetched, depths }, inScope(url));
+    const path = { urls: [stripped], hints: new Map([[stripped, hint]]), referrerId, hops, viaTrap, cash: 0 };
+    for (const kind of URL_KINDS) {
+      const depth = depths[kind];
+      if (depth !== undefined) replacements.push({ ...path, kind, depth, nesting: unfetched.nesting ?? 0 });
+    }
+    return { kind: unfetched.kind, leftOut: 'strip_param' };
   };
-  const changed = urls
-    .map((url) => ({ url, leftOut: verdictOn(url) }))
-    .filter(({ url, leftOut }) => leftOut !== url.leftOut);
+  const judged = urls.map((url) => ({ url, ...admissionOf(url) }));
+  const changed = judged.filter(({ url, leftOut }) => leftOut !== url.leftOut);
 
   const withdrawn = await withdraw(
     transaction,
     changed.filter(({ url }) => url.leftOut === null).map(({ url }) => url),
   );
   const changes = new UrlChanges(transaction.crawl);
-  for (const { url, leftOut } of changed) {
+  for (const { url, kind, leftOut } of changed) {
     // A URL that was no longer in the frontier has been fetched, and keeps its row.
     if (url.leftOut !== null || withdrawn.has(url.id))
-      changes.update(url, { depth: url.depth, hint: url.hint, leftOut, referrerId: null, viaTrap: url.viaTrap });
+      changes.update(url, { ...url, kind, leftOut, depths: depthsOfUrl(url) });
   }
   await changes.write(transaction.sql);
   await transaction.sql.batch((await admit(transaction, replacements)).promotions);
+
+  const ofOtherKind = judged.filter(({ url, kind }) => kind !== url.kind).map(({ url }) => url);
+  const ofSeveralKinds = await transaction.sql.query<{ id: number }>(OF_SEVERAL_KINDS, range);
+  await changeKinds(
+    transaction,
+    [...ofOtherKind, ...ofSeveralKinds].map(({ id }) => id),
+  );
 }
 
 async function withdraw(transaction: CrawlTransaction, urls: Unfetched[]): Promise<Set<number>> {
   const { sql, crawl } = transaction;
   if (urls.length === 0) return new Set();
-  const hosts = [...new Set(urls.map(({ host }) => host))];
-  await sql.query('SELECT FROM queues WHERE host = ANY($2::text[]) AND crawl_id = $1 ORDER BY host FOR UPDATE', [
-    crawl.id,
-    hosts,
-  ]);
-  const removed = await sql.query<{ id: number; host: string }>(
-    'DELETE FROM frontier WHERE crawl_id = $1 AND url_id = ANY($2::bigint[]) RETURNING url_id AS id, host',
+  await lockQueues(
+    transaction,
+    urls.map(({ host }) => host),
+  );
+  const removed = await sql.query<{ id: number; host: string; revisit: boolean }>(
+    'DELETE FROM frontier WHERE crawl_id = $1 AND url_id = ANY($2::bigint[]) RETURNING url_id AS id, host, revisit',
     [crawl.id, urls.map(({ id }) => id)],
   );
-  for (const { host } of removed) transaction.queueOf(host).size -= 1;
+  for (const { host, revisit } of removed) {
+    const queue = transaction.queueOf(host);
+    queue.size -= 1;
+    queue.revisits -= Number(revisit);
+  }
   transaction.count('total', 'pending', -removed.length);
   return new Set(removed.map(({ id }) => id));
 }

@@ -3,11 +3,14 @@ import type { Sql } from '../database/database.ts';
 import { decodeOrigin, type StoredOrigin } from '../stored-json.ts';
 import { LANE, NOW_MS } from '../lanes.ts';
 import { DOMAIN_COOKIES, type DomainCookies } from './domain-cookies.ts';
+import { IS_REVISIT, kindHas } from '../kinds.ts';
 
 export interface BatchUrl {
   id: number;
   url: string;
   kind: UrlKind;
+  /** It is embedded as well as linked. */
+  isEmbedded?: boolean;
   attempts: number;
   revisit: boolean;
   cash: number | null;
@@ -55,7 +58,8 @@ const CLAIM = `
         + ((c.settings ->> 'timeout')::float8 + ${SLICE_MS + LEASE_MARGIN_MS}) * interval '1 ms'
     FROM crawls c
     WHERE l.id = ANY($2::uuid[]) AND l.worker IS NULL AND c.id = l.crawl_id AND c.state = 'running'
-    RETURNING l.*, c.settings_version, coalesce(c.settings ->> 'render', 'never') AS render
+    RETURNING l.*, c.settings_version, coalesce(c.settings ->> 'render', 'never') AS render,
+      c.settings @> '{"assets": true}' AS assets
   )
   SELECT l.id AS "leaseId", l.host, l.crawl_id AS "crawlId", l.settings_version AS "settingsVersion", l.allowance,
     ${NOW_MS} AS now,
@@ -69,17 +73,20 @@ const CLAIM = `
     to_json(ARRAY(SELECT pattern FROM traps WHERE host = l.host AND crawl_id = l.crawl_id AND NOT lifted)) AS traps,
     (SELECT json_object_agg(origin, state) FROM origins WHERE host = l.host AND crawl_id = l.crawl_id) AS origins,
     (SELECT coalesce(json_agg(entry), '[]') FROM (
-      SELECT f.url_id AS id, u.url, u.kind, u.via_trap AS "viaTrap", f.attempts, f.revisit, CASE WHEN f.rank < 0 THEN -f.rank END AS cash,
+      SELECT f.url_id AS id, u.url, u.kind, u.via_trap AS "viaTrap", f.attempts, f.revisit AS "isFree",
+        (l.assets AND u.depths ? 'asset') IS TRUE AS "isEmbedded", CASE WHEN f.rank < 0 THEN -f.rank END AS cash,
+        f.revisit AND (${kindHas('u.kind', 'inBudget')}
+          OR (SELECT ${IS_REVISIT} FROM pages p WHERE crawl_id = l.crawl_id AND url_id = f.url_id) IS TRUE) AS revisit,
         u.depth = 0 AND (SELECT schemeless FROM seeds WHERE crawl_id = l.crawl_id AND url_id = f.url_id) IS TRUE AS schemeless,
         CASE WHEN f.revisit THEN (
           SELECT json_build_object('etag', etag, 'lastModified', last_modified)
-          FROM pages WHERE crawl_id = l.crawl_id AND url_id = f.url_id AND NOT truncated
-            AND (l.render = 'never' OR l.render = 'auto' AND NOT needs_javascript AND rendering IS NULL)) END AS validators
+          FROM pages p WHERE crawl_id = l.crawl_id AND url_id = f.url_id AND ${IS_REVISIT} AND NOT truncated
+            AND (p.kind IS NOT NULL OR l.render = 'never' OR l.render = 'auto' AND NOT needs_javascript AND rendering IS NULL)) END AS validators
       FROM (
         SELECT * FROM frontier
         WHERE host = l.host AND crawl_id = l.crawl_id AND lane < ${LANE.parked} AND (l.allowance > 0 OR revisit)
         ORDER BY lane, rank, url_id LIMIT l.quota) f
-      CROSS JOIN LATERAL (SELECT url, depth, kind, via_trap FROM urls WHERE crawl_id = l.crawl_id AND id = f.url_id LIMIT 1) u
+      CROSS JOIN LATERAL (SELECT url, depth, depths, kind, via_trap FROM urls WHERE crawl_id = l.crawl_id AND id = f.url_id LIMIT 1) u
       WHERE f.lane <= ${LANE.fresh} OR f.rank <= greatest(${NOW_MS}, extract(epoch FROM h.ready_at) * 1000)
       ORDER BY f.lane, f.rank, f.url_id) entry) AS urls
   FROM claimed l
@@ -91,7 +98,11 @@ const CLAIM = `
 
 /** Turns offers into this worker's leases. Each offer can be claimed once, however often its job is delivered. */
 export async function claimLeases(sql: Sql, workerId: string, leaseIds: string[]): Promise<Batch[]> {
-  type Claimed = Omit<Batch, 'origins'> & { allowance: number; origins: Record<string, StoredOrigin> | null };
+  type Claimed = Omit<Batch, 'origins' | 'urls'> & {
+    allowance: number;
+    urls: (BatchUrl & { isFree: boolean })[];
+    origins: Record<string, StoredOrigin> | null;
+  };
   const claimed = await sql.query<Claimed>(CLAIM, [workerId, leaseIds]);
   return claimed.map(({ allowance, ...batch }) => {
     let left = allowance;
@@ -99,7 +110,7 @@ export async function claimLeases(sql: Sql, workerId: string, leaseIds: string[]
     return {
       ...batch,
       origins: Object.fromEntries(origins),
-      urls: batch.urls.filter(({ revisit }) => revisit || left-- > 0),
+      urls: batch.urls.filter(({ isFree }) => isFree || left-- > 0),
     };
   });
 }

@@ -76,9 +76,10 @@ const END_LEASES = `
     DELETE FROM frontier
     WHERE crawl_id = ANY(ARRAY(SELECT DISTINCT crawl_id FROM named)) AND url_id = ANY(ARRAY(SELECT id FROM named))
       AND ((crawl_id, url_id) IN (SELECT crawl_id, id FROM named)) IS TRUE
-    RETURNING crawl_id || ' ' || url_id AS key
+    RETURNING crawl_id || ' ' || url_id AS key, host, revisit
   )
-  SELECT to_json(ARRAY(SELECT id FROM ended)) AS "leaseIds", to_json(ARRAY(SELECT key FROM settled)) AS keys`;
+  SELECT to_json(ARRAY(SELECT id FROM ended)) AS "leaseIds", to_json(ARRAY(SELECT key FROM settled)) AS keys,
+    to_json(ARRAY(SELECT json_build_array(host, count(*)) FROM settled WHERE revisit GROUP BY host)) AS free`;
 
 const POSTPONE = `
   UPDATE frontier f SET attempts = retry.attempts, rank = "dueAt", last_error = error,
@@ -147,7 +148,7 @@ export function releaseLeases(database: Database, releases: Release[], deliverie
   return database.transaction(async (sql) => {
     const [, [ended]] = await Promise.all([
       sql.query(LOCK_QUEUES, [releases.map(({ host }) => host), releases.map(({ crawlId }) => crawlId)]),
-      sql.query<{ leaseIds: string[]; keys: string[] }>(END_LEASES, [
+      sql.query<{ leaseIds: string[]; keys: string[]; free: [host: string, count: number][] }>(END_LEASES, [
         releases.map(({ leaseId }) => leaseId),
         JSON.stringify(batches),
       ]),
@@ -166,11 +167,17 @@ export function releaseLeases(database: Database, releases: Release[], deliverie
       ...delivery,
       outcomes: delivery.outcomes.filter((outcome) => settled.has(outcome)),
     });
-    return save(sql, fetched, deliveries.map(settledOnly));
+    return save(sql, fetched, deliveries.map(settledOnly), new Map(ended?.free));
   });
 }
 
-async function save(sql: Sql, releases: Release[], deliveries: Delivery[]): Promise<Released> {
+/** `free` is how many of each host's settled URLs the frontier held as spending no page budget. */
+async function save(
+  sql: Sql,
+  releases: Release[],
+  deliveries: Delivery[],
+  free: Map<string, number>,
+): Promise<Released> {
   const write = <Row>(statement: string, rows: object[]): Promise<Row[]> =>
     rows.length > 0 ? sql.query<Row>(statement, [toJson(rows)]) : Promise.resolve([]);
   const retries = releases.flatMap(({ crawlId, retries: own }) => own.map((retry) => ({ ...retry, crawlId })));
@@ -183,7 +190,10 @@ async function save(sql: Sql, releases: Release[], deliveries: Delivery[]): Prom
   const [, , queues, delivered] = await Promise.all([
     write(POSTPONE, retries),
     write(SAVE_ORIGINS, origins),
-    write<{ hasMore: boolean }>(SAVE_HOSTS, releases.map(hostChangeOf)),
+    write<{ hasMore: boolean }>(
+      SAVE_HOSTS,
+      releases.map((release) => ({ ...hostChangeOf(release), revisits: free.get(release.host) ?? 0 })),
+    ),
     write<EntryAddress>(DELIVER, entries),
     write(SAVE_DOMAIN_COOKIES, releases.flatMap(cookieChangesOf)),
   ]);
@@ -199,7 +209,6 @@ function hostChangeOf({ outcomes, pace, readyAt, retries: _retries, origins: _or
     ...pace,
     readyInMs: Math.max(readyAt - performance.now(), 0),
     settled: outcomes.length,
-    revisits: outcomes.filter(({ revisit }) => revisit).length,
     pages: outcomes.filter(spendsBudget).length,
   };
 }

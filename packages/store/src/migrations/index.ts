@@ -15,6 +15,7 @@ import { RENDERS_SQL } from './014-renders.ts';
 import { DESCRIPTIONS_SQL } from './015-descriptions.ts';
 import { SEARCH_LANGUAGES_SQL } from './016-search-languages.ts';
 import { TEXT_SQL } from './017-text.ts';
+import { KINDS_SQL } from './018-kinds.ts';
 
 export interface Migration {
   version: number;
@@ -54,6 +55,8 @@ export const MIGRATIONS: Migration[] = [
   { version: 16, sql: SEARCH_LANGUAGES_SQL, oldestReader: 16 },
   // An older parser would take a text that waits to be indexed for a fetched page.
   { version: 17, sql: TEXT_SQL, oldestReader: 17 },
+  // Older code would take an asset for a page.
+  { version: 18, sql: KINDS_SQL, oldestReader: 18 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

@@ -4,6 +4,9 @@ import { readCounters } from '../counters.ts';
 import type { Crawl } from '../crawls.ts';
 import type { Sql } from '../database/database.ts';
 
+const SETTLED_STATES = URL_STATES.filter((state) => state !== 'queued');
+type SettledCounts = Record<Exclude<UrlState, 'queued'>, number>;
+
 export interface CrawlStatus {
   name: string;
   state: CrawlState;
@@ -11,7 +14,11 @@ export interface CrawlStatus {
   round: number;
   createdAt: string;
   endedAt: string | null;
+  /** Pages, sitemaps and feeds. `queued` counts URLs of every kind. */
   counts: Record<UrlState, number>;
+  assets: SettledCounts;
+  /** An external link that answered is `skipped`, since its body is not kept. */
+  externals: SettledCounts;
   /** URLs still to be fetched or parsed. In a recrawl they have rows already. */
   pending: number;
   /** Every outcome so far, of all rounds. */
@@ -108,6 +115,8 @@ export async function crawlStatus(sql: Sql, crawl: Crawl): Promise<CrawlStatus> 
     createdAt: crawl.createdAt.toISOString(),
     endedAt: crawl.endedAt?.toISOString() ?? null,
     counts,
+    assets: filled(SETTLED_STATES, counters.asset),
+    externals: filled(SETTLED_STATES, counters.external),
     ...totals,
     rate: Number(rate.toFixed(1)),
     secondsLeft: state === 'running' && secondsLeft < Infinity ? Math.max(Math.ceil(secondsLeft), 0) : null,

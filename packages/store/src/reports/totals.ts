@@ -12,7 +12,7 @@ export async function fleetTotals(sql: Sql): Promise<FleetTotals> {
     SELECT
       (SELECT coalesce(json_object_agg(state, count), '{}') FROM (SELECT state, count(*) FROM crawls GROUP BY state) c) AS crawls,
       (SELECT coalesce(json_object_agg(value, sum), '{}')
-       FROM (SELECT value, sum(count) FROM counter_parts WHERE facet = 'state' GROUP BY value) u) AS urls,
+       FROM (SELECT value, sum(count) FROM counter_parts WHERE facet IN ('state', 'asset', 'external') GROUP BY value) u) AS urls,
       (SELECT coalesce(sum(count), 0) FROM counter_parts WHERE facet = 'total' AND value = 'storedBytes') AS "storedBytes"`);
   return totals ?? { crawls: {}, urls: {}, storedBytes: 0 };
 }

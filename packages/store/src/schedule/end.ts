@@ -23,7 +23,7 @@ export function endOrUnpark(database: Database, crawlId: number): Promise<'unpar
     const [crawl] = crawls;
     if (!crawl || !isIdle(crawl)) return 'busy';
     let limit = limitReached(crawl);
-    // A spent page budget does not stop revisits, their last retries included. Another limit may.
+    // A spent page budget does not stop revisits, assets or external links, their last retries included. Another limit may.
     const onlyRevisits = limit === 'maxPages' && (await hasRevisits(sql, crawlId));
     if (onlyRevisits) limit = limitOnRevisits(crawl);
     if (limit === null && (await sql.query(UNPARK, [crawlId])).length > 0) return 'unparked';

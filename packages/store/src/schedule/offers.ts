@@ -43,7 +43,7 @@ export interface Offer {
   address: string | null;
   /** The maximum number of URLs in the batch. */
   quota: number;
-  /** How many of them may be new pages, which spend the page budget. The rest are revisits. */
+  /** How many of them may be new pages, which spend the page budget. The rest are revisits, assets and external links. */
   allowance: number;
 }
 

@@ -1,27 +1,14 @@
-import { admissionRules, combineHints, type LinkHint, type UrlKind } from '@crawlfleet/model';
+import { admissionRules, depthAs, linkKindOf, withPath, type LinkHint } from '@crawlfleet/model';
 import { hostOf } from '@crawlfleet/url';
 import type { Crawl } from '../crawls.ts';
 import type { Session, Statement } from '../database/database.ts';
 import { urlKey } from '../encode.ts';
-import { noteLoweredPages, promote, type Promotion } from './promotions.ts';
+import { depthsOfUrl, storedDepths } from '../kinds.ts';
+import { hintAfter, isLink, leastNesting, splitByCache, type Discovery, type Wanted } from './discoveries.ts';
+import { noteKindsInQuestion, noteLoweredPages, promote, type Promotion } from './promotions.ts';
 import { addRoots, requireOutOfScope, scopeFor } from './scope.ts';
 import type { Seen, SeenCache } from './seen-cache.ts';
-import { UrlChanges, type StoredUrl } from './url-changes.ts';
-
-/** URLs that were found in one place. */
-export interface Discovery {
-  urls: string[];
-  /** By URL, for those whose links had one. */
-  hints?: ReadonlyMap<string, LinkHint | null>;
-  kind: UrlKind;
-  depth: number;
-  referrerId: number | null;
-  hops: number;
-  /** The importance that each URL gains. */
-  cash: number;
-  /** Set if that place is near-identical to other pages: their pattern. */
-  viaTrap?: string | null;
-}
+import { STORED_URL, UrlChanges, type StoredUrl } from './url-changes.ts';
 
 /** A transaction that holds the crawl's lock, or else a session with the `guards` that begin each of its batches. */
 export interface AdmitContext {
@@ -40,23 +27,13 @@ export interface Admitted {
   promotions: Statement[];
 }
 
-interface Wanted {
-  url: string;
-  from: Discovery;
-  hint: LinkHint | null;
-  /** Null if any place that names it is an ordinary one. */
-  viaTrap: string | null;
-  cash: number;
-}
-
 /** Bounds a statement, and how long it holds the keys that it inserts. */
 const CHUNK = 5000;
 
 // Also reserves an id for each URL that is not stored. Ids therefore have gaps, and commit out of order.
 const FIND = `
   WITH found AS MATERIALIZED (
-    SELECT (wanted.position - 1)::integer AS position, u.id, u.depth, u.kind, u.host, u.hint, u.left_out AS "leftOut",
-      u.via_trap AS "viaTrap"
+    SELECT (wanted.position - 1)::integer AS position, ${STORED_URL}
     FROM unnest($2::uuid[]) WITH ORDINALITY AS wanted (key, position)
     CROSS JOIN LATERAL (SELECT * FROM urls WHERE key = wanted.key LIMIT 1) u
   ), missing AS (
@@ -79,7 +56,7 @@ export async function admit(context: AdmitContext, discoveries: Discovery[], cac
   const { sql, crawl, guards = [] } = context;
   const promotions: Promotion[] = [];
   const { cached, wanted } = splitByCache(discoveries, cache, promotions);
-  const roots = wanted.filter(({ from }) => widensScope(crawl, from)).map(({ url }) => url);
+  const roots = wanted.filter(({ paths }) => paths.some((path) => widensScope(crawl, path))).map(({ url }) => url);
   if (roots.length > 0) await sql.batch(addRoots(crawl, roots, guards));
 
   const learned = new Map<string, Seen>();
@@ -108,96 +85,55 @@ async function admitChunk(
     scopeFor(sql, crawl, urls),
   ]);
   const stored = new Map(lookup?.found.map((url) => [url.position, url]));
-  const ruleFor = admissionRules(crawl.settings);
+  const judge = admissionRules(crawl.settings);
   const changes = new UrlChanges(crawl);
   const changed = new Map<number, Wanted>();
-  const [lowered, outOfScope]: [number[], string[]] = [[], []];
+  const [lowered, inQuestion, outOfScope]: [number[], number[], string[]] = [[], [], []];
   let lastId = lookup?.lastId ?? 0;
 
   for (const [position, link] of wanted.entries()) {
-    const { url, from, cash } = link;
-    const { referrerId, hops } = from;
+    const { url, paths, cash } = link;
     const before = stored.get(position);
-    const depth = Math.min(from.depth, before?.depth ?? from.depth);
-    const hint = before ? hintAfter(before.hint, link.hint) : link.hint;
+    const id = before?.id ?? ++lastId;
+    const known = before ? depthsOfUrl(before) : {};
+    const depths = paths.reduce(withPath, known);
+    const nesting = leastNesting(before?.nesting ?? null, link.nesting);
+    const hint = hintOf(link, before && linkKindOf(known) ? before.hint : undefined);
     const viaTrap = before && link.viaTrap !== null ? before.viaTrap : link.viaTrap;
-    const { id, kind } = before ?? { id: ++lastId, kind: from.kind };
-    learned.set(url, { id, depth, hint, isViaTrap: viaTrap !== null });
+    const embedDepth = nesting === 0 ? depthAs(depths, 'asset') : Infinity;
+    learned.set(url, { id, linkDepth: depthAs(depths, 'page'), embedDepth, hint, isViaTrap: viaTrap !== null });
     if (before && cash > 0) promotions.push({ id, cash });
-    if (before && depth === before.depth && hint === before.hint && viaTrap === before.viaTrap) continue;
+    const isSame = before && depths === known && nesting === before.nesting && hint === before.hint;
+    if (isSame && viaTrap === before.viaTrap) continue;
 
     const isSettled = before && (before.leftOut === null || before.leftOut === 'strip_param');
-    const leftOut = isSettled ? before.leftOut : ruleFor({ url, depth, kind, hint }, inScope(url));
-    if (leftOut === 'out_of_scope') outOfScope.push(url);
+    const isInScope = isSettled || inScope(url);
+    const { kind, leftOut } = isSettled ? before : judge({ url, depths, nesting, hint }, isInScope);
+    if (!isInScope && (leftOut === 'out_of_scope' || kind === 'external')) outOfScope.push(url);
     changed.set(id, { ...link, cash: before ? 0 : cash });
-    if (before) changes.update(before, { depth, hint, viaTrap, leftOut, referrerId });
-    else {
-      changes.insert(
-        {
-          id,
-          key: keys[position] ?? '',
-          url,
-          host: hostOf(url),
-          kind,
-          depth,
-          referrerId,
-          hops,
-          hint,
-          viaTrap,
-          leftOut,
-        },
-        cash,
-      );
-    }
-    if (before?.leftOut !== null || (depth === before.depth && viaTrap === before.viaTrap)) continue;
+    const { referrerId, hops } =
+      paths.find((path) => (kind === 'asset' ? path.kind === kind : isLink(path))) ?? paths[0];
+    const change = { kind, depths, nesting, hint, viaTrap, leftOut, referrerId };
+    if (before) changes.update(before, change);
+    else changes.insert({ id, key: keys[position] ?? '', url, host: hostOf(url), hops }, change, cash);
+
+    if (before?.leftOut !== null) continue;
+    if (!isSame && storedDepths(depths, kind) !== null) inQuestion.push(id);
+    const depth = depthAs(depths, kind);
+    if (depth === before.depth && viaTrap === before.viaTrap) continue;
     lowered.push(id);
     if (crawl.settings.order === 'breadth') promotions.push({ id, depth });
   }
   const checks = guards ? [...guards, WITHOUT_FLUSH, ...requireOutOfScope(crawl, outOfScope)] : [];
-  const { queued, passedOver } = await changes.write(sql, checks, noteLoweredPages(crawl, lowered));
+  const fixes = [...noteLoweredPages(crawl, lowered), ...noteKindsInQuestion(crawl, inQuestion)];
+  const { queued, passedOver } = await changes.write(sql, checks, fixes);
   return { queued, again: passedOver.flatMap((id) => changed.get(id) ?? []) };
 }
 
-/** A URL that was stored for an ordinary link may have been fetched already, so it takes no hint later. */
-function hintAfter(stored: LinkHint | null, found: LinkHint | null): LinkHint | null {
-  return stored && combineHints(stored, found);
-}
-
-/** Parts the URLs that the cache answers from those to look up, each of which keeps its shortest path. */
-function splitByCache(
-  discoveries: Discovery[],
-  cache: SeenCache | undefined,
-  promotions: Promotion[],
-): { cached: Map<string, number>; wanted: Wanted[] } {
-  const cached = new Map<string, number>();
-  const wanted = new Map<string, Wanted>();
-  for (const from of discoveries) {
-    const { viaTrap = null } = from;
-    for (const url of from.urls) {
-      const seen = cache?.get(url);
-      const hint = from.hints?.get(url) ?? null;
-      if (
-        seen &&
-        seen.depth <= from.depth &&
-        hintAfter(seen.hint, hint) === seen.hint &&
-        (viaTrap !== null || !seen.isViaTrap)
-      ) {
-        cached.set(url, seen.id);
-        if (from.cash > 0) promotions.push({ id: seen.id, cash: from.cash });
-        continue;
-      }
-      const earlier = wanted.get(url);
-      if (!earlier) {
-        wanted.set(url, { url, from, hint, viaTrap, cash: from.cash });
-        continue;
-      }
-      earlier.hint = combineHints(earlier.hint, hint);
-      if (viaTrap === null) earlier.viaTrap = null;
-      earlier.cash += from.cash;
-      if (from.depth < earlier.from.depth) earlier.from = from;
-    }
-  }
-  return { cached, wanted: [...wanted.values()] };
+/** `stored` is undefined if no link to the URL was known. */
+function hintOf({ hint }: Wanted, stored: Wanted['hint']): LinkHint | null {
+  if (hint === undefined || stored === undefined) return hint ?? stored ?? null;
+  return hintAfter(stored, hint);
 }
 
 /** Only a seed, or the target of a seed's redirect, is a page at depth 0. */

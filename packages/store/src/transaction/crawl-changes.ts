@@ -1,3 +1,4 @@
+import { KINDS, type UrlKind } from '@crawlfleet/model';
 import { domainOf } from '@crawlfleet/url';
 import type { Facet } from '../counters.ts';
 import type { Crawl } from '../crawls.ts';
@@ -17,6 +18,7 @@ interface QueueChange {
 export interface Entry {
   urlId: number;
   host: string;
+  kind: UrlKind;
   depth: number;
   cash?: number;
   attempts?: number;
@@ -88,11 +90,12 @@ export class CrawlChanges extends CounterChanges {
     return change;
   }
 
-  enqueue({ urlId, host, depth, cash = 0, attempts = 0, revisit = false }: Entry): void {
-    this.#entries.push({ id: urlId, rank: rankOf(this.crawl, depth, cash), attempts, revisit, host });
+  enqueue({ urlId, host, kind, depth, cash = 0, attempts = 0, revisit = false }: Entry): void {
+    const isFree = revisit || !KINDS[kind].inBudget;
+    this.#entries.push({ id: urlId, rank: rankOf(this.crawl, depth, cash), attempts, revisit: isFree, host });
     const queue = this.queueOf(host);
     queue.size += 1;
-    if (revisit) queue.revisits += 1;
+    if (isFree) queue.revisits += 1;
     this.count('total', 'pending', 1);
   }
 

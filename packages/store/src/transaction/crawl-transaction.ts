@@ -29,3 +29,15 @@ export function withCrawlTransaction<Result>(
     return result;
   });
 }
+
+/** Lets a finished crawl run again. */
+export async function reopen({ sql, crawl }: CrawlTransaction): Promise<void> {
+  if (crawl.state !== 'finished') return;
+  await sql.query(`UPDATE crawls SET state = 'running', reason = NULL, ended_at = NULL WHERE id = $1`, [crawl.id]);
+}
+
+/** To be called before these hosts' rows in the frontier are changed. */
+export async function lockQueues({ sql, crawl }: CrawlTransaction, hosts: string[]): Promise<void> {
+  const statement = 'SELECT FROM queues WHERE host = ANY($2::text[]) AND crawl_id = $1 ORDER BY host FOR UPDATE';
+  await sql.query(statement, [crawl.id, [...new Set(hosts)]]);
+}

@@ -1,11 +1,13 @@
 import type { Change, Json, Outcome, PageVersion, ParsedPage, Problem, Rendering, UrlState } from '@crawlfleet/model';
 import { toJson } from '../encode.ts';
 import type { CrawlChanges } from './crawl-changes.ts';
+import { recordedKind, type UnfollowedKind } from '../kinds.ts';
 
 /** A row of `pages`, under its columns' names. */
 export interface PageRecord {
   url_id: number;
   crawl_id: number;
+  kind: UnfollowedKind | null;
   state: UrlState;
   attempts: number;
   code?: string | null;
@@ -46,12 +48,15 @@ export interface PageRecord {
   needs_javascript: boolean;
   link_step: number;
   links: number[];
+  /** How many of `links`, at its end, are embeds. */
+  embeds: number;
 }
 
 /** The columns that a write names. Any other takes its default: `position`, and those that a later release adds. */
 export const PAGE_COLUMNS = Object.keys({
   url_id: true,
   crawl_id: true,
+  kind: true,
   state: true,
   attempts: true,
   code: true,
@@ -90,6 +95,7 @@ export const PAGE_COLUMNS = Object.keys({
   needs_javascript: true,
   link_step: true,
   links: true,
+  embeds: true,
 } satisfies Record<keyof PageRecord, true>) as (keyof PageRecord)[];
 
 export function newPage(crawlId: number, segmentId: number | null, state: UrlState, outcome: Outcome): PageRecord {
@@ -97,6 +103,7 @@ export function newPage(crawlId: number, segmentId: number | null, state: UrlSta
   return {
     url_id: outcome.urlId,
     crawl_id: crawlId,
+    kind: recordedKind(outcome.kind),
     state,
     attempts: outcome.attempts,
     code: problem?.code,
@@ -120,6 +127,7 @@ export function newPage(crawlId: number, segmentId: number | null, state: UrlSta
     needs_javascript: false,
     link_step: state === 'redirected' ? 0 : 1,
     links: [],
+    embeds: 0,
   };
 }
 
@@ -169,9 +177,10 @@ export function isSamePage(one: PageRecord, other: PageRecord): boolean {
 
 /** Adds a page to the counters, or with -1 takes it away. A URL without a page counts as queued. */
 export function countPage(changes: CrawlChanges, page: PageRecord | null, delta: number): void {
-  changes.count('state', page?.state ?? 'queued', delta);
+  changes.count(page?.kind ?? 'state', page?.state ?? 'queued', delta);
   if (!page) return;
   changes.count('code', page.code ?? null, delta);
+  if (page.kind) return;
   changes.count('charset', page.charset ?? null, delta);
   changes.count('change', page.change ?? null, delta);
   if (page.needs_javascript) changes.count('total', 'needsJavaScript', delta);

@@ -1,10 +1,14 @@
 // Decides what results make of their URLs' pages. It does no I/O.
 import {
   changeOf,
+  depthAs,
   followsSitemapIndex,
+  KINDS,
   MAX_COOKIE_LOOP_ATTEMPTS,
+  nestingWithin,
   redirectProblem,
   spendsBudget,
+  type Depths,
   type Outcome,
   type ParsedPage,
   type Problem,
@@ -12,10 +16,11 @@ import {
   type UrlKind,
 } from '@crawlfleet/model';
 import { toJson } from '../encode.ts';
-import type { Discovery } from './admit.ts';
+import type { Discovery } from './discoveries.ts';
 import type { CrawlChanges } from './crawl-changes.ts';
 import { fillIn, newPage, versionOf, type PageRecord } from './page-record.ts';
 import { sitemapsBeside, skipIfWrongGuess, staysGuess } from './sitemap-guesses.ts';
+import { recordedKind } from '../kinds.ts';
 
 /** An outcome after parsing. `missing` means that its bytes were not in the archive. */
 export interface Result {
@@ -35,7 +40,10 @@ export interface Result {
 /** A URL's stored state before its result is recorded. */
 export interface KnownUrl {
   id: number;
+  kind: UrlKind;
   depth: number;
+  depths: Depths | null;
+  nesting: number | null;
   hops: number;
   host: string;
   viaTrap: string | null;
@@ -61,33 +69,51 @@ export function stepOf(changes: CrawlChanges, url: KnownUrl, result: Result): St
 
 /** The URLs to admit for a step. */
 export function discoveriesIn(step: Step, settings: Settings): Discovery[] {
-  return [...(step.found ?? []), ...sitemapsBeside(step, settings)];
+  return [...(step.found ?? []), ...sitemapsBeside(step, settings), ...embeddedTarget(step)];
 }
+
+/** Gives a page the ids of what was found on it. What it both links and embeds counts among its links. */
+export function setLinks(page: PageRecord, found: Discovery[], idOf: (url: string) => number): void {
+  const links = found.flatMap(({ kind, urls }) => (kind === 'asset' ? [] : urls.map(idOf)));
+  const assets = found.flatMap(({ kind, urls }) => (kind === 'asset' ? urls.map(idOf) : []));
+  const linked = new Set(assets.length > 0 ? links : []);
+  page.links = links.concat(assets.filter((id) => !linked.has(id)));
+  page.embeds = page.links.length - links.length;
+}
+
+/** 1 if it counts towards its host's page budget. */
+const spent = (page: PageRecord | null): number =>
+  Number(page?.state === 'done' && KINDS[page.kind ?? 'page'].inBudget);
+
+/** A URL may have changed its kind since it was fetched. */
+const depthFor = ({ depth, depths }: KnownUrl, { kind }: Outcome): number => (depths ? depthAs(depths, kind) : depth);
 
 function fetched(changes: CrawlChanges, url: KnownUrl, result: Result): Step | null {
   const { outcome, segmentId, problem, readWith } = result;
   const challenge = result.parsed === 'missing' ? undefined : result.parsed?.challenge;
   const parsed = challenge ? null : result.parsed;
   const { crawl } = changes;
-  const before = url.page;
+  // What it was as another kind is no earlier version of it.
+  const before = url.page?.kind === recordedKind(outcome.kind) ? url.page : null;
   changes.count('total', 'pending', -1);
-  const correctPages = (isDone: boolean): void => {
+  const correctPages = (after: PageRecord | null): void => {
     // The fetcher already charged the host's page budget, going by the status alone. Parsing may have decided otherwise.
-    const delta = Number(isDone) - Number(before?.state === 'done') - Number(spendsBudget(outcome));
+    const delta = spent(after) - spent(url.page) - Number(spendsBudget(outcome));
     if (delta !== 0) changes.queueOf(url.host).pages += delta;
   };
   const keep = (change: Partial<PageRecord>): Step | null => {
-    correctPages(before?.state === 'done');
+    correctPages(url.page);
     return before && { url, outcome, page: { ...before, ...change }, found: null };
   };
 
+  const revisit = outcome.revisit && outcome.kind === url.kind;
   if (parsed === 'missing' || (outcome.state === 'unmodified' && !before)) {
-    if (!url.inFrontier) changes.enqueue({ ...outcome, host: url.host, depth: url.depth });
+    if (!url.inFrontier) changes.enqueue({ ...outcome, host: url.host, kind: url.kind, depth: url.depth, revisit });
     return keep({});
   }
   if (outcome.state === 'done' && isWaitingPage(outcome, parsed)) {
-    if (!url.inFrontier) changes.enqueue({ ...outcome, host: url.host, depth: url.depth });
-    correctPages(before?.state === 'done');
+    if (!url.inFrontier) changes.enqueue({ ...outcome, host: url.host, kind: url.kind, depth: url.depth, revisit });
+    correctPages(url.page);
     return { url, outcome, page: newPage(crawl.id, null, 'queued', outcome), found: null };
   }
   changes.count('total', 'settled', 1);
@@ -114,7 +140,7 @@ function fetched(changes: CrawlChanges, url: KnownUrl, result: Result): Step | n
   if (page.change === 'unreachable' || renderFailure) {
     return keep({ change: 'unreachable', revisit_problem: failure || (challenge ?? outcome.problem ?? renderFailure) });
   }
-  correctPages(page.state === 'done');
+  correctPages(page);
   if (parsed && !before) changes.count('total', 'refusedLinks', parsed.refusedLinks);
   return { url, outcome, page, found: discoveriesOf(url, outcome, page, parsed) };
 }
@@ -136,12 +162,12 @@ function reparsed(changes: CrawlChanges, url: KnownUrl, { outcome, segmentId, pa
     changes.count('reparse', 'missing', 1);
     return null;
   }
-  changes.count('reparse', 'pages', 1);
+  if (!url.page.kind) changes.count('reparse', 'pages', 1);
   if (parsed.title !== url.page.title) changes.count('reparse', 'titles', 1);
   const page = fillIn({ ...url.page, state: 'done', location: null, code: null, sentence: null }, parsed, readWith);
   Object.assign(page, { rendering, segment_id: segmentId, span_offset: span?.offset, span_length: span?.length });
   if (!redirectProblem(url.hops)) applyRedirect(page, url, outcome, parsed);
-  const gained = Number(page.state === 'done') - Number(url.page.state === 'done');
+  const gained = spent(page) - spent(url.page);
   if (gained !== 0) changes.queueOf(url.host).pages += gained;
   if (toJson(page.data ?? null) !== toJson(url.page.data ?? null)) changes.count('reparse', 'records', 1);
   return { url, outcome, page, found: discoveriesOf(url, outcome, page, parsed) };
@@ -149,30 +175,48 @@ function reparsed(changes: CrawlChanges, url: KnownUrl, { outcome, segmentId, pa
 
 /** Makes a page's row that of a redirect, unless a plug-in has dropped the target from its links. */
 function applyRedirect(page: PageRecord, url: KnownUrl, { kind }: Outcome, { redirect, links }: ParsedPage): void {
-  if (!redirect || kind !== 'page' || (redirect.by === 'refresh' && url.depth > 0) || !links.includes(redirect.url))
+  if (
+    !redirect ||
+    !KINDS[kind].isDocument ||
+    (redirect.by === 'refresh' && url.depth > 0) ||
+    !links.includes(redirect.url)
+  )
     return;
   Object.assign(page, { state: 'redirected', location: redirect.url, link_step: 0 });
 }
 
 function discoveriesOf(url: KnownUrl, outcome: Outcome, page: PageRecord, parsed: ParsedPage | null): Discovery[] {
   const viaTrap = page.state === 'redirected' ? url.viaTrap : (page.trap_pattern ?? null);
+  const depth = depthFor(url, outcome);
   const from = (urls: string[], kind: UrlKind, hops: number, cash: number): Discovery => {
-    return { urls, kind, hops, cash, viaTrap, depth: url.depth + (parsed?.isSitemapIndex ? 0 : 1), referrerId: url.id };
+    const step = KINDS[kind].inDepth && !parsed?.isSitemapIndex ? 1 : 0;
+    return { urls, kind, hops, cash, viaTrap, depth: depth + step, referrerId: url.id };
   };
   const cash = outcome.cash ?? 0;
+  const nesting = url.nesting ?? 0;
   const found: Discovery[] = [];
   if (page.state === 'redirected' && page.location) {
     const referrerId = staysGuess(url, page.location) ? null : url.id;
-    found.push({ ...from([page.location], outcome.kind, url.hops + 1, cash), depth: url.depth, referrerId });
+    found.push({ ...from([page.location], outcome.kind, url.hops + 1, cash), depth, referrerId, nesting });
   }
   if (!parsed || page.state === 'failed') return found;
+  const assets = from(parsed.assets, 'asset', 0, 0);
+  if (!KINDS[outcome.kind].isFollowed) return [{ ...assets, nesting: nestingWithin(nesting, parsed.assets.length) }];
   const links = page.location ? parsed.links.filter((link) => link !== page.location) : parsed.links;
   // Sitemaps may lie outside the scope, so a web page that is served in place of one names no more of them.
-  const namesSitemaps = parsed.isSitemapIndex ? followsSitemapIndex(url.hops) : outcome.kind === 'page';
+  const namesSitemaps = parsed.isSitemapIndex ? followsSitemapIndex(url.hops) : KINDS[outcome.kind].isDocument;
   return [
     ...found,
     { ...from(links, 'page', 0, cash / Math.max(links.length, 1)), hints: parsed.linkHints },
     from(parsed.feeds, 'feed', 0, cash),
     from(namesSitemaps ? parsed.sitemaps : [], 'sitemap', parsed.isSitemapIndex ? url.hops + 1 : 0, cash),
+    assets,
   ];
+}
+
+/** If a page that redirects is also embedded, so is its target. */
+function embeddedTarget({ url, page, found }: Step): Discovery[] {
+  const [target] = page.state === 'redirected' ? (found ?? []) : [];
+  const depth = url.depths?.asset;
+  return target && depth !== undefined ? [{ ...target, kind: 'asset', depth, cash: 0 }] : [];
 }

@@ -42,3 +42,11 @@ const NOTE_FIXES = `
 export function noteLoweredPages(crawl: Crawl, urlIds: number[]): Statement[] {
   return urlIds.length > 0 ? [[NOTE_FIXES, [crawl.id, urlIds]]] : [];
 }
+
+const NOTE_ALL = `
+  INSERT INTO depth_fixes (crawl_id, url_id) SELECT $1, id FROM unnest($2::bigint[]) AS id ${NOTE_FIX_AGAIN}`;
+
+/** Has these URLs' kinds judged again. The URLs must be locked. */
+export function noteKindsInQuestion(crawl: Crawl, urlIds: number[]): Statement[] {
+  return urlIds.length > 0 ? [[NOTE_ALL, [crawl.id, urlIds]]] : [];
+}

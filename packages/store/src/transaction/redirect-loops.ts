@@ -3,8 +3,10 @@ import { MAX_COOKIE_LOOP_ATTEMPTS, REDIRECT_LOOP } from '@crawlfleet/model';
 import type { Sql } from '../database/database.ts';
 import type { CrawlTransaction } from './crawl-transaction.ts';
 import { requeue } from './requeue.ts';
+import type { PageRecord } from './page-record.ts';
 
-const isStep = (page: string): string => `(${page}.state = 'redirected' OR cardinality(${page}.links) = 1)`;
+const isStep = (page: string): string =>
+  `(${page}.state = 'redirected' OR cardinality(${page}.links) - ${page}.embeds = 1)`;
 
 const HAS_COOKIES = `EXISTS (
   SELECT FROM unnest(members) AS member
@@ -50,7 +52,7 @@ const FIND_SHARED_DETOURS = `
 
 const FAIL = `
   UPDATE pages SET state = 'failed', code = $3, sentence = $4, position = NULL
-  WHERE crawl_id = $1 AND url_id = ANY($2::bigint[])`;
+  WHERE crawl_id = $1 AND url_id = ANY($2::bigint[]) RETURNING kind`;
 
 /** Redirects that were found from `start`, and are to be tried again or else failed. */
 interface Loop {
@@ -74,8 +76,10 @@ export async function endRedirectLoops(transaction: CrawlTransaction, redirectId
   await requeue(transaction, [...retried], 'kept');
   const failed = [...membersOf(false)].filter((id) => !retried.has(id));
   if (failed.length === 0) return;
-  await sql.query(FAIL, [crawl.id, failed, REDIRECT_LOOP.code, REDIRECT_LOOP.message]);
-  transaction.count('state', 'redirected', -failed.length);
-  transaction.count('state', 'failed', failed.length);
-  transaction.count('code', REDIRECT_LOOP.code, failed.length);
+  const { code, message } = REDIRECT_LOOP;
+  for (const { kind } of await sql.query<Pick<PageRecord, 'kind'>>(FAIL, [crawl.id, failed, code, message])) {
+    transaction.count(kind ?? 'state', 'redirected', -1);
+    transaction.count(kind ?? 'state', 'failed', 1);
+  }
+  transaction.count('code', code, failed.length);
 }

@@ -1,3 +1,4 @@
+import type { UrlKind } from '@crawlfleet/model';
 import type { CrawlTransaction } from './crawl-transaction.ts';
 import { countPage, type PageRecord } from './page-record.ts';
 
@@ -5,7 +6,7 @@ import { countPage, type PageRecord } from './page-record.ts';
 const REMOVE = `
   DELETE FROM pages p WHERE crawl_id = $1 AND url_id = ANY($2::bigint[])
   RETURNING to_json(p) AS page,
-    (SELECT json_build_object('host', host, 'depth', depth) FROM urls WHERE crawl_id = $1 AND id = p.url_id) AS url,
+    (SELECT json_build_object('host', host, 'kind', kind, 'depth', depth) FROM urls WHERE crawl_id = $1 AND id = p.url_id) AS url,
     (SELECT count(*) > 0 FROM frontier f WHERE crawl_id = $1 AND f.url_id = p.url_id) AS "inFrontier"`;
 
 /** Deletes the pages of these URLs, none of which may be `done`, and queues them again. */
@@ -15,7 +16,7 @@ export async function requeue(
   attempts: 'kept' | 'forgotten',
 ): Promise<void> {
   if (urlIds.length === 0) return;
-  type Removed = { page: PageRecord; url: { host: string; depth: number }; inFrontier: boolean };
+  type Removed = { page: PageRecord; url: { host: string; kind: UrlKind; depth: number }; inFrontier: boolean };
   for (const { page, url, inFrontier } of await transaction.sql.query<Removed>(REMOVE, [
     transaction.crawl.id,
     urlIds,

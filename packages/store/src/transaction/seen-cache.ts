@@ -3,8 +3,9 @@ import { LRUCache } from 'lru-cache';
 
 export interface Seen {
   id: number;
-  /** Never less than the stored depth, since depths only drop. */
-  depth: number;
+  /** As a link, and as a page's embed: never less than is stored, since depths only drop. Infinity if it is not one. */
+  linkDepth: number;
+  embedDepth: number;
   /** Only near-identical pages were known to link to it. */
   isViaTrap: boolean;
   /** The stored hint may have been outweighed since. */

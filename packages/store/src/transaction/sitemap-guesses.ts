@@ -1,7 +1,7 @@
 // Sitemaps that nothing names are looked for in the usual places. Such a guess has no referrer.
-import type { Settings } from '@crawlfleet/model';
+import { KINDS, type Settings } from '@crawlfleet/model';
 import { resolveUrl, rootOf } from '@crawlfleet/url';
-import type { Discovery } from './admit.ts';
+import type { Discovery } from './discoveries.ts';
 import type { PageRecord } from './page-record.ts';
 import type { KnownUrl, Step } from './page-steps.ts';
 
@@ -9,7 +9,7 @@ const ABSENT = new Set([400, 401, 403, 404, 410]);
 
 /** Those of robots.txt, `/sitemap.xml` with an origin's first page, and `sitemap.xml` in a seed's folder. */
 export function sitemapsBeside({ url, outcome, page, found }: Step, settings: Settings): Discovery[] {
-  if (!settings.sitemaps || outcome.kind !== 'page') return [];
+  if (!settings.sitemaps || !KINDS[outcome.kind].isDocument) return [];
   const { sitemaps: named, cash = 0 } = outcome;
   const places = named ? ['/sitemap.xml'] : [];
   // `/docs/intro` may be a file or a folder.

@@ -1,4 +1,4 @@
-import type { LeftOut, LinkHint, UrlKind } from '@crawlfleet/model';
+import { depthAs, type Depths, type LeftOut, type LinkHint, type UrlKind } from '@crawlfleet/model';
 import { domainOf } from '@crawlfleet/url';
 import { MAX_COUNTED_DEPTH } from '../counters.ts';
 import type { Crawl } from '../crawls.ts';
@@ -6,11 +6,14 @@ import type { Session, Statement } from '../database/database.ts';
 import { toJson } from '../encode.ts';
 import { LANE } from '../lanes.ts';
 import { rankOf } from './crawl-changes.ts';
+import { kindHas, storedDepths } from '../kinds.ts';
 
 export interface StoredUrl {
   id: number;
-  depth: number;
   kind: UrlKind;
+  depth: number;
+  depths: Depths | null;
+  nesting: number | null;
   host: string;
   hint: LinkHint | null;
   leftOut: LeftOut | null;
@@ -18,10 +21,21 @@ export interface StoredUrl {
   viaTrap: string | null;
 }
 
-interface NewUrl extends StoredUrl {
+/** The columns of a `StoredUrl`, from `urls u`. */
+export const STORED_URL = `
+  u.id, u.kind, u.depth, u.depths, u.nesting, u.host, u.hint, u.left_out AS "leftOut", u.via_trap AS "viaTrap"`;
+
+/** What a URL is to become. Its depth follows from its kind. */
+interface UrlChange extends Pick<StoredUrl, 'kind' | 'nesting' | 'hint' | 'leftOut' | 'viaTrap'> {
+  depths: Depths;
+  referrerId: number | null;
+}
+
+interface NewUrl {
+  id: number;
   key: string;
   url: string;
-  referrerId: number | null;
+  host: string;
   hops: number;
 }
 
@@ -38,34 +52,40 @@ const APPLY = `
     SELECT * FROM json_to_recordset($2::json) AS change (
       id bigint, key uuid, url text, host text, domain text, kind text, hops smallint, "referrerId" bigint,
       depth integer, "leftOut" text, "oldDepth" integer, "oldLeftOut" text, hint text, "oldHint" text, rank float8,
-      "viaTrap" text)
+      "viaTrap" text, "oldKind" text, depths jsonb, "oldDepths" jsonb, nesting smallint)
   ), inserted AS (
-    INSERT INTO urls (id, referrer_id, crawl_id, depth, key, hops, kind, host, url, left_out, hint, via_trap)
-    SELECT id, "referrerId", $1, depth, key, hops, kind, host, url, "leftOut", hint, "viaTrap" FROM change
+    INSERT INTO urls (id, referrer_id, crawl_id, depth, key, hops, kind, host, url, left_out, hint, via_trap, depths, nesting)
+    SELECT id, "referrerId", $1, depth, key, hops, kind, host, url, "leftOut", hint, "viaTrap", depths, nesting FROM change
     WHERE "oldDepth" IS NULL ORDER BY key
     ON CONFLICT DO NOTHING RETURNING id
   ), updated AS (
     UPDATE urls u SET depth = change.depth, left_out = change."leftOut", hint = change.hint,
+      kind = change.kind, depths = change.depths, nesting = least(u.nesting, change.nesting),
       via_trap = CASE WHEN change."viaTrap" IS NOT NULL THEN u.via_trap END,
       referrer_id = CASE WHEN change.depth < u.depth THEN change."referrerId" ELSE u.referrer_id END
     FROM change CROSS JOIN LATERAL (SELECT ctid FROM urls WHERE crawl_id = $1 AND id = change.id LIMIT 1) found
     WHERE "oldDepth" IS NOT NULL AND u.ctid = found.ctid
-      AND (u.depth, u.left_out, u.hint) IS NOT DISTINCT FROM ("oldDepth", "oldLeftOut", "oldHint")
+      AND (u.depth, u.left_out, u.hint, u.kind, u.depths)
+        IS NOT DISTINCT FROM ("oldDepth", "oldLeftOut", "oldHint", "oldKind", "oldDepths")
     RETURNING u.id
   ), applied AS MATERIALIZED (
-    SELECT *, "leftOut" IS NULL AND ("oldDepth" IS NULL OR "oldLeftOut" IS NOT NULL) AS is_queued FROM change
+    SELECT *, "leftOut" IS NULL AND ("oldDepth" IS NULL OR "oldLeftOut" IS NOT NULL) AS is_queued,
+      NOT ${kindHas('kind', 'inBudget')} AS is_free
+    FROM change
     WHERE (id IN (SELECT id FROM inserted UNION ALL SELECT id FROM updated)) IS TRUE
   ), queued AS (
     INSERT INTO frontier (url_id, rank, crawl_id, lane, attempts, revisit, host)
-    SELECT id, rank, $1, ${LANE.fresh}, 0, false, host FROM applied WHERE is_queued
+    SELECT id, rank, $1, CASE WHEN is_free THEN ${LANE.revisit} ELSE ${LANE.fresh} END, 0, is_free, host
+    FROM applied WHERE is_queued
   ), reopened AS (
     UPDATE crawls SET state = 'running', reason = NULL, ended_at = NULL
     WHERE id = $1 AND state = 'finished' AND EXISTS (SELECT FROM applied WHERE is_queued)
   ), version AS (
-    SELECT host, domain, depth, "leftOut" AS rule, 1 AS sign FROM applied
-    UNION ALL SELECT host, domain, "oldDepth", "oldLeftOut", -1 FROM applied WHERE "oldDepth" IS NOT NULL
+    SELECT host, domain, kind, depth, "leftOut" AS rule, 1 AS sign FROM applied
+    UNION ALL SELECT host, domain, "oldKind", "oldDepth", "oldLeftOut", -1 FROM applied WHERE "oldDepth" IS NOT NULL
   ), counter (facet, value, count) AS (
-    SELECT 'depth', least(depth, ${MAX_COUNTED_DEPTH})::text, sum(sign) FROM version WHERE rule IS NULL GROUP BY 2
+    SELECT 'depth', least(depth, ${MAX_COUNTED_DEPTH})::text, sum(sign) FROM version
+    WHERE rule IS NULL AND ${kindHas('kind', 'inDepth')} GROUP BY 2
     UNION ALL SELECT 'leftOut', rule, sum(sign) FROM version WHERE rule IS NOT NULL GROUP BY 2
     UNION ALL SELECT 'state', 'queued', sum(sign) FROM version WHERE rule IS NULL
     UNION ALL SELECT 'total', 'pending', count(*) FROM applied WHERE is_queued
@@ -74,9 +94,11 @@ const APPLY = `
     SELECT $1,
       (SELECT coalesce(json_agg(counter), '[]') FROM counter WHERE count <> 0),
       (SELECT coalesce(json_agg(queue), '[]') FROM (
-        SELECT host, domain, count(*) AS size FROM applied WHERE is_queued GROUP BY 1, 2) queue),
+        SELECT host, domain, count(*) AS size, count(*) FILTER (WHERE is_free) AS revisits
+        FROM applied WHERE is_queued GROUP BY 1, 2) queue),
       (SELECT coalesce(json_agg(outside), '[]') FROM (
-        SELECT host, domain, sum(sign) AS urls FROM version WHERE rule = 'out_of_scope' GROUP BY 1, 2) outside)
+        SELECT host, domain, sum(sign) AS urls FROM version
+        WHERE rule = 'out_of_scope' OR (rule IS NULL AND kind = 'external') GROUP BY 1, 2) outside)
     WHERE EXISTS (SELECT FROM applied)
   )
   SELECT count(*) FILTER (WHERE is_queued) AS queued,
@@ -101,15 +123,14 @@ export class UrlChanges {
     this.#crawl = crawl;
   }
 
-  insert(url: NewUrl, cash: number): void {
-    this.#rows.push({ ...url, domain: this.#domainOf(url.host), rank: rankOf(this.#crawl, url.depth, cash) });
+  insert(url: NewUrl, change: UrlChange, cash: number): void {
+    this.#rows.push(Object.assign(this.#rowOf(url.host, change, cash), url));
   }
 
-  /** Whoever leaves a URL out has taken it from the frontier first. */
-  update(before: StoredUrl, change: Pick<NewUrl, 'depth' | 'hint' | 'viaTrap' | 'leftOut' | 'referrerId'>): void {
-    const { id, host, depth: oldDepth, leftOut: oldLeftOut, hint: oldHint } = before;
-    const rank = rankOf(this.#crawl, change.depth, 0);
-    this.#rows.push({ id, host, domain: this.#domainOf(host), oldDepth, oldLeftOut, oldHint, ...change, rank });
+  /** Whoever leaves a URL out has taken it from the frontier first. Only `changeKinds` gives an admitted one another kind. */
+  update(before: StoredUrl, change: UrlChange): void {
+    const { id, host, kind: oldKind, depth: oldDepth, depths: oldDepths, leftOut: oldLeftOut, hint: oldHint } = before;
+    this.#rows.push({ ...this.#rowOf(host, change, 0), id, host, oldKind, oldDepth, oldDepths, oldLeftOut, oldHint });
     this.#updatedIds.push(id);
   }
 
@@ -120,6 +141,22 @@ export class UrlChanges {
     const first: Statement[] = this.#updatedIds.length > 0 ? [...before, [LOCK_URLS, [id, this.#updatedIds]]] : before;
     const answers = await sql.batch([...first, [APPLY, [id, toJson(this.#rows)]], ...after]);
     return answers[first.length]?.[0] as Applied;
+  }
+
+  #rowOf(host: string, { kind, depths, nesting, hint, leftOut, viaTrap, referrerId }: UrlChange, cash: number): object {
+    const depth = depthAs(depths, kind);
+    return {
+      kind,
+      depth,
+      depths: storedDepths(depths, kind) ?? undefined,
+      nesting: nesting ?? undefined,
+      hint,
+      leftOut,
+      viaTrap,
+      referrerId,
+      domain: this.#domainOf(host),
+      rank: rankOf(this.#crawl, depth, cash),
+    };
   }
 
   #domainOf(host: string): string {

@@ -1,3 +1,4 @@
+import { KINDS } from '@crawlfleet/model';
 import type { Sql, Statement } from '../database/database.ts';
 import { toJson } from '../encode.ts';
 import { indexPages, unindexPages } from '../search/index-pages.ts';
@@ -7,25 +8,30 @@ import { NOTE_FIX_AGAIN } from './promotions.ts';
 import { LOCK_URLS } from './url-changes.ts';
 import { queueTexts } from '../search/text-backlog.ts';
 
-/** `$3` is true if a URL may be queued again, which is the only use of knowing whether it is in the frontier. */
+/** `$3` is true if a URL may be queued again, which is when its kind and its place in the frontier matter. */
 const IN_FRONTIER = '($3 AND (SELECT count(*) > 0 FROM frontier WHERE crawl_id = $1 AND url_id = u.id))';
-const VERSION = `concat((SELECT xmin FROM pages WHERE crawl_id = $1 AND url_id = u.id), ${IN_FRONTIER})`;
+const NEXT_KIND = 'CASE WHEN $3 THEN (SELECT kind FROM urls WHERE crawl_id = $1 AND id = u.id) END';
+const VERSION = `concat((SELECT xmin FROM pages WHERE crawl_id = $1 AND url_id = u.id), ${IN_FRONTIER}, ${NEXT_KIND})`;
 
 const READ_URLS = `
-  SELECT u.id, u.depth, u.hops, u.host, u.via_trap AS "viaTrap", u.kind = 'sitemap' AND u.referrer_id IS NULL AS "isGuess",
+  SELECT u.id, u.kind, u.depth, u.depths, u.nesting, u.hops, u.host,
+    u.via_trap AS "viaTrap", u.kind = 'sitemap' AND u.referrer_id IS NULL AS "isGuess",
     ${IN_FRONTIER} AS "inFrontier", ${VERSION} AS version,
     (SELECT to_json(p) FROM pages p WHERE crawl_id = $1 AND url_id = u.id) AS page
   FROM urls u WHERE u.crawl_id = $1 AND u.id = ANY($2::bigint[])`;
 
 // A page whose depth has dropped since its links were admitted gets a depth fix, and so does every redirect,
 // and a URL that was blocked as a trap's while an ordinary page was found to link to it.
+// So does one whose kind is in question: it was fetched as another, or is embedded and also found otherwise.
 const CHECK_URLS = `
   WITH u AS MATERIALIZED (
-    SELECT * FROM json_to_recordset($2::json) AS known (id bigint, version text, depth integer, "isRedirect" boolean, "isTrapped" boolean)
+    SELECT * FROM json_to_recordset($2::json) AS known (
+      id bigint, version text, kind text, depth integer, "isRedirect" boolean, "isTrapped" boolean)
   ), noted AS (
     INSERT INTO depth_fixes (crawl_id, url_id) SELECT $1, id FROM u
-    WHERE "isRedirect" OR depth > (SELECT depth FROM urls WHERE crawl_id = $1 AND id = u.id)
-      OR ("isTrapped" AND (SELECT via_trap IS NULL FROM urls WHERE crawl_id = $1 AND id = u.id))
+    WHERE "isRedirect" OR (
+      SELECT depth < u.depth OR kind <> u.kind OR depths ? 'asset' OR ("isTrapped" AND via_trap IS NULL)
+      FROM urls WHERE crawl_id = $1 AND id = u.id)
     ${NOTE_FIX_AGAIN}
   )
   SELECT require_fresh(bool_and(version = ${VERSION})) FROM u`;
@@ -50,16 +56,18 @@ export async function readUrls(sql: Sql, crawlId: number, results: Result[]): Pr
 
 /** A redirect, or a page with one link that a redirect led to, as one that sets a cookie and refreshes is. */
 const mayBeDetour = ({ url, page }: Step): boolean =>
-  page.state === 'redirected' || (url.hops > 0 && page.links.length === 1);
+  page.state === 'redirected' || (url.hops > 0 && page.links.length - page.embeds === 1);
 
 /** Locks the URLs, and fails the batch if another commit has written one of their pages since they were read. */
 export function checkUrls(crawlId: number, { byId, mayRequeue }: KnownUrls, steps: Step[]): Statement[] {
   if (byId.size === 0) return [];
   const redirects = new Set(steps.filter(mayBeDetour).map(({ url }) => url.id));
   const trapped = new Set(steps.filter(({ page }) => page.code === 'trap').map(({ url }) => url.id));
+  const fetchedAs = new Map(steps.map(({ url, outcome }) => [url.id, outcome.kind]));
   const known = Array.from(byId.values(), ({ id, version, depth }) => ({
     id,
     version,
+    kind: fetchedAs.get(id),
     depth,
     isRedirect: redirects.has(id),
     isTrapped: trapped.has(id),
@@ -71,7 +79,7 @@ export function checkUrls(crawlId: number, { byId, mayRequeue }: KnownUrls, step
 }
 
 const isSearchable = ({ page, outcome }: Step): boolean =>
-  page.state === 'done' && !page.noindex && outcome.kind === 'page';
+  page.state === 'done' && !page.noindex && KINDS[outcome.kind].isDocument;
 
 export function writePages(crawlId: number, steps: Step[]): Statement[] {
   // A page that is written loses its position, so `export --follow` gives it again. An unchanged one is left alone.
