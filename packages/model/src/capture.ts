@@ -19,6 +19,8 @@ export interface Capture {
   truncated: boolean;
   /** The page's markup once a browser has run its scripts. All else is the plain response's. */
   dom?: string;
+  /** The URLs that the page asked for by GET while it was rendered. Only with `dom`, and absent if there were none. */
+  requested?: string[];
 }
 
 /** Where a capture lies within its segment. */

@@ -4,6 +4,7 @@ export { contentOf, decodePage, openBody } from './decode-page.ts';
 export { routeOptionsOf, type RouteOptions } from './hash-routes.ts';
 export { baseUrl, LinkResolver, MAX_LINKS } from './links.ts';
 export { shortHash } from './read-html.ts';
+export { readLinks, type DescribedLink } from './read-links.ts';
 export { isListing, readPage, type ReadSettings } from './read-page.ts';
 export { dropSessionIds } from './session-ids.ts';
 export { collapseSpaces, cutText } from './text.ts';

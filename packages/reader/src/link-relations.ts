@@ -3,20 +3,24 @@ import { headerValues, type Header, type UrlKind } from '@crawlfleet/model';
 
 const FEED_TYPE = /^\s*application\/(?:rss|atom|rdf)\+xml\s*(?:;|$)/i;
 const PAGINATION = new Set(['next', 'prev', 'previous']);
+const EMBEDS =
+  /^(?:stylesheet|(?:mask-|fluid-)?icon|apple-touch-(?:icon|icon-precomposed|startup-image)|manifest|(?:module)?preload)$/;
 const LINK_VALUE = /<([^<>]*)>((?:"[^"]*"|[^",<])*)/g;
 const LINK_PARAMETER = /;\s*([\w*-]+)\s*=\s*(?:"([^"]*)"|([^\s;]*))/g;
 
-/** Null for what is not followed, such as a stylesheet. `attribute` gives a value in lower case, or ''. */
+/** Null for what is never fetched, such as a licence. `attribute` gives a value in lower case, or ''. */
 export function kindOfLink(relations: string[], attribute: (name: string) => string): UrlKind | null {
   if (relations.some((relation) => PAGINATION.has(relation))) return 'page';
   if (relations.includes('sitemap')) return attribute('type').includes('html') ? 'page' : 'sitemap';
-  if (!relations.includes('alternate') || relations.includes('stylesheet')) return null;
-  if (FEED_TYPE.test(attribute('type'))) return 'feed';
-  return attribute('hreflang') === '' ? null : 'page';
+  if (relations.includes('alternate') && !relations.includes('stylesheet')) {
+    if (FEED_TYPE.test(attribute('type'))) return 'feed';
+    if (attribute('hreflang') !== '') return 'page';
+  }
+  return relations.some((relation) => EMBEDS.test(relation)) ? 'asset' : null;
 }
 
-/** RFC 8288, section 3: the references that lead to one kind of URL. */
-export function linksFromHeaders(headers: Header[], kind: UrlKind): string[] {
+/** RFC 8288, section 3. `value` is the reference. */
+export function headerLinks(headers: Header[]): { value: string; kind: UrlKind; rel: string }[] {
   return headerValues(headers, 'link')
     .flatMap((value) => [...value.matchAll(LINK_VALUE)])
     .flatMap(([, target = '', rest = '']) => {
@@ -25,7 +29,15 @@ export function linksFromHeaders(headers: Header[], kind: UrlKind): string[] {
         const [, , quoted, bare] = parameters.find(([, name]) => name === wanted) ?? [];
         return quoted ?? bare ?? '';
       };
-      if (kindOfLink(parameter('rel').split(/\s+/), parameter) !== kind) return [];
-      return target.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16)}`);
+      const relations = parameter('rel').trim().split(/\s+/);
+      const kind = kindOfLink(relations, parameter);
+      if (kind === null) return [];
+      const value = target.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16)}`);
+      return { value, kind, rel: relations.join(' ') };
     });
+}
+
+/** The references that lead to one kind of URL. */
+export function linksFromHeaders(headers: Header[], kind: UrlKind): string[] {
+  return headerLinks(headers).flatMap((link) => (link.kind === kind ? link.value : []));
 }

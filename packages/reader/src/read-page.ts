@@ -15,6 +15,7 @@ import { linksFromHeaders } from './link-relations.ts';
 import { LinkResolver } from './links.ts';
 import { type ListingFormat, listingFormatOf, readListing } from './listings.ts';
 import { Markup } from './markup/markup.ts';
+import { withAssets } from './read-assets.ts';
 import { readHtml, shortHash } from './read-html.ts';
 import { pageSyntax, ROOT_SEARCH_BYTES } from './sniff.ts';
 
@@ -27,7 +28,11 @@ export function readPage(capture: Capture, kind: UrlKind, settings: ReadSettings
   const content = contentOf(capture, settings.maxSize);
   const format = settings.sitemaps ? listingFormat(content, kind) : null;
   if (format !== null) return readListingPage(capture, format, settings);
+  const page = readContent(capture, content, settings);
+  return settings.assets ? withAssets(page, capture, content.bytes, settings) : page;
+}
 
+function readContent(capture: Capture, content: Content, settings: ReadSettings): ParsedPage {
   const syntax = pageSyntax(capture.headers, content.bytes);
   if (syntax === null) return withHeaderLinks(readOpaque(capture, content, settings), capture, settings);
 

@@ -11,6 +11,7 @@ export function dropSessionIds(page: ParsedPage, pageUrl: string): void {
   const removeAll = (urls: string[]): string[] =>
     urls.some((url) => remove(url) !== url) ? [...new Set(urls.map(remove))] : urls;
   page.links = removeAll(page.links);
+  page.assets = removeAll(page.assets);
   page.feeds = removeAll(page.feeds);
   page.sitemaps = removeAll(page.sitemaps);
   page.canonical &&= remove(page.canonical);

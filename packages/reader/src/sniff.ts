@@ -22,6 +22,9 @@ const SIGNATURE_BYTES = 64;
 const OPENS_WITH_TAG = /^(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body|title|script|meta|!--)/i;
 const XML_DECLARATION = /^(?:\xef\xbb\xbf)?\s*<\?xml/;
 
+const OPENS_WITH_MARKUP = /^(?:\xef\xbb\xbf)?\s*</;
+const MANIFEST_PATH = /(?:\.webmanifest|manifest\.json)$/i;
+
 const headOf = (bytes: Uint8Array, length: number): string => asBuffer(bytes).toString('latin1', 0, length);
 
 /** MIME Sniffing 7.1, except that any text may be HTML: the standard wants one of a few tags at the very start. */
@@ -56,4 +59,21 @@ export function pageSyntax(headers: Header[], bytes: Uint8Array): 'html' | 'xhtm
   if (isBinary(bytes)) return null;
   if (!XML_DECLARATION.test(headOf(bytes, HEADER_BYTES))) return 'html';
   return rootElement(bytes) === 'html' ? 'xhtml' : null;
+}
+
+/** How a body that is no page is to be read for what it embeds. Servers often mislabel these, so the name counts too. */
+export function assetSyntax(
+  { pathname }: URL,
+  headers: Header[],
+  bytes: Uint8Array,
+): 'css' | 'svg' | 'manifest' | null {
+  const { essence } = mediaTypeOf(headers);
+  if (essence === 'text/css') return 'css';
+  if (essence === 'image/svg+xml') return 'svg';
+  if (essence === 'application/manifest+json') return 'manifest';
+  if (OPENS_WITH_MARKUP.test(headOf(bytes, HEADER_BYTES))) {
+    return !isHtml(essence) && rootElement(bytes) === 'svg' ? 'svg' : null;
+  }
+  if (MANIFEST_PATH.test(pathname)) return 'manifest';
+  return /\.css$/i.test(pathname) && !isBinary(bytes) ? 'css' : null;
 }

@@ -18,6 +18,7 @@ interface Served {
   headers?: Header[];
   truncated?: boolean;
   dom?: string;
+  requested?: string[];
 }
 
 export function captureOf(body: string | Uint8Array, served: Served = {}): Capture {
@@ -34,6 +35,7 @@ export function captureOf(body: string | Uint8Array, served: Served = {}): Captu
     body: Buffer.from(body),
     truncated,
     dom: served.dom,
+    requested: served.requested,
   };
 }
 

@@ -5,7 +5,7 @@ import { kindOfLink } from '../link-relations.ts';
 import { MAX_LINKS } from '../links.ts';
 import { AnchorLabel } from './anchor-label.ts';
 import { ENOUGH_PROSE } from './empty-shell.ts';
-import { ForeignContent } from './foreign-content.ts';
+import { ForeignContent, type Namespace } from './foreign-content.ts';
 import type { Markup } from './markup.ts';
 import { IS_NOTABLE, TAG_NAMES, UNKNOWN_TAG } from './tags.ts';
 import { LESS_THAN, Tokenizer } from './tokenizer.ts';
@@ -45,6 +45,15 @@ export class HtmlFacts {
 /** `content` also keeps the spaces in the text. */
 export type Detail = 'links' | 'content';
 
+/** Is told of what the scanner takes for markup, so that other readers need not know where raw text and SVG end. */
+export interface MarkupVisitor {
+  /** The element's content is at `contentStart`. It is inert within a template. */
+  startTag(tag: Tokenizer, namespace: Namespace, contentStart: number, isInert: boolean): void;
+  endTag(tag: Tokenizer): void;
+  /** Visible text, as it stands in the markup. */
+  text(start: number, end: number): void;
+}
+
 const NOSCRIPT = TAG_NAMES.indexOf('noscript');
 const BOILERPLATE = ['header', 'footer', 'nav', 'aside', 'noscript'].map((name) => TAG_NAMES.indexOf(name));
 const MIN_PROSE_RUN = 80;
@@ -60,8 +69,13 @@ const NOT_BLANK = /[^\t\n\f\r ]/;
 const DATA_BLOCK_TYPE = /json|template/i;
 
 /** The text is valid until the next scan. Meta tags that are named `productToken` count as robots meta tags. */
-export function scanHtml(markup: Markup, detail: Detail, productToken?: string): { facts: HtmlFacts; text: Buffer } {
-  return new Scanner(markup, detail, productToken).scan();
+export function scanHtml(
+  markup: Markup,
+  detail: Detail,
+  productToken?: string,
+  visitor?: MarkupVisitor,
+): { facts: HtmlFacts; text: Buffer } {
+  return new Scanner(markup, detail, productToken).scan(visitor);
 }
 
 class Scanner {
@@ -86,7 +100,7 @@ class Scanner {
     this.#label = new AnchorLabel(markup, this.#text);
   }
 
-  scan(): { facts: HtmlFacts; text: Buffer } {
+  scan(visitor: MarkupVisitor | undefined): { facts: HtmlFacts; text: Buffer } {
     const tag = this.#tag;
     const text = this.#text;
     const foreign = this.#foreign;
@@ -95,13 +109,23 @@ class Scanner {
       const isVisible = this.#templateDepth === 0 && !foreign.hidesText;
       let at = tag.position;
       if (bytes[at] !== LESS_THAN) at = isVisible ? this.#takeText(at) : tag.find(LESS_THAN, at);
+      if (visitor && isVisible && at > tag.position) visitor.text(tag.position, at);
       if (at === bytes.length) break;
 
       const token = tag.read(at, isXml || foreign.allowsCdata);
-      if (token === 'start') this.#startTag();
-      else if (token === 'end') this.#endTag();
-      else if (isVisible && token === 'text') text.takeLiteral(at, at + 1);
-      else if (isVisible && token === 'cdata') text.takeLiteral(tag.start, tag.end);
+      if (token === 'start') {
+        const contentStart = tag.position;
+        const isInert = this.#templateDepth > 0;
+        const namespace = this.#startTag();
+        visitor?.startTag(tag, namespace, contentStart, isInert);
+      } else if (token === 'end') {
+        this.#endTag();
+        visitor?.endTag(tag);
+      } else if (isVisible && token !== 'ignored') {
+        if (token === 'text') text.takeLiteral(at, at + 1);
+        else text.takeLiteral(tag.start, tag.end);
+        visitor?.text(at, tag.position);
+      }
     }
     this.#closeAnchor();
     return { facts: this.#facts, text: text.bytes };
@@ -120,11 +144,11 @@ class Scanner {
     return BOILERPLATE.some((id) => this.#openCounts[id]! > 0);
   }
 
-  #startTag(): void {
+  #startTag(): Namespace {
     const { tagId } = this.#tag;
     if (this.#foreign.isOpen) return this.#notableStartTag();
     this.#openCounts[tagId]!++;
-    if (IS_NOTABLE[tagId] === 1) this.#notableStartTag();
+    return IS_NOTABLE[tagId] === 1 ? this.#notableStartTag() : 'html';
   }
 
   #endTag(): void {
@@ -144,7 +168,7 @@ class Scanner {
     return this.#openCounts[tagId]! > 0;
   }
 
-  #notableStartTag(): void {
+  #notableStartTag(): Namespace {
     const tag = this.#tag;
     const name = TAG_NAMES[tag.tagId]!;
     const mayBeForeign = this.#foreign.isOpen || name === 'svg' || name === 'math';
@@ -157,6 +181,7 @@ class Scanner {
     } else if (namespace === 'svg' && name === 'a' && !isInert) {
       this.#openAnchor(tag.attribute('href') ?? tag.attribute('xlink:href'));
     }
+    return namespace;
   }
 
   #readElement(name: string): void {
@@ -229,7 +254,7 @@ class Scanner {
     const relations = this.#keyword('rel').split(/\s+/);
     if (relations.includes('canonical')) this.#facts.canonical ??= this.#tag.attribute('href');
     const kind = kindOfLink(relations, (name) => this.#keyword(name));
-    if (kind === null) return;
+    if (kind === null || kind === 'asset') return;
     const href = this.#tag.attribute('href') || null;
     if (kind === 'page') this.#addLink(href, false, relations.includes('nofollow') ? 'nofollow' : null);
     else addWithinLimit(kind === 'feed' ? this.#facts.feeds : this.#facts.sitemaps, href);

@@ -12,6 +12,8 @@ const EQUALS = 0x3d;
 const QUESTION_MARK = 0x3f;
 const CDATA_OPEN = '<![CDATA[';
 const CDATA_CLOSE = ']]>';
+/** No attribute has this name. */
+const EVERY_ATTRIBUTE = '';
 
 const byteSet = (members: string): Uint8Array =>
   Uint8Array.from({ length: 256 }, (_, byte) => Number(members.includes(String.fromCharCode(byte))));
@@ -39,6 +41,7 @@ export class Tokenizer {
   start = 0;
   end = 0;
   #value: string | null = null;
+  #attributes: Map<string, string> | null = null;
 
   constructor(bytes: Buffer) {
     this.bytes = bytes;
@@ -62,6 +65,13 @@ export class Tokenizer {
     this.#value = null;
     this.#walkAttributes(this.end, lowerCaseName);
     return this.#value;
+  }
+
+  /** All of the last tag's attributes, by their names in lower case, as `attribute` gives them. */
+  attributes(): Map<string, string> {
+    this.#attributes = new Map();
+    this.#walkAttributes(this.end, EVERY_ATTRIBUTE);
+    return this.#attributes;
   }
 
   /** The next `needle`, or the end of the input. */
@@ -148,12 +158,19 @@ export class Tokenizer {
           valueEnd = at;
         }
       }
-      if (wanted !== null && wanted.length === nameLength && this.#spells(nameStart, wanted)) {
+      if (wanted === null) continue;
+      if (wanted.length === nameLength && this.#spells(nameStart, wanted)) {
         this.#value = bytes.toString('latin1', valueStart, valueEnd);
         return at;
       }
+      if (wanted === EVERY_ATTRIBUTE) this.#keepAttribute(nameStart, nameStart + nameLength, valueStart, valueEnd);
     }
     return length;
+  }
+
+  #keepAttribute(nameStart: number, nameEnd: number, valueStart: number, valueEnd: number): void {
+    const name = this.bytes.toString('latin1', nameStart, nameEnd).toLowerCase();
+    if (!this.#attributes!.has(name)) this.#attributes!.set(name, this.bytes.toString('latin1', valueStart, valueEnd));
   }
 
   #readOther(at: number, next: number, allowCdata: boolean): Token {
