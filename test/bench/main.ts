@@ -4,12 +4,13 @@ import { parseArgs } from 'node:util';
 import { Bench, percentile, type Figures } from './harness.ts';
 import { importance } from './importance.ts';
 import { MARKDOWN } from './markdown.ts';
+import { links } from './links.ts';
 import { RENDERING } from './rendering.ts';
 import { SCALE } from './scale.ts';
 import { SPEED } from './speed.ts';
 import { textSearch } from './text-search.ts';
 
-const SCENARIOS = { ...SPEED, ...SCALE, 'text-search': textSearch, ...RENDERING, ...MARKDOWN, importance };
+const SCENARIOS = { ...SPEED, ...SCALE, 'text-search': textSearch, ...RENDERING, ...MARKDOWN, importance, links };
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

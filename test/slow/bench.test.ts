@@ -23,6 +23,7 @@ test.skipIf(!hasServers || process.platform !== 'linux')(
       'text-search',
       'text-rate',
       'importance',
+      'links',
       ...(hasChromium ? ['render', 'render-plain'] : []),
     ];
     const output = await commandLine({}, [process.execPath, path.join(ROOT, 'scripts/bench.mjs')]).run(

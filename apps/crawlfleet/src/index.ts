@@ -16,6 +16,8 @@ export {
   UnavailableError,
   UsageError,
   type Config,
+  type Link,
+  type LinkKind,
   type Log,
   type Row,
   type SettingsInput,
@@ -24,4 +26,12 @@ export type { Client, Server } from './library/client.ts';
 export { crawl } from './library/crawl.ts';
 export { defineConfig } from './library/define-config.ts';
 export { open } from './library/open.ts';
-export type { CrawlOptions, ExportOptions, OpenOptions, RowOf, RunOptions, Seeds } from './library/options.ts';
+export type {
+  CrawlOptions,
+  ExportOptions,
+  LinksOptions,
+  OpenOptions,
+  RowOf,
+  RunOptions,
+  Seeds,
+} from './library/options.ts';

@@ -9,6 +9,7 @@ import { jsonSchemaTransform, validatorCompiler, type ZodTypeProvider } from 'fa
 import * as z from 'zod';
 import { guardAccess } from './access.ts';
 import { addControlRoutes } from './api/control.ts';
+import { addLinkRoutes } from './api/links.ts';
 import { addCrawlRoutes, addPageRoutes } from './api/results.ts';
 import { documented } from './api/schemas.ts';
 import type { App, Context } from './context.ts';
@@ -53,7 +54,7 @@ async function createApp(context: Context): Promise<App> {
       route.schema?.summary ? jsonSchemaTransform(route) : { url: route.url, schema: { hide: true } },
   });
 
-  for (const add of [addCrawlRoutes, addControlRoutes, addPageRoutes, addPages]) add(app, context);
+  for (const add of [addCrawlRoutes, addControlRoutes, addLinkRoutes, addPageRoutes, addPages]) add(app, context);
   // Only the pages' own routes take forms, which another site could post without asking first.
   await app.register(async (forms) => {
     await forms.register(formBody);

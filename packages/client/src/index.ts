@@ -16,6 +16,7 @@ export { logNotes, writeExport, type ExportResult } from './export.ts';
 export { fleetStatus, hasBrowser, hasScheduler, type FleetStatus } from './fleet.ts';
 export { heldBackWarnings, limitsOnSeeds } from './held-back.ts';
 export { cancelCrawl, pauseCrawl, removeCrawl, resumeCrawl, STATE_CHANGES } from './lifecycle.ts';
+export { queryLinks, type LinkFilter } from './links.ts';
 export { pageBytes, pageDetail, shownHeaders, type PageDetail } from './page-detail.ts';
 export { parsersPlugins } from './plugins.ts';
 export { startRecrawl } from './recrawl.ts';

@@ -1,9 +1,9 @@
 import type { Row } from '@crawlfleet/model';
 import { hostsOf, rowByUrl, urlHistory, type Crawl } from '@crawlfleet/store';
-import { hostOf, withoutSessionId } from '@crawlfleet/url';
+import { hostOf } from '@crawlfleet/url';
 import type { Context } from './context.ts';
 import { hasBrowser } from './fleet.ts';
-import { parseUrl } from './typed-url.ts';
+import { findTypedUrl } from './typed-url.ts';
 import {
   awaitingRenderMessage,
   leftOutMessage,
@@ -30,7 +30,7 @@ export interface Why {
 /** What happened to a URL, as a person types it, and why. */
 export async function whyUrl(context: Context, crawl: Crawl, typed: string): Promise<Why> {
   const { database } = context;
-  const { url, found } = await findUrl(database, crawl, parseUrl(typed, crawl.settings));
+  const { url, found } = await findTypedUrl(typed, crawl.settings, (each) => urlHistory(database, crawl.id, each));
   if (!found) return { url, verdict: 'never_linked', code: null, sentence: NEVER_LINKED, chain: [], row: null };
   const { chain, leftOut, depth, waiting, revisitProblem, rendering, awaitsRender } = found;
   const row = (await rowByUrl(database, crawl.id, url))?.row;
@@ -51,15 +51,4 @@ export async function whyUrl(context: Context, crawl: Crawl, typed: string): Pro
       : rowMessage(row) + renderingMessage(row, rendering);
   const sentence = waiting || awaitsRender ? `${wait} Before that: ${last}` : last;
   return { url, verdict, code, sentence, chain, row };
-}
-
-/** Seeds and the targets of redirects keep their session IDs, and links do not. */
-async function findUrl(
-  database: Context['database'],
-  crawl: Crawl,
-  url: string,
-): Promise<{ url: string; found: Awaited<ReturnType<typeof urlHistory>> }> {
-  const found = await urlHistory(database, crawl.id, url);
-  const bare = crawl.settings.keepSessionIds ? url : withoutSessionId(url);
-  return found || bare === url ? { url, found } : findUrl(database, crawl, bare);
 }

@@ -40,6 +40,7 @@ export { claimLeases, renewLease, type Batch, type BatchUrl } from './leases/cla
 export { hostAccessOf, type HostAccess } from './leases/host-access.ts';
 export { reapLeases } from './leases/reap.ts';
 export { IdSet } from './links/id-set.ts';
+export { buildLinkIndex, linkIndexWork, linkListsTo } from './links/link-index.ts';
 export { linkListsById, streamLinkLists, type LinkList } from './links/link-lists.ts';
 export { linkingPages, urlIdOf, type LinkingPage, type LinkTarget } from './links/linking-pages.ts';
 export {

@@ -12,7 +12,7 @@ import {
 import { withoutPassword } from '@crawlfleet/url';
 import { Command, Option } from 'commander';
 import { COUNT_RANGES, DEFAULT_HOST, DEFAULT_PORT } from '../serve-options.ts';
-import { addConnectionOptions, repeatable, wholeNumber, withVariable } from './options.ts';
+import { addConnectionOptions, addListingOptions, repeatable, wholeNumber, withVariable } from './options.ts';
 import { addSettingOptions } from './setting-options.ts';
 import { warn } from './terminal.ts';
 
@@ -156,6 +156,20 @@ function addResults(program: Command): void {
     .option('--since <cursor>', 'Only rows recorded after the one with this cursor');
   exporting.action(async (name: string) =>
     (await import('./commands/export.ts')).exportCrawl(name, exporting.optsWithGlobals()),
+  );
+
+  const links = define(
+    program,
+    'links <name>',
+    'List links, with their kind, rel and anchor text',
+    'links news --to https://example.org/prices',
+    'links news --from https://example.org/ --json',
+    'links news --columns from,url --format csv > graph.csv',
+  )
+    .option('--to <url>', 'Only the links to this URL')
+    .option('--from <url>', 'Only the links that this page holds');
+  addListingOptions(links).action(async (name: string) =>
+    (await import('./commands/links.ts')).links(name, links.optsWithGlobals()),
   );
 
   const why = define(

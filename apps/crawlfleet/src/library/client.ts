@@ -10,10 +10,10 @@ import type {
   SearchResults,
   Why,
 } from '@crawlfleet/client';
-import type { SettingsInput } from '@crawlfleet/model';
+import type { Link, SettingsInput } from '@crawlfleet/model';
 import type { UrlParts } from '@crawlfleet/url';
 import type { ServeOptions } from '../serve-options.ts';
-import type { ExportOptions, Named, RowOf, RunOptions, Seeds, Stoppable } from './options.ts';
+import type { ExportOptions, LinksOptions, Named, RowOf, RunOptions, Seeds, Stoppable } from './options.ts';
 
 export interface Server {
   url: string;
@@ -53,6 +53,11 @@ export interface Client {
     name: string,
     options?: Options & Record<Exclude<keyof Options, keyof Omit<ExportOptions, 'format'>>, never>,
   ): AsyncGenerator<RowOf<Options>, void, undefined>;
+  /** Yields the links of the pages as they were last read, reading only as far as they are asked for. */
+  links<Column extends keyof Link = keyof Link>(
+    name: string,
+    options?: LinksOptions<Column>,
+  ): AsyncGenerator<Pick<Link, Column>, void, undefined>;
   /** What happened to a URL, and why. */
   why(name: string, url: string): Promise<Why>;
   /** A URL's parts, its normal form and its readable form. */

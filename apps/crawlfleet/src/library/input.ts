@@ -41,6 +41,7 @@ const KINDS: Record<string, Kind> = {
   browser: TEXT,
   code: TEXT,
   crawl: TEXT,
+  from: TEXT,
   host: TEXT,
   to: TEXT,
   toArchiveUrl: TEXT,

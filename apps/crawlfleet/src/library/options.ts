@@ -1,6 +1,6 @@
-import type { ConnectionOptions } from '@crawlfleet/client';
+import type { LinkFilter, ConnectionOptions } from '@crawlfleet/client';
 import type { ExportInput } from '@crawlfleet/export';
-import type { Log, Row, SettingsInput } from '@crawlfleet/model';
+import type { Link, Log, Row, SettingsInput } from '@crawlfleet/model';
 import type { BrowserOption } from '../browser.ts';
 
 /** One URL or several. One without a scheme gets `http://`, or `https://` if nothing speaks HTTP there. */
@@ -55,3 +55,8 @@ type ChosenColumns<Options> =
 
 /** A row with exactly the fields that these export options give it. */
 export type RowOf<Options> = { [Name in ChosenColumns<Options> & keyof Columns]: Columns[Name] };
+
+export interface LinksOptions<Column extends keyof Link = keyof Link> extends LinkFilter, Stoppable {
+  /** The fields to give. With only `from` and `url`, no page's bytes are read, which is much quicker. */
+  columns?: readonly Column[];
+}

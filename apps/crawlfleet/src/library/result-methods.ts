@@ -20,6 +20,7 @@ import { exportRows, parseExportOptions, type ExportedRow } from '@crawlfleet/ex
 import type { Calls } from './calls.ts';
 import type { Client } from './client.ts';
 import { badRequest, checkKeys, checkText } from './input.ts';
+import { linksMethod } from './links.ts';
 import type { ExportOptions, Stoppable } from './options.ts';
 
 const ROW_KEYS = ['state', 'change', 'host', 'columns', 'with', 'content', 'drop', 'follow', 'since', 'signal'];
@@ -27,7 +28,7 @@ const ROW_KEYS = ['state', 'change', 'host', 'columns', 'with', 'content', 'drop
 export function resultMethods(
   context: Context,
   calls: Calls,
-): Pick<Client, 'status' | 'search' | 'export' | 'why' | 'url'> {
+): Pick<Client, 'status' | 'search' | 'export' | 'links' | 'why' | 'url'> {
   function status(name?: string, options: { watch?: boolean } & Stoppable = {}): Promise<Overview | CrawlReport> {
     return calls.run<Overview | CrawlReport>(async (signal) => {
       checkKeys(options, ['watch', 'signal']);
@@ -65,6 +66,7 @@ export function resultMethods(
     // One function cannot be checked against several overloads.
     status: status as Client['status'],
     export: exporting as Client['export'],
+    links: linksMethod(context, calls),
     search: (query, options = {}) =>
       calls.run(() => {
         checkKeys(options, ['crawl', 'host', 'limit', 'cursor']);

@@ -14,6 +14,10 @@ const TABLES = [
   'backlog',
   'chores',
   'depth_fixes',
+  // Once this row is gone, nothing is added to the next two tables.
+  'link_indexes',
+  'stale_link_blocks',
+  'link_buckets',
   'text_entries',
   'pages',
   'page_positions',

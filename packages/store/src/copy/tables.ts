@@ -53,6 +53,9 @@ export const COPIED_TABLES: Record<string, TableRule> = {
 /** With the reason for each. */
 export const TABLES_NOT_COPIED: Record<string, string> = {
   leases: "They are held by the source's fetchers. A leased URL is still in the frontier.",
+  link_indexes: 'The copy builds its own index of links, when it needs one.',
+  link_buckets: 'They are part of the index of links.',
+  stale_link_blocks: 'They are part of the index of links.',
   copies: 'It describes a copy, not a crawl.',
   copied_segments: 'It describes a copy, not a crawl.',
   staged_rows: 'It describes a copy, not a crawl.',

@@ -16,6 +16,7 @@ import { DESCRIPTIONS_SQL } from './015-descriptions.ts';
 import { SEARCH_LANGUAGES_SQL } from './016-search-languages.ts';
 import { TEXT_SQL } from './017-text.ts';
 import { KINDS_SQL } from './018-kinds.ts';
+import { LINK_INDEX_SQL } from './019-link-index.ts';
 
 export interface Migration {
   version: number;
@@ -57,6 +58,8 @@ export const MIGRATIONS: Migration[] = [
   { version: 17, sql: TEXT_SQL, oldestReader: 17 },
   // Older code would take an asset for a page.
   { version: 18, sql: KINDS_SQL, oldestReader: 18 },
+  // An older parser would not note that a crawl's index of links is stale.
+  { version: 19, sql: LINK_INDEX_SQL, oldestReader: 19 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

@@ -1,6 +1,7 @@
 import { KINDS } from '@crawlfleet/model';
 import type { Sql, Statement } from '../database/database.ts';
 import { toJson } from '../encode.ts';
+import { blocksOf, noteStaleBlocks } from '../links/link-index.ts';
 import { indexPages, unindexPages } from '../search/index-pages.ts';
 import { isSamePage, PAGE_COLUMNS } from './page-record.ts';
 import type { KnownUrl, Result, Step } from './page-steps.ts';
@@ -39,6 +40,7 @@ const CHECK_URLS = `
 const DELETE_PAGES = 'DELETE FROM pages WHERE crawl_id = $1 AND url_id = ANY($2::bigint[])';
 
 const INSERT_PAGES = `
+  WITH noted AS (${noteStaleBlocks('$2', '$3')})
   INSERT INTO pages (${PAGE_COLUMNS.join(', ')})
   SELECT ${PAGE_COLUMNS.join(', ')} FROM json_populate_recordset(NULL::pages, $1::json)`;
 
@@ -81,13 +83,18 @@ export function checkUrls(crawlId: number, { byId, mayRequeue }: KnownUrls, step
 const isSearchable = ({ page, outcome }: Step): boolean =>
   page.state === 'done' && !page.noindex && KINDS[outcome.kind].isDocument;
 
+const mayGainLinks = ({ url, page }: Step): boolean => page.links.some((id, at) => id !== url.page?.links[at]);
+
 export function writePages(crawlId: number, steps: Step[]): Statement[] {
   // A page that is written loses its position, so `export --follow` gives it again. An unchanged one is left alone.
   const changed = steps.filter(({ url, page }) => !url.page || !isSamePage(url.page, page));
   const replaced = changed.filter(({ url }) => url.page).map(({ url }) => url.id);
   const statements: Statement[] = [];
   if (replaced.length > 0) statements.push([DELETE_PAGES, [crawlId, replaced]]);
-  if (changed.length > 0) statements.push([INSERT_PAGES, [toJson(changed.map(({ page }) => page))]]);
+  if (changed.length > 0) {
+    const staleBlocks = blocksOf(changed.filter(mayGainLinks).map(({ url }) => url.id));
+    statements.push([INSERT_PAGES, [toJson(changed.map(({ page }) => page)), crawlId, staleBlocks]]);
+  }
 
   const entries = steps
     .filter((step) => step.found && isSearchable(step))

@@ -1,0 +1,101 @@
+// A crawl of a million pages with 50 links each, written straight into Postgres.
+import { packSegment } from '@crawlfleet/archive';
+import { silentLog } from '@crawlfleet/model';
+import { createCrawl, openDatabase, putBlob, type Database } from '@crawlfleet/store';
+import { captureOf } from '../support/captures.ts';
+import { crawlfleet, percentile, type Bench, type Scenario } from './harness.ts';
+import { realistic } from './pages.ts';
+
+/** Page n links to the home page, and to the pages these many after it. */
+const STEPS = Array.from({ length: 49 }, (_, index) => (index + 1) ** 2 * 7919);
+const DEAD_PAGES = 20;
+const urlOf = (id: number) => `http://a.test/p/${id}`;
+
+const fillGraph = (crawlId: number, pages: number) => `
+  INSERT INTO urls (id, crawl_id, depth, key, hops, kind, host, url)
+  SELECT n, ${crawlId}, 1, left(encode(sha256(convert_to('${crawlId} ' || url, 'UTF8')), 'hex'), 32)::uuid, 0, 'page', 'a.test', url
+  FROM generate_series(1, ${pages}) n, format('http://a.test/p/%s', n) AS url;
+  INSERT INTO pages (url_id, crawl_id, status, attempts, truncated, noindex, nofollow, needs_javascript, set_cookie, link_step,
+    state, title, digest, links)
+  SELECT n, ${crawlId}, 200, 1, false, false, false, false, false, 1, 'done', 'Page ' || n, md5(n::text),
+    ARRAY[1, ${STEPS.map((step) => `(n + ${step - 1}) % ${pages} + 1`).join(', ')}]
+  FROM generate_series(1, ${pages}) n;
+  UPDATE crawls SET last_url_id = ${pages}`;
+
+function captureOfPage(id: number, pages: number) {
+  const capture = captureOf({ url: urlOf(id), headers: [] });
+  const response = {
+    setHeader: (name: string, value: string) => (capture.headers.push([name, value]), response),
+    end: (body: Buffer<ArrayBuffer>) => (capture.body = body),
+  };
+  const hrefs = [1, ...STEPS.map((step) => ((id + step - 1) % pages) + 1)].map((target) => `/p/${target}`);
+  realistic(response, { number: id, title: `Page ${id}`, hrefs });
+  return capture;
+}
+
+/** Only the pages whose anchor text will be asked for get bytes. */
+async function storeBytes(database: Database, crawlId: number, ids: number[], pages: number) {
+  const { bytes, spans } = packSegment(ids.map((id) => captureOfPage(id, pages)) as never);
+  await putBlob(database, 'bench/links', bytes);
+  await database.query(
+    `WITH segment AS (INSERT INTO segments (crawl_id, location, key, bytes) VALUES ($1, 'postgres', 'bench/links', $2) RETURNING id)
+     UPDATE pages SET segment_id = segment.id, span_offset = span."offset", span_length = span.length
+     FROM segment, json_to_recordset($3::json) AS span (id bigint, "offset" integer, length integer)
+     WHERE crawl_id = $1 AND url_id = span.id`,
+    [crawlId, bytes.length, JSON.stringify(spans.map((span, at) => ({ ...span, id: ids[at] })))],
+  );
+}
+
+/** Counts the lines without holding them. */
+async function countLines(bench: Bench, ...args: string[]) {
+  const result = await bench.run(['bash', '-c', 'exec "$@" > >(wc -l)', 'bash', ...crawlfleet(...args)]);
+  return { ...result, lines: Number(result.output) };
+}
+
+function expectCount(what: string, found: number, expected: number) {
+  if (found !== expected) throw new Error(`${what} gave ${found} lines, and not ${expected}.`);
+}
+
+export const links: Scenario = async (bench) => {
+  const query = await bench.servers();
+  const databaseUrl = bench.env.CRAWLFLEET_DATABASE_URL;
+  const database = await openDatabase({ databaseUrl, dataDir: '', create: true, log: silentLog });
+  bench.later(() => database.close());
+  const [{ id }, pages] = [(await createCrawl(database, 'c', {}))!, bench.sized(1_000_000, 10_000)];
+  const dead = Array.from({ length: DEAD_PAGES }, (_, index) => 2 + Math.floor((index * pages) / (DEAD_PAGES + 3)));
+  const sourcesOf = (target: number) =>
+    [...new Set(STEPS.map((step) => ((((target - 1 - step) % pages) + pages) % pages) + 1))].filter(
+      (source) => !dead.includes(source),
+    );
+  await query(fillGraph(id, pages));
+  await query(`
+    UPDATE pages SET state = 'failed', status = 404, code = 'http_404', sentence = 'Not Found', links = '{}'
+    WHERE url_id IN (${dead.join()})`);
+  await storeBytes(database, id, [...new Set(dead.flatMap(sourcesOf))], pages);
+  await query('VACUUM ANALYZE');
+
+  async function linksTo(target: number) {
+    const { output, seconds } = await bench.run(crawlfleet('links', 'c', '--to', urlOf(target), '--json'));
+    expectCount('links --to', output.match(/"text":"Entry \d+"/g)?.length ?? 0, sourcesOf(target).length);
+    return seconds;
+  }
+  const first = await linksTo(dead[0]);
+  const later = [];
+  for (const target of dead.slice(1, 10)) later.push(await linksTo(target));
+  const [{ size, total }] = await query(`
+    SELECT pg_total_relation_size('link_buckets') AS size,
+      (SELECT count(*) FROM pages WHERE state = 'done') * ${STEPS.length + 1} AS total`);
+
+  const all = await countLines(bench, 'links', 'c', '--columns', 'from,url', '--json');
+  // A few pages link to the home page twice.
+  if (!(all.lines > 0.99 * total && all.lines <= total)) throw new Error(`links gave ${all.lines} of ${total} lines.`);
+  return {
+    links: Number(total),
+    'first --to s': first,
+    'later --to s': percentile(later, 0.5),
+    'slowest later --to s': Math.max(...later),
+    'index bytes a link': size / total,
+    'all links s': all.seconds,
+    'all links MB': all.megabytes,
+  };
+};
