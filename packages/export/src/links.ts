@@ -1,5 +1,6 @@
 // The graph says which links there are. Their kind, rel and text are read from the linking page's bytes.
-import type { Link, LinkKind, UrlKind } from '@crawlfleet/model';
+import type { Link, LinkKind, Settings, UrlKind } from '@crawlfleet/model';
+import { readLinks } from '@crawlfleet/reader';
 import {
   crawlById,
   deletedError,
@@ -9,7 +10,8 @@ import {
   type LinkList,
   type LinkTarget,
 } from '@crawlfleet/store';
-import { type Source } from './source.ts';
+import { parseSeed, withoutSessionId } from '@crawlfleet/url';
+import { BYTES_MISSING, type Source } from './source.ts';
 
 /** Enough to hide most of a far archive's latency, and few enough to hold their bytes. */
 const PAGES_AT_ONCE = 8;
@@ -37,18 +39,21 @@ export function linksTo(source: Source, targets: Targets): AsyncIterable<LinkWit
 }
 
 /** By linking page, in batches that are never empty. A page's links that are alike in every field come once. */
-export async function* selectLinks(source: Source, { lists, targets }: LinkSelection): AsyncIterable<LinkWithIds[]> {
+export async function* selectLinks(
+  source: Source,
+  { lists, targets, bare = false }: LinkSelection,
+): AsyncIterable<LinkWithIds[]> {
   const { database, crawl, signal } = source;
   for await (const batch of lists) {
     signal?.throwIfAborted();
     const wanted = batch
-      .map(({ urlId, links }) => ({ urlId, links: targets ? links.filter((id) => targets.has(id)) : links }))
+      .map((list) => (targets ? { ...list, links: list.links.filter((id) => targets.has(id)) } : list))
       .filter(({ links }) => links.length > 0);
     for await (const pages of linkingPages(database, crawl.id, wanted)) {
       for (let start = 0; start < pages.length; start += PAGES_AT_ONCE) {
         signal?.throwIfAborted();
         const some = pages.slice(start, start + PAGES_AT_ONCE);
-        const links = some.flatMap(linksOf);
+        const links = (await Promise.all(some.map((page) => linksOf(source, page, bare)))).flat();
         if (links.length > 0) yield links;
       }
     }
@@ -57,10 +62,11 @@ export async function* selectLinks(source: Source, { lists, targets }: LinkSelec
   if (!(await crawlById(database, crawl.id))) throw deletedError(crawl);
 }
 
-function linksOf(page: LinkingPage): LinkWithIds[] {
+async function linksOf(source: Source, page: LinkingPage, bare: boolean): Promise<LinkWithIds[]> {
   const isRedirect = ({ url }: LinkTarget): boolean => url === page.location;
+  const describe = bare || page.targets.every(isRedirect) ? unknown : await readDescriptions(source, page);
   return page.targets.flatMap((target) =>
-    (isRedirect(target) ? [REDIRECT] : unknown(target)).map(({ kind, rel, text }) => {
+    (isRedirect(target) ? [REDIRECT] : describe(target)).map(({ kind, rel, text }) => {
       return { from: page.url, url: target.url, kind, rel, text, fromId: page.id, urlId: target.id };
     }),
   );
@@ -71,3 +77,45 @@ const REDIRECT: Description = { kind: 'redirect', rel: '', text: '' };
 const linkKindOf = (kind: UrlKind): LinkKind => (kind === 'external' ? 'page' : kind);
 
 const unknown: Describe = ({ kind }) => [{ kind: linkKindOf(kind), rel: null, text: null }];
+
+async function readDescriptions({ archives, crawl, onNote }: Source, page: LinkingPage): Promise<Describe> {
+  const capture = page.record && (await archives.read(page.record));
+  if (!capture) {
+    onNote?.({ url: page.url, ...BYTES_MISSING });
+    return unknown;
+  }
+  const { settings } = crawl;
+  const found = readLinks(capture, settings, page.kind);
+  const exact = groupByUrl(found, (url) => url);
+  let loose: typeof exact | undefined;
+  return ({ url, kind }) => {
+    const matches =
+      exact.get(url) ??
+      (loose ??= groupByUrl(found, (each) => looseForm(each, settings))).get(looseForm(url, settings));
+    // A plug-in has added it, or a browser asked for it.
+    if (!matches) return [{ kind: linkKindOf(kind), rel: '', text: '' }];
+    // A crawl without --assets has the URL for the sake of a link, and not of an embed.
+    const links = settings.assets ? [] : matches.filter((match) => match.kind !== 'asset');
+    const described = (links.length > 0 ? links : matches).map(({ kind: own, rel, text }) => {
+      return [`${own}\n${rel}\n${text}`, { kind: linkKindOf(own), rel, text }] as const;
+    });
+    return [...new Map(described).values()];
+  };
+}
+
+/** A stored URL may have lost a session ID, or have a parameter that --strip-param was told of later. */
+function looseForm(url: string, { stripParam }: Settings): string {
+  const stripped = parseSeed(url, { stripParam, keepsRoute: true });
+  return withoutSessionId(typeof stripped === 'string' ? stripped : url);
+}
+
+function groupByUrl<Item extends { url: string }>(items: Item[], formOf: (url: string) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) {
+    const form = formOf(item.url);
+    const group = groups.get(form);
+    if (group) group.push(item);
+    else groups.set(form, [item]);
+  }
+  return groups;
+}

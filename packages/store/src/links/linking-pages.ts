@@ -14,6 +14,7 @@ export interface LinkTarget {
 export interface LinkingPage {
   id: number;
   url: string;
+  kind: UrlKind;
   /** Where it redirects to. */
   location: string | null;
   record: RecordLocation | null;
@@ -30,19 +31,15 @@ const TARGETS = `
   CROSS JOIN LATERAL (SELECT id, url, kind FROM urls WHERE crawl_id = $1 AND id = wanted.id LIMIT 1) u`;
 
 /** Turns lists of ids into URLs, a bounded number of bytes at a time. */
-export async function* linkingPages(
-  sql: Sql,
-  crawlId: number,
-  lists: Pick<LinkList, 'urlId' | 'links'>[],
-): AsyncIterable<LinkingPage[]> {
+export async function* linkingPages(sql: Sql, crawlId: number, lists: LinkList[]): AsyncIterable<LinkingPage[]> {
   for (const batch of splitBySize(lists.map((list) => ({ ...list, size: list.links.length * MAX_URL_BYTES })))) {
     const [pages, targets] = await Promise.all([
-      sql.query<Omit<LinkingPage, 'targets'>>(PAGES, [crawlId, batch.map(({ urlId }) => urlId)]).then(byId),
+      sql.query<Omit<LinkingPage, 'kind' | 'targets'>>(PAGES, [crawlId, batch.map(({ urlId }) => urlId)]).then(byId),
       sql.query<LinkTarget>(TARGETS, [crawlId, [...new Set(batch.flatMap(({ links }) => links))]]).then(byId),
     ]);
-    yield batch.flatMap(({ urlId, links }) => {
+    yield batch.flatMap(({ urlId, kind, links }) => {
       const page = pages.get(urlId);
-      return page ? { ...page, targets: [...new Set(links)].flatMap((id) => targets.get(id) ?? []) } : [];
+      return page ? { ...page, kind, targets: [...new Set(links)].flatMap((id) => targets.get(id) ?? []) } : [];
     });
   }
 }
