@@ -33,7 +33,7 @@ describeEngine('exports that are large or cut short', 'both', (engine) => {
   const write = (source: Source, input: RawExportInput, output: string) =>
     writeExport(source, parseExportOptions(input, source.crawl.settings, output), output);
 
-  test.for(['jsonl', 'csv', 'warc', 'files'])('a delete or an abort leaves no part of %s', async (format) => {
+  test.for(['jsonl', 'csv', 'warc', 'wacz', 'files'])('a delete or an abort leaves no part of %s', async (format) => {
     const source = await crawled(2);
     const folder = scratchFolder();
     const earlier = path.join(folder, 'earlier');
@@ -67,6 +67,7 @@ describeEngine('exports that are large or cut short', 'both', (engine) => {
     for (const name of ['a.jsonl', 'a.json', 'csv', 'a.csv.txt'])
       expect(String(await written(name))).toMatch(/^{"url"/);
     expect(String(await written('c.csv', { format: 'jsonl' }))).toMatch(/^{"url"/);
+    expect((await written('a.WACZ')).toString('latin1', 0, 2)).toBe('PK');
     expect((await written('a.tar')).toString('latin1', 257, 262)).toBe('ustar');
     fs.mkdirSync(path.join(folder, 'b.tar'));
     await write(source, { format: 'files' }, path.join(folder, 'b.tar'));

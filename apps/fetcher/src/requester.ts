@@ -31,7 +31,10 @@ export interface Tools {
   inSlot(settings: Settings, request: () => Promise<FetchResult>): Promise<FetchResult>;
 }
 
-export type RequestOptions = Pick<FetchRequest, 'url' | 'validators' | 'fromPage' | 'maxSize' | 'wantsBody'> & {
+export type RequestOptions = Pick<
+  FetchRequest,
+  'url' | 'validators' | 'fromPage' | 'maxSize' | 'wantsBody' | 'keepsErrorBody'
+> & {
   /** Drops the request, in place of the fetcher's `aborting`. */
   signal?: AbortSignal;
 };

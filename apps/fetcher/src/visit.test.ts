@@ -44,7 +44,7 @@ async function setUp(routes: Record<string, Route>, given = {}) {
   return { site, clock, times, stopping, aborting, visit };
 }
 
-test('reads robots.txt first, settles each URL, and keeps the bytes of pages alone', async () => {
+test('reads robots.txt first, settles each URL, and keeps pages, redirects and errors', async () => {
   const { site, visit } = await setUp({
     '/robots.txt': text('User-agent: *\nDisallow: /private'),
     '/': page('home'),
@@ -60,7 +60,11 @@ test('reads robots.txt first, settles each URL, and keeps the bytes of pages alo
     '/missing': 'http_404',
   });
   expect(site.requests.map(({ path }) => path)).toEqual(['/robots.txt', '/', '/moved', '/a.pdf', '/missing']);
-  expect([...captures.values()].map(({ body }) => Buffer.from(body).toString())).toEqual([markup('home')]);
+  expect([...captures.values()].map(({ status, body }) => [status, Buffer.from(body).toString()])).toEqual([
+    [200, '<title>home</title>'],
+    [302, ''],
+    [404, ''],
+  ]);
   expect(retries).toEqual([]);
 });
 

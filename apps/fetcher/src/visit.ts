@@ -29,6 +29,8 @@ import { Requester, type RequestOptions, type Tools } from './requester.ts';
 
 const MAX_BATCH_BYTES = 4 << 20;
 const BATCH_SIZE = { min: 4, max: 256 };
+/** Only the first is parsed. An archive needs the others to answer as the site did. */
+const STORED_STATES = new Set<Outcome['state']>(['done', 'redirected', 'failed']);
 
 /** One batch at one host: robots.txt first, then its URLs until the time slice ends. */
 export class Visit {
@@ -181,6 +183,7 @@ export class Visit {
       validators: url.validators,
       maxSize: url.kind === 'sitemap' ? MAX_SITEMAP_BYTES : settings.maxSize,
       wantsBody: (status, headers) => wantsBody(url, settings, status, headers),
+      keepsErrorBody: KINDS[url.kind].isStored,
     };
     const result = await this.#requester.send(connection, options, () => this.#gate.isOpen);
     if ('failure' in result) {
@@ -222,7 +225,7 @@ export class Visit {
       return;
     }
     const outcome = this.#settle(url, attempts, responseClass);
-    if (!capture || outcome.state !== 'done') return;
+    if (!capture || !KINDS[url.kind].isStored || !STORED_STATES.has(outcome.state)) return;
     this.#captures.set(outcome, capture);
     this.#bytes += capture.body.length;
     if (this.#bytes >= MAX_BATCH_BYTES) this.#gate.close();

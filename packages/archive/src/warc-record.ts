@@ -40,7 +40,7 @@ export function recordsOf(capture: Capture): { request: WarcRecord; response: Wa
     ['Content-Type', 'application/http;msgtype=response'],
   ];
   if (capture.address !== null) responseFields.push(['WARC-IP-Address', capture.address]);
-  if (capture.truncated) responseFields.push(['WARC-Truncated', 'length']);
+  if (capture.truncated) responseFields.push(['WARC-Truncated', capture.cutBy ?? 'length']);
 
   const conversionOf = (dom: string): WarcRecord => ({
     fields: [
@@ -62,6 +62,18 @@ export function recordsOf(capture: Capture): { request: WarcRecord; response: Wa
   };
 }
 
+/** Readers of WARC refuse a response whose `Content-Length` is not that of its body, as a cut one's is. */
+export function withTrueLength(capture: Capture): Capture {
+  const length = String(capture.body.length);
+  const isWrong = ([name, value]: Header): boolean => name.toLowerCase() === 'content-length' && value !== length;
+  if (!capture.headers.some(isWrong)) return capture;
+  const headers = capture.headers.map(([name, value]): Header => [
+    name.replace(/^content-length$/i, `${HIDING_PREFIX}$&`),
+    value,
+  ]);
+  return { ...capture, headers: [...headers, ['Content-Length', length]] };
+}
+
 /** A record's bytes, in parts. */
 export function serializeRecord({ fields, block }: WarcRecord): Uint8Array[] {
   const length = block.reduce((sum, part) => sum + part.length, 0);
@@ -74,6 +86,7 @@ export function captureOf(request: Buffer, response: Buffer): Capture {
   const http = readHead(block);
   const url = fields.get('WARC-Target-URI');
   const fetchedAt = fields.get('WARC-Date');
+  const cutBy = fields.get('WARC-Truncated');
   const [, httpVersion, status, statusText = ''] = STATUS_LINE.exec(http.firstLine) ?? [];
   if (url === undefined || fetchedAt === undefined || httpVersion === undefined) throw new Error('no response record');
   return {
@@ -86,7 +99,8 @@ export function captureOf(request: Buffer, response: Buffer): Capture {
     statusText,
     headers: http.headers.map(unhide),
     body: http.rest,
-    truncated: fields.has('WARC-Truncated'),
+    truncated: cutBy !== undefined,
+    ...((cutBy === 'time' || cutBy === 'disconnect') && { cutBy }),
     ...(rest.length > 0 && { dom: readRecord(rest).block.toString() }),
   };
 }

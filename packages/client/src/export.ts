@@ -20,7 +20,7 @@ const OPEN_DESCRIPTOR = /^\/(?:dev\/(?:stdout$|stderr$|fd\/)|proc\/)/;
 export interface ExportResult {
   /** Pages whose bytes were needed and are no longer stored. */
   missing: number;
-  /** Other pages that have a `contentNote`. */
+  /** Other pages that have a `contentNote`, and redirects and errors that a web archive lacks. */
   noted: number;
 }
 

@@ -8,6 +8,7 @@ import type { ExportOptions } from './options.ts';
 import { openRows } from './rows.ts';
 import type { Source } from './source.ts';
 import { writeCsv, writeJsonLines } from './table.ts';
+import { exportWacz } from './wacz/wacz.ts';
 import { exportWarc } from './warc.ts';
 
 type Pieces = AsyncIterable<string | Uint8Array>;
@@ -36,6 +37,7 @@ const WRITERS: Writers = {
   jsonl: { stream: async (source, options) => writeJsonLines(await openRows(source, options)) },
   csv: { stream: async (source, options) => writeCsv(await openRows(source, options), options.columns) },
   warc: { stream: exportWarc },
+  wacz: { stream: exportWacz },
   files: folderWriter(pageFiles),
   markdown: folderWriter(markdownFiles),
 };

@@ -1,5 +1,5 @@
 import type { Archives } from '@crawlfleet/archive';
-import type { Capture, Problem } from '@crawlfleet/model';
+import { KINDS, type Capture, type Problem } from '@crawlfleet/model';
 import {
   crawlById,
   deletedError,
@@ -10,12 +10,13 @@ import {
   type StoredRow,
 } from '@crawlfleet/store';
 
-/** Why a page that is done was not exported as it was asked for. */
+/** Why a page was not exported as it was asked for. */
 export interface PageNote extends Problem {
   url: string;
 }
 
 export const BYTES_MISSING: Problem = { code: 'no_bytes', message: 'Its bytes are no longer stored.' };
+const RESPONSE_MISSING: Problem = { code: 'no_response', message: 'Its redirect or error response is not stored.' };
 
 /** A crawl to export, and where to read it. */
 export interface Source {
@@ -31,8 +32,20 @@ export interface Source {
   onOutage?: (message: string | null) => void;
 }
 
-export async function captureOf(source: Source, { record }: StoredRow): Promise<Capture | null> {
-  return record && (await source.archives.read(record));
+const isRedirectOrError = ({ row }: StoredRow): boolean => (row.status ?? 0) >= 300;
+
+/** A row's content. What came with a redirect or an error is not the content of its URL. */
+export async function captureOf(source: Source, stored: StoredRow): Promise<Capture | null> {
+  return isRedirectOrError(stored) ? null : stored.record && source.archives.read(stored.record);
+}
+
+/** A row's stored response, whatever its status. */
+export async function responseOf(source: Source, stored: StoredRow): Promise<Capture | null> {
+  const { row, record } = stored;
+  const capture = record && (await source.archives.read(record));
+  const isExpected = isRedirectOrError(stored) && KINDS[row.kind].isStored && row.state !== 'blocked';
+  if (!capture && isExpected) source.onNote?.({ url: row.url, ...RESPONSE_MISSING });
+  return capture;
 }
 
 /** All the rows that the filter selects, or an error. */
@@ -47,11 +60,15 @@ export async function* allRows(
 }
 
 /** The pages that have stored bytes, one at a time. */
-export async function* captures(source: Source, filter: RowFilter): AsyncIterable<StoredRow & { capture: Capture }> {
+export async function* captures(
+  source: Source,
+  filter: RowFilter,
+  read = captureOf,
+): AsyncIterable<StoredRow & { capture: Capture }> {
   for await (const rows of allRows(source, filter)) {
     for (const stored of rows) {
       source.signal?.throwIfAborted();
-      const capture = await captureOf(source, stored);
+      const capture = await read(source, stored);
       if (capture) yield { ...stored, capture };
       else if (stored.row.state === 'done') source.onNote?.({ url: stored.row.url, ...BYTES_MISSING });
     }

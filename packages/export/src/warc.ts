@@ -6,13 +6,25 @@ import {
   recordsOf,
   serializeRecord,
   storedMember,
+  withTrueLength,
   type WarcRecord,
 } from '@crawlfleet/archive';
-import { userAgentOf, VERSION, type Header } from '@crawlfleet/model';
+import { userAgentOf, VERSION, type Capture, type Header, type Span } from '@crawlfleet/model';
+import type { StoredRow } from '@crawlfleet/store';
 import type { ExportOptions } from './options.ts';
-import { captures, type Source } from './source.ts';
+import { captures, responseOf, type Source } from './source.ts';
 
-function digestOf(parts: Uint8Array[]): string {
+export interface WrittenResponse extends StoredRow {
+  capture: Capture;
+  /** Of the payload. */
+  digest: string;
+  /** Where its record lies in the export. */
+  span: Span;
+}
+
+const sizeOf = (parts: Uint8Array[]): number => parts.reduce((sum, part) => sum + part.length, 0);
+
+export function digestOf(parts: Uint8Array[]): string {
   return `sha256:${parts.reduce((hash, part) => hash.update(part), createHash('sha256')).digest('hex')}`;
 }
 
@@ -38,17 +50,27 @@ function warcinfo({ crawl }: Source, id: string): WarcRecord {
 }
 
 /** WARC 1.1, each record in a gzip member of its own. */
-export async function* exportWarc(source: Source, { filter }: ExportOptions): AsyncIterable<Uint8Array> {
+export async function* exportWarc(
+  source: Source,
+  { filter }: ExportOptions,
+  onResponse?: (response: WrittenResponse) => Promise<void>,
+): AsyncIterable<Uint8Array> {
   const infoId = newRecordId();
   const info: Header = ['WARC-Warcinfo-ID', infoId];
-  yield Buffer.concat(deflatedMember(serialize(warcinfo(source, infoId), [])));
-  for await (const { capture } of captures(source, filter)) {
-    const { request, response, conversion } = recordsOf(capture);
+  const first = Buffer.concat(deflatedMember(serialize(warcinfo(source, infoId), [])));
+  let written = first.length;
+  yield first;
+  for await (const stored of captures(source, filter, responseOf)) {
+    const { capture } = stored;
+    const { request, response, conversion } = recordsOf(withTrueLength(capture));
+    const digest = digestOf([capture.body]);
     const member = isWorthDeflating(capture) ? deflatedMember : storedMember;
-    yield Buffer.concat([
-      ...deflatedMember(serialize(request, [info])),
-      ...member(serialize(response, [info, ['WARC-Payload-Digest', digestOf([capture.body])]])),
-      ...(conversion ? deflatedMember(serialize(conversion, [info])) : []),
-    ]);
+    const before = deflatedMember(serialize(request, [info]));
+    const own = member(serialize(response, [info, ['WARC-Payload-Digest', digest]]));
+    const after = conversion ? deflatedMember(serialize(conversion, [info])) : [];
+    await onResponse?.({ ...stored, digest, span: { offset: written + sizeOf(before), length: sizeOf(own) } });
+    const bytes = Buffer.concat([...before, ...own, ...after]);
+    written += bytes.length;
+    yield bytes;
   }
 }

@@ -1,6 +1,6 @@
 import http from 'node:http';
 import type net from 'node:net';
-import type { Header } from '@crawlfleet/model';
+import type { Capture, Header } from '@crawlfleet/model';
 import { got, type Request } from 'got';
 import { Body } from './body.ts';
 import type { Dialer, Route } from './dialer.ts';
@@ -33,6 +33,7 @@ interface Reply {
   headers: Header[];
   address: string | null;
   isWanted: boolean;
+  isKept: boolean;
   body: Body;
 }
 
@@ -66,7 +67,7 @@ export class Exchange {
     this.#onEnd = onEnd;
     const { timeout } = prepared.request.settings;
     this.#deadline = setTimeout(() => {
-      this.#interrupt(timeoutFailure(this.#reply ? 'body' : this.#dialing ? 'connect' : 'response', timeout));
+      this.#interrupt(timeoutFailure(this.#reply ? 'body' : this.#dialing ? 'connect' : 'response', timeout), 'time');
     }, timeout);
     this.#stream = singleRequests
       .stream(prepared.request.url, {
@@ -156,20 +157,22 @@ export class Exchange {
     const { request, route } = this.#prepared;
     if (response.statusCode === 407 && route.proxy && !isTunnelled(route)) return this.fail(PROXY_AUTH);
     const headers = pairsOf(response.rawHeaders);
+    const status = response.statusCode ?? 0;
+    const isWanted = request.wantsBody(status, headers);
     const reply: Reply = {
       response,
       headers,
       address: route.proxy ? null : (response.socket.remoteAddress ?? null),
-      isWanted: request.wantsBody(response.statusCode ?? 0, headers),
+      isWanted,
+      isKept: isWanted || (request.keepsErrorBody === true && status >= 300),
       body: new Body(),
     };
     this.#reply = reply;
-    if (!reply.isWanted) {
-      if (response.statusCode !== 304 && Number(response.headers['content-length']) > MAX_DRAINED_BYTES) {
-        return this.#succeed(reply);
-      }
-      this.#drainLimit = setTimeout(() => this.#succeed(reply), MAX_DRAIN_TIME);
+    if (isWanted) return;
+    if (!reply.isKept && status !== 304 && Number(response.headers['content-length']) > MAX_DRAINED_BYTES) {
+      return this.#succeed(reply);
     }
+    this.#drainLimit = setTimeout(() => this.#succeed(reply, 'time'), MAX_DRAIN_TIME);
   }
 
   #addToBody(chunk: Buffer): void {
@@ -180,15 +183,16 @@ export class Exchange {
   }
 
   /** Fails the exchange, unless only an unwanted body was left to read. */
-  #interrupt(failure: FetchFailure): void {
-    if (this.#reply && !this.#reply.isWanted) this.#succeed(this.#reply);
+  #interrupt(failure: FetchFailure, cutBy: Capture['cutBy'] = 'disconnect'): void {
+    if (this.#reply && !this.#reply.isWanted) this.#succeed(this.#reply, cutBy);
     else this.fail(failure);
   }
 
-  #succeed({ response, headers, address, isWanted, body }: Reply): void {
+  #succeed({ response, headers, address, isWanted, isKept, body }: Reply, cutBy?: Capture['cutBy']): void {
     if (this.#hasEnded) return;
     const { request, url } = this.#prepared;
     const setCookies = response.headers['set-cookie'];
+    const maxSize = isWanted ? request.maxSize : Math.min(request.maxSize, MAX_DRAINED_BYTES);
     this.#end({
       capture: {
         url: request.url,
@@ -199,8 +203,9 @@ export class Exchange {
         status: response.statusCode ?? 0,
         statusText: response.statusMessage ?? '',
         headers,
-        body: body.bytes(isWanted ? request.maxSize : 0),
-        truncated: isWanted && body.size > request.maxSize,
+        body: body.bytes(isKept ? maxSize : 0),
+        truncated: isKept && (body.size > maxSize || cutBy !== undefined),
+        ...(isKept && cutBy && { cutBy }),
       },
       cookiesChanged: (setCookies && request.cookies?.store(setCookies, url)) ?? false,
     });

@@ -16,6 +16,8 @@ export interface FetchRequest {
   fromPage?: { method: string; headers: Header[]; body?: Uint8Array };
   maxSize: number;
   wantsBody(status: number, headers: Header[]): boolean;
+  /** Of a redirect's or an error's body that is not wanted, keeps the part that is read to save the connection. */
+  keepsErrorBody?: boolean;
   signal: AbortSignal;
 }
 

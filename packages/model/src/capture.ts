@@ -15,8 +15,10 @@ export interface Capture {
   headers: Header[];
   /** Without chunk framing, still in its content coding. */
   body: Uint8Array;
-  /** The body was cut at --max-size. */
+  /** The body was cut: at a limit on its size, unless `cutBy` says otherwise. */
   truncated: boolean;
+  /** In the words of `WARC-Truncated`. Only the body of a redirect or an error is kept when it stalls or breaks off. */
+  cutBy?: 'time' | 'disconnect';
   /** The page's markup once a browser has run its scripts. All else is the plain response's. */
   dom?: string;
   /** The URLs that the page asked for by GET while it was rendered. Only with `dom`, and absent if there were none. */

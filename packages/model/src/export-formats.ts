@@ -13,6 +13,7 @@ export const EXPORT_FORMATS = {
   csv: { label: 'CSV, for spreadsheets', shape: 'table', extension: 'csv', mediaType: 'text/csv; charset=utf-8' },
   jsonl: { label: 'JSON Lines', shape: 'table', extension: 'jsonl', mediaType: 'application/x-ndjson' },
   warc: { label: 'WARC, for archives', shape: 'binary', extension: 'warc.gz', mediaType: 'application/gzip' },
+  wacz: { label: 'WACZ, for ReplayWeb.page', shape: 'binary', extension: 'wacz', mediaType: 'application/wacz' },
   files: { label: 'Files, as a tar archive', shape: 'folder', extension: 'tar', mediaType: 'application/x-tar' },
   markdown: { label: 'Markdown, as a tar archive', shape: 'folder', extension: 'tar', mediaType: 'application/x-tar' },
 } as const satisfies Record<string, FormatFacts>;

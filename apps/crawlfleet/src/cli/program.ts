@@ -138,7 +138,7 @@ function addResults(program: Command): void {
     'export news --state done --with markdown',
     'export docs --format markdown --output docs --drop .feedback',
     'export news --follow --with text',
-    'export news --output news.warc.gz',
+    'export news --output news.wacz',
   )
     .option(
       '--format <format>',

@@ -1,0 +1,60 @@
+// The index of a WARC file: https://specs.webrecorder.net/cdxj/0.1.0/
+import { gzipSync } from 'node:zlib';
+import { mediaTypeOf } from '@crawlfleet/model';
+import { digestOf, type WrittenResponse } from '../warc.ts';
+
+const BLOCK_LENGTH = 512 << 10;
+
+/** The key under which ReplayWeb.page looks a URL up: `https://www.example.org/A?z&b` is `org,example)/a?b&z`. */
+export function surtOf(url: string): string {
+  const { hostname, port, pathname, search } = new URL(url.toLowerCase());
+  const labels = hostname.replace(/^www\d*\./, '').split('.');
+  const query = search && `?${search.slice(1).split('&').sort().join('&')}`;
+  return `${labels.reverse().join(',')}${port && `:${port}`})${pathname}${query}`;
+}
+
+export function cdxjLine({ capture, digest, span }: WrittenResponse, filename: string): string {
+  // A browser never asks for a hash route.
+  const url = capture.url.replace(/#.*/, '');
+  const mime = mediaTypeOf(capture.headers).essence ?? 'unk';
+  const timestamp = capture.fetchedAt.replace(/\D/g, '').slice(0, 14);
+  const fields = { url, mime, status: capture.status, digest, ...span, filename };
+  return `${surtOf(url)} ${timestamp} ${JSON.stringify(fields)}`;
+}
+
+/**
+ * Sorted lines in gzipped blocks, and a summary with each block's first key and place. A viewer reads the summary, and
+ * then only the blocks that it needs. pywb calls this a ZipNum index.
+ */
+export function blockIndex(
+  lines: AsyncIterable<string>,
+  filename: string,
+): { blocks: AsyncIterable<Uint8Array>; summary: Iterable<string> } {
+  const summary = [`!meta 0 ${JSON.stringify({ format: 'cdxj-gzip-1.0', filename })}\n`];
+  async function* blocks(): AsyncIterable<Uint8Array> {
+    let offset = 0;
+    for await (const text of inBlocks(lines)) {
+      const block = gzipSync(text);
+      const place = JSON.stringify({ offset, length: block.length, digest: digestOf([block]) });
+      // Through a buffer, since a slice of the text would keep all of it in memory.
+      const key = Buffer.from(text.slice(0, text.indexOf(' {'))).toString();
+      if (text) summary.push(`${key} ${place}\n`);
+      offset += block.length;
+      yield block;
+    }
+  }
+  return { blocks: blocks(), summary };
+}
+
+/** No lines make one empty block, since a file of no bytes is not valid gzip. */
+async function* inBlocks(lines: AsyncIterable<string>): AsyncIterable<string> {
+  let text = '';
+  for await (const line of lines) {
+    if (text.length >= BLOCK_LENGTH) {
+      yield text;
+      text = '';
+    }
+    text += `${line}\n`;
+  }
+  yield text;
+}
