@@ -15,6 +15,10 @@ async function expectWhole(cli: ReturnType<typeof commandLine>, rowsFile: string
     parseLines(fs.readFileSync(rowsFile, 'utf8')),
   );
   expect(JSON.parse(await cli.run('status', 'half', '--json')).settings.skipLinks).toBe('none');
+  expect(parseLines(await cli.run('links', 'whole', '--to', '127.0.0.1:18080/gbk', '--json'))).toMatchObject([
+    { from: 'http://127.0.0.1:18080/', kind: 'page', text: expect.stringMatching(/./) },
+    { from: 'http://127.0.0.1:18080/moved', kind: 'redirect' },
+  ]);
   expect(await cli.run('search', '书')).toContain('图书馆');
   // An exact phrase needs positions, and a word's forms its stem. That release stored neither.
   expect(await cli.run('search', 'harbours "127.0.0.1"', '--crawl', 'half')).toContain('Harbour');
