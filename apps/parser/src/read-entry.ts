@@ -70,7 +70,13 @@ export async function readEntry(
   }
   const outcomes = entry.outcomes.filter((outcome) => !rest.includes(outcome));
   const readWith = hash('sha1', JSON.stringify([VERSION, { ...task.settings, plugin: entry.plugin }])).slice(0, 12);
-  return { ...resultsOf({ ...entry, outcomes }, readings, readWith), rest, traps, seconds };
+  return {
+    ...resultsOf({ ...entry, outcomes }, readings, readWith),
+    lacksAssets: !settings.assets,
+    rest,
+    traps,
+    seconds,
+  };
 }
 
 /** A page without a reading had no bytes. */

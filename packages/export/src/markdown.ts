@@ -1,4 +1,4 @@
-import type { Row } from '@crawlfleet/model';
+import { KINDS, type Row } from '@crawlfleet/model';
 import { withContent } from './content.ts';
 import { markdownNameOf } from './file-names.ts';
 import type { FolderContents, FolderEntry } from './folder.ts';
@@ -13,7 +13,7 @@ export function markdownFiles(source: Source, options: ExportOptions): FolderCon
   async function* entries(): AsyncIterable<FolderEntry> {
     for await (const rows of allRows(source, options.filter)) {
       source.signal?.throwIfAborted();
-      const done = rows.filter(({ row }) => row.state === 'done');
+      const done = rows.filter(({ row }) => row.state === 'done' && KINDS[row.kind].isFollowed);
       for await (const { row, content } of withContent(source, done, options)) {
         source.signal?.throwIfAborted();
         const { markdown, contentNote } = content;

@@ -39,7 +39,10 @@ function overview(report: CrawlReport): Html {
     isOver && action(name, 'delete', 'Delete', {}, `Delete ${name}, with all its rows and stored bytes?`),
   ];
   const pluginFailures: [string, number][] = report.plugin === null ? [] : [['Plug-in errors', report.dataErrors]];
-  const rendering: [string, number][] = [
+  const optional: [string, number][] = [
+    ['Assets', report.assets.done],
+    ['Failed assets', report.assets.failed],
+    ['External links', Object.values(report.externals).reduce((total, count) => total + count)],
     ['Rendered', report.rendered],
     ['To render', report.awaitingRender],
     ['Failed to render', report.renderFailures],
@@ -54,7 +57,7 @@ function overview(report: CrawlReport): Html {
       <div class="row">${actions}</div>
     </div>
     <section class="card">
-      ${figures([['Done', counts.done], ['Queued', report.round > 0 ? report.pending : counts.queued], ['Failed', counts.failed], ...pluginFailures, ...rendering.filter(([, count]) => count > 0), ['Hosts', report.hosts], ['Stored', formatSize(report.storedBytes)], ...(state === 'running' ? pace : [])])}
+      ${figures([['Done', counts.done], ['Queued', report.round > 0 ? report.pending : counts.queued], ['Failed', counts.failed], ...pluginFailures, ...optional.filter(([, count]) => count > 0), ['Hosts', report.hosts], ['Stored', formatSize(report.storedBytes)], ...(state === 'running' ? pace : [])])}
       ${progressBar(report)} ${state === 'running' && muted(withInlineCode(report.fleet.bottleneck.sentence))}
     </section>`;
 }

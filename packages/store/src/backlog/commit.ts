@@ -24,6 +24,8 @@ export interface ParsedEntry {
   id: number;
   /** The plug-in that it was read with. */
   plugin: string | null;
+  /** It was read without `--assets`. */
+  lacksAssets?: boolean;
   results: Result[];
   traps: FoundTrap[];
   /** The entry's other outcomes, which stay in the backlog for a later commit. */
@@ -63,9 +65,11 @@ const NOTE_TRAPS = `
 
 const sizeOf = ({ results, rest }: ParsedEntry): number => results.length + rest.length;
 
-/** What was read for a plug-in or a browser that the crawl has since given up is read again. */
-const isCurrent = ({ plugin, results }: ParsedEntry, settings: Settings): boolean =>
-  plugin === settings.plugin && !(settings.render === 'never' && results.some(({ needsBrowser }) => needsBrowser));
+/** What was read for a plug-in or a browser that the crawl has since given up, or without its assets, is read again. */
+function isCurrent({ plugin, lacksAssets, results }: ParsedEntry, settings: Settings): boolean {
+  if (plugin !== settings.plugin || (lacksAssets && settings.assets)) return false;
+  return !(settings.render === 'never' && results.some(({ needsBrowser }) => needsBrowser));
+}
 
 function takeEntries(crawlId: number, entries: ParsedEntry[]): Statement[] {
   const parts = entries.map((entry) => ({ id: entry.id, oldSize: sizeOf(entry), ...describe(entry.rest) }));
