@@ -19,6 +19,9 @@ export {
   type Link,
   type LinkKind,
   type Log,
+  type ReportGaps,
+  type ReportKind,
+  type ReportRows,
   type Row,
   type SettingsInput,
 } from '@crawlfleet/model';
@@ -31,6 +34,7 @@ export type {
   ExportOptions,
   LinksOptions,
   OpenOptions,
+  ReportOptions,
   RowOf,
   RunOptions,
   Seeds,

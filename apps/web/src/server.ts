@@ -10,6 +10,7 @@ import * as z from 'zod';
 import { guardAccess } from './access.ts';
 import { addControlRoutes } from './api/control.ts';
 import { addLinkRoutes } from './api/links.ts';
+import { addReportRoutes } from './api/reports.ts';
 import { addCrawlRoutes, addPageRoutes } from './api/results.ts';
 import { documented } from './api/schemas.ts';
 import type { App, Context } from './context.ts';
@@ -54,7 +55,8 @@ async function createApp(context: Context): Promise<App> {
       route.schema?.summary ? jsonSchemaTransform(route) : { url: route.url, schema: { hide: true } },
   });
 
-  for (const add of [addCrawlRoutes, addControlRoutes, addLinkRoutes, addPageRoutes, addPages]) add(app, context);
+  for (const add of [addCrawlRoutes, addControlRoutes, addLinkRoutes, addPageRoutes, addReportRoutes, addPages])
+    add(app, context);
   // Only the pages' own routes take forms, which another site could post without asking first.
   await app.register(async (forms) => {
     await forms.register(formBody);

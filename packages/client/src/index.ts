@@ -21,6 +21,7 @@ export { pageBytes, pageDetail, shownHeaders, type PageDetail } from './page-det
 export { parsersPlugins } from './plugins.ts';
 export { startRecrawl } from './recrawl.ts';
 export { isReparsed, reparseRenders, startReparse } from './reparse.ts';
+export { openReport, parseReportKind } from './reports/report.ts';
 export { retryUrls, type RetryFilter } from './retry.ts';
 export { DEFAULT_SEARCH_LIMIT, search, type SearchOptions } from './search.ts';
 export { addSeeds, parseSeeds, type Seeds } from './seeds.ts';

@@ -96,3 +96,11 @@ export { formatDuration, formatSize, type Duration, type Size } from './units.ts
 export { productTokenOf, userAgentOf } from './user-agent.ts';
 export { counted, flagOf, formatCount } from './words.ts';
 export { ROLES, type Load, type Role, type Running } from './workers.ts';
+export {
+  REPORT_KINDS,
+  REPORTS,
+  type LinkProblem,
+  type ReportGaps,
+  type ReportKind,
+  type ReportRows,
+} from './reports.ts';

@@ -44,6 +44,14 @@ export { buildLinkIndex, linkIndexWork, linkListsTo } from './links/link-index.t
 export { linkListsById, streamLinkLists, type LinkList } from './links/link-lists.ts';
 export { linkingPages, urlIdOf, type LinkingPage, type LinkTarget } from './links/linking-pages.ts';
 export {
+  referrersRobots,
+  selectUrlIds,
+  titleDigests,
+  urlFacts,
+  type UrlFacts,
+  type UrlSelection,
+} from './links/url-facts.ts';
+export {
   hasPagesAfter,
   isCrawlOver,
   numberPages,

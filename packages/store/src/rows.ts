@@ -188,7 +188,7 @@ async function withLinks(sql: Sql, crawlId: number, rows: StoredRow[]): Promise<
   return rows.map((row) => ({ ...row, links: links.get(row.urlId) ?? [] }));
 }
 
-async function lastUrlId(sql: Sql, crawlId: number): Promise<number> {
+export async function lastUrlId(sql: Sql, crawlId: number): Promise<number> {
   const [crawl] = await sql.query<{ id: number }>('SELECT last_url_id AS id FROM crawls WHERE id = $1', [crawlId]);
   return crawl?.id ?? 0;
 }

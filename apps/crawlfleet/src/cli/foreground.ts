@@ -7,7 +7,7 @@ import {
   type Crawl,
   type CrawlStatus,
 } from '@crawlfleet/client';
-import { formatDuration, type Settings } from '@crawlfleet/model';
+import { DELIBERATE_BLOCKS, formatDuration, type Settings } from '@crawlfleet/model';
 import type { BrowserOption } from '../browser.ts';
 import { requirePlugin } from '../plugins.ts';
 import { runCrawl } from '../run.ts';
@@ -78,9 +78,11 @@ export function exitIfNothingFetched({ state, counts, absentSitemaps }: CrawlSta
 
 function nextCommands({ name, state, reason, counts, errors, changes, plugin }: CrawlStatus): string[][] {
   const goOn = goOnWords(name, plugin);
+  const hasFailures = changes.unreachable > 0 || Object.keys(errors).some((code) => !DELIBERATE_BLOCKS.includes(code));
   const lift = reason === null ? [] : [stateOf({ state, reason }).replace(/^.* /, ''), 'none'];
   return [
     ...(state === 'running' || state === 'paused' || reason ? [[...goOn, ...lift]] : []),
+    ...(hasFailures ? [['report', name, 'broken']] : []),
     ...(counts.done > 0 ? [['search', 'WORD', '--crawl', name]] : []),
     ['export', name, '--format', 'csv', '--output', `${name}.csv`],
     ...(counts.failed + changes.unreachable > 0 || errors['robots_unreachable'] ? [['retry', name]] : []),

@@ -7,7 +7,7 @@ import { warn } from './terminal.ts';
 if (!('navigator' in globalThis)) Object.assign(globalThis, { navigator: { userAgent: 'Node.js/20' } });
 
 // `export | head` closes the pipe, which is no error.
-process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? 0 : report(error)));
+process.stdout.on('error', (error) => process.exit(codeOf(error) === 'EPIPE' ? process.exitCode : report(error)));
 
 /** These fields are arguments, or their messages name them. */
 const WITHOUT_FLAG = new Set(['url', 'query', 'seeds', 'databaseUrl', 'redisUrl', 'archiveUrl']);

@@ -6,6 +6,7 @@ import {
   EXTRAS,
   URL_STATES,
   DEFAULT_CONCURRENCY,
+  REPORT_KINDS,
   settingsAffecting,
   VERSION,
 } from '@crawlfleet/model';
@@ -170,6 +171,18 @@ function addResults(program: Command): void {
     .option('--from <url>', 'Only the links that this page holds');
   addListingOptions(links).action(async (name: string) =>
     (await import('./commands/links.ts')).links(name, links.optsWithGlobals()),
+  );
+
+  const report = define(
+    program,
+    'report <name> <kind>',
+    `Report on a site: ${REPORT_KINDS.join(', ')}`,
+    'report news broken',
+    'report news broken --fail',
+    'report news redirects --format csv > redirects.csv',
+  ).option('--fail', 'Exit with status 3 if the report has any line');
+  addListingOptions(report).action(async (name: string, kind: string) =>
+    (await import('./commands/report.ts')).report(name, kind, report.optsWithGlobals()),
   );
 
   const why = define(

@@ -10,10 +10,19 @@ import type {
   SearchResults,
   Why,
 } from '@crawlfleet/client';
-import type { Link, SettingsInput } from '@crawlfleet/model';
+import type { ReportKind, ReportRows, Link, SettingsInput } from '@crawlfleet/model';
 import type { UrlParts } from '@crawlfleet/url';
 import type { ServeOptions } from '../serve-options.ts';
-import type { ExportOptions, LinksOptions, Named, RowOf, RunOptions, Seeds, Stoppable } from './options.ts';
+import type {
+  ExportOptions,
+  LinksOptions,
+  Named,
+  ReportOptions,
+  RowOf,
+  RunOptions,
+  Seeds,
+  Stoppable,
+} from './options.ts';
 
 export interface Server {
   url: string;
@@ -58,6 +67,12 @@ export interface Client {
     name: string,
     options?: LinksOptions<Column>,
   ): AsyncGenerator<Pick<Link, Column>, void, undefined>;
+  /** Yields the lines of a report on the site as it was last read. */
+  report<Kind extends ReportKind>(
+    name: string,
+    kind: Kind,
+    options?: ReportOptions,
+  ): AsyncGenerator<ReportRows[Kind], void, undefined>;
   /** What happened to a URL, and why. */
   why(name: string, url: string): Promise<Why>;
   /** A URL's parts, its normal form and its readable form. */

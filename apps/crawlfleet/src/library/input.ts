@@ -30,6 +30,7 @@ type Kind = [isOfKind: (value: unknown) => boolean, advice: string];
 
 const TEXT: Kind = [(value) => typeof value === 'string', 'Give a string.'];
 const SWITCH: Kind = [(value) => typeof value === 'boolean', 'Give true or false.'];
+const FUNCTION: Kind = [(value) => typeof value === 'function', 'Give a function.'];
 const LOG_LEVELS = ['debug', 'info', 'warn', 'error'];
 
 /** The options that no parser of settings or exports checks. `'false'` must not pass for true. */
@@ -46,7 +47,8 @@ const KINDS: Record<string, Kind> = {
   to: TEXT,
   toArchiveUrl: TEXT,
   token: TEXT,
-  onProgress: [(value) => typeof value === 'function', 'Give a function.'],
+  onGaps: FUNCTION,
+  onProgress: FUNCTION,
   signal: [
     (value) => value === null || value instanceof AbortSignal,
     "Give an AbortSignal, such as a controller's `signal`.",

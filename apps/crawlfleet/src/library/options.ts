@@ -1,6 +1,6 @@
 import type { LinkFilter, ConnectionOptions } from '@crawlfleet/client';
 import type { ExportInput } from '@crawlfleet/export';
-import type { Link, Log, Row, SettingsInput } from '@crawlfleet/model';
+import type { ReportGaps, Link, Log, Row, SettingsInput } from '@crawlfleet/model';
 import type { BrowserOption } from '../browser.ts';
 
 /** One URL or several. One without a scheme gets `http://`, or `https://` if nothing speaks HTTP there. */
@@ -59,4 +59,9 @@ export type RowOf<Options> = { [Name in ChosenColumns<Options> & keyof Columns]:
 export interface LinksOptions<Column extends keyof Link = keyof Link> extends LinkFilter, Stoppable {
   /** The fields to give. With only `from` and `url`, no page's bytes are read, which is much quicker. */
   columns?: readonly Column[];
+}
+
+export interface ReportOptions extends Stoppable {
+  /** Told, before the first row, how many URLs the report cannot speak for. */
+  onGaps?: (gaps: ReportGaps) => void;
 }

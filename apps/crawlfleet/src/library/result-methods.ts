@@ -22,13 +22,14 @@ import type { Client } from './client.ts';
 import { badRequest, checkKeys, checkText } from './input.ts';
 import { linksMethod } from './links.ts';
 import type { ExportOptions, Stoppable } from './options.ts';
+import { reportMethod } from './report.ts';
 
 const ROW_KEYS = ['state', 'change', 'host', 'columns', 'with', 'content', 'drop', 'follow', 'since', 'signal'];
 
 export function resultMethods(
   context: Context,
   calls: Calls,
-): Pick<Client, 'status' | 'search' | 'export' | 'links' | 'why' | 'url'> {
+): Pick<Client, 'status' | 'search' | 'export' | 'links' | 'report' | 'why' | 'url'> {
   function status(name?: string, options: { watch?: boolean } & Stoppable = {}): Promise<Overview | CrawlReport> {
     return calls.run<Overview | CrawlReport>(async (signal) => {
       checkKeys(options, ['watch', 'signal']);
@@ -72,6 +73,7 @@ export function resultMethods(
         checkKeys(options, ['crawl', 'host', 'limit', 'cursor']);
         return search(context, checkText('query', query), options);
       }),
+    report: reportMethod(context, calls),
     why: (name, url) =>
       calls.run(async () => whyUrl(context, await getCrawl(context, checkText('name', name)), checkText('url', url))),
     url: (url) => describeUrl(checkText('url', url)),

@@ -12,6 +12,12 @@ export const listingQuery = {
 
 const FILE_TYPES = { ...EXPORT_FORMATS, table: { extension: 'txt', mediaType: 'text/plain; charset=utf-8' } };
 
+export function whenClientLeaves(reply: FastifyReply): AbortSignal {
+  const left = new AbortController();
+  finished(reply.raw, () => left.abort());
+  return left.signal;
+}
+
 /** Streams links or a report. `fileName` has no extension, and the signal aborts when the client leaves. */
 export function sendListing(
   reply: FastifyReply,
@@ -19,10 +25,8 @@ export function sendListing(
   options: ListingOptions,
   open: (signal: AbortSignal) => AsyncIterable<object[]>,
 ): FastifyReply {
-  const clientLeft = new AbortController();
-  finished(reply.raw, () => clientLeft.abort());
   const { extension, mediaType } = FILE_TYPES[options.format];
-  const content = listingStream(open(clientLeft.signal), options);
+  const content = listingStream(open(whenClientLeaves(reply)), options);
   // The first row may be a long time coming, and clients give up on headers that are late.
   reply.raw.once('pipe', () => reply.raw.flushHeaders());
   return asAttachment(reply, `${fileName}.${extension}`, mediaType).send(content);

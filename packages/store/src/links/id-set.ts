@@ -11,6 +11,11 @@ export class IdSet {
     return ((this.#bits[Math.floor(id / 8)] ?? 0) & (1 << (id % 8))) !== 0;
   }
 
+  /** In ascending order. */
+  *[Symbol.iterator](): Iterator<number> {
+    for (let id = 0; id < 8 * this.#bits.length; id++) if (this.has(id)) yield id;
+  }
+
   add(id: number): void {
     if (this.has(id)) return;
     const at = Math.floor(id / 8);

@@ -1,0 +1,63 @@
+// A crawl keeps every URL that it has ever seen. The site is what its links still lead to.
+import type { Source } from '@crawlfleet/export';
+import { IdSet, linkListsById, streamLinkLists, type LinkList } from '@crawlfleet/store';
+import { replacementOf } from './chains.ts';
+import { factsOf, inBatches, select } from './select.ts';
+
+const LISTS_AT_ONCE = 1000;
+
+export interface Site {
+  seeds: IdSet;
+  topSitemaps: IdSet;
+  /** All that those lead to, and they themselves. */
+  urls: IdSet;
+}
+
+export async function* listsOf({ database, crawl }: Source, ids: IdSet): AsyncIterable<LinkList[]> {
+  for (const batch of inBatches(ids, LISTS_AT_ONCE)) yield* linkListsById(database, crawl.id, batch);
+}
+
+/** `visit` is given the links of each of the site's URLs, once. */
+export async function walkSite(source: Source, visit?: (list: LinkList) => void): Promise<Site> {
+  const { database, crawl, signal } = source;
+  const [seeds, topSitemaps] = [await select(source, 'seeds'), await select(source, 'topSitemaps')];
+  const replacements = await findReplacements(source);
+  const urls = new IdSet();
+  // Ids follow the order of discovery, so one pass reaches most URLs before it reads their links. It returns for the rest.
+  const passedOver = new IdSet();
+  const late: number[] = [];
+  function reach(id: number): void {
+    if (urls.has(id)) return;
+    urls.add(id);
+    if (passedOver.has(id)) late.push(id);
+    const replacement = replacements.get(id);
+    if (replacement !== undefined) reach(replacement);
+  }
+  async function follow(batches: AsyncIterable<LinkList[]>): Promise<void> {
+    for await (const lists of batches) {
+      signal?.throwIfAborted();
+      for (const list of lists) {
+        if (urls.has(list.urlId)) {
+          for (const id of list.links) reach(id);
+          visit?.(list);
+        } else passedOver.add(list.urlId);
+      }
+    }
+  }
+
+  for (const starts of [seeds, topSitemaps]) for (const id of starts) reach(id);
+  await follow(streamLinkLists(database, crawl.id));
+  while (late.length > 0) {
+    const ids = late.splice(-LISTS_AT_ONCE).sort((one, other) => one - other);
+    await follow(linkListsById(database, crawl.id, ids));
+  }
+  return { seeds, topSitemaps, urls };
+}
+
+async function findReplacements(source: Source): Promise<Map<number, number | undefined>> {
+  const replacements = new Map<number, number | undefined>();
+  for await (const urls of factsOf(source, await select(source, 'stripped'))) {
+    for (const url of urls) replacements.set(url.id, await replacementOf(source, url));
+  }
+  return replacements;
+}

@@ -1,0 +1,68 @@
+import type { UrlKind } from './kinds.ts';
+import type { LinkKind } from './link.ts';
+
+/** A link, and the problem with the URL at which it ends. */
+export interface LinkProblem {
+  /** What holds the link. Null for a seed. */
+  from: string | null;
+  url: string;
+  /** Null for a seed, or if the bytes of `from` are no longer stored. */
+  text: string | null;
+  kind: Exclude<LinkKind, 'redirect'>;
+  status: number | null;
+  /** Where its redirects end, if it has any. */
+  location: string | null;
+  error: string;
+}
+
+/** A line of each report. */
+export interface ReportRows {
+  broken: LinkProblem;
+  'not-checked': LinkProblem;
+  redirects: {
+    url: string;
+    status: number | null;
+    /** The URLs after it, in order. That of a loop ends with the first one that comes again. */
+    chain: string[];
+    finalStatus: number | null;
+    error: string | null;
+  };
+  'duplicate-titles': {
+    url: string;
+    title: string;
+    /** How many pages have this title. */
+    pages: number;
+    canonical: string | null;
+  };
+  orphans: { url: string; title: string | null };
+  noindex: { url: string; title: string | null };
+  'left-out': { url: string; rule: string; kind: UrlKind };
+}
+
+export type ReportKind = keyof ReportRows;
+
+const LINK_PROBLEM_COLUMNS = ['from', 'url', 'text', 'kind', 'status', 'location', 'error'] as const;
+
+export const REPORTS: {
+  [Kind in ReportKind]: { noun: string; columns: readonly (keyof ReportRows[Kind] & string)[] };
+} = {
+  broken: { noun: 'broken link', columns: LINK_PROBLEM_COLUMNS },
+  'not-checked': { noun: 'unchecked link', columns: LINK_PROBLEM_COLUMNS },
+  redirects: { noun: 'redirect', columns: ['url', 'status', 'chain', 'finalStatus', 'error'] },
+  'duplicate-titles': { noun: 'duplicate title', columns: ['url', 'title', 'pages', 'canonical'] },
+  orphans: { noun: 'orphan', columns: ['url', 'title'] },
+  noindex: { noun: 'noindex page', columns: ['url', 'title'] },
+  'left-out': { noun: 'left-out URL', columns: ['url', 'rule', 'kind'] },
+};
+
+export const REPORT_KINDS = Object.keys(REPORTS) as ReportKind[];
+
+/** How many of the site's URLs a report cannot speak for. */
+export interface ReportGaps {
+  /** They are yet to be fetched, or to be fetched again in this recrawl. */
+  queued: number;
+  /** They were refused in a way that does not show whether they work. */
+  notChecked: number;
+  /** A rule kept them from being fetched. */
+  leftOut: number;
+}

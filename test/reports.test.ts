@@ -1,0 +1,188 @@
+import { changeSettings, openReport, startRecrawl } from '@crawlfleet/client';
+import { open } from '@crawlfleet/crawlfleet';
+import type { ReportKind } from '@crawlfleet/model';
+import { expect, onTestFinished, test } from 'vitest';
+import { commandLine, parseLines } from './support/cli.ts';
+import { anyDatabase } from './support/databases.ts';
+import { describeEngine, type Engine } from './support/engine.ts';
+import { page, redirect, reply, serveSite, text } from './support/site.ts';
+
+const sitemap = (origin: string, ...paths: string[]) =>
+  text(`<urlset>${paths.map((path) => `<url><loc>${origin}${path}</loc></url>`).join('')}</urlset>`, 'application/xml');
+
+/** Gives a report's rows as sorted lines of these columns, without the site's origin. */
+function reporter(engine: Engine, handle, origin: string) {
+  const report = async (kind: ReportKind) => openReport({ ...engine, crawl: await handle.current() }, kind);
+  async function lines(kind: ReportKind, ...columns: string[]) {
+    const found: string[] = [];
+    for await (const rows of (await report(kind)).rows) {
+      found.push(...rows.map((row) => columns.map((column) => String(row[column]).split(': ')[0]).join(' ')));
+    }
+    return found.map((line) => line.replaceAll(origin, '')).sort();
+  }
+  async function recrawl() {
+    await startRecrawl(engine, await handle.current());
+    await handle.finish();
+  }
+  return { lines, recrawl, gaps: async () => (await report('broken')).gaps };
+}
+
+describeEngine('reports', 'both', (engine) => {
+  test('broken has a line for each page that holds the link, also through redirects and loops', async () => {
+    const site = await serveSite({
+      '/': page('Home', '/a', '/gone', '/old', '/ping', '/fine'),
+      '/a': text(
+        '<a href="/gone"></a><a href="/gone">Prices</a><a href="/gone">More</a><img src="/no.png" alt="Logo">',
+      ),
+      '/old': redirect('/older'),
+      '/older': redirect('/gone'),
+      '/ping': redirect('/pong'),
+      '/pong': redirect('/ping'),
+      '/fine': redirect('/a'),
+      '*': reply(404),
+    });
+    const crawl = await engine.crawl([site.seed, `${site.origin}/seed`], { assets: true });
+    const { lines } = reporter(engine, crawl, site.origin);
+    expect(await lines('broken', 'from', 'url', 'text', 'kind', 'status', 'location', 'error')).toEqual([
+      '/ /gone link page 404 null http_404',
+      '/ /old link page 404 /gone http_404',
+      '/ /ping link page 302 /ping redirect_loop',
+      '/a /gone Prices page 404 null http_404',
+      '/a /no.png Logo asset 404 null http_404',
+      'null /seed null page 404 null http_404',
+    ]);
+    expect(await lines('redirects', 'url', 'chain', 'finalStatus', 'error')).toEqual([
+      '/fine /a 200 null',
+      '/old /older,/gone 404 http_404',
+      '/older /gone 404 http_404',
+      '/ping /pong,/ping 302 redirect_loop',
+      '/pong /ping,/pong 302 redirect_loop',
+    ]);
+  });
+
+  test("another site's refusal is not checked, and its death is broken", async () => {
+    const other = await serveSite({
+      '/robots.txt': text('User-agent: *\nDisallow: /closed', 'text/plain'),
+      '/fine': page('Fine'),
+      '/dead': reply(410),
+      '/login': reply(401),
+      '/moved': redirect('/forbidden'),
+      '/forbidden': reply(403),
+      '/challenge': reply(503, { 'cf-mitigated': 'challenge' }),
+    });
+    const unsure = await serveSite({ '/robots.txt': reply(500) });
+    const down = await serveSite({ '/robots.txt': (response) => response.destroy() });
+    const paths = ['/fine', '/dead', '/login', '/moved', '/challenge', '/closed'];
+    const site = await serveSite({
+      '/': page('Home', '/own', unsure.seed, down.seed, ...paths.map((path) => other.origin + path)),
+      '/own': reply(403),
+    });
+    const crawl = await engine.crawl(site.seed, { checkLinks: true, retries: 0, allowPrivate: true });
+    const { lines, gaps } = reporter(engine, crawl, other.origin);
+    expect(await lines('broken', 'url')).toEqual(['/dead', down.seed, `${site.origin}/own`].sort());
+    expect(await lines('not-checked', 'url', 'error')).toEqual([
+      '/challenge challenge',
+      '/closed robots_disallowed',
+      '/login http_401',
+      '/moved http_403',
+      `${unsure.seed} robots_unreachable`,
+    ]);
+    expect(await gaps()).toEqual({ notChecked: 5, queued: 0, leftOut: 0 });
+  });
+
+  test('describe the site as the last recrawl read it', async () => {
+    const hidden = (...links: string[]) =>
+      text(
+        `<title>Twin</title><meta name=robots content=noindex>${links.map((link) => `<a href=${link}>x</a>`).join('')}`,
+      );
+    const site = await serveSite({
+      '/': page('Twin', '/a', '/b', '/gone', '/flaky'),
+      '/a': hidden('/a2', '/moved', 'http://out.localhost/'),
+      '/a2': page('Twin', '/a', '/gone'),
+      '/moved': redirect('/'),
+      '/b': page('B', '/gone2'),
+      '/flaky': page('Flaky'),
+      '*': reply(404),
+    });
+    const { lines, recrawl } = reporter(engine, await engine.crawl(site.seed, { retries: 0 }), site.origin);
+    expect(await lines('broken', 'from', 'url')).toEqual(['/ /gone', '/a2 /gone', '/b /gone2']);
+    expect(await lines('duplicate-titles', 'url', 'title', 'pages')).toEqual(['/ Twin 3', '/a Twin 3', '/a2 Twin 3']);
+    expect(await lines('noindex', 'url')).toEqual(['/a']);
+    expect(await lines('redirects', 'url')).toEqual(['/moved']);
+    expect(await lines('left-out', 'url', 'rule')).toEqual(['http://out.localhost/ out_of_scope']);
+
+    // /a and /a2 now link only to each other, and /b is reached through a page that is newer than it.
+    site.routes['/'] = page('Twin', '/new', '/flaky');
+    site.routes['/new'] = page('New', '/b');
+    site.routes['/flaky'] = reply(500);
+    await recrawl();
+    expect(await lines('broken', 'from', 'url', 'status')).toEqual(['/ /flaky 500', '/b /gone2 404']);
+    for (const kind of ['duplicate-titles', 'noindex', 'redirects', 'left-out', 'orphans'] as const) {
+      expect(await lines(kind, 'url'), kind).toEqual([]);
+    }
+  });
+
+  test('an orphan is named only by a sitemap, which may have broken links too', async () => {
+    const site = await serveSite({
+      '/robots.txt': text('Sitemap: /lost.xml', 'text/plain'),
+      '/': page('Home', '/to-linked', '/map'),
+      '/to-linked': redirect('/linked'),
+      '/to-lonely': redirect('/lonely'),
+      '/self': page('Self', '/self', '/child'),
+      '/gone': reply(404),
+      '/lost.xml': reply(404),
+      '*': page('Other'),
+    });
+    site.routes['/sitemap.xml'] = sitemap(site.origin, '/', '/linked', '/to-lonely', '/self', '/child', '/gone');
+    site.routes['/map'] = sitemap(site.origin, '/mapped');
+    const { lines } = reporter(engine, await engine.crawl(site.seed, { sitemaps: true }), site.origin);
+    expect(await lines('orphans', 'url')).toEqual(['/lonely', '/mapped', '/self']);
+    expect(await lines('broken', 'from', 'url')).toEqual(['/robots.txt /lost.xml', '/sitemap.xml /gone']);
+  });
+
+  test('count what is queued, and follow a link whose parameter was stripped while it waited', async () => {
+    const site = await serveSite({ '/': page('Home', '/a?x=1', '/b?x=1'), '/a': page('A', '/gone'), '*': reply(404) });
+    const crawl = await engine.crawl(site.seed, { maxPages: 1 });
+    const { lines, gaps } = reporter(engine, crawl, site.origin);
+    expect(await gaps()).toMatchObject({ queued: 2 });
+    await changeSettings(engine, await crawl.current(), { stripParam: ['x'] });
+    await changeSettings(engine, await crawl.current(), { maxPages: null });
+    await crawl.finish();
+    expect(await lines('broken', 'from', 'url')).toEqual(['/ /b?x=1', '/a /gone']);
+    expect(await gaps()).toMatchObject({ queued: 0 });
+  });
+});
+
+test('the command, the API and the library give the same report, and --fail exits 3', async () => {
+  const databaseUrl = await anyDatabase();
+  const cli = commandLine({ CRAWLFLEET_DATABASE_URL: databaseUrl ?? '' });
+  const site = await serveSite({
+    '/robots.txt': text('User-agent: *\nDisallow: /closed', 'text/plain'),
+    '/': text('<a href="/gone">=1+1</a><a href="/closed">Closed</a>'),
+    '/gone': reply(404),
+  });
+  expect(await cli.run('crawl', site.seed, '--name', 'c', '--delay', '0')).toContain('report c broken');
+
+  const { status, stdout, stderr } = await cli.attempt('report', 'c', 'broken', '--json', '--fail');
+  expect(status).toBe(3);
+  expect(stderr).toMatch(/^1 broken link\.\n1 URL not checked: .*report c not-checked/);
+  const rows = parseLines(stdout);
+  expect(rows).toMatchObject([{ from: site.seed, url: `${site.origin}/gone`, text: '=1+1', status: 404 }]);
+  expect(await cli.run('report', 'c', 'broken', '--columns', 'text,status')).toBe('TEXT  STATUS\n=1+1  404\n');
+  expect(await cli.attempt('report', 'c', 'noindex', '--fail')).toMatchObject({ status: 0, stdout: '' });
+  expect(await cli.attempt('report', 'c', 'brokn')).toMatchObject({ status: 2 });
+
+  const client = await open({ databaseUrl, dataDir: `${cli.folder}/crawlfleet-data` });
+  onTestFinished(() => client.close());
+  const yielded: unknown[] = [];
+  for await (const row of client.report('c', 'broken', { onGaps: (gaps) => yielded.push(gaps) })) yielded.push(row);
+  expect(yielded).toEqual([{ notChecked: 1, queued: 0, leftOut: 0 }, ...rows]);
+  expect(await client.report('c', 'broken', { signal: AbortSignal.abort() }).next()).toMatchObject({ done: true });
+  await expect(client.report('c', 'brokn' as never).next()).rejects.toMatchObject({ code: 'bad_report' });
+
+  const api = `${(await client.serve({ port: 0 })).url}/api/crawls/c/report`;
+  const response = await fetch(`${api}/broken`);
+  expect([response.headers.get('crawlfleet-not-checked'), await response.text()]).toEqual(['1', stdout]);
+  expect(await (await fetch(`${api}/broken?format=csv&columns=text`)).text()).toBe("text\r\n'=1+1\r\n");
+  expect((await fetch(`${api}/brokn`)).status).toBe(400);
+});
