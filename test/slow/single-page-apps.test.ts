@@ -74,6 +74,21 @@ describe.skipIf(!hasChromium)('with --render auto', () => {
     expect(titles).toEqual(expect.arrayContaining(['Home', 'Knots', 'Tides']));
   });
 
+  test('what a page asked for in the browser is among its assets, even if --assets comes later', async () => {
+    const site = await serveSite({
+      '/': text('<title>App</title><script src="/app.js"></script>'),
+      '/app.js': script(`new Image().src = '/drawn.png'; fetch('/data.json'); fetch('/log', { method: 'POST' });
+        document.currentScript.remove();`),
+      '*': json({}),
+    });
+    const cli = commandLine();
+    await cli.run('crawl', site.seed, ...QUICK, ...BROWSER, '--render', 'always');
+    await cli.run('reparse', 'app', '--assets');
+    await cli.run('crawl', '--name', 'app', ...BROWSER);
+    const assets = (await cli.rows('app')).filter(({ kind }) => kind === 'asset');
+    expect(Object.keys(byPath(assets, site.origin)).sort()).toEqual(['/app.js', '/data.json', '/drawn.png']);
+  });
+
   test('fields, a plug-in and exports read the shadow roots of a Lit shop, also without a browser', async () => {
     const [site, cli] = [await serveShop(), commandLine()];
     await cli.run('crawl', site.seed, ...QUICK, ...BROWSER, '--render', 'auto', '--extract', 'price=.price');

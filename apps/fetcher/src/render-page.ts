@@ -50,7 +50,7 @@ export async function renderPage(
   if ('problem' in result) return failed(capture, result.problem);
   if ('dom' in result) {
     return {
-      capture: { ...capture, dom: result.dom },
+      capture: { ...capture, dom: result.dom, requested: result.requested.map(({ url }) => url) },
       rendering: result.notes.length > 0 ? { notes: result.notes } : {},
     };
   }

@@ -27,6 +27,10 @@ describe('a segment', () => {
       body,
       truncated: fc.boolean(),
       dom: fc.option(fc.string({ unit: 'binary' }), { nil: undefined, freq: 2 }),
+      requested: fc.option(fc.array(fc.constantFrom('http://a.test/', 'https://b.test/c?d=e:%20f'), { minLength: 1 }), {
+        nil: undefined,
+        freq: 2,
+      }),
     });
     fc.assert(
       fc.property(fc.array(capture.map(captureOf), { maxLength: 4 }), (captures) => {
@@ -51,7 +55,7 @@ describe('a segment', () => {
     const html = '<p>word</p>'.repeat(20_000);
     const { bytes } = packSegment([
       captureOf({ headers: [...GZIP, ['Transfer-Encoding', 'chunked']], body: gzipSync(html) }),
-      captureOf({ body: Buffer.from(html), dom: '<p>中文</p>' }),
+      captureOf({ body: Buffer.from(html), dom: '<p>中文</p>', requested: ['http://a.test/'] }),
     ]);
     const records = [];
     for await (const record of new WARCParser([bytes])) records.push([record.warcType, await record.contentText()]);
@@ -59,7 +63,12 @@ describe('a segment', () => {
       ['request', ''],
       ['response', html],
     ];
-    expect(records).toEqual([...pair, ...pair, ['conversion', '<p>中文</p>']]);
+    expect(records).toEqual([
+      ...pair,
+      ...pair,
+      ['conversion', '<p>中文</p>'],
+      ['metadata', 'outlink: http://a.test/\r\n'],
+    ]);
     expect(bytes.length).toBeLessThan(html.length / 10);
   });
 

@@ -7,7 +7,7 @@ const MIN_DEFLATED_BODY = 1024;
 const COMPRESSING_CODING = /gzip|deflate|br|zstd|compress/i;
 const COMPRESSED_TYPE = /^\s*(?:image\/(?!svg|bmp)|video\/|audio\/|font\/woff|application\/(?:x-)?(?:g?zip|pdf))/i;
 
-/** A .warc.gz with a request and a response record for each capture, and a conversion for a DOM. A span covers them all. */
+/** A .warc.gz with a request and a response record for each capture, and those of its rendering. A span covers them all. */
 export function packSegment(captures: Capture[]): { bytes: Uint8Array; spans: Span[] } {
   const pieces: Uint8Array[] = [];
   const spans: Span[] = [];
@@ -24,12 +24,12 @@ export function packSegment(captures: Capture[]): { bytes: Uint8Array; spans: Sp
 }
 
 function packCapture(capture: Capture): Uint8Array[] {
-  const { request, response, conversion } = recordsOf(capture);
+  const { request, response, conversion, metadata } = recordsOf(capture);
   const responseMember = isWorthDeflating(capture) ? deflatedMember : storedMember;
   return [
     ...storedMember(serializeRecord(request)),
     ...responseMember(serializeRecord(response)),
-    ...(conversion ? deflatedMember(serializeRecord(conversion)) : []),
+    ...[conversion, metadata].flatMap((record) => (record ? deflatedMember(serializeRecord(record)) : [])),
   ];
 }
 
@@ -46,8 +46,10 @@ export function isWorthDeflating({ body, headers }: Capture): boolean {
 export function unpackCapture(bytes: Uint8Array): Capture {
   try {
     const request = readMember(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length));
-    const { content, rest } = readMember(request.rest);
-    return captureOf(request.content, rest.length === 0 ? content : Buffer.concat([content, readMember(rest).content]));
+    const members = [readMember(request.rest)];
+    for (let rest; (rest = members.at(-1)!.rest).length > 0;) members.push(readMember(rest));
+    const contents = members.map(({ content }) => content);
+    return captureOf(request.content, contents.length === 1 ? contents[0]! : Buffer.concat(contents));
   } catch (cause) {
     throw new CrawlfleetError('segment_damaged', `The stored bytes are damaged (${messageOf(cause)}).`, { cause });
   }

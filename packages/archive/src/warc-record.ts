@@ -13,14 +13,25 @@ const LINE_BREAK = /[\r\n]/g;
 // The body has lost its chunk framing, so a reader must not find the header that announces it.
 const HIDING_PREFIX = 'X-Crawlfleet-Original-';
 const TO_HIDE = /^(?:X-Crawlfleet-Original-)*transfer-encoding$/i;
+const OUTLINK = /(?<=^outlink: ).*/gm;
 const STATUS_LINE = /^HTTP\/(\S*) (\d+) (.*)$/s;
 
 export function newRecordId(): string {
   return `<urn:uuid:${randomUUID()}>`;
 }
 
-/** A request's block is its HTTP head, a response's its head and body, and a conversion's the DOM of a rendered page. */
-export function recordsOf(capture: Capture): { request: WarcRecord; response: WarcRecord; conversion?: WarcRecord } {
+interface CaptureRecords {
+  /** Its block is the HTTP head. */
+  request: WarcRecord;
+  /** The HTTP head and the body. */
+  response: WarcRecord;
+  /** The DOM of a rendered page. */
+  conversion?: WarcRecord;
+  /** What a rendered page asked for. */
+  metadata?: WarcRecord;
+}
+
+export function recordsOf(capture: Capture): CaptureRecords {
   const responseId = newRecordId();
   const shared: Header[] = [
     ['WARC-Date', capture.fetchedAt],
@@ -42,23 +53,25 @@ export function recordsOf(capture: Capture): { request: WarcRecord; response: Wa
   if (capture.address !== null) responseFields.push(['WARC-IP-Address', capture.address]);
   if (capture.truncated) responseFields.push(['WARC-Truncated', capture.cutBy ?? 'length']);
 
-  const conversionOf = (dom: string): WarcRecord => ({
+  const derived = (type: string, contentType: string, text: string): WarcRecord => ({
     fields: [
-      ['WARC-Type', 'conversion'],
+      ['WARC-Type', type],
       ['WARC-Record-ID', newRecordId()],
       ...shared,
       ['WARC-Refers-To', responseId],
-      ['Content-Type', 'text/html; charset=utf-8'],
+      ['Content-Type', contentType],
     ],
-    block: [Buffer.from(dom)],
+    block: [Buffer.from(text)],
   });
+  const outlinks = capture.requested?.map((url) => `outlink: ${url}\r\n`).join('');
 
   const target = capture.url.slice(capture.url.indexOf('/', 'https://'.length)).replace(/#.*/, '');
   const statusLine = `HTTP/${capture.httpVersion} ${String(capture.status).padStart(3, '0')} ${capture.statusText}`;
   return {
     request: { fields: requestFields, block: [writeHead(`GET ${target} HTTP/1.1`, capture.requestHeaders)] },
     response: { fields: responseFields, block: [writeHead(statusLine, capture.headers.map(hide)), capture.body] },
-    ...(capture.dom !== undefined && { conversion: conversionOf(capture.dom) }),
+    ...(capture.dom !== undefined && { conversion: derived('conversion', 'text/html; charset=utf-8', capture.dom) }),
+    ...(outlinks && { metadata: derived('metadata', 'application/warc-fields', outlinks) }),
   };
 }
 
@@ -80,7 +93,7 @@ export function serializeRecord({ fields, block }: WarcRecord): Uint8Array[] {
   return [writeHead('WARC/1.1', [...fields, ['Content-Length', String(length)]]), ...block, RECORD_END];
 }
 
-/** Undoes `recordsOf` and `serializeRecord`. `response` ends with the conversion, if any. The body is a view of it. */
+/** Undoes `recordsOf` and `serializeRecord`. `response` ends with what rendering added. The body is a view of it. */
 export function captureOf(request: Buffer, response: Buffer): Capture {
   const { fields, block, rest } = readRecord(response);
   const http = readHead(block);
@@ -101,8 +114,19 @@ export function captureOf(request: Buffer, response: Buffer): Capture {
     body: http.rest,
     truncated: cutBy !== undefined,
     ...((cutBy === 'time' || cutBy === 'disconnect') && { cutBy }),
-    ...(rest.length > 0 && { dom: readRecord(rest).block.toString() }),
+    ...readRendering(rest),
   };
+}
+
+function readRendering(bytes: Buffer): Pick<Capture, 'dom' | 'requested'> {
+  const rendering: Pick<Capture, 'dom' | 'requested'> = {};
+  while (bytes.length > 0) {
+    const { fields, block, rest } = readRecord(bytes);
+    if (fields.get('WARC-Type') === 'conversion') rendering.dom = block.toString();
+    else rendering.requested = block.toString().match(OUTLINK) ?? [];
+    bytes = rest;
+  }
+  return rendering;
 }
 
 function readRecord(bytes: Buffer): { fields: Map<string, string>; block: Buffer; rest: Buffer } {

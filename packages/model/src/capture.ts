@@ -21,7 +21,7 @@ export interface Capture {
   cutBy?: 'time' | 'disconnect';
   /** The page's markup once a browser has run its scripts. All else is the plain response's. */
   dom?: string;
-  /** The URLs that the page asked for by GET while it was rendered. Only with `dom`, and absent if there were none. */
+  /** The URLs that the page asked for by GET while it was rendered. Only with `dom`. */
   requested?: string[];
 }
 
