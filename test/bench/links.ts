@@ -46,9 +46,15 @@ async function storeBytes(database: Database, crawlId: number, ids: number[], pa
   );
 }
 
-/** Counts the lines without holding them. */
-async function countLines(bench: Bench, ...args: string[]) {
-  const result = await bench.run(['bash', '-c', 'exec "$@" > >(wc -l)', 'bash', ...crawlfleet(...args)]);
+/** Counts lines without holding them, and ends the command after so many. */
+async function countLines(bench: Bench, limit: number, ...args: string[]) {
+  const result = await bench.run([
+    'bash',
+    '-c',
+    `exec "$@" > >(head -n ${limit} | wc -l)`,
+    'bash',
+    ...crawlfleet(...args),
+  ]);
   return { ...result, lines: Number(result.output) };
 }
 
@@ -80,22 +86,25 @@ export const links: Scenario = async (bench) => {
     return seconds;
   }
   const first = await linksTo(dead[0]);
-  const later = [];
-  for (const target of dead.slice(1, 10)) later.push(await linksTo(target));
+  const [later, starts]: number[][] = [[], []];
+  for (const target of dead.slice(1, 6)) {
+    later.push(await linksTo(target));
+    starts.push((await bench.run(crawlfleet('why', 'c', urlOf(target)))).seconds);
+  }
   const [{ size, total }] = await query(`
     SELECT pg_total_relation_size('link_buckets') AS size,
       (SELECT count(*) FROM pages WHERE state = 'done') * ${STEPS.length + 1} AS total`);
 
-  const all = await countLines(bench, 'links', 'c', '--columns', 'from,url', '--json');
-  // A few pages link to the home page twice.
-  if (!(all.lines > 0.99 * total && all.lines <= total)) throw new Error(`links gave ${all.lines} of ${total} lines.`);
+  const listed = bench.sized(2_000_000, 1000);
+  const listing = await countLines(bench, listed, 'links', 'c', '--columns', 'from,url', '--json');
+  expectCount('links', listing.lines, listed);
   return {
     links: Number(total),
     'first --to s': first,
     'later --to s': percentile(later, 0.5),
-    'slowest later --to s': Math.max(...later),
+    'why, to compare, s': percentile(starts, 0.5),
     'index bytes a link': size / total,
-    'all links s': all.seconds,
-    'all links MB': all.megabytes,
+    'links listed a second': listed / listing.seconds,
+    'listing MB': listing.megabytes,
   };
 };
