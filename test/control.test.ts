@@ -197,6 +197,7 @@ describeEngine('control', 'any', (engine) => {
     await archive.put(`${crawl.id}-x/orphan.warc.gz`, Buffer.from('x'));
     expect(await sweepOrphans(engine.database, archive, new Date(Date.now() - 60_000))).toBe(0);
     expect(await sweepOrphans(engine.database, archive, new Date(Date.now() + 60_000))).toBe(1);
-    expect(await storedKeys(kept.crawl.id)).toHaveLength(1);
+    // The page, and the 404 of its link.
+    expect(await storedKeys(kept.crawl.id)).toHaveLength(2);
   });
 });
