@@ -6,7 +6,7 @@ import { captureOf } from '../support/captures.ts';
 import { crawlfleet, percentile, type Bench, type Scenario } from './harness.ts';
 import { realistic } from './pages.ts';
 
-/** Page n links to the home page, and to the pages these many after it. */
+/** Page n links to the home page, and to the pages these many after it. So the home page leads to them all. */
 const STEPS = Array.from({ length: 49 }, (_, index) => (index + 1) ** 2 * 7919);
 const DEAD_PAGES = 20;
 const urlOf = (id: number) => `http://a.test/p/${id}`;
@@ -20,7 +20,8 @@ const fillGraph = (crawlId: number, pages: number) => `
   SELECT n, ${crawlId}, 200, 1, false, false, false, false, false, 1, 'done', 'Page ' || n, md5(n::text),
     ARRAY[1, ${STEPS.map((step) => `(n + ${step - 1}) % ${pages} + 1`).join(', ')}]
   FROM generate_series(1, ${pages}) n;
-  UPDATE crawls SET last_url_id = ${pages}`;
+  INSERT INTO seeds VALUES (${crawlId}, 1);
+  UPDATE crawls SET last_url_id = ${pages}, state = 'finished'`;
 
 function captureOfPage(id: number, pages: number) {
   const capture = captureOf({ url: urlOf(id), headers: [] });
@@ -98,6 +99,8 @@ export const links: Scenario = async (bench) => {
   const listed = bench.sized(2_000_000, 1000);
   const listing = await countLines(bench, listed, 'links', 'c', '--columns', 'from,url', '--json');
   expectCount('links', listing.lines, listed);
+  const broken = await countLines(bench, total, 'report', 'c', 'broken', '--json');
+  expectCount('report broken', broken.lines, dead.flatMap(sourcesOf).length);
   return {
     links: Number(total),
     'first --to s': first,
@@ -106,5 +109,7 @@ export const links: Scenario = async (bench) => {
     'index bytes a link': size / total,
     'links listed a second': listed / listing.seconds,
     'listing MB': listing.megabytes,
+    'report broken s': broken.seconds,
+    'report MB': broken.megabytes,
   };
 };
