@@ -15,6 +15,9 @@ async function expectWhole(cli: ReturnType<typeof commandLine>, rowsFile: string
     parseLines(fs.readFileSync(rowsFile, 'utf8')),
   );
   expect(JSON.parse(await cli.run('status', 'half', '--json')).settings.skipLinks).toBe('none');
+  expect(parseLines(await cli.run('report', 'whole', 'redirects', '--json'))).toContainEqual(
+    expect.objectContaining({ url: 'http://127.0.0.1:18080/moved', chain: ['http://127.0.0.1:18080/gbk'] }),
+  );
   expect(parseLines(await cli.run('links', 'whole', '--to', '127.0.0.1:18080/gbk', '--json'))).toMatchObject([
     { from: 'http://127.0.0.1:18080/', kind: 'page', text: expect.stringMatching(/./) },
     { from: 'http://127.0.0.1:18080/moved', kind: 'redirect' },
