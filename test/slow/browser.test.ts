@@ -1,44 +1,15 @@
-import { chromium, type Browser, type BrowserContextOptions } from 'playwright-core';
-import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
+import { useBrowser } from '../support/browser.ts';
 import { commandLine } from '../support/cli.ts';
 import { sharedServers } from '../support/fleet.ts';
 import { hasServers } from '../support/servers.ts';
 import { markup, page as titled, serveSite, text } from '../support/site.ts';
-import { chromiumPath, hasChromium } from '../support/tools.ts';
+import { hasChromium } from '../support/tools.ts';
 
 const HOSTILE = '<img src=x onerror=alert(1)>"><script>alert(2)</script> markup';
 
 describe.skipIf(!hasChromium)('in a browser', () => {
-  let browser: Browser;
-  beforeAll(async () => {
-    const args = [
-      '--disable-gpu',
-      '--disable-quic',
-      '--disable-background-networking',
-      '--disable-component-update',
-      '--disable-sync',
-      // Chromium would otherwise look up its own services' names.
-      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
-    ];
-    browser = await chromium.launch({ executablePath: chromiumPath, args });
-  });
-  afterAll(() => browser.close());
-
-  /** `faults` gathers script errors, dialogs, breaches of the policy, and requests to anywhere else. */
-  async function open(url: string, options: BrowserContextOptions = {}) {
-    const context = await browser.newContext(options);
-    onTestFinished(() => context.close());
-    const page = await context.newPage();
-    page.setDefaultTimeout(90_000);
-    const faults: string[] = [];
-    page.on('pageerror', (error) => faults.push(error.message));
-    page.on('dialog', (dialog) => faults.push(dialog.message()));
-    page.on('console', (message) => message.text().includes('Content Security Policy') && faults.push(message.text()));
-    page.on('request', (request) => request.url().startsWith(new URL(url).origin) || faults.push(request.url()));
-    await page.goto(url);
-    const figure = async (label: string) => Number(await page.locator(`dt:text-is("${label}") + dd`).innerText());
-    return { page, faults, figure };
-  }
+  const open = useBrowser();
 
   test('a user starts a crawl, watches it, pauses it, searches it and asks why', async () => {
     const site = await serveSite({

@@ -21,3 +21,14 @@ function render(content: Content): string {
 export function html(parts: TemplateStringsArray, ...values: Content[]): Html {
   return new Markup(parts.reduce((text, part, index) => text + render(values[index - 1]) + part));
 }
+
+/** Gives each cell of a `<tr>` its heading's text as `data-label`. Text is escaped, so each `<` here opens a tag. */
+export function labelCells(row: Html, headings: Content[]): Html {
+  const labels = headings.map((heading) =>
+    render(heading)
+      .replace(/<[^>]*>/g, '')
+      .trim(),
+  );
+  let column = 0;
+  return new Markup(row.text.replace(/<td\b/g, () => `<td data-label="${labels[column++] ?? ''}"`));
+}

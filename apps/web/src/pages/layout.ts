@@ -5,12 +5,17 @@ import { html, type Content } from './html.ts';
 export interface View {
   title: string;
   /** The entry of the menu that it belongs to. */
-  section?: '/' | '/search';
+  section?: '/' | '/search' | '/bans';
   body: Content;
 }
 
 export function sendPage(reply: FastifyReply, { queues }: Context, { title, section, body }: View): FastifyReply {
-  const menu = [['/', 'Dashboard'], ['/search', 'Search'], ...(queues.shared ? [['/queues', 'Queues']] : [])];
+  const menu = [
+    ['/', 'Dashboard'],
+    ['/search', 'Search'],
+    ['/bans', 'Bans'],
+    ...(queues.shared ? [['/queues', 'Queues']] : []),
+  ];
   const links = menu.map(
     ([href, label]) => html`<a href="${href}" ${href === section && html`aria-current="page"`}>${label}</a>`,
   );

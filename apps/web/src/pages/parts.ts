@@ -1,7 +1,7 @@
 import { flagOf, formatCount } from '@crawlfleet/model';
 import type { CrawlStatus } from '@crawlfleet/client';
 import { readableUrl } from '@crawlfleet/url';
-import { html, type Content, type Html } from './html.ts';
+import { html, labelCells, type Content, type Html } from './html.ts';
 
 export function crawlPath(name: string, rest = '', query: Record<string, string> = {}): string {
   const search = new URLSearchParams(query).toString();
@@ -47,7 +47,7 @@ export function time(iso: string | null): Content {
   return iso && html`<time datetime="${iso}">${iso.slice(0, 16).replace('T', ' ')} UTC</time>`;
 }
 
-/** Each row is a `<tr>`. */
+/** Each row is a `<tr>`. On a narrow screen its cells are stacked, each under its heading. */
 export function table(label: string, headings: Content[], rows: Html[]): Html {
   return html`<div class="scrolls" role="region" aria-label="${label}" tabindex="0">
     <table>
@@ -57,7 +57,7 @@ export function table(label: string, headings: Content[], rows: Html[]): Html {
         </tr>
       </thead>
       <tbody>
-        ${rows}
+        ${rows.map((row) => labelCells(row, headings))}
       </tbody>
     </table>
   </div>`;
