@@ -84,12 +84,14 @@ describeEngine('following a crawl', 'both', (engine) => {
     let close!: () => void;
     const seen = new Promise<void>((resolve) => (close = resolve));
     const site = await serveSite({ '/': redirect('/a'), '/a': (...args) => seen.then(() => redirect('/')(...args)) });
-    const states = [];
-    for await (const { state } of follow((await engine.start(site.seed)).crawl)) {
-      states.push(state);
+    const states: Record<string, string[]> = { '/': [], '/a': [] };
+    for await (const { url, state } of follow((await engine.start(site.seed)).crawl)) {
+      states[new URL(url).pathname].push(state);
       close();
     }
-    expect(states).toEqual(['redirected', 'failed', 'failed']);
+    expect(states['/']).toEqual(['redirected', 'failed']);
+    // The scheduler finds the loop after the commit of its last step, and a follower may look in between.
+    expect([['failed'], ['redirected', 'failed']]).toContainEqual(states['/a']);
   });
 
   test('selects rows and columns, and always adds the cursor', async () => {
