@@ -1,5 +1,5 @@
 // Claims against releases, on the store alone: each test plays the scheduler and the fetchers.
-import { LEASE_MARGIN_MS, NEW_PACE, SLICE_MS } from '@crawlfleet/model';
+import { NO_REQUESTS, LEASE_MARGIN_MS, NEW_PACE, SLICE_MS } from '@crawlfleet/model';
 import {
   claimLeases,
   createCrawl,
@@ -58,7 +58,7 @@ async function crawlOf(database: Database, paths: string[], host = newHost()) {
       .filter(({ url }) => done.includes(new URL(url).pathname))
       .map(({ id, url }) => ({ urlId: id, url, kind: 'page', state: 'done', attempts: 1, revisit: false }));
     const pacing = { pace: NEW_PACE, delayMs: 0, readyAt: 0, closedUntil: null, batchSize: 4 };
-    const rest = { retries: [], cookies: null, domainCookies: {}, origins: {}, wasEmpty: false };
+    const rest = { requests: NO_REQUESTS, retries: [], cookies: null, domainCookies: {}, origins: {}, wasEmpty: false };
     return releaseLeases(
       database,
       [{ leaseId: batch.leaseId, host, crawlId: crawl.id, outcomes, ...pacing, ...rest, ...changes }],

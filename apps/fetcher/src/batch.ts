@@ -23,13 +23,14 @@ export function hostRejectionOf({ host, banned }: Batch, { closedUntil }: HostGa
 }
 
 /** The host's pace and cookies as a visit leaves them, with no URL settled. */
-export function releaseOf(batch: Batch, gate: HostGate, { cookies, addressLimit }: Requester): Release {
+export function releaseOf(batch: Batch, gate: HostGate, { cookies, addressLimit, counts }: Requester): Release {
   const { leaseId, host, crawlId, batchSize } = batch;
   const { pace, delay: delayMs, readyAt, closedUntil } = gate;
   return {
     leaseId,
     host,
     crawlId,
+    requests: counts,
     pace,
     address: addressLimit.address,
     delayMs,

@@ -6,7 +6,7 @@ import {
   type FetchResult,
   type HttpClient,
 } from '@crawlfleet/http';
-import type { Meter, Settings } from '@crawlfleet/model';
+import { NO_REQUESTS, type Meter, type RequestCounts, type Settings } from '@crawlfleet/model';
 import type { AddressRequest, Batch } from '@crawlfleet/store';
 import { hostOf } from '@crawlfleet/url';
 import { AddressLimit } from './address-limit.ts';
@@ -43,6 +43,7 @@ export type RequestOptions = Pick<
 export class Requester {
   readonly cookies: HostCookies;
   readonly addressLimit: AddressLimit;
+  readonly counts: RequestCounts = { ...NO_REQUESTS };
   readonly #batch: Batch;
   readonly #settings: Settings;
   readonly #lease: Lease;
@@ -102,14 +103,26 @@ export class Requester {
       return 'capture' in fetched ? { ...fetched, cookiesChanged: this.cookies.version !== version } : fetched;
     });
     if ('failure' in result) {
-      return (await network.isToBlameFor(result.failure, startedAt)) ? { failure: ABORTED } : result;
+      const { failure } = result;
+      if (await network.isToBlameFor(failure, startedAt)) return { failure: ABORTED };
+      if (failure.kind !== 'aborted' && failure.kind !== 'refused' && failure !== STALE_CONNECTION)
+        this.counts.unanswered += 1;
+      return result;
     }
     const { status, address, body } = result.capture;
     const responseMs = clock.monotonic() - startedAt;
     meter.fetched(responseMs / 1000, body.length);
+    this.#countResponse(options.url, status, responseMs);
     if (!isOwnHost) return result;
     network.recordResponse(options.url, address);
     this.#gate.recordResponse(status, responseMs, address);
     return result;
+  }
+
+  #countResponse(url: string, status: number, responseMs: number): void {
+    this.counts.responses += 1;
+    this.counts.responseMs += responseMs;
+    if (status >= 500) this.counts.http5xx += 1;
+    else if (status >= 400 && !(status === 404 && url.endsWith('/robots.txt'))) this.counts.http4xx += 1;
   }
 }

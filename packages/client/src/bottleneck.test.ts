@@ -3,6 +3,9 @@ import { findBottleneck } from './bottleneck.ts';
 
 test.each([
   ['politeness', { backlog: 0, hostsReady: 0 }, {}, {}],
+  ['errors', { failing: { host: 'a', error: 'timeout: No answer.' } }, {}, {}],
+  ['none', { hasResponses: false, hostsLeased: 1 }, {}, {}],
+  ['politeness', { hasResponses: false, hostsWaiting: 1 }, {}, {}],
   ['fetchers', { backlog: 0, hostsReady: 9 }, { busy: 1 }, {}],
   ['parsers', { backlog: 4000, hostsReady: 9 }, {}, { busy: 1 }],
   ['database', { backlog: 4000, hostsReady: 9 }, {}, { committing: 1 }],
@@ -16,5 +19,6 @@ test.each([
     { role: 'fetcher', load: { ...load, ...fetcher }, renderCapacity },
     { role: 'parser', load: { ...load, ...parser }, renderCapacity: 0 },
   ] as const;
-  expect(findBottleneck({ hasRunningCrawl: true, workers: [...workers], ...depths }).kind).toBe(kind);
+  const usual = { hasRunningCrawl: true, hasResponses: true, hostsWaiting: 0, awaitingRender: 0 };
+  expect(findBottleneck({ ...usual, workers: [...workers], ...depths }).kind).toBe(kind);
 });

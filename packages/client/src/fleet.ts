@@ -1,8 +1,9 @@
 import type { Load, Role } from '@crawlfleet/model';
 import { hasEnded } from '@crawlfleet/runtime';
-import { fleetDepths, listWorkers, missingPlugins, type FleetDepths } from '@crawlfleet/store';
-import { findBottleneck, type Bottleneck } from './bottleneck.ts';
+import { listWorkers, type FleetDepths } from '@crawlfleet/store';
+import type { Bottleneck } from './bottleneck.ts';
 import type { Context } from './context.ts';
+import { flowOf } from './flow.ts';
 
 export interface WorkerStatus extends Load {
   id: string;
@@ -25,12 +26,8 @@ export interface FleetStatus extends FleetDepths {
   bottleneck: Bottleneck;
 }
 
-export async function fleetStatus({ database }: Context): Promise<FleetStatus> {
-  const [{ hasRunningCrawl, ...depths }, workers, [missingPlugin]] = await Promise.all([
-    fleetDepths(database),
-    listWorkers(database),
-    missingPlugins(database, null),
-  ]);
+export async function fleetStatus(context: Context): Promise<FleetStatus> {
+  const [{ depths, bottleneck }, workers] = await Promise.all([flowOf(context), listWorkers(context.database)]);
   return {
     ...depths,
     workers: workers.map((worker) => {
@@ -39,12 +36,7 @@ export async function fleetStatus({ database }: Context): Promise<FleetStatus> {
       const times = { startedAt: startedAt.toISOString(), seenAt: seenAt.toISOString() };
       return { id, role, machine, pid, version, capacity, plugins, renderCapacity, alive, ...load, ...times };
     }),
-    bottleneck: findBottleneck({
-      ...depths,
-      hasRunningCrawl,
-      missingPlugin,
-      workers: workers.filter(({ alive }) => alive),
-    }),
+    bottleneck,
   };
 }
 

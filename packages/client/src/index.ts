@@ -1,6 +1,7 @@
 export type { Crawl, CrawlStatus, HostStatus, Lifted, SearchResults } from '@crawlfleet/store';
 export { MAX_HOSTS_COUNTED } from '@crawlfleet/store';
 export { banHost, unbanHost } from './bans.ts';
+export type { Bottleneck, Stage } from './bottleneck.ts';
 export {
   DEFAULT_DATA_DIR,
   openContext,
@@ -14,6 +15,7 @@ export { findCrawl, getCrawl, hasEnded, isOver, reloadCrawl } from './crawls.ts'
 export { explainResult } from './explain-result.ts';
 export { logNotes, writeExport, type ExportResult } from './export.ts';
 export { fleetStatus, hasBrowser, hasScheduler, type FleetStatus } from './fleet.ts';
+export { crawlBottlenecks, flowOf, type Flow } from './flow.ts';
 export { heldBackWarnings, limitsOnSeeds } from './held-back.ts';
 export { cancelCrawl, pauseCrawl, removeCrawl, resumeCrawl, STATE_CHANGES } from './lifecycle.ts';
 export { queryLinks, type LinkFilter } from './links.ts';
@@ -22,6 +24,7 @@ export { parsersPlugins } from './plugins.ts';
 export { startRecrawl } from './recrawl.ts';
 export { isReparsed, reparseRenders, startReparse } from './reparse.ts';
 export { openReport, parseReportKind } from './reports/report.ts';
+export { reportPage, type ReportPage } from './reports/report-page.ts';
 export { retryUrls, type RetryFilter } from './retry.ts';
 export { DEFAULT_SEARCH_LIMIT, search, type SearchOptions } from './search.ts';
 export { addSeeds, parseSeeds, type Seeds } from './seeds.ts';

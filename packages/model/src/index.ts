@@ -22,6 +22,7 @@ export { LINK_COLUMNS, LISTING_FORMATS, type Link, type LinkKind, type ListingFo
 export { silentLog, type Log } from './log.ts';
 export { accepts, acceptsContentType, isFeedType, isHtml, isXhtml, mediaTypeOf } from './media-type.ts';
 export { noMeter, type Meter } from './meter.ts';
+export { NO_REQUESTS, type RequestCounts } from './requests.ts';
 export { nestingWithin } from './nesting.ts';
 export { NEW_ORIGIN, type OriginState } from './origin.ts';
 export {

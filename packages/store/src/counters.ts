@@ -1,3 +1,4 @@
+import type { RequestCounts } from '@crawlfleet/model';
 import type { Sql } from './database/database.ts';
 import type { UnfollowedKind } from './kinds.ts';
 
@@ -18,8 +19,12 @@ export type Facet =
  * `settled` and `retried` only grow: they count each outcome that was recorded, and each that was taken back.
  * `refusedLinks` were past the limits on URLs and host names.
  * `awaitingRender` counts the rows of `renders`, and `promisedByRenders` those of them that may become new pages.
+ * Fetchers count their requests, their `batches`, and the outcomes that they `fetched`. These only grow.
  */
 export type Total =
+  | keyof RequestCounts
+  | 'batches'
+  | 'fetched'
   | 'seeds'
   | 'hosts'
   | 'pending'
@@ -43,6 +48,11 @@ export type Counters = Record<Facet, Record<string, number>>;
 /** An SQL expression for one counter. `crawlId` is an expression too. */
 export const counterOf = (crawlId: string, facet: Facet, value: string): string =>
   `(SELECT coalesce(sum(count), 0) FROM counter_parts WHERE crawl_id = ${crawlId} AND facet = '${facet}' AND value = '${value}')`;
+
+/** An SQL expression for all of a crawl's totals, as one JSON object. */
+export const totalsOf = (crawlId: string): string => `
+  (SELECT coalesce(jsonb_object_agg(value, count), '{}') FROM (
+     SELECT value, sum(count) AS count FROM counter_parts WHERE crawl_id = ${crawlId} AND facet = 'total' GROUP BY value) total)`;
 
 /** Values whose count is zero are absent. */
 export async function readCounters(sql: Sql, crawlId: number): Promise<Counters> {

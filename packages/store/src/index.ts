@@ -60,16 +60,10 @@ export {
   streamRowsByPosition,
 } from './positions.ts';
 export { releaseLeases, type Delivery, type Release, type Retry } from './leases/release.ts';
-export {
-  failuresOf,
-  historyOf,
-  hostsOf,
-  mostLeftOutHosts,
-  someSeeds,
-  type HostStatus,
-  type Sample,
-} from './reports/details.ts';
-export { fleetDepths, MAX_HOSTS_COUNTED, type FleetDepths } from './reports/fleet.ts';
+export { failuresOf, hostsOf, mostLeftOutHosts, someSeeds, type HostStatus } from './reports/details.ts';
+export { failingHost, type FailingHost } from './reports/failing-hosts.ts';
+export { fleetDepths, MAX_HOSTS_COUNTED, urlsUnderWay, type FleetDepths, type UrlsUnderWay } from './reports/fleet.ts';
+export { historyOf, recentRates, type Rates, type Sample } from './reports/history.ts';
 export { heldBackUrls } from './reports/held-back.ts';
 export { commonestRedirectTarget } from './reports/redirect-target.ts';
 export { crawlStatus, obstaclesOf, type CrawlStatus, type Obstacles } from './reports/status.ts';
@@ -99,5 +93,12 @@ export { reopen, withCrawlTransaction, type CrawlTransaction } from './transacti
 export { fixDepths } from './transaction/depth-fixes.ts';
 export type { Result } from './transaction/page-steps.ts';
 export { SeenCache } from './transaction/seen-cache.ts';
-export { forgetSilentWorkers, listWorkers, removeWorkers, saveWorker, type WorkerIdentity } from './workers.ts';
+export {
+  forgetSilentWorkers,
+  listWorkers,
+  removeWorkers,
+  saveWorker,
+  type Worker,
+  type WorkerIdentity,
+} from './workers.ts';
 export { saveTexts, unindexedPages, type IndexedPage, type UnindexedPage } from './search/text-entries.ts';

@@ -9,8 +9,8 @@ const CHUNK = 5000;
 const TABLES = [
   'frontier',
   'renders',
-  'deltas',
   'queues',
+  'deltas',
   'backlog',
   'chores',
   'depth_fixes',

@@ -1,4 +1,4 @@
-import { spendsBudget, type OriginState, type Outcome, type Pace } from '@crawlfleet/model';
+import { spendsBudget, type OriginState, type Outcome, type Pace, type RequestCounts } from '@crawlfleet/model';
 import { describe, RESEND_AFTER, type EntryAddress } from '../backlog/entries.ts';
 import { pluginOf } from '../backlog/plugins.ts';
 import type { Database, Sql } from '../database/database.ts';
@@ -6,6 +6,7 @@ import { toJson } from '../encode.ts';
 import { LANE } from '../lanes.ts';
 import { finishRenders, type RenderRelease } from '../renders/batches.ts';
 import { encodeOrigin } from '../stored-json.ts';
+import { COUNT_REQUESTS, requestDeltasOf } from './count-requests.ts';
 import { cookieChangesOf, SAVE_DOMAIN_COOKIES, type DomainCookies } from './domain-cookies.ts';
 
 /** A URL that stays in the frontier until `dueAt`, on the database's clock. */
@@ -24,6 +25,7 @@ export interface Release {
   crawlId: number;
   outcomes: Outcome[];
   retries: Retry[];
+  requests: RequestCounts;
   pace: Pace;
   delayMs: number;
   /** On this process's monotonic clock. */
@@ -196,6 +198,7 @@ async function save(
     ),
     write<EntryAddress>(DELIVER, entries),
     write(SAVE_DOMAIN_COOKIES, releases.flatMap(cookieChangesOf)),
+    write(COUNT_REQUESTS, requestDeltasOf(releases)),
   ]);
   return {
     entries: delivered,

@@ -17,6 +17,7 @@ import { SEARCH_LANGUAGES_SQL } from './016-search-languages.ts';
 import { TEXT_SQL } from './017-text.ts';
 import { KINDS_SQL } from './018-kinds.ts';
 import { LINK_INDEX_SQL } from './019-link-index.ts';
+import { SAMPLE_TOTALS_SQL } from './020-sample-totals.ts';
 
 export interface Migration {
   version: number;
@@ -60,6 +61,7 @@ export const MIGRATIONS: Migration[] = [
   { version: 18, sql: KINDS_SQL, oldestReader: 18 },
   // An older parser would not note that a crawl's index of links is stale.
   { version: 19, sql: LINK_INDEX_SQL, oldestReader: 19 },
+  { version: 20, sql: SAMPLE_TOTALS_SQL, oldestReader: 19 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

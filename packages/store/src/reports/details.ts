@@ -2,24 +2,6 @@ import type { Row } from '@crawlfleet/model';
 import type { Sql } from '../database/database.ts';
 import { rowsById } from '../rows.ts';
 
-export interface Sample {
-  at: Date;
-  rate: number;
-  pending: number;
-  backlog: number;
-}
-
-/** The latest samples, oldest first. */
-export function historyOf(sql: Sql, crawlId: number): Promise<Sample[]> {
-  return sql.query<Sample>(
-    `SELECT at, pending, backlog,
-       coalesce(round((settled - lag(settled) OVER earlier) / extract(epoch FROM at - lag(at) OVER earlier), 1), 0) AS rate
-     FROM (SELECT * FROM samples WHERE crawl_id = $1 ORDER BY at DESC LIMIT 2000) latest
-     WINDOW earlier AS (ORDER BY at) ORDER BY at`,
-    [crawlId],
-  );
-}
-
 export interface HostStatus {
   host: string;
   queued: number;

@@ -17,6 +17,10 @@ export interface FleetDepths {
 /** Hosts are counted up to this many in each crawl, so that the answer is as quick for any number. */
 export const MAX_HOSTS_COUNTED = 10_000;
 
+// `$1` is a crawl's id, or null for all crawls.
+const CHOSEN = '($1::integer IS NULL OR crawl_id = $1)';
+const RUNNING = `c.state = 'running' AND ($1::integer IS NULL OR c.id = $1)`;
+
 const countDue = (comparison: string): string => `
   (SELECT coalesce(sum(due.count), 0) FROM crawls c, LATERAL (
      SELECT count(*) FROM (
@@ -24,7 +28,7 @@ const countDue = (comparison: string): string => `
        WHERE crawl_id = c.id AND due_at ${comparison} now() AND held_by IS NULL
          AND host NOT IN (SELECT host FROM leases WHERE worker IS NOT NULL)
        ORDER BY due_at LIMIT ${MAX_HOSTS_COUNTED}) some_hosts) due
-   WHERE c.state = 'running')`;
+   WHERE ${RUNNING})`;
 
 // Each step of the recursion skips to the next host in the index, however many pages a host has waiting.
 const HOSTS_TO_RENDER = `
@@ -37,19 +41,44 @@ const HOSTS_TO_RENDER = `
       UNION ALL
       SELECT (SELECT min(host) FROM renders WHERE crawl_id = c.id AND host > step.host) FROM step WHERE host IS NOT NULL)
     SELECT host FROM step WHERE host IS NOT NULL LIMIT ${MAX_HOSTS_COUNTED}) waiting
-  WHERE c.state = 'running'`;
+  WHERE ${RUNNING}`;
 
 const DEPTHS = `
-  SELECT (SELECT coalesce(sum(size), 0) FROM backlog) AS backlog,
-    (SELECT count(*) FROM leases WHERE worker IS NOT NULL) AS "hostsLeased",
+  SELECT (SELECT coalesce(sum(size), 0) FROM backlog WHERE ${CHOSEN}) AS backlog,
+    (SELECT count(*) FROM leases WHERE worker IS NOT NULL AND ${CHOSEN}) AS "hostsLeased",
     ${countDue('<=')} AS "hostsReady", ${countDue('>')} AS "hostsWaiting",
-    EXISTS (SELECT FROM crawls WHERE state = 'running') AS "hasRunningCrawl",
+    EXISTS (SELECT FROM crawls c WHERE ${RUNNING}) AS "hasRunningCrawl",
     (SELECT coalesce(sum(${counterOf('c.id', 'total', 'awaitingRender')}), 0) FROM crawls c
-     WHERE c.state = 'running') AS "awaitingRender", rendering.*
+     WHERE ${RUNNING}) AS "awaitingRender", rendering.*
   FROM (${HOSTS_TO_RENDER}) rendering`;
 
-export async function fleetDepths(sql: Sql): Promise<FleetDepths & { hasRunningCrawl: boolean }> {
-  const [depths] = await sql.query<FleetDepths & { hasRunningCrawl: boolean }>(DEPTHS, []);
+export async function fleetDepths(
+  sql: Sql,
+  crawlId: number | null = null,
+): Promise<FleetDepths & { hasRunningCrawl: boolean }> {
+  const [depths] = await sql.query<FleetDepths & { hasRunningCrawl: boolean }>(DEPTHS, [crawlId]);
   if (!depths) throw new Error('The fleet gave no row.');
   return depths;
+}
+
+export interface UrlsUnderWay {
+  /** URLs of running crawls that are still to be fetched or parsed. */
+  pending: number;
+  /** Outcomes of the backlog that a parser has taken. */
+  parsing: number;
+  backlogOfAll: number;
+  usesBrowsers: boolean;
+}
+
+const UNDER_WAY = `
+  SELECT (SELECT coalesce(sum(${counterOf('c.id', 'total', 'pending')}), 0) FROM crawls c WHERE ${RUNNING}) AS pending,
+    coalesce(sum(size) FILTER (WHERE worker IS NOT NULL AND ${CHOSEN}), 0) AS parsing,
+    coalesce(sum(size), 0) AS "backlogOfAll",
+    EXISTS (SELECT FROM crawls c WHERE ${RUNNING} AND ${counterOf('c.id', 'total', 'rendered')} > 0) AS "usesBrowsers"
+  FROM backlog`;
+
+export async function urlsUnderWay(sql: Sql, crawlId: number | null): Promise<UrlsUnderWay> {
+  const [urls] = await sql.query<UrlsUnderWay>(UNDER_WAY, [crawlId]);
+  if (!urls) throw new Error('The backlog gave no row.');
+  return urls;
 }

@@ -1,5 +1,5 @@
-import { counterOf } from '../counters.ts';
 import type { Sql } from '../database/database.ts';
+import { SAMPLED } from '../reports/history.ts';
 
 /** A longer gap between ticks means that the crawl was paused or had no scheduler, and does not count. */
 const MAX_TICK_MS = 3000;
@@ -12,13 +12,9 @@ const TICK = `
     THEN extract(epoch FROM now() - k.ticked_at) * 1000 ELSE 0 END`;
 
 const SAMPLE = `
-  INSERT INTO samples (crawl_id, at, settled, pending, backlog)
-  SELECT c.id, date_bin('2 s', now(), 'epoch'),
-    ${counterOf('c.id', 'total', 'settled')},
-    ${counterOf('c.id', 'total', 'pending')},
-    (SELECT coalesce(sum(size), 0) FROM backlog WHERE crawl_id = c.id)
-  FROM crawls c
-  WHERE (c.state = 'running' OR c.ended_at > now() - interval '3 s') AND ($1::integer IS NULL OR c.id = $1) ORDER BY c.id
+  INSERT INTO samples (crawl_id, at, settled, pending, backlog, totals)
+  SELECT c.id, date_bin('2 s', now(), 'epoch'), ${SAMPLED}
+  FROM crawls c WHERE c.state = 'running' AND ($1::integer IS NULL OR c.id = $1) ORDER BY c.id
   ON CONFLICT DO NOTHING`;
 
 // Keeps every sample for ten minutes, one a minute for a day, and one an hour after that.
