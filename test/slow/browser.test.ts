@@ -28,7 +28,7 @@ describe.skipIf(!hasChromium)('in a browser', () => {
     await page.getByLabel('Name').fill('library');
     await page.getByLabel('Delay').fill('100');
     await page.keyboard.press('Enter');
-    expect(await page.getByRole('alert').innerText()).toMatch(/^delay: /);
+    expect(await page.getByRole('alert').innerText()).toMatch(/^Delay: /);
     await page.getByLabel('Delay').fill('100ms');
     await page.keyboard.press('Enter');
 

@@ -1,18 +1,22 @@
 // Keeps the server's pages live. Everything but the charts works without it.
-import { Idiomorph } from 'idiomorph';
 import { drawCharts } from './charts.ts';
+import { hasPosted, watchForms } from './forms.ts';
+import { keepingPlace, updateRegions } from './live.ts';
 
 const REFRESH_MS = 1500;
 
 async function refresh(): Promise<void> {
-  const response = await fetch(location.href, { signal: AbortSignal.timeout(10_000) });
-  if (response.redirected || response.status === 404) return location.assign(response.url);
-  if (!response.ok) throw new Error(`The server answered ${response.status}.`);
-  const fresh = new DOMParser().parseFromString(await response.text(), 'text/html');
-  for (const region of document.querySelectorAll('[data-live]')) {
-    const replacement = fresh.getElementById(region.id);
-    if (replacement) await Idiomorph.morph(region, replacement);
+  const response = await fetch(location.href, {
+    headers: { accept: 'text/html', 'x-live-update': '1' },
+    signal: AbortSignal.timeout(10_000),
+  });
+  if (response.redirected || response.status === 404 || response.status === 401) {
+    // After Delete the page is gone before the form is answered, and to reload it would cancel that answer.
+    if (!hasPosted()) location.reload();
+    return;
   }
+  if (!response.ok) throw new Error(`The server answered ${response.status}.`);
+  updateRegions(new DOMParser().parseFromString(await response.text(), 'text/html'));
 }
 
 async function keepLive(): Promise<void> {
@@ -25,13 +29,13 @@ async function keepLive(): Promise<void> {
       () => true,
       () => false,
     );
-    if (offline) offline.hidden = isLive;
+    if (offline) keepingPlace(() => (offline.hidden = isLive));
   }
 }
 
-document.addEventListener('submit', (event) => {
-  const question = event.submitter?.dataset['confirm'];
-  if (question && !confirm(question)) event.preventDefault();
-});
+// A page that answered a refused form takes the address of its ordinary version, for updates and for a reload.
+const address = document.querySelector<HTMLElement>('[data-address]')?.dataset['address'];
+if (address) history.replaceState(null, '', address);
 
+watchForms();
 if (document.querySelector('[data-live]')) void keepLive();

@@ -21,15 +21,16 @@ export { cancelCrawl, pauseCrawl, removeCrawl, resumeCrawl, STATE_CHANGES } from
 export { queryLinks, type LinkFilter } from './links.ts';
 export { pageBytes, pageDetail, shownHeaders, type PageDetail } from './page-detail.ts';
 export { parsersPlugins } from './plugins.ts';
+export { raiseLimit } from './raise-limit.ts';
 export { startRecrawl } from './recrawl.ts';
 export { isReparsed, reparseRenders, startReparse } from './reparse.ts';
 export { openReport, parseReportKind } from './reports/report.ts';
 export { reportPage, type ReportPage } from './reports/report-page.ts';
-export { retryUrls, type RetryFilter } from './retry.ts';
+export { retryAndWatch, retryUrls, type RetryFilter, type RetryOutcome, type RetryResult } from './retry.ts';
 export { DEFAULT_SEARCH_LIMIT, search, type SearchOptions } from './search.ts';
 export { addSeeds, parseSeeds, type Seeds } from './seeds.ts';
 export { changeSettings, checkSettings } from './settings.ts';
-export { nameOf, startCrawl, startOrResumeCrawl, type CrawlRequest } from './start.ts';
+export { nameOf, startCrawl, startingSettings, startOrResumeCrawl, type CrawlRequest } from './start.ts';
 export {
   allCrawls,
   crawlFailures,

@@ -3,14 +3,23 @@ import {
   addBulkTask,
   expireRobots,
   finishBulkTasks,
+  firstFailedUrls,
   readCounters,
   reopenHost,
   resetCircuitBreakers,
+  retryOutcomes,
   type Crawl,
+  type RetryOutcome,
   type Sql,
 } from '@crawlfleet/store';
 import { changeCrawl, refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
+import { waitFor } from './wait.ts';
+
+export type { RetryOutcome };
+
+const WATCH_MS = 2000;
+const MAX_WATCHED = 1000;
 
 export interface RetryFilter {
   /** Only on this host. */
@@ -19,10 +28,22 @@ export interface RetryFilter {
   code?: string;
 }
 
+export interface RetryResult {
+  retried: number;
+  /** Of those that were settled while they were watched. */
+  outcomes: RetryOutcome[];
+}
+
+function parseFilter({ host, code }: RetryFilter): { host?: string; codes?: string[] } {
+  return {
+    host: host === undefined ? undefined : parseHost(host),
+    codes: code === undefined ? undefined : [code.trim().toLowerCase()],
+  };
+}
+
 /** Queues failed URLs again, and says how many. */
 export async function retryUrls(context: Context, crawl: Crawl, only: RetryFilter = {}): Promise<number> {
-  const host = only.host === undefined ? undefined : parseHost(only.host);
-  const codes = only.code === undefined ? undefined : [only.code.trim().toLowerCase()];
+  const { host, codes } = parseFilter(only);
   // A scheduler may do some of the bulk task, so the answer comes from a counter.
   const retried = async (sql: Sql): Promise<number> => (await readCounters(sql, crawl.id)).total['retried'] ?? 0;
   const before = await changeCrawl(context, crawl, async (transaction) => {
@@ -36,4 +57,17 @@ export async function retryUrls(context: Context, crawl: Crawl, only: RetryFilte
   });
   await finishBulkTasks(context.database, crawl.id);
   return (await retried(context.database)) - before;
+}
+
+/** Also watches the first of them for a moment, since a block that still holds takes a URL back at once. */
+export async function retryAndWatch(context: Context, crawl: Crawl, only: RetryFilter): Promise<RetryResult> {
+  const watched = await firstFailedUrls(context.database, crawl.id, parseFilter(only), MAX_WATCHED);
+  const retried = await retryUrls(context, crawl, only);
+  let outcomes: RetryOutcome[] = [];
+  async function isSettled({ state }: Crawl): Promise<boolean> {
+    outcomes = await retryOutcomes(context.database, crawl.id, watched);
+    return state !== 'running' || outcomes.reduce((sum, { urls }) => sum + urls, 0) === watched.length;
+  }
+  await waitFor(context, crawl, isSettled, { signal: AbortSignal.timeout(WATCH_MS) });
+  return { retried, outcomes };
 }

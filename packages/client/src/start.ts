@@ -1,4 +1,4 @@
-import { UsageError, type Settings } from '@crawlfleet/model';
+import { DEFAULT_SETTINGS, UsageError, type Settings } from '@crawlfleet/model';
 import { createCrawl, type Crawl } from '@crawlfleet/store';
 import { refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
@@ -14,6 +14,11 @@ export interface CrawlRequest {
   settings: Partial<Settings>;
 }
 
+/** The settings of a new crawl that is given none. */
+export function startingSettings({ access }: Context): Settings {
+  return { ...DEFAULT_SETTINGS, allowPrivate: access === 'private' };
+}
+
 /** Undefined if the name is taken. */
 async function tryToStart(
   context: Context,
@@ -21,7 +26,7 @@ async function tryToStart(
   { seeds, settings: given }: CrawlRequest,
 ): Promise<Crawl | undefined> {
   const settings = await prepareSettings(context, name, given, seeds.urls);
-  const crawl = await createCrawl(context.database, name, { allowPrivate: context.access === 'private', ...settings });
+  const crawl = await createCrawl(context.database, name, { ...startingSettings(context), ...settings });
   if (!crawl) return undefined;
   await addSeeds(context, crawl, seeds);
   return reloadCrawl(context, crawl);

@@ -80,7 +80,7 @@ export {
   type RowField,
   type UrlState,
 } from './rows.ts';
-export type { Declaration, Effect } from './settings-declaration.ts';
+export { SETTING_GROUPS, type Declaration, type Effect } from './settings-declaration.ts';
 export { pickSettings, settingsAffecting, settingReachingPrivate, type SettingsAffecting } from './settings-effects.ts';
 export { parseSetting, parseSettings, showSettings, unknownKeyMessage } from './settings-input.ts';
 export { isNone, type Shape } from './settings-types.ts';

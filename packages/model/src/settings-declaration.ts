@@ -9,10 +9,15 @@ import type { ValueType } from './settings-types.ts';
  */
 export type Effect = 'admission' | 'budget' | 'reach' | 'reading';
 
+export const SETTING_GROUPS = ['Scope', 'Limits', 'Pace', 'Reading', 'Access'] as const;
+
 export interface Declaration<Value = unknown, Input = unknown, Effects extends Effect = Effect> {
+  /** What a form calls it, and the heading that it stands under there. */
+  label: string;
+  group: (typeof SETTING_GROUPS)[number];
   type: ValueType<Value, Input>;
   default: NoInfer<Value>;
-  /** One line, for `--help` and the OpenAPI document. */
+  /** One line, for `--help`, forms and the OpenAPI document. */
   help: string;
   affects?: readonly Effects[];
   /** Masked wherever settings are shown: whole, or by a function that keeps the harmless part of each item. */

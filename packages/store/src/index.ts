@@ -14,6 +14,7 @@ export {
 export { missingPlugins, overduePlugins, pluginsWithBacklog } from './backlog/plugins.ts';
 export { deleteBlobs, getBlob, listBlobs, putBlob } from './blobs.ts';
 export { addBulkTask, finishBulkTasks, listPendingWork, runBulkTaskChunk } from './bulk-tasks/bulk-tasks.ts';
+export { firstFailedUrls } from './bulk-tasks/ranges.ts';
 export { assignStagedSeeds, dropAbandonedSeeds, stageSeeds } from './bulk-tasks/staged-seeds.ts';
 export { crawlsAtHost, insertBan, liftBansAndTraps, type Lifted } from './control/bans.ts';
 export { expireRobots, reopenHost, resetCircuitBreakers } from './control/circuit-breakers.ts';
@@ -65,6 +66,7 @@ export { failingHost, type FailingHost } from './reports/failing-hosts.ts';
 export { fleetDepths, MAX_HOSTS_COUNTED, urlsUnderWay, type FleetDepths, type UrlsUnderWay } from './reports/fleet.ts';
 export { historyOf, recentRates, type Rates, type Sample } from './reports/history.ts';
 export { heldBackUrls } from './reports/held-back.ts';
+export { retryOutcomes, type RetryOutcome } from './reports/retry-outcomes.ts';
 export { commonestRedirectTarget } from './reports/redirect-target.ts';
 export { crawlStatus, obstaclesOf, type CrawlStatus, type Obstacles } from './reports/status.ts';
 export { fleetTotals } from './reports/totals.ts';

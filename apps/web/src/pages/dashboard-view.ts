@@ -10,17 +10,12 @@ import {
   crawlPath,
   figures,
   muted,
-  options,
   progressBar,
   withInlineCode,
   stateBadge,
   table,
 } from './parts.ts';
-
-export interface StartForm {
-  values: Record<string, string | undefined>;
-  error?: string;
-}
+import { startForm, type StartForm } from './start-form.ts';
 
 function crawlRow(crawl: CrawlStatus): Html {
   const { name, state, counts, rate } = crawl;
@@ -31,42 +26,6 @@ function crawlRow(crawl: CrawlStatus): Html {
   return html`<tr id="crawl-${name}">
     ${cells(link, stateBadge(crawl), progressBar(crawl), counts.done, counts.queued, counts.failed, state === 'running' && rate.toFixed(1), toggle)}
   </tr>`;
-}
-
-function startForm({ values, error }: StartForm): Html {
-  const scopes: [string, string][] = [
-    ['host', "The seeds' hosts"],
-    ['prefix', "The seeds' folders"],
-    ['domain', "The seeds' domains"],
-    ['all', 'Anywhere'],
-  ];
-  return html`<form class="card" method="post" action="/crawls">
-    <h2>Start a crawl</h2>
-    ${error && html`<p class="notice bad" role="alert">${withInlineCode(error)}</p>`}
-    <label
-      >Seeds, one URL a line
-      <textarea name="seeds" rows="2" placeholder="https://example.org" required>${values['seeds']}</textarea>
-    </label>
-    <div class="row">
-      <label>Name <input name="name" value="${values['name']}" placeholder="From the seeds" maxlength="100" /></label>
-      <label
-        >Follow links to
-        <select name="scope">
-          ${options(scopes, values['scope'])}
-        </select></label
-      >
-      <label
-        >Maximum pages
-        <input name="maxPages" value="${values['maxPages']}" type="number" min="1" placeholder="No limit"
-      /></label>
-      <label
-        >Maximum depth
-        <input name="maxDepth" value="${values['maxDepth']}" type="number" min="0" placeholder="No limit"
-      /></label>
-      <label>Delay <input name="delay" value="${values['delay']}" placeholder="auto, or 250ms" /></label>
-      <button class="primary">Start</button>
-    </div>
-  </form>`;
 }
 
 function fleetCard(
@@ -108,11 +67,9 @@ export function dashboardView(crawls: CrawlStatus[], fleet: FleetStatus, jobs: n
     crawls.length > 0
       ? table('Crawls', headings, crawls.map(crawlRow))
       : muted('There is no crawl yet. Give a URL below to start one.');
-  // No live updates after a refused form: this page answered a POST, so its URL cannot be polled.
-  const live = form.error === undefined && html`data-live`;
   const body = html`<h1>Dashboard</h1>
-    <div id="crawls" ${live}>${card('Crawls', list)}</div>
+    <div id="crawls" data-live>${card('Crawls', list)}</div>
     ${startForm(form)}
-    <div id="fleet" ${live}>${fleetCard(fleet, jobs)}</div>`;
+    <div id="fleet" data-live>${fleetCard(fleet, jobs)}</div>`;
   return { title: 'Dashboard', section: '/', body };
 }

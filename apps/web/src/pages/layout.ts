@@ -1,6 +1,7 @@
 import type { FastifyReply } from 'fastify';
 import type { Context } from '../context.ts';
 import { html, type Content } from './html.ts';
+import { takeNotice } from './notices.ts';
 
 export interface View {
   title: string;
@@ -41,7 +42,7 @@ export function sendPage(reply: FastifyReply, { queues }: Context, { title, sect
             These figures are stale. Check that <code>crawlfleet serve</code> and its database are running; this page
             keeps trying.
           </p>
-          ${body}
+          ${takeNotice(reply)} ${body}
         </main>
       </body>
     </html>`;

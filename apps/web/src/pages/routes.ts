@@ -1,27 +1,16 @@
-import {
-  crawlFailures,
-  crawlHosts,
-  crawlNames,
-  crawlReport,
-  getCrawl,
-  heldBackWarnings,
-  overview,
-  pageDetail,
-  search,
-  whyUrl,
-} from '@crawlfleet/client';
-import { counted } from '@crawlfleet/model';
+import { crawlFailures, crawlNames, getCrawl, overview, pageDetail, search, whyUrl } from '@crawlfleet/client';
 import { waitingParseJobs } from '@crawlfleet/runtime';
 import * as z from 'zod';
 import { aboutUrl, count, named, queryText, shortText } from '../api/schemas.ts';
 import type { App, Context } from '../context.ts';
-import { crawlView } from './crawl-view.ts';
-import { dashboardView, type StartForm } from './dashboard-view.ts';
+import { crawlPage } from './crawl-view.ts';
+import { dashboardView } from './dashboard-view.ts';
 import { sendPage, type View } from './layout.ts';
 import { PAGE_SIZES, searchView } from './search-view.ts';
+import { startFormOf } from './start-form.ts';
 import { failuresView, whyView } from './why-view.ts';
 
-export async function dashboard(context: Context, form: StartForm): Promise<View> {
+export async function dashboard(context: Context, form = startFormOf(context)): Promise<View> {
   const { queues } = context;
   const [{ crawls, fleet }, jobs] = await Promise.all([
     overview(context),
@@ -34,7 +23,7 @@ export async function dashboard(context: Context, form: StartForm): Promise<View
 }
 
 export function addPages(app: App, context: Context): void {
-  app.get('/', async (_request, reply) => sendPage(reply, context, await dashboard(context, { values: {} })));
+  app.get('/', async (_request, reply) => sendPage(reply, context, await dashboard(context)));
 
   const searching = z.object({
     q: queryText.default(''),
@@ -49,29 +38,8 @@ export function addPages(app: App, context: Context): void {
     return sendPage(reply, context, searchView(query, await crawlNames(context), found));
   });
 
-  const news = z.object({ added: z.coerce.number().optional(), retried: z.coerce.number().optional() });
-  app.get(
-    '/crawls/:name',
-    { schema: { params: named, querystring: news } },
-    async ({ params, query: { added, retried } }, reply) => {
-      const crawl = await getCrawl(context, params.name);
-      const [report, hosts] = await Promise.all([crawlReport(context, crawl), crawlHosts(context, crawl)]);
-      const notices = [
-        added !== undefined && `Added ${counted(added, 'new seed')}.`,
-        retried !== undefined && `Queued ${counted(retried, 'URL')} again.`,
-        ...(added === undefined ? [] : await heldBackWarnings(context, crawl, 'seeds')),
-        ...(retried === undefined ? [] : await heldBackWarnings(context, crawl, 'retries')),
-      ];
-      return sendPage(
-        reply,
-        context,
-        crawlView(
-          report,
-          hosts,
-          notices.find((notice) => notice !== false),
-        ),
-      );
-    },
+  app.get('/crawls/:name', { schema: { params: named } }, async ({ params }, reply) =>
+    sendPage(reply, context, await crawlPage(context, await getCrawl(context, params.name))),
   );
 
   app.get(

@@ -1,5 +1,6 @@
 import { DELIBERATE_BLOCKS, type Outcome } from '@crawlfleet/model';
 import { addEntries } from '../backlog/entries.ts';
+import type { Sql } from '../database/database.ts';
 import type { CrawlTransaction } from '../transaction/crawl-transaction.ts';
 import { requeue } from '../transaction/requeue.ts';
 import { IS_REVISIT, ROW_KIND } from '../kinds.ts';
@@ -33,6 +34,18 @@ const FAILED = `
     FROM ${PAGES} AND (p.state IN ('failed', 'blocked') OR p.change = 'unreachable')
       AND ($4::text IS NULL OR u.host = $4)) failed
   WHERE code IS NULL OR coalesce(code = ANY($5::text[]), code <> ALL($6::text[]))`;
+
+/** The ids of some of the URLs that a retry would queue. */
+export async function firstFailedUrls(
+  sql: Sql,
+  crawlId: number,
+  { host, codes }: RetryFilter,
+  limit: number,
+): Promise<number[]> {
+  const range: Range = [crawlId, 0, Number.MAX_SAFE_INTEGER];
+  const parameters = [...range, host ?? null, codes ?? null, DELIBERATE_BLOCKS, limit];
+  return (await sql.query<{ urlId: number }>(`${FAILED} LIMIT $7`, parameters)).map(({ urlId }) => urlId);
+}
 
 /** Queues what failed, revisits included. A good row stays until its answer comes, as does one whose turn may never come. */
 export async function retryRange(

@@ -1,0 +1,63 @@
+import {
+  addSeeds,
+  cancelCrawl,
+  heldBackWarnings,
+  pauseCrawl,
+  raiseLimit,
+  reloadCrawl,
+  resumeCrawl,
+  retryAndWatch,
+  startRecrawl,
+  type Crawl,
+} from '@crawlfleet/client';
+import { counted, flagOf, UsageError } from '@crawlfleet/model';
+import type { Context } from '../../context.ts';
+import { pastedSeeds } from '../../seed-list.ts';
+import { editedSettings } from '../settings/read-fields.ts';
+import type { Action } from './add-action.ts';
+import { retryNotice } from './retry-notice.ts';
+
+function stateChange(move: typeof pauseCrawl, state: Crawl['state'], verb: string): Action {
+  return async (context, crawl) => {
+    await move(context, crawl);
+    return [crawl.state === state ? `${crawl.name} was ${state} already.` : `${verb} ${crawl.name}.`];
+  };
+}
+
+/** What keeps URLs that were just queued from being fetched. */
+async function obstacles(context: Context, crawl: Crawl, among: 'seeds' | 'retries'): Promise<string[]> {
+  const warnings = await heldBackWarnings(context, crawl, among);
+  const { state } = await reloadCrawl(context, crawl);
+  return state === 'paused' ? [...warnings, 'Nothing is fetched until the crawl is resumed.'] : warnings;
+}
+
+export const CRAWL_ACTIONS: Record<string, Action> = {
+  pause: stateChange(pauseCrawl, 'paused', 'Paused'),
+  resume: stateChange(resumeCrawl, 'running', 'Resumed'),
+  cancel: stateChange(cancelCrawl, 'cancelled', 'Cancelled'),
+
+  async recrawl(context, crawl) {
+    await startRecrawl(context, crawl);
+    return [crawl.state === 'running' ? 'A recrawl was under way already.' : `Started a recrawl of ${crawl.name}.`];
+  },
+
+  async retry(context, crawl, { host, code }) {
+    const result = await retryAndWatch(context, crawl, { host: host || undefined, code: code || undefined });
+    return [retryNotice(result), ...(result.retried > 0 ? await obstacles(context, crawl, 'retries') : [])];
+  },
+
+  async seeds(context, crawl, { seeds }) {
+    const added = await addSeeds(context, crawl, pastedSeeds(context, seeds));
+    const sentence = added > 0 ? `Added ${counted(added, 'new seed')}.` : 'Nothing was added: these are seeds already.';
+    return [sentence, ...(await obstacles(context, crawl, 'seeds'))];
+  },
+
+  async 'go-on'(context, crawl, fields) {
+    const { reason } = crawl;
+    const limit = reason ? editedSettings(fields)[reason] : undefined;
+    if (!reason || limit === undefined)
+      throw new UsageError('wrong_state', `Nothing was changed: ${crawl.name} is no longer at that limit.`);
+    await raiseLimit(context, crawl, reason, limit);
+    return [`${limit === null ? 'Lifted' : 'Raised'} ${flagOf(reason)}, and let the crawl go on.`];
+  },
+};

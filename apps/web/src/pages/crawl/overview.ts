@@ -1,0 +1,47 @@
+import type { CrawlReport } from '@crawlfleet/client';
+import { DELIBERATE_BLOCKS, formatDuration, formatSize } from '@crawlfleet/model';
+import { html, type Content, type Html } from '../html.ts';
+import { action, crawlPath, figures, muted, progressBar, stateBadge, withInlineCode } from '../parts.ts';
+
+/** A retry leaves alone what a site or the user blocked on purpose. */
+function hasRetryable({ errors, changes, renderFailures }: CrawlReport): boolean {
+  return (
+    Object.keys(errors).some((code) => !DELIBERATE_BLOCKS.includes(code)) || changes.unreachable + renderFailures > 0
+  );
+}
+
+export function overview(report: CrawlReport): Html {
+  const { name, state, counts, rate, secondsLeft } = report;
+  const isOver = state === 'finished' || state === 'cancelled';
+  const actions = [
+    state === 'running' && action(name, 'pause', 'Pause'),
+    state === 'paused' && action(name, 'resume', 'Resume'),
+    state !== 'cancelled' && hasRetryable(report) && action(name, 'retry', 'Retry failures'),
+    isOver
+      ? action(name, 'recrawl', 'Recrawl')
+      : action(name, 'cancel', 'Cancel', {}, `End ${name}? Its results are kept.`),
+    isOver && action(name, 'delete', 'Delete', {}, `Delete ${name}, with all its rows and stored bytes?`),
+  ];
+  const pluginFailures: [string, number][] = report.plugin === null ? [] : [['Plug-in errors', report.dataErrors]];
+  const optional: [string, number][] = [
+    ['Assets', report.assets.done],
+    ['Failed assets', report.assets.failed],
+    ['External links', Object.values(report.externals).reduce((total, count) => total + count)],
+    ['Rendered', report.rendered],
+    ['To render', report.awaitingRender],
+    ['Failed to render', report.renderFailures],
+  ];
+  const pace: [string, Content][] = [
+    ['Pages/s', rate.toFixed(1)],
+    ['Time left', secondsLeft === null ? '–' : formatDuration(Math.max(secondsLeft, 1) * 1000)],
+  ];
+  return html`<div class="heading">
+      <h1>${name}</h1>
+      ${stateBadge(report)}
+      <div class="row">${actions}<a class="button" href="${crawlPath(name, '/settings')}">Settings</a></div>
+    </div>
+    <section class="card">
+      ${figures([['Done', counts.done], ['Queued', report.round > 0 ? report.pending : counts.queued], ['Failed', counts.failed], ...pluginFailures, ...optional.filter(([, count]) => count > 0), ['Hosts', report.hosts], ['Stored', formatSize(report.storedBytes)], ...(state === 'running' ? pace : [])])}
+      ${progressBar(report)} ${state === 'running' && muted(withInlineCode(report.fleet.bottleneck.sentence))}
+    </section>`;
+}

@@ -1,0 +1,29 @@
+import { CrawlfleetError, SETTING_NAMES, SETTINGS, UsageError } from '@crawlfleet/model';
+import * as z from 'zod';
+import { failureOf } from '../failures.ts';
+
+/** A posted form. Its fields are checked by the operation that takes them, as the API's are. */
+export const formFields = z.record(z.string(), z.string());
+export type FormFields = z.output<typeof formFields>;
+
+export interface Refusal {
+  status: number;
+  message: string;
+  field: string | undefined;
+  /** What was posted, so that the form can be shown again as it was filled in. */
+  fields: FormFields;
+}
+
+const LABELS = new Map<string | undefined, string>([
+  ['name', 'Name'],
+  ...SETTING_NAMES.map((name): [string, string] => [name, SETTINGS[name].label]),
+]);
+
+/** Throws again what the user cannot mend on the same page. */
+export function refusalOf(error: unknown, fields: FormFields): Refusal {
+  const { status } = failureOf(error);
+  if (!(error instanceof CrawlfleetError) || status === 404 || status >= 500) throw error;
+  const field = error instanceof UsageError ? error.field : undefined;
+  const label = LABELS.get(field);
+  return { status, field, fields, message: label ? `${label}: ${error.message}` : error.message };
+}
