@@ -16,7 +16,7 @@ describeEngine('--skip-links', 'both', (engine) => {
     expect((await crawl.status()).leftOut).toEqual({ sign_out_link: 3, action_link: 1, nofollow_link: 1 });
     expect(await crawl.why(`${site.origin}/bye`)).toMatchObject({
       code: 'sign_out_link',
-      sentence: expect.stringContaining('--skip-links none'),
+      sentence: expect.stringContaining('--skip-links nofollow leaves it out'),
     });
     await changeSettings(engine, crawl.crawl, { skipLinks: 'actions' });
     await addSeeds(engine, crawl.crawl, parseSeeds('local', [`${site.origin}/bye`]));

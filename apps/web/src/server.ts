@@ -17,6 +17,7 @@ import type { App, Context } from './context.ts';
 import { answerFailures } from './failures.ts';
 import { addForms } from './pages/forms.ts';
 import { addPages } from './pages/routes.ts';
+import { addWhyPages } from './pages/why-routes.ts';
 import { addQueueBoard } from './queue-board.ts';
 
 const MAX_BODY_BYTES = 10_000_000;
@@ -61,6 +62,7 @@ async function createApp(context: Context): Promise<App> {
   await app.register(async (forms) => {
     await forms.register(formBody);
     addForms(forms.withTypeProvider<ZodTypeProvider>(), context);
+    addWhyPages(forms.withTypeProvider<ZodTypeProvider>(), context);
   });
   app.get('/api/openapi.json', { schema: documented('This document') }, () => app.swagger());
   app.get('/healthz', { schema: documented('Answers while the process runs; needs no token') }, () => ({

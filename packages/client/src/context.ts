@@ -1,3 +1,4 @@
+import path from 'node:path';
 import { openArchives } from '@crawlfleet/archive';
 import { noMeter, UsageError, type Log, type Meter } from '@crawlfleet/model';
 import { openQueues, type OpenQueues } from '@crawlfleet/queue';
@@ -27,6 +28,8 @@ export interface Context extends Services {
   allowIgnoreRobots?: boolean;
   /** Plug-ins that callers may name, beside those of live parsers. */
   plugins?: string[];
+  /** The embedded database's folder, for commands that are suggested. */
+  dataDir?: string;
 }
 
 export interface OpenContext extends Context {
@@ -62,7 +65,8 @@ export async function openContext(
     const shared = roles === 'none' ? undefined : redisUrl;
     const queues = await openQueues({ redisUrl: shared, namespace: shared ? await installationId(database) : '', log });
     opened.push(queues);
-    return { database, archives, queues, log, meter, access: 'local', close };
+    const folder = databaseUrl ? undefined : path.resolve(dataDir);
+    return { database, archives, queues, log, meter, access: 'local', dataDir: folder, close };
   } catch (error) {
     await close();
     throw error;

@@ -2,7 +2,7 @@ import { counted } from '@crawlfleet/model';
 import { mostLeftOutHosts, someSeeds, type Crawl, type CrawlStatus } from '@crawlfleet/store';
 import { readableUrl, rootOf } from '@crawlfleet/url';
 import type { Context } from './context.ts';
-import { whyUrl } from './why.ts';
+import { followRedirects, traceUrl } from './why/fate.ts';
 
 const MAX_SEEDS_SHOWN = 10;
 const MAX_HOSTS_SHOWN = 5;
@@ -10,10 +10,7 @@ const MAX_HOSTS_SHOWN = 5;
 const THIN = 10;
 
 async function explainSeed(context: Context, crawl: Crawl, seed: string): Promise<{ line: string; widens: boolean }> {
-  let why = await whyUrl(context, crawl, seed);
-  for (let hops = 0; why.row?.state === 'redirected' && why.row.location && hops < 25; hops++) {
-    why = await whyUrl(context, crawl, why.row.location);
-  }
+  const { fate: why } = await followRedirects(context, crawl, await traceUrl(context, crawl, seed));
   const { scope, fixedScope } = crawl.settings;
   const [from, to] = [rootOf(seed), rootOf(why.url)];
   const isOtherSite = from.site !== to.site;

@@ -19,7 +19,8 @@ export { crawlBottlenecks, flowOf, type Flow } from './flow.ts';
 export { heldBackWarnings, limitsOnSeeds } from './held-back.ts';
 export { cancelCrawl, pauseCrawl, removeCrawl, resumeCrawl, STATE_CHANGES } from './lifecycle.ts';
 export { queryLinks, type LinkFilter } from './links.ts';
-export { pageBytes, pageDetail, shownHeaders, type PageDetail } from './page-detail.ts';
+export { pageBytes, pageCapture, pageDetail, pageMarkdown, shownHeaders } from './page-detail.ts';
+export { firstLinks, type SomeLinks } from './page-links.ts';
 export { parsersPlugins } from './plugins.ts';
 export { raiseLimit } from './raise-limit.ts';
 export { startRecrawl } from './recrawl.ts';
@@ -45,4 +46,7 @@ export {
 } from './status.ts';
 export { describeUrl } from './typed-url.ts';
 export { waitFor, type Waiting } from './wait.ts';
-export { URL_STATUSES, whyUrl, type Why } from './why.ts';
+export type { Advice } from './why/advice.ts';
+export { URL_STATUSES } from './why/fate.ts';
+export { adviceRefusal, followAdvice } from './why/follow-advice.ts';
+export { URL_OUTCOMES, whyUrl, type Why } from './why/why.ts';

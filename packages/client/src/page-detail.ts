@@ -1,6 +1,8 @@
-import { CrawlfleetError, type Capture, type Row } from '@crawlfleet/model';
+import { isUtf8 } from 'node:buffer';
+import { downloadNameOf, markdownOf } from '@crawlfleet/export';
+import { CrawlfleetError, formatDuration, type Capture, type Row } from '@crawlfleet/model';
 import { contentOf } from '@crawlfleet/reader';
-import { linksById, rowByUrl, type Crawl } from '@crawlfleet/store';
+import { linksById, rowByUrl, type Crawl, type StoredRow } from '@crawlfleet/store';
 import type { Context } from './context.ts';
 import { parseUrl } from './typed-url.ts';
 
@@ -12,13 +14,40 @@ export interface PageDetail {
   capture: Capture | null;
 }
 
-export async function pageDetail({ database, archives }: Context, crawl: Crawl, typed: string): Promise<PageDetail> {
-  const url = parseUrl(typed, crawl.settings);
-  const stored = await rowByUrl(database, crawl.id, url);
-  if (!stored) throw new CrawlfleetError('no_such_page', 'This crawl has no row for that URL; `why` tells the reason.');
-  const { urlId, row, record } = stored;
+async function storedPage({ database }: Context, crawl: Crawl, typed: string): Promise<StoredRow> {
+  const stored = await rowByUrl(database, crawl.id, parseUrl(typed, crawl.settings));
+  if (stored) return stored;
+  throw new CrawlfleetError('no_such_page', 'This crawl has no row for that URL; `why` tells the reason.');
+}
+
+export async function pageDetail(context: Context, crawl: Crawl, typed: string): Promise<PageDetail> {
+  const { database, archives } = context;
+  const { urlId, row, record } = await storedPage(context, crawl, typed);
   const [links, capture] = await Promise.all([linksById(database, crawl.id, [urlId]), record && archives.read(record)]);
   return { urlId, row, links: links.get(urlId) ?? [], capture };
+}
+
+/** Throws `no_bytes`, with the cause, if none are stored. */
+export async function pageCapture(
+  context: Context,
+  crawl: Crawl,
+  typed: string,
+): Promise<StoredRow & { capture: Capture }> {
+  const stored = await storedPage(context, crawl, typed);
+  const capture = stored.record && (await context.archives.read(stored.record));
+  if (capture) return { ...stored, capture };
+  throw new CrawlfleetError('no_bytes', `No bytes of this page are stored. ${causeOfNoBytes(crawl, stored)}`);
+}
+
+function causeOfNoBytes({ settings: { keepBytes } }: Crawl, { row, record }: StoredRow): string {
+  if (record) return 'The archive no longer has their segment, so something else has removed it.';
+  if (row.state === 'queued') return 'It is still queued.';
+  if (row.status === null) return 'No answer came.';
+  if (row.kind === 'external') return 'A link that leaves the scope is only checked.';
+  if (row.state === 'skipped') return 'Its body was not downloaded.';
+  if (row.state !== 'done') return `The body of its ${row.status} answer was not kept.`;
+  if (keepBytes === null) return 'They were dropped under an earlier --keep-bytes.';
+  return `--keep-bytes drops them ${keepBytes === 0 ? 'once they are parsed' : `after ${formatDuration(keepBytes)}`}.`;
 }
 
 /** A page's stored body, without its content coding. */
@@ -26,13 +55,27 @@ export async function pageBytes(
   context: Context,
   crawl: Crawl,
   typed: string,
-): Promise<{ urlId: number; bytes: Uint8Array }> {
-  const { urlId, capture } = await pageDetail(context, crawl, typed);
-  if (!capture) throw new CrawlfleetError('no_bytes', 'No bytes of this page are stored.');
-  return { urlId, bytes: contentOf(capture, Math.max(crawl.settings.maxSize, capture.body.length)).bytes };
+): Promise<{ fileName: string; bytes: Uint8Array }> {
+  const { urlId, row, capture } = await pageCapture(context, crawl, typed);
+  const { bytes } = contentOf(capture, Math.max(crawl.settings.maxSize, capture.body.length));
+  return { fileName: `${crawl.name}-${downloadNameOf(urlId, row)}`, bytes };
 }
 
-/** Cookies that a site set are credentials too. */
+/** A page's content as `export --with markdown` gives it. */
+export async function pageMarkdown(
+  context: Context,
+  crawl: Crawl,
+  typed: string,
+): Promise<{ url: string; markdown: string | null; contentNote: string | null }> {
+  const { row, capture } = await pageCapture(context, crawl, typed);
+  return { url: row.url, ...(await markdownOf(capture, row.url, crawl.settings)) };
+}
+
+/** Cookies that a site set are credentials too. A value is read as UTF-8 if it can be, and else as Latin-1. */
 export function shownHeaders({ headers }: Capture): [string, string][] {
-  return headers.map(([name, value]) => [name, /^set-cookie$/i.test(name) ? value.replace(/=[^;]*/, '=***') : value]);
+  return headers.map(([name, sent]) => {
+    const bytes = Buffer.from(sent, 'latin1');
+    const value = isUtf8(bytes) ? bytes.toString() : sent;
+    return [name, /^set-cookie$/i.test(name) ? value.replace(/=[^;]*/, '=***') : value];
+  });
 }

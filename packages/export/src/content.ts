@@ -1,4 +1,4 @@
-import type { Problem } from '@crawlfleet/model';
+import type { Capture, Problem, Settings } from '@crawlfleet/model';
 import type { StoredRow } from '@crawlfleet/store';
 import { pMapIterable } from 'p-map';
 import type { PageContent } from './content-thread.ts';
@@ -33,4 +33,15 @@ async function load(source: Source, stored: StoredRow, { forms, selectors }: Exp
   const { encoding, maxSize, content, drop } = { ...source.crawl.settings, ...selectors };
   const settings = { encoding, maxSize, content, drop };
   return readOnThread({ capture, url: stored.row.url, forms, settings }, source.signal);
+}
+
+/** Of one page, whose bytes are at hand. */
+export async function markdownOf(
+  capture: Capture,
+  url: string,
+  { encoding, maxSize, content, drop }: Settings,
+): Promise<{ markdown: string | null; contentNote: string | null }> {
+  const settings = { encoding, maxSize, content, drop };
+  const { markdown = null, note } = await readOnThread({ capture, url, forms: ['markdown'], settings });
+  return { markdown, contentNote: note ? shown(note) : null };
 }

@@ -4,6 +4,19 @@ import type { Row } from '@crawlfleet/model';
 import { hostOf, readableUrl } from '@crawlfleet/url';
 
 const PLAIN_EXTENSION = /\.(pdf|txt|xml|json|csv|css|png|jpe?g|gif|webp|svg|gz|zip|mp[34]|docx|xlsx|pptx)$/i;
+const SUBTYPE_EXTENSIONS = new Map(
+  Object.entries({
+    html: 'html',
+    xhtml: 'html',
+    plain: 'txt',
+    markdown: 'md',
+    javascript: 'js',
+    gzip: 'gz',
+    woff: 'woff',
+    woff2: 'woff2',
+    avif: 'avif',
+  }),
+);
 const PAGE_EXTENSION = /\.(?:[sx]?html?|php|aspx?|jsp|md|txt)$/;
 const WINDOWS_DEVICE = /^(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³])$/;
 // With these, a whole name stays well within the 260 characters that Windows allows a path.
@@ -43,4 +56,13 @@ export function markdownNameOf(url: string): string {
     .map((folder) => (WINDOWS_DEVICE.test(folder) ? `${folder}_` : folder));
   const name = `${words(segments.join('/') + query) || 'index'}-${hash('sha256', url).slice(0, 16)}.md`;
   return [siteFolderOf(url), ...folders, name].join('/');
+}
+
+/** A download is opened by its extension, so the media type gives one where the URL does not. */
+export function downloadNameOf(urlId: number, row: Pick<Row, 'url' | 'charset' | 'contentType'>): string {
+  const name = fileNameOf(urlId, row).replace(/^.*\//, '');
+  const [, subtype = '', suffix = ''] = /\/([\w.-]+)(?:\+(\w+))?/.exec(row.contentType?.toLowerCase() ?? '') ?? [];
+  const byType =
+    SUBTYPE_EXTENSIONS.get(subtype) ?? [subtype, suffix].find((each) => PLAIN_EXTENSION.exec(`.${each}`)?.index === 0);
+  return byType ? name.replace(/\w+$/, byType) : name;
 }

@@ -93,6 +93,7 @@ export {
   type Settings,
   type SettingsInput,
 } from './settings.ts';
+export { quoted } from './shell.ts';
 export { formatDuration, formatSize, type Duration, type Size } from './units.ts';
 export { productTokenOf, userAgentOf } from './user-agent.ts';
 export { counted, flagOf, formatCount } from './words.ts';

@@ -28,7 +28,7 @@ export { releaseHeldQueues, saveSettings } from './control/settings.ts';
 export { transferCrawl, type CopyProgress } from './copy/copy-crawl.ts';
 export { COPIED_TABLES, TABLES_NOT_COPIED } from './copy/tables.ts';
 export { discardAbandonedCopies } from './copy/target.ts';
-export { readCounters } from './counters.ts';
+export { readCounters, type Counters } from './counters.ts';
 export { crawlById, deletedError, findCrawl, installationId, listCrawls, requireCrawl, type Crawl } from './crawls.ts';
 export { databaseIdentity } from './database-identity.ts';
 export type { Database, Sql } from './database/database.ts';
@@ -70,7 +70,9 @@ export { retryOutcomes, type RetryOutcome } from './reports/retry-outcomes.ts';
 export { commonestRedirectTarget } from './reports/redirect-target.ts';
 export { crawlStatus, obstaclesOf, type CrawlStatus, type Obstacles } from './reports/status.ts';
 export { fleetTotals } from './reports/totals.ts';
-export { urlHistory, type FrontierEntry } from './reports/url-history.ts';
+export { hostStanding, type HostStanding } from './reports/host-standing.ts';
+export { urlHistory, type FrontierEntry, type UrlHistory } from './reports/url-history.ts';
+export { knownUrls, similarUrls, startingUrls, type KnownUrl } from './reports/url-search.ts';
 export { noteRenderAttempt, pagesToRender, type PageToRender, type RenderRelease } from './renders/batches.ts';
 export { withdrawRenders } from './renders/queue.ts';
 export { linksById, rowByUrl, streamRows, type RowFilter, type StoredRow } from './rows.ts';
@@ -94,6 +96,7 @@ export { SettingsCache } from './settings-cache.ts';
 export { reopen, withCrawlTransaction, type CrawlTransaction } from './transaction/crawl-transaction.ts';
 export { fixDepths } from './transaction/depth-fixes.ts';
 export type { Result } from './transaction/page-steps.ts';
+export { scopeFor } from './transaction/scope.ts';
 export { SeenCache } from './transaction/seen-cache.ts';
 export {
   forgetSilentWorkers,

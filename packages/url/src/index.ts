@@ -6,6 +6,7 @@ export { parseRobots, type Robots } from './robots.ts';
 export { foldersOf, rootOf } from './scope.ts';
 export { isSchemeless, parseSeedReference, seedUrlOf } from './seed-reference.ts';
 export { isSignOutLabel, isSignOutUrl } from './sign-out.ts';
+export { twinDifferences, twinSearchFor, type TwinSearch } from './twins.ts';
 export { mayNeverEnd, urlFilter } from './url-filter.ts';
 export { sessionIdRemover, withoutSessionId } from './session-ids.ts';
 export { doublesSegments, hasRepeatingQuery } from './growing-urls.ts';

@@ -7,8 +7,8 @@ import {
   type ContextOptions,
   type Crawl,
 } from '@crawlfleet/client';
+import { quoted } from '@crawlfleet/model';
 import { captureConsole, createLog, type LogLevel } from './logs.ts';
-import { quoted } from './terminal.ts';
 
 /** The flags that every command takes. */
 export interface GlobalFlags extends ConnectionOptions {

@@ -188,12 +188,15 @@ function addResults(program: Command): void {
   const why = define(
     program,
     'why <name> <url>',
-    'Tell what happened to a URL, and why',
+    'Tell what happened to a URL or path, why, and how to get its page',
     'why news https://example.org/missing',
+    'why news /about',
   );
   why
     .option('--json', 'Print one object')
-    .action(async (name: string, url: string) => (await lookUp()).why(name, url, why.optsWithGlobals()));
+    .action(async (name: string, url: string) =>
+      (await import('./commands/why.ts')).why(name, url, why.optsWithGlobals()),
+    );
 
   const url = define(
     program,

@@ -32,8 +32,3 @@ export function table(rows: string[][], indent = ''): string[] {
   const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => row[column]?.length ?? 0))) ?? [];
   return rows.map((row) => (indent + row.map((cell, column) => cell.padEnd(widths[column] ?? 0)).join('  ')).trimEnd());
 }
-
-/** An argument as it can be pasted into a shell. */
-export function quoted(argument: string): string {
-  return /^[\p{L}\p{N}_./:@%+=,-]+$/u.test(argument) ? argument : `'${argument.replaceAll("'", `'\\''`)}'`;
-}

@@ -11,8 +11,10 @@ import {
   logNotes,
   pageBytes,
   pageDetail,
+  pageMarkdown,
   search,
   shownHeaders,
+  URL_OUTCOMES,
   URL_STATUSES,
   whyUrl,
 } from '@crawlfleet/client';
@@ -126,12 +128,28 @@ export function addPageRoutes(app: App, context: Context): void {
     ({ query: { q, ...options } }) => search(context, q, options),
   );
 
-  const why = z.looseObject({
+  const fate = z.looseObject({
+    url: z.string(),
     verdict: z.enum(URL_STATUSES),
     code: z.string().nullable(),
     sentence: z.string(),
     chain: z.array(z.string()),
     row: row.nullable(),
+  });
+  const problem = z.looseObject({ code: z.string(), message: z.string() });
+  const advice = z.looseObject({
+    sentence: z.string(),
+    conditions: z.array(z.string()),
+    steps: z.array(anyObject),
+    command: z.string(),
+  });
+  const why = fate.extend({
+    outcome: z.enum(URL_OUTCOMES),
+    twin: fate.nullable().describe('The whole answer for a URL that differs only slightly'),
+    destination: fate.nullable().describe('Where its redirects end'),
+    notInSearch: problem.extend({ url: z.string().nullable() }).nullable(),
+    obstacles: z.array(problem),
+    advice: z.array(advice),
   });
   app.get(
     '/api/crawls/:name/why',
@@ -153,9 +171,15 @@ export function addPageRoutes(app: App, context: Context): void {
     { schema: { ...documented("A page's stored body, without its content coding", z.unknown()), ...oneUrl } },
     async ({ params, query }, reply) => {
       const crawl = await getCrawl(context, params.name);
-      const { urlId, bytes } = await pageBytes(context, crawl, query.url);
-      return asAttachment(reply, `${crawl.name}-${urlId}.bin`, 'application/octet-stream').send(Buffer.from(bytes));
+      const { fileName, bytes } = await pageBytes(context, crawl, query.url);
+      return asAttachment(reply, fileName, 'application/octet-stream').send(Buffer.from(bytes));
     },
+  );
+
+  app.get(
+    '/api/crawls/:name/markdown',
+    { schema: { ...documented("A page's content as Markdown"), ...oneUrl } },
+    async ({ params, query }) => pageMarkdown(context, await getCrawl(context, params.name), query.url),
   );
 
   app.get(

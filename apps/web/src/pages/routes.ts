@@ -1,14 +1,14 @@
-import { crawlFailures, crawlNames, getCrawl, overview, pageDetail, search, whyUrl } from '@crawlfleet/client';
+import { crawlFailures, crawlNames, getCrawl, overview, search } from '@crawlfleet/client';
 import { waitingParseJobs } from '@crawlfleet/runtime';
 import * as z from 'zod';
-import { aboutUrl, count, named, queryText, shortText } from '../api/schemas.ts';
+import { count, named, queryText, shortText } from '../api/schemas.ts';
 import type { App, Context } from '../context.ts';
 import { crawlPage } from './crawl-view.ts';
 import { dashboardView } from './dashboard-view.ts';
 import { sendPage, type View } from './layout.ts';
 import { PAGE_SIZES, searchView } from './search-view.ts';
 import { startFormOf } from './start-form.ts';
-import { failuresView, whyView } from './why-view.ts';
+import { failuresView } from './failures-view.ts';
 
 export async function dashboard(context: Context, form = startFormOf(context)): Promise<View> {
   const { queues } = context;
@@ -40,16 +40,6 @@ export function addPages(app: App, context: Context): void {
 
   app.get('/crawls/:name', { schema: { params: named } }, async ({ params }, reply) =>
     sendPage(reply, context, await crawlPage(context, await getCrawl(context, params.name))),
-  );
-
-  app.get(
-    '/crawls/:name/why',
-    { schema: { params: named, querystring: aboutUrl } },
-    async ({ params, query }, reply) => {
-      const crawl = await getCrawl(context, params.name);
-      const why = await whyUrl(context, crawl, query.url);
-      return sendPage(reply, context, whyView(crawl.name, why, why.row && (await pageDetail(context, crawl, why.url))));
-    },
   );
 
   const failures = z.object({ code: shortText, after: count(0, Number.MAX_SAFE_INTEGER, 0) });

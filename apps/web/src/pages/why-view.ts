@@ -1,131 +1,98 @@
-import { counted, formatSize, type CharsetSource, type Row } from '@crawlfleet/model';
-import type { Why } from '@crawlfleet/client';
-import { readableUrl } from '@crawlfleet/url';
-import { shownHeaders, type PageDetail } from '@crawlfleet/client';
+import type { Advice, Why } from '@crawlfleet/client';
+import { readableUrl, withoutPassword } from '@crawlfleet/url';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
-import {
-  action,
-  card,
-  cells,
-  crawlPath,
-  facts,
-  muted,
-  outsideLink,
-  withInlineCode,
-  table,
-  time,
-  whyLink,
-} from './parts.ts';
+import { pageCards, type PageContents } from './page-view.ts';
+import { card, crawlPath, muted, outsideLink, whyLink, withInlineCode } from './parts.ts';
 
-const MAX_LINKS_SHOWN = 500;
+export interface OfferedAdvice extends Advice {
+  /** Stands for its steps, so that a button does only what was shown. */
+  id: string;
+  /** Why there is no button. */
+  refusal: string | null;
+}
 
-const DECIDED_BY: Record<CharsetSource, string> = {
-  override: 'as --encoding says',
-  bom: 'by its byte order mark',
-  header: 'by its Content-Type header',
-  meta: 'by its meta tag',
-  xml: 'by its XML declaration',
-  detected: 'detected from its bytes, as no label fitted them',
-  default: 'the default, as nothing said otherwise',
-};
+export interface WhyPage {
+  asked: Why;
+  advice: OfferedAdvice[];
+  contents: PageContents;
+  notice?: string;
+}
 
 export function whyForm(crawl: string, url = ''): Html {
   return html`<form class="row" action="${crawlPath(crawl, '/why')}">
-    <label class="grows">URL <input name="url" value="${url}" required /></label><button>Ask why</button>
+    <label class="grows">URL or path <input name="url" value="${url}" required /></label><button>Ask why</button>
   </form>`;
 }
+
+const badge = (outcome: string): Html => html`<span class="badge ${outcome}">${outcome.replace('_', ' ')}</span>`;
 
 function heading(crawl: string, title: Content): Html {
   return html`<p><a href="${crawlPath(crawl)}">← ${crawl}</a></p>
     <h1 dir="auto">${title}</h1>`;
 }
 
-function rowFacts(crawl: string, row: Row): Html {
-  const fields = Object.entries(row.fields ?? {}).map(([name, values]): [string, Content] => [
-    `fields.${name}`,
-    values.join(' | '),
-  ]);
-  return facts([
-    ['State', row.state],
-    ['Status', row.status],
-    ['Title', row.title],
-    ['Depth', row.depth],
-    ['Fetched', time(row.fetchedAt)],
-    ['Attempts', row.attempts],
-    ['Type', row.contentType],
-    ['Charset', row.charsetSource && `${row.charset}, ${DECIDED_BY[row.charsetSource]}`],
-    ['Size as sent', row.bytes !== null && `${formatSize(row.bytes)}${row.truncated ? ', cut short' : ''}`],
-    ['Redirects to', row.location && whyLink(crawl, row.location)],
-    ['Canonical', row.canonical && whyLink(crawl, row.canonical)],
-    ['Language', row.lang],
-    ['Last recrawl', row.change],
-    ['Digest', row.digest],
-    ['Error', row.error],
-    ...fields,
-  ]);
+function answerCard(crawl: string, { url, outcome, sentence, chain, destination, notInSearch }: Why): Html {
+  const path = html`<h2>Path from a seed</h2>
+    <ol class="list">
+      ${chain.map((each) => html`<li>${whyLink(crawl, each)}</li>`)}
+    </ol>`;
+  const copy =
+    notInSearch?.url && html`<a href="${crawlPath(crawl, '/why', { url: notInSearch.url })}">See that page.</a>`;
+  return html`<section class="card">
+    <p>${badge(outcome)} ${outsideLink(url, readableUrl(url))}</p>
+    <p>${withInlineCode(sentence)}</p>
+    ${destination && html`<p>It ends at ${whyLink(crawl, destination.url)}. ${withInlineCode(destination.sentence)}</p>`}
+    ${notInSearch && html`<p>${notInSearch.message} ${copy}</p>`} ${chain.length > 1 && path}
+    ${chain.length === 1 && muted('It is a seed.')}
+  </section>`;
 }
 
-function details(crawl: string, { row, links, capture }: PageDetail): Html {
-  const download =
-    capture && html`<p><a href="/api${crawlPath(crawl, '/bytes', { url: row.url })}">Download the stored bytes</a></p>`;
-  const items = links.slice(0, MAX_LINKS_SHOWN).map((link) => html`<li>${whyLink(crawl, link)}</li>`);
-  return html`<div class="columns">
-      ${card('Row', rowFacts(crawl, row), download)}
-      ${capture && card('Response headers', facts(shownHeaders(capture)))}
+function adviceCard(crawl: string, { url, obstacles }: Why, advice: OfferedAdvice[]): Content {
+  if (obstacles.length === 0) return null;
+  const ways = advice.map(({ id, sentence, command, refusal }, index) => {
+    const button = html`<form method="post" action="${crawlPath(crawl, '/why')}">
+      <input type="hidden" name="url" value="${withoutPassword(url)}" /><input
+        type="hidden"
+        name="advice"
+        value="${id}"
+      />
+      <button aria-describedby="advice-${index}">Do this now</button>
+    </form>`;
+    return html`<p id="advice-${index}"><strong>${sentence}</strong></p>
+      <pre class="source command">${command}</pre>
+      ${refusal === null ? button : muted(['This page cannot do it. ', withInlineCode(refusal)])}`;
+  });
+  const items = obstacles.map(({ message }) => html`<li>${withInlineCode(message)}</li>`);
+  return card(
+    'In its way',
+    html`<ul class="list">
+      ${items}
+    </ul>`,
+    ways,
+  );
+}
+
+export function whyView(crawl: string, { asked, advice, contents, notice }: WhyPage): View {
+  const why = asked.twin ?? asked;
+  const title = why.row?.title || readableUrl(why.url);
+  const isWaiting = (why.destination ?? why).verdict === 'queued';
+  const body = html`<div id="why" class="stack" ${isWaiting && html`data-live`}>
+      ${heading(crawl, title)} ${notice && html`<p class="notice" role="status">${notice}</p>`}
+      ${asked.twin && html`<p class="notice">You asked about ${readableUrl(asked.url)}. ${asked.sentence}</p>`}
+      ${answerCard(crawl, why)} ${adviceCard(crawl, why, advice)} ${pageCards(crawl, why.url, why.row, contents)}
     </div>
-    ${
-      links.length > 0 &&
-      card(
-        counted(links.length, 'link'),
-        html`<ol class="list">
-          ${items}
-        </ol>`,
-        links.length > MAX_LINKS_SHOWN && muted(withInlineCode('`export --with links` gives them all.')),
-      )
-    }`;
-}
-
-export function whyView(crawl: string, why: Why, detail: PageDetail | null): View {
-  const { url, verdict, chain } = why;
-  const title = why.row?.title || readableUrl(url);
-  const path = html`<ol class="list">
-    ${chain.map((each) => html`<li>${whyLink(crawl, each)}</li>`)}
-  </ol>`;
-  const body = html`${heading(crawl, title)}
-    <section class="card">
-      <p><span class="badge ${verdict}">${verdict.replace('_', ' ')}</span> ${outsideLink(url, readableUrl(url))}</p>
-      <p>${withInlineCode(why.sentence)}</p>
-      ${
-        chain.length > 1 &&
-        html`<h2>Path from a seed</h2>
-          ${path}`
-      }
-      ${chain.length === 1 && muted('It is a seed.')}
-    </section>
-    ${detail && details(crawl, detail)} ${card('Look up another URL', whyForm(crawl))}`;
+    ${card('Look up another URL', whyForm(crawl))}`;
   return { title, body };
 }
 
-export function failuresView(
-  crawl: string,
-  code: string,
-  { results, next }: { results: Row[]; next: number | null },
-): View {
-  const rows = results.map(
-    ({ url, attempts, error }) =>
-      html`<tr>
-        <td class="wraps">${whyLink(crawl, url)}</td>
-        ${cells(attempts)}
-        <td class="wraps">${error?.slice(code.length + 2)}</td>
-      </tr>`,
-  );
-  const more =
-    next !== null &&
-    html`<a class="button" href="${crawlPath(crawl, '/failures', { code, after: String(next) })}">Next</a>`;
-  const list = html`${table('URLs', ['URL', 'Attempts', 'Cause'], rows)}
-    <div class="row">${action(crawl, 'retry', 'Retry all of these', { code })}${more}</div>`;
-  const body = html`${heading(crawl, code)}
-    <section class="card">${rows.length > 0 ? list : muted('No URL has this error now.')}</section>`;
-  return { title: code, body };
+/** For a text that is no URL. */
+export function whyRefusedView(crawl: string, typed: string, message: string): View {
+  const title = 'Look up a URL';
+  const body = html`${heading(crawl, title)}
+    <section class="card">
+      <p class="notice bad" role="alert">${message}</p>
+      ${whyForm(crawl, withoutPassword(typed))}
+    </section>`;
+  return { title, body };
 }

@@ -1,12 +1,5 @@
-import {
-  describeUrl,
-  search as searchCrawls,
-  whyUrl,
-  type SearchOptions,
-  type SearchResults,
-} from '@crawlfleet/client';
-import { readableUrl } from '@crawlfleet/url';
-import { connected, withCrawl, type GlobalFlags } from '../connection.ts';
+import { describeUrl, search as searchCrawls, type SearchOptions, type SearchResults } from '@crawlfleet/client';
+import { connected, type GlobalFlags } from '../connection.ts';
 import { say, sayJson, table, warn } from '../terminal.ts';
 
 type Json = { json?: boolean };
@@ -27,17 +20,6 @@ export function search(words: string[], flags: GlobalFlags & Json & SearchOption
     if (flags.json) return;
     if (results.length === 0) warn('Nothing matches. Text is searched only in crawls with --full-text.');
     if (next !== null) warn('There are more; raise --limit to see them.');
-  });
-}
-
-export function why(name: string, typed: string, flags: GlobalFlags & Json): Promise<void> {
-  return withCrawl(flags, name, async (context, crawl) => {
-    const answer = await whyUrl(context, crawl, typed);
-    if (flags.json) return sayJson(answer);
-    const { verdict, code, sentence, chain } = answer;
-    say(`${readableUrl(answer.url)}: ${verdict.replace('_', ' ')}${code ? ` (${code})` : ''}`, `  ${sentence}`);
-    if (chain.length === 1) say('It is a seed.');
-    if (chain.length > 1) say('Reached by:', ...chain.map((each) => `  ${readableUrl(each)}`));
   });
 }
 

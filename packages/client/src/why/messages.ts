@@ -11,27 +11,24 @@ import {
 import { LANE, type Crawl, type FrontierEntry, type HostStatus } from '@crawlfleet/store';
 import { urlFilter, withoutPassword } from '@crawlfleet/url';
 
-export const NEVER_LINKED =
-  'No page that this crawl has read links to it. Links that JavaScript makes, and those of nofollow pages, are not seen; `add` makes it a seed.';
-
 export function leftOutMessage(rule: LeftOut, url: string, depth: number, settings: Settings): string {
   switch (rule) {
     case 'out_of_scope':
-      return `It lies outside --scope ${settings.scope}. A wider --scope admits it, and so does \`add\`.`;
+      return `It lies outside --scope ${settings.scope}.`;
     case 'excluded':
-      return `It matches --exclude ${settings.exclude.find((pattern) => urlFilter(pattern)(url)) ?? ''}.`;
+      return `It matches --exclude ${settings.exclude.filter((pattern) => urlFilter(pattern)(url)).join(' and --exclude ')}.`;
     case 'not_included':
       return `It matches no --include (${settings.include.join(', ')}).`;
     case 'repeating_path':
-      return 'Its path repeats itself, as a faulty relative link makes it do; `add` fetches it anyway.';
+      return 'Its path repeats itself, as a faulty relative link makes it do.';
     case 'sign_out_link':
-      return `Its URL or the text of a link to it says that it signs out, so --skip-links ${settings.skipLinks} leaves it out. --skip-links none admits it, and so does \`add\`.`;
+      return `Its URL or the text of a link to it says that it signs out, so --skip-links ${settings.skipLinks} leaves it out.`;
     case 'action_link':
-      return `It has a query and its links say rel=nofollow, as those of actions such as "Edit" do, so --skip-links ${settings.skipLinks} leaves it out. --skip-links none admits it, and so does \`add\`.`;
+      return `It has a query and its links say rel=nofollow, as those of actions such as "Edit" do, so --skip-links ${settings.skipLinks} leaves it out.`;
     case 'nofollow_link':
-      return 'Its links say rel=nofollow, so --skip-links nofollow leaves it out. --skip-links actions admits it, and so does `add`.';
+      return 'Its links say rel=nofollow, so --skip-links nofollow leaves it out.';
     case 'repeating_query':
-      return 'Its query repeats itself, as it does when a page escapes its own URL again for each link; `add` fetches it anyway.';
+      return 'Its query repeats itself, as it does when a page escapes its own URL again for each link.';
     case 'max_depth':
       return `Its depth is ${depth}, beyond --max-depth ${settings.maxDepth}.`;
     case 'assets_off':

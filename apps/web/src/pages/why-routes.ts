@@ -1,0 +1,81 @@
+import { hash } from 'node:crypto';
+import {
+  adviceRefusal,
+  firstLinks,
+  followAdvice,
+  getCrawl,
+  pageCapture,
+  pageMarkdown,
+  whyUrl,
+  type Advice,
+  type Crawl,
+  type Why,
+} from '@crawlfleet/client';
+import { CrawlfleetError, UsageError } from '@crawlfleet/model';
+import { aboutUrl, named, shortText } from '../api/schemas.ts';
+import type { App, Context } from '../context.ts';
+import { sendPage, type View } from './layout.ts';
+import { markdownView } from './page-view.ts';
+import { crawlPath } from './parts.ts';
+import { whyRefusedView, whyView } from './why-view.ts';
+
+const MAX_LINKS_TO = 50;
+const MAX_LINKS_FROM = 500;
+
+const idOf = ({ steps }: Advice): string => hash('sha256', JSON.stringify(steps)).slice(0, 16);
+
+function messageOfKnown(error: unknown): string {
+  if (error instanceof CrawlfleetError) return error.message;
+  throw error;
+}
+
+async function whyPage(context: Context, crawl: Crawl, asked: Why, notice?: string): Promise<View> {
+  const { url, row, advice: given } = asked.twin ?? asked;
+  const offer = async (each: Advice) => ({
+    ...each,
+    id: idOf(each),
+    refusal: await adviceRefusal(context, crawl, each),
+  });
+  const [advice, capture, linksTo, linksFrom] = await Promise.all([
+    Promise.all(given.map(offer)),
+    row && pageCapture(context, crawl, url).then((page) => page.capture, messageOfKnown),
+    firstLinks(context, crawl, { to: url }, MAX_LINKS_TO),
+    firstLinks(context, crawl, { from: url }, MAX_LINKS_FROM),
+  ]);
+  return whyView(crawl.name, { asked, advice, notice, contents: { capture, linksTo, linksFrom } });
+}
+
+/** Its app must take forms. */
+export function addWhyPages(app: App, context: Context): void {
+  const oneUrl = { params: named, querystring: aboutUrl };
+
+  app.get('/crawls/:name/why', { schema: oneUrl }, async ({ params, query }, reply) => {
+    const crawl = await getCrawl(context, params.name);
+    try {
+      return sendPage(reply, context, await whyPage(context, crawl, await whyUrl(context, crawl, query.url)));
+    } catch (error) {
+      if (!(error instanceof UsageError)) throw error;
+      return sendPage(reply.code(400), context, whyRefusedView(crawl.name, query.url, error.message));
+    }
+  });
+
+  const body = aboutUrl.extend({ advice: shortText });
+  app.post('/crawls/:name/why', { schema: { params: named, body } }, async ({ params, body: form }, reply) => {
+    const crawl = await getCrawl(context, params.name);
+    const why = await whyUrl(context, crawl, form.url);
+    const current = (why.twin ?? why).advice;
+    const advice = current.find((each) => idOf(each) === form.advice);
+    // With nothing left in its way, a second click has nothing to report.
+    if (!advice && current.length > 0) {
+      const notice = 'The crawl has changed since that advice was given, so nothing was done. This holds now.';
+      return sendPage(reply.code(409), context, await whyPage(context, crawl, why, notice));
+    }
+    if (advice) await followAdvice(context, crawl, advice);
+    return reply.redirect(crawlPath(crawl.name, '/why', { url: why.url }), 303);
+  });
+
+  app.get('/crawls/:name/markdown', { schema: oneUrl }, async ({ params, query }, reply) => {
+    const crawl = await getCrawl(context, params.name);
+    return sendPage(reply, context, markdownView(crawl.name, await pageMarkdown(context, crawl, query.url)));
+  });
+}

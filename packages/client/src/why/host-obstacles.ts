@@ -1,0 +1,97 @@
+// What a fetcher has refused a URL for or failed at, and what it would refuse it for.
+import { MAX_CRAWL_DELAY_MS, productTokenOf, type Problem, type Settings } from '@crawlfleet/model';
+import type { HostAccess, HostStanding } from '@crawlfleet/store';
+import { hostOf, originOf, parseRobots, urlPattern, withoutFragment } from '@crawlfleet/url';
+import type { Obstacle, Remedy } from './remedy.ts';
+
+const MAX_TIMEOUT_S = 3600;
+const CERTIFICATE = /^tls_(?:unknown_issuer|self_signed|expired|not_yet_valid|wrong_host|weak_key|bad_certificate)$/;
+
+export interface AtHost {
+  url: string;
+  settings: Settings;
+  host: HostAccess & HostStanding;
+  /** Only near-identical pages link to it. */
+  isViaTrap: boolean;
+}
+
+/** `failure` is that of the URL's last attempt, if it stands. */
+export function hostObstacles(at: AtHost, failure: Problem | undefined): Obstacle[] {
+  const ahead = refusalsAhead(at).filter(({ code }) => code !== failure?.code);
+  return [
+    ...(failure ? [{ ...failure, remedies: remediesFor(failure.code, at, 'retry') }] : []),
+    ...ahead.map(({ code, message }) => ({ code, message, remedies: remediesFor(code, at, 'reset') })),
+  ];
+}
+
+function refusalsAhead({ url, settings, host, isViaTrap }: AtHost): Problem[] {
+  const [name, origin] = [hostOf(url), originOf(url)];
+  const { robots: text = null, breaker = null } = host.origins[origin] ?? {};
+  const isObeyed = text !== null && !settings.ignoreRobots.includes(name);
+  const robots = isObeyed ? parseRobots(text, productTokenOf(settings)) : undefined;
+  const rule = robots?.disallows(withoutFragment(url));
+  const refusals: (Problem | false | null | undefined)[] = [
+    host.banned && {
+      code: 'banned',
+      message: `${name} is banned${host.isBannedEverywhere ? ' from all crawls' : ''}.`,
+    },
+    isViaTrap &&
+      host.traps.includes(urlPattern(url)) && { code: 'trap', message: `URLs like ${urlPattern(url)} are a trap.` },
+    host.closedUntil !== null && {
+      code: 'host_closed',
+      message: `${name} has asked, by Retry-After, for no requests.`,
+    },
+    breaker && breaker.until > Date.now() && breaker,
+    rule && {
+      code: 'robots_disallowed',
+      message: `Line ${rule.line} of ${origin}/robots.txt forbids it: ${rule.text.slice(0, 300)}`,
+    },
+    (robots?.crawlDelay ?? 0) > MAX_CRAWL_DELAY_MS && {
+      code: 'crawl_delay_too_long',
+      message: 'robots.txt asks for over an hour between requests.',
+    },
+  ];
+  return refusals.flatMap((refusal) => refusal || []);
+}
+
+function remediesFor(code: string, { url, settings, host: standing }: AtHost, when: 'retry' | 'reset'): Remedy[] {
+  const host = hostOf(url);
+  const again: Remedy = { does: 'try again', [when]: { host, code } };
+  const once = (condition: string): Remedy => ({ ...again, condition });
+  if (code === 'banned' && standing.banned) {
+    const everywhere = standing.isBannedEverywhere;
+    return [{ does: `lift the ban${everywhere ? ' for all crawls' : ''}`, unban: { host, everywhere } }];
+  }
+  if (code === 'trap') return [{ does: "lift the host's traps", unban: { host, everywhere: false } }];
+  if (code === 'robots_disallowed' || code === 'crawl_delay_too_long') {
+    const ignore: Remedy = {
+      does: 'ignore its robots.txt',
+      condition: `if you run ${host}`,
+      settings: { ignoreRobots: [...settings.ignoreRobots, host] },
+    };
+    // Only a seed's host can be named.
+    if (standing.seedOrigins.length === 0)
+      Object.assign(ignore, { does: `make it a seed, ${ignore.does}`, addsSeed: true });
+    return [ignore, once('once robots.txt allows it')];
+  }
+  if (code === 'private_address' && !settings.allowPrivate) {
+    const condition = 'if this crawl may reach private addresses';
+    return [{ ...once(condition), does: 'allow them', settings: { allowPrivate: true } }];
+  }
+  if (CERTIFICATE.test(code)) {
+    const insecure = [...settings.insecure, host];
+    const skip = { ...once(`if you trust the way to ${host}`), does: 'skip the check', settings: { insecure } };
+    return [skip, once('once the certificate is valid')];
+  }
+  if (/^(?:connect|response|body)_timeout$/.test(code)) {
+    const seconds = Math.min(Math.max(Math.ceil(settings.timeout / 250), 30), MAX_TIMEOUT_S);
+    return [
+      { ...once('if the server is only slow'), does: `wait up to ${seconds} s`, settings: { timeout: `${seconds}s` } },
+    ];
+  }
+  if (code === 'banned') return [again];
+  if (code === 'host_closed') return [once('if the site is ready for requests again')];
+  if (/^http_(?:404|410)$/.test(code)) return [once('once the site has this page')];
+  if (/^(?:http_40[13]|host_refuses|challenge)$/.test(code)) return [once('once the site lets the crawler in')];
+  return [once('once the cause is mended')];
+}

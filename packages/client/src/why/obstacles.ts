@@ -1,0 +1,72 @@
+import { KINDS, type Problem, type Row } from '@crawlfleet/model';
+import { hostAccessOf, hostStanding, readCounters, scopeFor, type Crawl } from '@crawlfleet/store';
+import { hostOf } from '@crawlfleet/url';
+import type { Context } from '../context.ts';
+import { hasEnded } from '../crawls.ts';
+import { limitObstacles, stateObstacles } from './crawl-obstacles.ts';
+import type { Traced } from './fate.ts';
+import { hostObstacles } from './host-obstacles.ts';
+import { ADD_SEED, type Obstacle } from './remedy.ts';
+import { ruleObstacles } from './rule-obstacles.ts';
+
+/** All that keeps the crawl from having a URL's page, and not only what stopped it first. */
+export async function obstaclesTo(context: Context, crawl: Crawl, traced: Traced): Promise<Obstacle[]> {
+  const { database } = context;
+  const { fate, history } = traced;
+  const { url, row } = fate;
+  const failure = history?.waiting ? undefined : failureOf(traced);
+  const own = await admissionObstacles(context, crawl, traced);
+  const isQueued = Boolean(history?.waiting) && row?.state !== 'done';
+  if (own.length === 0 && !failure && !isQueued) return [];
+
+  const [counters, access, standing] = await Promise.all([
+    readCounters(database, crawl.id),
+    hostAccessOf(database, crawl.id, hostOf(url)),
+    hostStanding(database, crawl.id, hostOf(url)),
+  ]);
+  const host = { ...access, ...standing };
+  const loosened = own.filter(({ remedies }) => remedies.some(({ settings }) => settings));
+  const sharing = loosened.map(({ code }) => counters.leftOut[code] ?? counters.state[code] ?? 0);
+  const alike = [...sharing, failure ? (counters.code[failure.code] ?? 0) : 0].reduce((sum, count) => sum + count);
+  const isCounted = isQueued || alike > 0;
+  const becomesSeed = own.some(({ remedies }) => remedies.includes(ADD_SEED));
+  const isInBudget = becomesSeed || (KINDS[history?.kind ?? 'page'].inBudget && row?.state !== 'done');
+  return [
+    ...own,
+    ...hostObstacles({ url, settings: crawl.settings, host, isViaTrap: Boolean(history?.viaTrap) }, failure),
+    ...limitObstacles(crawl, { counters, host, isInBudget, admitted: alike - Number(isCounted) }),
+    ...stateObstacles(crawl),
+  ];
+}
+
+function failureOf({ fate: { row, code }, history }: Traced): Problem | undefined {
+  if (code !== null && row?.error) return { code, message: row.error.slice(code.length + 2) };
+  return history?.revisitProblem ?? history?.rendering?.problem ?? undefined;
+}
+
+async function admissionObstacles({ database }: Context, crawl: Crawl, { fate, history }: Traced): Promise<Obstacle[]> {
+  const { url, row } = fate;
+  if (row && row.kind !== 'external') return history?.waiting ? [] : typeObstacles(crawl, row);
+  const { settings } = crawl;
+  const inScope = (await scopeFor(database, crawl, [url]))(url);
+  if (history) return ruleObstacles({ settings, candidate: { ...history, url }, inScope }, history.depth);
+  const candidate = { url, depths: { page: 1 }, nesting: null, hint: null };
+  return [
+    { code: 'never_linked', message: 'No link to it has been seen.', remedies: [ADD_SEED] },
+    ...ruleObstacles({ settings: { ...settings, maxDepth: null }, candidate, inScope }, 1),
+  ];
+}
+
+/** Only a recrawl asks again for a body that was skipped. */
+function typeObstacles(crawl: Crawl, { state, status, contentType }: Row): Obstacle[] {
+  if (state !== 'skipped' || (status ?? 0) >= 400) return [];
+  const type = /^[\w.+-]+\/[\w.+-]+/.exec(contentType ?? '')?.[0].toLowerCase() ?? 'text/html';
+  const { accept } = crawl.settings;
+  const remedy = {
+    does: 'accept that type, visit all pages again',
+    condition: hasEnded(crawl) ? undefined : 'once the crawl has finished',
+    settings: { accept: [...(accept.length > 0 ? accept : ['text/html', 'application/xhtml+xml']), type] },
+    recrawls: true,
+  } as const;
+  return [{ code: 'skipped', message: `--accept did not name its type, ${type}.`, remedies: [remedy] }];
+}
