@@ -54,8 +54,8 @@ describe.skipIf(!hasChromium)('in a browser', () => {
 
     const { page: plain } = await open(`${url}/search`, { javaScriptEnabled: false });
     await plain.getByRole('searchbox').fill('图书');
-    await plain.getByLabel('Results a page').selectOption('10');
     await plain.getByRole('button', { name: 'Search' }).click();
+    await plain.getByRole('link', { name: '10', exact: true }).click();
     const titles = async (number: number) => (
       await plain.getByText(`Page ${number}`, { exact: true }).waitFor(),
       plain.locator('h3').allInnerTexts()

@@ -9,6 +9,7 @@ import { scratchFile, scratchFolder } from '../support/scratch.ts';
 import { freePort } from '../support/servers.ts';
 import { page, serveSite } from '../support/site.ts';
 import { toolPath } from '../support/tools.ts';
+import { Visitor } from '../support/visitor.ts';
 
 const KEYS = { accessKey: 'test', secretKey: 'test-secret' };
 
@@ -84,3 +85,20 @@ test.skipIf(!toolPath('weed'))(
     expect(await s3.segments()).toEqual([]);
   },
 );
+
+test.skipIf(!toolPath('weed'))("the dashboard's downloads come from S3", async () => {
+  const s3 = await startS3();
+  const site = await serveSite({ '/': page('home', '/a'), '/a': page('in the bucket') });
+  const flags = ['--archive-url', 's3://pages/raw', '--allow-private', '--token', 's3cret'];
+  const visitor = new Visitor((await commandLine(s3.env).serve('serve', ...flags)).url);
+  await visitor.signIn('s3cret');
+  await visitor.open('/crawls', { seeds: site.seed, name: 'c' });
+  await expect.poll(async () => (await visitor.open('/crawls/c')).text('.badge')).toContain('finished');
+  expect(await s3.segments()).toHaveLength(2);
+
+  const form = (await visitor.open('/crawls/c')).$('form[action$="/export"]').attr('action');
+  expect(gunzipSync((await visitor.open(`${form}?format=warc`)).bytes).toString()).toContain('in the bucket');
+  const details = await visitor.open(`/crawls/c/why?url=${site.origin}/a`);
+  const stored = await visitor.open(details.$('a[href*="/bytes"]').attr('href')!);
+  expect(stored.bytes.toString()).toBe('<title>in the bucket</title>');
+});

@@ -1,8 +1,11 @@
 import { CrawlfleetError, messageOf, UnavailableError, UsageError } from '@crawlfleet/model';
-import type { FastifyError, FastifyReply } from 'fastify';
+import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import type { App, Context } from './context.ts';
-import { sendPage } from './pages/layout.ts';
-import { errorView, signInView } from './pages/plain-views.ts';
+import { sendPage, type View } from './pages/layout.ts';
+import { errorView } from './pages/plain-views.ts';
+import { adviceOn, fieldLabel } from './pages/plain-words.ts';
+import { signInView } from './pages/sign-in-view.ts';
+import { signInSecretOf } from './sign-in-cookie.ts';
 
 export interface Failure {
   status: number;
@@ -58,6 +61,28 @@ export function failureOf(error: unknown): Failure {
   return { status: 500, code: 'internal', message: 'The server failed; its log has the cause.' };
 }
 
+/** For a page: the field goes by its label, and the validator's words are left out. */
+export function plainFailureOf(error: unknown): Failure {
+  const failure = failureOf(error);
+  if (failure.field === undefined) return failure;
+  const [issue] = (error as FastifyError).validation ?? [];
+  return { ...failure, message: `${fieldLabel(failure.field)}: ${issue ? adviceOn(issue) : messageOf(error)}` };
+}
+
+function wantsPage({ url, headers }: FastifyRequest, status: number): boolean {
+  if (!headers.accept?.includes('text/html')) return false;
+  if (!url.startsWith('/api/')) return true;
+  // Downloads are links to the API. Some libraries accept HTML too, but only a browser's navigation has this header.
+  return headers['upgrade-insecure-requests'] === '1' || (status === 401 && headers.authorization === undefined);
+}
+
+/** After signing in, the browser goes on to the page that it wanted, or back to the one that has the form. */
+function askToSignIn(request: FastifyRequest): View {
+  if (request.method === 'GET') return signInView(request.url, signInSecretOf(request) ? 'ended' : undefined);
+  const from = URL.parse(request.headers.referer ?? '');
+  return signInView(from ? from.pathname + from.search : '/', 'notDone');
+}
+
 /** Programs get JSON, and people a page. */
 export function sendFailure(reply: FastifyReply, context: Context, error: unknown): FastifyReply {
   const { request } = reply;
@@ -66,10 +91,12 @@ export function sendFailure(reply: FastifyReply, context: Context, error: unknow
     context.log.error({ route: request.routeOptions.url, err: messageOf(error) }, 'A request failed.');
   reply.code(status).removeHeader('content-disposition');
   if (status === 401) reply.header('www-authenticate', 'Bearer');
-  const isForPeople = !request.url.startsWith('/api/') && request.headers.accept?.includes('text/html');
-  if (!isForPeople) return reply.type('application/json').send({ error: failure });
-  const next = request.method === 'GET' ? request.url : '/';
-  return sendPage(reply, context, status === 401 ? signInView(next) : errorView(status, failure.message));
+  if (!wantsPage(request, status)) return reply.type('application/json').send({ error: failure });
+  return sendPage(
+    reply,
+    context,
+    status === 401 ? askToSignIn(request) : errorView(status, plainFailureOf(error).message),
+  );
 }
 
 export function answerFailures(app: App, context: Context): void {

@@ -15,8 +15,11 @@ import { addCrawlRoutes, addPageRoutes } from './api/results.ts';
 import { documented } from './api/schemas.ts';
 import type { App, Context } from './context.ts';
 import { answerFailures } from './failures.ts';
+import { unmaskUrls } from './masked-urls.ts';
 import { addForms } from './pages/forms.ts';
 import { addPages } from './pages/routes.ts';
+import { addSearchPage } from './pages/search-routes.ts';
+import { addSignIn } from './pages/sign-in-routes.ts';
 import { addWhyPages } from './pages/why-routes.ts';
 import { addQueueBoard } from './queue-board.ts';
 
@@ -44,6 +47,7 @@ async function createApp(context: Context): Promise<App> {
   app.removeContentTypeParser('text/plain');
   guardAccess(app, context);
   answerFailures(app, context);
+  unmaskUrls(app, context);
   await addQueueBoard(app, context);
   await app.register(swagger, {
     openapi: {
@@ -56,11 +60,20 @@ async function createApp(context: Context): Promise<App> {
       route.schema?.summary ? jsonSchemaTransform(route) : { url: route.url, schema: { hide: true } },
   });
 
-  for (const add of [addCrawlRoutes, addControlRoutes, addLinkRoutes, addPageRoutes, addReportRoutes, addPages])
+  for (const add of [
+    addCrawlRoutes,
+    addControlRoutes,
+    addLinkRoutes,
+    addPageRoutes,
+    addReportRoutes,
+    addPages,
+    addSearchPage,
+  ])
     add(app, context);
   // Only the pages' own routes take forms, which another site could post without asking first.
   await app.register(async (forms) => {
     await forms.register(formBody);
+    addSignIn(forms.withTypeProvider<ZodTypeProvider>(), context);
     addForms(forms.withTypeProvider<ZodTypeProvider>(), context);
     addWhyPages(forms.withTypeProvider<ZodTypeProvider>(), context);
   });

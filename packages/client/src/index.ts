@@ -1,4 +1,4 @@
-export type { Crawl, CrawlStatus, HostStatus, Lifted, SearchResults } from '@crawlfleet/store';
+export type { Crawl, CrawlStatus, HostStatus, Lifted, ResultCount, SearchResults } from '@crawlfleet/store';
 export { MAX_HOSTS_COUNTED } from '@crawlfleet/store';
 export { banHost, unbanHost } from './bans.ts';
 export type { Bottleneck, Stage } from './bottleneck.ts';
@@ -19,6 +19,7 @@ export { crawlBottlenecks, flowOf, type Flow } from './flow.ts';
 export { heldBackWarnings, limitsOnSeeds } from './held-back.ts';
 export { cancelCrawl, pauseCrawl, removeCrawl, resumeCrawl, STATE_CHANGES } from './lifecycle.ts';
 export { queryLinks, type LinkFilter } from './links.ts';
+export { withStoredPassword } from './masked-url.ts';
 export { pageBytes, pageCapture, pageDetail, pageMarkdown, shownHeaders } from './page-detail.ts';
 export { firstLinks, type SomeLinks } from './page-links.ts';
 export { parsersPlugins } from './plugins.ts';
@@ -28,9 +29,10 @@ export { isReparsed, reparseRenders, startReparse } from './reparse.ts';
 export { openReport, parseReportKind } from './reports/report.ts';
 export { reportPage, type ReportPage } from './reports/report-page.ts';
 export { retryAndWatch, retryUrls, type RetryFilter, type RetryOutcome, type RetryResult } from './retry.ts';
-export { DEFAULT_SEARCH_LIMIT, search, type SearchOptions } from './search.ts';
+export { countResults, DEFAULT_SEARCH_LIMIT, search, type SearchOptions } from './search.ts';
 export { addSeeds, parseSeeds, type Seeds } from './seeds.ts';
 export { changeSettings, checkSettings } from './settings.ts';
+export { endSignIn, isSignInValid, SIGN_IN_LIFETIME_MS, startSignIn } from './sign-ins.ts';
 export { nameOf, startCrawl, startingSettings, startOrResumeCrawl, type CrawlRequest } from './start.ts';
 export {
   allCrawls,

@@ -1,8 +1,11 @@
-import { searchPages, upgradeSearchEntries, type SearchResults } from '@crawlfleet/store';
+import { countPages, searchPages, upgradeSearchEntries, type ResultCount, type SearchResults } from '@crawlfleet/store';
 import type { Context } from './context.ts';
 import { getCrawl } from './crawls.ts';
 
 export const DEFAULT_SEARCH_LIMIT = 20;
+
+/** A common word matches most pages, so a whole count would cost far more than the search. */
+const MAX_RESULTS_COUNTED = 1000;
 
 export interface SearchOptions {
   /** Only in the crawl of this name. */
@@ -16,8 +19,28 @@ export interface SearchOptions {
 }
 
 export async function search(context: Context, query: string, options: SearchOptions = {}): Promise<SearchResults> {
-  const { crawl, host, limit = DEFAULT_SEARCH_LIMIT, cursor } = options;
+  const { limit = DEFAULT_SEARCH_LIMIT, cursor } = options;
+  return searchPages(context.database, { query, ...(await prepareSearch(context, options)), limit, cursor });
+}
+
+export async function countResults(
+  context: Context,
+  query: string,
+  filters: Pick<SearchOptions, 'crawl' | 'host'> = {},
+): Promise<ResultCount> {
+  return countPages(context.database, {
+    query,
+    ...(await prepareSearch(context, filters)),
+    limit: MAX_RESULTS_COUNTED,
+  });
+}
+
+/** Brings the index up to date, and gives the filters as the store takes them. */
+async function prepareSearch(
+  context: Context,
+  { crawl, host }: SearchOptions,
+): Promise<{ crawlId?: number; host?: string }> {
   const crawlId = crawl ? (await getCrawl(context, crawl)).id : undefined;
   await upgradeSearchEntries(context.database, context.log);
-  return searchPages(context.database, { query, crawlId, host: host?.trim(), limit, cursor });
+  return { crawlId, host: host?.trim() };
 }

@@ -23,5 +23,7 @@ export {
   withoutFragment,
   type UrlOptions,
   withoutPassword,
+  withoutUserinfo,
+  maskUserinfo,
   type UrlRefusal,
 } from './url.ts';

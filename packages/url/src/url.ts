@@ -137,6 +137,15 @@ export function withoutPassword(anyUrl: string): string {
   return anyUrl.replace(userinfo, '$1:***@').replace(/([?&](?:ssl)?password=)[^&#]*/gi, '$1***');
 }
 
+/** Masks the password before the host and nothing else, so that a crawl can tell which of its URLs this was. */
+export function maskUserinfo(normalUrl: string): string {
+  return normalUrl.replace(/^(https?:\/\/[^/?#:@]*):[^/?#@]*@/, '$1:***@');
+}
+
+export function withoutUserinfo(normalUrl: string): string {
+  return normalUrl.replace(/^(https?:\/\/)[^/?#]*@/, '$1');
+}
+
 const MAX_NAME_REPEATS = 3;
 // Dates, versions and map tiles repeat numbers legitimately.
 const MAX_NUMBER_REPEATS = 8;

@@ -1,5 +1,6 @@
 import type { FastifyReply } from 'fastify';
 import type { Context } from '../context.ts';
+import { signInSecretOf } from '../sign-in-cookie.ts';
 import { html, type Content } from './html.ts';
 import { takeNotice } from './notices.ts';
 
@@ -7,19 +8,28 @@ export interface View {
   title: string;
   /** The entry of the menu that it belongs to. */
   section?: '/' | '/search' | '/bans';
+  /** For someone who is not signed in. */
+  hasNoMenu?: boolean;
   body: Content;
 }
 
-export function sendPage(reply: FastifyReply, { queues }: Context, { title, section, body }: View): FastifyReply {
-  const menu = [
+function menu({ request }: FastifyReply, { queues, token }: Context, { section }: View): Content {
+  const entries = [
     ['/', 'Dashboard'],
     ['/search', 'Search'],
     ['/bans', 'Bans'],
     ...(queues.shared ? [['/queues', 'Queues']] : []),
   ];
-  const links = menu.map(
+  const links = entries.map(
     ([href, label]) => html`<a href="${href}" ${href === section && html`aria-current="page"`}>${label}</a>`,
   );
+  const isSignedIn = token !== undefined && signInSecretOf(request) !== undefined;
+  return [links, isSignedIn && html`<form method="post" action="/sign-out"><button>Sign out</button></form>`];
+}
+
+export function sendPage(reply: FastifyReply, context: Context, view: View): FastifyReply {
+  const { title, body } = view;
+  const links = !view.hasNoMenu && menu(reply, context, view);
   const page = html`<!doctype html>
     <html lang="en">
       <head>

@@ -12,19 +12,3 @@ export function errorView(status: number, message: string): View {
   </section>`;
   return { title, body };
 }
-
-export function signInView(next: string, wasWrong = false): View {
-  const body = html`<form class="card" method="post" action="/sign-in">
-    <h1>Sign in</h1>
-    ${wasWrong && html`<p class="notice bad" role="alert">That is not the token.</p>`}
-    <p class="muted">Give the token that <code>crawlfleet serve</code> was started with.</p>
-    <input type="hidden" name="next" value="${next}" />
-    <div class="row">
-      <label class="grows"
-        >Token <input name="token" type="password" autocomplete="current-password" required autofocus
-      /></label>
-      <button class="primary">Sign in</button>
-    </div>
-  </form>`;
-  return { title: 'Sign in', body };
-}

@@ -1,12 +1,11 @@
-import { crawlFailures, crawlNames, getCrawl, overview, search } from '@crawlfleet/client';
+import { crawlFailures, getCrawl, overview } from '@crawlfleet/client';
 import { waitingParseJobs } from '@crawlfleet/runtime';
 import * as z from 'zod';
-import { count, named, queryText, shortText } from '../api/schemas.ts';
+import { count, named, shortText } from '../api/schemas.ts';
 import type { App, Context } from '../context.ts';
 import { crawlPage } from './crawl-view.ts';
 import { dashboardView } from './dashboard-view.ts';
 import { sendPage, type View } from './layout.ts';
-import { PAGE_SIZES, searchView } from './search-view.ts';
 import { startFormOf } from './start-form.ts';
 import { failuresView } from './failures-view.ts';
 
@@ -24,19 +23,6 @@ export async function dashboard(context: Context, form = startFormOf(context)): 
 
 export function addPages(app: App, context: Context): void {
   app.get('/', async (_request, reply) => sendPage(reply, context, await dashboard(context)));
-
-  const searching = z.object({
-    q: queryText.default(''),
-    crawl: shortText.default(''),
-    host: shortText.default(''),
-    limit: z.enum(PAGE_SIZES).default('20'),
-    after: z.string().max(12_000).default(''),
-  });
-  app.get('/search', { schema: { querystring: searching } }, async ({ query }, reply) => {
-    const cursor = query.after.split('.').at(-1);
-    const found = await search(context, query.q, { ...query, limit: Number(query.limit), cursor });
-    return sendPage(reply, context, searchView(query, await crawlNames(context), found));
-  });
 
   app.get('/crawls/:name', { schema: { params: named } }, async ({ params }, reply) =>
     sendPage(reply, context, await crawlPage(context, await getCrawl(context, params.name))),

@@ -1,10 +1,12 @@
-import { matchRanges, type Range } from '@crawlfleet/search';
-import type { SearchResults } from '@crawlfleet/client';
+import type { ResultCount, SearchResults } from '@crawlfleet/client';
+import { counted, formatCount } from '@crawlfleet/model';
+import { matchRanges, MAX_QUERY_LENGTH, type Range } from '@crawlfleet/search';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
-import { crawlPath, muted, options, outsideLink, time } from './parts.ts';
+import { crawlPath, muted, options, outsideLink, time, withInlineCode } from './parts.ts';
 
 export const PAGE_SIZES = ['10', '20', '50'] as const;
+export const DEFAULT_PAGE_SIZE = '20';
 
 export interface SearchQuery {
   q: string;
@@ -13,6 +15,23 @@ export interface SearchQuery {
   limit: (typeof PAGE_SIZES)[number];
   /** The cursors of the pages so far, joined by dots, so that there is a way back too. */
   after: string;
+}
+
+export interface Found extends SearchResults {
+  /** The results on earlier pages. */
+  before: number;
+  total: ResultCount;
+}
+
+interface Refusal {
+  field?: string;
+  message: string;
+}
+
+export const trailOf = ({ after }: SearchQuery): string[] => (after ? after.split('.') : []);
+
+function searchPath(query: SearchQuery): string {
+  return `/search?${new URLSearchParams(Object.entries(query).filter(([, value]) => value !== '')).toString()}`;
 }
 
 function marked(text: string, ranges: Range[]): Content {
@@ -33,12 +52,28 @@ function result(
   </li>`;
 }
 
+function summary({ results, next, before, total }: Found): string {
+  if (before === 0 && next === null) return counted(results.length, 'result');
+  const last = before + results.length;
+  const all = `${total.hasMore ? 'more than ' : ''}${formatCount(Math.max(total.count, last))}`;
+  return `Results ${formatCount(before + 1)} to ${formatCount(last)} of ${all}`;
+}
+
+/** Links, so that a choice acts at once without JavaScript. */
+function pageSizes(query: SearchQuery): Html {
+  const links = PAGE_SIZES.map(
+    (limit) =>
+      html`<a href="${searchPath({ ...query, limit, after: '' })}" ${limit === query.limit && html`aria-current="true"`}
+        >${limit}</a
+      >`,
+  );
+  return html`<nav class="choices" aria-label="Results a page"><span class="muted">Results a page</span>${links}</nav>`;
+}
+
 function paging(query: SearchQuery, next: string | null): Content {
-  const trail = query.after ? query.after.split('.') : [];
-  const link = (label: string, cursors: string[]): Html => {
-    const given = Object.entries({ ...query, after: cursors.join('.') }).filter(([, value]) => value !== '');
-    return html`<a class="button" href="/search?${new URLSearchParams(given).toString()}">${label}</a>`;
-  };
+  const trail = trailOf(query);
+  const link = (label: string, cursors: string[]): Html =>
+    html`<a class="button" href="${searchPath({ ...query, after: cursors.join('.') })}">${label}</a>`;
   if (trail.length === 0 && next === null) return null;
   return html`<nav class="heading" aria-label="Pages">
     ${trail.length > 0 && link('Previous', trail.slice(0, -1))} <span class="muted">Page ${trail.length + 1}</span>
@@ -46,54 +81,60 @@ function paging(query: SearchQuery, next: string | null): Content {
   </nav>`;
 }
 
-function answer(query: SearchQuery, crawls: string[], { results, next }: SearchResults): Content {
+function answer(query: SearchQuery, crawls: string[], found: Found): Content {
   if (crawls.length === 0) return muted(html`Nothing has been crawled yet. <a href="/">Start a crawl</a>.`);
   if (query.q.trim() === '')
     return muted('Type words in any language. Titles and URLs are searched, and the text of crawls with --full-text.');
-  if (results.length === 0)
+  if (found.results.length === 0 && found.before > 0) return [muted('There are no more results.'), paging(query, null)];
+  if (found.results.length === 0)
     return muted(
       'Nothing holds all of these words. Try fewer, or drop a filter. Text is searched only in crawls with --full-text.',
     );
-  return html`<ol class="results">
-      ${results.map((each) => result(each, query.q))}
+  return html`<div class="heading">
+      <h2>${summary(found)}</h2>
+      ${pageSizes(query)}
+    </div>
+    <ol class="results">
+      ${found.results.map((each) => result(each, query.q))}
     </ol>
-    ${paging(query, next)}`;
+    ${paging(query, found.next)}`;
 }
 
-export function searchView(query: SearchQuery, crawls: string[], found: SearchResults): View {
-  const body = html`<h1>Search</h1>
-    <form class="card" action="/search" role="search">
-      <div class="row">
-        <input
-          class="grows"
-          type="search"
-          name="q"
-          value="${query.q}"
-          aria-label="Words to find"
-          maxlength="500"
-          ${!query.q && html`autofocus`}
-        />
-        <button class="primary">Search</button>
-      </div>
-      <div class="row">
-        <label
-          >Crawl
-          <select name="crawl">
-            ${options([['', 'All'], ...crawls.map((name): [string, string] => [name, name])], query.crawl)}
-          </select></label
-        >
-        <label>Host <input name="host" value="${query.host}" placeholder="Any" /></label>
-        <label
-          >Results a page
-          <select name="limit">
-            ${options(
-              PAGE_SIZES.map((size) => [size, size]),
-              query.limit,
-            )}
-          </select></label
-        >
-      </div>
-    </form>
-    <section class="card" aria-label="Results">${answer(query, crawls, found)}</section>`;
-  return { title: query.q || 'Search', section: '/search', body };
+function searchForm(query: SearchQuery, crawls: string[], refusal?: Refusal): Html {
+  const fault = (field: string): Content =>
+    refusal?.field === field && html`aria-invalid="true" aria-describedby="refusal" autofocus`;
+  return html`<form class="card" action="/search" role="search">
+    ${refusal && html`<p id="refusal" class="notice bad" role="alert">${withInlineCode(refusal.message)}</p>`}
+    <div class="row">
+      <input
+        class="grows"
+        type="search"
+        name="q"
+        value="${query.q}"
+        aria-label="Words to find"
+        maxlength="${MAX_QUERY_LENGTH}"
+        ${refusal ? fault('q') : !query.q && html`autofocus`}
+      />
+      <button class="primary">Search</button>
+    </div>
+    <div class="row">
+      <label
+        >Crawl
+        <select name="crawl" ${fault('crawl')}>
+          ${options([['', 'All'], ...crawls.map((name): [string, string] => [name, name])], query.crawl)}
+        </select></label
+      >
+      <label>Host <input name="host" value="${query.host}" placeholder="Any" ${fault('host')} /></label>
+    </div>
+    <input type="hidden" name="limit" value="${query.limit}" />
+  </form>`;
+}
+
+export function searchView(query: SearchQuery, crawls: string[], outcome: Found | Refusal): View {
+  const content =
+    'results' in outcome
+      ? html`${searchForm(query, crawls)}
+          <section class="card" aria-label="Results">${answer(query, crawls, outcome)}</section>`
+      : searchForm(query, crawls, outcome);
+  return { title: query.q || 'Search', section: '/search', body: [html`<h1>Search</h1>`, content] };
 }

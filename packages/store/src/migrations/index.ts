@@ -18,6 +18,7 @@ import { TEXT_SQL } from './017-text.ts';
 import { KINDS_SQL } from './018-kinds.ts';
 import { LINK_INDEX_SQL } from './019-link-index.ts';
 import { SAMPLE_TOTALS_SQL } from './020-sample-totals.ts';
+import { SIGN_INS_SQL } from './021-sign-ins.ts';
 
 export interface Migration {
   version: number;
@@ -62,6 +63,7 @@ export const MIGRATIONS: Migration[] = [
   // An older parser would not note that a crawl's index of links is stale.
   { version: 19, sql: LINK_INDEX_SQL, oldestReader: 19 },
   { version: 20, sql: SAMPLE_TOTALS_SQL, oldestReader: 19 },
+  { version: 21, sql: SIGN_INS_SQL, oldestReader: 19 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

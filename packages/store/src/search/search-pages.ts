@@ -1,12 +1,12 @@
 import { UsageError, type Row } from '@crawlfleet/model';
-import { NO_SNIPPET, parseQuery, readablePageUrl, type Snippet } from '@crawlfleet/search';
-import type { Database } from '../database/database.ts';
+import { NO_SNIPPET, parseQuery, readablePageUrl, type Snippet, type Term } from '@crawlfleet/search';
+import type { Database, Sql } from '../database/database.ts';
 import { rowsById } from '../rows.ts';
 import { indexedLanguages } from './languages.ts';
 import { snippetsOf } from './snippets.ts';
 import { firstTextCursor, parseTextCursor } from './text-cursor.ts';
 import { textMatches } from './text-matches.ts';
-import { titleMatches } from './title-matches.ts';
+import { titleMatches, type TitleMatches, type TitleSearch } from './title-matches.ts';
 
 export const MAX_SEARCH_LIMIT = 100_000;
 
@@ -35,13 +35,10 @@ export async function searchPages(database: Database, search: Search): Promise<S
   const query = parseQuery(search.query, languages);
 
   return database.transaction(async (sql) => {
-    const asked = { ...search, query, languages };
-    const start = search.cursor ? parseTextCursor(search.cursor) : await firstTextCursor(sql, search.crawlId);
-    const inText = start && query.terms.length > 0 ? await textMatches(sql, asked, start) : null;
-    const { matches, next } = inText ?? (await titleMatches(sql, asked));
+    const { matches, next, terms } = await matchesOf(sql, { ...search, query, languages });
     // The pages of a crawl that is still being copied here have no crawl yet.
     const rows = (await rowsById(sql, matches)).filter(({ crawl }) => crawl !== null);
-    const snippets = inText ? await snippetsOf(sql, rows, inText.terms) : [];
+    const snippets = terms ? await snippetsOf(sql, rows, terms) : [];
     const results = rows.map(({ row, crawl }, at) => ({
       ...row,
       crawl,
@@ -50,4 +47,24 @@ export async function searchPages(database: Database, search: Search): Promise<S
     }));
     return { results, next };
   });
+}
+
+export interface ResultCount {
+  count: number;
+  /** Counting stopped at the limit, and there are more. */
+  hasMore: boolean;
+}
+
+/** How many results `searchPages` would give, without reading their rows. */
+export async function countPages(database: Database, search: Omit<Search, 'cursor'>): Promise<ResultCount> {
+  const languages = await indexedLanguages(database);
+  const query = parseQuery(search.query, languages);
+  const { matches, next } = await database.transaction((sql) => matchesOf(sql, { ...search, query, languages }));
+  return { count: matches.length, hasMore: next !== null };
+}
+
+/** It has `terms` if text was searched. */
+async function matchesOf(sql: Sql, search: TitleSearch): Promise<TitleMatches & { terms?: Term[] }> {
+  const start = search.cursor ? parseTextCursor(search.cursor) : await firstTextCursor(sql, search.crawlId);
+  return start && search.query.terms.length > 0 ? textMatches(sql, search, start) : titleMatches(sql, search);
 }
