@@ -1,9 +1,9 @@
 import uPlot from 'uplot';
 
-type Sample = { at: string } & Record<string, number>;
+type Sample = { at: string } & Record<string, number | null>;
 
 const HEIGHT = 190;
-const COLOURS = ['--accent', '--warn'];
+const COLOURS = ['--accent', '--warn', '--bad'];
 const charts = new Map<HTMLElement, uPlot>();
 
 const colour = (name: string): string => getComputedStyle(document.body).getPropertyValue(name);
@@ -16,7 +16,12 @@ function create(box: HTMLElement, labels: string[]): uPlot {
     label,
     stroke: () => colour(COLOURS[index] ?? '--accent'),
     width: 2,
-    points: { show: false },
+    // A response time is null while no response comes, so a lone one must show as a point.
+    spanGaps: true,
+    points: {
+      show: (chart: uPlot, at: number) =>
+        Array.from(chart.data[at] ?? []).filter((value) => value !== null).length === 1,
+    },
   }));
   const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
   const options: uPlot.Options = {

@@ -38,7 +38,7 @@ export function addCrawlRoutes(app: App, context: Context): void {
 
   app.get(
     '/api/crawls/:name/history',
-    { schema: { ...documented('Rate and backlog over time'), params: named } },
+    { schema: { ...documented('Rate, backlog, errors and response times over time'), params: named } },
     async ({ params }) => ({
       samples: await crawlHistory(context, await getCrawl(context, params.name)),
     }),
@@ -72,7 +72,7 @@ export function addCrawlRoutes(app: App, context: Context): void {
     change: list,
     host: shortText.optional(),
     columns: list,
-    with: list,
+    with: z.union([list, z.array(list)]).optional(),
     content: list.describe("A CSS selector for text and Markdown, in place of the crawl's own; or none"),
     drop: z
       .union([list, z.array(list)])

@@ -13,34 +13,55 @@ export interface SampleWeb {
 const MISHAPS = ['/missing', '/moved', '/private/accounts', '/brochure.pdf', 'https://elsewhere.example/'];
 const WORSE_MISHAPS = ['/broken', '/loop'];
 
+/** Only the sitemap names it. It is a copy of a page, and so has the same title. */
+const ORPHAN = '/old-guide';
+const NOINDEX_PAGE = 7;
+
 function pageOf({ lang, places, topics, joiner, text }: SampleSite, number: number): string {
   const children = [1, 2, 3]
     .map((child) => 3 * number + child)
     .filter((child) => child < places.length * topics.length);
   const mishaps = number === 2 ? MISHAPS : number === 5 && lang === 'en' ? WORSE_MISHAPS : [];
-  const links = ['/', ...children.map((child) => `/guide/${child}`), ...mishaps].map(
-    (href) => html`<a href="${href}">${href}</a> `,
-  );
-  const title = `${places[number % places.length]}${joiner}${topics[Math.floor(number / places.length)]}`;
+  const titleOf = (page: number): string =>
+    `${places[page % places.length]}${joiner}${topics[Math.floor(page / places.length)]}`;
+  const links = ['/', ...mishaps].map((href) => html`<a href="${href}">${href}</a> `);
+  const title = titleOf(number);
   return html`<!doctype html>
     <html lang="${lang}">
       <head>
         <title>${title}</title>
+        ${number === NOINDEX_PAGE && html`<meta name="robots" content="noindex" />`}
       </head>
       <body>
         <nav>${links}</nav>
-        <h1>${title}</h1>
-        <p>${text}</p>
+        <main>
+          <h1>${title}</h1>
+          <p>${text}</p>
+          <p><time class="opens">${8 + (number % 3)}:00</time> - 18:00, <b class="price">${3 + (number % 5)}</b> EUR</p>
+          <ul>
+            ${children.map((child) => html`<li><a href="/guide/${child}">${titleOf(child)}</a></li>`)}
+          </ul>
+        </main>
       </body>
     </html>`.text;
 }
 
-function answer(site: SampleSite, path: string, response: http.ServerResponse): void {
-  const number = path === '/' ? 0 : Number(/^\/guide\/(\d+)$/.exec(path)?.[1]);
+function sitemapOf(host: string | undefined): string {
+  const urls = ['/', ORPHAN].map((path) => html`<url><loc>http://${host}${path}</loc></url>`.text);
+  return `<urlset xmlns="http://www.sitemaps.org/schemas/sitemap/0.9">${urls.join('')}</urlset>`;
+}
+
+function answer(
+  site: SampleSite,
+  { url: path = '/', headers }: http.IncomingMessage,
+  response: http.ServerResponse,
+): void {
+  const number = path === '/' ? 0 : path === ORPHAN ? 4 : Number(/^\/guide\/(\d+)$/.exec(path)?.[1]);
   if (number < site.places.length * site.topics.length) {
     response.setHeader('content-type', site.label ? `text/html; charset=${site.label}` : 'text/html');
     response.end(iconv.encode(pageOf(site, number), site.charset));
   } else if (path === '/robots.txt') response.end('User-agent: *\nDisallow: /private/\n');
+  else if (path === '/sitemap.xml') response.setHeader('content-type', 'application/xml').end(sitemapOf(headers.host));
   else if (path === '/moved') response.writeHead(301, { location: '/guide/1' }).end();
   else if (path === '/loop') response.writeHead(302, { location: '/loop' }).end();
   else if (path === '/brochure.pdf') response.writeHead(200, { 'content-type': 'application/pdf' }).end('%PDF-1.7');
@@ -51,7 +72,7 @@ function answer(site: SampleSite, path: string, response: http.ServerResponse): 
 export async function serveSampleWeb(): Promise<SampleWeb> {
   const servers = await Promise.all(
     SAMPLE_SITES.map(async (site, index) => {
-      const server = http.createServer((request, response) => answer(site, request.url ?? '/', response));
+      const server = http.createServer((request, response) => answer(site, request, response));
       await once(server.listen(0, `127.0.0.${index + 1}`), 'listening').catch(() =>
         once(server.listen(0, '127.0.0.1'), 'listening'),
       );

@@ -1,4 +1,4 @@
-import { crawlHosts, crawlReport, type Crawl } from '@crawlfleet/client';
+import { crawlHosts, crawlReport, flowOf, type Crawl } from '@crawlfleet/client';
 import type { Context } from '../context.ts';
 import { breakdowns } from './crawl/breakdowns.ts';
 import { charts } from './crawl/charts.ts';
@@ -13,15 +13,17 @@ import type { View } from './layout.ts';
 import { refusalNotice } from './notices.ts';
 import { card, crawlPath } from './parts.ts';
 import type { Refusal } from './refusal.ts';
+import { reportsSection } from './report-view.ts';
 import { whyForm } from './why-view.ts';
 
 /** A crawl's page. Each section has a file in `crawl/`. */
 export async function crawlPage(context: Context, crawl: Crawl, refusal?: Refusal): Promise<View> {
   const [report, hosts] = await Promise.all([crawlReport(context, crawl), crawlHosts(context, crawl)]);
   const { name } = report;
+  const flow = report.state === 'running' ? await flowOf(context, crawl) : undefined;
   const body = html`${refusal && refusalNotice(refusal.message, crawlPath(name))}
-    <div id="overview" class="stack" data-live>${overview(report)} ${limitForm(report)}</div>
-    ${charts(report)}
+    <div id="overview" class="stack" data-live>${overview(report, flow)} ${limitForm(report)}</div>
+    ${charts(report)} ${reportsSection(name)}
     <div id="details" class="stack" data-live>${breakdowns(report)} ${hostsCard(report, hosts)}</div>
     <div class="columns">
       ${card('Why is a page missing?', whyForm(name))}

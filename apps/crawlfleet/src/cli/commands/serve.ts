@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { parseSeeds, startCrawl, type Context } from '@crawlfleet/client';
 import { createMetrics } from '@crawlfleet/runtime';
-import { serveSampleWeb } from '@crawlfleet/web';
+import { SAMPLE_PLUGIN, serveSampleWeb } from '@crawlfleet/web';
 import type { ServeOptions } from '../../serve-options.ts';
 import { checkServeOptions, serveUntil } from '../../serve.ts';
 import { connected, type GlobalFlags } from '../connection.ts';
@@ -36,14 +36,18 @@ export async function demo({ port, logLevel }: ServeFlags): Promise<void> {
   // A proxy could not reach this machine's loopback.
   process.env['no_proxy'] = [process.env['no_proxy'] || process.env['NO_PROXY'], '127.0.0.0/8'].filter(Boolean).join();
   try {
+    const plugin = path.join(dataDir, 'plugin.mjs');
+    await fs.writeFile(plugin, SAMPLE_PLUGIN.source);
     await serveUntilStopped(
-      { dataDir, logLevel, host: '127.0.0.1', port, allowPrivate: true },
+      { dataDir, logLevel, host: '127.0.0.1', port, allowPrivate: true, plugin: [plugin] },
       async (url, context) => {
-        const settings = { delay: 250, retries: 2, allowPrivate: true };
+        const settings = { delay: 250, retries: 2, allowPrivate: true, sitemaps: true, plugin: SAMPLE_PLUGIN.name };
         await startCrawl(context, { name: 'demo', seeds: parseSeeds('local', web.seeds), settings });
         say(
           `The dashboard is at ${url}`,
           `It is crawling ${web.seeds.length} sample sites. Search for 图书馆 or harbour; Ctrl-C ends the demo.`,
+          `Its reports: ${url}/crawls/demo/reports/broken`,
+          `A page's links, Markdown and plug-in record: ${url}/crawls/demo/why?url=${web.seeds[0]}guide/1`,
         );
       },
     );

@@ -10,7 +10,9 @@ export function charts({ name }: CrawlReport): Html {
         The chart appears once the crawl has run for a few seconds. It needs JavaScript.
       </div>`,
     );
-  return html`<div class="columns" data-history="/api${crawlPath(name, '/history')}">
+  return html`<div class="columns charts" data-history="/api${crawlPath(name, '/history')}">
     ${chart('Pages a second', { rate: 'Pages/s' })} ${chart('Backlog', { pending: 'Queued', backlog: 'To parse' })}
+    ${chart('Errors a second', { http4xx: '4xx', http5xx: '5xx', unanswered: 'No answer' })}
+    ${chart('Response time', { responseMs: 'Mean, in ms' })}
   </div>`;
 }

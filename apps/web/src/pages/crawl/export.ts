@@ -1,19 +1,40 @@
 import type { CrawlReport } from '@crawlfleet/client';
-import { EXPORT_FORMATS } from '@crawlfleet/model';
-import { html, type Html } from '../html.ts';
+import { EXPORT_FORMAT_NAMES, EXPORT_FORMATS, EXTRAS, type ExportFormat, type Extra } from '@crawlfleet/model';
+import { html, type Content, type Html } from '../html.ts';
 import { card, crawlPath, options } from '../parts.ts';
 
+const EXTRA_LABELS: Record<Extra, string> = { links: 'With links', text: 'With text', markdown: 'With Markdown' };
+
+const isTable = (format: ExportFormat): boolean => EXPORT_FORMATS[format].shape === 'table';
+
+function exportForm(name: string, label: string, formats: ExportFormat[], more?: Content): Html {
+  const choices = formats.map((format): [string, string] => [format, EXPORT_FORMATS[format].label]);
+  return html`<form class="stack" action="/api${crawlPath(name, '/export')}">
+    <div class="row">
+      <label class="grows"
+        >${label}
+        <select name="format">
+          ${options(choices, undefined)}
+        </select></label
+      >
+      <button aria-label="Download ${label.toLowerCase()}">Download</button>
+    </div>
+    ${more}
+  </form>`;
+}
+
+/** Only tables take extra columns, so they have a form of their own. */
 export function exportCard({ name }: CrawlReport): Html {
-  const formats = Object.entries(EXPORT_FORMATS).map(([format, { label }]): [string, string] => [format, label]);
+  const extras = EXTRAS.map(
+    (extra) => html`<label><input type="checkbox" name="with" value="${extra}" />${EXTRA_LABELS[extra]}</label>`,
+  );
   return card(
     'Export',
-    html`<form class="row" action="/api${crawlPath(name, '/export')}">
-      <label class="grows"
-        >Format
-        <select name="format">
-          ${options(formats, 'csv')}
-        </select></label
-      ><button>Download</button>
-    </form>`,
+    exportForm(name, 'Rows', EXPORT_FORMAT_NAMES.filter(isTable), html`<div class="row extras">${extras}</div>`),
+    exportForm(
+      name,
+      'Stored pages',
+      EXPORT_FORMAT_NAMES.filter((format) => !isTable(format)),
+    ),
   );
 }

@@ -1,7 +1,8 @@
-import type { CrawlReport } from '@crawlfleet/client';
+import type { CrawlReport, Flow } from '@crawlfleet/client';
 import { DELIBERATE_BLOCKS, formatDuration, formatSize } from '@crawlfleet/model';
+import { flowSection, healthBadge } from '../flow-section.ts';
 import { html, type Content, type Html } from '../html.ts';
-import { action, crawlPath, figures, muted, progressBar, stateBadge, withInlineCode } from '../parts.ts';
+import { action, crawlPath, figures, progressBar } from '../parts.ts';
 
 /** A retry leaves alone what a site or the user blocked on purpose. */
 function hasRetryable({ errors, changes, renderFailures }: CrawlReport): boolean {
@@ -10,7 +11,7 @@ function hasRetryable({ errors, changes, renderFailures }: CrawlReport): boolean
   );
 }
 
-export function overview(report: CrawlReport): Html {
+export function overview(report: CrawlReport, flow: Flow | undefined): Html {
   const { name, state, counts, rate, secondsLeft } = report;
   const isOver = state === 'finished' || state === 'cancelled';
   const actions = [
@@ -37,11 +38,12 @@ export function overview(report: CrawlReport): Html {
   ];
   return html`<div class="heading">
       <h1>${name}</h1>
-      ${stateBadge(report)}
+      ${healthBadge(report, flow?.bottleneck)}
       <div class="row">${actions}<a class="button" href="${crawlPath(name, '/settings')}">Settings</a></div>
     </div>
     <section class="card">
       ${figures([['Done', counts.done], ['Queued', report.round > 0 ? report.pending : counts.queued], ['Failed', counts.failed], ...pluginFailures, ...optional.filter(([, count]) => count > 0), ['Hosts', report.hosts], ['Stored', formatSize(report.storedBytes)], ...(state === 'running' ? pace : [])])}
-      ${progressBar(report)} ${state === 'running' && muted(withInlineCode(report.fleet.bottleneck.sentence))}
-    </section>`;
+      ${progressBar(report)}
+    </section>
+    ${flow && flowSection(flow)}`;
 }

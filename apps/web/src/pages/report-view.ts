@@ -1,0 +1,111 @@
+import type { Crawl, ReportPage } from '@crawlfleet/client';
+import { counted, formatCount, REPORT_KINDS, REPORTS, type ReportKind } from '@crawlfleet/model';
+import { html, type Content, type Html } from './html.ts';
+import type { View } from './layout.ts';
+import { card, crawlPath, muted, table, whyLink } from './parts.ts';
+
+export const REPORT_PAGE_SIZE = 100;
+
+const TEXTS: Record<ReportKind, { title: string; about: string }> = {
+  broken: { title: 'Broken links', about: 'Each link whose target failed, with the page that holds it.' },
+  'not-checked': {
+    title: 'Not checked',
+    about: 'Links whose target refused the crawler. They may work for a visitor.',
+  },
+  redirects: { title: 'Redirects', about: 'Each URL that redirects, and where it ends.' },
+  'duplicate-titles': { title: 'Duplicate titles', about: 'Pages that share their title.' },
+  orphans: { title: 'Orphans', about: 'Pages that only a sitemap or a feed names.' },
+  noindex: { title: 'Noindex', about: 'Pages that ask not to be indexed.' },
+  'left-out': { title: 'Left out', about: 'URLs that a rule kept from being fetched.' },
+};
+
+const HEADINGS: Record<string, string> = { from: 'Linked from', url: 'URL', finalStatus: 'Final status' };
+const URL_COLUMNS = ['from', 'url', 'location', 'chain', 'canonical'];
+const PROSE_COLUMNS = ['title', 'error'];
+
+function reportLinks(name: string, current?: ReportKind): Html {
+  const links = REPORT_KINDS.map(
+    (kind) =>
+      html`<a
+        class="button"
+        href="${crawlPath(name, `/reports/${kind}`)}"
+        ${kind === current && html`aria-current="page"`}
+        >${TEXTS[kind].title}</a
+      >`,
+  );
+  return html`<nav class="row reports" aria-label="Reports">${links}</nav>`;
+}
+
+export function reportsSection(name: string): Html {
+  return card('Reports', reportLinks(name));
+}
+
+function cell(crawl: string, column: string, value: string | string[] | number | null): Html {
+  if (!URL_COLUMNS.includes(column)) {
+    return html`<td class="${PROSE_COLUMNS.includes(column) && 'wraps'}" dir="auto">${value}</td>`;
+  }
+  if (value === null) return html`<td>${column === 'from' && 'A seed'}</td>`;
+  return html`<td class="wraps">${[value].flat().map((url) => html`<div>${whyLink(crawl, String(url))}</div>`)}</td>`;
+}
+
+function reportTable(name: string, kind: ReportKind, rows: object[]): Html {
+  const columns: readonly string[] = REPORTS[kind].columns;
+  const headings = columns.map((column) => HEADINGS[column] ?? column.charAt(0).toUpperCase() + column.slice(1));
+  const lines = (rows as Record<string, string | string[] | number | null>[]).map(
+    (row) =>
+      html`<tr>
+        ${columns.map((column) => cell(name, column, row[column] ?? null))}
+      </tr>`,
+  );
+  return table(TEXTS[kind].title, headings, lines);
+}
+
+/** What the report does not cover. */
+function notesOn({ name, settings }: Crawl, kind: ReportKind, { gaps }: ReportPage): Content[] {
+  const listed = (count: number, other: ReportKind, what: string): Content =>
+    count > 0 && html`<a href="${crawlPath(name, `/reports/${other}`)}">${counted(count, 'URL')}</a> ${what}.`;
+  const onBroken = [
+    listed(gaps.notChecked, 'not-checked', 'not checked'),
+    listed(gaps.leftOut, 'left-out', 'left out by a rule'),
+    gaps.leftOut > 0 && !settings.checkLinks && 'A crawl with --check-links also checks links that leave the scope.',
+  ];
+  return [
+    gaps.queued > 0 && `${counted(gaps.queued, 'URL')} still queued, so this may be incomplete.`,
+    kind === 'orphans' && !settings.sitemaps && 'Only a crawl with --sitemaps finds orphans.',
+    ...(kind === 'broken' ? onBroken : []),
+  ].filter((note) => note !== false);
+}
+
+/** `number` counts the report's pages from 1. */
+export function reportView(crawl: Crawl, kind: ReportKind, number: number, page: ReportPage): View {
+  const { name } = crawl;
+  const { rows, total } = page;
+  const { title, about } = TEXTS[kind];
+  const skipped = (number - 1) * REPORT_PAGE_SIZE;
+  const size =
+    total === null
+      ? `More than ${counted(skipped + rows.length, REPORTS[kind].noun)}`
+      : counted(total, REPORTS[kind].noun);
+  const range =
+    rows.length > 0
+      ? `These are ${formatCount(skipped + 1)} to ${formatCount(skipped + rows.length)}.`
+      : 'This page is past the end.';
+  const turn = (label: string, to: number): Html =>
+    html`<a class="button" href="${crawlPath(name, `/reports/${kind}`, { page: String(to) })}">${label}</a>`;
+  const download = (label: string, format: string): Html =>
+    html`<a class="button" href="/api${crawlPath(name, `/report/${kind}`, { format })}">${label}</a>`;
+  const notes = notesOn(crawl, kind, page);
+  const isPaged = number > 1 || total === null;
+  const body = html`<div class="heading">
+      <h1>${title}</h1>
+      <a href="${crawlPath(name)}">${name}</a>
+      <div class="row">${download('Download CSV', 'csv')} ${download('Download JSON Lines', 'jsonl')}</div>
+    </div>
+    ${reportLinks(name, kind)}
+    <section class="card">
+      <p><strong>${size}.</strong> ${about} ${isPaged && range}</p>
+      ${notes.length > 0 && muted(notes.map((note) => [note, ' ']))} ${rows.length > 0 && reportTable(name, kind, rows)}
+      ${isPaged && html`<nav class="row" aria-label="Pages">${number > 1 && turn('Previous', number - 1)} ${total === null && turn('Next', number + 1)}</nav>`}
+    </section>`;
+  return { title: `${title} of ${name}`, section: '/', body };
+}
