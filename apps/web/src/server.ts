@@ -10,6 +10,7 @@ import * as z from 'zod';
 import { guardAccess } from './access.ts';
 import { addControlRoutes } from './api/control.ts';
 import { addLinkRoutes } from './api/links.ts';
+import { addListRoutes } from './api/lists.ts';
 import { addReportRoutes } from './api/reports.ts';
 import { addCrawlRoutes, addPageRoutes } from './api/results.ts';
 import { documented } from './api/schemas.ts';
@@ -70,6 +71,7 @@ async function createApp(context: Context): Promise<App> {
     addSearchPage,
   ])
     add(app, context);
+  addListRoutes(app, context);
   // Only the pages' own routes take forms, which another site could post without asking first.
   await app.register(async (forms) => {
     await forms.register(formBody);

@@ -1,6 +1,6 @@
 export type { Crawl, CrawlStatus, HostStatus, Lifted, ResultCount, SearchResults } from '@crawlfleet/store';
 export { MAX_HOSTS_COUNTED } from '@crawlfleet/store';
-export { banHost, unbanHost } from './bans.ts';
+export { banHost, liftBan, liftTrap, unbanHost } from './bans.ts';
 export type { Bottleneck, Stage } from './bottleneck.ts';
 export {
   DEFAULT_DATA_DIR,
@@ -18,6 +18,8 @@ export { fleetStatus, hasBrowser, hasScheduler, type FleetStatus } from './fleet
 export { crawlBottlenecks, flowOf, type Flow } from './flow.ts';
 export { heldBackWarnings, limitsOnSeeds } from './held-back.ts';
 export { cancelCrawl, pauseCrawl, removeCrawl, resumeCrawl, STATE_CHANGES } from './lifecycle.ts';
+export { HOST_ORDERS, HOST_STATES, type Ban, type HostState, type ListPage } from '@crawlfleet/store';
+export { allBans, allHosts, crawlPages, hostDetail, type HostDetail } from './lists.ts';
 export { queryLinks, type LinkFilter } from './links.ts';
 export { withStoredPassword } from './masked-url.ts';
 export { pageBytes, pageCapture, pageDetail, pageMarkdown, shownHeaders } from './page-detail.ts';

@@ -1,10 +1,10 @@
 import { parseHost, showSettings, type Row } from '@crawlfleet/model';
 import {
   crawlStatus,
-  failuresOf,
   historyOf,
   hostsOf,
   listCrawls,
+  listPages,
   obstaclesOf,
   type Crawl,
   type CrawlStatus,
@@ -73,5 +73,5 @@ export function crawlFailures(
   crawl: Crawl,
   page: { code: string; after: number; limit: number },
 ): Promise<{ results: Row[]; next: number | null }> {
-  return failuresOf(database, crawl.id, page);
+  return listPages(database, crawl.id, { code: page.code }, page);
 }

@@ -3,7 +3,6 @@ import {
   allCrawls,
   crawlFailures,
   crawlHistory,
-  crawlHosts,
   crawlReport,
   describeUrl,
   fleetStatus,
@@ -41,15 +40,6 @@ export function addCrawlRoutes(app: App, context: Context): void {
     { schema: { ...documented('Rate, backlog, errors and response times over time'), params: named } },
     async ({ params }) => ({
       samples: await crawlHistory(context, await getCrawl(context, params.name)),
-    }),
-  );
-
-  const oneHost = z.object({ host: shortText.optional() });
-  app.get(
-    '/api/crawls/:name/hosts',
-    { schema: { ...documented('Hosts with their queues and delays'), params: named, querystring: oneHost } },
-    async ({ params, query }) => ({
-      hosts: await crawlHosts(context, await getCrawl(context, params.name), query.host),
     }),
   );
 

@@ -1,6 +1,7 @@
 import { DELIBERATE_BLOCKS, type Outcome } from '@crawlfleet/model';
 import { addEntries } from '../backlog/entries.ts';
 import type { Sql } from '../database/database.ts';
+import { namesTrap } from '../control/bans.ts';
 import type { CrawlTransaction } from '../transaction/crawl-transaction.ts';
 import { requeue } from '../transaction/requeue.ts';
 import { IS_REVISIT, ROW_KIND } from '../kinds.ts';
@@ -13,6 +14,8 @@ export interface RetryFilter {
   host?: string;
   /** Without them, everything that failed or was blocked by accident. */
   codes?: string[];
+  /** Only what the trap with this pattern blocked. */
+  trap?: string;
 }
 
 export interface ReparseOptions {
@@ -30,7 +33,8 @@ const WAITS = '(SELECT count(*) > 0 FROM frontier WHERE crawl_id = $1 AND url_id
 const FAILED = `
   SELECT * FROM (
     SELECT u.id AS "urlId", u.host, u.kind, u.depth, ${IS_REVISIT} AS revisit, ${WAITS} AS waits,
-      coalesce(p.code, p.revisit_problem ->> 'code') AS code
+      coalesce(p.code, p.revisit_problem ->> 'code') AS code,
+      coalesce(p.sentence, p.revisit_problem ->> 'message', p.revisit_problem ->> 'sentence') AS message
     FROM ${PAGES} AND (p.state IN ('failed', 'blocked') OR p.change = 'unreachable')
       AND ($4::text IS NULL OR u.host = $4)) failed
   WHERE code IS NULL OR coalesce(code = ANY($5::text[]), code <> ALL($6::text[]))`;
@@ -47,18 +51,21 @@ export async function firstFailedUrls(
   return (await sql.query<{ urlId: number }>(`${FAILED} LIMIT $7`, parameters)).map(({ urlId }) => urlId);
 }
 
+const RETRIED = `SELECT * FROM (${FAILED}) failed WHERE $7::text IS NULL OR ${namesTrap('message', '$7')}`;
+
 /** Queues what failed, revisits included. A good row stays until its answer comes, as does one whose turn may never come. */
 export async function retryRange(
   transaction: CrawlTransaction,
   range: Range,
-  { host, codes }: RetryFilter,
+  { host, codes, trap }: RetryFilter,
 ): Promise<void> {
   type Failed = Entry & { waits: boolean };
-  const failed = await transaction.sql.query<Failed>(FAILED, [
+  const failed = await transaction.sql.query<Failed>(RETRIED, [
     ...range,
     host ?? null,
     codes ?? null,
     DELIBERATE_BLOCKS,
+    trap ?? null,
   ]);
   const { maxPages, maxPagesPerHost, maxPagesPerDomain, maxTime } = transaction.crawl.settings;
   const mayEndFirst = [maxPages, maxPagesPerHost, maxPagesPerDomain, maxTime].some((limit) => limit !== null);

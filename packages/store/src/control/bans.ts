@@ -34,3 +34,18 @@ export async function crawlsAtHost(sql: Sql, host: string, crawlId: number | nul
   const crawls = await sql.query<{ id: number }>(`SELECT crawl_id AS id FROM queues WHERE ${OF_HOST}`, [host, crawlId]);
   return crawls.map(({ id }) => id);
 }
+
+/** With a null crawl, the ban for all, and no crawl's own. Says whether there was one. */
+export async function deleteBan(sql: Sql, host: string, crawlId: number | null): Promise<boolean> {
+  const statement = 'DELETE FROM bans WHERE host = $1 AND crawl_id = $2 RETURNING host';
+  return (await sql.query(statement, [host, crawlId ?? ALL_CRAWLS])).length > 0;
+}
+
+/** Says whether it was in force. */
+export async function markTrapLifted(sql: Sql, host: string, crawlId: number, pattern: string): Promise<boolean> {
+  const statement = `UPDATE traps SET lifted = true WHERE ${OF_HOST} AND pattern = $3 AND NOT lifted RETURNING host`;
+  return (await sql.query(statement, [host, crawlId, pattern])).length > 0;
+}
+
+/** An SQL condition on two expressions. Only its message says which trap blocked a URL. */
+export const namesTrap = (message: string, pattern: string): string => `strpos(${message}, ' ' || ${pattern} || ' ') > 0`;

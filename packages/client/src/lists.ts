@@ -1,0 +1,116 @@
+// The lists of pages, hosts and bans. Their filters are as a person types them, and an empty one counts as not given.
+import { domainToASCII } from 'node:url';
+import { CrawlfleetError, parseHost, URL_STATES, UsageError, type Row, type UrlState } from '@crawlfleet/model';
+import {
+  hostFacts,
+  hostsOf,
+  listBans,
+  listHosts,
+  listPages,
+  type Ban,
+  type Crawl,
+  type HostFacts,
+  type HostFilter,
+  type HostStatus,
+  type ListPage,
+} from '@crawlfleet/store';
+import type { Context } from './context.ts';
+
+export interface PageQuery {
+  /** One state, or several with commas between. */
+  state?: string;
+  host?: string;
+  code?: string;
+  contains?: string;
+  after?: number;
+  limit: number;
+}
+
+const given = (text: string | undefined): string | undefined => text?.trim() || undefined;
+
+function parseStates(text: string): UrlState[] {
+  return text.split(',').map((name) => {
+    const state = URL_STATES.find((each) => each === name.trim());
+    if (state) return state;
+    throw new UsageError('bad_state', `This is not a state; the states are ${URL_STATES.join(', ')}.`, 'state');
+  });
+}
+
+export async function crawlPages({ database }: Context, crawl: Crawl, query: PageQuery): Promise<ListPage<Row, number>> {
+  const [state, host] = [given(query.state), given(query.host)];
+  const filter = {
+    states: state === undefined ? undefined : parseStates(state),
+    host: host && parseHost(host),
+    code: given(query.code)?.toLowerCase(),
+    // Stored URLs have these escaped.
+    contains: given(query.contains)?.replace(/[^!-~]+/g, (text) => encodeURIComponent(text)),
+  };
+  return listPages(database, crawl.id, filter, { after: query.after ?? 0, limit: query.limit });
+}
+
+interface NameQuery {
+  /** Part of the host's name. */
+  contains?: string;
+  after?: string;
+  limit: number;
+}
+
+function partOfName(typed = ''): string {
+  const text = typed.trim().toLowerCase();
+  if (text.includes('://')) return parseHost(text);
+  return /^[ -~]*$/.test(text) ? text : domainToASCII(text) || text;
+}
+
+/** A cursor is a number and a host. Without one, a list starts at `first`. */
+function parseCursor(text: string | undefined, first: number): [number, string] {
+  if (!text) return [first, ''];
+  const [, number, host] = /^(\d{1,9})~(.+)$/.exec(text) ?? [];
+  if (host === undefined) throw new UsageError('bad_cursor', 'This is not the `next` of an earlier page.', 'after');
+  return [Number(number), host];
+}
+
+export async function allHosts(
+  { database }: Context,
+  crawl: Crawl,
+  { state, order = 'name', contains, after, limit }: NameQuery & Partial<HostFilter>,
+): Promise<ListPage<HostStatus, string>> {
+  const [count, host] = parseCursor(after, Number.MAX_SAFE_INTEGER);
+  const filter = { state, order, contains: partOfName(contains) };
+  const { results, next } = await listHosts(database, crawl.id, filter, { after: { count, host }, limit });
+  return { results, next: next && `${next.count}~${next.host}` };
+}
+
+/** With a crawl, those that hold for it. */
+export async function allBans(
+  { database }: Context,
+  crawl: Crawl | null,
+  { contains, after, limit }: NameQuery,
+): Promise<ListPage<Ban, string>> {
+  const [crawlId, host] = parseCursor(after, 0);
+  const filter = { crawlId: crawl?.id, contains: partOfName(contains) };
+  const { results, next } = await listBans(database, filter, { after: { crawlId, host }, limit });
+  return { results, next: next && `${next.crawlId}~${next.host}` };
+}
+
+export interface HostDetail extends HostStatus, HostFacts {
+  bans: Ban[];
+  /** Its first rows that failed or were blocked. */
+  errors: ListPage<Row, number>;
+}
+
+const MAX_ERRORS = 10;
+/** A host's page is asked for again and again while it is open. */
+const ERROR_SEARCH_MS = 250;
+
+export async function hostDetail({ database }: Context, crawl: Crawl, typed: string): Promise<HostDetail> {
+  const host = parseHost(typed);
+  const [[status], facts] = await Promise.all([hostsOf(database, crawl.id, host), hostFacts(database, crawl.id, host)]);
+  if (!status || !facts)
+    throw new CrawlfleetError('not_found', `The crawl ${JSON.stringify(crawl.name)} has queued no URL at ${host}.`);
+  const firstErrors = { after: 0, limit: MAX_ERRORS, searchMs: ERROR_SEARCH_MS };
+  const [bans, errors] = await Promise.all([
+    listBans(database, { crawlId: crawl.id, host }, { after: { crawlId: -1, host }, limit: 2 }),
+    listPages(database, crawl.id, { host, states: ['failed', 'blocked'] }, firstErrors),
+  ]);
+  return { ...status, ...facts, bans: bans.results, errors };
+}
