@@ -6,7 +6,7 @@ import { markup, page, reply, serveSite, text } from './support/site.ts';
 
 async function all<Item, Cursor>(read: (after?: Cursor) => Promise<{ results: Item[]; next: Cursor | null }>) {
   const items: Item[] = [];
-  for (let after: Cursor | null | undefined; after !== null; ) {
+  for (let after: Cursor | null | undefined; after !== null;) {
     const { results, next } = await read(after);
     items.push(...results);
     after = next;
@@ -49,8 +49,12 @@ describeEngine('lists', 'both', (engine) => {
     const site = await serveSite({ '/': page('home') });
     const { crawl } = await engine.crawl(site.seed);
     await engine.database.query('UPDATE crawls SET last_url_id = 2500 WHERE id = $1', [crawl.id]);
-    const search = (after: number) => listPages(engine.database, crawl.id, { contains: 'none' }, { after, limit: 5, searchMs: 0 });
-    expect([await search(0), await search(2000)]).toEqual([{ results: [], next: 1000 }, { results: [], next: null }]);
+    const search = (after: number) =>
+      listPages(engine.database, crawl.id, { contains: 'none' }, { after, limit: 5, searchMs: 0 });
+    expect([await search(0), await search(2000)]).toEqual([
+      { results: [], next: 1000 },
+      { results: [], next: null },
+    ]);
 
     await engine.database.query(
       `INSERT INTO queues (host, crawl_id, domain, size, revisits, pages, seeded, trusted)

@@ -18,6 +18,7 @@ import type { App, Context } from './context.ts';
 import { answerFailures } from './failures.ts';
 import { unmaskUrls } from './masked-urls.ts';
 import { addForms } from './pages/forms.ts';
+import { addListForms, addListPages } from './pages/list-routes.ts';
 import { addPages } from './pages/routes.ts';
 import { addSearchPage } from './pages/search-routes.ts';
 import { addSignIn } from './pages/sign-in-routes.ts';
@@ -67,15 +68,17 @@ async function createApp(context: Context): Promise<App> {
     addLinkRoutes,
     addPageRoutes,
     addReportRoutes,
+    addListRoutes,
     addPages,
+    addListPages,
     addSearchPage,
   ])
     add(app, context);
-  addListRoutes(app, context);
   // Only the pages' own routes take forms, which another site could post without asking first.
   await app.register(async (forms) => {
     await forms.register(formBody);
     addSignIn(forms.withTypeProvider<ZodTypeProvider>(), context);
+    addListForms(forms.withTypeProvider<ZodTypeProvider>(), context);
     addForms(forms.withTypeProvider<ZodTypeProvider>(), context);
     addWhyPages(forms.withTypeProvider<ZodTypeProvider>(), context);
   });

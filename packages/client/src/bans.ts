@@ -23,7 +23,11 @@ export async function banHost({ database }: Context, typed: string, crawl: Crawl
 }
 
 /** Says how many. A scheduler may do some of the bulk task, so the answer comes from a counter. */
-async function requeueBlocked({ database, queues }: Context, crawlId: number, filter: { host: string; codes: string[]; trap?: string }): Promise<number> {
+async function requeueBlocked(
+  { database, queues }: Context,
+  crawlId: number,
+  filter: { host: string; codes: string[]; trap?: string },
+): Promise<number> {
   const retried = async (): Promise<number> => (await readCounters(database, crawlId)).total['retried'] ?? 0;
   const before = await retried();
   await withCrawlTransaction(database, crawlId, async (transaction) => {

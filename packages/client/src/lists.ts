@@ -36,7 +36,11 @@ function parseStates(text: string): UrlState[] {
   });
 }
 
-export async function crawlPages({ database }: Context, crawl: Crawl, query: PageQuery): Promise<ListPage<Row, number>> {
+export async function crawlPages(
+  { database }: Context,
+  crawl: Crawl,
+  query: PageQuery,
+): Promise<ListPage<Row, number>> {
   const [state, host] = [given(query.state), given(query.host)];
   const filter = {
     states: state === undefined ? undefined : parseStates(state),

@@ -43,7 +43,15 @@ export { hostAccessOf, type HostAccess } from './leases/host-access.ts';
 export { reapLeases } from './leases/reap.ts';
 export { listBans, type Ban } from './lists/bans.ts';
 export { hostFacts, type HostFacts } from './lists/host-facts.ts';
-export { HOST_ORDERS, HOST_STATES, hostsOf, listHosts, type HostFilter, type HostState, type HostStatus } from './lists/hosts.ts';
+export {
+  HOST_ORDERS,
+  HOST_STATES,
+  hostsOf,
+  listHosts,
+  type HostFilter,
+  type HostState,
+  type HostStatus,
+} from './lists/hosts.ts';
 export { listPages } from './lists/pages.ts';
 export type { ListPage } from './lists/scan.ts';
 export { IdSet } from './links/id-set.ts';

@@ -1,9 +1,9 @@
-import { crawlHosts, crawlReport, flowOf, type Crawl } from '@crawlfleet/client';
+import { allBans, crawlHosts, crawlReport, flowOf, type Crawl } from '@crawlfleet/client';
 import type { Context } from '../context.ts';
 import { breakdowns } from './crawl/breakdowns.ts';
 import { charts } from './crawl/charts.ts';
 import { exportCard } from './crawl/export.ts';
-import { hostsCard } from './crawl/hosts.ts';
+import { hostsCard, MAX_LISTED } from './crawl/hosts.ts';
 import { limitForm } from './crawl/limit.ts';
 import { overview } from './crawl/overview.ts';
 import { seedsCard } from './crawl/seeds.ts';
@@ -18,13 +18,17 @@ import { whyForm } from './why-view.ts';
 
 /** A crawl's page. Each section has a file in `crawl/`. */
 export async function crawlPage(context: Context, crawl: Crawl, refusal?: Refusal): Promise<View> {
-  const [report, hosts] = await Promise.all([crawlReport(context, crawl), crawlHosts(context, crawl)]);
+  const [report, hosts, bans] = await Promise.all([
+    crawlReport(context, crawl),
+    crawlHosts(context, crawl),
+    allBans(context, crawl, { limit: MAX_LISTED }),
+  ]);
   const { name } = report;
   const flow = report.state === 'running' ? await flowOf(context, crawl) : undefined;
   const body = html`${refusal && refusalNotice(refusal.message, crawlPath(name))}
     <div id="overview" class="stack" data-live>${overview(report, flow)} ${limitForm(report)}</div>
     ${charts(report)} ${reportsSection(name)}
-    <div id="details" class="stack" data-live>${breakdowns(report)} ${hostsCard(report, hosts)}</div>
+    <div id="details" class="stack" data-live>${breakdowns(report)} ${hostsCard(report, hosts, bans)}</div>
     <div class="columns">
       ${card('Why is a page missing?', whyForm(name))}
       <div id="seeds" class="fills" data-live>${seedsCard(report, refusal?.fields['seeds'])}</div>

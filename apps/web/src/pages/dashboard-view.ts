@@ -23,7 +23,7 @@ function crawlRow(crawl: CrawlStatus, bottleneck: Bottleneck | undefined): Html 
     (state === 'paused' && action(name, 'resume', 'Resume', { back: 'dashboard' }));
   const link = html`<a href="${crawlPath(name)}">${name}</a>`;
   return html`<tr id="crawl-${name}">
-    ${cells(link, healthBadge(crawl, bottleneck), progressBar(crawl), counts.done, counts.queued, counts.failed, state === 'running' && rate.toFixed(1), toggle)}
+    ${cells(link, healthBadge(crawl, bottleneck), progressBar(crawl), counts.done, counts.queued, counts.failed, counts.blocked, state === 'running' && rate.toFixed(1), toggle)}
   </tr>`;
 }
 
@@ -47,7 +47,7 @@ function fleetCard({ workers, bottleneck }: FleetStatus, jobs: number | null): H
 }
 
 export function dashboardView({ crawls, fleet, flow, bottlenecks, jobs }: DashboardFacts, form: StartForm): View {
-  const headings = ['Name', 'State', 'Progress', 'Done', 'Queued', 'Failed', 'Pages/s', ACTIONS_HEADING];
+  const headings = ['Name', 'State', 'Progress', 'Done', 'Queued', 'Failed', 'Blocked', 'Pages/s', ACTIONS_HEADING];
   const list =
     crawls.length > 0
       ? table(

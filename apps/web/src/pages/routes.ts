@@ -1,14 +1,12 @@
-import { crawlBottlenecks, crawlFailures, flowOf, getCrawl, overview } from '@crawlfleet/client';
+import { crawlBottlenecks, flowOf, getCrawl, overview } from '@crawlfleet/client';
 import { waitingParseJobs } from '@crawlfleet/runtime';
-import * as z from 'zod';
-import { count, named, shortText } from '../api/schemas.ts';
+import { named } from '../api/schemas.ts';
 import type { App, Context } from '../context.ts';
 import { crawlPage } from './crawl-view.ts';
 import { dashboardView } from './dashboard-view.ts';
 import { sendPage, type View } from './layout.ts';
 import { addReportPages } from './report-routes.ts';
 import { startFormOf } from './start-form.ts';
-import { failuresView } from './failures-view.ts';
 
 export async function dashboard(context: Context, form = startFormOf(context)): Promise<View> {
   const { queues } = context;
@@ -30,19 +28,5 @@ export function addPages(app: App, context: Context): void {
 
   app.get('/crawls/:name', { schema: { params: named } }, async ({ params }, reply) =>
     sendPage(reply, context, await crawlPage(context, await getCrawl(context, params.name))),
-  );
-
-  const failures = z.object({ code: shortText, after: count(0, Number.MAX_SAFE_INTEGER, 0) });
-  app.get(
-    '/crawls/:name/failures',
-    { schema: { params: named, querystring: failures } },
-    async ({ params, query }, reply) => {
-      const crawl = await getCrawl(context, params.name);
-      return sendPage(
-        reply,
-        context,
-        failuresView(crawl.name, query.code, await crawlFailures(context, crawl, { ...query, limit: 50 })),
-      );
-    },
   );
 }

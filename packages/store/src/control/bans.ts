@@ -48,4 +48,5 @@ export async function markTrapLifted(sql: Sql, host: string, crawlId: number, pa
 }
 
 /** An SQL condition on two expressions. Only its message says which trap blocked a URL. */
-export const namesTrap = (message: string, pattern: string): string => `strpos(${message}, ' ' || ${pattern} || ' ') > 0`;
+export const namesTrap = (message: string, pattern: string): string =>
+  `strpos(${message}, ' ' || ${pattern} || ' ') > 0`;

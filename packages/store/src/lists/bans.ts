@@ -37,5 +37,8 @@ export async function listBans(
   const conditions = [filter.crawlId ?? null, filter.host ?? null, filter.contains ?? ''];
   const selected = await sql.query<Selected>(BANS, [after.host, after.crawlId, ...conditions, limit + 1]);
   const { results, next } = firstOf(selected, limit, ({ host, crawlId }) => ({ host, crawlId }));
-  return { results: results.map(({ host, crawl, bannedAt }) => ({ host, crawl, bannedAt: bannedAt.toISOString() })), next };
+  return {
+    results: results.map(({ host, crawl, bannedAt }) => ({ host, crawl, bannedAt: bannedAt.toISOString() })),
+    next,
+  };
 }

@@ -26,7 +26,11 @@ function statusOfAll(flags: Flags): Promise<void> {
     const { crawls, fleet } = await overview(context);
     if (flags.json) return sayJson({ crawls, fleet });
     const rows = crawls.map(({ name, counts, rate, ...crawl }) => {
-      return [name, stateOf(crawl), ...[counts.done, counts.queued, counts.failed, rate, counts.blocked].map(formatCount)];
+      return [
+        name,
+        stateOf(crawl),
+        ...[counts.done, counts.queued, counts.failed, rate, counts.blocked].map(formatCount),
+      ];
     });
     if (rows.length === 0) say('There is no crawl yet. To start one:', `  ${commandFor(flags, 'crawl', 'URL')}`);
     else say(...table([['NAME', 'STATE', 'DONE', 'QUEUED', 'FAILED', 'PAGES/S', 'BLOCKED'], ...rows]));

@@ -13,11 +13,15 @@ export function breakdowns({ name, counts, depths, charsets, errors, leftOut, ch
   const byDepth: [Content, number][] = levels.filter(([depth]) => depth < MAX_BARS);
   if (deeper > 0) byDepth.push([`${MAX_BARS}+`, deeper]);
   const causes = largest(errors).map(([code, count]): [Content, number] => [
-    html`<a href="${crawlPath(name, '/failures', { code })}">${code}</a>`,
+    html`<a href="${crawlPath(name, '/pages', { code })}">${code}</a>`,
+    count,
+  ]);
+  const outcomes = Object.entries(counts).map(([state, count]): [Content, number] => [
+    html`<a href="${crawlPath(name, '/pages', { state })}">${state}</a>`,
     count,
   ]);
   return html`<div class="columns">
-      ${card('Outcomes', bars(Object.entries(counts), 'No URL yet.'))} ${card('Depths', bars(byDepth, 'No URL yet.'))}
+      ${card('Outcomes', bars(outcomes, 'No URL yet.'))} ${card('Depths', bars(byDepth, 'No URL yet.'))}
       ${card('Charsets', bars(largest(charsets).slice(0, MAX_BARS), 'No page has been read yet.'))}
     </div>
     <div class="columns">

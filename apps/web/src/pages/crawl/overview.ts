@@ -39,10 +39,14 @@ export function overview(report: CrawlReport, flow: Flow | undefined): Html {
   return html`<div class="heading">
       <h1>${name}</h1>
       ${healthBadge(report, flow?.bottleneck)}
-      <div class="row">${actions}<a class="button" href="${crawlPath(name, '/settings')}">Settings</a></div>
+      <div class="row">
+        ${actions}<a class="button" href="${crawlPath(name, '/pages')}">Pages</a
+        ><a class="button" href="${crawlPath(name, '/hosts')}">Hosts</a
+        ><a class="button" href="${crawlPath(name, '/settings')}">Settings</a>
+      </div>
     </div>
     <section class="card">
-      ${figures([['Done', counts.done], ['Queued', report.round > 0 ? report.pending : counts.queued], ['Failed', counts.failed], ...pluginFailures, ...optional.filter(([, count]) => count > 0), ['Hosts', report.hosts], ['Stored', formatSize(report.storedBytes)], ...(state === 'running' ? pace : [])])}
+      ${figures([['Done', counts.done], ['Queued', report.round > 0 ? report.pending : counts.queued], ['Failed', counts.failed], ['Blocked', counts.blocked], ...pluginFailures, ...optional.filter(([, count]) => count > 0), ['Hosts', report.hosts], ['Stored', formatSize(report.storedBytes)], ...(state === 'running' ? pace : [])])}
       ${progressBar(report)}
     </section>
     ${flow && flowSection(flow)}`;

@@ -1,0 +1,130 @@
+import type { Ban, HostState, HostStatus } from '@crawlfleet/client';
+import { flagOf, formatDuration, type Row } from '@crawlfleet/model';
+import { readableHost } from '@crawlfleet/url';
+import { html, type Content, type Html } from './html.ts';
+import { ACTIONS_HEADING, card, cells, crawlPath, muted, table, time, whyLink, withInlineCode } from './parts.ts';
+
+export const HOST_STATE_LABELS: Record<HostState, string> = {
+  fetching: 'being fetched',
+  waiting: 'waiting',
+  paused: 'paused',
+  stopped: 'crawl has ended',
+  held: 'at a page limit',
+  breaker: 'circuit breaker open',
+  banned: 'banned',
+  empty: 'nothing queued',
+};
+
+export function hostBadge({ state, setAside, heldBy, waitMs }: HostStatus): Html {
+  const label =
+    (state === 'breaker' && `${HOST_STATE_LABELS.breaker} (${setAside})`) ||
+    (state === 'held' && heldBy && `at ${flagOf(heldBy)}`) ||
+    (state === 'waiting' && waitMs && `next in ${formatDuration(waitMs)}`) ||
+    HOST_STATE_LABELS[state];
+  return html`<span class="badge host ${state}">${label}</span>`;
+}
+
+export const hostPath = (crawl: string, host: string): string => crawlPath(crawl, `/hosts/${encodeURIComponent(host)}`);
+
+export const duration = (ms: number | null): string => (ms === null ? '–' : formatDuration(Math.round(ms)));
+
+/** The path with those of the filters that are set. */
+export function listPath(path: string, query: Record<string, string | number | undefined>): string {
+  const search = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) if (value) search.set(name, String(value));
+  return search.size > 0 ? `${path}?${search.toString()}` : path;
+}
+
+export function crawlHeading(crawl: string, title: string, ...rest: Content[]): Html {
+  return html`<div class="heading">
+    <h1><a href="${crawlPath(crawl)}">${crawl}</a> / ${title}</h1>
+    ${rest}
+  </div>`;
+}
+
+export function textFilter(label: string, name: string, value: string | undefined): Html {
+  return html`<label>${label} <input name="${name}" value="${value}" maxlength="300" /></label>`;
+}
+
+/** A page of a list, with the links to the next one and the first. */
+export function paged(
+  path: string,
+  query: Record<string, string | number | undefined>,
+  { results, next }: { results: unknown[]; next: string | number | null },
+  list: Content,
+  whenEmpty: string,
+): Html {
+  const empty = next === null ? (query['after'] ? 'There are no more.' : whenEmpty) : 'None so far. Next searches on.';
+  return html`${results.length > 0 ? list : muted(empty)}
+    <div class="row">
+      ${!!query['after'] && html`<a class="button" href="${listPath(path, { ...query, after: '' })}">First</a>`}
+      ${next !== null && html`<a class="button" rel="next" href="${listPath(path, { ...query, after: next })}">Next</a>`}
+    </div>`;
+}
+
+/** `fields.back` is the page to return to. */
+function button(path: string, label: string, fields: Record<string, string>, question?: string): Html {
+  const hidden = Object.entries(fields).map(
+    ([name, value]) => html`<input type="hidden" name="${name}" value="${value}" />`,
+  );
+  return html`<form method="post" action="${path}">
+    ${hidden}<button ${question && html`class="danger" data-confirm="${question}"`}>${label}</button>
+  </form>`;
+}
+
+export function banButton(crawl: string, { host, banned }: HostStatus, back: string): Html {
+  if (banned) return html`<a href="${listPath('/bans', { crawl, contains: host })}">Its ban</a>`;
+  return button('/bans', 'Ban', { host, crawl, back }, `Send ${host} no more requests in this crawl?`);
+}
+
+export function hostsTable(crawl: string, hosts: HostStatus[], back: string): Html {
+  const rows = hosts.map((each) => {
+    const { host, queued, pages, delayMs, slowdownMs } = each;
+    const link = html`<a href="${hostPath(crawl, host)}">${readableHost(host)}</a>`;
+    return html`<tr id="host-${host}">
+      ${cells(link, hostBadge(each), queued, pages, duration(delayMs), duration(slowdownMs || null), banButton(crawl, each, back))}
+    </tr>`;
+  });
+  return table('Hosts', ['Host', 'Now', 'Queued', 'Pages', 'Delay', 'Back-off', ACTIONS_HEADING], rows);
+}
+
+export function bansTable(bans: Ban[], back: string): Html {
+  const rows = bans.map(({ host, crawl, bannedAt }) => {
+    const from = crawl === null ? 'All crawls' : html`<a href="${crawlPath(crawl)}">${crawl}</a>`;
+    const question = crawl === null ? `Let all crawls fetch ${host} again?` : undefined;
+    return html`<tr id="ban-${host}/${crawl}">
+      ${cells(readableHost(host), from, time(bannedAt), button('/bans/lift', 'Unban', { host, crawl: crawl ?? '', back }, question))}
+    </tr>`;
+  });
+  return table('Bans', ['Host', 'Banned from', 'Since', ACTIONS_HEADING], rows);
+}
+
+export function trapsCard(
+  crawl: string,
+  traps: { host: string; pattern: string; pages: number }[],
+  back: string,
+): Content {
+  const rows = traps.map(
+    ({ host, pattern, pages }) =>
+      html`<tr id="trap-${pattern}">
+        <td class="wraps">${pattern}</td>
+        ${cells(pages, button(crawlPath(crawl, '/traps/lift'), 'Lift', { host, pattern, back }))}
+      </tr>`,
+  );
+  const help = 'These patterns kept giving near-identical pages, so URLs that only such pages link to are blocked.';
+  return (
+    rows.length > 0 && card('Traps', muted(help), table('Traps', ['Pattern', 'Pages seen', ACTIONS_HEADING], rows))
+  );
+}
+
+export function pagesTable(crawl: string, pages: Row[]): Html {
+  const rows = pages.map(
+    ({ url, kind, state, status, depth, error, title, location }) =>
+      html`<tr>
+        <td class="wraps">${whyLink(crawl, url)} ${kind !== 'page' && html`<span class="badge">${kind}</span>`}</td>
+        ${cells(html`<span class="badge ${state}">${state}</span>`, status, depth)}
+        <td class="wraps" dir="auto">${error ? withInlineCode(error) : (title ?? (location && `To ${location}`))}</td>
+      </tr>`,
+  );
+  return table('Pages', ['URL', 'State', 'Status', 'Depth', 'Title or cause'], rows);
+}

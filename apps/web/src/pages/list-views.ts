@@ -1,0 +1,131 @@
+import { HOST_STATES, type Ban, type CrawlStatus, type HostStatus, type ListPage } from '@crawlfleet/client';
+import { counted, URL_STATES, type Row } from '@crawlfleet/model';
+import { html, type Content, type Html } from './html.ts';
+import type { View } from './layout.ts';
+import {
+  bansTable,
+  crawlHeading,
+  HOST_STATE_LABELS,
+  hostsTable,
+  listPath,
+  paged,
+  pagesTable,
+  textFilter,
+} from './list-parts.ts';
+import { action, crawlPath, muted, options, stateBadge, withInlineCode } from './parts.ts';
+
+type Filters = {
+  state?: string;
+  host?: string;
+  code?: string;
+  contains?: string;
+  order?: string;
+  crawl?: string;
+  after?: string | number;
+};
+
+function choice(label: string, name: string, choices: [string, string][], chosen = ''): Html {
+  const isListed = chosen === '' || choices.some(([value]) => value === chosen);
+  return html`<label
+    >${label}
+    <select name="${name}">
+      ${options(isListed ? choices : [...choices, [chosen, chosen]], chosen)}
+    </select></label
+  >`;
+}
+
+const same = (values: readonly string[]): [string, string][] => values.map((value) => [value, value]);
+
+/** `content` is a message if the filters were refused. */
+function filtered(path: string, fields: Html[], content: Html | string): Html {
+  const shown: Content =
+    typeof content === 'string' ? html`<p class="notice bad" role="alert">${withInlineCode(content)}</p>` : content;
+  return html`<section class="card">
+    <form class="row" action="${path}">${fields}<button class="primary">Filter</button></form>
+    ${shown}
+  </section>`;
+}
+
+export function pagesView(status: CrawlStatus, query: Filters, page: ListPage<Row, number> | string): View {
+  const { name, errors, state } = status;
+  const { code, host, contains } = query;
+  const path = crawlPath(name, '/pages');
+  const fields = [
+    textFilter('URL contains', 'contains', contains),
+    textFilter('Host', 'host', host),
+    choice('State', 'state', [['', 'Any'], ...same(URL_STATES), ['failed,blocked', 'failed or blocked']], query.state),
+    choice('Error', 'code', [['', 'Any'], ...same(Object.keys(errors).sort())], code),
+  ];
+  // A retry takes only a code, so with other filters it would queue more than is listed.
+  const retry =
+    !!code &&
+    code in errors &&
+    !host &&
+    !contains &&
+    !query.state &&
+    state !== 'cancelled' &&
+    action(name, 'retry', 'Retry all of these', { code });
+  const list =
+    typeof page === 'string' ? page : paged(path, query, page, pagesTable(name, page.results), 'No URL matches.');
+  const body = html`${crawlHeading(name, 'Pages', stateBadge(status), html`<div>${retry}</div>`)}
+  ${filtered(path, fields, list)}`;
+  return { title: `Pages of ${name}`, section: '/', body };
+}
+
+export function hostsView(status: CrawlStatus, query: Filters, page: ListPage<HostStatus, string> | string): View {
+  const { name, hosts } = status;
+  const path = crawlPath(name, '/hosts');
+  const states = HOST_STATES.map((state): [string, string] => [state, HOST_STATE_LABELS[state]]);
+  const fields = [
+    textFilter('Name contains', 'contains', query.contains),
+    choice('Now', 'state', [['', 'Any'], ...states], query.state),
+    choice(
+      'Order',
+      'order',
+      [
+        ['name', 'By name'],
+        ['queued', 'Longest queue first'],
+        ['pages', 'Most pages first'],
+      ],
+      query.order,
+    ),
+  ];
+  const list =
+    typeof page === 'string'
+      ? page
+      : paged(path, query, page, hostsTable(name, page.results, listPath(path, query)), 'No host matches.');
+  const body = html`${crawlHeading(name, 'Hosts', stateBadge(status), muted(`${counted(hosts, 'host')} in all`))}
+  ${filtered(path, fields, list)}`;
+  return { title: `Hosts of ${name}`, section: '/', body };
+}
+
+export function bansView(
+  crawls: string[],
+  query: Filters,
+  page: ListPage<Ban, string> | string,
+  refused?: { host: string; crawl: string; message: string },
+): View {
+  const fields = [
+    textFilter('Name contains', 'contains', query.contains),
+    choice('Holds for', 'crawl', [['', 'Any crawl'], ...same(crawls)], query.crawl),
+  ];
+  const whenEmpty = query.contains || query.crawl ? 'No ban matches.' : 'No host is banned.';
+  const list =
+    typeof page === 'string'
+      ? page
+      : paged('/bans', query, page, bansTable(page.results, listPath('/bans', query)), whenEmpty);
+  const body = html`<h1>Bans</h1>
+    ${filtered('/bans', fields, list)}
+    <form class="card" method="post" action="/bans">
+      <h2>Ban a host</h2>
+      ${refused && html`<p class="notice bad" role="alert">${refused.message}</p>`}
+      <div class="row">
+        <label
+          >Host <input name="host" value="${refused?.host}" placeholder="example.org" maxlength="300" required
+        /></label>
+        ${choice('From', 'crawl', [['', 'All crawls'], ...same(crawls)], refused?.crawl ?? query.crawl)}
+        <button class="danger">Ban</button>
+      </div>
+    </form>`;
+  return { title: 'Bans', section: '/bans', body };
+}
