@@ -182,7 +182,8 @@ describeEngine('the advice of why', 'any', (engine) => {
       '/report': text('%PDF-', 'application/pdf'),
       '/pic': text('GIF89a', 'image/gif'),
     });
-    const { get, read } = await openPages(await engine.crawl(site.seed, { accept: ['text/html', 'application/pdf'] }));
+    const crawl = await engine.crawl(site.seed, { accept: ['text/html', 'application/pdf'] });
+    const { get, read } = await openPages(crawl);
     const about = await read('/about/');
     for (const part of ['its last slash', 'Grüße 图书', 'café', 'Links to it (1)', 'About &#60;us&#62;']) {
       expect(about).toContain(part);
@@ -194,6 +195,10 @@ describeEngine('the advice of why', 'any', (engine) => {
     }
     expect(await read('/pic')).toMatch(/class="badge skipped"[^]*Its body was not downloaded/);
     expect(await read('no url')).toMatch(/This is not a URL[^]*value="no url"/);
+
+    await engine.database.query(`UPDATE pages SET data = '{"ship": "<i>"}' WHERE url_id > 1 AND crawl_id = $1`, [crawl.crawl.id]);
+    await engine.database.query(`UPDATE segments SET key = key || '-gone' WHERE crawl_id = $1`, [crawl.crawl.id]);
+    expect(await read('/about')).toMatch(/archive no longer has their segment[^]*Plug-in record[^]*ship.*&#60;i&#62;/);
   });
 });
 
