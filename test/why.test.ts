@@ -196,7 +196,9 @@ describeEngine('the advice of why', 'any', (engine) => {
     expect(await read('/pic')).toMatch(/class="badge skipped"[^]*Its body was not downloaded/);
     expect(await read('no url')).toMatch(/This is not a URL[^]*value="no url"/);
 
-    await engine.database.query(`UPDATE pages SET data = '{"ship": "<i>"}' WHERE url_id > 1 AND crawl_id = $1`, [crawl.crawl.id]);
+    await engine.database.query(`UPDATE pages SET data = '{"ship": "<i>"}' WHERE url_id > 1 AND crawl_id = $1`, [
+      crawl.crawl.id,
+    ]);
     await engine.database.query(`UPDATE segments SET key = key || '-gone' WHERE crawl_id = $1`, [crawl.crawl.id]);
     expect(await read('/about')).toMatch(/archive no longer has their segment[^]*Plug-in record[^]*ship.*&#60;i&#62;/);
   });

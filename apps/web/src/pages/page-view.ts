@@ -1,7 +1,7 @@
 // What a crawl holds of one page.
 import { shownHeaders, type SomeLinks } from '@crawlfleet/client';
 import { formatCount, formatSize, type Capture, type CharsetSource, type Row } from '@crawlfleet/model';
-import { readableUrl, withoutPassword } from '@crawlfleet/url';
+import { readableUrl, maskUserinfo } from '@crawlfleet/url';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import { card, crawlPath, facts, muted, time, whyLink } from './parts.ts';
@@ -80,7 +80,7 @@ function recordCard(crawl: string, { url, data, dataError }: Row): Content {
 function linksCard(crawl: string, url: string, side: 'to' | 'from', found: SomeLinks | null): Content {
   if (found?.links.length === 0) return null;
   const title = side === 'to' ? 'Links to it' : 'Its links';
-  const path = crawlPath(crawl, '/links', { [side]: withoutPassword(url), format: 'csv' });
+  const path = crawlPath(crawl, '/links', { [side]: maskUserinfo(url), format: 'csv' });
   const all = html`<a href="/api${path}">Download all as CSV</a>`;
   if (!found) return card(title, muted(html`The crawl's links have to be indexed first. ${all}, which does that.`));
   const items = found.links.map(({ from, url: target, kind, rel, text }) => {
