@@ -89,7 +89,12 @@ describeEngine('steering from the pages', 'any', (engine) => {
     expect(refused).toMatchObject({ status: 400, alert: expect.stringMatching(/^Timeout: 5 needs a unit/) });
     expect(refused.$('[aria-invalid]').attr('name')).toBe('timeout');
     await refused.submit('settings', { timeout: '5s' });
-    expect((await crawl.current()).settings).toMatchObject({ retries: 7, fixedScope: true, timeout: 5000, maxDepth: 4 });
+    expect((await crawl.current()).settings).toMatchObject({
+      retries: 7,
+      fixedScope: true,
+      timeout: 5000,
+      maxDepth: 4,
+    });
   });
 
   test('secrets are never shown, and are kept until they are replaced or removed', async () => {
@@ -122,7 +127,10 @@ describeEngine('steering from the pages', 'any', (engine) => {
       [{ plugin: './hooks.js' }, 'not a path or code'],
       [{ ca: 'ca.pem' }, 'No certificate was found'],
     ] as [Edits, string][])
-      expect(await form.submit('settings', edit)).toMatchObject({ status: 400, alert: expect.stringContaining(message) });
+      expect(await form.submit('settings', edit)).toMatchObject({
+        status: 400,
+        alert: expect.stringContaining(message),
+      });
     expect((await crawl.current()).settings).toEqual(before);
     expect((await (await open('/')).submit('crawls', { seeds: site.seed })).alert).toContain('Seed 1 is private');
     const seeds = await (await open(pathOf(crawl))).submit('seeds', { seeds: `${site.origin}/new` });
@@ -172,7 +180,9 @@ describeEngine('steering from the pages', 'any', (engine) => {
     const crawl = await engine.crawl(site.seed, { maxPages: 1 });
     await send(pathOf(crawl, '/seeds'), new URLSearchParams({ seeds: `${site.origin}/new` }));
     await send(pathOf(crawl), undefined, { 'x-live-update': '1' });
-    expect((await open(pathOf(crawl))).notice).toMatch(/^Added 1 new seed\. 1 seed will not be fetched until --max-pages/);
+    expect((await open(pathOf(crawl))).notice).toMatch(
+      /^Added 1 new seed\. 1 seed will not be fetched until --max-pages/,
+    );
     expect((await open(pathOf(crawl))).notice).toBe('');
   });
 

@@ -266,7 +266,7 @@ export const SETTINGS = {
     type: orNone(pluginReference()),
     default: null,
     affects: ['reading'],
-    help: 'Your own extract and links hooks: a JavaScript or TypeScript file, or in the API a loaded name',
+    help: 'Your own extract and links hooks: a JavaScript or TypeScript file, or in the API and the dashboard a loaded name',
   }),
   pluginTimeout: setting({
     label: 'Time for a hook',

@@ -24,7 +24,7 @@ export interface SettingsForm {
 const DEFAULTS = showSettings(DEFAULT_SETTINGS);
 
 function control(name: SettingName, value: string, isRefused: boolean): Html {
-  const { type, fromFile }: Declaration = SETTINGS[name];
+  const { type, fromFile, group }: Declaration = SETTINGS[name];
   const shared = html`name="${name}" aria-describedby="${isRefused && 'refusal '}help-${name}"
   ${isRefused && html`aria-invalid="true" autofocus`}`;
   if (type.shape.kind === 'boolean')
@@ -40,7 +40,11 @@ function control(name: SettingName, value: string, isRefused: boolean): Html {
     const hint = fromFile ? "The file's text" : 'One a line';
     return html`<textarea rows="2" placeholder="${hint}" ${typed}>${value}</textarea>`;
   }
-  return html`<input value="${value}" placeholder="${textOf(DEFAULTS[name])}" ${typed} />`;
+  return html`<input
+    value="${value}"
+    placeholder="${textOf(DEFAULTS[name]) || (group === 'Limits' && 'No limit')}"
+    ${typed}
+  />`;
 }
 
 function storedSecret(name: SettingName, masked: string, isRemoved: boolean): Html {
