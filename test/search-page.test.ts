@@ -90,7 +90,7 @@ describeEngine('the search page', 'any', (engine) => {
 
     const pages = await visitor.walk('/search?q=guarded', `/crawls/${crawl.name}`);
     const own = pages.filter(({ path }) => !path.startsWith('/api/'));
-    expect(own.filter(({ bytes }) => /hunter\d/.test(bytes.toString())).map(({ path }) => path)).toEqual([]);
+    expect(own.flatMap(({ bytes }) => bytes.toString().match(/.{0,80}hunter\d/g) ?? [])).toEqual([]);
     expect(pages.filter(({ status }) => status !== 200).map(({ path }) => path)).toEqual([]);
   });
 });

@@ -25,5 +25,6 @@ export {
   withoutPassword,
   withoutUserinfo,
   maskUserinfo,
+  maskUserinfoIn,
   type UrlRefusal,
 } from './url.ts';

@@ -142,6 +142,11 @@ export function maskUserinfo(normalUrl: string): string {
   return normalUrl.replace(/^(https?:\/\/[^/?#:@]*):[^/?#@]*@/, '$1:***@');
 }
 
+/** The same, for each URL within a text. */
+export function maskUserinfoIn(text: string): string {
+  return text.replace(/https?:\/\/[^\s/?#@]*@/g, maskUserinfo);
+}
+
 export function withoutUserinfo(normalUrl: string): string {
   return normalUrl.replace(/^(https?:\/\/)[^/?#]*@/, '$1');
 }

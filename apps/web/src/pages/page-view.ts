@@ -1,7 +1,7 @@
 // What a crawl holds of one page.
 import { shownHeaders, type SomeLinks } from '@crawlfleet/client';
 import { formatCount, formatSize, type Capture, type CharsetSource, type Row } from '@crawlfleet/model';
-import { readableUrl, maskUserinfo } from '@crawlfleet/url';
+import { maskUserinfoIn, readableUrl, maskUserinfo } from '@crawlfleet/url';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import { card, crawlPath, facts, muted, time, whyLink } from './parts.ts';
@@ -73,7 +73,7 @@ function recordCard(crawl: string, { url, data, dataError }: Row): Content {
   return card(
     'Plug-in record',
     dataError !== null && html`<p class="notice bad">${dataError}</p>`,
-    data !== null && source(JSON.stringify(data, null, 2), `/api${crawlPath(crawl, '/page', { url })}`),
+    data !== null && source(maskUserinfoIn(JSON.stringify(data, null, 2)), `/api${crawlPath(crawl, '/page', { url })}`),
   );
 }
 
@@ -114,6 +114,6 @@ export function markdownView(
   const body = html`<p><a href="${crawlPath(crawl, '/why', { url })}">← ${readableUrl(url)}</a></p>
     <h1>Markdown</h1>
     ${contentNote !== null && html`<p class="notice">${contentNote.replace(/^\w+: /, '')}</p>`}
-    ${markdown && source(markdown, `/api${crawlPath(crawl, '/markdown', { url })}`)}`;
+    ${markdown && source(maskUserinfoIn(markdown), `/api${crawlPath(crawl, '/markdown', { url })}`)}`;
   return { title: `Markdown of ${readableUrl(url)}`, body };
 }
