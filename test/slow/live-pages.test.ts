@@ -91,6 +91,14 @@ describe.skipIf(!hasChromium)('in a browser', () => {
       await row.getByRole('button', { name: 'Resume' }).waitFor();
       await page.locator(`#crawl-${crawl.name}`).waitFor();
       expect(Math.abs((await row.boundingBox())!.y - top)).toBeLessThan(2);
+      // An update takes this away, so the page shrinks above the row, where it cannot scroll any further.
+      await page.evaluate(
+        `document.querySelector('#crawls h2').insertAdjacentHTML('afterend', '<p id="extra">Extra</p>')`,
+      );
+      await row.hover();
+      const lower = (await row.boundingBox())!.y;
+      await page.locator('#extra').waitFor({ state: 'detached' });
+      expect(Math.abs((await row.boundingBox())!.y - lower)).toBeLessThan(2);
       await page.mouse.move(0, 0);
       await expect.poll(() => page.locator('#crawls tbody tr').first().getAttribute('id')).toBe(`crawl-${crawl.name}`);
     });

@@ -29,8 +29,16 @@ function holdRows(region: Element, replacement: Element): void {
 export function keepingPlace(change: () => unknown): void {
   const anchor = document.querySelector('main :is(tr, a, button, label):hover');
   const top = anchor?.getBoundingClientRect().top ?? 0;
+  const { style } = document.body;
   change();
-  if (anchor?.isConnected) window.scrollBy(0, anchor.getBoundingClientRect().top - top);
+  style.paddingTop = style.minHeight = '';
+  if (!anchor?.isConnected) return;
+  const moved = anchor.getBoundingClientRect().top - top;
+  const target = window.scrollY + moved;
+  // A page cannot scroll past its ends, so it gets room there until the pointer leaves.
+  if (target < 0) style.paddingTop = `${-target}px`;
+  else style.minHeight = `${target + document.documentElement.clientHeight}px`;
+  window.scrollTo(window.scrollX, target);
 }
 
 const callbacks = {
