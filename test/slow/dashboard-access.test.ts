@@ -176,9 +176,9 @@ describe.skipIf(!hasChromium)('the dashboard', () => {
     await button(page, 'Unban').waitFor({ state: 'detached' });
 
     await page.goto(`${url}/crawls/plain`);
-    await button(page, 'Download').waitFor();
+    await button(page, 'Download rows').waitFor();
     await page.context().clearCookies();
-    await button(page, 'Download').click();
+    await button(page, 'Download rows').click();
     const [download] = await Promise.all([page.waitForEvent('download'), signIn(page)]);
     expect(fs.readFileSync(await download.path(), 'utf8')).toContain('harbour home');
     await link(page, 'Search').click();
