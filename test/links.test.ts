@@ -39,6 +39,7 @@ describeEngine('links', 'both', (engine) => {
     expect(await links({ to: `${site.host.toUpperCase()}:${site.port}/书?utm=2#x` })).toEqual([...book, moved]);
     expect(await links({ to: `${site.origin}/cart?${session}` })).toEqual(['/|/cart|page||Cart']);
     expect(await links({ to: `${site.origin}/书`, from: `${site.origin}/old` })).toEqual([moved]);
+    expect(await links({ to: '/书', from: `<${site.origin}/old>` })).toEqual([moved]);
     expect(await links({ to: `${site.origin}/never` })).toEqual([]);
     expect(await links({ from: `${site.origin}/never` })).toEqual([]);
     await expect(links({ to: 'ftp://a.test/' })).rejects.toMatchObject({ field: 'to' });

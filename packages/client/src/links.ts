@@ -39,8 +39,8 @@ export async function queryLinks(context: Context, crawl: Crawl, filter: LinkFil
   async function idOf(field: keyof LinkFilter): Promise<number | null | undefined> {
     const typed = filter[field];
     if (typed === undefined) return undefined;
-    const { found } = await findTypedUrl(typed, crawl.settings, (url) => urlIdOf(database, crawl.id, url), field);
-    return found ?? null;
+    const { url } = await findTypedUrl(context, crawl, typed, field);
+    return (await urlIdOf(database, crawl.id, url)) ?? null;
   }
   const [to, from] = [await idOf('to'), await idOf('from')];
   const work = typeof to === 'number' && from === undefined ? await linkIndexWork(database, crawl) : 0;
