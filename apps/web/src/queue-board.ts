@@ -12,7 +12,7 @@ const REMOTE_STYLES = /<link href="https:[^>]*>/g;
 const WAY_BACK = html`<style>
     #way-back {
       position: fixed;
-      bottom: 12px;
+      bottom: 36px; /* Above the board's version. */
       left: 12px;
       z-index: 100;
       padding: 10px 14px;
