@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
-import { BIN, commandLine, ROOT } from './support/cli.ts';
+import { BIN, commandLine } from './support/cli.ts';
 import { quickCommandLine, sharedServers } from './support/fleet.ts';
 import { scratchFolder } from './support/scratch.ts';
 import { freePort, hasServers } from './support/servers.ts';
@@ -133,18 +133,6 @@ test('shows a URL in both forms', async () => {
     normal: 'http://xn--bcher-kva.example/%E4%B8%AD%E6%96%87',
     readable: 'http://bücher.example/中文',
   });
-});
-
-test('the command reference names every command and flag', async () => {
-  const reference = fs.readFileSync(path.join(ROOT, 'docs/commands.md'), 'utf8');
-  const { createProgram } = await import('../apps/crawlfleet/src/cli/program.ts');
-  const program = createProgram();
-  const flags = [program, ...program.commands].flatMap(({ options }) =>
-    options.filter(({ hidden }) => !hidden).map(({ long }) => long!),
-  );
-  expect(
-    [...program.commands.map((command) => `\`${command.name()}`), ...flags].filter((name) => !reference.includes(name)),
-  ).toEqual([]);
 });
 
 describe.skipIf(!hasServers)('on servers', () => {

@@ -44,15 +44,35 @@ export type ReportKind = keyof ReportRows;
 const LINK_PROBLEM_COLUMNS = ['from', 'url', 'text', 'kind', 'status', 'location', 'error'] as const;
 
 export const REPORTS: {
-  [Kind in ReportKind]: { noun: string; columns: readonly (keyof ReportRows[Kind] & string)[] };
+  [Kind in ReportKind]: { about: string; noun: string; columns: readonly (keyof ReportRows[Kind] & string)[] };
 } = {
-  broken: { noun: 'broken link', columns: LINK_PROBLEM_COLUMNS },
-  'not-checked': { noun: 'unchecked link', columns: LINK_PROBLEM_COLUMNS },
-  redirects: { noun: 'redirect', columns: ['url', 'status', 'chain', 'finalStatus', 'error'] },
-  'duplicate-titles': { noun: 'duplicate title', columns: ['url', 'title', 'pages', 'canonical'] },
-  orphans: { noun: 'orphan', columns: ['url', 'title'] },
-  noindex: { noun: 'noindex page', columns: ['url', 'title'] },
-  'left-out': { noun: 'left-out URL', columns: ['url', 'rule', 'kind'] },
+  broken: {
+    about: 'Each link whose target failed, with the page that holds it.',
+    noun: 'broken link',
+    columns: LINK_PROBLEM_COLUMNS,
+  },
+  'not-checked': {
+    about: 'Links whose target refused the crawler. They may work for a visitor.',
+    noun: 'unchecked link',
+    columns: LINK_PROBLEM_COLUMNS,
+  },
+  redirects: {
+    about: 'Each URL that redirects, and where it ends.',
+    noun: 'redirect',
+    columns: ['url', 'status', 'chain', 'finalStatus', 'error'],
+  },
+  'duplicate-titles': {
+    about: 'Pages that share their title.',
+    noun: 'duplicate title',
+    columns: ['url', 'title', 'pages', 'canonical'],
+  },
+  orphans: { about: 'Pages that only a sitemap or a feed names.', noun: 'orphan', columns: ['url', 'title'] },
+  noindex: { about: 'Pages that ask not to be indexed.', noun: 'noindex page', columns: ['url', 'title'] },
+  'left-out': {
+    about: 'URLs that a rule kept from being fetched.',
+    noun: 'left-out URL',
+    columns: ['url', 'rule', 'kind'],
+  },
 };
 
 export const REPORT_KINDS = Object.keys(REPORTS) as ReportKind[];

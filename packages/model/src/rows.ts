@@ -31,41 +31,73 @@ export interface RowField {
   /** The name of a type, or the words that the field may hold. */
   type: FieldType | readonly string[];
   nullable?: true;
+  /** For the OpenAPI document and docs/reference.md, which also links to the place in docs/ that `see` names. */
+  help: string;
+  see?: string;
 }
 
 // Users read CSV by position, so this list is closed.
 const ORIGINAL_FIELDS = {
-  url: { type: 'string' },
-  state: { type: URL_STATES },
-  status: { type: 'number', nullable: true },
-  title: { type: 'string', nullable: true },
-  depth: { type: 'number' },
-  referrer: { type: 'string', nullable: true },
-  contentType: { type: 'string', nullable: true },
-  charset: { type: 'string', nullable: true },
-  charsetSource: { type: CHARSET_SOURCES, nullable: true },
-  bytes: { type: 'number', nullable: true },
-  truncated: { type: 'boolean' },
-  fetchedAt: { type: 'time', nullable: true },
-  attempts: { type: 'number' },
-  location: { type: 'string', nullable: true },
-  error: { type: 'string', nullable: true },
-  canonical: { type: 'string', nullable: true },
-  lang: { type: 'string', nullable: true },
-  digest: { type: 'string', nullable: true },
-  change: { type: CHANGES, nullable: true },
-  fields: { type: 'lists', nullable: true },
+  url: { type: 'string', help: 'The URL in its normal form', see: 'urls.md#the-normal-form' },
+  state: {
+    type: URL_STATES,
+    help: 'What became of it. `done` is a 2xx answer. `skipped` is a type that was not accepted, a guessed sitemap that is absent, or an external link that answered',
+  },
+  status: { type: 'number', nullable: true, help: 'The HTTP status of the last response' },
+  title: { type: 'string', nullable: true, help: "The page's title, as `document.title` gives it" },
+  depth: { type: 'number', help: 'The number of links on the shortest known path from a seed' },
+  referrer: { type: 'string', nullable: true, help: 'The URL before it on that path' },
+  contentType: { type: 'string', nullable: true, help: 'The media type of the last response' },
+  charset: { type: 'string', nullable: true, help: 'The charset in which the page was read', see: 'charsets.md' },
+  charsetSource: { type: CHARSET_SOURCES, nullable: true, help: 'What decided that charset', see: 'charsets.md' },
+  bytes: { type: 'number', nullable: true, help: 'The size of the body, as it was sent and kept' },
+  truncated: { type: 'boolean', help: 'Whether the body was cut' },
+  fetchedAt: { type: 'time', nullable: true, help: 'When the last response came' },
+  attempts: { type: 'number', help: 'The number of requests for it' },
+  location: { type: 'string', nullable: true, help: 'Where the last response redirects to' },
+  error: {
+    type: 'string',
+    nullable: true,
+    help: 'Why it is `failed` or `blocked`, as `code: message`',
+    see: 'reaching-sites.md#error-codes',
+  },
+  canonical: { type: 'string', nullable: true, help: 'The canonical URL that the page or its headers declare' },
+  lang: { type: 'string', nullable: true, help: 'The language that the page or its headers declare' },
+  digest: { type: 'string', nullable: true, help: '`sha1:` and the hex digest of the inflated body' },
+  change: { type: CHANGES, nullable: true, help: 'What the last recrawl found', see: 'finding-pages.md#recrawls' },
+  fields: {
+    type: 'lists',
+    nullable: true,
+    help: 'For each --extract, the list of its matches',
+    see: 'exporting.md#the-text-of-a-field',
+  },
 } as const satisfies Record<string, RowField>;
 
 /** Add a field at the end. The compiler then asks for its SQL, and a test for its column in the view `page_rows`. */
 export const ROW_FIELDS = {
   ...ORIGINAL_FIELDS,
-  data: { type: 'json', nullable: true },
-  dataError: { type: 'string', nullable: true },
-  rendered: { type: 'boolean' },
-  noindex: { type: 'boolean' },
-  description: { type: 'string', nullable: true },
-  kind: { type: URL_KINDS },
+  data: { type: 'json', nullable: true, help: "What a plug-in's `extract` returned", see: 'plugins.md#hooks' },
+  dataError: {
+    type: 'string',
+    nullable: true,
+    help: "Why a plug-in's hook failed",
+    see: 'plugins.md#when-a-hook-fails',
+  },
+  rendered: {
+    type: 'boolean',
+    help: "Whether the title, links and content come from a browser's DOM",
+    see: 'rendering.md',
+  },
+  noindex: {
+    type: 'boolean',
+    help: 'Whether a robots meta tag or `X-Robots-Tag` asks not to index it. Search leaves such a page out, but exports do not',
+  },
+  description: {
+    type: 'string',
+    nullable: true,
+    help: 'The `description` meta tag, or else `og:description`, up to 1,000 characters. Rows from release 0.1.0 gain it by `reparse`',
+  },
+  kind: { type: URL_KINDS, help: 'What it was fetched as', see: 'urls.md#kinds-of-url' },
 } as const satisfies Record<string, RowField>;
 
 type Fields = typeof ROW_FIELDS;

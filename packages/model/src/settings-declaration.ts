@@ -17,8 +17,11 @@ export interface Declaration<Value = unknown, Input = unknown, Effects extends E
   group: (typeof SETTING_GROUPS)[number];
   type: ValueType<Value, Input>;
   default: NoInfer<Value>;
-  /** One line, for `--help`, forms and the OpenAPI document. */
+  /** One line, for `--help`, forms, the OpenAPI document and docs/reference.md. */
   help: string;
+  /** Sentences that only the reference adds, and the place in docs/ to which it links. */
+  details?: string;
+  see?: string;
   affects?: readonly Effects[];
   /** Masked wherever settings are shown: whole, or by a function that keeps the harmless part of each item. */
   secret?: true | ((text: string) => string);

@@ -11,7 +11,7 @@ export type Scope = (typeof SCOPES)[number];
 export const DEFAULT_CONCURRENCY = 256;
 export const DEFAULT_HOSTS_PER_ADDRESS = 32;
 
-/** Every setting of a crawl. Types, defaults, flags, config files, forms and the API's schema all derive from this. */
+/** Every setting of a crawl. Types, defaults, flags, config files, forms, the API's schema and the reference derive from this. */
 export const SETTINGS = {
   scope: setting({
     label: 'Scope',
@@ -20,6 +20,7 @@ export const SETTINGS = {
     default: 'host',
     affects: ['admission'],
     help: "Which links to follow: a seed's prefix, host or domain, or all",
+    see: 'urls.md#scope',
   }),
   fixedScope: setting({
     label: 'Fixed scope',
@@ -27,6 +28,7 @@ export const SETTINGS = {
     type: boolean(),
     default: false,
     help: "Do not widen the scope to the target of a seed's redirect",
+    see: 'urls.md#scope',
   }),
   include: setting({
     label: 'Include',
@@ -35,6 +37,8 @@ export const SETTINGS = {
     default: [],
     affects: ['admission'],
     help: 'Follow only URLs that match one of these regular expressions',
+    details: "They are matched against the URL's normal form.",
+    see: 'urls.md#scope',
   }),
   exclude: setting({
     label: 'Exclude',
@@ -43,6 +47,8 @@ export const SETTINGS = {
     default: [],
     affects: ['admission'],
     help: 'Leave out URLs that match one of these regular expressions',
+    details: 'A URL that matches both this and --include is left out.',
+    see: 'urls.md#scope',
   }),
   skipLinks: setting({
     label: 'Links to skip',
@@ -51,6 +57,7 @@ export const SETTINGS = {
     default: 'actions',
     affects: ['admission'],
     help: 'Links to leave out: actions (such as sign out and edit), nofollow (all rel=nofollow links too) or none',
+    see: 'urls.md#links-that-act',
   }),
   stripParam: setting({
     label: 'Parameters to strip',
@@ -59,6 +66,7 @@ export const SETTINGS = {
     default: [],
     affects: ['admission', 'reading'],
     help: 'Query parameters to remove, such as sid or utm_*',
+    details: 'A name that ends in * stands for all that start that way.',
   }),
   keepSessionIds: setting({
     label: 'Keep session IDs',
@@ -67,6 +75,7 @@ export const SETTINGS = {
     default: false,
     affects: ['reading'],
     help: 'Leave session IDs, such as jsessionid and PHPSESSID, in links',
+    see: 'urls.md#session-ids',
   }),
   maxPages: setting({
     label: 'Maximum pages',
@@ -75,6 +84,7 @@ export const SETTINGS = {
     default: null,
     affects: ['budget'],
     help: 'Stop when this many pages are done',
+    details: 'Exactly this many rows end as `done`, if the crawl finds that many pages.',
   }),
   maxPagesPerHost: setting({
     label: 'Pages per host',
@@ -91,6 +101,7 @@ export const SETTINGS = {
     default: null,
     affects: ['budget'],
     help: 'The maximum number of pages from one registrable domain',
+    details: 'That is a name such as example.co.uk, with all its subdomains.',
   }),
   maxTime: setting({
     label: 'Maximum time',
@@ -99,6 +110,7 @@ export const SETTINGS = {
     default: null,
     affects: ['budget'],
     help: 'Stop after this long, such as 30m',
+    details: 'The first crawl and each recrawl get this much running time. Pauses do not count.',
   }),
   maxDepth: setting({
     label: 'Maximum depth',
@@ -107,6 +119,7 @@ export const SETTINGS = {
     default: null,
     affects: ['admission'],
     help: 'The maximum number of links to follow from a seed; 0 fetches only the seeds',
+    details: 'A redirect adds no depth.',
   }),
   maxStorage: setting({
     label: 'Maximum storage',
@@ -114,13 +127,15 @@ export const SETTINGS = {
     type: orNone(size('1B', '1000TB')),
     default: null,
     help: 'Pause when the stored bytes reach this size, such as 20GB',
+    details: 'Batches of requests that have started still finish.',
   }),
   keepBytes: setting({
     label: 'Keep bytes for',
     group: 'Limits',
     type: orNone(duration('0')),
     default: null,
-    help: 'Drop raw bytes this long after parsing, such as 7d',
+    help: 'Drop raw bytes that are parsed and this old, such as 7d',
+    details: 'The time counts from when they were stored. Rows stay.',
   }),
   order: setting({
     label: 'Order',
@@ -128,6 +143,7 @@ export const SETTINGS = {
     type: choice('order', ['breadth', 'importance']),
     default: 'breadth',
     help: 'What to fetch first: breadth (nearest to a seed) or importance (most linked)',
+    see: 'finding-pages.md#importance',
   }),
   delay: setting({
     label: 'Delay',
@@ -135,6 +151,8 @@ export const SETTINGS = {
     type: orAuto(duration('0', '1d')),
     default: 'auto',
     help: "The wait between requests to a host, such as 250ms; auto follows the host's speed",
+    details: 'It counts from the end of a response to the next request on that connection.',
+    see: 'reaching-sites.md#politeness',
   }),
   connectionsPerHost: setting({
     label: 'Connections per host',
@@ -156,6 +174,7 @@ export const SETTINGS = {
     type: orAuto(count(1, 100_000)),
     default: 'auto',
     help: `Hosts on one IP address that are fetched at once; auto is ${DEFAULT_HOSTS_PER_ADDRESS}, and no limit for a private address`,
+    see: 'reaching-sites.md#hosts-that-share-a-server',
   }),
   /** Null leaves it to each fetcher. */
   concurrency: setting({
@@ -177,7 +196,7 @@ export const SETTINGS = {
     group: 'Pace',
     type: count(0, 20),
     default: 3,
-    help: 'Further attempts after a network error, a 429 or a 5xx',
+    help: 'Further attempts after a network error, a 408, a 429 or a 5xx',
   }),
   /** Empty means HTML, XHTML and bodies with no usable type. */
   accept: setting({
@@ -185,7 +204,8 @@ export const SETTINGS = {
     group: 'Scope',
     type: list('type', parse.parseMediaRange, ','),
     default: [],
-    help: 'Media types to download, such as application/pdf or */*',
+    help: 'Media types to download, such as application/pdf or */* (default: HTML, XHTML and no type)',
+    details: 'A response of any other type is `skipped` after its headers.',
   }),
   maxSize: setting({
     label: 'Maximum body size',
@@ -202,6 +222,7 @@ export const SETTINGS = {
     default: [],
     affects: ['reading'],
     help: 'Read pages in this charset: LABEL, or HOST=LABEL for one host',
+    see: 'charsets.md',
   }),
   sitemaps: setting({
     label: 'Sitemaps and feeds',
@@ -210,6 +231,7 @@ export const SETTINGS = {
     default: false,
     affects: ['reading'],
     help: 'Also read sitemaps and feeds',
+    see: 'finding-pages.md#sitemaps-and-feeds',
   }),
   assets: setting({
     label: 'Assets',
@@ -218,6 +240,7 @@ export const SETTINGS = {
     default: false,
     affects: ['admission', 'reading'],
     help: 'Also fetch what pages embed, such as images, stylesheets and scripts, from any host',
+    see: 'urls.md#assets',
   }),
   checkLinks: setting({
     label: 'Check external links',
@@ -226,6 +249,7 @@ export const SETTINGS = {
     default: false,
     affects: ['admission', 'reading'],
     help: 'Ask once for each link that leaves the scope, and go no further',
+    see: 'urls.md#checking-external-links',
   }),
   extract: setting({
     label: 'Fields to extract',
@@ -234,6 +258,7 @@ export const SETTINGS = {
     default: [],
     affects: ['reading'],
     help: 'Fill fields.NAME with the matches of NAME=SELECTOR[@ATTRIBUTE]',
+    see: 'recipes.md#scrape-fields',
   }),
   content: setting({
     label: 'Content',
@@ -242,6 +267,7 @@ export const SETTINGS = {
     default: null,
     affects: ['reading'],
     help: "A CSS selector for a page's content, for Markdown, text, search and change",
+    see: 'exporting.md#text-and-markdown',
   }),
   drop: setting({
     label: 'Drop from content',
@@ -250,6 +276,7 @@ export const SETTINGS = {
     default: [],
     affects: ['reading'],
     help: "A CSS selector for what to leave out of a page's content",
+    see: 'exporting.md#text-and-markdown',
   }),
   fullText: setting({
     label: 'Full-text search',
@@ -258,6 +285,8 @@ export const SETTINGS = {
     default: false,
     affects: ['reading'],
     help: "Let search cover pages' content, and not only their titles and URLs",
+    details: '`reparse --full-text` adds it to a stored crawl.',
+    see: 'searching.md',
   }),
   /** Stored as NAME@DIGEST. A flag, a config file or a program gives its file, and the API its name. */
   plugin: setting({
@@ -267,6 +296,7 @@ export const SETTINGS = {
     default: null,
     affects: ['reading'],
     help: 'Your own extract and links hooks: a JavaScript or TypeScript file, or in the API and the dashboard a loaded name',
+    see: 'plugins.md',
   }),
   pluginTimeout: setting({
     label: 'Time for a hook',
@@ -283,6 +313,7 @@ export const SETTINGS = {
     default: 'never',
     affects: ['reading'],
     help: 'Run pages in a browser: never, auto (those that need it) or always',
+    see: 'rendering.md',
   }),
   waitFor: setting({
     label: 'Wait for',
@@ -291,6 +322,7 @@ export const SETTINGS = {
     default: null,
     affects: ['reading'],
     help: 'With --render, wait for an element that matches this CSS selector',
+    see: 'rendering.md#when-a-page-is-read',
   }),
   /** Null means `crawlfleet/VERSION`. */
   userAgent: setting({
@@ -299,7 +331,7 @@ export const SETTINGS = {
     type: orNone(text('text', parse.parseUserAgent)),
     default: null,
     affects: ['reach', 'reading'],
-    help: 'The User-Agent; robots.txt and robots tags address its product name',
+    help: 'The User-Agent; robots.txt and robots tags address its product name (default: crawlfleet/VERSION)',
   }),
   contact: setting({
     label: 'Contact',
@@ -315,6 +347,7 @@ export const SETTINGS = {
     default: [],
     affects: ['reach', 'reading'],
     help: "Seeds' hosts that you run, whose robots.txt and nofollow tags are not obeyed",
+    see: 'reaching-sites.md#robotstxt',
   }),
   allowPrivate: setting({
     label: 'Allow private addresses',
@@ -324,6 +357,7 @@ export const SETTINGS = {
     affects: ['reach'],
     reachesPrivate: true,
     help: 'Allow loopback, private and link-local addresses',
+    see: 'reaching-sites.md#private-addresses',
   }),
   allowAddress: setting({
     label: 'Allowed ranges',
@@ -333,6 +367,7 @@ export const SETTINGS = {
     affects: ['reach'],
     reachesPrivate: true,
     help: 'Private ranges to allow, such as 10.0.0.0/8',
+    see: 'reaching-sites.md#private-addresses',
   }),
   ca: setting({
     label: 'Certificates',
@@ -342,6 +377,7 @@ export const SETTINGS = {
     affects: ['reach'],
     fromFile: true,
     help: 'More certificates to trust, in PEM',
+    see: 'reaching-sites.md#certificates',
   }),
   insecure: setting({
     label: 'Unchecked hosts',
@@ -350,6 +386,7 @@ export const SETTINGS = {
     default: [],
     affects: ['reach'],
     help: 'Hosts whose certificates are not checked',
+    see: 'reaching-sites.md#certificates',
   }),
   proxy: setting({
     label: 'Proxy',
@@ -362,6 +399,7 @@ export const SETTINGS = {
     // The address guard cannot see behind a proxy.
     reachesPrivate: true,
     help: 'An HTTP or SOCKS5 proxy, such as http://proxy.example:3128',
+    see: 'reaching-sites.md#proxies-and-credentials',
   }),
   header: setting({
     label: 'Headers',
@@ -371,6 +409,7 @@ export const SETTINGS = {
     affects: ['reach'],
     secret: (header) => `${parse.splitAt(':', header)[0]}: ***`,
     help: 'Headers for the seeds\' origins, as "Name: value"',
+    see: 'reaching-sites.md#proxies-and-credentials',
   }),
   cookie: setting({
     label: 'Cookies',
@@ -380,6 +419,7 @@ export const SETTINGS = {
     affects: ['reach'],
     secret: (cookie) => `${parse.splitAt('=', cookie)[0]}=***`,
     help: "Cookies for the seeds' origins, as name=value",
+    see: 'reaching-sites.md#proxies-and-credentials',
   }),
   cookieFile: setting({
     label: 'Cookie file',
@@ -389,13 +429,16 @@ export const SETTINGS = {
     affects: ['reach'],
     fromFile: true,
     help: 'Cookies in a Netscape cookie file, as curl and wget write it; each goes to its own domain',
+    see: 'reaching-sites.md#proxies-and-credentials',
   }),
   every: setting({
     label: 'Recrawl every',
     group: 'Pace',
     type: orNone(duration('1s')),
     default: null,
-    help: 'Recrawl this long after each round ends, such as 1d',
+    help: 'Recrawl this long after each crawl or recrawl ends, such as 1d',
+    details: 'It needs a running fleet or `serve`.',
+    see: 'finding-pages.md#recrawls',
   }),
 };
 

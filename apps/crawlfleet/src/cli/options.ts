@@ -36,7 +36,11 @@ export function repeatable(value: string, earlier: string[] = []): string[] {
 
 export function addConnectionOptions(program: Command): void {
   program
-    .addOption(withVariable('--data-dir <folder>', 'The embedded database and raw bytes').default(DEFAULT_DATA_DIR))
+    .addOption(
+      withVariable('--data-dir <folder>', 'The folder for the embedded database and raw bytes').default(
+        DEFAULT_DATA_DIR,
+      ),
+    )
     .addOption(withVariable('--database-url <url>', 'A Postgres server, in place of the embedded database'))
     .addOption(withVariable('--redis-url <url>', 'A Redis server, for the queues of a fleet'))
     .addOption(withVariable('--archive-url <url>', 'A file: or s3: place for raw bytes'))
@@ -46,7 +50,7 @@ export function addConnectionOptions(program: Command): void {
 export function addListingOptions(command: Command): Command {
   return command
     .option('--format <format>', `One of ${LISTING_FORMATS.join(', ')} (default: table)`)
-    .option('--json', 'Print JSON Lines, as --format jsonl does')
+    .option('--json', 'Print JSON Lines, as the format jsonl does')
     .option('--columns <list>', 'The fields to write, in this order');
 }
 

@@ -23,6 +23,15 @@ const control = () => import('./commands/control.ts');
 const lookUp = () => import('./commands/look-up.ts');
 const serving = () => import('./commands/serve.ts');
 
+const ARGUMENTS: Record<string, string> = {
+  name: 'The name of a crawl',
+  urls: 'Seeds, which are the URLs to start from',
+  url: 'A URL, with or without its scheme',
+  host: 'A host, such as example.org',
+  query: 'The words to look for',
+  kind: 'Which report to make',
+};
+
 const DETACH = ['--detach', 'Only submit it, for a fleet or `serve` to run'] as const;
 const SEEDS = ['--seeds <file>', 'One URL a line, or a CSV with a column of them; - is standard input'] as const;
 
@@ -37,10 +46,12 @@ function examples(...lines: string[]): string {
 }
 
 function define(program: Command, usage: string, description: string, ...lines: string[]): Command {
-  return program
+  const command = program
     .command(usage)
     .description(description)
     .addHelpText('after', examples(...lines));
+  for (const argument of command.registeredArguments) argument.description = ARGUMENTS[argument.name()] ?? '';
+  return command;
 }
 
 function addCrawling(program: Command): void {
@@ -72,7 +83,7 @@ function addCrawling(program: Command): void {
 
   const retry = define(program, 'retry <name>', 'Queue again what failed', 'retry news --code http_503')
     .option('--host <host>', 'Only on this host')
-    .option('--code <code>', 'Only with this error code')
+    .option('--code <code>', 'Only with this error code, which may also be that of a block, such as private_address')
     .option('--plugin <file>', "The crawl's plug-in, if it has one")
     .addOption(browser())
     .option(...DETACH);
@@ -127,7 +138,12 @@ function addResults(program: Command): void {
   )
     .option('--crawl <name>', 'Only in this crawl')
     .option('--host <host>', 'Only on this host')
-    .option('--limit <number>', 'The maximum number of results', wholeNumber(1, 100_000), DEFAULT_SEARCH_LIMIT)
+    .option(
+      '--limit <number>',
+      'The maximum number of results, up to 100,000',
+      wholeNumber(1, 100_000),
+      DEFAULT_SEARCH_LIMIT,
+    )
     .option('--json', 'Print JSON Lines');
   search.action(async (words: string[]) => (await lookUp()).search(words, search.optsWithGlobals()));
 
@@ -150,9 +166,13 @@ function addResults(program: Command): void {
     .option('--change <list>', `Only what the last recrawl found: ${CHANGES.join(', ')}`)
     .option('--host <host>', 'Only rows of this host')
     .option('--columns <list>', 'The fields to write, in this order')
-    .option('--with <list>', `Add any of ${EXTRAS.join(', ')}`)
+    .option('--with <list>', `Add to each row any of ${EXTRAS.join(', ')}`)
     .option('--content <selector>', "A page's content, for text and Markdown, or none (default: the crawl's setting)")
-    .option('--drop <selector>', "What to leave out of it (repeatable; default: the crawl's setting)", repeatable)
+    .option(
+      '--drop <selector>',
+      "What to leave out of the content (repeatable; default: the crawl's setting)",
+      repeatable,
+    )
     .option('--follow', 'Go on with each new row until the crawl is over; each row has a cursor')
     .option('--since <cursor>', 'Only rows recorded after the one with this cursor');
   exporting.action(async (name: string) =>
@@ -266,7 +286,7 @@ function addServing(program: Command): void {
   const plugins = (): Option =>
     new Option('--plugin <file>', 'A plug-in that crawls may use (repeatable)').argParser(repeatable);
   const maxJobs = (): Option =>
-    withVariable('--max-jobs <number>', 'Drain and exit after so many jobs').argParser(
+    withVariable('--max-jobs <number>', 'Finish the work in hand and exit after so many jobs').argParser(
       wholeNumber(...COUNT_RANGES.maxJobs),
     );
   const webPort = (): Option =>
@@ -286,7 +306,7 @@ function addServing(program: Command): void {
       ),
     )
     .addOption(webPort())
-    .addOption(withVariable('--token <secret>', 'Require this of every request but /healthz'))
+    .addOption(withVariable('--token <secret>', 'A secret that every request but /healthz must give'))
     .option('--allow-private', "Let the API's crawls reach private addresses")
     .option('--allow-ignore-robots', "Let the API's crawls use --ignore-robots")
     .addOption(concurrency())
@@ -316,7 +336,11 @@ function addServing(program: Command): void {
       `${role} --database-url postgres://db/crawl --redis-url redis://queue --metrics-port 9464`,
     )
       .addOption(withVariable('--metrics-port <number>', 'Serve /healthz and /metrics on this port').argParser(port))
-      .addOption(withVariable('--metrics-host <address>', 'The address for them').default(DEFAULT_HOST));
+      .addOption(
+        withVariable('--metrics-host <address>', 'The address on which to serve /healthz and /metrics').default(
+          DEFAULT_HOST,
+        ),
+      );
     for (const option of options) command.addOption(option);
     command.action(async () => (await import('./commands/worker.ts')).worker(role, command.optsWithGlobals()));
   }
@@ -325,7 +349,7 @@ function addServing(program: Command): void {
 export function createProgram(): Command {
   const program = new Command('crawlfleet')
     .description('A distributed web crawler: one command on a laptop, the same code on a fleet.')
-    .version(VERSION)
+    .version(VERSION, '-V, --version', 'Print the version')
     .exitOverride()
     .configureHelp({ showGlobalOptions: true })
     .configureOutput({

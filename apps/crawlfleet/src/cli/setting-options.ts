@@ -3,12 +3,14 @@ import { Option, type Command } from 'commander';
 import { repeatable } from './options.ts';
 import { warn } from './terminal.ts';
 
+export const SETTINGS_HEADING = 'Crawl settings:';
+
 /** Flags have no defaults of their own, so that a resume changes only the settings that are given again. */
 export function addSettingOptions(command: Command, names: SettingName[] = SETTING_NAMES): Command {
   const defaults = showSettings(DEFAULT_SETTINGS);
   command
-    .optionsGroup('Crawl settings:')
     .option('--config <file>', 'Take settings from a JSON, JavaScript or TypeScript file; flags win')
+    .optionsGroup(SETTINGS_HEADING)
     .hook('preAction', () => applyConfigFile(command));
   for (const name of names) {
     const { type, help } = SETTINGS[name];

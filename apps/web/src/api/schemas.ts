@@ -42,9 +42,9 @@ const FIELD_SCHEMAS: Record<FieldType, z.ZodType> = {
   json: z.unknown(),
 };
 
-function fieldSchema({ type, nullable }: RowField): z.ZodType {
+function fieldSchema({ type, nullable, help }: RowField): z.ZodType {
   const schema = typeof type === 'string' ? FIELD_SCHEMAS[type] : z.enum(type);
-  return nullable ? schema.nullable() : schema;
+  return (nullable ? schema.nullable() : schema).describe(help);
 }
 
 export const row = z.looseObject(Object.fromEntries(ROW_COLUMNS.map((name) => [name, fieldSchema(ROW_FIELDS[name])])));

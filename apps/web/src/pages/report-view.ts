@@ -6,17 +6,14 @@ import { card, crawlPath, muted, table, whyLink } from './parts.ts';
 
 export const REPORT_PAGE_SIZE = 100;
 
-const TEXTS: Record<ReportKind, { title: string; about: string }> = {
-  broken: { title: 'Broken links', about: 'Each link whose target failed, with the page that holds it.' },
-  'not-checked': {
-    title: 'Not checked',
-    about: 'Links whose target refused the crawler. They may work for a visitor.',
-  },
-  redirects: { title: 'Redirects', about: 'Each URL that redirects, and where it ends.' },
-  'duplicate-titles': { title: 'Duplicate titles', about: 'Pages that share their title.' },
-  orphans: { title: 'Orphans', about: 'Pages that only a sitemap or a feed names.' },
-  noindex: { title: 'Noindex', about: 'Pages that ask not to be indexed.' },
-  'left-out': { title: 'Left out', about: 'URLs that a rule kept from being fetched.' },
+const TITLES: Record<ReportKind, string> = {
+  broken: 'Broken links',
+  'not-checked': 'Not checked',
+  redirects: 'Redirects',
+  'duplicate-titles': 'Duplicate titles',
+  orphans: 'Orphans',
+  noindex: 'Noindex',
+  'left-out': 'Left out',
 };
 
 const HEADINGS: Record<string, string> = { from: 'Linked from', url: 'URL', finalStatus: 'Final status' };
@@ -30,7 +27,7 @@ function reportLinks(name: string, current?: ReportKind): Html {
         class="button"
         href="${crawlPath(name, `/reports/${kind}`)}"
         ${kind === current && html`aria-current="page"`}
-        >${TEXTS[kind].title}</a
+        >${TITLES[kind]}</a
       >`,
   );
   return html`<nav class="row reports" aria-label="Reports">${links}</nav>`;
@@ -57,7 +54,7 @@ function reportTable(name: string, kind: ReportKind, rows: object[]): Html {
         ${columns.map((column) => cell(name, column, row[column] ?? null))}
       </tr>`,
   );
-  return table(TEXTS[kind].title, headings, lines);
+  return table(TITLES[kind], headings, lines);
 }
 
 /** What the report does not cover. */
@@ -80,7 +77,8 @@ function notesOn({ name, settings }: Crawl, kind: ReportKind, { gaps }: ReportPa
 export function reportView(crawl: Crawl, kind: ReportKind, number: number, page: ReportPage): View {
   const { name } = crawl;
   const { rows, total } = page;
-  const { title, about } = TEXTS[kind];
+  const title = TITLES[kind];
+  const { about } = REPORTS[kind];
   const skipped = (number - 1) * REPORT_PAGE_SIZE;
   const size =
     total === null
