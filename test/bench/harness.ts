@@ -3,12 +3,16 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import readline from 'node:readline';
+import type { Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
 import { silentLog } from '@crawlfleet/model';
 import { openDatabase } from '@crawlfleet/store';
 import pg from 'pg';
 import { GeneratedWeb } from '../support/generated-web.mjs';
 import { startPostgres, startRedis } from '../support/servers.ts';
 import { realistic } from './pages.ts';
+import { memoryOf } from './processes.ts';
 
 declare const PROJECT_ROOT: string;
 export const ROOT = PROJECT_ROOT;
@@ -29,18 +33,17 @@ function othersCpu() {
   );
 }
 
-function peakMegabytes(pid: number | undefined) {
-  try {
-    return Number(/VmHWM:\s*(\d+)/.exec(fs.readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) / 1024;
-  } catch {
-    return 0;
-  }
-}
+/** For what a long scenario knows before its end. */
+export const progress = (line: string) => console.error(`  ${line}`);
+
+export const rounded = (value: number) => Number(value.toPrecision(3));
 
 /** What one run of a scenario has set up. */
 export class Bench {
   readonly folder = fs.mkdtempSync(path.join(os.tmpdir(), 'crawlfleet-bench-'));
   readonly env: NodeJS.ProcessEnv = { PATH: process.env.PATH, CRAWLFLEET_LOG_LEVEL: 'warn' };
+  /** Of the servers that were started last. */
+  serverPids: { postgres?: number; redis?: number } = {};
   readonly #scale: number;
   readonly #undo: (() => unknown)[] = [() => fs.rmSync(this.folder, { recursive: true, force: true })];
 
@@ -57,7 +60,7 @@ export class Bench {
   }
 
   async close() {
-    for (const undo of this.#undo.reverse()) await undo();
+    for (let undo; (undo = this.#undo.pop());) await undo();
   }
 
   async web(options: ConstructorParameters<typeof GeneratedWeb>[0]) {
@@ -70,6 +73,7 @@ export class Bench {
   async servers() {
     const [postgres, redis] = await Promise.all([startPostgres({ settings: { fsync: 'on' } }), startRedis()]);
     Object.assign(this.env, { CRAWLFLEET_DATABASE_URL: postgres.url, CRAWLFLEET_REDIS_URL: redis.url });
+    this.serverPids = { postgres: postgres.pid(), redis: redis.pid() };
     const client = new pg.Client({ connectionString: postgres.url, options: '-c search_path=crawlfleet' });
     await client.connect();
     this.later(() => client.end().then(() => Promise.all([postgres.stop(), redis.stop()])));
@@ -81,7 +85,8 @@ export class Bench {
     return path.join(this.folder, name);
   }
 
-  start(command: string[]) {
+  /** `read` makes the result's `output` of the command's. */
+  start(command: string[], read: (stdout: Readable) => Promise<string> = text) {
     const child = spawn(command[0], command.slice(1), {
       cwd: this.folder,
       env: this.env,
@@ -89,12 +94,12 @@ export class Bench {
     });
     const [start, cpuBefore] = [performance.now(), othersCpu()];
     let megabytes = 0;
-    const watch = setInterval(() => (megabytes = Math.max(megabytes, peakMegabytes(child.pid))), 200);
-    const result = Promise.all([child.stdout.toArray(), once(child, 'exit')]).then(([output, [status]]) => {
+    const watch = setInterval(() => (megabytes = Math.max(megabytes, memoryOf(child.pid, 'VmHWM'))), 25);
+    const result = Promise.all([read(child.stdout), once(child, 'exit')]).then(([output, [status]]) => {
       clearInterval(watch);
       return {
         status,
-        output: Buffer.concat(output).toString(),
+        output,
         seconds: (performance.now() - start) / 1000,
         cpu: othersCpu() - cpuBefore,
         megabytes,
@@ -104,8 +109,8 @@ export class Bench {
     return { child, result };
   }
 
-  async run(command: string[]) {
-    const result = await this.start(command).result;
+  async run(command: string[], read?: (stdout: Readable) => Promise<string>) {
+    const result = await this.start(command, read).result;
     if (result.status !== 0) throw new Error(`${command.slice(0, 3).join(' ')} ended with status ${result.status}.`);
     return result;
   }
@@ -117,19 +122,29 @@ export class Bench {
   }
 
   /** A figure counts only if every title is right. */
-  async check(name: string, web: GeneratedWeb) {
-    const { output } = await this.run(crawlfleet('export', name, '--columns', 'url,title'));
-    const titles = new Map(
-      output
-        .trim()
-        .split('\n')
-        .map((line) => Object.values(JSON.parse(line)) as [string, string]),
-    );
-    for (let number = 0; number < web.size; number++) {
-      if (titles.get(web.url(number)) !== web.title(number))
-        throw new Error(`${web.url(number)} is missing or has a wrong title.`);
-    }
+  async check(name: string, ...webs: GeneratedWeb[]) {
+    const file = path.join(this.folder, 'titles.jsonl');
+    await this.run(crawlfleet('export', name, '--columns', 'url,title', '--output', file));
+    await checkTitles(file, webs);
   }
+}
+
+/** Checks that a JSON Lines export has each page of the webs once, with its title. Gives the number of its rows. */
+export async function checkTitles(file: string, webs: GeneratedWeb[]) {
+  const counts = webs.map((web) => new Uint8Array(web.size));
+  let rows = 0;
+  for await (const line of readline.createInterface(fs.createReadStream(file))) {
+    rows++;
+    const { url, title } = JSON.parse(line);
+    const number = Number(/\d+$/.exec(title)?.[0]);
+    const at = webs.findIndex((web) => number < web.size && web.url(number) === url && web.title(number) === title);
+    if (at >= 0) counts[at][number]++;
+  }
+  for (const [at, web] of webs.entries()) {
+    const number = counts[at].findIndex((count) => count !== 1);
+    if (number >= 0) throw new Error(`${web.url(number)} is missing, repeated or has a wrong title.`);
+  }
+  return rows;
 }
 
 export const crawlfleet = (...args: string[]) => [process.execPath, path.join(ROOT, 'dist/crawlfleet.js'), ...args];

@@ -2,15 +2,29 @@
 import os from 'node:os';
 import { parseArgs } from 'node:util';
 import { Bench, percentile, type Figures } from './harness.ts';
+import { growth } from './growth.ts';
 import { importance } from './importance.ts';
 import { MARKDOWN } from './markdown.ts';
 import { links } from './links.ts';
+import { million } from './million.ts';
 import { RENDERING } from './rendering.ts';
 import { SCALE } from './scale.ts';
+import { skewed } from './skewed.ts';
 import { SPEED } from './speed.ts';
 import { textSearch } from './text-search.ts';
 
-const SCENARIOS = { ...SPEED, ...SCALE, 'text-search': textSearch, ...RENDERING, ...MARKDOWN, importance, links };
+const SCENARIOS = {
+  ...SPEED,
+  ...SCALE,
+  'text-search': textSearch,
+  ...RENDERING,
+  ...MARKDOWN,
+  importance,
+  links,
+  skewed,
+  million,
+  growth,
+};
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -31,7 +45,12 @@ for (const name of positionals.length > 0 ? positionals : Object.keys(SCENARIOS)
   const runs: Figures[] = [];
   while (runs.length < Number(values.runs)) {
     const bench = new Bench(Number(values.scale));
-    runs.push(await SCENARIOS[name](bench).finally(() => bench.close()));
+    // A run that is cut short would leave its servers running, and gigabytes on the disk.
+    const interrupt = () => void (interrupted ??= bench.close().finally(() => process.exit(1)));
+    let interrupted: Promise<void> | undefined;
+    process.on('SIGINT', interrupt).on('SIGTERM', interrupt);
+    runs.push(await SCENARIOS[name](bench).finally(() => interrupted ?? bench.close()));
+    process.off('SIGINT', interrupt).off('SIGTERM', interrupt);
   }
   const medianOf = (key: string) =>
     percentile(

@@ -24,6 +24,9 @@ test.skipIf(!hasServers || process.platform !== 'linux')(
       'text-rate',
       'importance',
       'links',
+      'skewed',
+      'million',
+      'growth',
       ...(hasChromium ? ['render', 'render-plain'] : []),
     ];
     const output = await commandLine({}, [process.execPath, path.join(ROOT, 'scripts/bench.mjs')]).run(

@@ -24,7 +24,7 @@ export class GeneratedWeb {
   mostOpen = 0;
   leastGap = Infinity;
   #servers = [];
-  #seen = new Set();
+  #seen;
   #failed = new Set();
 
   /**
@@ -43,6 +43,7 @@ export class GeneratedWeb {
     dress = plain,
   }) {
     Object.assign(this, { hosts, pages, links, latency, flaky, network, nameOf, tls, dress, port: 0 });
+    this.#seen = new Uint8Array(this.size);
   }
 
   address(host) {
@@ -132,8 +133,9 @@ export class GeneratedWeb {
       this.#failed.add(number);
       return number % 2 === 0 ? response.writeHead(500).end() : request.socket.resetAndDestroy();
     }
-    if (this.#seen.has(number)) this.repeats++;
-    this.distinct = this.#seen.add(number).size;
+    if (this.#seen[number]) this.repeats++;
+    else this.distinct++;
+    this.#seen[number] = 1;
     const hrefs = this.linksOf(number).map((link) =>
       Math.floor(link / this.pages) === host ? `/p/${link % this.pages}` : this.url(link),
     );

@@ -24,6 +24,8 @@ export interface TestServer {
   url: string;
   /** The certificate that a client must trust, with `tls`. */
   caFile: string;
+  /** Of its main process, while it is up. */
+  pid: () => number | undefined;
   /** Stops the server as a crash would. Postgres keeps its data; Redis loses it. */
   down(): Promise<void>;
   /** Starts it again on the same port. */
@@ -221,5 +223,5 @@ async function supervise(
   }
 
   await up();
-  return { up, down, stop };
+  return { pid: () => child?.pid, up, down, stop };
 }
