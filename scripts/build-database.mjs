@@ -1,12 +1,11 @@
 // Builds what the embedded database needs: its thread's script, and the empty database that a new folder starts as.
-import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { bundle, dist, manifest, removeStaleFiles, root, writeAtomically } from './bundle.mjs';
+import { cache, cached } from './cache.mjs';
 
 const SOURCE = 'packages/store/src/database';
-const cache = path.join(root, 'node_modules/.cache/crawlfleet');
 
 export default async function buildDatabase() {
   const [thread] = (await bundle([`${SOURCE}/pglite-thread.ts`])).outputFiles;
@@ -26,12 +25,4 @@ export default async function buildDatabase() {
   );
   writeAtomically(path.join(dist, 'empty-database.gz'), fs.readFileSync(empty));
   removeStaleFiles(cache);
-}
-
-/** The path of a file that is made once for each set of inputs. */
-async function cached(name, inputs, make) {
-  const file = path.join(cache, `${createHash('sha256').update(inputs.join('\0')).digest('hex').slice(0, 16)}-${name}`);
-  if (fs.existsSync(file)) fs.utimesSync(file, new Date(), new Date());
-  else writeAtomically(file, await make());
-  return file;
 }

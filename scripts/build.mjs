@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url';
 import buildDatabase from './build-database.mjs';
 import { bundle, dist, removeStaleFiles, root, writeAtomically } from './bundle.mjs';
 import { licenceNotices } from './licences.mjs';
+import { withQuickSpreads } from './quick-spreads.mjs';
 
 const ENTRIES = {
   crawlfleet: 'apps/crawlfleet/src/cli/main.ts',
@@ -30,9 +31,10 @@ async function buildProgram() {
   });
   const isEntry = (file) => Object.hasOwn(ENTRIES, path.basename(file.path, '.js'));
   // Entries go last, so that none names a chunk that is not there yet.
-  for (const chunk of outputFiles.filter((file) => !isEntry(file))) writeAtomically(chunk.path, chunk.contents);
+  for (const chunk of outputFiles.filter((file) => !isEntry(file)))
+    writeAtomically(chunk.path, withQuickSpreads(chunk.text));
   for (const entry of outputFiles.filter(isEntry)) {
-    writeAtomically(entry.path, entry.text.replace(/^(#!.*\n)?/, '#!/usr/bin/env node\n'), 0o755);
+    writeAtomically(entry.path, withQuickSpreads(entry.text).replace(/^(#!.*\n)?/, '#!/usr/bin/env node\n'), 0o755);
   }
   writeAtomically(path.join(dist, 'LICENSES.txt'), licenceNotices(Object.keys(metafile.inputs)));
   removeStaleFiles(dist, /-[A-Z0-9]{8}\.js$|\.tmp$/);
@@ -44,8 +46,9 @@ async function buildWebAssets() {
 }
 
 const buildPageScripts = () => import('../packages/render/build.mjs');
+const buildScanner = () => import('../packages/reader/build.mjs');
 
-for (const step of [buildDatabase, buildProgram, buildWebAssets, buildPageScripts]) {
+for (const step of [buildDatabase, buildScanner, buildProgram, buildWebAssets, buildPageScripts]) {
   await step().catch((error) => {
     // esbuild has already printed its own errors.
     if (!error.errors) console.error(error);

@@ -7,7 +7,8 @@ import { AnchorLabel } from './anchor-label.ts';
 import { ENOUGH_PROSE } from './empty-shell.ts';
 import { ForeignContent, type Namespace } from './foreign-content.ts';
 import type { Markup } from './markup.ts';
-import { IS_NOTABLE, TAG_NAMES, UNKNOWN_TAG } from './tags.ts';
+import { Skipper } from './skipper.ts';
+import { ANCHOR, IS_NOTABLE, TAG_NAMES, UNKNOWN_TAG } from './tags.ts';
 import { LESS_THAN, Tokenizer } from './tokenizer.ts';
 import { VisibleText } from './visible-text.ts';
 import { refreshTarget } from '../directives.ts';
@@ -57,6 +58,7 @@ export interface MarkupVisitor {
 const NOSCRIPT = TAG_NAMES.indexOf('noscript');
 const BOILERPLATE = ['header', 'footer', 'nav', 'aside', 'noscript'].map((name) => TAG_NAMES.indexOf(name));
 const MIN_PROSE_RUN = 80;
+const ENDLESS_RUN = 2 ** 30;
 const JAVASCRIPT_TYPE = /^$|^module$|(?:java|ecma|j)script/;
 const MAX_SCRIPTS = 16;
 const MAX_SCRIPT_BYTES = 10_000;
@@ -64,7 +66,6 @@ const NOFOLLOW = /(?:^|[\s,])nofollow(?:$|[\s,])/i;
 /** A link to a part of a page, or to the home page, does not sign out by being fetched, whatever it says. */
 const HARMLESS_TARGET = /#|^(?:(?:https?:)?\/\/[^/?]*)?\/?$/i;
 const HASH_ROUTE = /#[/!]\/?[^/]/;
-const ANCHOR = TAG_NAMES.indexOf('a');
 const NOT_BLANK = /[^\t\n\f\r ]/;
 const DATA_BLOCK_TYPE = /json|template/i;
 
@@ -85,7 +86,9 @@ class Scanner {
   readonly #facts = new HtmlFacts();
   readonly #foreign = new ForeignContent();
   /** By tag id: start tags less end tags. Enough to tell whether an end tag closes an unclosed `<svg>`. */
-  readonly #openCounts = TAG_NAMES.map(() => 0);
+  readonly #openCounts: Int32Array;
+  /** Null where the text keeps its spaces. */
+  readonly #skipper: Skipper | null;
   readonly #productToken: string | undefined;
   readonly #label: AnchorLabel;
   /** The reference of the `<a>` that is open. */
@@ -95,7 +98,10 @@ class Scanner {
   constructor(markup: Markup, detail: Detail, productToken: string | undefined) {
     this.#markup = markup;
     this.#tag = new Tokenizer(markup.bytes);
-    this.#text = new VisibleText(markup.bytes, detail === 'content');
+    const skipper = Skipper.of(markup.bytes);
+    this.#skipper = detail === 'links' ? skipper : null;
+    this.#openCounts = skipper.openCounts;
+    this.#text = new VisibleText(markup.bytes, skipper.textBuffer, detail === 'content');
     this.#productToken = productToken;
     this.#label = new AnchorLabel(markup, this.#text);
   }
@@ -105,10 +111,14 @@ class Scanner {
     const text = this.#text;
     const foreign = this.#foreign;
     const { bytes, isXml } = this.#markup;
+    const skipper = visitor ? null : this.#skipper;
     while (tag.position < bytes.length) {
       const isVisible = this.#templateDepth === 0 && !foreign.hidesText;
+      if (skipper && isVisible && !foreign.isOpen) {
+        tag.position = skipper.skip(tag.position, text, this.#facts.prose < ENOUGH_PROSE ? MIN_PROSE_RUN : ENDLESS_RUN);
+      }
       let at = tag.position;
-      if (bytes[at] !== LESS_THAN) at = isVisible ? this.#takeText(at) : tag.find(LESS_THAN, at);
+      if (at < bytes.length && bytes[at] !== LESS_THAN) at = isVisible ? this.#takeText(at) : tag.find(LESS_THAN, at);
       if (visitor && isVisible && at > tag.position) visitor.text(tag.position, at);
       if (at === bytes.length) break;
 

@@ -38,6 +38,8 @@ const prefixes = known.flatMap((name) => Array.from(name, (_, index) => name.sli
 /** By id. */
 export const TAG_NAMES: readonly string[] = ['', '', ...new Set(prefixes)];
 
+export const ANCHOR = TAG_NAMES.indexOf('a');
+
 /** By id: 1 for a tag that bears on titles, links or how the bytes after it are read. */
 export const IS_NOTABLE = Uint8Array.from(TAG_NAMES, (name) => Number(NOTABLE_ELEMENTS.has(name)));
 

@@ -8,36 +8,32 @@ const MAX_REFERENCE_LENGTH = 34;
 /** `amp;` as a little-endian number. Most references are this one. */
 const AMP = 0x3b706d61;
 
-// One buffer serves every page of ordinary size: a new one for each costs more than filling it.
-const shared = Buffer.allocUnsafeSlow(2 ** 20);
-
-/** A page's text without its markup, in the page's own bytes. It is valid until the next one is made. */
+/** A page's text without its markup, in the page's own bytes. */
 export class VisibleText {
+  length = 0;
   readonly #source: Buffer;
   readonly #text: Buffer;
   readonly #keepsSpaces: boolean;
-  #length = 0;
+
+  /** `&nGt;` is five bytes, and stands for six. */
+  static roomFor(sourceLength: number): number {
+    return Math.ceil(sourceLength * 1.2) + 1;
+  }
 
   /** Without spaces, the text is the same however the markup around it is indented or minified. */
-  constructor(source: Buffer, keepsSpaces: boolean) {
-    // `&nGt;` is five bytes, and stands for six.
-    const room = Math.ceil(source.length * 1.2) + 1;
+  constructor(source: Buffer, room: Buffer, keepsSpaces: boolean) {
     this.#source = source;
-    this.#text = room <= shared.length ? shared : Buffer.allocUnsafe(room);
+    this.#text = room;
     this.#keepsSpaces = keepsSpaces;
   }
 
   get bytes(): Buffer {
-    return this.#text.subarray(0, this.#length);
-  }
-
-  get length(): number {
-    return this.#length;
+    return this.#text.subarray(0, this.length);
   }
 
   /** The text that was taken after it had this length, undecoded: one character for each byte. */
   rawSince(length: number): string {
-    return this.#text.toString('latin1', length, this.#length);
+    return this.#text.toString('latin1', length, this.length);
   }
 
   /** Takes the text from `start` to the next `<`, and says where that is. */
@@ -46,7 +42,7 @@ export class VisibleText {
     const text = this.#text;
     const end = source.length;
     const highestDropped = this.#keepsSpaces ? -1 : SPACE;
-    let length = this.#length;
+    let length = this.length;
     let at = start;
     if (this.#keepsSpaces) text[length++] = SPACE;
     while (at < end) {
@@ -57,12 +53,12 @@ export class VisibleText {
       length += (highestDropped - byte) >>> 31;
       at++;
       if (byte === AMPERSAND) {
-        this.#length = length;
+        this.length = length;
         at = this.#takeReference(at);
-        length = this.#length;
+        length = this.length;
       }
     }
-    this.#length = length;
+    this.length = length;
     return at;
   }
 
@@ -76,12 +72,12 @@ export class VisibleText {
     if (at + 4 <= source.length && source.readInt32LE(at) === AMP) return at + 4;
     const reference = REFERENCE.exec(source.toString('latin1', at - 1, at + MAX_REFERENCE_LENGTH))?.[0];
     if (reference === undefined) return at;
-    this.#length--;
+    this.length--;
     for (const byte of Buffer.from(decodeHTML(reference))) this.#takeByte(byte);
     return at - 1 + reference.length;
   }
 
   #takeByte(byte: number): void {
-    if (byte > SPACE || this.#keepsSpaces) this.#text[this.#length++] = byte;
+    if (byte > SPACE || this.#keepsSpaces) this.#text[this.length++] = byte;
   }
 }
