@@ -1,4 +1,4 @@
-import type { Header } from './capture.ts';
+import { headerValues, type Header } from './capture.ts';
 
 export interface MediaType {
   /** `type/subtype` in lower case, or null when the response names no usable type. */
@@ -25,12 +25,17 @@ const FEED_TYPES = new Set([
   'text/xml',
 ]);
 
+// Each response is asked several times, and most have the type of the one before.
+let last = { header: '', type: parseMediaType('') };
+
+export function mediaTypeOf(headers: Header[]): Readonly<MediaType> {
+  const header = headerValues(headers, 'content-type').join(',');
+  if (header !== last.header) last = { header, type: parseMediaType(header) };
+  return last.type;
+}
+
 /** Fetch's "extract a MIME type": the last usable value wins, and inherits the charset of an equal one before it. */
-export function mediaTypeOf(headers: Header[]): MediaType {
-  const combined = headers
-    .filter(([name]) => name.toLowerCase() === 'content-type')
-    .map(([, value]) => value)
-    .join(',');
+function parseMediaType(combined: string): MediaType {
   let essence: string | null = null;
   let charset: string | null = null;
   for (const value of combined.match(LIST_ITEM) ?? []) {

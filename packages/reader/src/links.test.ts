@@ -30,3 +30,27 @@ test.each([
     nofollow,
   });
 });
+
+test('a link that was seen on other pages resolves as it would alone', async () => {
+  const references = [
+    'a',
+    'a#x',
+    'a#y',
+    'a #x',
+    'a&#35;x',
+    'a&#98;',
+    '../a',
+    '.',
+    '?q',
+    '#x',
+    'http:a',
+    'http:?r',
+    '/a#x',
+  ];
+  for (const path of ['/one/page', '/one/other?p', '/two/page', '/one/page']) {
+    for (const reference of references) {
+      const expected = new URL(reference.replace('&#35;', '#').replace('&#98;', 'b'), ORIGIN + path).href.split('#')[0];
+      expect((await read(`<a href="${reference}">x</a>`, { path })).links).toEqual([expected]);
+    }
+  }
+});

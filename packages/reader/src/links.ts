@@ -16,22 +16,30 @@ type Resolved = string | UrlRefusal;
 
 /** These mean the same on every page of a site. */
 const SITE_WIDE = /^(?:\/|https?:\/\/)/;
+/** And these, on every page of a folder. */
+const FOLDER_WIDE = /^[\w.~-]+(?:[/?#]|$)/;
 
 // A site's navigation recurs on each page. Emptying the cache when it is full costs less than keeping it in order.
-const sites = new Map<string, Map<string, string>>();
+const caches = new Map<string, Map<string, string>>();
 let cachedSize = 0;
 
-function cacheFor(site: string): Map<string, string> {
+function cacheFor(place: string): Map<string, string> {
   if (cachedSize > LINK_CACHE_SIZE) {
-    sites.clear();
+    caches.clear();
     cachedSize = 0;
   }
-  let cache = sites.get(site);
+  let cache = caches.get(place);
   if (!cache) {
-    sites.set(site, (cache = new Map()));
-    cachedSize += site.length;
+    caches.set(place, (cache = new Map()));
+    cachedSize += place.length;
   }
   return cache;
+}
+
+/** The `#` stays, since a space before it is part of the URL. After `&` it starts a character reference. */
+function withEmptyFragment(raw: string): string {
+  const hash = raw.indexOf('#');
+  return hash === -1 || raw[hash - 1] === '&' ? raw : raw.slice(0, hash + 1);
 }
 
 /** HTML 4.2.3: a base that does not parse, or is `data:` or `javascript:`, leaves the page's own URL. */
@@ -75,18 +83,20 @@ export class LinkResolver {
     markup: Markup,
     onLink?: (raw: string, url: string, isFirst: boolean) => void,
   ): Set<string> {
-    const { protocol, username, password, host } = this.#base;
-    const cache = cacheFor(JSON.stringify([protocol, username, password, host, this.#options]));
+    const { protocol, username, password, host, pathname } = this.#base;
+    const site = JSON.stringify([protocol, username, password, host, this.#options]);
+    const [ofSite, ofFolder] = [cacheFor(site), cacheFor(site + pathname.slice(0, pathname.lastIndexOf('/') + 1))];
+    const ofPage = new Map<string, string>();
     const urls = new Set<string>();
     for (const raw of references) {
-      let url = cache.get(raw) ?? null;
+      const key = this.#options.keepsRoute ? raw : withEmptyFragment(raw);
+      let url = ofSite.get(key) ?? ofFolder.get(key) ?? ofPage.get(key) ?? null;
       if (url === null) {
         url = this.resolve(markup.value(raw));
         if (url === null) continue;
-        if (cachedSize <= LINK_CACHE_SIZE && SITE_WIDE.test(raw)) {
-          cache.set(raw, url);
-          cachedSize += raw.length + url.length;
-        }
+        const cache = SITE_WIDE.test(raw) ? ofSite : FOLDER_WIDE.test(raw) ? ofFolder : ofPage;
+        if (cachedSize <= LINK_CACHE_SIZE) cache.set(key, url);
+        if (cache !== ofPage) cachedSize += raw.length + url.length;
       }
       onLink?.(raw, url, !urls.has(url));
       urls.add(url);

@@ -29,10 +29,12 @@ export function sessionIdRemover(links: string[], pageUrl: string): (url: string
 
 /** `sid=…` is a session's if a page adds the same value to several links, that to itself or the home page among them. */
 function ambiguousSessionId(links: string[], pageUrl: string): string | null {
-  const matches = links.flatMap((link) => {
-    const match = link.includes('=') && AMBIGUOUS.exec(link);
-    return match ? { pair: match[0].slice(1), value: match[1]!, bare: withoutParameter(link, match[0]) } : [];
-  });
+  const matches = links
+    .filter((link) => link.includes('='))
+    .flatMap((link) => {
+      const match = AMBIGUOUS.exec(link);
+      return match ? { pair: match[0].slice(1), value: match[1]!, bare: withoutParameter(link, match[0]) } : [];
+    });
   const [first] = matches;
   if (!first || !looksRandom(first.value) || matches.some(({ pair }) => pair !== first.pair)) return null;
   const paths = new Set(matches.map(({ bare }) => bare.split('?', 1)[0]));

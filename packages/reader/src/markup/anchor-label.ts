@@ -8,12 +8,18 @@ import type { VisibleText } from './visible-text.ts';
 const MAX_LABEL_BYTES = 80;
 const WORDLESS = /^\P{L}*$/u;
 
+const MAX_KNOWN_LABELS = 5000;
+
+// A site's navigation recurs on each page. By charset and undecoded text: whether it says so, or null if it has no words.
+const known = new Map<string, Map<string, boolean | null>>();
+
 /** Reads what the open `<a>` says to a visitor: its text, or for an icon its `aria-label`, `title` or image's `alt`. */
 export class AnchorLabel {
   readonly #markup: Markup;
   readonly #text: VisibleText;
   /** Goes back to earlier tags, whose attributes only an icon needs. */
   readonly #tag: Tokenizer;
+  readonly #known: Map<string, boolean | null>;
   #tagAt = 0;
   #imageAt: number | null = null;
   #textAt = 0;
@@ -22,6 +28,8 @@ export class AnchorLabel {
     this.#markup = markup;
     this.#text = text;
     this.#tag = new Tokenizer(markup.bytes);
+    this.#known = known.get(markup.charset) ?? new Map();
+    known.set(markup.charset, this.#known);
   }
 
   open(anchor: Tokenizer): void {
@@ -36,13 +44,23 @@ export class AnchorLabel {
 
   saysSignOut(): boolean {
     if (this.#text.length - this.#textAt > MAX_LABEL_BYTES) return false;
-    const text = this.#decode(this.#text.rawSince(this.#textAt));
-    if (!WORDLESS.test(text)) return isSignOutLabel(text);
+    const says = this.#textSaysSignOut(this.#text.rawSince(this.#textAt));
+    if (says !== null) return says;
     return (
       this.#attributeSaysSignOut(this.#tagAt, 'aria-label') ||
       this.#attributeSaysSignOut(this.#tagAt, 'title') ||
       (this.#imageAt !== null && this.#attributeSaysSignOut(this.#imageAt, 'alt'))
     );
+  }
+
+  #textSaysSignOut(raw: string): boolean | null {
+    let says = this.#known.get(raw);
+    if (says !== undefined) return says;
+    const text = this.#decode(raw);
+    says = WORDLESS.test(text) ? null : isSignOutLabel(text);
+    if (this.#known.size === MAX_KNOWN_LABELS) this.#known.clear();
+    this.#known.set(raw, says);
+    return says;
   }
 
   /** Character references have become UTF-8, whatever the page's charset. */
