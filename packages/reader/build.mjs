@@ -11,8 +11,8 @@ const options = { optimizeLevel: 3, enable: ['simd'], runtime: 'stub', noAssert:
 const inputs = [source, JSON.stringify(options), read('package.json')];
 const file = await cached('skip.wasm', inputs, async () => {
   const { compileString } = await import('assemblyscript/asc');
-  const { error, stderr, binary } = await compileString(source, options);
-  if (error) throw new Error(stderr.toString());
+  const { error, binary } = await compileString(source, options);
+  if (error) throw new Error('It does not compile: `npx asc packages/reader/assembly/skip.ts --enable simd` says why.');
   return binary;
 });
 writeAtomically(path.join(dist, 'skip.wasm'), fs.readFileSync(file));

@@ -125,15 +125,18 @@ function isLetter(byte: u32): bool {
   return (byte | 0x20) - 0x61 < 26;
 }
 
-/** The constants are sets of bytes below 64: tab, line feed, form feed, carriage return and space, and then `/` and `>`. */
+const SPACES: u64 = (1 << 0x09) | (1 << 0x0a) | (1 << 0x0c) | (1 << 0x0d) | (1 << 0x20);
+const NAME_ENDS: u64 = SPACES | (1 << 0x2f) | (1 << 0x3e);
+
 function isSpace(byte: u32): bool {
-  return isIn(0x1_0000_3600, byte);
+  return isIn(SPACES, byte);
 }
 
 function endsName(byte: u32): bool {
-  return isIn(0x4000_8001_0000_3600, byte);
+  return isIn(NAME_ENDS, byte);
 }
 
+/** `set` has a bit for each byte below 64. */
 function isIn(set: u64, byte: u32): bool {
   return byte < 64 && ((set >> byte) & 1) !== 0;
 }
