@@ -1,3 +1,4 @@
+import { promisify } from 'node:util';
 import pg from 'pg';
 import { ignore } from './connection.ts';
 import type { Parameter, Sql } from './database.ts';
@@ -25,6 +26,10 @@ export function sessionOver(client: pg.ClientBase): Sql {
   const names = new Map<string, string>();
   let plannedAt = performance.now();
 
+  // With a callback, since pg makes its promise from a closure that V8 allocates in the old generation. That keeps each
+  // result alive until the next full collection, long after its last use.
+  const send: (query: pg.QueryConfig) => Promise<pg.QueryResult> = promisify(client.query.bind(client));
+
   function nameOf(text: string): string | undefined {
     if (!names.has(text) && names.size < MAX_PREPARED) names.set(text, `s${names.size}`);
     return names.get(text);
@@ -36,8 +41,14 @@ export function sessionOver(client: pg.ClientBase): Sql {
         plannedAt = performance.now();
         client.query('discard plans').catch(ignore);
       }
-      const results = await client.query(values ? { text, values, name: nameOf(text) } : { text });
+      const results = await send(values ? { text, values, name: nameOf(text) } : { text }).catch(fromCaller);
       return (Array.isArray(results) ? results.at(-1) : results).rows;
     },
   };
+}
+
+/** pg's error has the stack of the socket's reader, which does not say whose statement failed. */
+function fromCaller(error: Error): never {
+  Error.captureStackTrace(error, fromCaller);
+  throw error;
 }
