@@ -138,8 +138,8 @@ export async function* streamRows(
   filter: RowFilter,
   options: { links: boolean } = { links: false },
 ): AsyncIterable<StoredRow[]> {
-  for (let after = 0; after < (await lastUrlId(sql, crawlId)); after += MAX_ROWS_IN_READ) {
-    const ids = await idsBetween(sql, crawlId, after, after + MAX_ROWS_IN_READ, filter, options);
+  for await (const [after, last] of idRanges(sql, crawlId, MAX_ROWS_IN_READ)) {
+    const ids = await idsBetween(sql, crawlId, after, last, filter, options);
     for await (const read of readInBatches(sql, crawlId, ids, options)) {
       // A URL may have changed its state between the two queries.
       const rows = read.filter(({ row }) => filter.states?.includes(row.state) ?? true);
@@ -191,6 +191,15 @@ async function withLinks(sql: Sql, crawlId: number, rows: StoredRow[]): Promise<
 export async function lastUrlId(sql: Sql, crawlId: number): Promise<number> {
   const [crawl] = await sql.query<{ id: number }>('SELECT last_url_id AS id FROM crawls WHERE id = $1', [crawlId]);
   return crawl?.id ?? 0;
+}
+
+/**
+ * All of a crawl's URL ids in ranges, those that it gets meanwhile too. A range bounds a statement's work under any plan.
+ * `ORDER BY ... LIMIT` does not: without fresh statistics, Postgres reads and sorts all later rows each time.
+ */
+export async function* idRanges(sql: Sql, crawlId: number, size: number): AsyncIterable<[after: number, last: number]> {
+  for (let after = 0, end = 0; after < end || after < (end = await lastUrlId(sql, crawlId)); after += size)
+    yield [after, after + size];
 }
 
 function idsBetween(

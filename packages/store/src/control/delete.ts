@@ -1,12 +1,13 @@
 import { lockCrawl, type Crawl } from '../crawls.ts';
 import type { Database, Sql } from '../database/database.ts';
-import { unindexCrawl } from '../search/index-pages.ts';
+import { idRanges } from '../rows.ts';
 import type { SegmentKey } from '../segments.ts';
 
 const CHUNK = 5000;
 
-// The frontier and the renders go first: a batch that is still out can then deliver nothing.
+// The pages leave search first. The frontier and the renders follow: a batch that is still out can then deliver nothing.
 const TABLES = [
+  'search_entries',
   'frontier',
   'renders',
   'queues',
@@ -37,6 +38,17 @@ const TABLES = [
   'staged_rows',
 ];
 
+/** The tables that may have a row for each URL, and the column of its id. */
+const URL_ID_COLUMNS: Record<string, string> = {
+  search_entries: 'url_id',
+  frontier: 'url_id',
+  depth_fixes: 'url_id',
+  text_entries: 'url_id',
+  pages: 'url_id',
+  urls: 'id',
+  seeds: 'url_id',
+};
+
 export type DeleteBytes = (segments: SegmentKey[]) => Promise<unknown>;
 
 /** Hides the crawl and frees its name at once, then removes its rows and bytes. A scheduler finishes a cut-off delete. */
@@ -53,15 +65,7 @@ export async function halfDeletedCrawls(sql: Sql): Promise<number[]> {
 }
 
 export async function purgeCrawl(sql: Sql, crawlId: number, deleteBytes: DeleteBytes): Promise<void> {
-  while ((await unindexCrawl(sql, crawlId, CHUNK)) > 0);
-  for (const table of TABLES) {
-    const statement = `WITH gone AS (
-        DELETE FROM ${table} WHERE ctid = ANY(ARRAY(SELECT ctid FROM ${table} WHERE crawl_id = $1 LIMIT ${CHUNK}))
-        RETURNING 1)
-      SELECT FROM gone LIMIT 1`;
-    const remains = `SELECT FROM ${table} WHERE crawl_id = $1 LIMIT 1`;
-    while ((await sql.query(statement, [crawlId])).length > 0 || (await sql.query(remains, [crawlId])).length > 0);
-  }
+  for (const table of TABLES) await emptyTable(sql, crawlId, table);
   for (;;) {
     const segments = await sql.query<SegmentKey>('SELECT location, key FROM segments WHERE crawl_id = $1 LIMIT 500', [
       crawlId,
@@ -71,4 +75,19 @@ export async function purgeCrawl(sql: Sql, crawlId: number, deleteBytes: DeleteB
     await sql.query('DELETE FROM segments WHERE key = ANY($1::text[])', [segments.map(({ key }) => key)]);
   }
   await sql.query('DELETE FROM crawls WHERE id = $1', [crawlId]);
+}
+
+async function emptyTable(sql: Sql, crawlId: number, table: string): Promise<void> {
+  const id = URL_ID_COLUMNS[table];
+  // By range where the table is large, since each statement below passes over all the rows that were deleted before it.
+  if (id) {
+    for await (const range of idRanges(sql, crawlId, CHUNK))
+      await sql.query(`DELETE FROM ${table} WHERE crawl_id = $1 AND ${id} > $2 AND ${id} <= $3`, [crawlId, ...range]);
+  }
+  const statement = `WITH gone AS (
+      DELETE FROM ${table} WHERE ctid = ANY(ARRAY(SELECT ctid FROM ${table} WHERE crawl_id = $1 LIMIT ${CHUNK}))
+      RETURNING 1)
+    SELECT FROM gone LIMIT 1`;
+  const remains = `SELECT FROM ${table} WHERE crawl_id = $1 LIMIT 1`;
+  while ((await sql.query(statement, [crawlId])).length > 0 || (await sql.query(remains, [crawlId])).length > 0);
 }

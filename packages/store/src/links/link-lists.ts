@@ -1,7 +1,7 @@
 // The graph, by id. A link exists exactly when its target is in `pages.links`.
 import type { UrlKind, UrlState } from '@crawlfleet/model';
 import type { Sql } from '../database/database.ts';
-import { MAX_ROWS_IN_READ, splitBySize, type SizedId } from '../rows.ts';
+import { idRanges, MAX_ROWS_IN_READ, splitBySize, type SizedId } from '../rows.ts';
 
 /** A URL that has links. */
 export interface LinkList {
@@ -24,13 +24,12 @@ const LISTS = `
 
 /** All of a crawl's links, in batches of bounded size. It pages by key, so no long snapshot holds back vacuum. */
 export async function* streamLinkLists(sql: Sql, crawlId: number): AsyncIterable<LinkList[]> {
-  for (let after: number | undefined = 0; after !== undefined;) {
-    const pages: SizedId[] = await sql.query<SizedId>(
-      `${SIZES} AND url_id > $2 ORDER BY url_id LIMIT ${MAX_ROWS_IN_READ}`,
-      [crawlId, after],
-    );
+  for await (const range of idRanges(sql, crawlId, MAX_ROWS_IN_READ)) {
+    const pages = await sql.query<SizedId>(`${SIZES} AND url_id > $2 AND url_id <= $3 ORDER BY url_id`, [
+      crawlId,
+      ...range,
+    ]);
     yield* readLists(sql, crawlId, pages);
-    after = pages.at(-1)?.urlId;
   }
 }
 

@@ -1,9 +1,10 @@
 // What reports need to know of a crawl's URLs: sets of them by id, and a few facts on each.
 import type { Problem, UrlKind, UrlState } from '@crawlfleet/model';
 import type { Sql } from '../database/database.ts';
-import { lastUrlId } from '../rows.ts';
+import { idRanges } from '../rows.ts';
 
 const IDS_IN_SCAN = 20_000;
+const TITLES_IN_SCAN = 1000;
 
 const within = (table: string, id = 'url_id'): string =>
   `SELECT ${id} AS id FROM ${table} WHERE crawl_id = $1 AND ${id} > $2 AND ${id} <= $3`;
@@ -31,15 +32,12 @@ const SELECTIONS = {
 
 export type UrlSelection = keyof typeof SELECTIONS;
 
-async function* scan<Row>(sql: Sql, crawlId: number, query: string): AsyncIterable<Row[]> {
-  for (let after = 0; after < (await lastUrlId(sql, crawlId)); after += IDS_IN_SCAN) {
-    yield await sql.query<Row>(query, [crawlId, after, after + IDS_IN_SCAN]);
-  }
-}
-
 /** In no order. Batches are bounded, and may be empty. */
 export async function* selectUrlIds(sql: Sql, crawlId: number, selection: UrlSelection): AsyncIterable<number[]> {
-  for await (const rows of scan<{ id: number }>(sql, crawlId, SELECTIONS[selection])) yield rows.map(({ id }) => id);
+  // One array, since a row for each id takes many times the memory.
+  const statement = `SELECT to_json(ARRAY(${SELECTIONS[selection]})) AS ids`;
+  for await (const range of idRanges(sql, crawlId, IDS_IN_SCAN))
+    for (const { ids } of await sql.query<{ ids: number[] }>(statement, [crawlId, ...range])) yield ids;
 }
 
 const TITLES = `
@@ -47,8 +45,8 @@ const TITLES = `
   WHERE crawl_id = $1 AND url_id > $2 AND url_id <= $3 AND title <> '' AND ${IS_DOCUMENT}`;
 
 /** Each titled document, with its title's MD5 in hex. */
-export function titleDigests(sql: Sql, crawlId: number): AsyncIterable<{ id: number; digest: string }[]> {
-  return scan(sql, crawlId, TITLES);
+export async function* titleDigests(sql: Sql, crawlId: number): AsyncIterable<{ id: number; digest: string }[]> {
+  for await (const range of idRanges(sql, crawlId, TITLES_IN_SCAN)) yield await sql.query(TITLES, [crawlId, ...range]);
 }
 
 export interface UrlFacts {

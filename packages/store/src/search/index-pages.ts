@@ -1,4 +1,4 @@
-import type { Sql, Statement } from '../database/database.ts';
+import type { Statement } from '../database/database.ts';
 import { entryOf, type PageOfEntry } from './entries.ts';
 
 export interface PageToIndex extends PageOfEntry {
@@ -34,19 +34,4 @@ export function unindexPages(crawlId: number, urlIds: number[]): Statement[] {
     `DELETE FROM ${table} WHERE crawl_id = $1 AND url_id = ANY ($2::bigint[])`,
     [crawlId, urlIds],
   ]);
-}
-
-/** Removes up to `limit` of a crawl's pages from search, and says how many. */
-export async function unindexCrawl(sql: Sql, crawlId: number, limit: number): Promise<number> {
-  const [removed] = await sql.query<{ count: number }>(
-    `WITH removed AS (
-       DELETE FROM search_entries
-       WHERE crawl_id = $1
-         AND url_id = ANY (ARRAY(SELECT url_id FROM search_entries WHERE crawl_id = $1 ORDER BY url_id LIMIT $2))
-       RETURNING 1
-     )
-     SELECT count(*) FROM removed`,
-    [crawlId, limit],
-  );
-  return removed?.count ?? 0;
 }
