@@ -267,7 +267,7 @@ export const SETTINGS = {
     default: null,
     affects: ['reading'],
     help: "A CSS selector for a page's content, for Markdown, text, search and change",
-    see: 'exporting.md#text-and-markdown',
+    see: 'main-content.md#choosing-it-yourself',
   }),
   drop: setting({
     label: 'Drop from content',
@@ -276,7 +276,7 @@ export const SETTINGS = {
     default: [],
     affects: ['reading'],
     help: "A CSS selector for what to leave out of a page's content",
-    see: 'exporting.md#text-and-markdown',
+    see: 'main-content.md#choosing-it-yourself',
   }),
   fullText: setting({
     label: 'Full-text search',
