@@ -86,7 +86,7 @@ async function setUp() {
     /** What the scheduler does, and then each URL's depth and state. */
     async function settle() {
       while (await fixDepths(database, crawl.id));
-      await foldDeltas(database, null);
+      await database.query(...foldDeltas(null));
       await expectCountersRight(database, crawl.id);
       const rows = await database.query<{ url: string; depth: number; state: string }>(
         'SELECT url, depth, state FROM page_rows WHERE crawl = $1',
@@ -179,7 +179,7 @@ describe.skipIf(!hasServers)('commits of one crawl', () => {
         await Promise.all([
           ...entries.map(({ commit }) => commit()),
           fixDepths(database, crawl.id),
-          foldDeltas(database, null),
+          database.query(...foldDeltas(null)),
         ]);
       }
       expect(await settle()).toEqual(

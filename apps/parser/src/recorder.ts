@@ -60,10 +60,9 @@ export class Recorder {
     const entries = group.map(({ entry }) => entry);
     try {
       const cache = this.#caches.memo(crawlId);
-      const { ids, mayFreeWork, toIndex } = await this.#runtime.commit(urls, () =>
-        commitEntries(database, crawlId, entries, cache),
+      const { ids, toIndex } = await this.#runtime.commit(urls, () =>
+        commitEntries(database, crawlId, entries, cache, () => queues.wake()),
       );
-      if (mayFreeWork) queues.wake();
       for (const waiting of group) waiting.resolve(ids.includes(waiting.entry.id));
       await sendEntries(queues, toIndex);
     } catch (error) {

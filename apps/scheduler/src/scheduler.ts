@@ -1,14 +1,6 @@
 import { isIdle, type Progress, type Running } from '@crawlfleet/model';
 import { sleep, Wakeup, WorkerRuntime, type Services } from '@crawlfleet/runtime';
-import {
-  endOrUnpark,
-  fixDepths,
-  foldDeltas,
-  listPendingWork,
-  makeOffers,
-  runBulkTaskChunk,
-  type Planner,
-} from '@crawlfleet/store';
+import { endOrUnpark, fixDepths, listPendingWork, makeOffers, runBulkTaskChunk, type Planner } from '@crawlfleet/store';
 import { jobsOf, planner } from './planner.ts';
 import { Maintenance } from './maintenance.ts';
 
@@ -88,7 +80,6 @@ class Scheduler {
 
   async #offer(): Promise<void> {
     const { database, queues, log } = this.#services;
-    await foldDeltas(database, this.#crawlId);
     const mayOffer = !this.#isQueueFull && ((await this.#options.mayOffer?.()) ?? true);
     const { snapshot, leaseIds, renderLeaseIds } = await makeOffers(
       database,

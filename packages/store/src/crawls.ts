@@ -1,6 +1,6 @@
 import { CrawlfleetError, DEFAULT_SETTINGS, type CrawlState, type Settings, type StopReason } from '@crawlfleet/model';
 import { exclusiveLock } from './crawl-lock.ts';
-import type { Sql } from './database/database.ts';
+import type { Sql, Statement } from './database/database.ts';
 
 export interface Crawl {
   id: number;
@@ -26,9 +26,12 @@ export function withDefaults(stored: Partial<Settings>): Settings {
   return { ...DEFAULT_SETTINGS, ...stored };
 }
 
+export function crawlsOf(rows: unknown[]): Crawl[] {
+  return (rows as Crawl[]).map((crawl) => ({ ...crawl, settings: withDefaults(crawl.settings) }));
+}
+
 async function select(sql: Sql, rest: string, parameters: (string | number)[] = []): Promise<Crawl[]> {
-  const crawls = await sql.query<Crawl>(`${CRAWLS} ${rest}`, parameters);
-  return crawls.map((crawl) => ({ ...crawl, settings: withDefaults(crawl.settings) }));
+  return crawlsOf(await sql.query(`${CRAWLS} ${rest}`, parameters));
 }
 
 export function listCrawls(sql: Sql): Promise<Crawl[]> {
@@ -45,8 +48,11 @@ export async function requireCrawl(sql: Sql, name: string): Promise<Crawl> {
   throw new CrawlfleetError('no_such_crawl', `There is no crawl named ${JSON.stringify(name)}.`);
 }
 
+/** `crawlsOf` reads its answer. */
+export const selectCrawl = (id: number): Statement => [`${CRAWLS} AND id = $1`, [id]];
+
 export async function crawlById(sql: Sql, id: number): Promise<Crawl | undefined> {
-  return (await select(sql, 'AND id = $1', [id]))[0];
+  return crawlsOf(await sql.query(...selectCrawl(id)))[0];
 }
 
 /** Takes the crawl's lock exclusively, which waits for the commits that are under way, and reads the crawl. */

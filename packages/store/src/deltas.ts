@@ -1,6 +1,6 @@
 // Commits append their changes to counters, queues and left_out_hosts, whose rows they would otherwise all wait for.
 import { trySharedLock } from './crawl-lock.ts';
-import type { Sql } from './database/database.ts';
+import type { Sql, Statement } from './database/database.ts';
 
 /** `crawls` selects the crawls' ids. With `wait` false, the changes to a queue that a release has locked are put back. */
 const fold = (crawls: string, wait: boolean): string => `
@@ -61,9 +61,7 @@ const FOLD_ALL = fold('SELECT $1::integer', true);
  * Folds what it can without waiting, for one crawl or all. This is what makes a host due once a commit has given it URLs:
  * a release that ran at the same time may have found its frontier empty.
  */
-export async function foldDeltas(sql: Sql, crawlId: number | null): Promise<void> {
-  await sql.query(FOLD_UNLOCKED, [crawlId]);
-}
+export const foldDeltas = (crawlId: number | null): Statement => [FOLD_UNLOCKED, [crawlId]];
 
 /** For a transaction that holds the crawl's lock. */
 export async function foldAllDeltas(sql: Sql, crawlId: number): Promise<void> {

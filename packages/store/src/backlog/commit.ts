@@ -1,6 +1,6 @@
 import type { Outcome, Settings } from '@crawlfleet/model';
 import { shareCrawl } from '../crawl-lock.ts';
-import { crawlById } from '../crawls.ts';
+import { crawlsOf, selectCrawl } from '../crawls.ts';
 import type { Database, Session, Statement } from '../database/database.ts';
 import { keyOf } from '../encode.ts';
 import { queueRenders } from '../renders/queue.ts';
@@ -9,7 +9,7 @@ import { CrawlChanges } from '../transaction/crawl-changes.ts';
 import { countPage } from '../transaction/page-record.ts';
 import { discoveriesIn, setLinks, stepOf, type Result } from '../transaction/page-steps.ts';
 import type { SeenCache } from '../transaction/seen-cache.ts';
-import { checkUrls, queuePageTexts, readUrls, writePages } from '../transaction/write-pages.ts';
+import { checkUrls, knownUrlsOf, queuePageTexts, selectUrls, writePages } from '../transaction/write-pages.ts';
 import { describe, HAND_BACK, type EntryAddress } from './entries.ts';
 import { requeueLifted, requireStillBlocked } from './lifted-blocks.ts';
 
@@ -35,7 +35,6 @@ export interface ParsedEntry {
 export interface Committed {
   /** The entries that were recorded. The others had been recorded or split by another parser, or were handed back. */
   ids: number[];
-  mayFreeWork: boolean;
   /** New entries, for the text of these pages. */
   toIndex: EntryAddress[];
 }
@@ -45,16 +44,15 @@ const READ_ENTRIES = `
   FROM backlog WHERE id = ANY($1::bigint[])`;
 
 // An entry only ever shrinks, so its size tells whether it is still as it was read.
-const TAKE = `
-  WITH part AS MATERIALIZED (
-    SELECT * FROM json_to_recordset($1::json) AS part (id bigint, "oldSize" integer, size integer, pages integer, outcomes text)
-  ), whole AS (
-    DELETE FROM backlog b USING part WHERE b.id = part.id AND b.size = "oldSize" AND part.size = 0 RETURNING 1
-  ), shrunk AS (
-    UPDATE backlog b SET size = part.size, pages = part.pages, outcomes = part.outcomes, new_bytes = 0
-    FROM part WHERE b.id = part.id AND b.size = "oldSize" AND part.size > 0 RETURNING 1
-  )
-  SELECT require_fresh((SELECT count(*) FROM whole) + (SELECT count(*) FROM shrunk) = (SELECT count(*) FROM part))`;
+const TAKE_WHOLE = `
+  WITH taken AS (
+    DELETE FROM backlog WHERE id = ANY($1::bigint[]) AND size = ($2::integer[])[array_position($1::bigint[], id)] RETURNING 1)
+  SELECT require_fresh(count(*) = cardinality($1::bigint[])) FROM taken`;
+
+const TAKE_PART = `
+  WITH shrunk AS (
+    UPDATE backlog SET size = $3, pages = $4, outcomes = $5, new_bytes = 0 WHERE id = $1 AND size = $2 RETURNING 1)
+  SELECT require_fresh(count(*) = 1) FROM shrunk`;
 
 const NOTE_TRAPS = `
   INSERT INTO traps (host, crawl_id, pattern_key, pattern, pages)
@@ -62,6 +60,9 @@ const NOTE_TRAPS = `
   FROM json_to_recordset($2::json) AS trap (host text, key uuid, pattern text, pages integer)
   ORDER BY key
   ON CONFLICT DO NOTHING`;
+
+const NOTHING_IN_FLIGHT = `
+  SELECT WHERE NOT EXISTS (SELECT FROM leases WHERE crawl_id = $1) AND NOT EXISTS (SELECT FROM backlog WHERE crawl_id = $1)`;
 
 const sizeOf = ({ results, rest }: ParsedEntry): number => results.length + rest.length;
 
@@ -72,10 +73,17 @@ function isCurrent({ plugin, lacksAssets, results }: ParsedEntry, settings: Sett
 }
 
 function takeEntries(crawlId: number, entries: ParsedEntry[]): Statement[] {
-  const parts = entries.map((entry) => ({ id: entry.id, oldSize: sizeOf(entry), ...describe(entry.rest) }));
+  const whole = entries.filter(({ rest }) => rest.length === 0);
+  const statements = entries
+    .filter(({ rest }) => rest.length > 0)
+    .map((entry): Statement => {
+      const { size, pages, outcomes } = describe(entry.rest);
+      return [TAKE_PART, [entry.id, sizeOf(entry), size, pages, outcomes]];
+    });
+  if (whole.length > 0) statements.push([TAKE_WHOLE, [whole.map(({ id }) => id), whole.map(sizeOf)]]);
   const traps = entries.flatMap((entry) => entry.traps).map((trap) => ({ ...trap, key: keyOf(trap.pattern) }));
-  const take: Statement = [TAKE, [JSON.stringify(parts)]];
-  return traps.length > 0 ? [take, [NOTE_TRAPS, [crawlId, JSON.stringify(traps)]]] : [take];
+  if (traps.length > 0) statements.push([NOTE_TRAPS, [crawlId, JSON.stringify(traps)]]);
+  return statements;
 }
 
 /**
@@ -83,35 +91,42 @@ function takeEntries(crawlId: number, entries: ParsedEntry[]): Statement[] {
  *
  * It reads with no lock, admits the links, and then writes the pages in one batch, which first checks that what was
  * read still holds. The entries stay in the backlog until that batch, so the crawl cannot end in between.
+ * `wake` is called as soon as the scheduler may have something new to do.
  */
 export function commitEntries(
   database: Database,
   crawlId: number,
   entries: ParsedEntry[],
   cache: SeenCache,
+  wake: () => void = () => {},
 ): Promise<Committed> {
-  return database.session((sql) => commit(sql, crawlId, entries, cache));
+  return database.session((sql) => commit(sql, crawlId, entries, cache, wake));
 }
 
-async function commit(sql: Session, crawlId: number, parsed: ParsedEntry[], cache: SeenCache): Promise<Committed> {
+async function commit(
+  sql: Session,
+  crawlId: number,
+  parsed: ParsedEntry[],
+  cache: SeenCache,
+  wake: () => void,
+): Promise<Committed> {
   const entries = await Promise.all(
     parsed.map(async (entry) => ({ ...entry, results: await requeueLifted(sql, crawlId, entry.results) })),
   );
-  type Stored = { id: number; size: number; newBytes: number; server: string };
-  const [crawl, stored, known] = await Promise.all([
-    crawlById(sql, crawlId),
-    sql.query<Stored>(READ_ENTRIES, [entries.map(({ id }) => id)]),
-    readUrls(
-      sql,
-      crawlId,
-      entries.flatMap(({ results }) => results),
-    ),
+  const read = entries.flatMap(({ results }) => results);
+  const [crawlRows = [], entryRows, urlRows = []] = await sql.batch([
+    selectCrawl(crawlId),
+    [READ_ENTRIES, [entries.map(({ id }) => id)]],
+    selectUrls(crawlId, read),
   ]);
+  const [crawl] = crawlsOf(crawlRows);
+  const stored = entryRows as { id: number; size: number; newBytes: number; server: string }[];
+  const known = knownUrlsOf(urlRows, read);
   const waiting = entries.filter((entry) => stored.some(({ id, size }) => id === entry.id && size === sizeOf(entry)));
   const ours = waiting.filter((entry) => crawl && isCurrent(entry, crawl.settings));
   const outdated = waiting.filter((entry) => !ours.includes(entry)).map(({ id }) => id);
   if (outdated.length > 0) await sql.query(`${HAND_BACK} WHERE id = ANY($1::bigint[])`, [outdated]);
-  if (!crawl || ours.length === 0) return { ids: [], mayFreeWork: false, toIndex: [] };
+  if (!crawl || ours.length === 0) return { ids: [], toIndex: [] };
 
   const ids = ours.map(({ id }) => id);
   const changes = new CrawlChanges(crawl);
@@ -143,6 +158,10 @@ async function commit(sql: Session, crawlId: number, parsed: ParsedEntry[], cach
     countPage(changes, url.page, -1);
     countPage(changes, page, 1);
   }
+  // New URLs can be offered while the pages are written, unless that changes the budget or the frontier too.
+  const changesOffers = changes.enqueued + renders.length + promotions.length > 0 || crawl.settings.maxPages !== null;
+  if (queued > 0 && !changesOffers) wake();
+  const idleCheck: Statement[] = queued > 0 || changesOffers ? [] : [[NOTHING_IN_FLIGHT, [crawlId]]];
   const texts = crawl.settings.fullText ? queuePageTexts(crawlId, settled) : [];
   const rows = await sql.batch([
     ...guards,
@@ -154,12 +173,11 @@ async function commit(sql: Session, crawlId: number, parsed: ParsedEntry[], cach
     ...changes.statements(),
     ...promotions,
     ...texts,
+    ...idleCheck,
   ]);
-  const toIndex = texts.length > 0 ? (rows.at(-1) as EntryAddress[]) : [];
+  const mayBeOver = idleCheck.length > 0 && rows.pop()?.length === 1;
+  const toIndex = texts.length > 0 ? (rows.pop() as EntryAddress[]) : [];
   for (const [url, seen] of learned) cache.set(url, seen);
-  return {
-    ids,
-    toIndex,
-    mayFreeWork: queued + changes.enqueued + renders.length > 0 || crawl.settings.maxPages !== null,
-  };
+  if (changesOffers || mayBeOver) wake();
+  return { ids, toIndex };
 }

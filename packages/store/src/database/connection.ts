@@ -1,11 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '@crawlfleet/model';
-import type { Database, Parameter, Session, Sql, Statement } from './database.ts';
+import type { Database, Parameter, Session, Sql, Statement, Transaction } from './database.ts';
 
-/** Exclusive use of a database session, until `finish` is called. Statements run in the order of the calls. */
-export interface Connection extends Sql {
+/** A session that speaks Postgres's protocol itself. */
+export interface Wire extends Sql {
+  /** Runs statements all or nothing, in one message and one answer. */
+  request: (statements: Statement[]) => Promise<unknown[][]>;
+}
+
+/** Exclusive use of a database session, until `finish` or `release`. Statements run in the order of the calls. */
+export interface Connection extends Sql, Partial<Pick<Wire, 'request'>> {
   /** Runs a last statement and gives the session back, whatever the outcome. */
   finish<Result>(text: string, parameters?: Parameter[]): Promise<Result[]>;
+  release(): void;
 }
 
 export interface Driver {
@@ -16,6 +23,17 @@ export interface Driver {
 /** A deadlock, and what `require_fresh` raises. */
 const CONFLICTS = ['40P01', '40001'];
 const MAX_ATTEMPTS = 10;
+
+/**
+ * The server drops a frozen client only while it waits for a request, not for the rest of one. So statements share a
+ * request only if they fit in a socket's buffer, at three bytes a character, and are sent in one piece.
+ */
+const MAX_SHARED_CHARACTERS = 5000;
+
+const BEGIN: Statement = ['begin', []];
+const COMMIT: Statement = ['commit', []];
+
+type Step = [text: string, parameters?: Parameter[]];
 
 export const ignore = (): void => {};
 
@@ -32,9 +50,19 @@ export function databaseOver(driver: Driver, embedded: boolean): Database {
   };
 }
 
+function lengthOf(value: Parameter): number {
+  if (Array.isArray(value)) return value.reduce((sum: number, item: Parameter) => sum + lengthOf(item) + 3, 0);
+  return value instanceof Uint8Array ? value.length : String(value).length;
+}
+
+function fitOneRequest(steps: Step[]): steps is Statement[] {
+  let room = MAX_SHARED_CHARACTERS;
+  return steps.every(([, parameters]) => parameters?.every((value) => (room -= lengthOf(value)) >= 0));
+}
+
 /** After a failed statement the rest fail too, and it is the first error that says why. */
-async function pipeline(sql: Sql, statements: (Statement | [string])[]): Promise<unknown[][]> {
-  const answers = await Promise.allSettled(statements.map(([text, parameters]) => sql.query(text, parameters)));
+async function pipeline(sql: Sql, steps: Step[]): Promise<unknown[][]> {
+  const answers = await Promise.allSettled(steps.map(([text, parameters]) => sql.query(text, parameters)));
   return answers.map((answer) => {
     if (answer.status === 'rejected') throw answer.reason;
     return answer.value;
@@ -45,33 +73,51 @@ async function useSession<Result>(connection: Connection, work: (sql: Session) =
   try {
     return await work({
       query: (text, parameters) => connection.query(text, parameters),
-      // COMMIT rolls back a transaction in which a statement has failed.
-      batch: async (statements) => (await pipeline(connection, [['begin'], ...statements, ['commit']])).slice(1, -1),
+      async batch(statements) {
+        if (connection.request && fitOneRequest(statements)) return connection.request(statements);
+        // COMMIT rolls back a transaction in which a statement has failed.
+        return (await pipeline(connection, [BEGIN, ...statements, COMMIT])).slice(1, -1);
+      },
     });
   } finally {
-    connection.finish('').catch(ignore);
+    connection.release();
   }
 }
 
-async function transact<Result>(connection: Connection, work: (sql: Session) => Promise<Result>): Promise<Result> {
-  let over = false;
-  // A late statement would otherwise run inside whichever transaction has the session next.
-  const sql: Session = {
-    query: (text, parameters) =>
-      over ? Promise.reject(new Error('A statement came after its transaction.')) : connection.query(text, parameters),
-    batch: (statements) => pipeline(sql, statements),
-  };
+async function transact<Result>(connection: Connection, work: (sql: Transaction) => Promise<Result>): Promise<Result> {
+  let hasBegun = false;
+  let isOver = false;
+
+  /** BEGIN goes with the first statements, which saves a round trip. */
+  async function run(own: Step[], last: Statement[] = []): Promise<unknown[][]> {
+    // A late statement would otherwise run inside whichever transaction has the session next.
+    if (isOver) throw new Error('A statement came after its transaction.');
+    const first = hasBegun ? [] : [BEGIN];
+    const steps = [...first, ...own, ...last];
+    hasBegun = true;
+    isOver = last.length > 0;
+    const rows = await (connection.request && fitOneRequest(steps)
+      ? connection.request(steps)
+      : pipeline(connection, steps));
+    return rows.slice(first.length, first.length + own.length);
+  }
+
   let result: Result;
   try {
-    // The first statement follows BEGIN without waiting for its answer, which saves a round trip.
-    [, result] = await Promise.all([connection.query('begin'), (async () => work(sql))()]);
+    result = await work({
+      query: async <Row>(text: string, parameters?: Parameter[]) => (await run([[text, parameters]]))[0] as Row[],
+      batch: async (statements) => (statements.length > 0 ? run(statements) : []),
+      commit: (statements) => run(statements, [COMMIT]),
+    });
   } catch (error) {
-    over = true;
+    isOver = true;
     await connection.finish('rollback').catch(ignore);
     throw error;
   }
-  over = true;
-  await connection.finish('commit');
+  const isOpen = hasBegun && !isOver;
+  isOver = true;
+  if (isOpen) await connection.finish('commit');
+  else connection.release();
   return result;
 }
 

@@ -2,7 +2,7 @@ import { silentLog } from '@crawlfleet/model';
 import { expect, test } from 'vitest';
 import { describeDatabases } from '../../../../test/support/databases.ts';
 import { MIGRATIONS } from '../migrations/index.ts';
-import type { Sql } from './database.ts';
+import type { Sql, Statement } from './database.ts';
 import { checkSchema, migrate } from './schema.ts';
 
 const next = MIGRATIONS.at(-1)!.version + 1;
@@ -56,6 +56,26 @@ describeDatabases('a database', (open) => {
 
     const ended = await database.transaction(async (sql) => sql);
     await expect(insert(ended, 7)).rejects.toThrow('after its transaction');
+  });
+
+  test.each([1, 20_000])('runs a batch with %i characters all or nothing, and again after an error', async (length) => {
+    const database = await open();
+    await database.query('create table words (n int primary key, word text)');
+    const add = (n: number): Statement => ['insert into words values ($1, $2) returning n', [n, 'a'.repeat(length)]];
+    const count: Statement = ['select count(*) from words', []];
+    const batch = (statements: Statement[]) => database.session((sql) => sql.batch(statements));
+
+    // The server skips the statement after the error, and so has not prepared it.
+    await expect(batch([add(1), add(1), count])).rejects.toMatchObject({ code: '23505' });
+    expect(await batch([add(1), add(2), count])).toEqual([[{ n: 1 }], [{ n: 2 }], [{ count: 2 }]]);
+
+    const addTwo = (last: number) =>
+      database.transaction(async (sql) => {
+        await sql.query(...add(3));
+        return sql.commit([add(last), count]);
+      });
+    await expect(addTwo(1)).rejects.toMatchObject({ code: '23505' });
+    expect(await addTwo(4)).toEqual([[{ n: 4 }], [{ count: 4 }]]);
   });
 
   test('applies later migrations once, and refuses a schema that is too new', async () => {

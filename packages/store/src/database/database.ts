@@ -17,10 +17,15 @@ export interface Session extends Sql {
   batch(statements: Statement[]): Promise<unknown[][]>;
 }
 
+export interface Transaction extends Session {
+  /** Runs the last statements together with the COMMIT, which saves a round trip. */
+  commit(statements: Statement[]): Promise<unknown[][]>;
+}
+
 export interface Database extends Sql {
   readonly embedded: boolean;
   /** Runs `work` again after a deadlock, so it must change nothing but the database. */
-  transaction<Result>(work: (sql: Session) => Promise<Result>): Promise<Result>;
+  transaction<Result>(work: (sql: Transaction) => Promise<Result>): Promise<Result>;
   /**
    * Gives `work` one connection, so that no server restart can come between its statements unnoticed.
    * Runs it again after a deadlock, or when `require_fresh` finds that what it read has changed.

@@ -61,10 +61,12 @@ export function connectToOwner(socket: Socket, dataDir: string): Driver {
         release();
         throw error;
       });
+      const finish = <Result>(text: string, parameters?: Parameter[]): Promise<Result[]> =>
+        ask<Result>({ kind: 'finish', id: ++lastId, text, parameters }).finally(release);
       return {
         query: (text, parameters) => ask({ kind: 'query', id: ++lastId, text, parameters }),
-        finish: <Result>(text: string, parameters?: Parameter[]) =>
-          ask<Result>({ kind: 'finish', id: ++lastId, text, parameters }).finally(release),
+        finish,
+        release: () => void finish('').catch(ignore),
       };
     },
     async close() {

@@ -31,16 +31,18 @@ export async function startPglite(folder: string): Promise<Driver> {
   client.on('error', ignore);
   await client.connect();
   const session = sessionOver(client);
+  const explain = (error: unknown): Promise<never> =>
+    Promise.reject(failure ?? (isDiskFull(error) ? diskFull(folder) : error));
   const query = <Result>(text: string, parameters?: Parameter[]): Promise<Result[]> =>
-    session
-      .query<Result>(text, parameters)
-      .catch((error: unknown) => Promise.reject(failure ?? (isDiskFull(error) ? diskFull(folder) : error)));
+    session.query<Result>(text, parameters).catch(explain);
 
   const mutex = new Mutex();
   async function connect(): Promise<Connection> {
     const release = await mutex.acquire();
     return {
       query,
+      request: (statements) => session.request(statements).catch(explain),
+      release,
       finish(text, parameters) {
         // The thread answers in order, so the next connection need not wait for this answer.
         release();

@@ -2,8 +2,8 @@ import type { Socket } from 'node:net';
 import { codeOf, messageOf, type Log } from '@crawlfleet/model';
 import pg from 'pg';
 import { SCHEMA_VERSION } from '../migrations/index.ts';
-import { ignore, type Connection, type Driver } from './connection.ts';
-import type { Parameter, Sql } from './database.ts';
+import { ignore, type Connection, type Driver, type Wire } from './connection.ts';
+import type { Parameter, Statement } from './database.ts';
 import { isTransient, statementFailure, unavailable, type Server } from './postgres-errors.ts';
 import { CLIENT_OPTIONS, sessionOver } from './session.ts';
 
@@ -94,7 +94,7 @@ export function openPool({ server, config, needsPrimary, timeoutMs, log }: PoolO
 class WatchedSession implements Connection {
   readonly #client: pg.PoolClient;
   readonly #server: Server;
-  readonly #sql: Sql;
+  readonly #sql: Wire;
   #pid: number | undefined;
   #unanswered = 0;
   #lostBy: unknown;
@@ -130,24 +130,38 @@ class WatchedSession implements Connection {
     }
   }
 
-  async query<Result>(text: string, parameters?: Parameter[]): Promise<Result[]> {
+  query<Result>(text: string, parameters?: Parameter[]): Promise<Result[]> {
+    return this.#watch(() => this.#sql.query(text, parameters));
+  }
+
+  request(statements: Statement[]): Promise<unknown[][]> {
+    return this.#watch(() => this.#sql.request(statements));
+  }
+
+  finish<Result>(text: string, parameters?: Parameter[]): Promise<Result[]> {
+    return this.query<Result>(text, parameters).finally(() => this.#client.release(this.#lostBy !== undefined));
+  }
+
+  release(): void {
+    // An answer that is still to come may show that the connection is lost.
+    if (this.#unanswered > 0) this.finish('').catch(ignore);
+    else this.#client.release(this.#lostBy !== undefined);
+  }
+
+  async #watch<Answer>(send: () => Promise<Answer>): Promise<Answer> {
     this.#unanswered++;
     // Statements that are made together leave in one write.
     const socket = socketOf(this.#client);
     socket.cork();
     process.nextTick(() => socket.uncork());
     try {
-      return await this.#sql.query(text, parameters);
+      return await send();
     } catch (error) {
       if (isTransient(error)) this.#lostBy ??= error;
       throw this.#lostBy ? unavailable(this.#server, this.#lostBy) : statementFailure(this.#server, error);
     } finally {
       this.#unanswered--;
     }
-  }
-
-  finish<Result>(text: string, parameters?: Parameter[]): Promise<Result[]> {
-    return this.query<Result>(text, parameters).finally(() => this.#client.release(this.#lostBy !== undefined));
   }
 }
 

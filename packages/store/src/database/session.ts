@@ -1,7 +1,7 @@
-import { promisify } from 'node:util';
 import pg from 'pg';
-import { ignore } from './connection.ts';
-import type { Parameter, Sql } from './database.ts';
+import { ignore, type Wire } from './connection.ts';
+import type { Parameter, Statement } from './database.ts';
+import { Request, type Prepared } from './request.ts';
 
 const INT8 = 20;
 const NUMERIC = 1700;
@@ -22,26 +22,29 @@ const PLAN_LIFETIME_MS = 2000;
 const MAX_PREPARED = 500;
 
 /** Statements on one client. Those with parameters are prepared once; a text without may hold several. */
-export function sessionOver(client: pg.ClientBase): Sql {
-  const names = new Map<string, string>();
+export function sessionOver(client: pg.ClientBase): Wire {
+  const known = new Map<string, Prepared>();
   let plannedAt = performance.now();
 
-  // With a callback, since pg makes its promise from a closure that V8 allocates in the old generation. That keeps each
-  // result alive until the next full collection, long after its last use.
-  const send: (query: pg.QueryConfig) => Promise<pg.QueryResult> = promisify(client.query.bind(client));
+  function prepared(text: string): Prepared {
+    if (!known.has(text) && known.size < MAX_PREPARED) known.set(text, { name: `s${known.size}`, text });
+    return known.get(text) ?? { name: '', text };
+  }
 
-  function nameOf(text: string): string | undefined {
-    if (!names.has(text) && names.size < MAX_PREPARED) names.set(text, `s${names.size}`);
-    return names.get(text);
+  async function request(statements: Statement[]): Promise<unknown[][]> {
+    if (performance.now() - plannedAt > PLAN_LIFETIME_MS) {
+      plannedAt = performance.now();
+      client.query('discard plans').catch(ignore);
+    }
+    const executions = statements.map(([text, values]): [Prepared, Parameter[]] => [prepared(text), values]);
+    return client.query(new Request(executions, types)).rowsOfEach.catch(fromCaller);
   }
 
   return {
+    request,
     async query<Result>(text: string, values?: Parameter[]): Promise<Result[]> {
-      if (values && performance.now() - plannedAt > PLAN_LIFETIME_MS) {
-        plannedAt = performance.now();
-        client.query('discard plans').catch(ignore);
-      }
-      const results = await send(values ? { text, values, name: nameOf(text) } : { text }).catch(fromCaller);
+      if (values) return (await request([[text, values]]))[0] as Result[];
+      const results = await client.query(text);
       return (Array.isArray(results) ? results.at(-1) : results).rows;
     },
   };

@@ -1,7 +1,7 @@
 import { spendsBudget, type OriginState, type Outcome, type Pace, type RequestCounts } from '@crawlfleet/model';
 import { describe, RESEND_AFTER, type EntryAddress } from '../backlog/entries.ts';
 import { pluginOf } from '../backlog/plugins.ts';
-import type { Database, Sql } from '../database/database.ts';
+import type { Database, Statement, Transaction } from '../database/database.ts';
 import { toJson } from '../encode.ts';
 import { LANE } from '../lanes.ts';
 import { finishRenders, type RenderRelease } from '../renders/batches.ts';
@@ -148,13 +148,11 @@ export function releaseLeases(database: Database, releases: Release[], deliverie
     return { leaseId, crawlId, urlIds: renders ? [] : outcomes.map(({ urlId }) => urlId) };
   });
   return database.transaction(async (sql) => {
-    const [, [ended]] = await Promise.all([
-      sql.query(LOCK_QUEUES, [releases.map(({ host }) => host), releases.map(({ crawlId }) => crawlId)]),
-      sql.query<{ leaseIds: string[]; keys: string[]; free: [host: string, count: number][] }>(END_LEASES, [
-        releases.map(({ leaseId }) => leaseId),
-        JSON.stringify(batches),
-      ]),
+    const [, rows] = await sql.batch([
+      [LOCK_QUEUES, [releases.map(({ host }) => host), releases.map(({ crawlId }) => crawlId)]],
+      [END_LEASES, [releases.map(({ leaseId }) => leaseId), JSON.stringify(batches)]],
     ]);
+    const [ended] = rows as { leaseIds: string[]; keys: string[]; free: [host: string, count: number][] }[];
     const [leaseIds, keys] = [new Set(ended?.leaseIds), new Set(ended?.keys)];
     const held = releases.filter(({ leaseId }) => leaseIds.has(leaseId));
     const fetched = held.map((release) => ({
@@ -175,13 +173,12 @@ export function releaseLeases(database: Database, releases: Release[], deliverie
 
 /** `free` is how many of each host's settled URLs the frontier held as spending no page budget. */
 async function save(
-  sql: Sql,
+  sql: Transaction,
   releases: Release[],
   deliveries: Delivery[],
   free: Map<string, number>,
 ): Promise<Released> {
-  const write = <Row>(statement: string, rows: object[]): Promise<Row[]> =>
-    rows.length > 0 ? sql.query<Row>(statement, [toJson(rows)]) : Promise.resolve([]);
+  const write = (text: string, rows: object[]): Statement[] => (rows.length > 0 ? [[text, [toJson(rows)]]] : []);
   const retries = releases.flatMap(({ crawlId, retries: own }) => own.map((retry) => ({ ...retry, crawlId })));
   const origins = releases.flatMap(({ host, crawlId, origins: own }) =>
     Object.entries(own).map(([origin, state]) => ({ host, crawlId, origin, state: encodeOrigin(state) })),
@@ -189,26 +186,34 @@ async function save(
   const entries = deliveries
     .filter(({ outcomes }) => outcomes.length > 0)
     .map(({ crawlId, segment, outcomes }) => ({ crawlId, ...segment, ...describe(outcomes) }));
-  const [, , queues, delivered] = await Promise.all([
-    write(POSTPONE, retries),
-    write(SAVE_ORIGINS, origins),
-    write<{ hasMore: boolean }>(
-      SAVE_HOSTS,
-      releases.map((release) => ({ ...hostChangeOf(release), revisits: free.get(release.host) ?? 0 })),
-    ),
-    write<EntryAddress>(DELIVER, entries),
-    write(SAVE_DOMAIN_COOKIES, releases.flatMap(cookieChangesOf)),
-    write(COUNT_REQUESTS, requestDeltasOf(releases)),
+  const hosts = releases.map((release) => ({ ...hostChangeOf(release), revisits: free.get(release.host) ?? 0 }));
+  const postponed = write(POSTPONE, retries);
+  const answers = await sql.commit([
+    ...postponed,
+    [SAVE_HOSTS, [toJson(hosts)]],
+    [DELIVER, [toJson(entries)]],
+    ...write(SAVE_ORIGINS, origins),
+    ...write(SAVE_DOMAIN_COOKIES, releases.flatMap(cookieChangesOf)),
+    ...write(COUNT_REQUESTS, requestDeltasOf(releases)),
   ]);
+  const [queues, delivered] = answers.slice(postponed.length) as [{ hasMore: boolean }[], EntryAddress[]];
   return {
     entries: delivered,
     hasMore: queues.some(({ hasMore }) => hasMore) || releases.some(({ renders }) => renders),
   };
 }
 
-function hostChangeOf({ outcomes, pace, readyAt, retries: _retries, origins: _origins, ...release }: Release): object {
+function hostChangeOf({ outcomes, pace, readyAt, ...release }: Release): object {
+  const { host, crawlId, delayMs, closedUntil, batchSize, cookies, wasEmpty, address } = release;
   return {
-    ...release,
+    host,
+    crawlId,
+    delayMs,
+    closedUntil,
+    batchSize,
+    cookies,
+    wasEmpty,
+    address,
     ...pace,
     readyInMs: Math.max(readyAt - performance.now(), 0),
     settled: outcomes.length,

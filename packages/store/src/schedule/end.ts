@@ -2,7 +2,7 @@ import { isIdle, limitOnRevisits, limitReached, type StopReason } from '@crawlfl
 import { lockCrawl } from '../crawls.ts';
 import type { Database, Sql } from '../database/database.ts';
 import { LANE } from '../lanes.ts';
-import { takeSnapshot } from './snapshot.ts';
+import { selectSnapshot, snapshotOf } from './snapshot.ts';
 
 const UNPARK = `
   WITH locked AS (
@@ -19,8 +19,8 @@ const UNPARK = `
 /** Releases an idle crawl's parked retries, or ends it if it has none. The crawl's lock keeps new work out meanwhile. */
 export function endOrUnpark(database: Database, crawlId: number): Promise<'unparked' | 'ended' | 'busy'> {
   return database.transaction(async (sql) => {
-    const [, { crawls }] = await Promise.all([lockCrawl(sql, crawlId), takeSnapshot(sql, crawlId)]);
-    const [crawl] = crawls;
+    const [, rows] = await Promise.all([lockCrawl(sql, crawlId), sql.query(...selectSnapshot(crawlId))]);
+    const [crawl] = snapshotOf(rows).crawls;
     if (!crawl || !isIdle(crawl)) return 'busy';
     let limit = limitReached(crawl);
     // A spent page budget does not stop revisits, assets or external links, their last retries included. Another limit may.

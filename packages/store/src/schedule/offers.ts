@@ -1,9 +1,10 @@
 import { hostLimitAt, type Settings } from '@crawlfleet/model';
-import type { Database, Sql } from '../database/database.ts';
+import type { Database, Sql, Statement, Transaction } from '../database/database.ts';
+import { foldDeltas } from '../deltas.ts';
 import { LANE } from '../lanes.ts';
 import { isHostFree, SOON } from './free-host.ts';
 import { findRenderCandidates, type RenderCandidate } from './render-candidates.ts';
-import { takeSnapshot, type Snapshot } from './snapshot.ts';
+import { selectSnapshot, snapshotOf, type Snapshot } from './snapshot.ts';
 
 /** A queue that is due, and whose host is free. */
 export interface Candidate {
@@ -68,10 +69,24 @@ const MAX_SCAN = 4096;
 
 const IS_FREE = `q.due_at IS NOT NULL AND q.held_by IS NULL AND q.due_at <= ${SOON} AND ${isHostFree('q.host')}`;
 
-// The first half of the UNION takes the hosts that have waited longest, and the second those of the most important URLs.
+/** The hosts that have waited longest. */
+const longestWaiting = (queues: string): string => `
+  SELECT q.*, NULL::bigint AS share FROM ${queues} q
+  WHERE q.crawl_id = query."crawlId" AND ${IS_FREE} AND (q.revisits > 0 OR NOT query."onlyRevisits")
+  ORDER BY q.due_at LIMIT query.hosts`;
+
 // Under `--order importance` a URL's rank is its OPIC cash, negated, so `rank < 0` selects the partial index
 // frontier_by_importance. `crawl_id + 0` hides the column from other indexes: by the primary key, Postgres could read
 // and sort the crawl's whole frontier, where this index gives the first rows in order.
+const MOST_IMPORTANT = `
+  SELECT q.*, best.share FROM (
+    SELECT host, count(*) AS share FROM (
+      SELECT host FROM frontier WHERE rank < 0 AND crawl_id + 0 = query."crawlId" AND lane = ${LANE.fresh}
+      ORDER BY rank LIMIT query.top) important
+    GROUP BY host) best
+  CROSS JOIN LATERAL (SELECT * FROM queues WHERE host = best.host AND crawl_id = query."crawlId" LIMIT 1) q
+  WHERE ${IS_FREE}`;
+
 const candidatesAmong = (queues: string): string => `
   WITH busy AS MATERIALIZED (SELECT domain, count(*) FROM leases GROUP BY domain),
     busy_address AS MATERIALIZED (SELECT address, count(*) FROM leases GROUP BY address)
@@ -85,28 +100,20 @@ const candidatesAmong = (queues: string): string => `
       ELSE 0 END AS "domainPromised"
   FROM json_to_recordset($1::json) AS query (
     "crawlId" integer, hosts integer, "onlyRevisits" boolean, "byDomain" boolean, top integer)
-  CROSS JOIN LATERAL (
-    (SELECT q.*, NULL::bigint AS share FROM ${queues} q
-     WHERE query.top IS NULL AND q.crawl_id = query."crawlId" AND ${IS_FREE} AND (q.revisits > 0 OR NOT query."onlyRevisits")
-     ORDER BY q.due_at LIMIT query.hosts)
-    UNION ALL
-    (SELECT q.*, best.share FROM (
-       SELECT host, count(*) AS share FROM (
-         SELECT host FROM frontier WHERE rank < 0 AND crawl_id + 0 = query."crawlId" AND lane = ${LANE.fresh}
-         ORDER BY rank LIMIT coalesce(query.top, 0)) important
-       GROUP BY host) best
-     CROSS JOIN LATERAL (SELECT * FROM queues WHERE host = best.host AND crawl_id = query."crawlId" LIMIT 1) q
-     WHERE ${IS_FREE})) q
+  CROSS JOIN LATERAL (${queues}) q
   LEFT JOIN busy ON busy.domain = q.domain
   LEFT JOIN LATERAL (SELECT address FROM hosts WHERE host = q.host LIMIT 1) h ON true
   LEFT JOIN busy_address ON busy_address.address = h.address`;
 
-const CANDIDATES = candidatesAmong('queues');
-const CANDIDATES_ELSEWHERE = candidatesAmong(`(
+const CANDIDATES = candidatesAmong(longestWaiting('queues'));
+const IMPORTANT_CANDIDATES = candidatesAmong(MOST_IMPORTANT);
+const CANDIDATES_ELSEWHERE = candidatesAmong(
+  longestWaiting(`(
   SELECT * FROM (
     SELECT * FROM queues WHERE crawl_id = query."crawlId" AND due_at IS NOT NULL AND held_by IS NULL AND due_at <= ${SOON}
     ORDER BY due_at LIMIT ${MAX_SCAN}) due
-  WHERE (SELECT address = ANY($2::text[]) FROM hosts WHERE host = due.host) IS NOT TRUE)`);
+  WHERE (SELECT address = ANY($2::text[]) FROM hosts WHERE host = due.host) IS NOT TRUE)`),
+);
 
 const OFFER = `
   INSERT INTO leases (host, crawl_id, domain, address, quota, allowance, renders, expires_at)
@@ -139,7 +146,19 @@ function overfullAddresses(candidates: Candidate[], settings: Settings): string[
 
 /** Where the hosts of a full address take up a crawl's list, also reads those behind them, so that they need not wait. */
 async function findCandidates(sql: Sql, { crawls }: Snapshot, queries: CandidateQuery[]): Promise<Candidate[]> {
-  const first = await sql.query<Candidate>(CANDIDATES, [JSON.stringify(queries)]);
+  const find = async (text: string, own: CandidateQuery[]): Promise<Candidate[]> =>
+    own.length > 0 ? sql.query<Candidate>(text, [JSON.stringify(own)]) : [];
+  const found = await Promise.all([
+    find(
+      CANDIDATES,
+      queries.filter(({ top }) => top === null),
+    ),
+    find(
+      IMPORTANT_CANDIDATES,
+      queries.filter(({ top }) => top !== null),
+    ),
+  ]);
+  const first = found.flat();
   const more = queries.map(async (query) => {
     const own = first.filter(({ crawlId }) => crawlId === query.crawlId);
     const settings = crawls.find(({ id }) => id === query.crawlId)?.settings;
@@ -152,30 +171,30 @@ async function findCandidates(sql: Sql, { crawls }: Snapshot, queries: Candidate
   return first.concat(...(await Promise.all(more)));
 }
 
-async function writeOffers(sql: Sql, offers: Offer[], renders: boolean): Promise<string[]> {
-  if (offers.length === 0) return [];
-  return (await sql.query<{ id: string }>(OFFER, [JSON.stringify(offers), renders])).map(({ id }) => id);
-}
+const insertOffers = (offers: Offer[], renders: boolean): Statement[] =>
+  offers.length > 0 ? [[OFFER, [JSON.stringify(offers), renders]]] : [];
 
-async function offerRenders(sql: Sql, snapshot: Snapshot, planner: Planner): Promise<string[]> {
+const idsOf = (rows: unknown[][]): string[] => (rows.flat() as { id: string }[]).map(({ id }) => id);
+
+async function offerRenders(sql: Transaction, snapshot: Snapshot, planner: Planner): Promise<string[]> {
   const crawlIds = planner.crawlsToRender(snapshot);
   if (crawlIds.length === 0) return [];
-  return writeOffers(sql, planner.planRenders(snapshot, await findRenderCandidates(sql, crawlIds)), true);
+  const offers = planner.planRenders(snapshot, await findRenderCandidates(sql, crawlIds));
+  return idsOf(await sql.batch(insertOffers(offers, true)));
 }
 
-async function offerFetches(sql: Sql, snapshot: Snapshot, planner: Planner): Promise<string[]> {
+/** Commits the round, if it has candidates to look for. */
+async function offerFetches(sql: Transaction, snapshot: Snapshot, planner: Planner): Promise<string[]> {
   const candidateQueries = planner.candidateQueries(snapshot);
   if (candidateQueries.length === 0) return [];
   const { offers, passedOver } = planner.plan(snapshot, await findCandidates(sql, snapshot, candidateQueries));
-  const [leaseIds] = await Promise.all([
-    writeOffers(sql, offers, false),
-    passedOver.length > 0 ? sql.query(PASS_OVER, [JSON.stringify(passedOver)]) : [],
-  ]);
-  return leaseIds;
+  const passOver: Statement[] = passedOver.length > 0 ? [[PASS_OVER, [JSON.stringify(passedOver)]]] : [];
+  return idsOf(await sql.commit([...insertOffers(offers, false), ...passOver]));
 }
 
 /**
- * Takes a snapshot, plans and writes the offers, one scheduler at a time, so that no budget is spent twice.
+ * Folds the deltas. Then takes a snapshot, plans and writes the offers, one scheduler at a time, so that no budget is
+ * spent twice.
  * A host's pages are rendered before more of them are fetched, if a browser has room.
  */
 export function makeOffers(
@@ -184,7 +203,14 @@ export function makeOffers(
   planner: Planner,
 ): Promise<{ snapshot: Snapshot; leaseIds: string[]; renderLeaseIds: string[] }> {
   return database.transaction(async (sql) => {
-    const [, snapshot] = await Promise.all([sql.query(LOCK_OFFERS), takeSnapshot(sql, crawlId)]);
+    // The fold commits by itself, so that no release waits for its queue while the scheduler plans.
+    const rows = await sql.batch([
+      foldDeltas(crawlId),
+      ['commit and chain', []],
+      [LOCK_OFFERS, []],
+      selectSnapshot(crawlId),
+    ]);
+    const snapshot = snapshotOf(rows.at(-1));
     const renderLeaseIds = await offerRenders(sql, snapshot, planner);
     return { snapshot, renderLeaseIds, leaseIds: await offerFetches(sql, snapshot, planner) };
   });

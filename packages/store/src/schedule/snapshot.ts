@@ -1,8 +1,8 @@
-import type { Progress } from '@crawlfleet/model';
-import { backlogFor, parsersWith } from '../backlog/plugins.ts';
-import { counterOf, type Total } from '../counters.ts';
+import type { Progress, Role } from '@crawlfleet/model';
+import { pluginOf } from '../backlog/plugins.ts';
+import type { Facet, Total } from '../counters.ts';
 import { withDefaults } from '../crawls.ts';
-import type { Sql } from '../database/database.ts';
+import type { Statement } from '../database/database.ts';
 import { WORKER_SILENCE_MS } from '../workers.ts';
 
 export interface Snapshot {
@@ -19,45 +19,72 @@ export interface Snapshot {
   renderLeases: number;
 }
 
-const LIVE = `seen_at > now() - interval '${WORKER_SILENCE_MS} ms'`;
+interface Row extends Pick<Snapshot, 'offers' | 'renderLeases'> {
+  workers: { role: Role; capacity: number; renderCapacity: number; plugins: string[] }[];
+  backlogs: { plugin: string | null; size: number }[];
+  crawls: Omit<Progress, 'pluginLoad'>[];
+}
 
-const PLUGIN = `c.settings ->> 'plugin'`;
+const counted = (facet: Facet, value: Total | 'done'): string =>
+  `coalesce(sum(count) FILTER (WHERE facet = '${facet}' AND value = '${value}'), 0)`;
 
-const renderCounter = (name: Total): string =>
-  `CASE WHEN c.settings ->> 'render' <> 'never' THEN ${counterOf('c.id', 'total', name)} ELSE 0 END`;
-
+// Postgres spends longer setting up each scan than running it, so the tables are read as few times as can be.
 // The scheduler of one crawl sends no other crawl's backlog to the parsers, so it must not wait for that to shrink.
 const SNAPSHOT = `
-  SELECT (SELECT count(*) FROM leases WHERE worker IS NULL AND NOT renders) AS offers,
-    (SELECT count(*) FROM leases WHERE renders) AS "renderLeases",
-    (SELECT coalesce(sum(render_capacity), 0) FROM workers WHERE ${LIVE}) AS "renderCapacity",
-    ${backlogFor('NULL', '$1')} AS backlog,
-    to_json(ARRAY(SELECT capacity FROM workers WHERE role = 'fetcher' AND ${LIVE})) AS fetchers,
-    (SELECT count(*) FROM workers WHERE role = 'parser' AND ${LIVE}) AS parsers,
-    (SELECT coalesce(json_agg(progress), '[]') FROM (
-      SELECT c.id, c.settings, c.round, c.last_url_id > 0 AS "hasUrls", ${counterOf('c.id', 'state', 'done')} AS done,
-        l.allowance + b.pages + ${renderCounter('promisedByRenders')} AS promised,
-        l.count AS leases, b.size AS backlog, ${renderCounter('awaitingRender')} AS renders,
-        CASE WHEN ${PLUGIN} IS NOT NULL
-          THEN json_build_object('backlog', ${backlogFor(PLUGIN, '$1')}, 'parsers', ${parsersWith(PLUGIN)}) END AS "pluginLoad",
-        ${counterOf('c.id', 'total', 'storedBytes')} + b.bytes AS "storedBytes",
+  WITH waiting AS MATERIALIZED (
+    SELECT crawl_id, sum(size) AS size, sum(pages) AS pages, sum(new_bytes) AS bytes
+    FROM backlog WHERE $1::integer IS NULL OR crawl_id = $1 GROUP BY crawl_id)
+  SELECT count(*) FILTER (WHERE worker IS NULL AND NOT renders) AS offers,
+    count(*) FILTER (WHERE renders) AS "renderLeases",
+    to_json(ARRAY(
+      SELECT json_build_object('role', role, 'capacity', capacity, 'renderCapacity', render_capacity, 'plugins', plugins)
+      FROM workers WHERE seen_at > now() - interval '${WORKER_SILENCE_MS} ms')) AS workers,
+    to_json(ARRAY(SELECT json_build_object('plugin', ${pluginOf('waiting.crawl_id')}, 'size', size) FROM waiting)) AS backlogs,
+    to_json(ARRAY(SELECT progress FROM (
+      SELECT c.id, c.settings, c.round, c.last_url_id > 0 AS "hasUrls", n.done,
+        l.allowance + coalesce(b.pages, 0) + CASE WHEN c.settings ->> 'render' <> 'never' THEN n.promised ELSE 0 END AS promised,
+        CASE WHEN c.settings ->> 'render' <> 'never' THEN n.renders ELSE 0 END AS renders,
+        l.count AS leases, coalesce(b.size, 0) AS backlog, n.bytes + coalesce(b.bytes, 0) AS "storedBytes",
         coalesce((SELECT running_ms FROM clocks WHERE crawl_id = c.id), 0) AS "runningMs",
         (SELECT min(due_at) FROM queues WHERE crawl_id = c.id AND due_at IS NOT NULL AND held_by IS NULL) IS NOT NULL
           AS "hasDue",
         (SELECT min(url_id) FROM depth_fixes WHERE crawl_id = c.id) IS NOT NULL AS "hasFixes",
         EXISTS (SELECT FROM deltas WHERE crawl_id = c.id) AS "hasDeltas",
         ARRAY(SELECT kind FROM chores WHERE crawl_id = c.id) AS "bulkTasks"
-      FROM crawls c,
+      FROM crawls c LEFT JOIN waiting b ON b.crawl_id = c.id,
         LATERAL (SELECT count(*), coalesce(sum(allowance), 0) AS allowance FROM leases WHERE crawl_id = c.id) l,
         LATERAL (
-          SELECT coalesce(sum(size), 0) AS size, coalesce(sum(pages), 0) AS pages, coalesce(sum(new_bytes), 0) AS bytes
-          FROM backlog WHERE crawl_id = c.id) b
-      WHERE c.state = 'running' AND ($1::integer IS NULL OR c.id = $1)) progress) AS crawls`;
+          SELECT ${counted('state', 'done')} AS done, ${counted('total', 'storedBytes')} AS bytes,
+            ${counted('total', 'awaitingRender')} AS renders, ${counted('total', 'promisedByRenders')} AS promised
+          FROM counter_parts WHERE crawl_id = c.id AND facet IN ('state', 'total')) n
+      WHERE c.state = 'running' AND ($1::integer IS NULL OR c.id = $1)) progress)) AS crawls
+  FROM leases`;
 
-/** Covers one crawl, or all running crawls if `crawlId` is null. */
-export async function takeSnapshot(sql: Sql, crawlId: number | null): Promise<Snapshot> {
-  const [snapshot] = await sql.query<Snapshot>(SNAPSHOT, [crawlId]);
-  if (!snapshot) throw new Error('The snapshot gave no row.');
-  for (const crawl of snapshot.crawls) crawl.settings = withDefaults(crawl.settings);
-  return snapshot;
+const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0);
+
+/** Covers one crawl, or all running crawls if `crawlId` is null. `snapshotOf` reads its answer. */
+export const selectSnapshot = (crawlId: number | null): Statement => [SNAPSHOT, [crawlId]];
+
+export function snapshotOf(rows: unknown[] | undefined): Snapshot {
+  const [row] = (rows ?? []) as Row[];
+  if (!row) throw new Error('The snapshot gave no row.');
+  const { offers, renderLeases, workers, backlogs } = row;
+  const backlogFor = (wanted: string | null): number =>
+    sum(backlogs.filter(({ plugin }) => plugin === wanted).map(({ size }) => size));
+  const loadOf = (plugin: string): Progress['pluginLoad'] => ({
+    backlog: backlogFor(plugin),
+    parsers: workers.filter(({ plugins }) => plugins.includes(plugin)).length,
+  });
+  return {
+    offers,
+    renderLeases,
+    renderCapacity: sum(workers.map(({ renderCapacity }) => renderCapacity)),
+    backlog: backlogFor(null),
+    fetchers: workers.filter(({ role }) => role === 'fetcher').map(({ capacity }) => capacity),
+    parsers: workers.filter(({ role }) => role === 'parser').length,
+    crawls: row.crawls.map((crawl) => {
+      const settings = withDefaults(crawl.settings);
+      return { ...crawl, settings, pluginLoad: settings.plugin === null ? null : loadOf(settings.plugin) };
+    }),
+  };
 }

@@ -1,5 +1,5 @@
 import { KINDS } from '@crawlfleet/model';
-import type { Sql, Statement } from '../database/database.ts';
+import type { Statement } from '../database/database.ts';
 import { toJson } from '../encode.ts';
 import { blocksOf, noteStaleBlocks } from '../links/link-index.ts';
 import { indexPages, unindexPages } from '../search/index-pages.ts';
@@ -14,12 +14,14 @@ const IN_FRONTIER = '($3 AND (SELECT count(*) > 0 FROM frontier WHERE crawl_id =
 const NEXT_KIND = 'CASE WHEN $3 THEN (SELECT kind FROM urls WHERE crawl_id = $1 AND id = u.id) END';
 const VERSION = `concat((SELECT xmin FROM pages WHERE crawl_id = $1 AND url_id = u.id), ${IN_FRONTIER}, ${NEXT_KIND})`;
 
+// Each URL is looked up by its whole key. Given `id = ANY`, Postgres may read all of the crawl's URLs.
 const READ_URLS = `
   SELECT u.id, u.kind, u.depth, u.depths, u.nesting, u.hops, u.host,
     u.via_trap AS "viaTrap", u.kind = 'sitemap' AND u.referrer_id IS NULL AS "isGuess",
     ${IN_FRONTIER} AS "inFrontier", ${VERSION} AS version,
     (SELECT to_json(p) FROM pages p WHERE crawl_id = $1 AND url_id = u.id) AS page
-  FROM urls u WHERE u.crawl_id = $1 AND u.id = ANY($2::bigint[])`;
+  FROM unnest($2::bigint[]) AS wanted (id)
+  CROSS JOIN LATERAL (SELECT * FROM urls WHERE crawl_id = $1 AND id = wanted.id LIMIT 1) u`;
 
 // A page whose depth has dropped since its links were admitted gets a depth fix, and so does every redirect,
 // and a URL that was blocked as a trap's while an ordinary page was found to link to it.
@@ -49,11 +51,17 @@ export interface KnownUrls {
   mayRequeue: boolean;
 }
 
-export async function readUrls(sql: Sql, crawlId: number, results: Result[]): Promise<KnownUrls> {
-  const mayRequeue = results.some(({ parsed }) => parsed === 'missing' || parsed?.reloads);
-  const urlIds = results.map(({ outcome }) => outcome.urlId);
-  const urls = await sql.query<KnownUrl & { version: string }>(READ_URLS, [crawlId, urlIds, mayRequeue]);
-  return { byId: new Map(urls.map((url) => [url.id, url])), mayRequeue };
+const mayRequeueOne = (results: Result[]): boolean =>
+  results.some(({ parsed }) => parsed === 'missing' || parsed?.reloads);
+
+/** `knownUrlsOf` reads its answer. */
+export function selectUrls(crawlId: number, results: Result[]): Statement {
+  return [READ_URLS, [crawlId, results.map(({ outcome }) => outcome.urlId), mayRequeueOne(results)]];
+}
+
+export function knownUrlsOf(rows: unknown[], results: Result[]): KnownUrls {
+  const urls = rows as (KnownUrl & { version: string })[];
+  return { byId: new Map(urls.map((url) => [url.id, url])), mayRequeue: mayRequeueOne(results) };
 }
 
 /** A redirect, or a page with one link that a redirect led to, as one that sets a cookie and refreshes is. */
