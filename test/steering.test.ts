@@ -114,7 +114,7 @@ describeSharedDatabases('after a command was stopped', (database) => {
 
   test('a crawl has none of a long list of seeds, or gets them all', async () => {
     const crawl = (await createCrawl(database, 'a', {}))!;
-    const urls = Array.from({ length: 4001 }, (_, index) => `http://site.localhost/${index}`);
+    const urls = Array.from({ length: 10_001 }, (_, index) => `http://site.localhost/${index}`);
     const seeds = async () => (await readCounters(database, crawl.id)).total['seeds'];
     const resume = () => startOrResumeCrawl(contextOf(database), { name: 'a', seeds: seedsOf(), settings: {} });
 
@@ -132,9 +132,9 @@ describeSharedDatabases('after a command was stopped', (database) => {
       query: database.query.bind(database),
     });
     await expect(addSeeds(contextOf(stoppedLate), crawl, { name: 'a', urls })).rejects.toThrow('stopped');
-    expect(await seeds()).toBe(2000);
+    expect(await seeds()).toBe(10_000);
     await resume();
-    expect(await seeds()).toBe(4001);
+    expect(await seeds()).toBe(10_001);
   });
 
   test("its backlog holds back a fleet, but not another crawl's own scheduler", async () => {

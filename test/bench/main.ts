@@ -10,6 +10,7 @@ import { million } from './million.ts';
 import { RENDERING } from './rendering.ts';
 import { SCALE } from './scale.ts';
 import { skewed } from './skewed.ts';
+import { SEEDS } from './seeds.ts';
 import { SPEED } from './speed.ts';
 import { textSearch } from './text-search.ts';
 
@@ -19,6 +20,7 @@ const SCENARIOS = {
   'text-search': textSearch,
   ...RENDERING,
   ...MARKDOWN,
+  ...SEEDS,
   importance,
   links,
   skewed,

@@ -14,6 +14,7 @@ test.skipIf(!hasServers || process.platform !== 'linux')(
       'hosts',
       'site',
       'markdown',
+      'seeds',
       'chain',
       'costs',
       'polite',

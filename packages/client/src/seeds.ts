@@ -14,7 +14,9 @@ import { authorizeSeed, type Access } from './access.ts';
 import { changeCrawl, refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
 
-const CHUNK = 2000;
+// A chunk is one transaction. A larger one reads each page of an index less often, but keeps others waiting longer.
+const CHUNK_SEEDS = 10_000;
+const CHUNK_CHARACTERS = 2_000_000;
 
 /** Seeds that have been checked, as `parseSeedReference` gives them. */
 export interface Seeds {
@@ -54,9 +56,14 @@ export async function addSeeds(context: Context, crawl: Crawl, { urls, name }: S
   const trusted = context.access !== 'public';
   const chunk: string[] = [];
   const staged: number[] = [];
+  let characters = 0;
   for await (const url of urls) {
-    if (chunk.length === CHUNK) staged.push(await stageSeeds(database, { urls: chunk.splice(0), trusted }));
+    if (chunk.length === CHUNK_SEEDS || characters >= CHUNK_CHARACTERS) {
+      staged.push(await stageSeeds(database, { urls: chunk.splice(0), trusted }));
+      characters = 0;
+    }
     chunk.push(url);
+    characters += url.length;
   }
   if (staged.length > 0) staged.push(await stageSeeds(database, { urls: chunk.splice(0), trusted }));
   // A scheduler may do some of the bulk tasks, so their part of the answer comes from a counter.

@@ -2,6 +2,19 @@
 import { trySharedLock } from './crawl-lock.ts';
 import type { Sql, Statement } from './database/database.ts';
 
+/** SQL that adds to hosts' queues and makes them due. `changes` is a FROM clause whose rows are named `change`. */
+export const changeQueues = (changes: string): string => `
+  INSERT INTO queues AS q (host, crawl_id, domain, size, revisits, pages, due_at, seeded, trusted)
+  SELECT host, crawl_id, domain, size, revisits, pages,
+    greatest(now(), (SELECT ready_at FROM hosts h WHERE h.host = change.host)), seeded, trusted
+  FROM ${changes} ORDER BY host, crawl_id
+  ON CONFLICT (host, crawl_id) DO UPDATE SET
+    size = q.size + excluded.size, revisits = q.revisits + excluded.revisits, pages = q.pages + excluded.pages,
+    due_at = CASE WHEN q.size + excluded.size > 0 THEN least(q.due_at, excluded.due_at) ELSE q.due_at END,
+    held_by = CASE WHEN excluded.revisits <= 0 AND excluded.pages >= 0 THEN q.held_by END,
+    seeded = q.seeded OR excluded.seeded, trusted = q.trusted OR excluded.trusted
+  RETURNING crawl_id, xmax = 0 AS is_new`;
+
 /** `crawls` selects the crawls' ids. With `wait` false, the changes to a queue that a release has locked are put back. */
 const fold = (crawls: string, wait: boolean): string => `
   WITH taken AS (
@@ -19,16 +32,7 @@ const fold = (crawls: string, wait: boolean): string => `
   ), put_back AS (
     INSERT INTO deltas (crawl_id, queues) SELECT crawl_id, json_agg(change) FROM change WHERE is_locked GROUP BY crawl_id
   ), touched AS (
-    INSERT INTO queues AS q (host, crawl_id, domain, size, revisits, pages, due_at, seeded, trusted)
-    SELECT host, crawl_id, domain, size, revisits, pages,
-      greatest(now(), (SELECT ready_at FROM hosts h WHERE h.host = change.host)), seeded, trusted
-    FROM change WHERE NOT is_locked ORDER BY host, crawl_id
-    ON CONFLICT (host, crawl_id) DO UPDATE SET
-      size = q.size + excluded.size, revisits = q.revisits + excluded.revisits, pages = q.pages + excluded.pages,
-      due_at = CASE WHEN q.size + excluded.size > 0 THEN least(q.due_at, excluded.due_at) ELSE q.due_at END,
-      held_by = CASE WHEN excluded.revisits <= 0 AND excluded.pages >= 0 THEN q.held_by END,
-      seeded = q.seeded OR excluded.seeded, trusted = q.trusted OR excluded.trusted
-    RETURNING crawl_id, xmax = 0 AS is_new
+    ${changeQueues('change WHERE NOT is_locked')}
   ), left_out AS (
     INSERT INTO left_out_hosts AS l (crawl_id, domain, host, urls)
     SELECT crawl_id, domain, host, sum(urls)

@@ -1,6 +1,9 @@
-import { hostOf, isSchemeless, originOf, resolveUrl, seedUrlOf } from '@crawlfleet/url';
+import { domainOf, hostOf, isSchemeless, originOf, resolveUrl, seedUrlOf } from '@crawlfleet/url';
+import { changeQueues } from '../deltas.ts';
+import { linesOf, toLines } from '../encode.ts';
 import { admit } from '../transaction/admit.ts';
 import type { CrawlTransaction } from '../transaction/crawl-transaction.ts';
+import { insertNewSeeds, type Seed } from './new-seeds.ts';
 
 const INSERT_SEEDS = `
   WITH added AS (
@@ -9,28 +12,74 @@ const INSERT_SEEDS = `
   SELECT count(*) FROM added`;
 
 const INSERT_ORIGINS = `
-  INSERT INTO seed_origins (crawl_id, host, origin) SELECT $1::integer, * FROM unnest($2::text[], $3::text[]) ON CONFLICT DO NOTHING`;
+  INSERT INTO seed_origins (crawl_id, host, origin) SELECT $1::integer, ${linesOf('$2')}, ${linesOf('$3')}
+  ON CONFLICT DO NOTHING`;
+
+const SEED_QUEUES = `
+  WITH touched AS (${changeQueues(`(
+    SELECT $1::integer AS crawl_id, ${linesOf('$2')} AS host, ${linesOf('$3')} AS domain, ${linesOf('$4')}::bigint AS size,
+      0 AS revisits, 0 AS pages, true AS seeded, $5::boolean AS trusted) change`)})
+  SELECT count(*) FROM touched WHERE is_new`;
 
 /**
  * Takes seeds as `parseSeedReference` gives them, and says how many were not seeds already.
  * The hosts of `trusted` seeds may have private addresses.
  */
-export async function insertSeeds(transaction: CrawlTransaction, seeds: string[], trusted: boolean): Promise<number> {
-  const { sql, crawl } = transaction;
-  const { stripParam, render } = crawl.settings;
+export async function insertSeeds(
+  transaction: CrawlTransaction,
+  references: string[],
+  trusted: boolean,
+): Promise<number> {
+  const { stripParam, render, order } = transaction.crawl.settings;
   const options = { stripParam, keepsRoute: render !== 'never' };
-  const urls = seeds.map(seedUrlOf).map((seed) => {
-    const stripped = stripParam.length > 0 || seed.includes('#') ? resolveUrl(seed, undefined, options) : seed;
-    return typeof stripped === 'string' ? stripped : seed;
+  const seeds = references.map((reference): Seed => {
+    const given = seedUrlOf(reference);
+    const stripped = stripParam.length > 0 || given.includes('#') ? resolveUrl(given, undefined, options) : given;
+    const url = typeof stripped === 'string' ? stripped : given;
+    return { url, host: hostOf(url), schemeless: isSchemeless(reference) };
   });
-  const cash = crawl.settings.order === 'importance' ? 1 : 0;
+  const cash = order === 'importance' ? 1 : 0;
+  const [inserted] = await Promise.all([insertNewSeeds(transaction, seeds, cash), insertOrigins(transaction, seeds)]);
+  await seedQueues(transaction, seeds, inserted, trusted);
+  const done = new Set(inserted);
+  const others = seeds.filter((seed) => !done.has(seed));
+  return inserted.length + (others.length > 0 ? await admitSeeds(transaction, others, cash) : 0);
+}
+
+/** For seeds that are repeated, were seen before, or are excluded. */
+async function admitSeeds(transaction: CrawlTransaction, seeds: Seed[], cash: number): Promise<number> {
+  const { sql, crawl } = transaction;
+  const urls = seeds.map(({ url }) => url);
   const { idOf, promotions } = await admit(transaction, [
     { urls, kind: 'page', depth: 0, referrerId: null, hops: 0, cash },
   ]);
   await sql.batch(promotions);
-  const [added] = await sql.query<{ count: number }>(INSERT_SEEDS, [crawl.id, urls.map(idOf), seeds.map(isSchemeless)]);
-  await sql.query(INSERT_ORIGINS, [crawl.id, urls.map(hostOf), urls.map(originOf)]);
-  for (const url of urls) Object.assign(transaction.queueOf(hostOf(url)), { seeded: true, trusted });
+  const schemeless = seeds.map((seed) => seed.schemeless);
+  const [added] = await sql.query<{ count: number }>(INSERT_SEEDS, [crawl.id, urls.map(idOf), schemeless]);
   transaction.count('total', 'seeds', added?.count ?? 0);
   return added?.count ?? 0;
+}
+
+async function insertOrigins({ sql, crawl }: CrawlTransaction, seeds: Seed[]): Promise<void> {
+  const origins = [...new Set(seeds.map(({ url }) => originOf(url)))].sort();
+  await sql.query(INSERT_ORIGINS, [crawl.id, toLines(origins.map((origin) => hostOf(`${origin}/`))), toLines(origins)]);
+}
+
+/** Marks the hosts of all the seeds, and adds the `inserted` ones to their queues. */
+async function seedQueues(
+  transaction: CrawlTransaction,
+  seeds: Seed[],
+  inserted: Seed[],
+  trusted: boolean,
+): Promise<void> {
+  const sizes = new Map(seeds.map(({ host }) => [host, 0]));
+  for (const { host } of inserted) sizes.set(host, (sizes.get(host) ?? 0) + 1);
+  const hosts = [...sizes.keys()];
+  const columns = [hosts, hosts.map(domainOf), [...sizes.values()]].map(toLines);
+  const [created] = await transaction.sql.query<{ count: number }>(SEED_QUEUES, [
+    transaction.crawl.id,
+    ...columns,
+    trusted,
+  ]);
+  transaction.count('total', 'hosts', created?.count ?? 0);
 }

@@ -1,4 +1,4 @@
-/** Parameters travel as text. Bulk input is one JSON text, read by `json_to_recordset`. */
+/** Parameters travel as text. Bulk input is one JSON text, or a text for each column: see `encode.ts`. */
 export type Parameter = string | number | boolean | null | Uint8Array | readonly (string | number | boolean)[];
 
 export interface Sql {

@@ -8,7 +8,8 @@ import { hintAfter, isLink, leastNesting, splitByCache, type Discovery, type Wan
 import { noteKindsInQuestion, noteLoweredPages, promote, type Promotion } from './promotions.ts';
 import { addRoots, requireOutOfScope, scopeFor } from './scope.ts';
 import type { Seen, SeenCache } from './seen-cache.ts';
-import { STORED_URL, UrlChanges, type StoredUrl } from './url-changes.ts';
+import { UrlChanges } from './url-changes.ts';
+import { lookUpUrls } from './url-lookup.ts';
 
 /** A transaction that holds the crawl's lock, or else a session with the `guards` that begin each of its batches. */
 export interface AdmitContext {
@@ -30,21 +31,6 @@ export interface Admitted {
 /** Bounds a statement, and how long it holds the keys that it inserts. */
 const CHUNK = 5000;
 
-// Also reserves an id for each URL that is not stored. Ids therefore have gaps, and commit out of order.
-const FIND = `
-  WITH found AS MATERIALIZED (
-    SELECT (wanted.position - 1)::integer AS position, ${STORED_URL}
-    FROM unnest($2::uuid[]) WITH ORDINALITY AS wanted (key, position)
-    CROSS JOIN LATERAL (SELECT * FROM urls WHERE key = wanted.key LIMIT 1) u
-  ), missing AS (
-    SELECT cardinality($2::uuid[]) - count(*) AS count, coalesce(json_agg(found), '[]') AS found FROM found
-  ), reserved AS (
-    UPDATE crawls SET last_url_id = last_url_id + missing.count FROM missing
-    WHERE id = $1 AND missing.count > 0 RETURNING last_url_id - missing.count AS after
-  )
-  SELECT found, (SELECT after FROM reserved) AS "lastId", CASE WHEN $3 THEN set_config('synchronous_commit', 'off', true) END
-  FROM missing`;
-
 // A crash that undoes it also breaks the session, so the commit that counts on it never comes.
 const WITHOUT_FLUSH: Statement = [`SELECT set_config('synchronous_commit', 'off', true)`, []];
 
@@ -53,7 +39,7 @@ const WITHOUT_FLUSH: Statement = [`SELECT set_config('synchronous_commit', 'off'
  * Doing it again changes nothing but importance, so it need not be atomic with the pages that the URLs were found on.
  */
 export async function admit(context: AdmitContext, discoveries: Discovery[], cache?: SeenCache): Promise<Admitted> {
-  const { sql, crawl, guards = [] } = context;
+  const { sql, crawl, guards } = context;
   const promotions: Promotion[] = [];
   const { cached, wanted } = splitByCache(discoveries, cache, promotions);
   const roots = wanted.filter(({ paths }) => paths.some((path) => widensScope(crawl, path))).map(({ url }) => url);
@@ -79,22 +65,20 @@ async function admitChunk(
 ): Promise<{ queued: number; again: Wanted[] }> {
   const urls = wanted.map(({ url }) => url);
   const keys = urls.map((url) => urlKey(crawl.id, url));
-  type Lookup = { found: (StoredUrl & { position: number })[]; lastId: number | null };
-  const [[lookup], inScope] = await Promise.all([
-    sql.query<Lookup>(FIND, [crawl.id, keys, guards !== undefined]),
+  const [{ stored, firstId }, inScope] = await Promise.all([
+    lookUpUrls(sql, crawl.id, keys, guards === undefined),
     scopeFor(sql, crawl, urls),
   ]);
-  const stored = new Map(lookup?.found.map((url) => [url.position, url]));
   const judge = admissionRules(crawl.settings);
   const changes = new UrlChanges(crawl);
   const changed = new Map<number, Wanted>();
   const [lowered, inQuestion, outOfScope]: [number[], number[], string[]] = [[], [], []];
-  let lastId = lookup?.lastId ?? 0;
+  let nextId = firstId;
 
   for (const [position, link] of wanted.entries()) {
     const { url, paths, cash } = link;
     const before = stored.get(position);
-    const id = before?.id ?? ++lastId;
+    const id = before?.id ?? nextId++;
     const known = before ? depthsOfUrl(before) : {};
     const depths = paths.reduce(withPath, known);
     const nesting = leastNesting(before?.nesting ?? null, link.nesting);

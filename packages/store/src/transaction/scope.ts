@@ -2,7 +2,7 @@ import { domainOf, foldersOf, hostOf, rootOf, siteOf } from '@crawlfleet/url';
 import { exclusiveLock } from '../crawl-lock.ts';
 import type { Crawl } from '../crawls.ts';
 import type { Sql, Statement } from '../database/database.ts';
-import { keyOf } from '../encode.ts';
+import { keyOf, linesOf, toLines } from '../encode.ts';
 
 const PROBES = 'json_to_recordset($2::json) AS probe (name text, domain text, site text, key uuid)';
 const ROOT = 'SELECT FROM roots r WHERE r.crawl_id = $1 AND r.domain = probe.domain';
@@ -40,7 +40,10 @@ export function requireOutOfScope(crawl: Crawl, urls: string[]): Statement[] {
   return [[`SELECT require_fresh(NOT EXISTS (${FIND_ROOTS[scope]}))`, [crawl.id, probesOf(crawl, urls)]]];
 }
 
-const NEW_ROOTS = 'json_to_recordset($2::json) AS root (domain text, site text, key uuid)';
+// A redirect may lead to the host `.`, whose domain is empty.
+const NEW_ROOTS = `(
+  SELECT coalesce(domain, '') AS domain, site, key
+  FROM (SELECT ${linesOf('$2')} AS domain, ${linesOf('$3')} AS site, ${linesOf('$4')}::uuid AS key) line) root`;
 
 // Only a new root takes the lock. It waits for commits that are leaving URLs out, so that ADD_ROOTS sees them.
 const LOCK_FOR_NEW_ROOTS = `
@@ -57,15 +60,27 @@ const ADD_ROOTS = `
   INSERT INTO chores (crawl_id, kind, filter)
   SELECT $1, 'readmit', '{}'
   WHERE EXISTS (
-      SELECT FROM added
+      SELECT FROM (SELECT DISTINCT domain FROM added) added
       WHERE (SELECT true FROM left_out_hosts l WHERE crawl_id = $1 AND l.domain = added.domain AND urls > 0 LIMIT 1)
         OR added.domain IN (
           SELECT delta.domain FROM deltas, json_to_recordset(left_out_hosts) AS delta (domain text) WHERE crawl_id = $1))
     AND NOT EXISTS (SELECT FROM chores WHERE crawl_id = $1 AND kind = 'readmit' AND after_url_id = 0)`;
 
-/** Widens the scope. URLs that it had left out in those domains are checked again by a bulk task. */
-export function addRoots(crawl: Crawl, urls: string[], guards: Statement[]): Statement[] {
-  const roots = urls.map(rootOf).map(({ domain, site, folder }) => ({ domain, site, key: keyOf(folder) }));
-  const parameters = [crawl.id, JSON.stringify(roots)];
-  return [[LOCK_FOR_NEW_ROOTS, parameters], ...guards, [ADD_ROOTS, parameters]];
+/**
+ * Widens the scope. URLs that it had left out in those domains are checked again by a bulk task.
+ * Without `guards`, the caller has the crawl's lock already.
+ */
+export function addRoots(crawl: Crawl, urls: string[], guards?: Statement[]): Statement[] {
+  const keys = new Map<string, string>();
+  const distinct = new Set<string>();
+  for (const { domain, site, folder } of urls.map(rootOf)) {
+    const key = keys.get(folder) ?? keyOf(folder);
+    keys.set(folder, key);
+    distinct.add(`${domain} ${site} ${key}`);
+  }
+  // In the order of the index, so that each of its pages is read once.
+  const roots = [...distinct].sort().map((root) => root.split(' '));
+  const parameters = [crawl.id, ...[0, 1, 2].map((column) => toLines(roots.map((root) => root[column] ?? '')))];
+  const add: Statement = [ADD_ROOTS, parameters];
+  return guards ? [[LOCK_FOR_NEW_ROOTS, parameters], ...guards, add] : [add];
 }
