@@ -9,7 +9,7 @@ export interface WarcRecord {
 
 const BLANK_LINE = '\r\n\r\n';
 const RECORD_END = Buffer.from(BLANK_LINE);
-const LINE_BREAK = /[\r\n]/g;
+const LINE_BREAK = /[\r\n]/;
 // The body has lost its chunk framing, so a reader must not find the header that announces it.
 const HIDING_PREFIX = 'X-Crawlfleet-Original-';
 const TO_HIDE = /^(?:X-Crawlfleet-Original-)*transfer-encoding$/i;
@@ -147,10 +147,12 @@ function unhide(header: Header): Header {
 
 /** Responses are parsed leniently, so a value may hold a line break. It must not start a header of its own. */
 function writeHead(firstLine: string, headers: Header[]): Buffer {
-  let text = firstLine.replace(LINE_BREAK, ' ');
-  for (const [name, value] of headers) text += `\r\n${`${name}: ${value}`.replace(LINE_BREAK, ' ')}`;
+  let text = oneLine(firstLine);
+  for (const [name, value] of headers) text += `\r\n${oneLine(name)}: ${oneLine(value)}`;
   return Buffer.from(text + BLANK_LINE, 'latin1');
 }
+
+const oneLine = (text: string): string => (LINE_BREAK.test(text) ? text.split(LINE_BREAK).join(' ') : text);
 
 function readHead(bytes: Buffer): { firstLine: string; headers: Header[]; rest: Buffer } {
   const end = bytes.indexOf(RECORD_END);

@@ -32,5 +32,9 @@ export interface Span {
 }
 
 export function headerValues(headers: Header[], lowerCaseName: string): string[] {
-  return headers.filter(([name]) => name.toLowerCase() === lowerCaseName).map(([, value]) => value);
+  const values: string[] = [];
+  for (const [name, value] of headers) {
+    if (name.length === lowerCaseName.length && name.toLowerCase() === lowerCaseName) values.push(value);
+  }
+  return values;
 }

@@ -42,14 +42,26 @@ export function isZlib([method = 0, flags = 0]: Uint8Array): boolean {
   return (method & 0x8f) === 8 && (flags & 0x20) === 0 && (method * 256 + flags) % 31 === 0;
 }
 
+/** Ignores checksums, and whatever follows the last member. */
 export function gunzip(packed: Uint8Array, maxSize: number): Unpacked {
-  try {
-    const bytes = zlib.gunzipSync(packed, { chunkSize: chunkSizeFor(packed), maxOutputLength: maxSize });
-    return { bytes, whole: true };
-  } catch {
-    return gunzipByMember(packed, maxSize);
+  const members: Uint8Array[] = [];
+  let rest = packed;
+  let size = 0;
+  while (isGzip(rest) && members.length < MAX_MEMBERS) {
+    const isFirst = members.length === 0;
+    const chunkSize = isFirst ? chunkSizeFor(packed) : undefined;
+    rest = rest.subarray(gzipHeaderLength(rest));
+    const { bytes, whole, read } = unpackStream(DEFLATE, rest, maxSize - size, chunkSize);
+    // Copied, so that many tiny members do not each hold on to a whole chunk.
+    members.push(isFirst ? bytes : Buffer.from(bytes));
+    size += bytes.length;
+    if (!whole || size > maxSize) return { bytes: joined(members), whole: false };
+    rest = rest.subarray(read + GZIP_TRAILER_BYTES);
   }
+  return { bytes: joined(members), whole: !isGzip(rest) };
 }
+
+const joined = (members: Uint8Array[]): Uint8Array => (members.length === 1 ? members[0]! : Buffer.concat(members));
 
 export function inflate(packed: Uint8Array, maxSize: number): Unpacked {
   return unpackStream(DEFLATE, packed, maxSize);
@@ -61,25 +73,8 @@ export function unbrotli(packed: Uint8Array, maxSize: number): Unpacked {
 
 /** The trailer states the size. A chunk one byte larger takes the whole output with no copy and no second chunk. */
 function chunkSizeFor(packed: Uint8Array): number {
-  const stated = new DataView(packed.buffer, packed.byteOffset, packed.length).getUint32(packed.length - 4, true);
+  const stated = packed.subarray(-4).reduceRight((size, byte) => 256 * size + byte, 0);
   return Math.min(Math.max(stated + 1, packed.length, zlib.constants.Z_MIN_CHUNK), LARGEST_CHUNK);
-}
-
-/** Ignores checksums, and whatever follows the last member. */
-function gunzipByMember(packed: Uint8Array, maxSize: number): Unpacked {
-  const members: Uint8Array[] = [];
-  let rest = packed;
-  let size = 0;
-  while (isGzip(rest) && members.length < MAX_MEMBERS) {
-    rest = rest.subarray(gzipHeaderLength(rest));
-    const { bytes, whole, read } = unpackStream(DEFLATE, rest, maxSize - size);
-    // Copied, so that a tiny member does not hold on to a whole chunk.
-    members.push(Buffer.from(bytes));
-    size += bytes.length;
-    if (!whole || size > maxSize) return { bytes: Buffer.concat(members), whole: false };
-    rest = rest.subarray(read + GZIP_TRAILER_BYTES);
-  }
-  return { bytes: Buffer.concat(members), whole: !isGzip(rest) };
 }
 
 /** RFC 1952, section 2.3. */
@@ -92,10 +87,15 @@ function gzipHeaderLength(member: Uint8Array): number {
   return flags & GZIP_FLAGS.headerCrc ? length + 2 : length;
 }
 
-function unpackStream(format: Format, packed: Uint8Array, maxSize: number): Unpacked & { read: number } {
+function unpackStream(
+  format: Format,
+  packed: Uint8Array,
+  maxSize: number,
+  chunkSize?: number,
+): Unpacked & { read: number } {
   try {
     // Node's types do not know that `info` changes the result.
-    const result: unknown = format.unpack(packed, { info: true, maxOutputLength: maxSize + 1 });
+    const result: unknown = format.unpack(packed, { info: true, chunkSize, maxOutputLength: maxSize + 1 });
     const { buffer, engine } = result as { buffer: Buffer; engine: zlib.Zlib };
     return { bytes: buffer, whole: true, read: engine.bytesWritten };
   } catch (error) {

@@ -10,13 +10,12 @@ export const MAX_LINK_BYTES = 50 * 2 ** 20;
 /** A longer `<base href>` is ignored, as every link would have to parse it again. */
 export const MAX_BASE_LENGTH = 8192;
 /** Characters of references and URLs that are remembered between pages. */
-export const LINK_CACHE_SIZE = 2 ** 20;
+export const LINK_CACHE_SIZE = 2 ** 22;
 
 type Resolved = string | UrlRefusal;
 
-/** These mean the same on every page of a site. */
-const SITE_WIDE = /^(?:\/|https?:\/\/)/;
-/** And these, on every page of a folder. */
+const ABSOLUTE = /^https?:\/\//;
+/** These mean the same on every page of a folder. */
 const FOLDER_WIDE = /^[\w.~-]+(?:[/?#]|$)/;
 
 // A site's navigation recurs on each page. Emptying the cache when it is full costs less than keeping it in order.
@@ -84,17 +83,19 @@ export class LinkResolver {
     onLink?: (raw: string, url: string, isFirst: boolean) => void,
   ): Set<string> {
     const { protocol, username, password, host, pathname } = this.#base;
-    const site = JSON.stringify([protocol, username, password, host, this.#options]);
-    const [ofSite, ofFolder] = [cacheFor(site), cacheFor(site + pathname.slice(0, pathname.lastIndexOf('/') + 1))];
+    const options = JSON.stringify(this.#options);
+    const site = `${options} ${protocol}//${username}:${password}@${host}`;
+    const folder = site + pathname.slice(0, pathname.lastIndexOf('/') + 1);
+    const [ofWeb, ofSite, ofFolder] = [cacheFor(options), cacheFor(site), cacheFor(folder)];
     const ofPage = new Map<string, string>();
     const urls = new Set<string>();
     for (const raw of references) {
       const key = this.#options.keepsRoute ? raw : withEmptyFragment(raw);
-      let url = ofSite.get(key) ?? ofFolder.get(key) ?? ofPage.get(key) ?? null;
+      const cache = raw[0] === '/' ? ofSite : ABSOLUTE.test(raw) ? ofWeb : FOLDER_WIDE.test(raw) ? ofFolder : ofPage;
+      let url = cache.get(key) ?? null;
       if (url === null) {
         url = this.resolve(markup.value(raw));
         if (url === null) continue;
-        const cache = SITE_WIDE.test(raw) ? ofSite : FOLDER_WIDE.test(raw) ? ofFolder : ofPage;
         if (cachedSize <= LINK_CACHE_SIZE) cache.set(key, url);
         if (cache !== ofPage) cachedSize += raw.length + url.length;
       }

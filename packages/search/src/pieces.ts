@@ -24,7 +24,14 @@ export interface Piece {
 }
 
 export function* piecesOf(text: string): Iterable<Piece> {
-  for (const match of text.matchAll(PIECE)) yield { text: match[0], isRun: match[1] !== undefined, start: match.index };
+  // `matchAll` would copy the long expression for each text.
+  for (let from = 0; ;) {
+    PIECE.lastIndex = from;
+    const match = PIECE.exec(text);
+    if (!match) return;
+    from = PIECE.lastIndex;
+    yield { text: match[0], isRun: match[1] !== undefined, start: match.index };
+  }
 }
 
 /** The words that `snake_case` joins. */

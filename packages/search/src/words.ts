@@ -31,8 +31,8 @@ export function wordOf(text: string, language: Language): Word {
 }
 
 export function splitStem(tagged: string): { root: string; language: Language } {
-  const [root = '', language = ''] = tagged.split('~');
-  return { root, language };
+  const mark = tagged.indexOf('~');
+  return { root: tagged.slice(0, mark), language: tagged.slice(mark + 1) };
 }
 
 function formOf(text: string): string {

@@ -1,4 +1,5 @@
 import ipaddr from 'ipaddr.js';
+import { LRUCache } from 'lru-cache';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
@@ -28,6 +29,13 @@ const IPV4_CARRIERS = [
 
 /** Whether an IP address, however it is written, leads anywhere but the public internet. False for a host name. */
 export function isPrivateAddress(ip: string): boolean {
+  return verdicts.memo(ip);
+}
+
+// It is asked for each response.
+const verdicts = new LRUCache<string, boolean>({ max: 1000, memoMethod: isPrivate });
+
+function isPrivate(ip: string): boolean {
   const address = parseAddress(ip);
   if (!address) return false;
   const target = destinationOf(address);

@@ -40,6 +40,8 @@ export class Tokenizer {
   /** The last tag's name, or the content of the last CDATA section. */
   start = 0;
   end = 0;
+  /** A bit for the first letter of each of its attributes, which spares the search for most that it lacks. */
+  #initials = 0;
   #value: string | null = null;
   #attributes: Map<string, string> | null = null;
 
@@ -62,6 +64,7 @@ export class Tokenizer {
 
   /** The last tag's first attribute of this name, undecoded: one character for each byte. */
   attribute(lowerCaseName: string): string | null {
+    if ((this.#initials & (1 << lowerCaseName.charCodeAt(0))) === 0) return null;
     this.#value = null;
     this.#walkAttributes(this.end, lowerCaseName);
     return this.#value;
@@ -118,6 +121,7 @@ export class Tokenizer {
     this.start = start;
     this.end = at;
     this.selfClosing = false;
+    this.#initials = 0;
     const close = byte === GREATER_THAN ? at : this.#walkAttributes(at, null);
     this.position = close + 1;
     return close < length;
@@ -137,6 +141,8 @@ export class Tokenizer {
         return at;
       }
 
+      // A shift counts modulo 32, so both cases of a letter have one bit.
+      this.#initials |= 1 << bytes[at]!;
       const nameStart = at++;
       while (at < length && ENDS_ATTRIBUTE_NAME[bytes[at]!] === 0) at++;
       const nameLength = at - nameStart;
