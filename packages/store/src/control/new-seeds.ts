@@ -27,12 +27,15 @@ const ENQUEUE = `
   INSERT INTO frontier (crawl_id, url_id, host, rank, lane, attempts, revisit)
   SELECT $1::integer, ${linesOf('$2')}::bigint, ${linesOf('$3')}, $4::float8, ${LANE.fresh}, 0, false`;
 
-/**
- * Stores and queues the seeds that the crawl has not seen and that its rules admit, and gives those.
- * The caller adds them to their hosts' queues.
- */
-export async function insertNewSeeds(transaction: CrawlTransaction, seeds: Seed[], cash: number): Promise<Seed[]> {
-  const { sql, crawl } = transaction;
+export interface NewSeeds {
+  seeds: Seed[];
+  keys: string[];
+  /** They take consecutive ids. */
+  firstId: number;
+}
+
+/** Widens the scope for the seeds that the crawl's rules admit, and picks those of them that it has not seen. */
+export async function findNewSeeds({ sql, crawl }: CrawlTransaction, seeds: Seed[]): Promise<NewSeeds> {
   const judge = admissionRules(crawl.settings);
   const distinct = new Map<string, Seed>();
   for (const seed of seeds) {
@@ -47,22 +50,29 @@ export async function insertNewSeeds(transaction: CrawlTransaction, seeds: Seed[
     sql.batch(addRoots(crawl, urls)),
   ]);
   const isNew = (_: unknown, position: number): boolean => !stored.has(position);
-  const added = [...distinct.values()].filter(isNew);
-  if (added.length === 0) return added;
+  return { seeds: [...distinct.values()].filter(isNew), keys: keys.filter(isNew), firstId };
+}
 
-  const ids = [crawl.id, firstId, firstId + added.length - 1];
-  const column = (name: keyof Seed): string => toLines(added.map((seed) => seed[name]));
+/** Stores them and puts them in the frontier. The caller adds them to their hosts' queues. */
+export async function insertNewSeeds(
+  transaction: CrawlTransaction,
+  { seeds, keys, firstId }: NewSeeds,
+  cash: number,
+): Promise<void> {
+  if (seeds.length === 0) return;
+  const { sql, crawl } = transaction;
+  const ids = [crawl.id, firstId, firstId + seeds.length - 1];
+  const column = (name: keyof Seed): string => toLines(seeds.map((seed) => seed[name]));
   await Promise.all([
-    sql.query(INSERT_URLS, [...ids, toLines(keys.filter(isNew)), column('url'), column('host')]),
+    sql.query(INSERT_URLS, [...ids, toLines(keys), column('url'), column('host')]),
     sql.query(INSERT_SEEDS, [...ids, column('schemeless')]),
-    sql.query(ENQUEUE, [crawl.id, ...idsAndHosts(added, firstId), rankOf(crawl, 0, cash)]),
+    sql.query(ENQUEUE, [crawl.id, ...idsAndHosts(seeds, firstId), rankOf(crawl, 0, cash)]),
     reopen(transaction),
   ]);
-  transaction.count('depth', '0', added.length);
-  transaction.count('state', 'queued', added.length);
-  transaction.count('total', 'pending', added.length);
-  transaction.count('total', 'seeds', added.length);
-  return added;
+  transaction.count('depth', '0', seeds.length);
+  transaction.count('state', 'queued', seeds.length);
+  transaction.count('total', 'pending', seeds.length);
+  transaction.count('total', 'seeds', seeds.length);
 }
 
 /** In the order of the frontier's index, so that each of its pages is read once. */

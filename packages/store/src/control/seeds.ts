@@ -3,7 +3,7 @@ import { changeQueues } from '../deltas.ts';
 import { linesOf, toLines } from '../encode.ts';
 import { admit } from '../transaction/admit.ts';
 import type { CrawlTransaction } from '../transaction/crawl-transaction.ts';
-import { insertNewSeeds, type Seed } from './new-seeds.ts';
+import { findNewSeeds, insertNewSeeds, type Seed } from './new-seeds.ts';
 
 const INSERT_SEEDS = `
   WITH added AS (
@@ -12,8 +12,9 @@ const INSERT_SEEDS = `
   SELECT count(*) FROM added`;
 
 const INSERT_ORIGINS = `
-  INSERT INTO seed_origins (crawl_id, host, origin) SELECT $1::integer, ${linesOf('$2')}, ${linesOf('$3')}
-  ON CONFLICT DO NOTHING`;
+  INSERT INTO seed_origins (crawl_id, host, origin) 
+  SELECT $1, host, origin FROM (SELECT ${linesOf('$2')} AS host, ${linesOf('$3')} AS origin) given
+  WHERE (SELECT true FROM seed_origins WHERE crawl_id = $1 AND host = given.host AND origin = given.origin) IS NULL`;
 
 const SEED_QUEUES = `
   WITH touched AS (${changeQueues(`(
@@ -39,11 +40,12 @@ export async function insertSeeds(
     return { url, host: hostOf(url), schemeless: isSchemeless(reference) };
   });
   const cash = order === 'importance' ? 1 : 0;
-  const [inserted] = await Promise.all([insertNewSeeds(transaction, seeds, cash), insertOrigins(transaction, seeds)]);
-  await seedQueues(transaction, seeds, inserted, trusted);
-  const done = new Set(inserted);
+  // Statements are sent without waiting, so each is prepared while the database runs the one before.
+  const [, found] = await Promise.all([insertOrigins(transaction, seeds), findNewSeeds(transaction, seeds)]);
+  await Promise.all([insertNewSeeds(transaction, found, cash), seedQueues(transaction, seeds, found.seeds, trusted)]);
+  const done = new Set(found.seeds);
   const others = seeds.filter((seed) => !done.has(seed));
-  return inserted.length + (others.length > 0 ? await admitSeeds(transaction, others, cash) : 0);
+  return done.size + (others.length > 0 ? await admitSeeds(transaction, others, cash) : 0);
 }
 
 /** For seeds that are repeated, were seen before, or are excluded. */

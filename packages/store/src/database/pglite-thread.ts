@@ -22,6 +22,10 @@ const SETTINGS = [
 const port = parentPort;
 if (!port) throw new Error('This script runs in a worker thread.');
 
+// At each split of an index page, Postgres looks for a file that is seldom there. The error for that is thrown deep in
+// its stack, and capturing such a stack is slow. Only errors' messages are used.
+Error.stackTraceLimit = 0;
+
 let lastComplaint = '';
 const pglite = await PGlite.create({
   dataDir: `file://${workerData}`,

@@ -45,23 +45,26 @@ const NEW_ROOTS = `(
   SELECT coalesce(domain, '') AS domain, site, key
   FROM (SELECT ${linesOf('$2')} AS domain, ${linesOf('$3')} AS site, ${linesOf('$4')}::uuid AS key) line) root`;
 
-// Only a new root takes the lock. It waits for commits that are leaving URLs out, so that ADD_ROOTS sees them.
-const LOCK_FOR_NEW_ROOTS = `
-  SELECT ${exclusiveLock('$1')} FROM ${NEW_ROOTS}
-  WHERE (SELECT true FROM roots r
-         WHERE crawl_id = $1 AND r.domain = root.domain AND r.site = root.site AND prefix_key = key) IS NULL
-  LIMIT 1`;
+const IS_NEW = `(
+  SELECT true FROM roots r
+  WHERE crawl_id = $1 AND r.domain = root.domain AND r.site = root.site AND prefix_key = key) IS NULL`;
 
+// Only a new root takes the lock. It waits for commits that are leaving URLs out, so that ADD_ROOTS sees them.
+const LOCK_FOR_NEW_ROOTS = `SELECT ${exclusiveLock('$1')} FROM ${NEW_ROOTS} WHERE ${IS_NEW} LIMIT 1`;
+
+// Whoever has a new root holds the lock, so there is no conflict.
+// CASE spares a lookup for each root while the crawl has left nothing out.
 const ADD_ROOTS = `
   WITH added AS (
     INSERT INTO roots (crawl_id, domain, site, prefix_key) SELECT $1, domain, site, key FROM ${NEW_ROOTS}
-    ON CONFLICT DO NOTHING RETURNING domain
+    WHERE ${IS_NEW} RETURNING domain
   )
   INSERT INTO chores (crawl_id, kind, filter)
   SELECT $1, 'readmit', '{}'
   WHERE EXISTS (
-      SELECT FROM (SELECT DISTINCT domain FROM added) added
-      WHERE (SELECT true FROM left_out_hosts l WHERE crawl_id = $1 AND l.domain = added.domain AND urls > 0 LIMIT 1)
+      SELECT FROM added
+      WHERE CASE WHEN (SELECT true FROM left_out_hosts WHERE crawl_id = $1 LIMIT 1) THEN
+          (SELECT true FROM left_out_hosts l WHERE crawl_id = $1 AND l.domain = added.domain AND urls > 0 LIMIT 1) END
         OR added.domain IN (
           SELECT delta.domain FROM deltas, json_to_recordset(left_out_hosts) AS delta (domain text) WHERE crawl_id = $1))
     AND NOT EXISTS (SELECT FROM chores WHERE crawl_id = $1 AND kind = 'readmit' AND after_url_id = 0)`;

@@ -145,14 +145,15 @@ export class UrlChanges {
 
   #rowOf(host: string, { kind, depths, nesting, hint, leftOut, viaTrap, referrerId }: UrlChange, cash: number): object {
     const depth = depthAs(depths, kind);
+    // A field that is left out reads as null, and costs Postgres no parsing.
     return {
       kind,
       depth,
       depths: storedDepths(depths, kind) ?? undefined,
       nesting: nesting ?? undefined,
-      hint,
-      leftOut,
-      viaTrap,
+      hint: hint ?? undefined,
+      leftOut: leftOut ?? undefined,
+      viaTrap: viaTrap ?? undefined,
       referrerId,
       domain: this.#domainOf(host),
       rank: rankOf(this.#crawl, depth, cash),
