@@ -3,14 +3,20 @@ declare module 'css-tree/tokenizer' {
   export function tokenize(css: string, onToken: (type: number, start: number, end: number) => void): void;
   export const tokenTypes: Record<
     | 'AtKeyword'
+    | 'Comment'
     | 'Function'
+    | 'Hash'
+    | 'Ident'
     | 'LeftCurlyBracket'
     | 'LeftParenthesis'
+    | 'LeftSquareBracket'
     | 'RightCurlyBracket'
     | 'RightParenthesis'
+    | 'RightSquareBracket'
     | 'Semicolon'
     | 'String'
-    | 'Url',
+    | 'Url'
+    | 'WhiteSpace',
     number
   >;
 }

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { checkContentSelectors, checkExtract } from '@crawlfleet/content';
+import { checkContentSelectors, checkExtract, checkWaitFor } from '@crawlfleet/content';
 import { settingsAffecting, UsageError, type Effect, type Settings } from '@crawlfleet/model';
 import {
   addBulkTask,
@@ -27,6 +27,7 @@ export async function checkSettings(access: Access, settings: Partial<Settings>)
   authorizeSettings(access, settings);
   await checkExtract(settings.extract ?? []);
   await checkContentSelectors(settings);
+  await checkWaitFor(settings);
 }
 
 /** A server without Redis runs its crawls itself, so no fetcher with a browser could join later. */

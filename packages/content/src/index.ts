@@ -1,5 +1,5 @@
 // Importing this is cheap: the parsers and esbuild are loaded when they are first needed.
-export { checkContentSelectors } from './check-selectors.ts';
+export { checkContentSelectors, checkWaitFor } from './check-selectors.ts';
 export { checkExtract, extractFields } from './fields.ts';
 export { bundleModule, importBundle, importModule, type ModuleBundle } from './modules.ts';
 export { importPlugin } from './plugins/load.ts';
