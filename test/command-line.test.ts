@@ -135,6 +135,26 @@ test('shows a URL in both forms', async () => {
   });
 });
 
+test('the summary does not call a link that was checked left out', async () => {
+  const site = await serveSite({ '/docs/': page('Docs', '/about'), '/about': page('About') });
+  const cli = await quickCommandLine();
+  const crawl = (...flags: string[]) => cli.run('crawl', `${site.origin}/docs/`, '--scope', 'prefix', ...flags);
+  expect(await crawl()).toContain(`The scope left out 1 URL on ${site.host}; --scope host covers that host.`);
+  const summary = await crawl('--check-links');
+  expect(summary).toContain('External links: 1 answered');
+  expect(summary).toContain(`Outside the scope, and so not crawled as pages: 1 URL on ${site.host};`);
+  expect(summary).not.toMatch(/left out/i);
+});
+
+test('a --wait-for that no browser takes is refused before anything is stored', async () => {
+  const cli = commandLine();
+  expect(await cli.attempt('crawl', 'http://site1.localhost:1/', '--wait-for', '#list >')).toMatchObject({
+    status: 2,
+    stderr: expect.stringMatching(/--wait-for.*"#list >" is not a CSS selector/),
+  });
+  expect(fs.readdirSync(cli.folder)).toEqual([]);
+});
+
 describe.skipIf(!hasServers)('on servers', () => {
   test('crawls on Postgres without Redis, and says so when Redis is away', async () => {
     const { databaseUrl, cli } = await sharedServers({

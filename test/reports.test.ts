@@ -28,6 +28,19 @@ function reporter(engine: Engine, handle, origin: string) {
 }
 
 describeEngine('reports', 'both', (engine) => {
+  test.each([
+    ['an ordinary link', '<a href="/a">A</a><a href="/logout">A</a>', true],
+    ['a sign-out URL', '<a href="/logout">A</a>', false],
+    ['a link that says "Sign out"', '<a href="/bye">Sign out</a>', false],
+    ['an excluded link', '<a href="/private">A</a><a href="/docs/private">A</a>', false],
+  ])('advises --check-links only if that would check more: %s', async (_, links, isAdvised) => {
+    const site = await serveSite({ '/docs/': text(links) });
+    const crawl = await engine.crawl([`${site.origin}/docs/`], { scope: 'prefix', exclude: ['private'] });
+    const { gaps, advice } = await openReport({ ...engine, crawl: await crawl.current() }, 'broken');
+    expect(gaps.leftOut).toBeGreaterThan(0);
+    expect(advice).toEqual(isAdvised ? [expect.stringContaining('--check-links')] : []);
+  });
+
   test('broken has a line for each page that holds the link, also through redirects and loops', async () => {
     const site = await serveSite({
       '/': page('Home', '/a', '/gone', '/old', '/ping', '/fine'),

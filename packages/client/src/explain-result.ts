@@ -36,6 +36,16 @@ function renderHint({ name }: Crawl, { needsJavaScript, renderFailures }: CrawlS
   ];
 }
 
+/** A host's count includes the external links that were checked, and URLs that another rule would leave out too. */
+async function scopeLines({ database }: Context, crawl: Crawl, { externals }: CrawlStatus): Promise<string[]> {
+  const checksLinks = crawl.settings.checkLinks || Object.values(externals).some((count) => count > 0);
+  return (await mostLeftOutHosts(database, crawl.id, MAX_HOSTS_SHOWN)).map(({ host, urls, scope }) => {
+    const what = `${counted(urls, 'URL')} on ${host}`;
+    const fate = checksLinks ? `Outside the scope, and so not crawled as pages: ${what}` : `The scope left out ${what}`;
+    return `${fate}; --scope ${scope} covers that host.`;
+  });
+}
+
 /** Says when a seed widened the scope or pages need a browser, and why there are so few pages if there are. */
 export async function explainResult(context: Context, crawl: Crawl, status: CrawlStatus): Promise<string[]> {
   const { counts, seeds, nofollow } = status;
@@ -47,9 +57,7 @@ export async function explainResult(context: Context, crawl: Crawl, status: Craw
   lines.push(...renderHint(crawl, status));
   if (!isThin) return lines;
   if (seeds > explained.length) lines.push(`\`why\` tells of the other ${counted(seeds - explained.length, 'seed')}.`);
-  for (const { host, urls, scope } of await mostLeftOutHosts(context.database, crawl.id, MAX_HOSTS_SHOWN)) {
-    lines.push(`The scope left out ${counted(urls, 'URL')} on ${host}; --scope ${scope} admits them.`);
-  }
+  lines.push(...(await scopeLines(context, crawl, status)));
   if (nofollow > 0) lines.push(`${counted(nofollow, 'page')} said nofollow, so those links were not followed.`);
   return lines;
 }

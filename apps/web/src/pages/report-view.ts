@@ -58,18 +58,17 @@ function reportTable(name: string, kind: ReportKind, rows: object[]): Html {
 }
 
 /** What the report does not cover. */
-function notesOn({ name, settings }: Crawl, kind: ReportKind, { gaps }: ReportPage): Content[] {
+function notesOn({ name }: Crawl, kind: ReportKind, { gaps, advice }: ReportPage): Content[] {
   const listed = (count: number, other: ReportKind, what: string): Content =>
     count > 0 && html`<a href="${crawlPath(name, `/reports/${other}`)}">${counted(count, 'URL')}</a> ${what}.`;
   const onBroken = [
     listed(gaps.notChecked, 'not-checked', 'not checked'),
     listed(gaps.leftOut, 'left-out', 'left out by a rule'),
-    gaps.leftOut > 0 && !settings.checkLinks && 'A crawl with --check-links also checks links that leave the scope.',
   ];
   return [
     gaps.queued > 0 && `${counted(gaps.queued, 'URL')} still queued, so this may be incomplete.`,
-    kind === 'orphans' && !settings.sitemaps && 'Only a crawl with --sitemaps finds orphans.',
     ...(kind === 'broken' ? onBroken : []),
+    ...advice,
   ].filter((note) => note !== false);
 }
 

@@ -4,6 +4,7 @@ import { openReport } from './report.ts';
 
 export interface ReportPage<Kind extends ReportKind = ReportKind> {
   gaps: ReportGaps;
+  advice: string[];
   rows: ReportRows[Kind][];
   /** Of the whole report. Null if it goes on after these rows, since the rest is not read. */
   total: number | null;
@@ -14,14 +15,14 @@ export async function reportPage<Kind extends ReportKind>(
   kind: Kind,
   { skip, limit }: { skip: number; limit: number },
 ): Promise<ReportPage<Kind>> {
-  const { gaps, rows: batches } = await openReport(source, kind);
+  const { gaps, advice, rows: batches } = await openReport(source, kind);
   const rows: ReportRows[Kind][] = [];
   let total = 0;
   for await (const batch of batches) {
     for (const row of batch) {
-      if (rows.length === limit) return { gaps, rows, total: null };
+      if (rows.length === limit) return { gaps, advice, rows, total: null };
       if (++total > skip) rows.push(row);
     }
   }
-  return { gaps, rows, total };
+  return { gaps, advice, rows, total };
 }

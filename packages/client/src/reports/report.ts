@@ -1,6 +1,7 @@
 import type { Source } from '@crawlfleet/export';
 import { REPORT_KINDS, UsageError, type ReportGaps, type ReportKind, type ReportRows } from '@crawlfleet/model';
 import { crawlById, deletedError } from '@crawlfleet/store';
+import { adviceOn } from './advice.ts';
 import { chainsOf, type Chain } from './chains.ts';
 import { duplicateTitles } from './duplicate-titles.ts';
 import { linkProblems } from './link-problems.ts';
@@ -13,6 +14,7 @@ type Maker<Row> = (source: Source) => Promise<{ site: Site; rows: AsyncIterable<
 
 export interface Report<Row> {
   gaps: ReportGaps;
+  advice: string[];
   /** In batches that are never empty. They are read as they are asked for. */
   rows: AsyncIterable<Row[]>;
 }
@@ -88,5 +90,5 @@ export async function openReport<Kind extends ReportKind>(
     // A delete hides the crawl before it removes anything, so one that is still there was read whole.
     if (!(await crawlById(source.database, source.crawl.id))) throw deletedError(source.crawl);
   }
-  return { gaps: await gapsOf(source, site), rows: allRows() };
+  return { gaps: await gapsOf(source, site), advice: await adviceOn(source, site, kind), rows: allRows() };
 }

@@ -1,5 +1,5 @@
 // What reports need to know of a crawl's URLs: sets of them by id, and a few facts on each.
-import type { Problem, UrlKind, UrlState } from '@crawlfleet/model';
+import type { LinkHint, Problem, UrlKind, UrlState } from '@crawlfleet/model';
 import type { Sql } from '../database/database.ts';
 import { idRanges } from '../rows.ts';
 
@@ -26,6 +26,7 @@ const SELECTIONS = {
   /** Their last fetch gave no content. */
   troubled: `${PAGES} AND (state IN ('failed', 'blocked') OR change = 'unreachable' OR status >= 400)`,
   leftOut: `${URLS} AND left_out IS NOT NULL`,
+  outOfScope: `${URLS} AND left_out = 'out_of_scope'`,
   stripped: `${URLS} AND left_out = 'strip_param'`,
   queued: `(${URLS} AND left_out IS NULL EXCEPT ${PAGES}) UNION ${within('frontier')}`,
 };
@@ -55,6 +56,7 @@ export interface UrlFacts {
   kind: UrlKind;
   state: UrlState;
   leftOut: string | null;
+  hint: LinkHint | null;
   status: number | null;
   title: string | null;
   canonical: string | null;
@@ -71,7 +73,7 @@ export interface UrlFacts {
 // LIMIT keeps each join a lookup by key. A redirect's first link is its target.
 const FACTS = `
   SELECT u.id, u.url, coalesce(p.kind, u.kind) AS kind, coalesce(p.state, 'queued') AS state, u.left_out AS "leftOut",
-    p.status, p.title, p.canonical, p.location, CASE WHEN p.location IS NOT NULL THEN p.links[1] END AS "locationId",
+    u.hint, p.status, p.title, p.canonical, p.location, CASE WHEN p.location IS NOT NULL THEN p.links[1] END AS "locationId",
     CASE WHEN p.code IS NOT NULL THEN json_build_object('code', p.code, 'message', p.sentence) END AS problem,
     p.change = 'unreachable' IS TRUE AS "isUnreachable", p.revisit_problem AS "revisitProblem",
     coalesce(p.kind, u.kind) = 'external' OR (

@@ -16,8 +16,8 @@ export function report(name: string, word: string, flags: Flags): Promise<void> 
   return withCrawl(flags, name, async (context, crawl) => {
     let notes: string[] = [];
     const count = await printListing(options, async function* (onNote) {
-      const { gaps, rows } = await openReport({ ...context, crawl, onNote }, kind);
-      notes = notesOn(flags, crawl, kind, gaps);
+      const { gaps, advice, rows } = await openReport({ ...context, crawl, onNote }, kind);
+      notes = [...notesOn(flags, crawl, kind, gaps), ...advice];
       for await (const batch of rows) {
         // Before the first write, since a closed pipe ends the process.
         if (flags.fail) process.exitCode = EXIT_NOT_EMPTY;
@@ -29,15 +29,12 @@ export function report(name: string, word: string, flags: Flags): Promise<void> 
 }
 
 /** What the report does not cover. */
-function notesOn(flags: Flags, { name, settings }: Crawl, kind: ReportKind, gaps: ReportGaps): string[] {
+function notesOn(flags: Flags, { name }: Crawl, kind: ReportKind, gaps: ReportGaps): string[] {
   const { queued, notChecked, leftOut } = gaps;
   const listed = (other: ReportKind): string => commandFor(flags, 'report', name, other);
   const notes = queued > 0 ? [`${counted(queued, 'URL')} still queued, so this may be incomplete.`] : [];
-  if (kind === 'orphans' && !settings.sitemaps) notes.push('Only a crawl with --sitemaps finds orphans.');
   if (kind !== 'broken') return notes;
   if (notChecked > 0) notes.push(`${counted(notChecked, 'URL')} not checked: ${listed('not-checked')}`);
   if (leftOut > 0) notes.push(`${counted(leftOut, 'URL')} left out by a rule: ${listed('left-out')}`);
-  if (leftOut > 0 && !settings.checkLinks)
-    notes.push('A crawl with --check-links also checks links that leave the scope.');
   return notes;
 }
