@@ -39,6 +39,8 @@ export async function startPglite(folder: string): Promise<Driver> {
   const mutex = new Mutex();
   async function connect(): Promise<Connection> {
     const release = await mutex.acquire();
+    // Between connections, tables that have grown are analysed, which renews the plans that use them.
+    session.keepPlans();
     return {
       query,
       request: (statements) => session.request(statements).catch(explain),

@@ -22,7 +22,7 @@ const PLAN_LIFETIME_MS = 2000;
 const MAX_PREPARED = 500;
 
 /** Statements on one client. Those with parameters are prepared once; a text without may hold several. */
-export function sessionOver(client: pg.ClientBase): Wire {
+export function sessionOver(client: pg.ClientBase): Wire & { keepPlans(): void } {
   const known = new Map<string, Prepared>();
   let plannedAt = performance.now();
 
@@ -42,6 +42,7 @@ export function sessionOver(client: pg.ClientBase): Wire {
 
   return {
     request,
+    keepPlans: () => void (plannedAt = performance.now()),
     async query<Result>(text: string, values?: Parameter[]): Promise<Result[]> {
       if (values) return (await request([[text, values]]))[0] as Result[];
       const results = await client.query(text);
