@@ -14,6 +14,8 @@ export function parseQueueOf(plugin: string | null): ParseQueue {
   return plugin === null ? 'parse' : `parse.${plugin}`;
 }
 
+export const isParseQueue = (name: QueueName): boolean => name !== 'fetch' && name !== 'render';
+
 /** Sends a job for each backlog entry to the parsers that have its plug-in. */
 export async function sendToParsers(queues: Queues, entries: { id: string; plugin: string | null }[]): Promise<void> {
   const plugins = [...new Set(entries.map(({ plugin }) => plugin))];
@@ -30,7 +32,7 @@ export interface Consumer {
 export interface Queues {
   readonly shared: boolean;
   send<Name extends QueueName>(name: Name, jobs: Jobs[Name][]): Promise<void>;
-  /** Holds at most `concurrency` jobs at once. A job whose handler throws is dropped. */
+  /** Holds at most `concurrency` jobs from the queue at once. A job whose handler throws is dropped. */
   consume<Name extends QueueName>(
     name: Name,
     concurrency: number,

@@ -8,12 +8,17 @@ import type { RedisServer } from './redis-connection.ts';
 /** How long a stopping consumer waits for Redis to acknowledge its last jobs. */
 const CLOSE_TIMEOUT_MS = 500;
 
+export interface RedisConsumer<Job> extends Consumer {
+  /** Starts a job that has not been through Redis, if it has no other. */
+  takeIfIdle(job: Job): boolean;
+}
+
 export function consumeFromRedis<Job>(
   { server, prefix, log }: { server: RedisServer; prefix: string; log: Log },
   name: QueueName,
   concurrency: number,
   handle: (job: Job) => Promise<void>,
-): Consumer {
+): RedisConsumer<Job> {
   const active = new ActiveJobs(name, handle, log);
   const stopped = new AbortController();
   const connection = server.connectRetrying(stopped.signal);
@@ -52,7 +57,14 @@ export function consumeFromRedis<Job>(
     stopped.abort();
   }
 
-  return { stop: () => (stopping ??= stop()) };
+  return {
+    stop: () => (stopping ??= stop()),
+    takeIfIdle(job) {
+      if (stopping !== undefined || active.size > 0) return false;
+      void active.run(job);
+      return true;
+    },
+  };
 }
 
 export async function withinCloseTimeout(work: Promise<unknown>): Promise<void> {

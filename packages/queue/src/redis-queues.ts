@@ -1,9 +1,9 @@
 import type { BullMQAdapter } from '@bull-board/api/bullMQAdapter';
 import type { Log } from '@crawlfleet/model';
 import { Queue } from 'bullmq';
-import type { Consumer, Queues } from './queues.ts';
+import { isParseQueue, type QueueName, type Queues } from './queues.ts';
 import { RedisServer } from './redis-connection.ts';
-import { consumeFromRedis, withinCloseTimeout } from './redis-consumer.ts';
+import { consumeFromRedis, withinCloseTimeout, type RedisConsumer } from './redis-consumer.ts';
 import { redisWaking } from './redis-wake.ts';
 
 export async function openRedisQueues(
@@ -16,7 +16,7 @@ export async function openRedisQueues(
   // The braces are a hash tag: in cluster mode, the keys of one script must share a slot.
   const prefix = `crawlfleet:{${namespace}}`;
   const waking = redisWaking(server, connection, `${prefix}:wake`);
-  const consumers = new Set<Consumer>();
+  const consumers = new Map<RedisConsumer<unknown>, QueueName>();
 
   const openQueue = (name: string): Queue =>
     new Queue(name, {
@@ -43,14 +43,20 @@ export async function openRedisQueues(
     }
   }
 
+  // A parser beside the fetcher has the bytes in memory, so an idle one is the best there is. Offers always go through
+  // Redis, since fetchers on other machines would otherwise get none.
+  const handOver = (name: QueueName, job: unknown): boolean =>
+    isParseQueue(name) && [...consumers].some(([consumer, queue]) => queue === name && consumer.takeIfIdle(job));
+
   return {
     shared: true,
     async send(name, jobs) {
-      if (jobs.length > 0) await ask(() => queueOf(name).addBulk(jobs.map((data) => ({ name, data }))));
+      const rest = jobs.filter((job) => !handOver(name, job));
+      if (rest.length > 0) await ask(() => queueOf(name).addBulk(rest.map((data) => ({ name, data }))));
     },
     consume(name, concurrency, handle) {
       const consumer = consumeFromRedis({ server, prefix, log }, name, concurrency, handle);
-      consumers.add(consumer);
+      consumers.set(consumer, name);
       return { stop: () => consumer.stop().finally(() => consumers.delete(consumer)) };
     },
     depth: (name) => ask(() => queueOf(name).getWaitingCount()),
@@ -61,7 +67,7 @@ export async function openRedisQueues(
       return [...queues.values()].map((queue) => new BullMQAdapter(queue, { readOnlyMode: true }));
     },
     async close() {
-      await Promise.all([...consumers].map((consumer) => consumer.stop()));
+      await Promise.all([...consumers.keys()].map((consumer) => consumer.stop()));
       await withinCloseTimeout(waking.close());
       await Promise.all([...queues.values()].map((queue) => queue.close()));
       connection.disconnect();

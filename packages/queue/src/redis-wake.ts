@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { Redis } from 'ioredis';
 import { coalesce } from './coalesce.ts';
 import type { Queues } from './queues.ts';
@@ -7,8 +8,9 @@ type Waking = Pick<Queues, 'wake' | 'onWake'> & { close(): Promise<void> };
 
 const ignore = (): void => {};
 
-/** Wake-up calls on a Redis channel. Only a process that listens opens a connection for it. */
+/** Wake-up calls: directly within a process, and on a Redis channel to others. Only a listener opens a connection for it. */
 export function redisWaking(server: RedisServer, publisher: Redis, channel: string): Waking {
+  const ownId = randomUUID();
   const listeners = new Set<() => void>();
   const notify = coalesce(() => listeners.forEach((listener) => listener()));
   const publishSoon = coalesce(publish);
@@ -19,12 +21,12 @@ export function redisWaking(server: RedisServer, publisher: Redis, channel: stri
   async function publish(): Promise<void> {
     if (!isOwed) return;
     isOwed = false;
-    await publisher.publish(channel, '').catch(ignore);
+    await publisher.publish(channel, ownId).catch(ignore);
   }
 
   function subscribe(): Redis {
     const subscriber = server.connectRetrying(closed.signal);
-    subscriber.on('message', notify);
+    subscriber.on('message', (_, sender) => sender !== ownId && notify());
     // Wake-ups may have been missed while disconnected, so each new subscription triggers one.
     subscriber.on('ready', () => void subscriber.subscribe(channel).then(notify, ignore));
     // A subscriber never writes, so it would not notice a connection that was dropped without a reset.
@@ -37,6 +39,7 @@ export function redisWaking(server: RedisServer, publisher: Redis, channel: stri
 
   return {
     wake() {
+      notify();
       isOwed = true;
       publishSoon();
     },
