@@ -39,10 +39,18 @@ export interface Text extends IndexedPage {
 
 export type Reading = { page: ParsedPage } | { problem: Problem } | { needsBrowser: true };
 
+export interface SharedLinks {
+  urls: string[];
+  /** For each reading, its page's links as places in `urls`. */
+  places: number[][];
+}
+
 /** A thread sends one for a task, or with a plug-in one for each page, so that a crash repeats no other page's hooks. */
 export interface Report {
   /** Of the next records, in order. */
   readings: Reading[];
+  /** Their pages' links, which were taken out of them. */
+  links?: SharedLinks;
   /** Of an `IndexTask`'s first pages. */
   texts?: Text[];
   traps: Trap[];

@@ -8,6 +8,7 @@ import { commitSizeOf, MAX_COMMIT_SIZE } from './commit-size.ts';
 import { applyContentHash } from './content-hash.ts';
 import { Progress } from './progress.ts';
 import { applyRendering, needsBrowser } from './rendering.ts';
+import { takeLinks } from './shared-links.ts';
 import type { IndexTask, Reading, Report, StoredRecord, Task, ThreadData } from './task.ts';
 import { applyPlugin, inspectPlugin } from './thread-plugins.ts';
 
@@ -51,7 +52,14 @@ async function read(task: Task, progress: Progress): Promise<void> {
     const isLast = index === task.records.length - 1 || size >= MAX_COMMIT_SIZE;
     if (!task.plugin && !isLast) continue;
     const seconds = (performance.now() - start) / 1000;
-    parentPort?.postMessage({ readings: readings.splice(0), traps: traps.splice(0), seconds, isLast } satisfies Report);
+    const links = takeLinks(readings);
+    parentPort?.postMessage({
+      readings: readings.splice(0),
+      links,
+      traps: traps.splice(0),
+      seconds,
+      isLast,
+    } satisfies Report);
     if (isLast) return;
     start = performance.now();
   }

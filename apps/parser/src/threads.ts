@@ -2,6 +2,7 @@ import type { Worker } from 'node:worker_threads';
 import type { HookName } from '@crawlfleet/content';
 import { CrawlfleetError, messageOf, UnavailableError } from '@crawlfleet/model';
 import { NO_RECORD, Progress } from './progress.ts';
+import { restoreLinks } from './shared-links.ts';
 import { startThread, type ThreadLimits } from './start-thread.ts';
 import type { IndexTask, Report, Task } from './task.ts';
 import { watchThread } from './watchdog.ts';
@@ -17,7 +18,7 @@ export interface Crash {
 }
 
 /** After a crash, or past the size of a commit, only some of the records have a reading. */
-export interface TaskResult extends Omit<Report, 'isLast'> {
+export interface TaskResult extends Omit<Report, 'links' | 'isLast'> {
   crash?: Crash;
 }
 
@@ -44,7 +45,8 @@ class Thread {
     const endWatch = watchThread(this.#worker, this.#progress, limits, (cause) => this.end(cause));
     return new Promise<TaskResult>((resolve) => {
       this.#onCrash = (crash) => resolve({ ...result, crash });
-      this.#onReport = ({ readings, texts, traps, seconds, isLast }) => {
+      this.#onReport = ({ readings, links, texts, traps, seconds, isLast }) => {
+        if (links) restoreLinks(readings, links);
         result.readings.push(...readings);
         result.traps.push(...traps);
         result.seconds += seconds;
