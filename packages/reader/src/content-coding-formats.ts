@@ -58,7 +58,16 @@ export function gunzip(packed: Uint8Array, maxSize: number): Unpacked {
     if (!whole || size > maxSize) return { bytes: joined(members), whole: false };
     rest = rest.subarray(read + GZIP_TRAILER_BYTES);
   }
-  return { bytes: joined(members), whole: !isGzip(rest) };
+  return (isGzip(rest) && gunzipSound(packed, maxSize)) || { bytes: joined(members), whole: !isGzip(rest) };
+}
+
+/** zlib reads any number of members in one quick call, but only if nothing is wrong with them. */
+function gunzipSound(packed: Uint8Array, maxSize: number): Unpacked | null {
+  try {
+    return { bytes: zlib.gunzipSync(packed, { maxOutputLength: maxSize }), whole: true };
+  } catch {
+    return null;
+  }
 }
 
 const joined = (members: Uint8Array[]): Uint8Array => (members.length === 1 ? members[0]! : Buffer.concat(members));

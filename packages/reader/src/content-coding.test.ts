@@ -26,6 +26,11 @@ test.each([
   expect([PAGE.equals(bytes), truncated]).toEqual([true, false]);
 });
 
+test('reads gzip that was written a line at a time', () => {
+  const { bytes, truncated } = decode('gzip', Buffer.concat(Array(20_000).fill(gzipSync('a line\n'))));
+  expect([Buffer.from(bytes).toString(), truncated]).toEqual(['a line\n'.repeat(20_000), false]);
+});
+
 test('keeps the start of a broken stream, and of a bomb', () => {
   const { bytes, truncated } = decode('gzip', gzipSync(PAGE).subarray(0, 500));
   expect([Buffer.from(bytes).toString('latin1', 0, 14), truncated]).toEqual(['<title>A page<', true]);
