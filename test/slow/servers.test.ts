@@ -55,6 +55,14 @@ describe.skipIf(!hasServers)('a fleet', () => {
     expect(stderr).toContain('has no database "other"');
   });
 
+  test.skipIf(!pgbouncer)('behind PgBouncer in transaction mode stops, and names the cause', async () => {
+    const postgres = await forTest(startPostgres());
+    const { url } = await forTest(startPgBouncer(pgbouncer!, postgres.url, 'transaction'));
+    const web = await serveWeb({ hosts: 8, pages: 100 });
+    const { status, stderr } = await fleetOn(url).cli.attempt('crawl', ...web.seeds, '--delay', '0');
+    expect([status, stderr]).toEqual([1, expect.stringContaining('put it in session mode')]);
+  });
+
   test('moves to a promoted standby', async () => {
     const primary = await forTest(startPostgres());
     const standby = await forTest(startPostgres({ standbyOf: primary.url }));

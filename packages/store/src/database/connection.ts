@@ -26,7 +26,7 @@ const MAX_ATTEMPTS = 10;
 
 /**
  * The server drops a frozen client only while it waits for a request, not for the rest of one. So statements share a
- * request only if they fit in a socket's buffer, at three bytes a character, and are sent in one piece.
+ * request only if their parameters are small enough for it to fit in a socket's buffer, and it is sent in one piece.
  */
 const MAX_SHARED_CHARACTERS = 5000;
 

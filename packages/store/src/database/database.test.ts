@@ -78,6 +78,16 @@ describeDatabases('a database', (open) => {
     expect(await addTwo(4)).toEqual([[{ n: 4 }], [{ count: 4 }]]);
   });
 
+  test('runs a statement again that failed among its first uses', async () => {
+    const database = await open();
+    await database.query('create table numbers (n int primary key)');
+    const insert = (numbers: number[]) =>
+      database.transaction((sql) => Promise.all(numbers.map((n) => sql.query('insert into numbers values ($1)', [n]))));
+    await expect(insert([1, 1, 2])).rejects.toMatchObject({ code: '23505' });
+    await insert([1, 2]);
+    expect(await database.query('select count(*) from numbers')).toEqual([{ count: 2 }]);
+  });
+
   test('applies later migrations once, and refuses a schema that is too new', async () => {
     const database = await open();
     const compatible = [...MIGRATIONS, { version: next, oldestReader: 1, sql: 'create table a (); create table b ()' }];

@@ -19,8 +19,8 @@ const TRANSIENT_STATES = /^(08(?!P01)|53|57|55P03|25P0[34]|25006)/;
 const POOLER_REFUSALS =
   /authentication failed|no such (user|database)|does not exist|not allowed|login rejected|SSL required|unsupported|pooling mode|config error/i;
 
-/** A prepared statement exists already, or does not: the session has changed under the connection. */
-const SESSION_SWAPPED = ['42P05', '26000'];
+/** A prepared statement or the search path is gone: the session has changed under the connection. */
+const SESSION_SWAPPED = ['26000', '42P01', '42883'];
 
 const NETWORK_REASONS: Record<string, string> = {
   ECONNREFUSED: 'the connection was refused',
@@ -53,7 +53,7 @@ export function isAboutTls(error: unknown): boolean {
   return isTlsFailure(error) || codeOf(error) === '28000' || messageOf(error) === 'SSL required';
 }
 
-export function statementFailure({ address }: Server, error: unknown): unknown {
+export function failureBehindPooler({ address }: Server, error: unknown): unknown {
   if (!SESSION_SWAPPED.includes(codeOf(error) ?? '')) return error;
   return new CrawlfleetError(
     'database_pooler',

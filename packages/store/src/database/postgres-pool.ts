@@ -4,7 +4,7 @@ import pg from 'pg';
 import { SCHEMA_VERSION } from '../migrations/index.ts';
 import { ignore, type Connection, type Driver, type Wire } from './connection.ts';
 import type { Parameter, Statement } from './database.ts';
-import { isTransient, statementFailure, unavailable, type Server } from './postgres-errors.ts';
+import { failureBehindPooler, isTransient, unavailable, type Server } from './postgres-errors.ts';
 import { CLIENT_OPTIONS, sessionOver } from './session.ts';
 
 const POOL_SIZE = 8;
@@ -96,6 +96,7 @@ class WatchedSession implements Connection {
   readonly #server: Server;
   readonly #sql: Wire;
   #pid: number | undefined;
+  #isPooled = false;
   #unanswered = 0;
   #lostBy: unknown;
 
@@ -124,6 +125,8 @@ class WatchedSession implements Connection {
       const [backend] = await this.query<{ pid: number; isStandby: boolean }>(SET_UP_SESSION);
       if (needsPrimary && backend?.isStandby) throw unavailable(this.#server, 'it is a standby');
       this.#pid = backend?.pid;
+      // A pooler greets a client with a process id of its own making.
+      this.#isPooled = (this.#client as unknown as { processID: number }).processID !== this.#pid;
     } catch (error) {
       this.#client.release(true);
       throw error;
@@ -158,7 +161,8 @@ class WatchedSession implements Connection {
       return await send();
     } catch (error) {
       if (isTransient(error)) this.#lostBy ??= error;
-      throw this.#lostBy ? unavailable(this.#server, this.#lostBy) : statementFailure(this.#server, error);
+      if (this.#lostBy) throw unavailable(this.#server, this.#lostBy);
+      throw this.#isPooled ? failureBehindPooler(this.#server, error) : error;
     } finally {
       this.#unanswered--;
     }

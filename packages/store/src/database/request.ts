@@ -19,6 +19,7 @@ interface Column {
 
 interface Execution {
   statement: Prepared;
+  prepares: boolean;
   values: (string | Buffer | null)[];
   columns: Column[];
   rows: unknown[];
@@ -44,6 +45,7 @@ export class Request extends Query implements pg.Submittable {
     this.#types = types;
     this.#executions = statements.map(([statement, parameters]) => ({
       statement,
+      prepares: !statement.columns,
       values: parameters.map((value) => prepareValue(value)),
       columns: statement.columns ?? [],
       rows: [],
@@ -53,14 +55,14 @@ export class Request extends Query implements pg.Submittable {
 
   submit(connection: pg.Connection): void {
     connection.stream.cork();
-    for (const { statement, values } of this.#executions) {
-      const { name, text, columns } = statement;
-      if (!columns) {
+    for (const { statement, prepares, values } of this.#executions) {
+      const { name, text } = statement;
+      if (prepares) {
         connection.close({ type: 'S', name }, true);
         connection.parse({ name, text, types: [] }, true);
       }
       connection.bind({ statement: name, values }, true);
-      if (!columns) connection.describe({ type: 'P' }, true);
+      if (prepares) connection.describe({ type: 'P' }, true);
       connection.execute(null, true);
     }
     connection.sync();
@@ -97,6 +99,10 @@ export class Request extends Query implements pg.Submittable {
   }
 
   handleError(error: unknown): void {
+    // In a failed transaction the server closes a statement that an earlier request prepared, and refuses to parse it.
+    for (const { statement, prepares } of this.#executions.slice(this.#completed)) {
+      if (prepares) statement.columns = undefined;
+    }
     this.#reject(error);
   }
 

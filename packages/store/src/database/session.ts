@@ -1,4 +1,5 @@
 import pg from 'pg';
+import { keyOf } from '../encode.ts';
 import { ignore, type Wire } from './connection.ts';
 import type { Parameter, Statement } from './database.ts';
 import { Request, type Prepared } from './request.ts';
@@ -27,7 +28,8 @@ export function sessionOver(client: pg.ClientBase): Wire & { keepPlans(): void }
   let plannedAt = performance.now();
 
   function prepared(text: string): Prepared {
-    if (!known.has(text) && known.size < MAX_PREPARED) known.set(text, { name: `s${known.size}`, text });
+    // Named after its text, so that a pooler that swaps sessions cannot run another client's statement in its place.
+    if (!known.has(text) && known.size < MAX_PREPARED) known.set(text, { name: keyOf(text), text });
     return known.get(text) ?? { name: '', text };
   }
 
