@@ -29,6 +29,7 @@ export default defineConfig({
     maxWorkers: 4,
     projects: [
       suite('quick', ['{apps,packages}/*/src/**/*.test.ts', 'test/*.test.ts'], { exclude: SLOW_UNIT_TESTS }),
+      suite('commands', ['test/commands/*.test.ts']),
       // The quick suite runs the engine on Postgres. Its widest tests run here again, on the embedded database.
       suite('slow', ['test/slow/*.test.ts', ...SLOW_UNIT_TESTS, 'test/{crawling,control}.test.ts'], {
         globalSetup: 'test/slow/set-up.ts',

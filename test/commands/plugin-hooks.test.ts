@@ -3,11 +3,11 @@ import { loadPlugin } from '@crawlfleet/parser';
 import iconv from 'iconv-lite';
 import path from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { ROOT } from './support/cli.ts';
-import { anyDatabase } from './support/databases.ts';
-import { startEngine } from './support/engine.ts';
-import { scratchFile } from './support/scratch.ts';
-import { page, serveSite, text } from './support/site.ts';
+import { ROOT } from '../support/cli.ts';
+import { anyDatabase } from '../support/databases.ts';
+import { startEngine } from '../support/engine.ts';
+import { scratchFile } from '../support/scratch.ts';
+import { page, serveSite, text } from '../support/site.ts';
 
 const json = (value, headers = {}) => text(JSON.stringify(value), 'application/json', headers);
 

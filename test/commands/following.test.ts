@@ -4,9 +4,9 @@ import { retryUrls, startRecrawl, startReparse } from '@crawlfleet/client';
 import { deleteCrawl, type Crawl } from '@crawlfleet/store';
 import Papa from 'papaparse';
 import { expect, test } from 'vitest';
-import { commandLine, parseLines } from './support/cli.ts';
-import { describeEngine } from './support/engine.ts';
-import { inTurn, page, redirect, reply, serveSite, type Route } from './support/site.ts';
+import { commandLine, parseLines } from '../support/cli.ts';
+import { describeEngine } from '../support/engine.ts';
+import { inTurn, page, redirect, reply, serveSite, type Route } from '../support/site.ts';
 
 describeEngine('following a crawl', 'both', (engine) => {
   const follow = (crawl: Crawl, input: ExportInput = {}, more: Partial<Source> = {}) =>

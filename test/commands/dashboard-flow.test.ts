@@ -2,10 +2,10 @@ import { cancelCrawl, crawlHistory, flowOf } from '@crawlfleet/client';
 import { readCounters } from '@crawlfleet/store';
 import { load } from 'cheerio';
 import { expect, test } from 'vitest';
-import { describeEngine } from './support/engine.ts';
-import { quickCommandLine, sharedServers } from './support/fleet.ts';
-import { hasServers } from './support/servers.ts';
-import { inTurn, markup, page, reply, serveSite } from './support/site.ts';
+import { describeEngine } from '../support/engine.ts';
+import { quickCommandLine, sharedServers } from '../support/fleet.ts';
+import { hasServers } from '../support/servers.ts';
+import { inTurn, markup, page, reply, serveSite } from '../support/site.ts';
 
 const open = async (url: string) => load(await (await fetch(url)).text());
 const words = (text: string) => text.replace(/\s+/g, ' ').trim();

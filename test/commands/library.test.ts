@@ -3,12 +3,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { commandLine, ROOT } from './support/cli.ts';
-import { anyDatabase } from './support/databases.ts';
-import { sharedServers } from './support/fleet.ts';
-import { scratchFolder } from './support/scratch.ts';
-import { hasServers } from './support/servers.ts';
-import { inTurn, page, reply, serveSite } from './support/site.ts';
+import { commandLine, ROOT } from '../support/cli.ts';
+import { anyDatabase } from '../support/databases.ts';
+import { sharedServers } from '../support/fleet.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { hasServers } from '../support/servers.ts';
+import { inTurn, page, reply, serveSite } from '../support/site.ts';
 
 const connection = async () => ({ dataDir: scratchFolder(), databaseUrl: await anyDatabase() });
 

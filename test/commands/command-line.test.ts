@@ -2,12 +2,12 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { describe, expect, test } from 'vitest';
-import { BIN, commandLine } from './support/cli.ts';
-import { quickCommandLine, sharedServers } from './support/fleet.ts';
-import { scratchFolder } from './support/scratch.ts';
-import { freePort, hasServers } from './support/servers.ts';
-import { page, redirect, serveSite, text } from './support/site.ts';
-import { toolPath } from './support/tools.ts';
+import { BIN, commandLine } from '../support/cli.ts';
+import { quickCommandLine, sharedServers } from '../support/fleet.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { freePort, hasServers } from '../support/servers.ts';
+import { page, redirect, serveSite, text } from '../support/site.ts';
+import { toolPath } from '../support/tools.ts';
 
 test('explains why a crawl found little, and gives the same seeds the same name', async () => {
   const shell = await serveSite({ '/': text('<title>App</title><script src=app.js></script><div id=root></div>') });

@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
-import { commandLine } from './support/cli.ts';
-import { page, serveSite } from './support/site.ts';
+import { commandLine } from '../support/cli.ts';
+import { page, serveSite } from '../support/site.ts';
 
 test('a config file starts a crawl and changes it, and the command line wins', async () => {
   const site = await serveSite({ '/': page('Home', '/a', '/b', '/c'), '*': page('Other') });

@@ -3,12 +3,12 @@ import { crawl, open } from '@crawlfleet/crawlfleet';
 import fs from 'node:fs';
 import { pathToFileURL } from 'node:url';
 import { expect, onTestFinished, test } from 'vitest';
-import { commandLine } from './support/cli.ts';
-import { anyDatabase } from './support/databases.ts';
-import { sharedServers } from './support/fleet.ts';
-import { scratchFile, scratchFolder } from './support/scratch.ts';
-import { hasServers } from './support/servers.ts';
-import { page, serveSite } from './support/site.ts';
+import { commandLine } from '../support/cli.ts';
+import { anyDatabase } from '../support/databases.ts';
+import { sharedServers } from '../support/fleet.ts';
+import { scratchFile, scratchFolder } from '../support/scratch.ts';
+import { hasServers } from '../support/servers.ts';
+import { page, serveSite } from '../support/site.ts';
 
 const source = (unit, more = '') => `console.log('loading');
   export default { name: 'shop', ${more} extract(page) {

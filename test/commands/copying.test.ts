@@ -9,14 +9,14 @@ import {
   TABLES_NOT_COPIED,
 } from '@crawlfleet/store';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { commandLine } from './support/cli.ts';
-import { expectCountersRight } from './support/counters.ts';
-import { createDatabase } from './support/databases.ts';
-import { describeEngine, startEngine, type Engine } from './support/engine.ts';
-import { scratchFolder } from './support/scratch.ts';
-import { hasServers } from './support/servers.ts';
-import { page, serveSite, text } from './support/site.ts';
-import { serveWeb, titlesAndDepths } from './support/web.ts';
+import { commandLine } from '../support/cli.ts';
+import { expectCountersRight } from '../support/counters.ts';
+import { createDatabase } from '../support/databases.ts';
+import { describeEngine, startEngine, type Engine } from '../support/engine.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { hasServers } from '../support/servers.ts';
+import { page, serveSite, text } from '../support/site.ts';
+import { serveWeb, titlesAndDepths } from '../support/web.ts';
 
 /** A database that is in use, so that the ids of crawls and segments differ from the source's. */
 async function startTarget() {

@@ -7,11 +7,11 @@ import type { Settings } from '@crawlfleet/model';
 import { createMetrics } from '@crawlfleet/runtime';
 import { startWebServer } from '@crawlfleet/web';
 import { expect, onTestFinished, test } from 'vitest';
-import { makeCertificate } from './support/certificates.mjs';
-import { BIN, cleanEnvironment, commandLine } from './support/cli.ts';
-import { describeEngine, type Engine } from './support/engine.ts';
-import { scratchFolder } from './support/scratch.ts';
-import { inTurn, page, redirect, reply, serveSite, text, type Route } from './support/site.ts';
+import { makeCertificate } from '../support/certificates.mjs';
+import { BIN, cleanEnvironment, commandLine } from '../support/cli.ts';
+import { describeEngine, type Engine } from '../support/engine.ts';
+import { scratchFolder } from '../support/scratch.ts';
+import { inTurn, page, redirect, reply, serveSite, text, type Route } from '../support/site.ts';
 
 type Handle = Awaited<ReturnType<Engine['crawl']>>;
 

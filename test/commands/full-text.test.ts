@@ -1,10 +1,10 @@
 import { changeSettings, isReparsed, removeCrawl, search, startRecrawl, startReparse } from '@crawlfleet/client';
 import { expect, test } from 'vitest';
-import { commandLine, parseLines } from './support/cli.ts';
-import { describeEngine, type Engine } from './support/engine.ts';
-import { sharedServers } from './support/fleet.ts';
-import { hasServers } from './support/servers.ts';
-import { reply, serveSite, text, type Route } from './support/site.ts';
+import { commandLine, parseLines } from '../support/cli.ts';
+import { describeEngine, type Engine } from '../support/engine.ts';
+import { sharedServers } from '../support/fleet.ts';
+import { hasServers } from '../support/servers.ts';
+import { reply, serveSite, text, type Route } from '../support/site.ts';
 
 const article = (title: string, body: string) =>
   text(`<title>${title}</title><nav><a href="/menu">Sidebar</a></nav><main>${body}</main>`);

@@ -3,11 +3,11 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
 import { describe, expect, test } from 'vitest';
-import { commandLine, parseLines } from './support/cli.ts';
-import { createDatabase } from './support/databases.ts';
-import { hasServers, runSql } from './support/servers.ts';
+import { commandLine, parseLines } from '../support/cli.ts';
+import { createDatabase } from '../support/databases.ts';
+import { hasServers, runSql } from '../support/servers.ts';
 
-const FIXTURES = path.join(import.meta.dirname, 'fixtures');
+const FIXTURES = path.join(import.meta.dirname, '../fixtures');
 
 async function expectWhole(cli: ReturnType<typeof commandLine>, rowsFile: string) {
   const rowsOf = (name: string) => cli.rows(name, '--state', 'all', '--with', 'links');
