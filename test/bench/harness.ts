@@ -147,7 +147,9 @@ export async function checkTitles(file: string, webs: GeneratedWeb[]) {
   return rows;
 }
 
-export const crawlfleet = (...args: string[]) => [process.execPath, path.join(ROOT, 'dist/crawlfleet.js'), ...args];
+const BUILD = path.resolve(process.env.BENCH_BUILD ?? path.join(ROOT, 'dist/crawlfleet.js'));
+
+export const crawlfleet = (...args: string[]) => [process.execPath, BUILD, ...args];
 
 export async function openBenchDatabase(bench: Bench) {
   const database = await openDatabase({

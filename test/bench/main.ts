@@ -4,13 +4,13 @@ import { parseArgs } from 'node:util';
 import { Bench, percentile, type Figures } from './harness.ts';
 import { growth } from './growth.ts';
 import { importance } from './importance.ts';
-import { MARKDOWN } from './markdown.ts';
+import { markdown } from './markdown.ts';
 import { links } from './links.ts';
 import { million } from './million.ts';
 import { RENDERING } from './rendering.ts';
 import { SCALE } from './scale.ts';
 import { skewed } from './skewed.ts';
-import { SEEDS } from './seeds.ts';
+import { seeds } from './seeds.ts';
 import { SPEED } from './speed.ts';
 import { textSearch } from './text-search.ts';
 
@@ -19,8 +19,8 @@ const SCENARIOS = {
   ...SCALE,
   'text-search': textSearch,
   ...RENDERING,
-  ...MARKDOWN,
-  ...SEEDS,
+  markdown,
+  seeds,
   importance,
   links,
   skewed,

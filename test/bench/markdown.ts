@@ -1,5 +1,5 @@
 import fs from 'node:fs';
-import { crawlfleet, FLAT_OUT, type Bench, type Figures, type Scenario } from './harness.ts';
+import { crawlfleet, FLAT_OUT, type Bench, type Figures } from './harness.ts';
 import { MANUAL, serveManual } from './speed.ts';
 
 /** CPU seconds of the commands that have ended. The embedded database runs within them. */
@@ -8,12 +8,12 @@ function childrenCpu() {
   return (Number(fields[13]) + Number(fields[14])) / 100;
 }
 
-async function exportManual(bench: Bench, program: string[]): Promise<Figures> {
+export async function markdown(bench: Bench): Promise<Figures> {
   if (!fs.existsSync(MANUAL)) return { skipped: "install Debian's postgresql-doc-15" };
   const limit = ['--max-pages', String(bench.sized(2000))];
-  await bench.run([...program, 'crawl', await serveManual(bench), '--name', 'c', ...FLAT_OUT, ...limit]);
+  await bench.run(crawlfleet('crawl', await serveManual(bench), '--name', 'c', ...FLAT_OUT, ...limit));
   const before = childrenCpu();
-  const { output, megabytes } = await bench.run([...program, 'export', 'c', '--state', 'done', '--with', 'markdown']);
+  const { output, megabytes } = await bench.run(crawlfleet('export', 'c', '--state', 'done', '--with', 'markdown'));
   const cpu = childrenCpu() - before;
   const rows = output.trim().split('\n');
   return {
@@ -23,11 +23,3 @@ async function exportManual(bench: Bench, program: string[]): Promise<Figures> {
     'peak MB': megabytes,
   };
 }
-
-export const MARKDOWN: Record<string, Scenario> = {
-  markdown: (bench) => exportManual(bench, crawlfleet()),
-  async 'markdown-baseline'(bench) {
-    const script = process.env.BASELINE_BUILD;
-    return script ? exportManual(bench, [process.execPath, script]) : { skipped: 'set BASELINE_BUILD' };
-  },
-};

@@ -1,4 +1,4 @@
-import { crawlfleet, type Bench, type Figures, type Scenario } from './harness.ts';
+import { crawlfleet, type Bench, type Figures } from './harness.ts';
 
 /** Seeds on each host, by the name of the list. */
 const LISTS = { 'one host': Infinity, '100 a host': 100, '1 a host': 1 };
@@ -13,11 +13,11 @@ function seedList(count: number, perHost: number) {
 }
 
 /** With `--detach` no fetcher starts, so the hosts get no request. */
-async function loadSeeds(bench: Bench, program: string[]): Promise<Figures> {
+export async function seeds(bench: Bench): Promise<Figures> {
   const count = bench.sized(1_000_000);
   const figures: Figures = { seeds: count };
   for (const [list, perHost] of Object.entries(LISTS)) {
-    const command = [...program, '--data-dir', list];
+    const command = crawlfleet('--data-dir', list);
     const file = bench.file('seeds', seedList(count, perHost));
     const { seconds, megabytes } = await bench.run([...command, 'crawl', '--name', 'c', '--seeds', file, '--detach']);
     const { queued } = JSON.parse((await bench.run([...command, 'status', 'c', '--json'])).output).counts;
@@ -26,11 +26,3 @@ async function loadSeeds(bench: Bench, program: string[]): Promise<Figures> {
   }
   return figures;
 }
-
-export const SEEDS: Record<string, Scenario> = {
-  seeds: (bench) => loadSeeds(bench, crawlfleet()),
-  async 'seeds-baseline'(bench) {
-    const script = process.env.BASELINE_BUILD;
-    return script ? loadSeeds(bench, [process.execPath, script]) : { skipped: 'set BASELINE_BUILD' };
-  },
-};

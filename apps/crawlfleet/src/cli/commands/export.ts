@@ -2,6 +2,7 @@ import { writeExport, type ExportResult } from '@crawlfleet/client';
 import { parseExportOptions, type PageNote, type RawExportInput } from '@crawlfleet/export';
 import { counted, EXPORT_FORMATS, hasExtensionOf, UsageError } from '@crawlfleet/model';
 import { withCrawl, type GlobalFlags } from '../connection.ts';
+import { keepHeapSmall } from '../heap.ts';
 import { cleaningUpOnSignal } from '../signals.ts';
 import { warn } from '../terminal.ts';
 
@@ -9,6 +10,7 @@ import { warn } from '../terminal.ts';
 const MAX_NAMED_PAGES = 20;
 
 export function exportCrawl(name: string, flags: GlobalFlags & RawExportInput & { output?: string }): Promise<void> {
+  keepHeapSmall();
   const output = flags.output === '-' ? undefined : flags.output;
   return withCrawl(flags, name, async (context, crawl) => {
     const options = parseExportOptions(flags, crawl.settings, output);

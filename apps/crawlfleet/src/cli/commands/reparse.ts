@@ -4,6 +4,7 @@ import { checkBrowser } from '../../browser.ts';
 import { runReparse } from '../../run.ts';
 import { commandFor, goOnWords, withCrawl } from '../connection.ts';
 import { checkPlugin, rolesOf, runUnlessDetached, type RunFlags } from '../foreground.ts';
+import { keepHeapSmall } from '../heap.ts';
 import { settingsOf, type SettingFlags } from '../options.ts';
 import { withProgress } from '../progress.ts';
 import { stopSignal } from '../signals.ts';
@@ -11,6 +12,7 @@ import { pluginLines } from '../summary.ts';
 import { say } from '../terminal.ts';
 
 export async function reparse(name: string, flags: RunFlags & SettingFlags): Promise<void> {
+  keepHeapSmall();
   const settings = await settingsOf(flags);
   async function work(context: Context, crawl: Crawl): Promise<void> {
     if (settings.plugin === undefined) await checkPlugin(flags, context, crawl, settings);
