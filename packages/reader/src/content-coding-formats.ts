@@ -58,7 +58,8 @@ export function gunzip(packed: Uint8Array, maxSize: number): Unpacked {
     if (!whole || size > maxSize) return { bytes: joined(members), whole: false };
     rest = rest.subarray(read + GZIP_TRAILER_BYTES);
   }
-  return (isGzip(rest) && gunzipSound(packed, maxSize)) || { bytes: joined(members), whole: !isGzip(rest) };
+  if (!isGzip(rest)) return { bytes: joined(members), whole: true };
+  return gunzipSound(packed, maxSize) ?? { bytes: joined(members), whole: false };
 }
 
 /** zlib reads any number of members in one quick call, but only if nothing is wrong with them. */
