@@ -1,6 +1,5 @@
-import { createRequire } from 'node:module';
 import { cookieDomainsOf, DEFAULT_SETTINGS, fileCookiesFor, type Settings } from '@crawlfleet/model';
-import type * as ToughCookie from 'tough-cookie';
+import { Cookie, defaultPath, pathMatch } from 'tough-cookie';
 import { cookieNameOf, givenCookiesOf, type GivenCookies } from './given-cookies.ts';
 
 interface StoredCookie {
@@ -25,12 +24,6 @@ type ByDomain<Value> = Record<string, Record<string, Value>>;
 const MAX_COOKIES = 50;
 const MAX_COOKIE_BYTES = 4096;
 const MAX_TOTAL_BYTES = 16_384;
-
-let library: typeof ToughCookie | undefined;
-
-function toughCookie(): typeof ToughCookie {
-  return (library ??= createRequire(import.meta.url)('tough-cookie') as typeof ToughCookie);
-}
 
 /** The cookies that reach one host in one crawl (RFC 6265): its own, and those that it shares with its domain. */
 export class HostCookies {
@@ -162,8 +155,6 @@ function withinLimits(cookies: StoredCookie[]): StoredCookie[] {
 }
 
 function pairsOf(cookies: StoredCookie[], url: URL): string[] {
-  if (cookies.length === 0) return [];
-  const { pathMatch } = toughCookie();
   return cookies
     .filter(isLive)
     .filter(({ path, secure }) => pathMatch(url.pathname, path) && (!secure || url.protocol === 'https:'))
@@ -173,7 +164,6 @@ function pairsOf(cookies: StoredCookie[], url: URL): string[] {
 
 function parseCookie(header: string, url: URL): StoredCookie | null {
   if (header.length > 2 * MAX_COOKIE_BYTES || /[\0-\x08\n-\x1f\x7f]/.test(header)) return null;
-  const { Cookie, defaultPath } = toughCookie();
   const cookie = Cookie.parse(header, { loose: true });
   if (!cookie || cookie.key.length + cookie.value.length > MAX_COOKIE_BYTES) return null;
   if (cookie.domain && !`.${url.hostname}`.endsWith(`.${cookie.domain}`)) return null;
