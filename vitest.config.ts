@@ -2,7 +2,11 @@ import { defineConfig } from 'vitest/config';
 import manifest from './package.json' with { type: 'json' };
 
 // What the build would substitute. Vitest gives `define` to the tests but not to the global set-up, which runs here.
-const constants = { BUILD_FOLDER: new URL('dist/', import.meta.url).href, BUILD_VERSION: manifest.version };
+const constants = {
+  BUILD_FOLDER: new URL('dist/', import.meta.url).href,
+  BUILD_VERSION: manifest.version,
+  BUILD_READER: 'source',
+};
 const define = Object.fromEntries(Object.entries(constants).map(([name, value]) => [name, JSON.stringify(value)]));
 Object.assign(globalThis, constants);
 

@@ -1,11 +1,12 @@
 // Builds dist/. Several builds may run at once, and beside a crawlfleet that runs from dist/.
 import fs from 'node:fs';
 import path from 'node:path';
-import { pathToFileURL } from 'node:url';
 import buildDatabase from './build-database.mjs';
-import { bundle, dist, removeStaleFiles, root, writeAtomically } from './bundle.mjs';
+import { bundle, dist, manifest, removeStaleFiles, writeAtomically } from './bundle.mjs';
 import { licenceNotices } from './licences.mjs';
 import { withQuickSpreads } from './quick-spreads.mjs';
+import { readerFingerprint } from './reader-fingerprint.mjs';
+import { undeclaredModules } from './undeclared-modules.mjs';
 
 const ENTRIES = {
   crawlfleet: 'apps/crawlfleet/src/cli/main.ts',
@@ -15,8 +16,8 @@ const ENTRIES = {
 };
 
 async function buildProgram() {
-  const entries = Object.entries(ENTRIES).filter(([, source]) => fs.existsSync(path.join(root, source)));
-  const { outputFiles, metafile } = await bundle(Object.fromEntries(entries), {
+  const { outputFiles, metafile } = await bundle(ENTRIES, {
+    define: { BUILD_READER: JSON.stringify(await readerFingerprint(ENTRIES['parser-thread'])) },
     splitting: true,
     // A library's ES modules, where it has them, lose what we do not use.
     mainFields: ['module', 'main'],
@@ -29,6 +30,11 @@ async function buildProgram() {
     chunkNames: '[name]-[hash]',
     metafile: true,
   });
+  const databaseThread = path.join(dist, 'pglite-thread.js');
+  const scripts = [...outputFiles, { path: databaseThread, text: fs.readFileSync(databaseThread, 'utf8') }];
+  const faults = undeclaredModules(scripts, manifest.dependencies);
+  if (faults.length > 0) throw new Error(faults.join('\n'));
+
   const isEntry = (file) => Object.hasOwn(ENTRIES, path.basename(file.path, '.js'));
   // Entries go last, so that none names a chunk that is not there yet.
   for (const chunk of outputFiles.filter((file) => !isEntry(file)))
@@ -40,11 +46,7 @@ async function buildProgram() {
   removeStaleFiles(dist, /-[A-Z0-9]{8}\.js$|\.tmp$/);
 }
 
-async function buildWebAssets() {
-  const script = path.join(root, 'apps/web/build.mjs');
-  if (fs.existsSync(script)) await import(pathToFileURL(script).href);
-}
-
+const buildWebAssets = () => import('../apps/web/build.mjs');
 const buildPageScripts = () => import('../packages/render/build.mjs');
 const buildScanner = () => import('../packages/reader/build.mjs');
 

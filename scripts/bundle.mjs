@@ -18,7 +18,7 @@ const PEER_ONLY = 'bullmq';
  * Bundles the workspaces and their libraries, since Node reads one bundle much faster than hundreds of files.
  * The root's `dependencies` stay outside it, and are installed with the package. Writes nothing.
  */
-export function bundle(entryPoints, options = {}) {
+export function bundle(entryPoints, { define, ...options } = {}) {
   const external = Object.keys(manifest.dependencies).filter((name) => name !== PEER_ONLY);
   // esbuild's own `external` would also catch what an inlined library imports, which may be another version.
   const leaveOut = (builder) =>
@@ -38,8 +38,12 @@ export function bundle(entryPoints, options = {}) {
     define: {
       BUILD_FOLDER: '"./"',
       BUILD_VERSION: JSON.stringify(manifest.version),
+      BUILD_READER: '""',
       // The warning is about later releases of the SDK, which cannot reach a bundle.
       'process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED': '"true"',
+      // BullMQ packs only a job's few options, so it needs no native add-on.
+      'process.env.MSGPACKR_NATIVE_ACCELERATION_DISABLED': '"true"',
+      ...define,
     },
     banner: { js: BANNER },
     ...options,

@@ -1,16 +1,41 @@
+// The package as users install it, in a folder where none of the checkout's modules can be found.
+// Each part that loads on first use is run here. Give a new one a test too.
 import { execFile } from 'node:child_process';
 import fs from 'node:fs';
+import net from 'node:net';
+import os from 'node:os';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
-import { expect, test } from 'vitest';
+import { EXPORT_FORMAT_NAMES } from '@crawlfleet/model';
+import iconv from 'iconv-lite';
+import { beforeAll, describe, expect, test } from 'vitest';
+import { makeCertificate } from '../support/certificates.mjs';
 import { BIN, commandLine, ROOT } from '../support/cli.ts';
-import { scratchFolder } from '../support/scratch.ts';
-import { page, serveSite } from '../support/site.ts';
-import { toolPath } from '../support/tools.ts';
+import { createDatabase } from '../support/databases.ts';
+import { fleetOn } from '../support/fleet.ts';
+import { startS3 } from '../support/s3.ts';
+import { scratchFile, scratchFolder } from '../support/scratch.ts';
+import { ADDRESS, markup, newHost, page, reply, serveSite, text } from '../support/site.ts';
+import { chromiumPath, toolPath } from '../support/tools.ts';
 import { serveWeb, titlesAndDepths } from '../support/web.ts';
 
 const npm = async (cwd: string, ...args: string[]) => (await promisify(execFile)('npm', args, { cwd })).stdout;
+
+async function install(folder: string, source: string) {
+  fs.writeFileSync(path.join(folder, 'package.json'), '{}');
+  await npm(folder, 'install', '--no-audit', '--no-fund', '--prefer-offline', source);
+  return [path.join(folder, 'node_modules/.bin/crawlfleet')];
+}
+
+const titles = (rows: { title: string }[]) => rows.map(({ title }) => title);
+
+/** Its second page is only for those who send the first one's cookie. */
+const withCookie = {
+  '/': text(markup('home', '/next'), 'text/html', { 'set-cookie': 'seen=1' }),
+  '/next': (response, request, visit) =>
+    (request.headers.cookie === 'seen=1' ? page('next') : reply(403))(response, request, visit),
+};
 
 /** It compiles only if the types are exact: each expected error must be one. */
 const PROGRAM = `
@@ -42,45 +67,113 @@ const PROGRAM = `
     client.export('a', { state: 'finished' }),
   ];`;
 
-const SOURCES = {
-  "npm pack's tarball": async (folder: string) => {
+// Installing asks the registry, which takes a minute.
+describe.skipIf(process.env.CI !== 'true')('installed', () => {
+  let folder: string;
+  let program: string[];
+  const installed = (env = {}) => commandLine(env, program);
+
+  beforeAll(async () => {
+    folder = fs.mkdtempSync(path.join(os.tmpdir(), 'crawlfleet-installed-'));
     await npm(ROOT, 'run', 'build:types');
     const packed = await npm(ROOT, 'pack', '--ignore-scripts', '--silent', '--pack-destination', folder);
-    return path.join(folder, packed.trim().split('\n').at(-1)!);
-  },
-  'a git URL': async () => `git+${pathToFileURL(ROOT).href}`,
-};
+    program = await install(folder, path.join(folder, packed.trim().split('\n').at(-1)!));
+    return () => fs.rmSync(folder, { recursive: true });
+  }, 400_000);
 
-// Each installs from the registry, which takes a minute.
-test.skipIf(process.env.CI !== 'true').each(Object.entries(SOURCES))(
-  'crawls, as a command and from a strict TypeScript program, when installed from %s',
-  { timeout: 400_000 },
-  async (_, sourceIn) => {
-    const folder = scratchFolder();
-    fs.writeFileSync(path.join(folder, 'package.json'), '{}');
-    await npm(folder, 'install', '--no-audit', '--no-fund', '--prefer-offline', await sourceIn(folder));
-    const cli = commandLine({}, [path.join(folder, 'node_modules/.bin/crawlfleet')]);
-    const site = await serveSite({ '/': page('installed') });
-    await cli.run('crawl', site.seed, '--name', 'c', '--extract', 'name=title');
-    expect(await cli.rows('c', '--with', 'markdown')).toMatchObject([
-      { title: 'installed', fields: { name: ['installed'] }, markdown: '' },
+  test('from a git URL, it crawls a site that sets a cookie', { timeout: 400_000 }, async () => {
+    const cli = commandLine({}, await install(scratchFolder(), `git+${pathToFileURL(ROOT).href}`));
+    await cli.run('crawl', (await serveSite(withCookie)).seed, '--name', 'c', '--delay', '0');
+    expect(titles(await cli.rows('c'))).toEqual(['home', 'next']);
+  });
+
+  test('carries the licences of what it inlines', () => {
+    const notices = fs.readFileSync(path.join(folder, 'node_modules/crawlfleet/dist/LICENSES.txt'), 'utf8');
+    expect(notices).toMatch(/^tough-cookie /m);
+    expect(notices).toMatch(/Public Suffix List.*\n.*MPL-2.0/);
+  });
+
+  test('keeps cookies over TLS, through a proxy', async () => {
+    const [host, certificates] = [newHost(), scratchFolder()];
+    const site = await serveSite(withCookie, { host, tls: makeCertificate(certificates, 'site', { hosts: [host] }) });
+    const proxy = await serveSite({});
+    let tunnels = 0;
+    proxy.server.on('connect', (_, socket) => {
+      tunnels++;
+      socket.on('error', () => {}).write('HTTP/1.1 200 OK\r\n\r\n');
+      socket.pipe(net.connect(site.port, ADDRESS).on('error', () => {})).pipe(socket);
+    });
+    const cli = installed({ NODE_EXTRA_CA_CERTS: path.join(certificates, 'site.pem') });
+    await cli.run('crawl', site.seed, '--name', 'c', '--delay', '0', '--proxy', proxy.origin);
+    expect(titles(await cli.rows('c'))).toEqual(['home', 'next']);
+    expect(tunnels).toBeGreaterThan(0);
+  });
+
+  test('reads with a config, a seed table and a plug-in, then searches, reports and exports in each format', async () => {
+    const undeclared = '這座圖書館收藏了許多關於臺灣歷史與文化的書籍，歡迎各位讀者前來閱覽';
+    const site = await serveSite({
+      '/': text(`<html lang=en>${markup('Harbours', '/library', '/gone')}<h1>Boats</h1>`),
+      '/library': text(iconv.encode(markup(undeclared), 'big5'), 'text/html'),
+    });
+    const plugin = scratchFile('p.ts', "export default { name: 'p', extract: (page: any) => page.$('h1').text() };");
+    const config = scratchFile('config.ts', "export default { delay: '0', fullText: true, assets: true };");
+    const seeds = scratchFile('seeds.csv', `name;url\nhome;${site.seed}\n`);
+    const cli = installed();
+    const flags = ['--seeds', seeds, '--config', config, '--plugin', plugin, '--extract', 'name=h1'];
+    await cli.run('crawl', '--name', 'c', ...flags);
+    expect(await cli.rows('c', '--state', 'done', '--with', 'markdown,links')).toMatchObject([
+      { data: 'Boats', fields: { name: ['Boats'] }, markdown: expect.stringContaining('# Boats') },
+      { title: undeclared },
     ]);
+    expect(await cli.run('search', 'boat')).toContain('Harbours');
+    expect(await cli.run('search', '图书馆')).toContain('/library');
+    expect(await cli.run('report', 'c', 'broken')).toContain('/gone');
+    expect(await cli.run('links', 'c', '--to', `${site.origin}/library`)).toContain(site.seed);
+    expect(await cli.run('why', 'c', `${site.origin}/gone`)).toContain('404');
+    for (const format of EXPORT_FORMAT_NAMES) {
+      await cli.run('export', 'c', '--format', format, '--output', format);
+      const output = fs.statSync(path.join(cli.folder, format));
+      expect(output.isFile() ? output.size : fs.readdirSync(path.join(cli.folder, format)).length).toBeGreaterThan(0);
+    }
+  });
 
+  test('renders', async () => {
+    const site = await serveSite({ '/': text('<p></p><script>document.title = "rendered"</script>') });
+    const cli = installed({ CRAWLFLEET_BROWSER: chromiumPath });
+    await cli.run('crawl', site.seed, '--name', 'c', '--render', 'always', '--wait-for', 'p');
+    expect(titles(await cli.rows('c'))).toEqual(['rendered']);
+  });
+
+  test('runs a fleet with an archive in S3, and serves its dashboard', async () => {
+    const [s3, site] = await Promise.all([startS3(), serveSite(withCookie)]);
+    const { env, finish } = fleetOn(await createDatabase(), undefined, {
+      ...s3.env,
+      CRAWLFLEET_ARCHIVE_URL: 's3://pages/raw',
+    });
+    const cli = installed(env);
+    await cli.run('crawl', site.seed, '--name', 'c', '--delay', '0', '--detach');
+    for (const role of ['scheduler', 'fetcher', 'parser']) cli.start(role);
+    const { url } = await cli.serve('serve');
+    expect(titles(await finish('c'))).toEqual(['home', 'next']);
+    expect(await s3.segments()).not.toEqual([]);
+    const home = await (await fetch(url)).text();
+    const assets = Array.from(home.matchAll(/"(\/[^"]+\.(?:css|js|svg)[^"]*)"/g), ([, asset]) => asset);
+    expect(assets).not.toEqual([]);
+    for (const route of [...assets, '/crawls/c', '/queues', '/metrics', '/api/openapi.json'])
+      expect((await fetch(new URL(route, url))).status, route).toBe(200);
+  });
+
+  test('is a library for a strict TypeScript program', async () => {
+    const site = await serveSite({ '/': page('installed') });
     fs.writeFileSync(path.join(folder, 'main.mts'), PROGRAM);
-    const tsc = [process.execPath, path.join(ROOT, 'node_modules/typescript/bin/tsc')];
+    const tsc = commandLine({}, [process.execPath, path.join(ROOT, 'node_modules/typescript/bin/tsc')]);
     const types = ['--types', 'node', '--typeRoots', path.join(ROOT, 'node_modules/@types')];
-    const compiled = await commandLine({}, tsc).attempt(
-      '--strict',
-      '--module',
-      'nodenext',
-      ...types,
-      path.join(folder, 'main.mts'),
-    );
+    const compiled = await tsc.attempt('--strict', '--module', 'nodenext', ...types, path.join(folder, 'main.mts'));
     expect(compiled).toMatchObject({ status: 0, stdout: '' });
-    const program = commandLine({}, [process.execPath, path.join(folder, 'main.mjs')]);
-    expect(await program.run(site.seed)).toBe('installed 0 number\ndone\n1\n');
-  },
-);
+    const main = commandLine({}, [process.execPath, path.join(folder, 'main.mjs')]);
+    expect(await main.run(site.seed)).toBe('installed 0 number\ndone\n1\n');
+  });
+});
 
 test.skipIf(!toolPath('node-24'))('crawls on Node 24', async () => {
   const web = await serveWeb({ hosts: 3, pages: 30, flaky: 0.05 });

@@ -1,65 +1,11 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import fs from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { CreateBucketCommand, DeleteObjectCommand, ListObjectsV2Command, S3Client } from '@aws-sdk/client-s3';
-import { expect, onTestFinished, test } from 'vitest';
+import { expect, test } from 'vitest';
 import { commandLine } from '../support/cli.ts';
-import { scratchFile, scratchFolder } from '../support/scratch.ts';
-import { freePort } from '../support/servers.ts';
+import { startS3 } from '../support/s3.ts';
 import { page, serveSite } from '../support/site.ts';
 import { toolPath } from '../support/tools.ts';
 import { Visitor } from '../support/visitor.ts';
-
-const KEYS = { accessKey: 'test', secretKey: 'test-secret' };
-
-async function startS3() {
-  const identities = [{ name: 'test', credentials: [KEYS], actions: ['Admin', 'Read', 'Write', 'List'] }];
-  const config = scratchFile('s3.json', JSON.stringify({ identities }));
-  const ports: Record<string, number> = {};
-  for (const part of ['master', 'volume', 'filer', 's3'])
-    for (const kind of ['port', 'port.grpc']) ports[`${part}.${kind}`] = await freePort('127.0.0.1');
-  const flags = [
-    `-dir=${scratchFolder()}`,
-    '-ip=127.0.0.1',
-    '-ip.bind=127.0.0.1',
-    '-s3',
-    `-s3.config=${config}`,
-    '-master.volumeSizeLimitMB=16',
-    '-volume.max=50',
-    '-master.telemetry=false',
-    '-s3.port.iceberg=0',
-  ];
-  const server = spawn(
-    toolPath('weed')!,
-    ['server', ...flags, ...Object.entries(ports).map(([name, port]) => `-${name}=${port}`)],
-    { stdio: 'ignore' },
-  );
-  const exited = once(server, 'exit');
-  onTestFinished(async () => {
-    server.kill('SIGKILL');
-    await exited;
-  });
-  const endpoint = `http://127.0.0.1:${ports['s3.port']}`;
-  const client = new S3Client({
-    endpoint,
-    region: 'us-east-1',
-    forcePathStyle: true,
-    credentials: { accessKeyId: KEYS.accessKey, secretAccessKey: KEYS.secretKey },
-  });
-  await expect.poll(() => client.send(new CreateBucketCommand({ Bucket: 'pages' }))).toBeDefined();
-  return {
-    env: { AWS_ENDPOINT_URL: endpoint, AWS_ACCESS_KEY_ID: KEYS.accessKey, AWS_SECRET_ACCESS_KEY: KEYS.secretKey },
-    async expire(ending: string) {
-      for (const { Key } of (await client.send(new ListObjectsV2Command({ Bucket: 'pages' }))).Contents ?? [])
-        if (Key!.endsWith(ending)) await client.send(new DeleteObjectCommand({ Bucket: 'pages', Key }));
-    },
-    segments: async () =>
-      ((await client.send(new ListObjectsV2Command({ Bucket: 'pages' }))).Contents ?? []).filter(({ Key }) =>
-        Key!.endsWith('.warc.gz'),
-      ),
-  };
-}
 
 test.skipIf(!toolPath('weed'))(
   'raw bytes go to S3, come back for a reparse and an export, outlive an expiry rule, and leave with their crawl',

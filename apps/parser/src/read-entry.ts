@@ -4,7 +4,7 @@ import {
   isRenderable,
   needsParsing,
   pickSettings,
-  VERSION,
+  READER_FINGERPRINT,
   type Outcome,
   type Problem,
   type Settings,
@@ -69,7 +69,10 @@ export async function readEntry(
     if (!crash) rest = unread.splice(0).map(({ outcome }) => outcome);
   }
   const outcomes = entry.outcomes.filter((outcome) => !rest.includes(outcome));
-  const readWith = hash('sha1', JSON.stringify([VERSION, { ...task.settings, plugin: entry.plugin }])).slice(0, 12);
+  const readWith = hash('sha1', JSON.stringify([READER_FINGERPRINT, { ...task.settings, plugin: entry.plugin }])).slice(
+    0,
+    12,
+  );
   return {
     ...resultsOf({ ...entry, outcomes }, readings, readWith),
     lacksAssets: !settings.assets,

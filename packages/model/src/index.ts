@@ -1,5 +1,5 @@
 export { admissionRules, type Admission, type Candidate as UrlCandidate, type LeftOut } from './admission.ts';
-export { builtFile, VERSION } from './build.ts';
+export { builtFile, READER_FINGERPRINT, VERSION } from './build.ts';
 export { headerValues, type Capture, type Header, type Span } from './capture.ts';
 export type { Config } from './config.ts';
 export { MAX_NAME_LENGTH, parseCrawlName } from './crawl-name.ts';

@@ -28,7 +28,7 @@ export interface PageVersion {
   textHash?: string | null;
   /** Its `--extract` fields and its plug-in's record. */
   extracted?: Json;
-  /** Stands for the release, settings and plug-in that it was read with. */
+  /** Stands for the code, settings and plug-in that it was read with. */
   readWith?: string | null;
   rendered?: boolean;
 }

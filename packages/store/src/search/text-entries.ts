@@ -1,5 +1,5 @@
 // Writes the full-text index. Indexing a page twice is harmless, so a backlog entry is removed only with its last page.
-import { VERSION, type Settings, type Span } from '@crawlfleet/model';
+import { READER_FINGERPRINT, type Settings, type Span } from '@crawlfleet/model';
 import type { PageWithUrl, TextEntry } from '@crawlfleet/search';
 import type { BacklogEntry } from '../backlog/entries.ts';
 import { shareCrawl } from '../crawl-lock.ts';
@@ -27,7 +27,7 @@ type Entry = Pick<BacklogEntry, 'id' | 'crawlId' | 'settingsVersion'> & {
 /** `$2` is `readingOf` the settings. */
 const SOURCE = `hashtextextended(concat_ws(' ', $2::text, p.digest, p.text_hash, p.title, p.lang, p.charset, p.rendered), 0)`;
 
-const readingOf = ({ content, drop }: Settings): string => JSON.stringify([VERSION, content, drop]);
+const readingOf = ({ content, drop }: Settings): string => JSON.stringify([READER_FINGERPRINT, content, drop]);
 
 // A page that has moved to another segment has a later backlog entry. One without bytes keeps the text that it has.
 const UNINDEXED = `
