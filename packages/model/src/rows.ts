@@ -95,7 +95,7 @@ export const ROW_FIELDS = {
   description: {
     type: 'string',
     nullable: true,
-    help: 'The `description` meta tag, or else `og:description`, up to 1,000 characters. Rows from release 0.1.0 gain it by `reparse`',
+    help: 'The `description` meta tag, or else `og:description`, up to 1,000 characters',
   },
   kind: { type: URL_KINDS, help: 'What it was fetched as', see: 'urls.md#kinds-of-url' },
 } as const satisfies Record<string, RowField>;
