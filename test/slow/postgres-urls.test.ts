@@ -57,6 +57,15 @@ describe.skipIf(!hasServers)('a database URL', () => {
     expect([await outcomeOf(`${tlsOnly}?${query}`), await outcomeOf(`${plain}?${query}`)]).toEqual(expected);
   });
 
+  test('has only its %XX decoded, so a + stays', async () => {
+    await runSql(server.url, `CREATE ROLE "c+d" LOGIN PASSWORD 'a+b c'`);
+    await runSql(server.url, 'CREATE DATABASE "e+f/g" OWNER "c+d"');
+    const query = 'user=c+d&password=a+b%20c&options=-c%20my.note=1+2%2B3';
+    const database = await open(`postgres://${new URL(server.url).host}/e%2Bf%2Fg?${query}`);
+    const names = `select current_user as role, current_database() as name, current_setting('my.note') as note`;
+    expect(await database.query(names)).toEqual([{ role: 'c+d', name: 'e+f/g', note: '1+2+3' }]);
+  });
+
   test('finds the authority where psql does, and checks the name only for verify-full', async () => {
     const home = scratchFolder();
     vi.stubEnv('HOME', home);

@@ -1,4 +1,5 @@
 import { isIP } from 'node:net';
+import { unescape } from 'node:querystring';
 import { messageOf, UsageError } from '@crawlfleet/model';
 import pg from 'pg';
 import { parseIntoClientConfig } from 'pg-connection-string';
@@ -26,25 +27,25 @@ export function readDatabaseUrl(url: string, env = process.env): { targets: Targ
   const parts = URL_PARTS.exec(url.trim());
   if (!parts) throw refuse(FORM);
   const [, credentials = '', hosts = '', path = '/', query = ''] = parts;
-  // Of a repeated parameter, the last counts.
-  const parameters = new URLSearchParams(Object.fromEntries(new URLSearchParams(query)));
+  // libpq decodes only %XX, so a + is no space. Of a repeated parameter, the last counts.
+  const parameters = new URLSearchParams(Object.fromEntries(new URLSearchParams(query.replaceAll('+', '%2B'))));
   if (parameters.has('service')) throw refuse('names a service, which is not supported: give its host and database');
-  const forPg = new URLSearchParams([...parameters].filter(([name]) => PASSED_TO_PG.includes(name)));
+  const forPg = Object.fromEntries([...parameters].filter(([name, value]) => value && PASSED_TO_PG.includes(name)));
   const listed = (name: string): string[] => parameters.get(name)?.split(',') ?? [];
 
   function targetAt(index: number): Target {
     const nth = (values: string[]): string | undefined => values[values.length === 1 ? 0 : index] || undefined;
-    const base = parseIntoClientConfig(
-      `postgres://${credentials}${nth(hosts.split(',')) ?? ''}${path}?${forPg.toString()}`,
-    );
+    // pg is given no more than this, since it would leave an escape such as %2B in the database's name.
+    const base = parseIntoClientConfig(`postgres://${credentials}${nth(hosts.split(',')) ?? ''}/`);
     const name = nth(listed('host')) ?? base.host;
     const port = nth(listed('port'));
     if (port !== undefined && !(/^\d+$/.test(port) && Number(port) < 65_536)) throw new Error('its port is not valid');
     const config = {
       ...base,
+      ...forPg,
       host: nth(listed('hostaddr')) ?? name,
       port: port === undefined ? base.port : Number(port),
-      database: parameters.get('dbname') || base.database,
+      database: parameters.get('dbname') || unescape(path.slice(1)) || undefined,
     };
     // pg fills in the rest from PGHOST and the like.
     const { host, port: usedPort, user, database } = new pg.Client({ ...config, ssl: true });
