@@ -5,6 +5,8 @@ import { Redis, type RedisOptions } from 'ioredis';
 /** A connection that gives no reply for this long counts as broken, even if the socket is still open. */
 export const RESPONSE_TIMEOUT_MS = 5000;
 const RECONNECT_DELAY = 250;
+/** BullMQ needs streams. Its own check is skipped, since it prints to the console and fails where INFO is forbidden. */
+const LEAST_MAJOR_VERSION = 5;
 const USE_PRIMARY = 'give an address that always leads to the primary';
 
 /** Commands fail at once while Redis is away, instead of waiting for its return. */
@@ -31,7 +33,7 @@ export class RedisServer {
       redis.disconnect();
       throw this.unavailable(cause);
     }
-    await this.#checkMode(redis).catch((error: unknown) => {
+    await this.#checkSupport(redis).catch((error: unknown) => {
       redis.disconnect();
       throw error;
     });
@@ -81,11 +83,14 @@ export class RedisServer {
   }
 
   /** Refuses the servers that would take a connection and then fail every job. */
-  async #checkMode(redis: Redis): Promise<void> {
+  async #checkSupport(redis: Redis): Promise<void> {
     const refuse = (what: string): CrawlfleetError =>
       new CrawlfleetError('redis_unsupported', `Redis at ${this.#url.host} is ${what}.`);
     // A hosted server may forbid either command.
     const info = await redis.info().catch(() => '');
+    const version = /^redis_version:([\d.]+)/m.exec(info)?.[1];
+    if (version !== undefined && parseInt(version, 10) < LEAST_MAJOR_VERSION)
+      throw refuse(`version ${version}, which is too old: use ${LEAST_MAJOR_VERSION}.0 or later`);
     const mode = /^(?:redis|server)_mode:(\w+)/m.exec(info)?.[1];
     if (mode === 'sentinel') throw refuse(`a Sentinel, which is not supported: ${USE_PRIMARY}`);
     if (mode === 'cluster') {

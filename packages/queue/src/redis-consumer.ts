@@ -40,7 +40,7 @@ export function consumeFromRedis<Job>(
     // Seconds. A blocked read must end well within the connection's response timeout.
     drainDelay: 1,
     runRetryDelay: 250,
-    // The check prints to the console.
+    // RedisServer has checked the version.
     skipVersionCheck: true,
   });
   // These are outages, which are reported once elsewhere, and jobs that a wipe took away while they ran.

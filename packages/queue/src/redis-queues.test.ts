@@ -1,4 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { once } from 'node:events';
+import net from 'node:net';
 import { silentLog } from '@crawlfleet/model';
 import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { hasServers } from '../../../test/support/servers.ts';
@@ -12,7 +14,32 @@ async function openTwice() {
   return both;
 }
 
+/** The real server, behind a relay that gives it another version. That must be as long as the real one, once padded. */
+async function redisOfVersion(version: string) {
+  const url = new URL(inject('redisUrl'));
+  const [port, host] = [Number(url.port), url.hostname];
+  const relay = net.createServer((client) => {
+    const server = net.connect(port, host).setEncoding('latin1');
+    const rewrite = (text) => text.replace(/(?<=redis_version:)\S+/, (real) => version.padEnd(real.length));
+    server.on('data', (text) => client.write(rewrite(text), 'latin1'));
+    client.pipe(server).on('error', () => client.destroy());
+    client.on('error', () => {}).on('close', () => server.destroy());
+  });
+  await once(relay.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void relay.close());
+  url.host = `127.0.0.1:${relay.address().port}`;
+  return { redisUrl: url.href, namespace: randomUUID(), log: silentLog };
+}
+
 describe.skipIf(!hasServers)('queues in Redis', () => {
+  test('need version 5', async () => {
+    await expect(openQueues(await redisOfVersion('4.0.9'))).rejects.toMatchObject({
+      code: 'redis_unsupported',
+      message: expect.stringContaining('is version 4.0.9, which is too old: use 5.0 or later.'),
+    });
+    for (const version of ['5.0.0', '10.0']) await (await openQueues(await redisOfVersion(version))).close();
+  });
+
   test("give a job straight to the sender's own parser only while that is idle", async () => {
     const [own, other] = await openTwice();
     const taken: string[] = [];
