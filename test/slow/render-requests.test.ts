@@ -54,3 +54,28 @@ test.skipIf(!hasChromium)("a page's requests keep to credentials, bans, Crawl-de
   expect(gaps(busy).at(-1)).toBeGreaterThanOrEqual(1000);
   expect(await cli.run('why', 'c', broken.seed)).toContain('429 or 503');
 });
+
+test.skipIf(!hasChromium)("a page's cookies keep their bytes and their attributes", async () => {
+  const city = Buffer.from('city=Zürich').toString('latin1');
+  const cookies = [city, 'app=1; Path=/app', 'safe=1; Secure', 'old=\xfc', 'renewed=1; Path=/app'];
+  const site = await serveSite({
+    '/': app(
+      `document.cookie = 'renewed=2; Path=/app';
+       await fetch('/app/data');
+       await fetch('/data');
+       document.title = root.textContent = document.cookie;`,
+      { 'set-cookie': cookies },
+    ),
+    '*': text(''),
+  });
+  const cli = await quickCommandLine();
+  await cli.run('crawl', site.seed, '--name', 'c', '--render', 'always', '--browser', chromiumPath, '--delay', '0');
+  const sentTo = (path) =>
+    site.requests
+      .find((request) => request.path === path)
+      .headers.cookie.split('; ')
+      .sort();
+  expect((await cli.rows('c'))[0].title).toBe('city=Zürich; safe=1');
+  expect(sentTo('/data')).toEqual([city, 'old=\xfc', 'safe=1']);
+  expect(sentTo('/app/data')).toEqual(['app=1', city, 'old=\xfc', 'renewed=2', 'safe=1']);
+});

@@ -38,7 +38,7 @@ async function render(html: string, routes: Routes = {}, more: Partial<RenderJob
     html,
     status: 200,
     headers: [],
-    cookies: '',
+    cookies: [],
     userAgent: 'crawlfleet-test',
     timeoutMs: 60_000,
     async fetch(request) {
@@ -107,10 +107,10 @@ describe.runIf(hasChromium)('a page', () => {
       `root.textContent = [document.cookie, navigator.userAgent, location.hash, '\xcd\xf8']`,
       'latin1',
     );
-    const job = { url: `${ORIGIN}/#/one`, cookies: 'a=1; b=x=y', charset: 'gbk' };
+    const job = { url: `${ORIGIN}/#/one`, cookies: ['a=1', 'b=x=y'], charset: 'gbk' };
     const html = app('', '<meta charset="gbk"><script src="/app.js"></script>');
     expect((await render(html, { '/app.js': code(source) }, job)).root).toBe('a=1; b=x=y,crawlfleet-test,#/one,网');
-    const next = { ...job, url: `${ORIGIN}/#/two`, cookies: '' };
+    const next = { ...job, url: `${ORIGIN}/#/two`, cookies: [] };
     expect((await render(html, { '/app.js': code(source) }, next)).root).toBe(',crawlfleet-test,#/two,网');
   });
 

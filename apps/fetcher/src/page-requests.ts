@@ -21,8 +21,8 @@ export interface PageRequest {
 
 /** The network of one page, while it is rendered. */
 export interface PageNetwork {
-  /** What `document.cookie` starts as. */
-  cookies: string;
+  /** The Set-Cookie values that the browser starts with. */
+  cookies: string[];
   /** One hop: a redirect is an answer. */
   fetch: (request: PageRequest) => Promise<DecodedResponse | { refused: string }>;
   /** Drops the requests that are left. Says why, if one was lost for a passing reason and the DOM may lack its part. */
@@ -63,7 +63,7 @@ export class PageRequests {
     setMaxListeners(0, closing.signal);
     let interruption: Problem | null = null;
     return {
-      cookies: this.#visit.requester.cookies.scriptPairsFor(page).join('; '),
+      cookies: this.#visit.requester.cookies.setCookiesFor(page),
       fetch: async (request) => {
         const normalUrl = resolveUrl(request.url);
         if (typeof normalUrl !== 'string') return { refused: normalUrl.message };

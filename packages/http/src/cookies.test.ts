@@ -32,6 +32,28 @@ test('sends a Secure cookie over HTTPS only', () => {
   expect(cookies.pairsFor(at('http://www.example.org/'))).toEqual(['b=2']);
 });
 
+test.each([
+  ...['localhost:8080', 'app.localhost', 'localhost.', '127.0.0.1', '127.9.8.7', '[::1]'].map((host) => [host, true]),
+  ...['localhost.example.org', 'notlocalhost', '127.0.0.1.example.org', '10.0.0.1', '[::2]'].map((host) => [
+    host,
+    false,
+  ]),
+])('trusts http://%s with a Secure cookie: %s', (host, isTrusted) => {
+  const cookies = new HostCookies(null);
+  const url = at(`http://${host}/`);
+  cookies.store(['a=1; Secure'], url);
+  expect([cookies.pairsFor(url).length, cookies.setCookiesFor(url).length]).toEqual([+isTrusted, +isTrusted]);
+});
+
+test('gives a browser the cookies of every path, with their attributes and the time that is left', () => {
+  useClock();
+  const full = 'a=1; Path=/app; Domain=example.org; Max-Age=60; SameSite=strict; Secure';
+  const cookies = cookiesFrom([full, 'b=2', 'token; Path=/', 'latin=\xfc; Path=/'], '/x;Secure/page');
+  vi.advanceTimersByTime(10_000);
+  expect(cookies.setCookiesFor(at('/'))).toEqual(['token; Path=/', full.replace('60', '50')]);
+  expect(cookies.setCookiesFor(at('/x;Secure/other'))).toContain('b=2');
+});
+
 test('takes a Domain that covers the host, and no other', () => {
   const domains = ['www.example.org', '.Example.ORG', 'ample.org', 'shop.example.org', 'example.com'];
   const cookies = cookiesFrom(domains.map((domain, index) => `c${index}=1; Domain=${domain}`));

@@ -1,3 +1,4 @@
+import { isUtf8 } from 'node:buffer';
 import { cookieDomainsOf, DEFAULT_SETTINGS, fileCookiesFor, type Settings } from '@crawlfleet/model';
 import { Cookie, defaultPath, pathMatch } from 'tough-cookie';
 import { cookieNameOf, givenCookiesOf, type GivenCookies } from './given-cookies.ts';
@@ -11,6 +12,8 @@ interface StoredCookie {
   expires: number | null;
   /** Release 0.1.0 did not note it, so scripts see only a cookie that has it false. */
   httpOnly?: boolean;
+  /** Only a browser heeds it. */
+  sameSite?: string;
   /** The digest of the cookies that the user had given when it was set. Release 0.1.0 did not note it. */
   given?: string;
   /** Only a cookie that other hosts share has these. */
@@ -24,6 +27,9 @@ type ByDomain<Value> = Record<string, Record<string, Value>>;
 const MAX_COOKIES = 50;
 const MAX_COOKIE_BYTES = 4096;
 const MAX_TOTAL_BYTES = 16_384;
+
+/** What browsers trust as they do HTTPS (Secure Contexts §3.1). Our resolver never asks DNS for these names. */
+const LOOPBACK_HOST = /(?:^|\.)localhost\.?$|^127(?:\.\d+){3}$|^\[::1\]$/;
 
 /** The cookies that reach one host in one crawl (RFC 6265): its own, and those that it shares with its domain. */
 export class HostCookies {
@@ -84,11 +90,14 @@ export class HostCookies {
     return pairsOf(this.#fromFile, url);
   }
 
-  /** The pairs for a page's `document.cookie`. */
-  scriptPairsFor(url: URL): string[] {
-    return pairsOf(
-      [...this.#own, ...this.#shared].filter((cookie) => this.#isForScripts(cookie)),
-      url,
+  /** The Set-Cookie values that give a page's browser the cookies that scripts may see, of every path. */
+  setCookiesFor(page: URL): string[] {
+    return (
+      [...this.#own, ...this.#shared]
+        .filter((cookie) => isSentTo(cookie, page) && this.#isForScripts(cookie))
+        // A Path cannot hold a semicolon. Such a cookie has its page's folder, so other pages there give it the same.
+        .filter(({ path }) => !path.includes(';') || path === defaultPath(page.pathname))
+        .map(setCookieOf)
     );
   }
 
@@ -99,7 +108,9 @@ export class HostCookies {
   }
 
   /** A script could send a cookie anywhere, so it sees none that the user gave, even once the site has renewed it. */
-  #isForScripts({ name, httpOnly }: StoredCookie): boolean {
+  #isForScripts({ name, httpOnly, pair }: StoredCookie): boolean {
+    // The browser would hand back other bytes than the site's.
+    if (!isUtf8(Buffer.from(pair, 'latin1'))) return false;
     const { pairs, file } = this.#given;
     const isGiven = pairs.some((pair) => cookieNameOf(pair) === name) || file.some((cookie) => cookie.name === name);
     return httpOnly === false && !isGiven;
@@ -144,6 +155,10 @@ function isLive({ expires }: StoredCookie): boolean {
   return expires === null || expires > Date.now();
 }
 
+function isSentTo(cookie: StoredCookie, { protocol, hostname }: URL): boolean {
+  return isLive(cookie) && (!cookie.secure || protocol === 'https:' || LOOPBACK_HOST.test(hostname));
+}
+
 function withinLimits(cookies: StoredCookie[]): StoredCookie[] {
   let bytes = 0;
   return cookies
@@ -156,10 +171,21 @@ function withinLimits(cookies: StoredCookie[]): StoredCookie[] {
 
 function pairsOf(cookies: StoredCookie[], url: URL): string[] {
   return cookies
-    .filter(isLive)
-    .filter(({ path, secure }) => pathMatch(url.pathname, path) && (!secure || url.protocol === 'https:'))
+    .filter((cookie) => isSentTo(cookie, url) && pathMatch(url.pathname, cookie.path))
     .sort((a, b) => b.path.length - a.path.length)
     .map(({ pair }) => pair);
+}
+
+function setCookieOf({ pair, path, domain, secure, sameSite, expires }: StoredCookie): string {
+  const parts = [
+    pair,
+    !path.includes(';') && `Path=${path}`,
+    domain && `Domain=${domain}`,
+    expires !== null && `Max-Age=${Math.ceil((expires - Date.now()) / 1000)}`,
+    sameSite && `SameSite=${sameSite}`,
+    secure && 'Secure',
+  ];
+  return parts.filter(Boolean).join('; ');
 }
 
 function parseCookie(header: string, url: URL): StoredCookie | null {
@@ -174,6 +200,7 @@ function parseCookie(header: string, url: URL): StoredCookie | null {
     path: cookie.path?.startsWith('/') ? cookie.path : defaultPath(url.pathname),
     secure: cookie.secure,
     httpOnly: cookie.httpOnly,
+    sameSite: cookie.sameSite,
     expires: expires === Infinity ? null : expires,
     // A cookie for a public suffix, such as co.uk, stays with its host.
     domain: cookie.domain && cookieDomainsOf(url.hostname).includes(cookie.domain) ? cookie.domain : undefined,

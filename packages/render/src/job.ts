@@ -28,8 +28,8 @@ export interface RenderJob {
   charset?: string;
   status: number;
   headers: Header[];
-  /** What `document.cookie` starts as: `a=1; b=2`. */
-  cookies: string;
+  /** The Set-Cookie values that the browser starts with. As in `headers`, a character stands for a byte. */
+  cookies: string[];
   userAgent: string;
   /** A CSS selector. The page is not ready until something matches it. */
   waitFor?: string | null;

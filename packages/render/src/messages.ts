@@ -63,12 +63,16 @@ export function toFulfilment(
 
 const without = (headers: Header[], names: RegExp) => headers.filter(([name]) => !names.test(name));
 
-/** The page itself, in UTF-8 whatever it says of itself. Its cookies are in `job.cookies` already, and newer. */
-export function documentOf({ status, headers, html }: RenderJob): Response {
+/** The page itself, in UTF-8 whatever it says of itself. `job.cookies` are newer than those that it set. */
+export function documentOf({ status, headers, html, cookies }: RenderJob): Response {
   const type = isXhtml(mediaTypeOf(headers).essence) ? 'application/xhtml+xml' : 'text/html';
   return {
     status,
-    headers: [...without(headers, /^(content-type|set-cookie|location)$/i), ['Content-Type', `${type}; charset=utf-8`]],
+    headers: [
+      ...without(headers, /^(content-type|set-cookie|location)$/i),
+      ['Content-Type', `${type}; charset=utf-8`],
+      ...cookies.map((cookie): Header => ['Set-Cookie', cookie]),
+    ],
     body: Buffer.from(html),
   };
 }

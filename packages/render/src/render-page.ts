@@ -70,7 +70,7 @@ function tooLarge(): CrawlfleetError {
   );
 }
 
-async function load(tab: Tab, { url, html, cookies, userAgent }: RenderJob): Promise<void> {
+async function load(tab: Tab, { url, html, userAgent }: RenderJob): Promise<void> {
   if (html.length > MAX_DOM_LENGTH) throw tooLarge();
   const { session } = tab;
   await Promise.all([
@@ -78,16 +78,6 @@ async function load(tab: Tab, { url, html, cookies, userAgent }: RenderJob): Pro
     session.send('Emulation.setUserAgentOverride', { userAgent }),
     session.send('Network.clearBrowserCookies'),
   ]);
-  await Promise.all(
-    cookies
-      .split(/;\s*/)
-      .filter(Boolean)
-      .map((pair) => {
-        const [, name = '', value = ''] = /^(?:([^=]*)=)?(.*)$/s.exec(pair)!;
-        // Chromium refuses some that our client takes. The page's requests still get those, from the client.
-        return session.send('Network.setCookie', { name, value, url, path: '/' }).catch(() => {});
-      }),
-  );
   const { errorText } = await session.send('Page.navigate', { url });
   if (errorText) throw new Error(errorText);
 }
