@@ -157,3 +157,23 @@ describeEngine('a fetcher whose servers have all shut down', 'any', (engine) => 
     expect(await (await engine.crawl(live.seed)).outcomes(live.origin)).toEqual({ '/': 'in' });
   });
 });
+
+describeEngine("a redirect's Retry-After", 'both', (engine) => {
+  test('holds its target back, on whichever host, and no other URL', async () => {
+    const wait = { 'retry-after': '1' };
+    const other = await serveSite({ '*': page('in') });
+    const site = await serveSite({
+      '/': page('in', '/near', '/far', '/next'),
+      '/near': redirect('/target', wait),
+      '/far': redirect(`${other.origin}/target`, wait),
+      '/next': page('in', '/last'),
+      '*': page('in'),
+    });
+    await engine.crawl([site.seed, other.seed]);
+    const at = ({ requests }, path) => requests.find((request) => request.path === path).at;
+    // The database's clock and this one may round differently.
+    expect(at(site, '/target') - at(site, '/near')).toBeGreaterThan(990);
+    expect(at(other, '/target') - at(site, '/far')).toBeGreaterThan(990);
+    expect(site.paths().at(-1)).toBe('/target');
+  });
+});

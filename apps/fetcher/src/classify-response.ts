@@ -25,6 +25,7 @@ export interface ResponseClass {
   /** Set if the answer shows that it is not of the kind that it was fetched as. */
   kind?: Outcome['kind'];
   answer?: Answer;
+  followAt?: Outcome['followAt'];
   problem?: Problem;
   /** Another attempt may end differently. */
   isTransient?: boolean;

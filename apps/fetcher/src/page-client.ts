@@ -2,6 +2,7 @@ import {
   ABORTED,
   decodeResponse,
   fetchRobots,
+  redirectWaitOf,
   retryAfterOf,
   ROBOTS_MAX_SIZE,
   STALE_CONNECTION,
@@ -9,7 +10,7 @@ import {
   type FetchFailure,
   type FetchResult,
 } from '@crawlfleet/http';
-import { UnavailableError, type Header } from '@crawlfleet/model';
+import { formatDuration, UnavailableError, type Header } from '@crawlfleet/model';
 import { hostOf, originOf } from '@crawlfleet/url';
 import { Origin } from './origin.ts';
 import {
@@ -60,6 +61,13 @@ export class PageClient {
     if (failure) return { failure };
     const result = await this.#fetchCached(host, request, signal);
     if ('failure' in result) return result;
+    // The browser follows a redirect as soon as it has it.
+    const { clock } = this.#visit.tools;
+    const waitMs = redirectWaitOf(result, clock.wall());
+    if (waitMs > MAX_PAUSE_MS) {
+      return refusal('redirect_wait', `It redirects with a Retry-After of over ${formatDuration(MAX_PAUSE_MS)}.`);
+    }
+    if (waitMs > 0) await clock.sleep(waitMs, signal);
     const isShown = ([name, value]: Header): boolean =>
       name.toLowerCase() !== 'set-cookie' || host.cookies.showsToScripts(value, request.url);
     return { ...result, headers: result.headers.filter(isShown) };
@@ -102,13 +110,15 @@ export class PageClient {
     if (!origin.needsRobots(lease.now())) return;
     let file = robotsFiles.get(key);
     if (!file) {
-      file = await fetchRobots(origin.name, async (url) => {
+      const get = async (url: string, waitMs: number): Promise<FetchResult> => {
+        if (waitMs > 0) await this.#visit.tools.clock.sleep(waitMs, signal);
         const host = await this.#hostOf(url);
         const wantsBody = (status: number): boolean => status < 300;
         return 'failure' in host
           ? host
           : this.#send(host, { url, validators: null, maxSize: ROBOTS_MAX_SIZE, wantsBody, signal });
-      });
+      };
+      file = await fetchRobots(origin.name, get, MAX_PAUSE_MS);
       if ('failure' in file && file.failure.kind === 'aborted') return;
       robotsFiles.set(key, file, 'failure' in file ? { ttl: ROBOTS_FAILURE_TTL } : {});
     }

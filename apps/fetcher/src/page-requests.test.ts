@@ -125,7 +125,7 @@ test('scripts see and set cookies, but for HttpOnly ones and those that the user
   const site = await serveSite({ '*': script({ 'set-cookie': cookies }) });
   const { fetch, requests } = setUp({ cookie: ['session=given'] }).open(site.seed);
   expect(headerValues((await fetch('/a')).headers, 'set-cookie')).toEqual(['theme=dark', 'lang=en']);
-  expect(requests.open(site.seed).cookies).toBe('theme=dark; lang=en');
+  expect(requests.open(site.seed).cookies).toEqual(['theme=dark; Path=/', 'lang=en; Path=/']);
   await fetch('/b', { headers: [['Cookie', 'theme=light; own=1']] });
   expect(site.requests.at(-1).headers.cookie).toBe('lang=en; id=1; session=renewed; theme=light; own=1');
 });
@@ -167,6 +167,37 @@ test('waits out a short Retry-After; a long one ends the batch and interrupts th
   expect([await get('/long'), await get('/next')]).toEqual(['503 ', expect.stringContaining('no requests for')]);
   expect([gate.isOpen, gate.readyAt, page.close()?.code]).toEqual([false, 122_000, 'host_paused']);
   expect(site.paths()).toEqual(['/short', '/short', '/long']);
+});
+
+test('sends a GET again when a used connection is reset, and a POST once, on a new connection', async () => {
+  const used = new WeakSet();
+  const resetIfUsed: Route = (response, { socket }) => {
+    if (used.has(socket)) socket.destroy();
+    else response.end('ok');
+    used.add(socket);
+  };
+  const site = await serveSite({ '*': resetIfUsed, '/reset': (_, { socket }) => void socket.destroy() });
+  const { get } = setUp().open(site.seed);
+  expect([await get('/a'), await get('/b'), await get('/c', { method: 'POST' })]).toEqual(Array(3).fill('200 ok'));
+  expect(await get('/reset', { method: 'POST' })).toContain('connection');
+  expect(site.paths()).toEqual(['/a', '/b', '/b', '/c', '/reset']);
+});
+
+test("holds a redirect for a short Retry-After, robots.txt's too, and refuses it for a long one", async () => {
+  const site = await serveSite({
+    '/robots.txt': redirect('/rules', { 'retry-after': '1' }),
+    '/short': redirect('/a', { 'retry-after': '2' }),
+    '/long': redirect('/a', { 'retry-after': '120' }),
+    '*': script(),
+  });
+  const { clock, open } = setUp();
+  const { get } = open(site.seed);
+  expect([await get('/short'), clock.monotonic()]).toEqual(['302 ', 3000]);
+  expect([await get('/long'), await get('/a'), clock.monotonic()]).toEqual([
+    expect.stringContaining('Retry-After'),
+    '200 run()',
+    3000,
+  ]);
 });
 
 test("caches by HTTP's rules, within one crawl", async () => {

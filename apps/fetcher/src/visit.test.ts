@@ -131,6 +131,28 @@ test('ends the batch at a 429, and pauses the host for its Retry-After', async (
   expect(site.paths()).toEqual(['/0', '/1']);
 });
 
+test("notes a redirect's Retry-After for its target, and pauses the host only for a waiting room", async () => {
+  const after = (wait, headers = {}) => redirect('/target', { 'retry-after': wait, ...headers });
+  const room = after('30', { 'set-cookie': 'place=1' });
+  const { clock, visit } = await setUp({ '/0': after('60'), '/1': after('3600'), '/2': page(''), '/room': room });
+  expect(await visit(paths(3))).toMatchObject({
+    results: { '/0': 'redirected', '/1': 'http_302', '/2': 'done' },
+    outcomes: [{ followAt: clock.wall() + 60_000 }, { state: 'failed' }, {}],
+    readyAt: 0,
+    closedUntil: null,
+  });
+  expect((await visit(['/room'])).readyAt).toBe(30_000);
+});
+
+test("waits for the Retry-After of robots.txt's redirect, unless it is too long", async () => {
+  const routes = (wait) => ({ '/robots.txt': redirect('/rules', { 'retry-after': wait }), '*': page('') });
+  const [short, long] = [await setUp(routes('60')), await setUp(routes('3600'))];
+  await short.visit(['/']);
+  expect(short.times).toEqual([0, 60_000]);
+  expect((await long.visit(['/'])).retries[0].error).toContain('Retry-After');
+  expect(long.times).toEqual([0]);
+});
+
 test('sends nothing for a banned host, a closed host or a trap', async () => {
   const { site, clock, visit } = await setUp({ '*': page('') });
   const resultWith = async (changes: object) => (await visit(['/day/1'], changes)).results['/day/1'];

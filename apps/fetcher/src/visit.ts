@@ -1,6 +1,7 @@
 import {
   ABORTED,
   fetchRobots,
+  redirectWaitOf,
   retryAfterOf,
   ROBOTS_MAX_SIZE,
   type FetchResult,
@@ -14,6 +15,7 @@ import {
   MAX_SITEMAP_BYTES,
   type Capture,
   type Outcome,
+  type Problem,
   type Settings,
 } from '@crawlfleet/model';
 import type { Batch, BatchUrl, Release, Retry } from '@crawlfleet/store';
@@ -31,6 +33,11 @@ const MAX_BATCH_BYTES = 4 << 20;
 const BATCH_SIZE = { min: 4, max: 256 };
 /** Only the first is parsed. An archive needs the others to answer as the site did. */
 const STORED_STATES = new Set<Outcome['state']>(['done', 'redirected', 'failed']);
+
+function tooLongWait({ status }: Capture): Problem {
+  const message = `The server answered ${status} and asked for a wait of over ${formatDuration(MAX_RETRY_AFTER_MS)}.`;
+  return { code: `http_${status}`, message };
+}
 
 /** One batch at one host: robots.txt first, then its URLs until the time slice ends. */
 export class Visit {
@@ -145,9 +152,10 @@ export class Visit {
   async #requestRobots(connection: Connection, origin: string): Promise<{ file: RobotsFile; first: FetchResult }> {
     let first: FetchResult | undefined;
     // Finish robots.txt's redirects in this batch, extending the lease: the next batch would restart them.
-    const file = await fetchRobots(origin, async (url) => {
-      const waitMs = Math.max(this.#gate.readyAtFor(connection) - this.#tools.clock.monotonic(), 0);
+    const file = await fetchRobots(origin, async (url, retryAfter) => {
+      const waitMs = Math.max(this.#gate.readyAtFor(connection) - this.#tools.clock.monotonic(), retryAfter);
       if (!(await this.#lease.extendToCover(waitMs + this.#settings.timeout))) return { failure: ABORTED };
+      if (retryAfter > 0) await this.#tools.clock.sleep(retryAfter, this.#tools.stopping);
       await this.#gate.waitUntilReady(connection);
       const options = { url, validators: null, maxSize: ROBOTS_MAX_SIZE, wantsBody: (status: number) => status < 300 };
       const result = await this.#requester.send(connection, options, () => !this.#tools.stopping.aborted);
@@ -209,10 +217,20 @@ export class Visit {
       !challenge
     ) {
       responseClass.isTransient = false;
-      const message = `The server answered ${capture.status} and asked for a wait of over ${formatDuration(MAX_RETRY_AFTER_MS)}.`;
-      responseClass.problem = { code: `http_${capture.status}`, message };
+      responseClass.problem = tooLongWait(capture);
     }
-    this.#retryOrSettle(url, responseClass, capture);
+    const isRedirect = responseClass.state === 'redirected';
+    this.#retryOrSettle(url, isRedirect ? this.#withRedirectWait(responseClass, capture) : responseClass, capture);
+  }
+
+  /** A redirect's Retry-After is for its target, on whichever host, and not for this host's other URLs. */
+  #withRedirectWait(redirect: ResponseClass, capture: Capture): ResponseClass {
+    const waitMs = redirectWaitOf(capture, this.#tools.clock.wall());
+    if (waitMs === 0) return redirect;
+    if (waitMs > MAX_RETRY_AFTER_MS) return { ...redirect, state: 'failed', problem: tooLongWait(capture) };
+    // A waiting room sends visitors back to a known URL, which is asked for again as soon as the host allows.
+    if (redirect.answer?.setCookie || redirect.answer?.location === capture.url) this.#gate.close(waitMs);
+    return { ...redirect, followAt: this.#lease.now() + waitMs };
   }
 
   #retryOrSettle(url: BatchUrl, { isTransient, ...responseClass }: ResponseClass, capture?: Capture): void {

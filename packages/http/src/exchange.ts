@@ -108,6 +108,8 @@ export class Exchange {
       insecureHTTPParser: true,
       maxHeaderSize: MAX_HEAD_BYTES,
     };
+    // An idle connection may be stale, and a POST may not be sent twice (RFC 9110 §9.2.2). So it gets a new one.
+    if (fromPage?.method === 'POST') pool.dropIdle(route.key);
     const request = http.request(options, (response) => {
       this.#receive(response);
       onResponse(response);

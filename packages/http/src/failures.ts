@@ -46,7 +46,7 @@ export const CONNECTION_RESET: FetchFailure = {
   message: 'The server closed the connection without an answer.',
 };
 
-/** A reset on a connection that had been idle. The server may or may not have seen the request. */
+/** A reset on a connection that had been idle, so never of a POST. The server may or may not have seen the request. */
 export const STALE_CONNECTION: FetchFailure = { ...CONNECTION_RESET };
 
 export const PROXY_AUTH: FetchFailure = {

@@ -1,8 +1,15 @@
 import { isUtf8 } from 'node:buffer';
-import { challengeOf, headerValues, messageOf, type Capture } from '@crawlfleet/model';
+import {
+  challengeOf,
+  formatDuration,
+  headerValues,
+  MAX_RETRY_AFTER_MS,
+  messageOf,
+  type Capture,
+} from '@crawlfleet/model';
 import { decodeContent } from '@crawlfleet/reader';
 import { resolveLocation } from '@crawlfleet/url';
-import { retryAfterOf } from './retry-after.ts';
+import { redirectWaitOf, retryAfterOf } from './retry-after.ts';
 import type { FetchFailure, FetchResult } from './client.ts';
 
 /** RFC 9309 §2.5 asks for at least 500 KiB. */
@@ -11,12 +18,16 @@ const MAX_REDIRECTS = 5;
 
 export type RobotsFile = { text: string } | { failure: FetchFailure; retryAfter: number | null };
 
+/** Makes one request, after the wait that a redirect to it asked for. */
+type Get = (url: string, waitMs: number) => Promise<FetchResult>;
+
 /** RFC 9309 §2.3.1. Empty text means no rules; a failure means that nothing may be fetched for now. */
-export async function fetchRobots(origin: string, get: (url: string) => Promise<FetchResult>): Promise<RobotsFile> {
+export async function fetchRobots(origin: string, get: Get, maxWaitMs = MAX_RETRY_AFTER_MS): Promise<RobotsFile> {
   const visited = new Set<string>();
   let url = `${origin}/robots.txt`;
+  let waitMs = 0;
   for (let redirects = 0; redirects <= MAX_REDIRECTS && !visited.has(url); redirects++) {
-    const result = await get(url);
+    const result = await get(url, waitMs);
     if ('failure' in result) return { failure: result.failure, retryAfter: null };
     const { status, headers } = result.capture;
     // The rules behind a challenge are unknown. A 4xx means that there are none, whoever sends it.
@@ -28,6 +39,10 @@ export async function fetchRobots(origin: string, get: (url: string) => Promise<
     }
     const next = status < 400 && resolveLocation(headerValues(headers, 'location')[0] ?? '', url);
     if (typeof next !== 'string') break;
+    waitMs = redirectWaitOf(result.capture, Date.now());
+    if (waitMs > maxWaitMs) {
+      return unreachable(`robots.txt redirects with a Retry-After of over ${formatDuration(maxWaitMs)}.`, null);
+    }
     // With a new cookie, the same URL may answer differently.
     if (result.cookiesChanged) visited.clear();
     else visited.add(url);

@@ -1,4 +1,4 @@
-import { headerValues, type Header } from '@crawlfleet/model';
+import { headerValues, type Capture, type Header } from '@crawlfleet/model';
 
 /** The wait that a response asks for (RFC 9110 §10.2.3), in milliseconds. Of several, the longest. It has no ceiling. */
 export function retryAfterOf(headers: Header[], now: number): number | null {
@@ -6,6 +6,12 @@ export function retryAfterOf(headers: Header[], now: number): number | null {
   const sentAt = parseHttpDate(headerValues(headers, 'date')[0] ?? '') ?? now;
   const waits = headerValues(headers, 'retry-after').flatMap((value) => waitOf(value.trim(), sentAt) ?? []);
   return waits.length > 0 ? waits.reduce((longest, wait) => Math.max(longest, wait)) : null;
+}
+
+/** The wait that a redirect asks for before its target is requested, or 0. */
+export function redirectWaitOf({ status, headers }: Pick<Capture, 'status' | 'headers'>, now: number): number {
+  const isRedirect = status >= 300 && status < 400 && headerValues(headers, 'location').length > 0;
+  return isRedirect ? (retryAfterOf(headers, now) ?? 0) : 0;
 }
 
 function waitOf(value: string, sentAt: number): number | null {

@@ -45,6 +45,8 @@ export interface Outcome {
   answer?: Answer;
   /** Where a URL is redirected to without an answer: the HTTPS form of a seed that had no scheme. */
   location?: string;
+  /** When a redirect's Retry-After lets its target be requested, on the database's clock. */
+  followAt?: number;
   problem?: Problem;
   span?: Span;
   /** The sitemaps that its origin's robots.txt names, on the first outcome from there. */

@@ -95,9 +95,9 @@ async function admitChunk(
     const { kind, leftOut } = isSettled ? before : judge({ url, depths, nesting, hint }, isInScope);
     if (!isInScope && (leftOut === 'out_of_scope' || kind === 'external')) outOfScope.push(url);
     changed.set(id, { ...link, cash: before ? 0 : cash });
-    const { referrerId, hops } =
+    const { referrerId, hops, dueAt } =
       paths.find((path) => (kind === 'asset' ? path.kind === kind : isLink(path))) ?? paths[0];
-    const change = { kind, depths, nesting, hint, viaTrap, leftOut, referrerId };
+    const change = { kind, depths, nesting, hint, viaTrap, leftOut, referrerId, dueAt };
     if (before) changes.update(before, change);
     else changes.insert({ id, key: keys[position] ?? '', url, host: hostOf(url), hops }, change, cash);
 

@@ -17,6 +17,8 @@ export interface Discovery {
   cash: number;
   /** Set if that place is near-identical to other pages: their pattern. */
   viaTrap?: string | null;
+  /** Those that this puts in the frontier wait until then, on the database's clock. */
+  dueAt?: number;
 }
 
 /** A URL to look up, with all that its discoveries say of it. */

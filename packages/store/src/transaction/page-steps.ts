@@ -197,7 +197,13 @@ function discoveriesOf(url: KnownUrl, outcome: Outcome, page: PageRecord, parsed
   const found: Discovery[] = [];
   if (page.state === 'redirected' && page.location) {
     const referrerId = staysGuess(url, page.location) ? null : url.id;
-    found.push({ ...from([page.location], outcome.kind, url.hops + 1, cash), depth, referrerId, nesting });
+    found.push({
+      ...from([page.location], outcome.kind, url.hops + 1, cash),
+      depth,
+      referrerId,
+      nesting,
+      dueAt: outcome.followAt,
+    });
   }
   if (!parsed || page.state === 'failed') return found;
   const assets = from(parsed.assets, 'asset', 0, 0);

@@ -29,6 +29,8 @@ export const STORED_URL = `
 interface UrlChange extends Pick<StoredUrl, 'kind' | 'nesting' | 'hint' | 'leftOut' | 'viaTrap'> {
   depths: Depths;
   referrerId: number | null;
+  /** If this queues it, it waits until then. */
+  dueAt?: number;
 }
 
 interface NewUrl {
@@ -52,7 +54,7 @@ const APPLY = `
     SELECT * FROM json_to_recordset($2::json) AS change (
       id bigint, key uuid, url text, host text, domain text, kind text, hops smallint, "referrerId" bigint,
       depth integer, "leftOut" text, "oldDepth" integer, "oldLeftOut" text, hint text, "oldHint" text, rank float8,
-      "viaTrap" text, "oldKind" text, depths jsonb, "oldDepths" jsonb, nesting smallint)
+      "viaTrap" text, "oldKind" text, depths jsonb, "oldDepths" jsonb, nesting smallint, "dueAt" float8)
   ), inserted AS (
     INSERT INTO urls (id, referrer_id, crawl_id, depth, key, hops, kind, host, url, left_out, hint, via_trap, depths, nesting)
     SELECT id, "referrerId", $1, depth, key, hops, kind, host, url, "leftOut", hint, "viaTrap", depths, nesting FROM change
@@ -75,7 +77,9 @@ const APPLY = `
     WHERE (id IN (SELECT id FROM inserted UNION ALL SELECT id FROM updated)) IS TRUE
   ), queued AS (
     INSERT INTO frontier (url_id, rank, crawl_id, lane, attempts, revisit, host)
-    SELECT id, rank, $1, CASE WHEN is_free THEN ${LANE.revisit} ELSE ${LANE.fresh} END, 0, is_free, host
+    SELECT id, coalesce("dueAt", rank), $1,
+      CASE WHEN "dueAt" IS NOT NULL THEN ${LANE.retry} WHEN is_free THEN ${LANE.revisit} ELSE ${LANE.fresh} END,
+      0, is_free, host
     FROM applied WHERE is_queued
   ), reopened AS (
     UPDATE crawls SET state = 'running', reason = NULL, ended_at = NULL
@@ -143,7 +147,11 @@ export class UrlChanges {
     return answers[first.length]?.[0] as Applied;
   }
 
-  #rowOf(host: string, { kind, depths, nesting, hint, leftOut, viaTrap, referrerId }: UrlChange, cash: number): object {
+  #rowOf(
+    host: string,
+    { kind, depths, nesting, hint, leftOut, viaTrap, referrerId, dueAt }: UrlChange,
+    cash: number,
+  ): object {
     const depth = depthAs(depths, kind);
     // A field that is left out reads as null, and costs Postgres no parsing.
     return {
@@ -155,6 +163,7 @@ export class UrlChanges {
       leftOut: leftOut ?? undefined,
       viaTrap: viaTrap ?? undefined,
       referrerId,
+      dueAt,
       domain: this.#domainOf(host),
       rank: rankOf(this.#crawl, depth, cash),
     };
