@@ -16,6 +16,7 @@ import {
   type SettingName,
 } from '@crawlfleet/model';
 import { createProgram } from '../apps/crawlfleet/src/cli/program.ts';
+import { variableOf } from '../apps/crawlfleet/src/cli/options.ts';
 import { SETTINGS_HEADING } from '../apps/crawlfleet/src/cli/setting-options.ts';
 
 type Command = ReturnType<typeof createProgram>;
@@ -108,6 +109,7 @@ function settingRow(name: SettingName): string[] {
   return [
     code(shape.kind === 'boolean' ? flagOf(name) : `${flagOf(name)} <${value}>`),
     code(name),
+    SETTINGS[name].secret ? code(variableOf(flagOf(name))) : '',
     told ?? (isUnset ? 'none' : shown === false ? 'off' : code(String(shown))),
     meaning({ ...SETTINGS[name], help: shape.kind === 'list' ? `${help} (repeatable)` : help }),
   ];
@@ -115,7 +117,7 @@ function settingRow(name: SettingName): string[] {
 
 function settingsSection(group: string): string[] {
   const names = SETTING_NAMES.filter((name) => SETTINGS[name].group === group);
-  return [`### ${group}`, table(['Flag', 'Key', 'Default', 'Means'], names.map(settingRow))];
+  return [`### ${group}`, table(['Flag', 'Key', 'Variable', 'Default', 'Means'], names.map(settingRow))];
 }
 
 function fieldRow([name, field]: [string, RowField]): string[] {

@@ -89,8 +89,7 @@ describeEngine('the search page', 'any', (engine) => {
     expect(details.map(({ text }) => text('h1')).sort()).toEqual(['guarded a', 'guarded b', 'guarded home']);
 
     const pages = await visitor.walk('/search?q=guarded', `/crawls/${crawl.name}`);
-    const own = pages.filter(({ path }) => !path.startsWith('/api/'));
-    expect(own.flatMap(({ bytes }) => bytes.toString().match(/.{0,80}hunter\d/g) ?? [])).toEqual([]);
+    expect(pages.flatMap(({ bytes }) => bytes.toString().match(/.{0,80}hunter\d/g) ?? [])).toEqual([]);
     expect(pages.filter(({ status }) => status !== 200).map(({ path }) => path)).toEqual([]);
   });
 });

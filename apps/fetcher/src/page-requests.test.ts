@@ -109,7 +109,7 @@ test("credentials go to seeds' origins alone, and not at the wish of a page from
   const otherPort = await serveSite({ '*': script() }, { host: site.host });
   const given = { header: ['X-Key: secret'], cookie: ['session=secret'] };
   const { open } = setUp(given, { [seed.host]: { seedOrigins: [seed.origin] } });
-  const { get } = open(site.seed.replace('//', '//ann:secret@'));
+  const { get } = open(site.seed, { seedOrigins: [site.origin, site.seed.replace('//', '//ann:secret@')] });
   for (const { origin } of [site, other, seed, otherPort]) await get(`${origin}/a`);
   await open(other.seed, { seedOrigins: [] }).get(`${seed.origin}/b`);
   const sent = ({ requests }, path) => {

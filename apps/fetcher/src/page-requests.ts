@@ -2,7 +2,7 @@ import { setMaxListeners } from 'node:events';
 import { ResponseCache, type DecodedResponse, type DecodedResult } from '@crawlfleet/http';
 import type { Header, Problem } from '@crawlfleet/model';
 import { hostAccessOf, type Sql } from '@crawlfleet/store';
-import { domainOf, isSignOutUrl, resolveUrl } from '@crawlfleet/url';
+import { domainOf, isSignOutUrl, resolveUrl, withoutFragment } from '@crawlfleet/url';
 import { LRUCache } from 'lru-cache';
 import { isOverloaded, PageClient } from './page-client.ts';
 import type { PageTools, PageVisit } from './page-hosts.ts';
@@ -71,7 +71,7 @@ export class PageRequests {
         if (this.#visit.settings.skipLinks !== 'none' && isSignOutUrl(normalUrl)) {
           return { refused: 'It looks like it signs out (--skip-links).' };
         }
-        const url = urlToSend(request.url, page);
+        const url = new URL(withoutFragment(request.url));
         const signal = request.signal ? AbortSignal.any([request.signal, closing.signal]) : closing.signal;
         const result = await this.#client.fetch({ ...request, url, normalUrl }, signal);
         if (!signal.aborted) interruption ??= interruptionOf(result, url, page);
@@ -83,14 +83,6 @@ export class PageRequests {
       },
     };
   }
-}
-
-/** A page's user name and password go to its own origin, as they do with its relative links. */
-function urlToSend(requested: string, page: URL): URL {
-  const url = new URL(requested);
-  url.hash = '';
-  if (url.origin === page.origin && url.username === '') [url.username, url.password] = [page.username, page.password];
-  return url;
 }
 
 /** Another site's overload does not count, since that is most often a tracker's. */

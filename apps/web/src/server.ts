@@ -16,7 +16,6 @@ import { addCrawlRoutes, addPageRoutes } from './api/results.ts';
 import { documented } from './api/schemas.ts';
 import type { App, Context } from './context.ts';
 import { answerFailures } from './failures.ts';
-import { unmaskUrls } from './masked-urls.ts';
 import { addForms } from './pages/forms.ts';
 import { addListForms, addListPages } from './pages/list-routes.ts';
 import { addPages } from './pages/routes.ts';
@@ -49,7 +48,6 @@ async function createApp(context: Context): Promise<App> {
   app.removeContentTypeParser('text/plain');
   guardAccess(app, context);
   answerFailures(app, context);
-  unmaskUrls(app, context);
   await addQueueBoard(app, context);
   await app.register(swagger, {
     openapi: {

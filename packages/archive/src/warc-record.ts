@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Capture, Header } from '@crawlfleet/model';
+import { withoutUserinfo } from '@crawlfleet/url';
 
 /** A WARC 1.1 record. Its block is given in parts, so that a body is never copied to build one. */
 export interface WarcRecord {
@@ -102,8 +103,10 @@ export function captureOf(request: Buffer, response: Buffer): Capture {
   const cutBy = fields.get('WARC-Truncated');
   const [, httpVersion, status, statusText = ''] = STATUS_LINE.exec(http.firstLine) ?? [];
   if (url === undefined || fetchedAt === undefined || httpVersion === undefined) throw new Error('no response record');
+  // Segments of format 2 and older have a seed's password in their URLs, from where scripts may have copied it.
+  const userinfo = /^https?:(\/\/[^/]*@)/.exec(url)?.[1];
   return {
-    url,
+    url: withoutUserinfo(url),
     fetchedAt,
     address: fields.get('WARC-IP-Address') ?? null,
     requestHeaders: readHead(readRecord(request).block).headers,
@@ -114,16 +117,17 @@ export function captureOf(request: Buffer, response: Buffer): Capture {
     body: http.rest,
     truncated: cutBy !== undefined,
     ...((cutBy === 'time' || cutBy === 'disconnect') && { cutBy }),
-    ...readRendering(rest),
+    ...readRendering(rest, userinfo),
   };
 }
 
-function readRendering(bytes: Buffer): Pick<Capture, 'dom' | 'requested'> {
+function readRendering(bytes: Buffer, userinfo?: string): Pick<Capture, 'dom' | 'requested'> {
   const rendering: Pick<Capture, 'dom' | 'requested'> = {};
   while (bytes.length > 0) {
     const { fields, block, rest } = readRecord(bytes);
-    if (fields.get('WARC-Type') === 'conversion') rendering.dom = block.toString();
-    else rendering.requested = block.toString().match(OUTLINK) ?? [];
+    const text = userinfo ? block.toString().replaceAll(userinfo, '//') : block.toString();
+    if (fields.get('WARC-Type') === 'conversion') rendering.dom = text;
+    else rendering.requested = text.match(OUTLINK)?.map(withoutUserinfo) ?? [];
     bytes = rest;
   }
   return rendering;

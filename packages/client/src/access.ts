@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { settingReachingPrivate, UsageError, type Settings } from '@crawlfleet/model';
-import { hostOf, isPrivateAddress } from '@crawlfleet/url';
+import { hostOf, isPrivateLiteral } from '@crawlfleet/url';
 
 /**
  * Who asks. A `local` caller is a command or a program on this machine, whose seeds may have private addresses.
@@ -19,6 +19,6 @@ export function authorizeSettings(access: Access, settings: Partial<Settings>): 
 export function authorizeSeed(access: Access, url: string, number: number): void {
   if (access !== 'public') return;
   const host = hostOf(url).replace(/^\[|\]$/g, '');
-  const isPrivate = isIP(host) ? isPrivateAddress(host) : /(?:^|\.)localhost\.?$/.test(host);
+  const isPrivate = isIP(host) ? isPrivateLiteral(host) : /(?:^|\.)localhost\.?$/.test(host);
   if (isPrivate) throw new UsageError('private_address', `Seed ${number} is private. ${NEEDS_FLAG}`, 'seeds');
 }

@@ -21,7 +21,6 @@ export { cancelCrawl, pauseCrawl, removeCrawl, resumeCrawl, STATE_CHANGES } from
 export { HOST_ORDERS, HOST_STATES, type Ban, type HostState, type ListPage } from '@crawlfleet/store';
 export { allBans, allHosts, crawlPages, hostDetail, type HostDetail } from './lists.ts';
 export { queryLinks, type LinkFilter } from './links.ts';
-export { withStoredPassword } from './masked-url.ts';
 export { pageBytes, pageCapture, pageDetail, pageMarkdown, shownHeaders } from './page-detail.ts';
 export { firstLinks, type SomeLinks } from './page-links.ts';
 export { parsersPlugins } from './plugins.ts';

@@ -1,6 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { downloadNameOf, markdownOf } from '@crawlfleet/export';
-import { CrawlfleetError, formatDuration, type Capture, type Row } from '@crawlfleet/model';
+import { CrawlfleetError, formatDuration, maskHeaders, type Capture, type Row } from '@crawlfleet/model';
 import { contentOf } from '@crawlfleet/reader';
 import { linksById, rowByUrl, type Crawl, type StoredRow } from '@crawlfleet/store';
 import type { Context } from './context.ts';
@@ -71,11 +71,10 @@ export async function pageMarkdown(
   return { url: row.url, ...(await markdownOf(capture, row.url, crawl.settings)) };
 }
 
-/** Cookies that a site set are credentials too. A value is read as UTF-8 if it can be, and else as Latin-1. */
+/** Secrets are masked. A value is read as UTF-8 if it can be, and else as Latin-1. */
 export function shownHeaders({ headers }: Capture): [string, string][] {
-  return headers.map(([name, sent]) => {
+  return maskHeaders(headers).map(([name, sent]) => {
     const bytes = Buffer.from(sent, 'latin1');
-    const value = isUtf8(bytes) ? bytes.toString() : sent;
-    return [name, /^set-cookie$/i.test(name) ? value.replace(/=[^;]*/, '=***') : value];
+    return [name, isUtf8(bytes) ? bytes.toString() : sent];
   });
 }

@@ -1,6 +1,6 @@
 import { counted, fileCookiesFor, formatCount, readCookieFile, type Settings } from '@crawlfleet/model';
 import { commonestRedirectTarget, someSeeds, type Crawl } from '@crawlfleet/store';
-import { hostOf, readableUrl, withoutPassword } from '@crawlfleet/url';
+import { hostOf, readableUrl } from '@crawlfleet/url';
 import type { Context } from './context.ts';
 
 const MAX_SEEDS_CHECKED = 100;
@@ -34,6 +34,6 @@ async function redirectWarning({ database }: Context, crawl: Crawl): Promise<str
   if (!isMost && !(hasAllSeeds && SIGN_IN_PAGE.test(url))) return [];
   const which = isMost ? `${formatCount(redirects)} of the last ${counted(of, 'URL')} were` : 'Every seed was';
   return [
-    `${which} redirected to ${readableUrl(withoutPassword(url))}, so the crawl may not be signed in. Give it fresh credentials with \`set\`, then \`recrawl\`.`,
+    `${which} redirected to ${readableUrl(url)}, so the crawl may not be signed in. Give it fresh credentials with \`set\`, then \`recrawl\`.`,
   ];
 }

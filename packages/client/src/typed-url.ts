@@ -64,5 +64,5 @@ async function readingsOf(
 }
 
 export function describeUrl(typed: string): UrlParts {
-  return urlParts(parseUrl(typed));
+  return urlParts(parseUrl(typed), URL.parse(typed)?.username || null);
 }

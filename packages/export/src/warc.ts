@@ -9,7 +9,7 @@ import {
   withTrueLength,
   type WarcRecord,
 } from '@crawlfleet/archive';
-import { userAgentOf, VERSION, type Capture, type Header, type Span } from '@crawlfleet/model';
+import { maskHeaders, userAgentOf, VERSION, type Capture, type Header, type Span } from '@crawlfleet/model';
 import type { StoredRow } from '@crawlfleet/store';
 import type { ExportOptions } from './options.ts';
 import { captures, responseOf, type Source } from './source.ts';
@@ -33,11 +33,14 @@ function serialize({ fields, block }: WarcRecord, more: Header[]): Uint8Array[] 
 }
 
 function warcinfo({ crawl }: Source, id: string): WarcRecord {
+  const { ignoreRobots } = crawl.settings;
   const lines = [
     `software: crawlfleet/${VERSION}`,
     'format: WARC File Format 1.1',
     `isPartOf: ${crawl.name}`,
-    'robots: obey',
+    ...(ignoreRobots.length > 0
+      ? ['robots: ignore', `robots-ignored-on: ${ignoreRobots.join(' ')}`]
+      : ['robots: obey']),
     `http-header-user-agent: ${userAgentOf(crawl.settings)}`,
   ];
   const fields: Header[] = [
@@ -61,14 +64,15 @@ export async function* exportWarc(
   let written = first.length;
   yield first;
   for await (const stored of captures(source, filter, responseOf)) {
-    const { capture } = stored;
+    const { headers, requestHeaders } = stored.capture;
+    const capture = { ...stored.capture, headers: maskHeaders(headers), requestHeaders: maskHeaders(requestHeaders) };
     const { request, response, conversion } = recordsOf(withTrueLength(capture));
     const digest = digestOf([capture.body]);
     const member = isWorthDeflating(capture) ? deflatedMember : storedMember;
     const before = deflatedMember(serialize(request, [info]));
     const own = member(serialize(response, [info, ['WARC-Payload-Digest', digest]]));
     const after = conversion ? deflatedMember(serialize(conversion, [info])) : [];
-    await onResponse?.({ ...stored, digest, span: { offset: written + sizeOf(before), length: sizeOf(own) } });
+    await onResponse?.({ ...stored, capture, digest, span: { offset: written + sizeOf(before), length: sizeOf(own) } });
     const bytes = Buffer.concat([...before, ...own, ...after]);
     written += bytes.length;
     yield bytes;

@@ -86,7 +86,7 @@ export class Dialer {
     if (!trusted && !settings.allowPrivate) {
       // The proxy picks the address, so every one must pass.
       const addresses = await this.#resolver.resolveIfQuick(target.host);
-      const refused = addresses.find((address) => !isAllowedAddress(address, settings));
+      const refused = addresses.find((address) => !isAllowedAddress(target.host, address, settings));
       if (refused) throw privateAddressError(target.host, refused);
     }
     let socket: net.Socket;
@@ -146,7 +146,7 @@ async function handshake(
 }
 
 function allowed({ target, trusted, settings }: Route, addresses: string[]): string[] {
-  const kept = trusted ? addresses : addresses.filter((address) => isAllowedAddress(address, settings));
+  const kept = trusted ? addresses : addresses.filter((address) => isAllowedAddress(target.host, address, settings));
   if (kept.length === 0) throw privateAddressError(target.host, addresses[0] ?? target.host);
   return kept;
 }

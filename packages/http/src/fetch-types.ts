@@ -8,7 +8,7 @@ export interface FetchRequest {
   settings: Settings;
   /** The host of a seed that the user typed, which may have a private address. */
   trusted: boolean;
-  /** The origins of the crawl's seeds on this host, which decide whether it gets --header and --cookie. */
+  /** The origins of the crawl's seeds on this host, which decide whether it gets --header and --cookie, and their credentials. */
   seedOrigins: string[];
   cookies: HostCookies | null;
   validators: { etag: string | null; lastModified: string | null } | null;

@@ -1,4 +1,5 @@
 import { headerValues, userAgentOf, type Header, type Settings } from '@crawlfleet/model';
+import { credentialsFor, sharesCredentials } from '@crawlfleet/url';
 import type { FetchRequest } from './fetch-types.ts';
 import { cookieNameOf, givenCookiesOf } from './given-cookies.ts';
 import { basicAuthorizationOf } from './proxy.ts';
@@ -45,7 +46,8 @@ export function crawlHeadersOf(settings: Settings): CrawlHeaders {
 
 export function requestHeadersOf(request: FetchRequest, url: URL, crawl: CrawlHeaders): RequestHeaders {
   const { validators, seedOrigins, fromPage } = request;
-  const getsCredentials = seedOrigins.some((origin) => sharesCredentials(origin, url));
+  const seeds = seedOrigins.map((origin) => new URL(origin)).filter((seed) => sharesCredentials(seed, url));
+  const getsCredentials = seeds.length > 0;
   let open: Header[] = [['Host', url.host], ...crawl.usual];
   if (fromPage) open = withPageHeaders(open, fromPage);
   // Validators come from the site, and a lenient parser lets through what may not be sent.
@@ -55,7 +57,8 @@ export function requestHeadersOf(request: FetchRequest, url: URL, crawl: CrawlHe
   }
 
   let secret: Header[] = [];
-  const authorization = basicAuthorizationOf(url);
+  // Only a rendered page's script can ask for a URL with userinfo of its own.
+  const authorization = basicAuthorizationOf(url) ?? basicAuthorizationOf(credentialsFor(url, seeds) ?? url);
   if (authorization && headerValues(open, 'authorization').length === 0) secret.push(['Authorization', authorization]);
   if (getsCredentials && crawl.custom.length > 0) {
     const isKept = ([name]: Header): boolean => !crawl.customNames.has(name.toLowerCase());
@@ -91,10 +94,4 @@ function withPageCookies(pairs: string[], headers: Header[]): string[] {
   const own = headerValues(headers, 'cookie').flatMap((value) => Buffer.from(value).toString('latin1').split(/;\s*/));
   const names = new Set(own.map(cookieNameOf));
   return [...pairs.filter((pair) => !names.has(cookieNameOf(pair))), ...own.filter((pair) => SENDABLE.test(pair))];
-}
-
-/** A seed's credentials stay with its origin, except that they follow a plain seed to HTTPS, on whichever port that is. */
-function sharesCredentials(seedOrigin: string, url: URL): boolean {
-  if (seedOrigin === url.origin) return true;
-  return url.protocol === 'https:' && seedOrigin.startsWith('http:') && new URL(seedOrigin).hostname === url.hostname;
 }

@@ -106,3 +106,4 @@ export {
   type ReportKind,
   type ReportRows,
 } from './reports.ts';
+export { maskHeaders } from './capture-secrets.ts';

@@ -23,7 +23,10 @@ export interface Declaration<Value = unknown, Input = unknown, Effects extends E
   details?: string;
   see?: string;
   affects?: readonly Effects[];
-  /** Masked wherever settings are shown: whole, or by a function that keeps the harmless part of each item. */
+  /**
+   * Masked wherever settings are shown: whole, or by a function that keeps the harmless part of each item.
+   * Its flag is also a variable, so that it need not show in `ps`.
+   */
   secret?: true | ((text: string) => string);
   /** Once set, it lets requests reach private addresses, so the API takes it only under `serve --allow-private`. */
   reachesPrivate?: true;

@@ -17,10 +17,10 @@ function legacyCharsetOf({ charset, charsetSource, lang, title }: PageWithUrl): 
   return isChinese ? 'GBK' : undefined;
 }
 
-/** What is searched of a readable URL: no scheme or userinfo. Remaining escapes separate words, but for C++ and C#. */
+/** What is searched of a readable URL: no scheme. Remaining escapes separate words, but for C++ and C#. */
 export function searchableUrl(readable: string): string {
   return readable
-    .replace(/^https?:\/\/(?:[^/]*@)?/, '')
+    .replace(/^https?:\/\//, '')
     .replace(/%2B|%23/g, decodeURIComponent)
     .replace(/%[\dA-F]{2}/g, ' ');
 }

@@ -20,7 +20,14 @@ test.each(['2130706433', '0x7f.1', '0177.0.0.1', '127.1', '１２７。０。０
 
 test('a range allows only itself', () => {
   const settings = { allowPrivate: false, allowAddress: ['10.1.0.0/16'] };
-  expect(['10.1.2.3', '10.2.0.1', '::1'].filter((address) => isAllowedAddress(address, settings))).toEqual([
+  expect(['10.1.2.3', '10.2.0.1', '::1'].filter((address) => isAllowedAddress('a.test', address, settings))).toEqual([
     '10.1.2.3',
   ]);
+});
+
+test.each(['198.18.0.1', '198.19.255.255', '::ffff:c612:1', '64:ff9b::c612:1'])('only a name may lead to %s', (ip) => {
+  const settings = { allowPrivate: false, allowAddress: [] };
+  expect(isAllowedAddress('a.test', ip, settings)).toBe(true);
+  expect(isAllowedAddress(ip, ip, settings)).toBe(false);
+  expect(isAllowedAddress(ip, ip, { ...settings, allowAddress: ['198.18.0.0/15'] })).toBe(true);
 });

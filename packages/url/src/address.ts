@@ -3,7 +3,9 @@ import { LRUCache } from 'lru-cache';
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
-// 198.18.0.0/15 is left out on purpose: desktop proxies resolve every name into it.
+// Desktop proxies resolve every name into this range, so it is private only where a URL spells it out.
+const FAKE_IP_RANGE = '198.18.0.0/15';
+
 const PRIVATE_IPV4 = [
   '0.0.0.0/8',
   '10.0.0.0/8',
@@ -42,9 +44,19 @@ function isPrivate(ip: string): boolean {
   return target instanceof ipaddr.IPv4 ? PRIVATE_IPV4.some((range) => target.match(range)) : !target.match(GLOBAL_IPV6);
 }
 
-/** Whether the guard lets a request go to an address that is not a typed seed's. */
-export function isAllowedAddress(ip: string, settings: { allowPrivate: boolean; allowAddress: string[] }): boolean {
-  return settings.allowPrivate || !isPrivateAddress(ip) || settings.allowAddress.some((range) => isInRange(ip, range));
+/** Whether a URL's host is itself an address that the guard refuses. */
+export function isPrivateLiteral(host: string): boolean {
+  return isPrivateAddress(host) || isInRange(host, FAKE_IP_RANGE);
+}
+
+/** Whether the guard lets a request for `host`, which is not a typed seed's, go to this address. */
+export function isAllowedAddress(
+  host: string,
+  ip: string,
+  { allowPrivate, allowAddress }: { allowPrivate: boolean; allowAddress: string[] },
+): boolean {
+  if (allowPrivate || !(isPrivateAddress(ip) || isPrivateLiteral(host))) return true;
+  return allowAddress.some((range) => isInRange(ip, range));
 }
 
 export function isCidr(text: string): boolean {

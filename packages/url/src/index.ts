@@ -1,5 +1,6 @@
-export { isAllowedAddress, isCidr, isInRange, isPrivateAddress } from './address.ts';
+export { isAllowedAddress, isCidr, isInRange, isPrivateAddress, isPrivateLiteral } from './address.ts';
 export { AutomaticName } from './automatic-name.ts';
+export { credentialsFor, mergeCredentials, sharesCredentials } from './credentials.ts';
 export { domainOf, siteOf } from './domain.ts';
 export { readableHost, readableUrl, urlParts, type UrlParts } from './readable-url.ts';
 export { parseRobots, type Robots } from './robots.ts';
@@ -25,6 +26,5 @@ export {
   withoutPassword,
   withoutUserinfo,
   maskUserinfo,
-  maskUserinfoIn,
   type UrlRefusal,
 } from './url.ts';

@@ -1,15 +1,15 @@
 import { domainToUnicode } from 'node:url';
 import { decodeLegacyEscapes } from './legacy-escapes.ts';
-import { hostOf, withoutFragment, withoutPassword } from './url.ts';
+import { hostOf, withoutFragment } from './url.ts';
 
 // One well-formed multi-byte character at most. ASCII stays escaped: in a normal form its escapes all mean something.
 const ESCAPED_CHARACTER = /%[CD][\dA-F]%[89AB][\dA-F]|%E[\dA-F](?:%[89AB][\dA-F]){2}|%F[0-4](?:%[89AB][\dA-F]){3}/g;
 // Controls, bidi marks, spaces, other invisibles, and look-alikes of the slash could disguise a URL.
 const MISLEADING = /[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2044\u2215\u2800\uff0f\ufffd]/u;
 
-/** A URL for people to read: `http://bücher.example/中文`. A password is masked. `charset` reads escapes that are not UTF-8. */
+/** A URL for people to read: `http://bücher.example/中文`. `charset` reads escapes that are not UTF-8. */
 export function readableUrl(normalUrl: string, charset?: string): string {
-  let url = normalUrl.includes('@') ? withoutPassword(normalUrl) : normalUrl;
+  let url = normalUrl;
   if (url.includes('xn--')) {
     const host = hostOf(url);
     url = url.replace(host, () => readableHost(host));
@@ -38,6 +38,7 @@ export interface UrlParts {
   normal: string;
   readable: string;
   scheme: string;
+  /** As it was typed. The normal form has none. */
   user: string | null;
   host: string;
   readableHost: string;
@@ -49,15 +50,15 @@ export interface UrlParts {
   parameters: [name: string, value: string][];
 }
 
-export function urlParts(normalUrl: string): UrlParts {
+export function urlParts(normalUrl: string, user: string | null = null): UrlParts {
   const url = new URL(normalUrl);
   const scheme = url.protocol.slice(0, -1);
   const query = withoutFragment(normalUrl).includes('?') ? url.search.slice(1) : null;
   return {
-    normal: withoutPassword(normalUrl),
+    normal: normalUrl,
     readable: readableUrl(normalUrl),
     scheme,
-    user: url.username || null,
+    user,
     host: url.hostname,
     readableHost: readableHost(url.hostname),
     port: Number(url.port || (scheme === 'https' ? 443 : 80)),

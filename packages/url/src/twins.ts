@@ -24,7 +24,6 @@ const withoutWww = (host: string): string => host.replace(/^www\./, '');
 /** By the words for a difference in it. */
 const ASPECTS: Record<string, (url: URL) => unknown> = {
   'its scheme': ({ protocol }) => protocol,
-  'a user name or password': ({ username, password }) => `${username}:${password}`,
   '"www."': ({ host }) => host.startsWith('www.'),
   'its last slash': ({ pathname }) => pathname.replace(INDEX_FILE, '').endsWith('/'),
   'an index file': ({ pathname }) => INDEX_FILE.exec(pathname)?.[0],

@@ -51,9 +51,12 @@ describe('resolveUrl', () => {
     expect(resolveUrl(reference, base, { stripParam: ['utm_*', 'sid', '来源'] })).toBe(`http://a.test${path}`);
   });
 
-  test('passes userinfo on to relative links only', () => {
+  test('drops userinfo, of the link and of its base', () => {
     const seed = new URL('http://u:p@a.test/');
-    expect([resolveUrl('/x', seed), resolveUrl('//b.test', seed)]).toEqual(['http://u:p@a.test/x', 'http://b.test/']);
+    expect([resolveUrl('/x', seed), resolveUrl('//v:a@b@b.test/@c', seed)]).toEqual([
+      'http://a.test/x',
+      'http://b.test/@c',
+    ]);
   });
 
   test('gives ASCII that is its own normal form, and that a URL parser leaves alone', () => {
@@ -106,7 +109,7 @@ describe('parseSeed', () => {
     ['[::1]:81', 'http://[::1]:81/'],
     ['例子.中国', 'http://xn--fsqu00a.xn--fiqs8s/'],
     ['http://wiki', 'http://wiki/'],
-    ['https://u:p@example.org', 'https://u:p@example.org/'],
+    ['https://u:p@example.org', 'https://example.org/'],
     ['ftp://example.org', 'not_http'],
     ['tel:12345', 'not_http'],
   ])('reads %j', (text, expected) => expect(outcome(parseSeed(text))).toBe(expected));

@@ -35,7 +35,7 @@ const HOST_TOO_LONG: UrlRefusal = {
 };
 
 /**
- * The normal form of a link: WHATWG parsing, no fragment unless asked, and escapes as in RFC 3986 §6.2.2.
+ * The normal form of a link: WHATWG parsing, no userinfo, no fragment unless asked, and escapes as in RFC 3986 §6.2.2.
  * It is ASCII, its own normal form, and names the resource that the link named.
  */
 export function resolveUrl(reference: string, base?: URL, options: UrlOptions = {}): string | UrlRefusal {
@@ -49,6 +49,7 @@ export function resolveUrl(reference: string, base?: URL, options: UrlOptions = 
   if (href.length > MAX_LABEL_LENGTH && isTooLongForDns(url.hostname)) return HOST_TOO_LONG;
   if (href.includes('/.')) href = withoutDotSegments(url);
   href = withoutFragment(href);
+  if (href.includes('@')) href = withoutUserinfo(href);
   if (href.includes('%')) href = normalizeEscapes(href);
   if (options.stripParam?.length) href = withoutParameters(href, options.stripParam);
   if (options.keepsRoute) href += normalRoute(url.hash, options);
@@ -137,18 +138,9 @@ export function withoutPassword(anyUrl: string): string {
   return anyUrl.replace(userinfo, '$1:***@').replace(/([?&](?:ssl)?password=)[^&#]*/gi, '$1***');
 }
 
-/** Masks the password before the host and nothing else, so that a crawl can tell which of its URLs this was. */
-export function maskUserinfo(normalUrl: string): string {
-  return normalUrl.replace(/^(https?:\/\/[^/?#:@]*):[^/?#@]*@/, '$1:***@');
-}
-
-/** The same, for each URL within a text. */
-export function maskUserinfoIn(text: string): string {
-  return text.replace(/https?:\/\/[^\s/?#@]*@/g, maskUserinfo);
-}
-
-export function withoutUserinfo(normalUrl: string): string {
-  return normalUrl.replace(/^(https?:\/\/)[^/?#]*@/, '$1');
+/** For an absolute URL as a URL parser writes it. */
+export function withoutUserinfo(href: string): string {
+  return href.replace(/^([a-z]+:\/\/)[^/?#]*@/, '$1');
 }
 
 const MAX_NAME_REPEATS = 3;
@@ -224,4 +216,8 @@ function isNamed(pair: string, names: string[]): boolean {
   const written = pair.split('=', 1)[0] ?? '';
   const name = written.includes('%') ? ([...new URLSearchParams(written).keys()][0] ?? '') : written;
   return names.some((wanted) => (wanted.endsWith('*') ? name.startsWith(wanted.slice(0, -1)) : name === wanted));
+}
+
+export function maskUserinfo(normalUrl: string): string {
+  return normalUrl.replace(/^(https?:\/\/[^/?#:@]*):[^/?#@]*@/, '$1:***@');
 }

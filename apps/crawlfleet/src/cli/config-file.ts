@@ -53,7 +53,9 @@ async function readJson(file: string): Promise<unknown> {
     const encoding = getEncoding(bytes, { transportLayerEncodingLabel: 'utf-8' });
     return JSON.parse(new TextDecoder(encoding, { fatal: true }).decode(bytes));
   } catch (error) {
-    throw new UsageError('bad_config', `${file} is not valid JSON: ${messageOf(error).replace(/\s+/g, ' ')}.`);
+    // V8 quotes the text around a fault, which may be a secret.
+    const fault = messageOf(error).replace(/, (?:\.{3})?".*/s, '');
+    throw new UsageError('bad_config', `${file} is not valid JSON: ${fault.replace(/\s+/g, ' ')}.`);
   }
 }
 

@@ -1,6 +1,6 @@
 import { DEFAULT_SETTINGS, flagOf, SETTING_NAMES, SETTINGS, showSettings, type SettingName } from '@crawlfleet/model';
 import { Option, type Command } from 'commander';
-import { repeatable } from './options.ts';
+import { repeatable, withVariable } from './options.ts';
 import { warn } from './terminal.ts';
 
 export const SETTINGS_HEADING = 'Crawl settings:';
@@ -11,19 +11,32 @@ export function addSettingOptions(command: Command, names: SettingName[] = SETTI
   command
     .option('--config <file>', 'Take settings from a JSON, JavaScript or TypeScript file; flags win')
     .optionsGroup(SETTINGS_HEADING)
-    .hook('preAction', () => applyConfigFile(command));
+    .hook('preAction', async () => {
+      readVariables(command, names);
+      await applyConfigFile(command);
+    });
   for (const name of names) {
-    const { type, help } = SETTINGS[name];
+    const { type, help, secret } = SETTINGS[name];
     const flags = `${flagOf(name)} <${type.placeholder}>`;
+    const optionOf = (text: string): Option => (secret ? withVariable(flags, text) : new Option(flags, text));
     if (type.shape.kind === 'boolean') {
       command.option(flagOf(name), help).addOption(new Option(flagOf(name).replace('--', '--no-')).hideHelp());
     } else if (type.shape.kind === 'list') {
-      command.option(flags, `${help} (repeatable)`, repeatable);
+      command.addOption(optionOf(`${help} (repeatable)`).argParser(repeatable));
     } else {
-      command.option(flags, defaults[name] === null ? help : `${help} (default: ${String(defaults[name])})`);
+      command.addOption(optionOf(defaults[name] === null ? help : `${help} (default: ${String(defaults[name])})`));
     }
   }
   return command;
+}
+
+/** A variable holds an item on each line. An empty one counts as unset, so it never removes a stored secret. */
+function readVariables(command: Command, names: SettingName[]): void {
+  for (const name of names.filter((each) => command.getOptionValueSource(each) === 'env')) {
+    const text = String(command.getOptionValue(name)).trim();
+    const value = SETTINGS[name].type.shape.kind === 'list' ? text.split(/\r?\n/) : text;
+    command.setOptionValueWithSource(name, text === '' ? undefined : value, 'env');
+  }
 }
 
 /** Fills in from `--config` what the command line did not give, so that commands need not know of the file. */
@@ -34,7 +47,8 @@ async function applyConfigFile(command: Command): Promise<void> {
   const { name, seeds, settings } = await readConfigFile(file);
   const takes = (key: string): boolean => command.options.some((option) => option.attributeName() === key);
   for (const [key, value] of Object.entries({ name, ...settings })) {
-    if (takes(key) && command.getOptionValue(key) === undefined) command.setOptionValueWithSource(key, value, 'config');
+    const isOpen = command.getOptionValue(key) === undefined || command.getOptionValueSource(key) === 'env';
+    if (takes(key) && isOpen) command.setOptionValueWithSource(key, value, 'config');
   }
   // The one command that takes seeds has them as its only argument.
   if (takes('seeds') && seedFile === undefined && command.args.length === 0) command.processedArgs = [seeds];

@@ -1,7 +1,7 @@
 // What a crawl holds of one page.
 import { shownHeaders, type SomeLinks } from '@crawlfleet/client';
 import { formatCount, formatSize, type Capture, type CharsetSource, type Row } from '@crawlfleet/model';
-import { maskUserinfoIn, readableUrl, maskUserinfo } from '@crawlfleet/url';
+import { readableUrl } from '@crawlfleet/url';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import { card, crawlPath, facts, muted, time, whyLink } from './parts.ts';
@@ -73,14 +73,14 @@ function recordCard(crawl: string, { url, data, dataError }: Row): Content {
   return card(
     'Plug-in record',
     dataError !== null && html`<p class="notice bad">${dataError}</p>`,
-    data !== null && source(maskUserinfoIn(JSON.stringify(data, null, 2)), `/api${crawlPath(crawl, '/page', { url })}`),
+    data !== null && source(JSON.stringify(data, null, 2), `/api${crawlPath(crawl, '/page', { url })}`),
   );
 }
 
 function linksCard(crawl: string, url: string, side: 'to' | 'from', found: SomeLinks | null): Content {
   if (found?.links.length === 0) return null;
   const title = side === 'to' ? 'Links to it' : 'Its links';
-  const path = crawlPath(crawl, '/links', { [side]: maskUserinfo(url), format: 'csv' });
+  const path = crawlPath(crawl, '/links', { [side]: url, format: 'csv' });
   const all = html`<a href="/api${path}">Download all as CSV</a>`;
   if (!found) return card(title, muted(html`The crawl's links have to be indexed first. ${all}, which does that.`));
   const items = found.links.map(({ from, url: target, kind, rel, text }) => {
@@ -114,6 +114,6 @@ export function markdownView(
   const body = html`<p><a href="${crawlPath(crawl, '/why', { url })}">← ${readableUrl(url)}</a></p>
     <h1>Markdown</h1>
     ${contentNote !== null && html`<p class="notice">${contentNote.replace(/^\w+: /, '')}</p>`}
-    ${markdown && source(maskUserinfoIn(markdown), `/api${crawlPath(crawl, '/markdown', { url })}`)}`;
+    ${markdown && source(markdown, `/api${crawlPath(crawl, '/markdown', { url })}`)}`;
   return { title: `Markdown of ${readableUrl(url)}`, body };
 }

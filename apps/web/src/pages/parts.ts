@@ -1,14 +1,10 @@
 import { flagOf, formatCount } from '@crawlfleet/model';
 import type { CrawlStatus } from '@crawlfleet/client';
-import { maskUserinfo, readableUrl, withoutUserinfo } from '@crawlfleet/url';
+import { readableUrl } from '@crawlfleet/url';
 import { html, labelCells, type Content, type Html } from './html.ts';
 
-/** A page never holds a URL's password. `unmaskUrls` puts it back into a `url` that comes in. */
-const masked = (fields: Record<string, string>): [string, string][] =>
-  Object.entries(fields).map(([name, value]) => [name, name === 'url' ? maskUserinfo(value) : value]);
-
 export function crawlPath(name: string, rest = '', query: Record<string, string> = {}): string {
-  const search = new URLSearchParams(masked(query)).toString();
+  const search = new URLSearchParams(query).toString();
   return `/crawls/${encodeURIComponent(name)}${rest}${search && `?${search}`}`;
 }
 
@@ -18,7 +14,7 @@ export function whyLink(crawl: string, url: string): Html {
 
 export function outsideLink(url: string, label: Content): Html {
   return /^https?:\/\//.test(url)
-    ? html`<a href="${withoutUserinfo(url)}" rel="noreferrer nofollow" dir="auto">${label}</a>`
+    ? html`<a href="${url}" rel="noreferrer nofollow" dir="auto">${label}</a>`
     : html`${label}`;
 }
 
@@ -120,7 +116,9 @@ export function action(
   fields: Record<string, string> = {},
   question?: string,
 ): Html {
-  const hidden = masked(fields).map(([name, value]) => html`<input type="hidden" name="${name}" value="${value}" />`);
+  const hidden = Object.entries(fields).map(
+    ([name, value]) => html`<input type="hidden" name="${name}" value="${value}" />`,
+  );
   return html`<form method="post" action="${crawlPath(crawl, `/${verb}`)}">
     ${hidden}<button ${question && html`class="danger" data-confirm="${question}"`}>${label}</button>
   </form>`;

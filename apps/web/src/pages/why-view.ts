@@ -1,5 +1,5 @@
 import type { Advice, Why } from '@crawlfleet/client';
-import { maskUserinfo, readableUrl, withoutPassword } from '@crawlfleet/url';
+import { readableUrl, withoutPassword } from '@crawlfleet/url';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import { pageCards, type PageContents } from './page-view.ts';
@@ -52,7 +52,7 @@ function adviceCard(crawl: string, { url, obstacles }: Why, advice: OfferedAdvic
   if (obstacles.length === 0) return null;
   const ways = advice.map(({ id, sentence, command, refusal }, index) => {
     const button = html`<form method="post" action="${crawlPath(crawl, '/why')}">
-      <input type="hidden" name="url" value="${maskUserinfo(url)}" /><input type="hidden" name="advice" value="${id}" />
+      <input type="hidden" name="url" value="${url}" /><input type="hidden" name="advice" value="${id}" />
       <button aria-describedby="advice-${index}">Do this now</button>
     </form>`;
     return html`<p id="advice-${index}"><strong>${sentence}</strong></p>

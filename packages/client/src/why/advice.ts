@@ -1,6 +1,5 @@
 import { flagOf, quoted, type SettingsInput } from '@crawlfleet/model';
 import type { Crawl } from '@crawlfleet/store';
-import { withoutPassword } from '@crawlfleet/url';
 import type { Obstacle, Remedy } from './remedy.ts';
 
 /** A command, as data. */
@@ -84,7 +83,7 @@ function wordsOf({ name, settings: { plugin } }: Crawl, step: Step, runsCrawl: b
     case 'recrawl':
       return ['recrawl', name, ...flagsOf(step.settings), ...run];
     case 'crawl':
-      return ['crawl', ...step.seeds.map(withoutPassword), '--name', name, ...flagsOf(step.settings), ...run];
+      return ['crawl', ...step.seeds, '--name', name, ...flagsOf(step.settings), ...run];
     case 'retry':
       return ['retry', name, '--host', step.host, '--code', step.code, ...run];
     case 'unban':

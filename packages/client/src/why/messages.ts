@@ -9,7 +9,7 @@ import {
   type Settings,
 } from '@crawlfleet/model';
 import { LANE, type Crawl, type FrontierEntry, type HostStatus } from '@crawlfleet/store';
-import { urlFilter, withoutPassword } from '@crawlfleet/url';
+import { urlFilter } from '@crawlfleet/url';
 
 export function leftOutMessage(rule: LeftOut, url: string, depth: number, settings: Settings): string {
   switch (rule) {
@@ -54,7 +54,7 @@ export function rowMessage(row: Row): string {
       return `Its type, ${row.contentType}, is not one that --accept names, so its body was dropped.`;
     case 'redirected':
       if (row.status === null) return `Nothing spoke HTTP there, so it was tried as ${row.location}`;
-      return `It redirects (${(row.status ?? 0) < 300 ? 'by a refresh or a script' : row.status}) to ${withoutPassword(row.location ?? '')}`;
+      return `It redirects (${(row.status ?? 0) < 300 ? 'by a refresh or a script' : row.status}) to ${row.location ?? ''}`;
     case 'failed':
     case 'blocked':
       if (row.state === 'blocked' && row.status !== null) return `${cause}`;

@@ -1,3 +1,4 @@
+import { withoutUserinfo } from '@crawlfleet/url';
 import { isTag, type Element } from 'domhandler';
 
 /** A base or a link around many paragraphs is written many times, so its length must be bounded. */
@@ -11,7 +12,7 @@ export function resolverFor(baseUrl: string): Resolve {
   const base = baseUrl.length <= MAX_LINK_LENGTH ? baseUrl : undefined;
   return (reference) => {
     const url = URL.parse(reference, base)?.href;
-    return url !== undefined && url.length <= MAX_LINK_LENGTH && SAFE_SCHEME.test(url) ? url : null;
+    return url !== undefined && url.length <= MAX_LINK_LENGTH && SAFE_SCHEME.test(url) ? withoutUserinfo(url) : null;
   };
 }
 

@@ -1,4 +1,5 @@
 import type { Settings } from '@crawlfleet/model';
+import { seedUrlOf } from '@crawlfleet/url';
 import { expect, test } from 'vitest';
 import { describeSharedDatabases } from '../../../../test/support/databases.ts';
 import { readCounters } from '../counters.ts';
@@ -41,7 +42,7 @@ describeSharedDatabases('seeds', (database) => {
       const direct = await stored(settings, (each, urls) => insertSeeds(each, urls, true));
       // Admitted first and without importance, they are no longer new.
       const admitted = await stored(settings, (each, urls) =>
-        admitAll(each, urls).then(() => insertSeeds(each, urls, true)),
+        admitAll(each, urls.map(seedUrlOf)).then(() => insertSeeds(each, urls, true)),
       );
       expect(direct.added).toEqual([3, 3]);
       expect(direct).toEqual(admitted);

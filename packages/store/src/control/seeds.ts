@@ -1,6 +1,7 @@
-import { domainOf, hostOf, isSchemeless, originOf, resolveUrl, seedUrlOf } from '@crawlfleet/url';
+import { domainOf, hostOf, isSchemeless, resolveUrl, seedUrlOf } from '@crawlfleet/url';
 import { changeQueues } from '../deltas.ts';
 import { linesOf, toLines } from '../encode.ts';
+import { insertSeedOrigins } from '../seed-origins.ts';
 import { admit } from '../transaction/admit.ts';
 import type { CrawlTransaction } from '../transaction/crawl-transaction.ts';
 import { findNewSeeds, insertNewSeeds, type Seed } from './new-seeds.ts';
@@ -10,11 +11,6 @@ const INSERT_SEEDS = `
     INSERT INTO seeds (crawl_id, url_id, schemeless) SELECT $1::integer, * FROM unnest($2::bigint[], $3::boolean[])
     ON CONFLICT DO NOTHING RETURNING 1)
   SELECT count(*) FROM added`;
-
-const INSERT_ORIGINS = `
-  INSERT INTO seed_origins (crawl_id, host, origin) 
-  SELECT $1, host, origin FROM (SELECT ${linesOf('$2')} AS host, ${linesOf('$3')} AS origin) given
-  WHERE (SELECT true FROM seed_origins WHERE crawl_id = $1 AND host = given.host AND origin = given.origin) IS NULL`;
 
 const SEED_QUEUES = `
   WITH touched AS (${changeQueues(`(
@@ -41,7 +37,10 @@ export async function insertSeeds(
   });
   const cash = order === 'importance' ? 1 : 0;
   // Statements are sent without waiting, so each is prepared while the database runs the one before.
-  const [, found] = await Promise.all([insertOrigins(transaction, seeds), findNewSeeds(transaction, seeds)]);
+  const [, found] = await Promise.all([
+    insertSeedOrigins(transaction.sql, transaction.crawl.id, references),
+    findNewSeeds(transaction, seeds),
+  ]);
   await Promise.all([insertNewSeeds(transaction, found, cash), seedQueues(transaction, seeds, found.seeds, trusted)]);
   const done = new Set(found.seeds);
   const others = seeds.filter((seed) => !done.has(seed));
@@ -60,11 +59,6 @@ async function admitSeeds(transaction: CrawlTransaction, seeds: Seed[], cash: nu
   const [added] = await sql.query<{ count: number }>(INSERT_SEEDS, [crawl.id, urls.map(idOf), schemeless]);
   transaction.count('total', 'seeds', added?.count ?? 0);
   return added?.count ?? 0;
-}
-
-async function insertOrigins({ sql, crawl }: CrawlTransaction, seeds: Seed[]): Promise<void> {
-  const origins = [...new Set(seeds.map(({ url }) => originOf(url)))].sort();
-  await sql.query(INSERT_ORIGINS, [crawl.id, toLines(origins.map((origin) => hostOf(`${origin}/`))), toLines(origins)]);
 }
 
 /** Marks the hosts of all the seeds, and adds the `inserted` ones to their queues. */

@@ -3,6 +3,7 @@ import type { Sql } from '../database/database.ts';
 import { decodeOrigin, type StoredOrigin } from '../stored-json.ts';
 import { LANE, NOW_MS } from '../lanes.ts';
 import { DOMAIN_COOKIES, type DomainCookies } from './domain-cookies.ts';
+import { SEED_ORIGINS } from '../seed-origins.ts';
 import { IS_REVISIT, kindHas } from '../kinds.ts';
 
 export interface BatchUrl {
@@ -36,7 +37,7 @@ export interface Batch {
   batchSize: number;
   /** The IP address that the lease counts against, if the host's was known when it was offered. */
   address: string | null;
-  /** Of the crawl's seeds on this host. */
+  /** Of the crawl's seeds on this host, with their credentials as `mergeCredentials` gives them. Never log these. */
   seedOrigins: string[];
   trusted: boolean;
   cookies: string | null;
@@ -67,8 +68,7 @@ const CLAIM = `
     (extract(epoch FROM l.expires_at - now()) * 1000)::float8 AS "leaseMs",
     h.pace, CASE WHEN h.closed_until > now() THEN (extract(epoch FROM h.closed_until) * 1000)::float8 END AS "closedUntil",
     q.stride AS "batchSize", q.trusted, q.cookies, ${DOMAIN_COOKIES} AS "domainCookies", l.address,
-    CASE WHEN q.seeded THEN to_json(ARRAY(SELECT origin FROM seed_origins WHERE crawl_id = l.crawl_id AND host = l.host))
-      ELSE '[]' END AS "seedOrigins",
+    CASE WHEN q.seeded THEN ${SEED_ORIGINS} ELSE '[]' END AS "seedOrigins",
     (SELECT count(*) > 0 FROM bans WHERE host = l.host AND crawl_id IN (0, l.crawl_id)) AS banned,
     to_json(ARRAY(SELECT pattern FROM traps WHERE host = l.host AND crawl_id = l.crawl_id AND NOT lifted)) AS traps,
     (SELECT json_object_agg(origin, state) FROM origins WHERE host = l.host AND crawl_id = l.crawl_id) AS origins,

@@ -1,5 +1,6 @@
 import { domainOf } from '@crawlfleet/url';
 import type { Sql } from '../database/database.ts';
+import { SEED_ORIGINS } from '../seed-origins.ts';
 import { decodeOrigin, type StoredOrigin } from '../stored-json.ts';
 import type { Batch } from './claim.ts';
 import { DOMAIN_COOKIES } from './domain-cookies.ts';
@@ -15,7 +16,7 @@ const ACCESS = `
     (SELECT (extract(epoch FROM closed_until) * 1000)::float8 FROM hosts
      WHERE host = l.host AND closed_until > now()) AS "closedUntil",
     coalesce(q.trusted, false) AS trusted, q.cookies, ${DOMAIN_COOKIES} AS "domainCookies",
-    to_json(ARRAY(SELECT origin FROM seed_origins WHERE crawl_id = l.crawl_id AND host = l.host)) AS "seedOrigins",
+    ${SEED_ORIGINS} AS "seedOrigins",
     (SELECT json_object_agg(origin, state) FROM origins WHERE host = l.host AND crawl_id = l.crawl_id) AS origins
   FROM (SELECT $1::integer AS crawl_id, $2::text AS host, $3::text AS domain) l
   LEFT JOIN queues q ON q.host = l.host AND q.crawl_id = l.crawl_id`;

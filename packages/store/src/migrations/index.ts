@@ -19,6 +19,7 @@ import { KINDS_SQL } from './018-kinds.ts';
 import { LINK_INDEX_SQL } from './019-link-index.ts';
 import { SAMPLE_TOTALS_SQL } from './020-sample-totals.ts';
 import { SIGN_INS_SQL } from './021-sign-ins.ts';
+import { SEED_CREDENTIALS_SQL } from './022-seed-credentials.ts';
 
 export interface Migration {
   version: number;
@@ -64,6 +65,8 @@ export const MIGRATIONS: Migration[] = [
   { version: 19, sql: LINK_INDEX_SQL, oldestReader: 19 },
   { version: 20, sql: SAMPLE_TOTALS_SQL, oldestReader: 19 },
   { version: 21, sql: SIGN_INS_SQL, oldestReader: 19 },
+  // An older fetcher would look for a seed's password in its URL.
+  { version: 22, sql: SEED_CREDENTIALS_SQL, oldestReader: 22 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */
