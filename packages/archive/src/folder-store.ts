@@ -2,6 +2,7 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { codeOf, type Span } from '@crawlfleet/model';
+import { syncFolder } from '@crawlfleet/store';
 import type { StoredObject } from './archive.ts';
 import { owned, type ObjectStore, type SharedSpace } from './object-store.ts';
 
@@ -9,7 +10,7 @@ const FOLDER_ATTEMPTS = 3;
 
 export function folderSpace(folder: string): SharedSpace {
   return {
-    part: (name) => folderStore(path.join(folder, name), { durable: true }),
+    part: (name) => folderStore(path.join(folder, name)),
     async create(name) {
       await fs.mkdir(path.join(folder, name), { recursive: true });
       await syncFolder(folder);
@@ -20,7 +21,7 @@ export function folderSpace(folder: string): SharedSpace {
 }
 
 /** Never creates `root`: when a volume is unmounted, writes must fail rather than land on the disk beneath. */
-export function folderStore(root: string, { durable }: { durable: boolean }): ObjectStore {
+export function folderStore(root: string): ObjectStore {
   /** A delete may remove the folder, when it is empty, at any moment. */
   async function createFile(file: string): Promise<fs.FileHandle> {
     for (let attempt = 1; ; attempt++) {
@@ -29,7 +30,7 @@ export function folderStore(root: string, { durable }: { durable: boolean }): Ob
       } catch (error) {
         if (codeOf(error) !== 'ENOENT' || attempt > FOLDER_ATTEMPTS || path.dirname(file) === root) throw error;
         await fs.mkdir(path.dirname(file)).catch(nullOn('EEXIST'));
-        if (durable) await syncFolder(root);
+        await syncFolder(root);
       }
     }
   }
@@ -41,13 +42,13 @@ export function folderStore(root: string, { durable }: { durable: boolean }): Ob
       const partial = `${file}.${randomUUID()}.partial`;
       const handle = await createFile(partial);
       try {
-        await writeAndClose(handle, bytes, durable);
+        await writeAndClose(handle, bytes);
         await fs.rename(partial, file);
       } catch (error) {
         await fs.unlink(partial).catch(() => {});
         throw error;
       }
-      if (durable) await syncFolder(path.dirname(file));
+      await syncFolder(path.dirname(file));
     },
 
     get(key, span) {
@@ -70,10 +71,10 @@ export function folderStore(root: string, { durable }: { durable: boolean }): Ob
   };
 }
 
-async function writeAndClose(handle: fs.FileHandle, bytes: Uint8Array, durable: boolean): Promise<void> {
+async function writeAndClose(handle: fs.FileHandle, bytes: Uint8Array): Promise<void> {
   try {
     await handle.writeFile(bytes);
-    if (durable) await handle.datasync();
+    await handle.datasync();
   } finally {
     await handle.close();
   }
@@ -100,16 +101,6 @@ async function* listFolder(root: string, folder: string): AsyncIterable<StoredOb
     const key = `${folder}/${entry.name}`;
     const stats = await fs.lstat(path.join(root, key)).catch(nullOn('ENOENT'));
     if (stats?.isFile()) yield { key, storedAt: stats.mtime };
-  }
-}
-
-/** A new name is durable only once its folder is. Windows and some network file systems cannot sync one. */
-async function syncFolder(folder: string): Promise<void> {
-  const handle = await fs.open(folder).catch(nullOn('EISDIR', 'EPERM'));
-  try {
-    await handle?.sync().catch(nullOn('EINVAL', 'ENOTSUP', 'EPERM'));
-  } finally {
-    await handle?.close();
   }
 }
 

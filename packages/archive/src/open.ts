@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { CrawlfleetError, type Capture, type Span } from '@crawlfleet/model';
-import type { Database } from '@crawlfleet/store';
+import { syncFolder, type Database } from '@crawlfleet/store';
 import { parseArchiveUrl } from './archive-url.ts';
 import type { Archive } from './archive.ts';
 import { folderSpace, folderStore } from './folder-store.ts';
@@ -90,6 +90,6 @@ async function openDataDirStore(database: Database, dataDir: string): Promise<Ob
   // Unknown segments in here are deleted as orphans. The long name avoids a folder that the user already has.
   const root = path.resolve(dataDir, 'crawlfleet-segments');
   await fs.mkdir(root, { recursive: true });
-  // PGlite does not fsync either.
-  return folderStore(root, { durable: false });
+  await syncFolder(dataDir);
+  return folderStore(root);
 }

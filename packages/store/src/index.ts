@@ -34,6 +34,7 @@ export { databaseIdentity } from './database-identity.ts';
 export type { Database, Sql } from './database/database.ts';
 export { openDatabase } from './database/open.ts';
 export { checkSchema } from './database/schema.ts';
+export { syncFolder } from './database/sync.ts';
 export { foldDeltas } from './deltas.ts';
 export { unmaskUrl } from './masked-urls.ts';
 export { LANE } from './lanes.ts';

@@ -1,18 +1,18 @@
 import { lockCrawl, type Crawl } from '../crawls.ts';
-import type { Database, Sql } from '../database/database.ts';
+import type { Database, Parameter, Sql } from '../database/database.ts';
+import { checkpointIfDue } from '../database/vacuum.ts';
 import { idRanges } from '../rows.ts';
 import type { SegmentKey } from '../segments.ts';
 
 const CHUNK = 5000;
 
+/** The embedded database is read-only while its disk is full. */
+const READ_WRITE = 'SET TRANSACTION READ WRITE';
+
 // The pages leave search first. The frontier and the renders follow: a batch that is still out can then deliver nothing.
-const TABLES = [
-  'search_entries',
-  'frontier',
-  'renders',
-  'queues',
-  'deltas',
-  'backlog',
+const TABLES_BEFORE_BYTES = ['search_entries', 'frontier', 'renders', 'queues', 'deltas', 'backlog'];
+
+const TABLES_AFTER_BYTES = [
   'chores',
   'depth_fixes',
   // Once this row is gone, nothing is added to the next two tables.
@@ -54,10 +54,24 @@ export type DeleteBytes = (segments: SegmentKey[]) => Promise<unknown>;
 /** Hides the crawl and frees its name at once, then removes its rows and bytes. A scheduler finishes a cut-off delete. */
 export async function deleteCrawl(database: Database, { id }: Crawl, deleteBytes: DeleteBytes): Promise<void> {
   await database.transaction(async (sql) => {
+    if (database.embedded) await sql.query(READ_WRITE);
     await lockCrawl(sql, id);
     await sql.query(`UPDATE crawls SET state = 'deleting', name = ' deleting ' || id WHERE id = $1`, [id]);
   });
-  await purgeCrawl(database, id, deleteBytes);
+  await purgeCrawl(database.embedded ? inLittleRoom(database) : database, id, deleteBytes);
+}
+
+/** Statements that may write on a full disk. Checkpoints between them let the log reuse its files. */
+function inLittleRoom(database: Database): Sql {
+  return {
+    async query<Result>(text: string, parameters?: Parameter[]): Promise<Result[]> {
+      await checkpointIfDue(database);
+      return database.transaction(async (sql) => {
+        await sql.query(READ_WRITE);
+        return sql.query<Result>(text, parameters);
+      });
+    },
+  };
 }
 
 export async function halfDeletedCrawls(sql: Sql): Promise<number[]> {
@@ -65,7 +79,16 @@ export async function halfDeletedCrawls(sql: Sql): Promise<number[]> {
 }
 
 export async function purgeCrawl(sql: Sql, crawlId: number, deleteBytes: DeleteBytes): Promise<void> {
-  for (const table of TABLES) await emptyTable(sql, crawlId, table);
+  for (const table of TABLES_BEFORE_BYTES) await emptyTable(sql, crawlId, table);
+  // On a full disk, this makes the room that the log needs for the largest tables.
+  await purgeSegments(sql, crawlId, deleteBytes);
+  for (const table of TABLES_AFTER_BYTES) await emptyTable(sql, crawlId, table);
+  // A copy that was under way may have added more.
+  await purgeSegments(sql, crawlId, deleteBytes);
+  await sql.query('DELETE FROM crawls WHERE id = $1', [crawlId]);
+}
+
+async function purgeSegments(sql: Sql, crawlId: number, deleteBytes: DeleteBytes): Promise<void> {
   for (;;) {
     const segments = await sql.query<SegmentKey>('SELECT location, key FROM segments WHERE crawl_id = $1 LIMIT 500', [
       crawlId,
@@ -74,7 +97,6 @@ export async function purgeCrawl(sql: Sql, crawlId: number, deleteBytes: DeleteB
     await deleteBytes(segments);
     await sql.query('DELETE FROM segments WHERE key = ANY($1::text[])', [segments.map(({ key }) => key)]);
   }
-  await sql.query('DELETE FROM crawls WHERE id = $1', [crawlId]);
 }
 
 async function emptyTable(sql: Sql, crawlId: number, table: string): Promise<void> {

@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { builtFile, CrawlfleetError } from '@crawlfleet/model';
 import { unpackFolder } from './folder-image.ts';
+import { syncParents, syncTree } from './sync.ts';
 
 /** PGlite's files change with each minor release. */
 export const PGLITE_FORMAT = '0.6';
@@ -12,12 +13,14 @@ export function databaseFolder(dataDir: string): string {
 }
 
 /** Copies the empty database into place, whole or not at all. The caller holds the folder's lock. */
-export function createDatabaseFolder(folder: string): void {
+export async function createDatabaseFolder(folder: string): Promise<void> {
   const draft = `${folder}.new`;
   fs.rmSync(draft, { recursive: true, force: true });
   fs.mkdirSync(draft, { mode: 0o700 });
   unpackFolder(fs.readFileSync(builtFile('empty-database.gz')), draft);
+  await syncTree(draft);
   fs.renameSync(draft, folder);
+  await syncParents(folder);
 }
 
 export function checkFormat(folder: string): void {

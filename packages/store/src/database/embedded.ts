@@ -4,12 +4,14 @@ import path from 'node:path';
 import { CrawlfleetError, messageOf, type Log } from '@crawlfleet/model';
 import { databaseOver, ignore, type Connection, type Driver } from './connection.ts';
 import { checkFormat, createDatabaseFolder, databaseFolder } from './data-folder.ts';
+import type { Sql } from './database.ts';
 import { diskFull, isDiskFull } from './disk-full.ts';
 import { lockOrConnect } from './folder-lock.ts';
 import { OwnerLeftError, connectToOwner } from './lock-client.ts';
 import { serveClient } from './lock-owner.ts';
 import { startPglite } from './pglite.ts';
-import { vacuumAndCheckpoint } from './vacuum.ts';
+import { fillReserve, releaseReserveIfFull } from './reserve.ts';
+import { checkpointIfDue, vacuumTables } from './vacuum.ts';
 
 const MAINTENANCE_MS = 2000;
 
@@ -54,6 +56,8 @@ export async function openEmbedded(givenDir: string, create: boolean, log: Log):
 async function attach(dataDir: string, log: Log): Promise<Driver> {
   try {
     fs.mkdirSync(dataDir, { recursive: true });
+    // Even the lock needs room.
+    releaseReserveIfFull(dataDir);
     return await ownOrConnect(dataDir, log);
   } catch (error) {
     if (isDiskFull(error)) throw diskFull(dataDir);
@@ -80,17 +84,16 @@ async function ownOrConnect(dataDir: string, log: Log): Promise<Driver> {
     lock.release();
     for (const client of clients) client.destroy();
   };
-  started = start(databaseFolder(dataDir));
+  started = start(dataDir);
   const pglite = await started.catch((error: unknown) => {
     release();
     throw error;
   });
 
-  const maintenanceDatabase = databaseOver({ connect: () => pglite.connect(), close: async () => {} }, true);
   let maintenance: Promise<void> | undefined;
   const timer = setInterval(() => {
-    maintenance ??= vacuumAndCheckpoint(maintenanceDatabase)
-      .catch((error: unknown) => log.warn({ reason: messageOf(error) }, 'could not vacuum the database'))
+    maintenance ??= maintain(pglite, dataDir)
+      .catch((error: unknown) => log.warn({ reason: messageOf(error) }, 'could not maintain the database'))
       .finally(() => (maintenance = undefined));
   }, MAINTENANCE_MS);
 
@@ -101,13 +104,41 @@ async function ownOrConnect(dataDir: string, log: Log): Promise<Driver> {
       clearInterval(timer);
       await maintenance;
       await pglite.close();
-      release();
+      try {
+        fillReserve(dataDir);
+      } finally {
+        release();
+      }
     },
   };
 }
 
-async function start(folder: string): Promise<Driver> {
-  if (!fs.existsSync(folder)) createDatabaseFolder(folder);
+async function start(dataDir: string): Promise<Driver> {
+  const folder = databaseFolder(dataDir);
+  if (!fs.existsSync(folder)) await createDatabaseFolder(folder);
   checkFormat(folder);
-  return startPglite(folder);
+  // Postgres refuses to start if a power cut or a full disk left this empty. The folder's lock does its job.
+  fs.rmSync(path.join(folder, 'postmaster.pid'), { force: true });
+  const pglite = await startPglite(folder);
+  try {
+    await checkRoom(databaseOver(pglite, true), dataDir);
+    return pglite;
+  } catch (error) {
+    await pglite.close();
+    throw error;
+  }
+}
+
+async function maintain(pglite: Driver, dataDir: string): Promise<void> {
+  const sql = databaseOver(pglite, true);
+  if (await checkRoom(sql, dataDir)) await vacuumTables(sql);
+  await checkpointIfDue(sql);
+}
+
+/** Says whether the disk has room, and keeps the database read-only while it has none. */
+async function checkRoom(sql: Sql, dataDir: string): Promise<boolean> {
+  const full = releaseReserveIfFull(dataDir);
+  if (!full) fillReserve(dataDir);
+  await sql.query(`set default_transaction_read_only = ${full}`);
+  return !full;
 }

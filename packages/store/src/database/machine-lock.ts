@@ -61,7 +61,8 @@ export function lockForMachine(dataDir: string): () => void {
   const text = `${hostname()}\n${mayBeShared(dataDir) ? ON_SHARE : 'local'}\n`;
   const release = (): void => fs.rmSync(file, { force: true });
   try {
-    fs.writeFileSync(file, text, { flag: 'wx' });
+    // Left empty by a power cut, the file would seem to be another machine's.
+    fs.writeFileSync(file, text, { flag: 'wx', flush: true });
   } catch (error) {
     if (codeOf(error) !== 'EEXIST') {
       release();

@@ -1,9 +1,12 @@
 // Runs PGlite. Each message is one request in Postgres's wire protocol, and gets its answer in one message.
+// A message of text says why Postgres has stopped.
 import { parentPort, workerData } from 'node:worker_threads';
 import { PGlite } from '@electric-sql/pglite';
 import { SCHEMA_VERSION } from '../migrations/index.ts';
+import { SYNC_SETTINGS, SyncedFS } from './synced-fs.ts';
 
 const SETTINGS = [
+  ...SYNC_SETTINGS,
   'search_path=crawlfleet',
   'plan_cache_mode=force_generic_plan',
   `crawlfleet.schema=${SCHEMA_VERSION}`,
@@ -14,7 +17,8 @@ const SETTINGS = [
   'random_page_cost=1.1',
   'wal_level=minimal',
   'max_wal_senders=0',
-  'wal_init_zero=off',
+  // PGlite's posix_fallocate takes no room, so a full disk would show only later, at a checkpoint or in recovery.
+  'file_extend_method=write_zeros',
   'min_wal_size=32MB',
   'max_wal_size=128MB',
 ];
@@ -28,11 +32,16 @@ Error.stackTraceLimit = 0;
 
 let lastComplaint = '';
 const pglite = await PGlite.create({
-  dataDir: `file://${workerData}`,
+  fs: new SyncedFS(workerData),
   startParams: [...PGlite.defaultStartParams, ...SETTINGS.flatMap((setting) => ['-c', setting])],
   onStderr(line) {
-    const complaint = /(?:FATAL|PANIC): +(.*)/.exec(line)?.[1];
+    const [, severity, complaint] = /^[^\]]*\] (FATAL|PANIC): +(.*)/.exec(line) ?? [];
     if (complaint) lastComplaint = complaint;
+    // After a failed write or sync, only recovery from the log is safe. PGlite would go on to the next statement.
+    if (severity === 'PANIC') {
+      port.postMessage(complaint);
+      process.exit(1);
+    }
     return false;
   },
 }).catch(explain);

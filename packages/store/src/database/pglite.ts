@@ -1,10 +1,13 @@
 import { Duplex } from 'node:stream';
 import { Worker } from 'node:worker_threads';
-import { builtFile, CrawlfleetError, messageOf } from '@crawlfleet/model';
+import { builtFile, codeOf, CrawlfleetError, messageOf } from '@crawlfleet/model';
 import { Mutex } from 'async-mutex';
 import { ignore, type Connection, type Driver } from './connection.ts';
 import type { Parameter } from './database.ts';
 import { diskFull, isDiskFull } from './disk-full.ts';
+
+/** The database is read-only just while its disk is full: see `reserve.ts`. */
+const READ_ONLY = '25006';
 
 /** PGlite in its own thread. It has one session, so one connection is in use at a time. */
 export async function startPglite(folder: string): Promise<Driver> {
@@ -12,12 +15,16 @@ export async function startPglite(folder: string): Promise<Driver> {
   const exited = new Promise((resolve) => thread.once('exit', resolve));
   let failure: CrawlfleetError | undefined;
   const socket = socketTo(thread);
-  thread.on('error', (error) => {
+  function fail(error: unknown): void {
     failure = isDiskFull(error)
       ? diskFull(folder)
       : new CrawlfleetError('database_failed', `The database in ${folder} stopped: ${messageOf(error)}.`);
     socket.destroy(failure);
-  });
+  }
+  thread.on('error', fail);
+  thread.on('message', (answer: Uint8Array | string) =>
+    typeof answer === 'string' ? fail(new Error(answer)) : socket.push(answer),
+  );
 
   // Loaded while the thread starts.
   const [{ default: pg }, { CLIENT_OPTIONS, sessionOver }] = await Promise.all([import('pg'), import('./session.ts')]);
@@ -32,7 +39,7 @@ export async function startPglite(folder: string): Promise<Driver> {
   await client.connect();
   const session = sessionOver(client);
   const explain = (error: unknown): Promise<never> =>
-    Promise.reject(failure ?? (isDiskFull(error) ? diskFull(folder) : error));
+    Promise.reject(failure ?? (isDiskFull(error) || codeOf(error) === READ_ONLY ? diskFull(folder) : error));
   const query = <Result>(text: string, parameters?: Parameter[]): Promise<Result[]> =>
     session.query<Result>(text, parameters).catch(explain);
 
@@ -78,6 +85,5 @@ function socketTo(thread: Worker): Duplex {
       done();
     },
   });
-  thread.on('message', (response: Uint8Array) => socket.push(response));
   return Object.assign(socket, { setNoDelay: ignore, connect: () => process.nextTick(() => socket.emit('connect')) });
 }

@@ -16,11 +16,14 @@ const TABLES_DUE = `
   ) tables
   where n_dead_tup > 1000 + rows / 5 or n_ins_since_vacuum > 10000 + rows or n_mod_since_analyze > 1000 + rows`;
 
-export async function vacuumAndCheckpoint(sql: Sql): Promise<void> {
+export async function vacuumTables(sql: Sql): Promise<void> {
   await sql.query('select pg_stat_force_next_flush()');
   for (const { name, vacuum } of await sql.query<{ name: string; vacuum: boolean }>(TABLES_DUE, [])) {
     await sql.query(vacuum ? `vacuum (analyze) ${name}` : `analyze ${name}`);
   }
+}
+
+export async function checkpointIfDue(sql: Sql): Promise<void> {
   const due = await sql.query('select from pg_control_checkpoint() where pg_current_wal_lsn() - redo_lsn > $1', [
     CHECKPOINT_BYTES,
   ]);
