@@ -35,7 +35,8 @@ const pglite = await PGlite.create({
   fs: new SyncedFS(workerData),
   startParams: [...PGlite.defaultStartParams, ...SETTINGS.flatMap((setting) => ['-c', setting])],
   onStderr(line) {
-    const [, severity, complaint] = /^[^\]]*\] (FATAL|PANIC): +(.*)/.exec(line) ?? [];
+    // Only after the log's prefix, since a line may quote a user's text.
+    const [, severity, complaint] = /^\d[^[]*\[\d+\] (FATAL|PANIC): +(.*)/.exec(line) ?? [];
     if (complaint) lastComplaint = complaint;
     // After a failed write or sync, only recovery from the log is safe. PGlite would go on to the next statement.
     if (severity === 'PANIC') {
