@@ -104,8 +104,9 @@ describeEngine('steering from the pages', 'any', (engine) => {
     const secrets = { proxy: `http://user:hush3@${site.host}:${site.port}`, cookieFile: 'hush4', header: 'A: hush5' };
     const refusals = [
       await form.submit('settings', secrets),
-      await (await open('/')).submit('crawls', { seeds: site.seed, ...secrets }),
+      await (await open('/')).submit('crawls', { seeds: site.seed.replace('//', '//ann:hush6@'), ...secrets }),
     ];
+    expect(refusals[1].alert).toContain('type each again in place of ***');
     for (const { alert } of refusals) expect(alert).toMatch(/fill in again: Proxy, Headers, Cookie file\.$/);
     const saved = await form.submit('settings', { retries: '1' });
     for (const { source } of [form, saved, ...refusals]) expect(source).not.toContain('hush');

@@ -1,4 +1,5 @@
 import { CrawlfleetError, SETTING_NAMES, SETTINGS, UsageError } from '@crawlfleet/model';
+import { withoutPassword } from '@crawlfleet/url';
 import * as z from 'zod';
 import { failureOf } from '../failures.ts';
 
@@ -25,5 +26,9 @@ export function refusalOf(error: unknown, fields: FormFields): Refusal {
   if (!(error instanceof CrawlfleetError) || status === 404 || status >= 500) throw error;
   const field = error instanceof UsageError ? error.field : undefined;
   const label = LABELS.get(field);
-  return { status, field, fields, message: label ? `${label}: ${error.message}` : error.message };
+  const message = label ? `${label}: ${error.message}` : error.message;
+  const seeds = fields['seeds']?.replace(/.+/g, (line) => (line.includes('@') ? withoutPassword(line) : line));
+  if (seeds === undefined || seeds === fields['seeds']) return { status, field, fields, message };
+  const advice = 'Passwords are not shown, so type each again in place of ***.';
+  return { status, field, fields: { ...fields, seeds }, message: `${message} ${advice}` };
 }
