@@ -36,7 +36,6 @@ export { openDatabase } from './database/open.ts';
 export { checkSchema } from './database/schema.ts';
 export { syncFolder } from './database/sync.ts';
 export { foldDeltas } from './deltas.ts';
-export { unmaskUrl } from './masked-urls.ts';
 export { LANE } from './lanes.ts';
 export { assignAddresses, type AddressRequest } from './leases/addresses.ts';
 export { claimLeases, renewLease, type Batch, type BatchUrl } from './leases/claim.ts';

@@ -25,6 +25,5 @@ export {
   type UrlOptions,
   withoutPassword,
   withoutUserinfo,
-  maskUserinfo,
   type UrlRefusal,
 } from './url.ts';

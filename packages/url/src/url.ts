@@ -217,7 +217,3 @@ function isNamed(pair: string, names: string[]): boolean {
   const name = written.includes('%') ? ([...new URLSearchParams(written).keys()][0] ?? '') : written;
   return names.some((wanted) => (wanted.endsWith('*') ? name.startsWith(wanted.slice(0, -1)) : name === wanted));
 }
-
-export function maskUserinfo(normalUrl: string): string {
-  return normalUrl.replace(/^(https?:\/\/[^/?#:@]*):[^/?#@]*@/, '$1:***@');
-}
