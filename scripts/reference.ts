@@ -16,8 +16,7 @@ import {
   type SettingName,
 } from '@crawlfleet/model';
 import { createProgram } from '../apps/crawlfleet/src/cli/program.ts';
-import { variableOf } from '../apps/crawlfleet/src/cli/options.ts';
-import { SETTINGS_HEADING } from '../apps/crawlfleet/src/cli/setting-options.ts';
+import { helpOf, SETTINGS_HEADING } from '../apps/crawlfleet/src/cli/setting-options.ts';
 
 type Command = ReturnType<typeof createProgram>;
 type Option = Command['options'][number];
@@ -102,14 +101,13 @@ function commandSection(command: Command): string[] {
 
 function settingRow(name: SettingName): string[] {
   const { shape, placeholder } = SETTINGS[name].type;
-  const { help, told } = splitDefault(SETTINGS[name].help);
+  const { help, told } = splitDefault(helpOf(name));
   const shown = showSettings(DEFAULT_SETTINGS)[name];
   const value = shape.kind === 'choice' ? shape.choices.join('|') : placeholder;
   const isUnset = shown === null || (Array.isArray(shown) && shown.length === 0);
   return [
     code(shape.kind === 'boolean' ? flagOf(name) : `${flagOf(name)} <${value}>`),
     code(name),
-    SETTINGS[name].secret ? code(variableOf(flagOf(name))) : '',
     told ?? (isUnset ? 'none' : shown === false ? 'off' : code(String(shown))),
     meaning({ ...SETTINGS[name], help: shape.kind === 'list' ? `${help} (repeatable)` : help }),
   ];
@@ -117,7 +115,7 @@ function settingRow(name: SettingName): string[] {
 
 function settingsSection(group: string): string[] {
   const names = SETTING_NAMES.filter((name) => SETTINGS[name].group === group);
-  return [`### ${group}`, table(['Flag', 'Key', 'Variable', 'Default', 'Means'], names.map(settingRow))];
+  return [`### ${group}`, table(['Flag', 'Key', 'Default', 'Means'], names.map(settingRow))];
 }
 
 function fieldRow([name, field]: [string, RowField]): string[] {

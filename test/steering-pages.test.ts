@@ -97,6 +97,17 @@ describeEngine('steering from the pages', 'any', (engine) => {
     });
   });
 
+  test('a refused form masks every seed, and takes neither the mask nor a variable', async () => {
+    const [site, { open }] = await Promise.all([threePages(), visitor()]);
+    const form = await open('/');
+    const seed = (userinfo: string) => site.seed.replace('//', `//${userinfo}@`);
+    const refused = await form.submit('crawls', { seeds: `${seed('a:hush')} ${seed('b:hush')}\n${seed('hush')}` });
+    expect(refused.alert).toContain('more than one URL');
+    expect(refused.source).not.toContain('hush');
+    expect((await form.submit('crawls', { seeds: seed('***') })).alert).toContain('Type the user name and password');
+    expect((await form.submit('crawls', { seeds: 'env:PATH' })).alert).toContain('"env:PATH", is not usable');
+  });
+
   test('secrets are never shown, and are kept until they are replaced or removed', async () => {
     const [site, { open }] = await Promise.all([threePages(), visitor()]);
     const crawl = await engine.crawl(site.seed, { header: ['X-Key: hush1'], cookie: ['sid=hush2'] });

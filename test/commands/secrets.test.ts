@@ -59,12 +59,18 @@ test("a seed's password signs the crawl in, and is in no output", async () => {
   expect(await warcOf(cli, 'new')).toContain('robots: ignore\r\nrobots-ignored-on: guarded.localhost\r\n');
 });
 
-test('variables give secrets, unless a config file or a flag does, and a seed given again has a new password', async () => {
+test('variables that a command names give secrets, and a seed given again has a new password', async () => {
   const site = await serveSite({ '/': page('home') });
-  const cli = commandLine({ CRAWLFLEET_HEADER: 'X-A: 1\nX-B: 2\n', CRAWLFLEET_COOKIE: 'id=1', CRAWLFLEET_PROXY: '' });
   const seed = (password: string) => site.seed.replace('//', `//ann:${password}@`);
-  await cli.run('crawl', seed('old'), '--name', 'c');
-  expect(site.requests.at(-1)!.headers).toMatchObject({ 'x-a': '1', 'x-b': '2', cookie: 'id=1' });
+  const cli = commandLine({ SEED: seed('old'), HEADERS: 'X-A: 1\nX-B: 2\n', ID: 'id=1', CRAWLFLEET_COOKIE: 'id=9' });
+  await cli.run('crawl', 'env:SEED', '--name', 'c', '--header', 'env:HEADERS', '--cookie', 'env:ID');
+  await cli.run('recrawl', 'c');
+  expect(site.requests.at(-1)!.headers).toMatchObject({
+    'x-a': '1',
+    'x-b': '2',
+    cookie: 'id=1',
+    authorization: `Basic ${btoa('ann:old')}`,
+  });
 
   fs.writeFileSync(path.join(cli.folder, 'c.json'), JSON.stringify({ seeds: seed('new'), cookie: 'id=2' }));
   await cli.run('crawl', '--config', 'c.json', '--name', 'c');
@@ -79,12 +85,35 @@ test('variables give secrets, unless a config file or a flag does, and a seed gi
   expect((await cli.attempt('crawl', '--config', 'c.json')).stderr).toMatch(/^(?!.*hunter).*not valid JSON/s);
 });
 
+test('a variable that is unset or empty is a usage error, and a config file cannot name one', async () => {
+  const cli = commandLine({ EMPTY: ' ', SEED: 'http://127.0.0.1/' });
+  fs.writeFileSync(path.join(cli.folder, 'c.json'), '{"seeds": "env:SEED"}');
+  for (const [message, ...words] of [
+    ['--proxy: The variable UNSET is not set.', 'set', 'c', '--proxy', 'env:UNSET'],
+    ['The variable EMPTY is empty.', 'add', 'c', 'env:EMPTY'],
+    ['After env:, give the name of a variable.', 'set', 'c', '--cookie', 'env:id=hush'],
+    ['"env:SEED", is not usable', 'crawl', '--config', 'c.json', '--detach'],
+  ]) {
+    expect(await cli.attempt(...words)).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+  }
+});
+
 test.skipIf(!hasServers)(
   'crawls that format 2 stored with passwords lose them, and go on signed in',
   async () => {
     const url = await createDatabase({ migrated: false });
     const dump = fs.readFileSync(path.join(import.meta.dirname, '../fixtures/format-2/seed-passwords.sql.gz'));
     await runSql(url, gunzipSync(dump).toString());
+    const { username, password } = new URL(GUARDED_SEED);
+    const userinfo = `${username}:${password}@`;
+    const patternsWith = (typed: string) => ({
+      include: [`^http://${typed}guarded`, `^https?:\\/\\/${typed.replace(/\W/g, '\\$&')}guarded`],
+      exclude: [`${typed}guarded.localhost/no`, `/to/${username}@`, '//[^/]*@other'],
+    });
+    await runSql(
+      url,
+      `UPDATE crawlfleet.crawls SET settings = settings || $$${JSON.stringify(patternsWith(userinfo))}$$`,
+    );
     const [site, cli] = [await serveGuardedSite(), commandLine({ CRAWLFLEET_DATABASE_URL: url })];
     const proxy = ['--proxy', `127.0.0.1:${site.port}`];
 
@@ -92,6 +121,7 @@ test.skipIf(!hasServers)(
     const [, name] = /^(\S+) finished on /.exec(await cli.run('crawl', GUARDED_SEED, ...proxy))!;
     expect(await statesOf(cli, name)).toEqual(WHOLE);
     await expectNoSecret(cli, name);
+    expect(JSON.parse(await cli.run('status', name, '--json')).settings).toMatchObject(patternsWith(''));
     const sources = parseLines(await cli.run('links', name, '--to', `${GUARDED}/c`, '--json')).map(({ from }) => from);
     expect(sources).toEqual([`${GUARDED}/`, `${GUARDED}/a`]);
 

@@ -9,7 +9,7 @@ import {
   type Crawl,
   type Sql,
 } from '@crawlfleet/store';
-import { AutomaticName, parseSeedReference, seedUrlOf, withoutPassword } from '@crawlfleet/url';
+import { AutomaticName, parseSeedReference, seedUrlOf, maskTypedUrl } from '@crawlfleet/url';
 import { authorizeSeed, type Access } from './access.ts';
 import { changeCrawl, refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
@@ -32,7 +32,7 @@ export function parseSeeds(access: Access, typed: readonly string[]): Seeds & { 
   const urls = typed.map((text, index) => {
     const url = parseSeedReference(text);
     if (typeof url !== 'string') {
-      const shown = JSON.stringify(withoutPassword(text).slice(0, 200));
+      const shown = JSON.stringify(maskTypedUrl(text).slice(0, 200));
       throw new UsageError(url.code, `Seed ${index + 1}, ${shown}, is not usable. ${url.message}`, 'seeds');
     }
     authorizeSeed(access, seedUrlOf(url), index + 1);

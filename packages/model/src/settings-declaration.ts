@@ -25,7 +25,7 @@ export interface Declaration<Value = unknown, Input = unknown, Effects extends E
   affects?: readonly Effects[];
   /**
    * Masked wherever settings are shown: whole, or by a function that keeps the harmless part of each item.
-   * Its flag is also a variable, so that it need not show in `ps`.
+   * Its flag also takes `env:NAME`, so that it need not show in `ps`.
    */
   secret?: true | ((text: string) => string);
   /** Once set, it lets requests reach private addresses, so the API takes it only under `serve --allow-private`. */

@@ -5,7 +5,7 @@ export { domainOf, siteOf } from './domain.ts';
 export { readableHost, readableUrl, urlParts, type UrlParts } from './readable-url.ts';
 export { parseRobots, type Robots } from './robots.ts';
 export { foldersOf, rootOf } from './scope.ts';
-export { isSchemeless, parseSeedReference, seedUrlOf } from './seed-reference.ts';
+export { isSchemeless, maskTypedUrl, parseSeedReference, seedUrlOf } from './seed-reference.ts';
 export { isSignOutLabel, isSignOutUrl } from './sign-out.ts';
 export { twinDifferences, twinSearchFor, type TwinSearch } from './twins.ts';
 export { mayNeverEnd, urlFilter } from './url-filter.ts';

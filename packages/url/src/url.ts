@@ -82,6 +82,9 @@ export function resolveLocation(header: string, base: string, options: UrlOption
   return resolveUrl(reference, new URL(base), { stripParam: options.stripParam, keepsRoute: route !== '' });
 }
 
+// `me:password@host` or `token@host/`, but no e-mail address. A URL parser would take `me:` for a scheme.
+const STARTS_WITH_USERINFO = /^(?!(?:https?|mailto):)[^\s/?#:@[]*(?::(?!\d*[/?#])[^@]*@|@[^\s/]*\/)/i;
+
 /** The normal form of a URL as a person types it. Without a scheme it gets `http://`, if it starts with a host. */
 export function parseSeed(text: string, options: UrlOptions = {}): string | UrlRefusal {
   const typed = text.trim();
@@ -90,6 +93,9 @@ export function parseSeed(text: string, options: UrlOptions = {}): string | UrlR
   }
   const isWhole = hasScheme(typed);
   const address = isWhole ? typed : typed.replace(/^\/\//, '');
+  if (STARTS_WITH_USERINFO.test(address)) {
+    return { code: 'not_a_url', message: 'Add http:// or https:// before the user name.' };
+  }
   if (!isWhole && !startsWithHost(address)) {
     return { code: 'not_a_url', message: 'This is not a URL; write one such as https://example.org/.' };
   }

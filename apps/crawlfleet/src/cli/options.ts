@@ -17,12 +17,10 @@ import { LOG_LEVELS } from './logs.ts';
 
 export type SettingFlags = Partial<Record<SettingName, unknown>>;
 
-export const variableOf = (flag: string): string => `CRAWLFLEET_${flag.slice(2).toUpperCase().replaceAll('-', '_')}`;
-
 /** An option that is also the variable CRAWLFLEET_ and its name. */
 export function withVariable(flags: string, help: string): Option {
   const option = new Option(flags, help);
-  return option.env(variableOf(`--${option.name()}`));
+  return option.env(`CRAWLFLEET_${option.name().toUpperCase().replaceAll('-', '_')}`);
 }
 
 export function wholeNumber(min: number, max: number): (typed: string) => number {

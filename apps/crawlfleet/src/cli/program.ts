@@ -10,7 +10,7 @@ import {
   settingsAffecting,
   VERSION,
 } from '@crawlfleet/model';
-import { withoutPassword } from '@crawlfleet/url';
+import { maskTypedUrl } from '@crawlfleet/url';
 import { Command, Option } from 'commander';
 import { COUNT_RANGES, DEFAULT_HOST, DEFAULT_PORT } from '../serve-options.ts';
 import { addConnectionOptions, addListingOptions, repeatable, wholeNumber, withVariable } from './options.ts';
@@ -360,7 +360,7 @@ export function createProgram(): Command {
             .trim()
             .replace(/^error/, 'crawlfleet')
             .replaceAll('\n', ' ')
-            .replace(/\w+:\/\/\S+/g, withoutPassword),
+            .replace(/\w+:\/\/\S+/g, maskTypedUrl),
         ),
     })
     .addHelpText(

@@ -7,6 +7,7 @@ import { parseSeeds, type Seeds } from '@crawlfleet/client';
 import { counted } from '@crawlfleet/model';
 import { AutomaticName } from '@crawlfleet/url';
 import { warn } from './terminal.ts';
+import { expandVariable } from './variables.ts';
 
 const MAX_LINES_REPORTED = 100;
 const CHUNK = 5000;
@@ -17,7 +18,10 @@ export async function withSeeds<Result>(
   file: string | undefined,
   work: (seeds: Seeds) => Promise<Result>,
 ): Promise<Result> {
-  const { urls, name: typedName } = parseSeeds('local', typed);
+  const { urls, name: typedName } = parseSeeds(
+    'local',
+    typed.flatMap((argument) => expandVariable(argument, 'seeds')),
+  );
   if (file === undefined) return work({ name: typedName, urls });
   const name = new AutomaticName();
   for (const url of urls) name.add(url);

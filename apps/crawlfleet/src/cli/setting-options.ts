@@ -1,7 +1,8 @@
 import { DEFAULT_SETTINGS, flagOf, SETTING_NAMES, SETTINGS, showSettings, type SettingName } from '@crawlfleet/model';
 import { Option, type Command } from 'commander';
-import { repeatable, withVariable } from './options.ts';
+import { repeatable } from './options.ts';
 import { warn } from './terminal.ts';
+import { expandVariable } from './variables.ts';
 
 export const SETTINGS_HEADING = 'Crawl settings:';
 
@@ -16,26 +17,32 @@ export function addSettingOptions(command: Command, names: SettingName[] = SETTI
       await applyConfigFile(command);
     });
   for (const name of names) {
-    const { type, help, secret } = SETTINGS[name];
+    const { type } = SETTINGS[name];
+    const help = helpOf(name);
     const flags = `${flagOf(name)} <${type.placeholder}>`;
-    const optionOf = (text: string): Option => (secret ? withVariable(flags, text) : new Option(flags, text));
     if (type.shape.kind === 'boolean') {
       command.option(flagOf(name), help).addOption(new Option(flagOf(name).replace('--', '--no-')).hideHelp());
     } else if (type.shape.kind === 'list') {
-      command.addOption(optionOf(`${help} (repeatable)`).argParser(repeatable));
+      command.option(flags, `${help} (repeatable)`, repeatable);
     } else {
-      command.addOption(optionOf(defaults[name] === null ? help : `${help} (default: ${String(defaults[name])})`));
+      command.option(flags, defaults[name] === null ? help : `${help} (default: ${String(defaults[name])})`);
     }
   }
   return command;
 }
 
-/** A variable holds an item on each line. An empty one counts as unset, so it never removes a stored secret. */
+export function helpOf(name: SettingName): string {
+  const { help, secret } = SETTINGS[name];
+  return secret ? `${help}; env:NAME reads a variable` : help;
+}
+
+/** Runs before the config file is applied, so that only the command line can name a variable. */
 function readVariables(command: Command, names: SettingName[]): void {
-  for (const name of names.filter((each) => command.getOptionValueSource(each) === 'env')) {
-    const text = String(command.getOptionValue(name)).trim();
-    const value = SETTINGS[name].type.shape.kind === 'list' ? text.split(/\r?\n/) : text;
-    command.setOptionValueWithSource(name, text === '' ? undefined : value, 'env');
+  for (const name of names.filter((each) => SETTINGS[each].secret)) {
+    const typed = command.getOptionValue(name) as string | string[] | undefined;
+    if (typed === undefined) continue;
+    const lines = [typed].flat().flatMap((argument) => expandVariable(argument, name));
+    command.setOptionValueWithSource(name, Array.isArray(typed) ? lines : lines.join('\n'), 'cli');
   }
 }
 
@@ -47,8 +54,7 @@ async function applyConfigFile(command: Command): Promise<void> {
   const { name, seeds, settings } = await readConfigFile(file);
   const takes = (key: string): boolean => command.options.some((option) => option.attributeName() === key);
   for (const [key, value] of Object.entries({ name, ...settings })) {
-    const isOpen = command.getOptionValue(key) === undefined || command.getOptionValueSource(key) === 'env';
-    if (takes(key) && isOpen) command.setOptionValueWithSource(key, value, 'config');
+    if (takes(key) && command.getOptionValue(key) === undefined) command.setOptionValueWithSource(key, value, 'config');
   }
   // The one command that takes seeds has them as its only argument.
   if (takes('seeds') && seedFile === undefined && command.args.length === 0) command.processedArgs = [seeds];

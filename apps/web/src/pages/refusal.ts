@@ -1,5 +1,5 @@
 import { CrawlfleetError, SETTING_NAMES, SETTINGS, UsageError } from '@crawlfleet/model';
-import { withoutPassword } from '@crawlfleet/url';
+import { maskTypedUrl } from '@crawlfleet/url';
 import * as z from 'zod';
 import { failureOf } from '../failures.ts';
 
@@ -27,8 +27,8 @@ export function refusalOf(error: unknown, fields: FormFields): Refusal {
   const field = error instanceof UsageError ? error.field : undefined;
   const label = LABELS.get(field);
   const message = label ? `${label}: ${error.message}` : error.message;
-  const seeds = fields['seeds']?.replace(/.+/g, (line) => (line.includes('@') ? withoutPassword(line) : line));
+  const seeds = fields['seeds']?.replace(/.+/g, (line) => (line.includes('@') ? maskTypedUrl(line) : line));
   if (seeds === undefined || seeds === fields['seeds']) return { status, field, fields, message };
-  const advice = 'Passwords are not shown, so type each again in place of ***.';
+  const advice = 'User names and passwords are not shown, so type each again in place of ***.';
   return { status, field, fields: { ...fields, seeds }, message: `${message} ${advice}` };
 }

@@ -1,5 +1,5 @@
 import type { Advice, Why } from '@crawlfleet/client';
-import { readableUrl, withoutPassword } from '@crawlfleet/url';
+import { readableUrl, maskTypedUrl } from '@crawlfleet/url';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import { pageCards, type PageContents } from './page-view.ts';
@@ -88,7 +88,7 @@ export function whyRefusedView(crawl: string, typed: string, message: string): V
   const body = html`${heading(crawl, title)}
     <section class="card">
       <p class="notice bad" role="alert">${message}</p>
-      ${whyForm(crawl, withoutPassword(typed))}
+      ${whyForm(crawl, maskTypedUrl(typed))}
     </section>`;
   return { title, body };
 }

@@ -43,6 +43,22 @@ SELECT crawl_id, host, origin, array_agg(replace(origin, '//', userinfo) || (
 FROM by_user GROUP BY 1, 2, 3
 ON CONFLICT (crawl_id, host, origin) DO UPDATE SET credentials = excluded.credentials;`;
 
+/** A regular expression that finds the text in a pattern, where punctuation may be escaped. */
+const inPattern = (text: string): string => String.raw`regexp_replace(${text}, '[^a-zA-Z0-9]', '\\\\?\\\&', 'g')`;
+
+// Patterns were matched against URLs with userinfo. After `//`, a seed's user goes with any spelling of the password.
+// Elsewhere only the whole userinfo goes, since a name and an `@` may be part of a path.
+const stripPatterns = (setting: string): string => String.raw`
+UPDATE crawls c SET settings = jsonb_set(settings, '{${setting}}', (
+  SELECT jsonb_agg(coalesce(nullif(regexp_replace(pattern, coalesce(found, '^'), '', 'g'), ''), '^') ORDER BY n)
+  FROM jsonb_array_elements_text(settings -> '${setting}') WITH ORDINALITY AS old (pattern, n), LATERAL (
+    SELECT string_agg(DISTINCT '(?<=//|/\\/)' || ${inPattern('username')} || '(?:\\?:[^/|]*)?\\?@|'
+      || CASE WHEN userinfo LIKE '%:%' THEN '' ELSE '(?<=^|^\^)' END || ${inPattern('substr(userinfo, 3)')}, '|') AS found
+    FROM moved m JOIN seeds s ON s.crawl_id = m.crawl_id AND s.url_id = m.id, LATERAL (SELECT substring(userinfo FROM '^//([^:@]*)') AS username) named
+    WHERE m.crawl_id = c.id AND strpos(replace(pattern, '\', ''), username) > 0) seed))
+WHERE strpos(settings ->> '${setting}', '@') > 0;`;
+const PATTERNS = ['include', 'exclude'].map(stripPatterns).join('');
+
 // As AutomaticName does: a hash of the seeds' hashes, which are sorted little-endian doubles.
 const nameDigest = (url: string): string => `(
   SELECT left(encode(sha256(string_agg(decode(regexp_replace(encode(float8send(digest), 'hex'),
@@ -216,4 +232,6 @@ FROM change GROUP BY 1;
 DROP VIEW shares, waiting;
 DROP TABLE moved, twins, dropped, corrections;`;
 
-export const SEED_CREDENTIALS_SQL = [MOVED, CREDENTIALS, NAMES, TEXTS, TWINS, SHARES, MERGE, CORRECT].join('\n');
+export const SEED_CREDENTIALS_SQL = [MOVED, CREDENTIALS, PATTERNS, NAMES, TEXTS, TWINS, SHARES, MERGE, CORRECT].join(
+  '\n',
+);

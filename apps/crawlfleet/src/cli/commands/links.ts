@@ -1,7 +1,7 @@
 import { queryLinks, type LinkFilter } from '@crawlfleet/client';
 import { parseListingOptions, type ListingInput } from '@crawlfleet/export';
 import { LINK_COLUMNS } from '@crawlfleet/model';
-import { withoutPassword } from '@crawlfleet/url';
+import { maskTypedUrl } from '@crawlfleet/url';
 import { commandFor, withCrawl, type GlobalFlags } from '../connection.ts';
 import { printListing } from '../listing.ts';
 import { showStatusLine, warn } from '../terminal.ts';
@@ -19,7 +19,7 @@ export function links(name: string, flags: GlobalFlags & LinkFilter & ListingInp
     const typed = flags.from ?? flags.to;
     warn('There are no such links.');
     if (typed !== undefined) {
-      warn(`To learn what happened to the URL: ${commandFor(flags, 'why', crawl.name, withoutPassword(typed))}`);
+      warn(`To learn what happened to the URL: ${commandFor(flags, 'why', crawl.name, maskTypedUrl(typed))}`);
     }
   });
 }
