@@ -5,7 +5,7 @@ import { pathToFileURL } from 'node:url';
 import { bundle, dist, manifest, removeStaleFiles, root, writeAtomically } from './bundle.mjs';
 import { cache, cached } from './cache.mjs';
 
-const SOURCE = 'packages/store/src/database';
+const SOURCE = 'packages/database/src/drivers';
 
 export default async function buildDatabase() {
   const [thread] = (await bundle([`${SOURCE}/pglite-thread.ts`])).outputFiles;

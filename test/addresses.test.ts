@@ -1,8 +1,9 @@
-import { startFetcher } from '@crawlfleet/fetcher';
-import { DEFAULT_SETTINGS, hostLimitAt } from '@crawlfleet/model';
-import { planner } from '@crawlfleet/scheduler';
-import { createCrawl, insertSeeds, makeOffers, withCrawlTransaction } from '@crawlfleet/store';
 import { expect, test } from 'vitest';
+import { startFetcher } from '@crawlfleet/fetcher';
+import { createCrawl, insertSeeds, makeOffers, withCrawlTransaction } from '@crawlfleet/frontier';
+import { DEFAULT_SETTINGS } from '@crawlfleet/model';
+import { hostLimitAt } from '@crawlfleet/rules';
+import { planner } from '@crawlfleet/scheduler';
 import { describeSharedDatabases } from './support/databases.ts';
 import { describeEngine } from './support/engine.ts';
 import { newHost, page, reply, serveSite, type Route } from './support/site.ts';

@@ -1,10 +1,10 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { expect, inject, test } from 'vitest';
 import { deleteSegments, openArchives } from '@crawlfleet/archive';
+import { openDatabase } from '@crawlfleet/database';
 import { silentLog } from '@crawlfleet/model';
 import { sweepOrphans } from '@crawlfleet/scheduler';
-import { openDatabase } from '@crawlfleet/store';
-import { expect, inject, test } from 'vitest';
 import { createDatabase } from './support/databases.ts';
 import { scratchFolder } from './support/scratch.ts';
 import { hasServers, runSql, withDatabase } from './support/servers.ts';

@@ -1,19 +1,19 @@
 // Commits of one crawl that run side by side, on Postgres.
-import { changeSettings } from '@crawlfleet/client';
-import { silentLog } from '@crawlfleet/model';
-import {
-  commitEntries,
-  createCrawl,
-  fixDepths,
-  foldDeltas,
-  insertSeeds,
-  openDatabase,
-  SeenCache,
-  withCrawlTransaction,
-} from '@crawlfleet/store';
 import fc from 'fast-check';
 import pg from 'pg';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
+import { changeSettings } from '@crawlfleet/client';
+import { openDatabase } from '@crawlfleet/database';
+import {
+  commitEntries,
+  createCrawl,
+  recheckUrls,
+  foldDeltas,
+  insertSeeds,
+  SeenCache,
+  withCrawlTransaction,
+} from '@crawlfleet/frontier';
+import { silentLog } from '@crawlfleet/model';
 import { expectCountersRight } from './support/counters.ts';
 import { createDatabase } from './support/databases.ts';
 import { describeEngine, startEngine } from './support/engine.ts';
@@ -54,7 +54,7 @@ async function setUp() {
            RETURNING url_id, host
          ), counted AS (
            UPDATE queues SET size = size - 1, pages = pages + $3 WHERE crawl_id = $1 AND host = (SELECT host FROM taken))
-         INSERT INTO backlog (crawl_id, new_bytes, size, pages, resend_at, outcomes) VALUES ($1, 0, 1, $3, now(), '[]')
+         INSERT INTO backlog (crawl_id, new_bytes, size, pages, resend_at, items) VALUES ($1, 0, 1, $3, now(), '[]')
          RETURNING id, (SELECT url_id FROM taken) AS "urlId"`,
         [crawl.id, url, Number(isPage)],
       );
@@ -85,7 +85,7 @@ async function setUp() {
 
     /** What the scheduler does, and then each URL's depth and state. */
     async function settle() {
-      while (await fixDepths(database, crawl.id));
+      while (await recheckUrls(database, crawl.id));
       await database.query(...foldDeltas(null));
       await expectCountersRight(database, crawl.id);
       const rows = await database.query<{ url: string; depth: number; state: string }>(
@@ -138,7 +138,7 @@ describe.skipIf(!hasServers)('commits of one crawl', () => {
     const { crawl, fetched, holdOpen, settle } = await start(['a', 'b']);
     const release = await holdOpen(await fetched('a', 'b'));
     await (await fetched('b', 'a')).commit();
-    await fixDepths(database, crawl.id);
+    await recheckUrls(database, crawl.id);
     await release();
     expect(await settle()).toEqual({ a: '0 failed', b: '0 failed' });
   });
@@ -178,7 +178,7 @@ describe.skipIf(!hasServers)('commits of one crawl', () => {
         for (const { url } of rows) entries.push(await fetched(url, graph[Number(url.split('/')[3])].map(String)));
         await Promise.all([
           ...entries.map(({ commit }) => commit()),
-          fixDepths(database, crawl.id),
+          recheckUrls(database, crawl.id),
           database.query(...foldDeltas(null)),
         ]);
       }

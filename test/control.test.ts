@@ -1,3 +1,4 @@
+import { expect, test } from 'vitest';
 import {
   addSeeds,
   banHost,
@@ -12,9 +13,10 @@ import {
   startReparse,
   unbanHost,
 } from '@crawlfleet/client';
+import { isParsing } from '@crawlfleet/frontier';
+import { rowByUrl } from '@crawlfleet/queries';
 import { sweepOrphans } from '@crawlfleet/scheduler';
-import { isParsing, rowByUrl, searchPages } from '@crawlfleet/store';
-import { expect, test } from 'vitest';
+import { searchPages } from '@crawlfleet/search-index';
 import { describeEngine } from './support/engine.ts';
 import { inTurn, markup, page, reply, serveSite, text, type Route } from './support/site.ts';
 import { serveWeb, titlesAndDepths } from './support/web.ts';

@@ -1,7 +1,7 @@
-import { changeSettings } from '@crawlfleet/client';
-import { parseSetting } from '@crawlfleet/model';
-import { beginRound, withCrawlTransaction } from '@crawlfleet/store';
 import { expect, test } from 'vitest';
+import { changeSettings } from '@crawlfleet/client';
+import { beginRound, withCrawlTransaction } from '@crawlfleet/frontier';
+import { parseSetting } from '@crawlfleet/model';
 import { describeEngine, type Engine } from './support/engine.ts';
 import { inTurn, markup, newHost, page, redirect, reply, serveSite, text, type Route } from './support/site.ts';
 

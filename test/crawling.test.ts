@@ -1,5 +1,5 @@
-import { searchPages } from '@crawlfleet/store';
 import { expect, test } from 'vitest';
+import { searchPages } from '@crawlfleet/search-index';
 import { describeEngine } from './support/engine.ts';
 import { markup, newHost, page, redirect, serveSite, text } from './support/site.ts';
 import { serveWeb, titlesAndDepths } from './support/web.ts';

@@ -1,10 +1,11 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import { writeExport } from '@crawlfleet/client';
-import { exportRows, parseExportOptions, type RawExportInput, type Source } from '@crawlfleet/export';
-import { deleteCrawl, getBlob, putBlob, type Sql } from '@crawlfleet/store';
 import { expect, test } from 'vitest';
+import { writeExport } from '@crawlfleet/client';
+import { getBlob, putBlob, type Sql } from '@crawlfleet/database';
+import { exportRows, parseExportOptions, type RawExportInput, type Source } from '@crawlfleet/export';
+import { deleteCrawl } from '@crawlfleet/frontier';
 import { describeEngine } from './support/engine.ts';
 import { scratchFolder } from './support/scratch.ts';
 import { page, serveSite } from './support/site.ts';

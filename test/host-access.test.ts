@@ -1,5 +1,5 @@
-import { hostAccessOf, insertBan } from '@crawlfleet/store';
 import { expect, test } from 'vitest';
+import { hostAccessOf, insertBan } from '@crawlfleet/frontier';
 import { describeEngine } from './support/engine.ts';
 import { newHost, serveSite, text } from './support/site.ts';
 

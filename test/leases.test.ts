@@ -1,5 +1,6 @@
 // Claims against releases, on the store alone: each test plays the scheduler and the fetchers.
-import { NO_REQUESTS, LEASE_MARGIN_MS, NEW_PACE, SLICE_MS } from '@crawlfleet/model';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
+import type { Database } from '@crawlfleet/database';
 import {
   claimLeases,
   createCrawl,
@@ -11,9 +12,9 @@ import {
   setCrawlState,
   withCrawlTransaction,
   type Batch,
-  type Database,
-} from '@crawlfleet/store';
-import { beforeAll, expect, onTestFinished, test } from 'vitest';
+} from '@crawlfleet/frontier';
+import { NO_REQUESTS } from '@crawlfleet/model';
+import { LANE, LEASE_MARGIN_MS, NEW_PACE, SLICE_MS } from '@crawlfleet/rules';
 import { installDatabaseClock } from './support/clocks.ts';
 import { describeSharedDatabases } from './support/databases.ts';
 import { newHost } from './support/site.ts';
@@ -42,7 +43,7 @@ async function crawlOf(database: Database, paths: string[], host = newHost()) {
 
   /** Offers the host if it is due and free. */
   async function offer({ quota = 10, allowance = quota } = {} as { quota?: number; allowance?: number }) {
-    const query = { crawlId: crawl.id, hosts: 1, onlyRevisits: false, byDomain: false, top: null };
+    const query = { crawlId: crawl.id, hosts: 1, onlyFree: false, byDomain: false, top: null };
     const { leaseIds } = await makeOffers(database, crawl.id, {
       crawlsToRender: () => [],
       planRenders: () => [],
@@ -125,7 +126,11 @@ describeSharedDatabases('a lease', (database) => {
     const { offer, claim, release } = await crawlOf(database, ['/retry', '/parked']);
     const batch = await claim();
     const retry = { attempts: 1, dueAt: batch.now + 60_000, error: 'http_500: Broken.' };
-    const retries = batch.urls.map(({ id }, index) => ({ ...retry, urlId: id, parked: index === 1 }));
+    const retries = batch.urls.map(({ id }, index) => ({
+      ...retry,
+      urlId: id,
+      lane: [LANE.retry, LANE.parked][index],
+    }));
     await release(batch, [], { retries });
     expect(await offer()).toEqual([]);
     await clock.advance(60_000);

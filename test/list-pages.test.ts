@@ -1,9 +1,9 @@
-import { addSeeds, pauseCrawl } from '@crawlfleet/client';
-import { createMetrics } from '@crawlfleet/runtime';
-import { createCrawl } from '@crawlfleet/store';
-import { startWebServer } from '@crawlfleet/web';
 import { load } from 'cheerio';
 import { expect, onTestFinished, test } from 'vitest';
+import { addSeeds, pauseCrawl } from '@crawlfleet/client';
+import { createCrawl } from '@crawlfleet/frontier';
+import { createMetrics } from '@crawlfleet/runtime';
+import { startWebServer } from '@crawlfleet/web';
 import { describeEngine } from './support/engine.ts';
 import { page, serveSite, text } from './support/site.ts';
 

@@ -1,6 +1,6 @@
-import { allBans, allHosts, banHost, crawlPages, hostDetail, liftBan, liftTrap } from '@crawlfleet/client';
-import { listPages } from '@crawlfleet/store';
 import { expect, test } from 'vitest';
+import { allBans, allHosts, banHost, crawlPages, hostDetail, liftBan, liftTrap } from '@crawlfleet/client';
+import { listPages } from '@crawlfleet/queries';
 import { describeEngine } from './support/engine.ts';
 import { markup, page, reply, serveSite, text } from './support/site.ts';
 
@@ -57,7 +57,7 @@ describeEngine('lists', 'both', (engine) => {
     ]);
 
     await engine.database.query(
-      `INSERT INTO queues (host, crawl_id, domain, size, revisits, pages, seeded, trusted)
+      `INSERT INTO queues (host, crawl_id, domain, size, free_urls, pages, seeded, trusted)
        SELECT 'h' || n || '.localhost', $1, 'localhost', n % 3, 0, n % 7, false, false FROM generate_series(1, 1200) n`,
       [crawl.id],
     );

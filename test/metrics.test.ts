@@ -1,8 +1,8 @@
+import { expect, onTestFinished, test } from 'vitest';
+import { openDatabase, requireCrawl } from '@crawlfleet/database';
 import { silentLog } from '@crawlfleet/model';
 import { localQueues, parseQueueOf } from '@crawlfleet/queue';
 import { createMetrics } from '@crawlfleet/runtime';
-import { openDatabase, requireCrawl } from '@crawlfleet/store';
-import { expect, onTestFinished, test } from 'vitest';
 import { sharedServers } from './support/fleet.ts';
 import { scratchFile } from './support/scratch.ts';
 import { hasServers } from './support/servers.ts';
@@ -17,7 +17,7 @@ test.skipIf(!hasServers)("the parse queue's depth counts the jobs of plug-ins", 
   onTestFinished(() => database.close());
   const { id, settings } = await requireCrawl(database, 'a');
   await database.query(
-    `INSERT INTO backlog (crawl_id, new_bytes, size, pages, resend_at, outcomes) VALUES ($1, 0, 1, 1, now(), '[]')`,
+    `INSERT INTO backlog (crawl_id, new_bytes, size, pages, resend_at, items) VALUES ($1, 0, 1, 1, now(), '[]')`,
     [id],
   );
   const queues = localQueues(silentLog);

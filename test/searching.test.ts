@@ -1,6 +1,6 @@
-import { searchPages, type Search } from '@crawlfleet/store';
 import iconv from 'iconv-lite';
 import { expect, test } from 'vitest';
+import { searchPages, type Search } from '@crawlfleet/search-index';
 import { describeEngine } from './support/engine.ts';
 import { markup, newHost, page, serveSite, text, type Route } from './support/site.ts';
 

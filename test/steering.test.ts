@@ -1,4 +1,5 @@
 // What commands do to a crawl that has ended, or whose last command was stopped.
+import { expect, test, vi } from 'vitest';
 import {
   addSeeds,
   banHost,
@@ -13,10 +14,11 @@ import {
   unbanHost,
   type Context,
 } from '@crawlfleet/client';
+import type { Database } from '@crawlfleet/database';
+import { createCrawl, makeOffers, runBulkTaskChunk } from '@crawlfleet/frontier';
 import { silentLog } from '@crawlfleet/model';
+import { readCounters } from '@crawlfleet/queries';
 import { localQueues } from '@crawlfleet/queue';
-import { createCrawl, makeOffers, readCounters, runBulkTaskChunk, type Database } from '@crawlfleet/store';
-import { expect, test, vi } from 'vitest';
 import { describeSharedDatabases } from './support/databases.ts';
 import { describeEngine } from './support/engine.ts';
 import { inTurn, page, reply, serveSite } from './support/site.ts';
@@ -140,7 +142,7 @@ describeSharedDatabases('after a command was stopped', (database) => {
   test("its backlog holds back a fleet, but not another crawl's own scheduler", async () => {
     const [left, own] = [(await createCrawl(database, 'left', {}))!, (await createCrawl(database, 'own', {}))!];
     await database.query(
-      `INSERT INTO backlog (crawl_id, new_bytes, size, pages, resend_at, outcomes) VALUES ($1, 0, 9000, 0, now(), '[]')`,
+      `INSERT INTO backlog (crawl_id, new_bytes, size, pages, resend_at, items) VALUES ($1, 0, 9000, 0, now(), '[]')`,
       [left.id],
     );
     const idle = {

@@ -39,6 +39,27 @@ function packagesImportedBy(files: string[]): string[] {
 const isTest = (file: string) => file.endsWith('.test.ts');
 const isShipped = (file: string) => file.includes('/src/') && !isTest(file) && !path.basename(file).startsWith('test-');
 
+/** The table in the architecture's page is the one list of them. */
+const LAYERS = new Map(
+  Array.from(
+    read('docs/architecture.md').matchAll(/^\| (\d+) +\| `((?:apps|packages)\/[\w-]+)`/gm),
+    ([, layer, folder]) => [manifestOf(folder).name, Number(layer)],
+  ),
+);
+
+/** For each folder within a workspace's src, the others that its files import. */
+function foldersImported(files: string[]): Map<string, Set<string>> {
+  const partOf = (file: string) => /\/src\/([^/]+)\//.exec(file)?.[1];
+  const imports = new Map<string, Set<string>>();
+  for (const file of files) {
+    for (const [, specifier] of read(file).matchAll(/ from '(\.[^']+)'/g)) {
+      const [from, to] = [partOf(file), partOf(path.join(path.dirname(file), specifier))];
+      if (from && to && from !== to) imports.set(from, (imports.get(from) ?? new Set()).add(to));
+    }
+  }
+  return imports;
+}
+
 describe.each(WORKSPACES)('%s', (folder) => {
   const { dependencies = {}, scripts } = manifestOf(folder);
   const [files, declared] = [sourcesIn(folder), Object.keys(declaredIn(folder))];
@@ -49,6 +70,19 @@ describe.each(WORKSPACES)('%s', (folder) => {
       undeclared: imported.filter((name) => !(shipped.includes(name) ? name in dependencies : declared.includes(name))),
       unused: declared.filter((name) => !imported.includes(name.replace(/^@types\//, ''))),
     }).toEqual({ undeclared: [], unused: [] });
+  });
+
+  test('imports only workspaces of lower layers', () => {
+    const own = LAYERS.get(manifestOf(folder).name)!;
+    expect(own).toBeDefined();
+    expect(shipped.filter((name) => name.startsWith('@crawlfleet/') && !(LAYERS.get(name)! < own))).toEqual([]);
+  });
+
+  test('has no circle among its folders', () => {
+    const imports = foldersImported(files.filter(isShipped));
+    const isLowest = (part: string) => [...imports.get(part)!].every((other) => !imports.has(other));
+    for (let lowest; (lowest = [...imports.keys()].find(isLowest));) imports.delete(lowest);
+    expect(imports).toEqual(new Map());
   });
 
   test('has a test script if it has tests', () => {

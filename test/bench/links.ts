@@ -1,7 +1,8 @@
 // A crawl of a million pages with 50 links each, written straight into Postgres.
 import { packSegment } from '@crawlfleet/archive';
+import { openDatabase, putBlob, type Database } from '@crawlfleet/database';
+import { createCrawl } from '@crawlfleet/frontier';
 import { silentLog } from '@crawlfleet/model';
-import { createCrawl, openDatabase, putBlob, type Database } from '@crawlfleet/store';
 import { captureOf } from '../support/captures.ts';
 import { crawlfleet, percentile, type Bench, type Scenario } from './harness.ts';
 import { realistic } from './pages.ts';
@@ -76,7 +77,7 @@ export const links: Scenario = async (bench) => {
     );
   await query(fillGraph(id, pages));
   await query(`
-    UPDATE pages SET state = 'failed', status = 404, code = 'http_404', sentence = 'Not Found', links = '{}'
+    UPDATE pages SET state = 'failed', status = 404, code = 'http_404', message = 'Not Found', links = '{}'
     WHERE url_id IN (${dead.join()})`);
   await storeBytes(database, id, [...new Set(dead.flatMap(sourcesOf))], pages);
   await query('VACUUM ANALYZE');

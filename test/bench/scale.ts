@@ -1,6 +1,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { crawlReport } from '@crawlfleet/client';
-import { createCrawl, indexPages, requireCrawl, searchPages } from '@crawlfleet/store';
+import { requireCrawl } from '@crawlfleet/database';
+import { createCrawl } from '@crawlfleet/frontier';
+import { indexPages, searchPages } from '@crawlfleet/search-index';
 import { dice, type GeneratedWeb } from '../support/generated-web.mjs';
 import { crawlfleet, openBenchDatabase, percentile, timesOf, type Bench, type Scenario } from './harness.ts';
 
@@ -32,8 +34,8 @@ function fillFrontier(crawlId: number, { hosts, pages, port, size }: GeneratedWe
     SELECT n + 1, ${crawlId}, 1, left(encode(sha256(convert_to('${crawlId} ' || url, 'UTF8')), 'hex'), 32)::uuid, 0, 'page', host, url
     FROM (SELECT generate_series(0, ${size - 1}) AS n) numbers, format('h%s.localhost', n / ${pages}) AS host, format('http://%s:${port}/p/%s', host, n % ${pages}) AS url;
     ALTER TABLE urls ADD UNIQUE (key);
-    INSERT INTO frontier (url_id, rank, crawl_id, lane, attempts, revisit, host) SELECT id, 1, crawl_id, 1, 0, false, host FROM urls;
-    INSERT INTO queues (host, crawl_id, domain, size, revisits, pages, due_at, seeded, trusted)
+    INSERT INTO frontier (url_id, rank, crawl_id, lane, attempts, is_free, host) SELECT id, 1, crawl_id, 1, 0, false, host FROM urls;
+    INSERT INTO queues (host, crawl_id, domain, size, free_urls, pages, due_at, seeded, trusted)
     SELECT host, ${crawlId}, host, ${pages}, 0, 0, now(), false, false FROM generate_series(0, ${hosts - 1}) n, format('h%s.localhost', n) AS host;
     INSERT INTO counters VALUES (${crawlId}, 'state', 'queued', ${size}), (${crawlId}, 'total', 'pending', ${size});
     UPDATE crawls SET last_url_id = ${size}`;
@@ -117,7 +119,7 @@ export const SCALE: Record<string, Scenario> = {
         const read = { lang: null, charset: null, charsetSource: null };
         return { urlId, title, url: `http://a.test/${urlId}`, host: 'a.test', digest: String(urlId), ...read };
       });
-      await database.transaction((sql) => sql.batch(indexPages(id, entries)));
+      await database.transaction((sql) => sql.batch({ indexed: indexPages(id, entries) }));
     }
     await query('VACUUM ANALYZE');
     const kinds = {

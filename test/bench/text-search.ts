@@ -1,5 +1,6 @@
+import { createCrawl } from '@crawlfleet/frontier';
 import { textEntryOf } from '@crawlfleet/search';
-import { createCrawl, indexPages, saveTexts, searchPages, unindexedPages } from '@crawlfleet/store';
+import { indexPages, saveTexts, searchPages, unindexedPages } from '@crawlfleet/search-index';
 import { dice } from '../support/generated-web.mjs';
 import { openBenchDatabase, percentile, timesOf, type Scenario } from './harness.ts';
 
@@ -28,7 +29,7 @@ export const textSearch: Scenario = async (bench) => {
       const read = { title: some(5), lang: null, charset: null, charsetSource: null };
       return { urlId, url: `http://a.test/${urlId}`, host: 'a.test', digest: String(urlId), ...read };
     });
-    await database.transaction((sql) => sql.batch(indexPages(crawl.id, batch)));
+    await database.transaction((sql) => sql.batch({ indexed: indexPages(crawl.id, batch) }));
     const entry = { id: 0, crawlId: crawl.id, settingsVersion: crawl.settingsVersion, segment: null, outcomes: batch };
     const texts = (await unindexedPages(database, entry, crawl.settings)).map((page) => {
       const [headings, text] = [[some(8)], some(100 + roll(800))];

@@ -1,14 +1,8 @@
-import { addSeeds, changeSettings, copyCrawl, parseSeeds, removeCrawl, type CopyOptions } from '@crawlfleet/client';
-import {
-  COPIED_TABLES,
-  findCrawl,
-  requireCrawl,
-  rowByUrl,
-  searchPages,
-  streamRows,
-  TABLES_NOT_COPIED,
-} from '@crawlfleet/store';
 import { describe, expect, onTestFinished, test } from 'vitest';
+import { addSeeds, changeSettings, copyCrawl, parseSeeds, removeCrawl, type CopyOptions } from '@crawlfleet/client';
+import { COPIED_TABLES, findCrawl, requireCrawl, TABLES_NOT_COPIED } from '@crawlfleet/database';
+import { rowByUrl, streamRows } from '@crawlfleet/queries';
+import { searchPages } from '@crawlfleet/search-index';
 import { commandLine } from '../support/cli.ts';
 import { expectCountersRight } from '../support/counters.ts';
 import { createDatabase } from '../support/databases.ts';

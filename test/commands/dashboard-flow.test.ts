@@ -1,7 +1,7 @@
-import { cancelCrawl, crawlHistory, flowOf } from '@crawlfleet/client';
-import { readCounters } from '@crawlfleet/store';
 import { load } from 'cheerio';
 import { expect, test } from 'vitest';
+import { cancelCrawl, crawlHistory, flowOf } from '@crawlfleet/client';
+import { readCounters } from '@crawlfleet/queries';
 import { describeEngine } from '../support/engine.ts';
 import { quickCommandLine, sharedServers } from '../support/fleet.ts';
 import { hasServers } from '../support/servers.ts';

@@ -1,9 +1,10 @@
-import { exportRows, exportStream, parseExportOptions, type ExportInput, type Source } from '@crawlfleet/export';
-import { UnavailableError } from '@crawlfleet/model';
-import { retryUrls, startRecrawl, startReparse } from '@crawlfleet/client';
-import { deleteCrawl, type Crawl } from '@crawlfleet/store';
 import Papa from 'papaparse';
 import { expect, test } from 'vitest';
+import { retryUrls, startRecrawl, startReparse } from '@crawlfleet/client';
+import type { Crawl } from '@crawlfleet/database';
+import { exportRows, exportStream, parseExportOptions, type ExportInput, type Source } from '@crawlfleet/export';
+import { deleteCrawl } from '@crawlfleet/frontier';
+import { UnavailableError } from '@crawlfleet/model';
 import { commandLine, parseLines } from '../support/cli.ts';
 import { describeEngine } from '../support/engine.ts';
 import { inTurn, page, redirect, reply, serveSite, type Route } from '../support/site.ts';

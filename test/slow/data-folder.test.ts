@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import { silentLog } from '@crawlfleet/model';
-import { openDatabase } from '@crawlfleet/store';
 import { expect, onTestFinished, test } from 'vitest';
+import { openDatabase } from '@crawlfleet/database';
+import { silentLog } from '@crawlfleet/model';
 import { commandLine } from '../support/cli.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { page, serveSite } from '../support/site.ts';

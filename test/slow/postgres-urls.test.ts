@@ -1,8 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import { silentLog } from '@crawlfleet/model';
-import { openDatabase } from '@crawlfleet/store';
 import { afterAll, afterEach, beforeAll, describe, expect, onTestFinished, test, vi } from 'vitest';
+import { openDatabase } from '@crawlfleet/database';
+import { silentLog } from '@crawlfleet/model';
 import { makeCertificate } from '../support/certificates.mjs';
 import { createDatabase } from '../support/databases.ts';
 import { scratchFolder } from '../support/scratch.ts';

@@ -1,10 +1,10 @@
-import { silentLog } from '@crawlfleet/model';
-import { localQueues } from '@crawlfleet/queue';
-import { createMetrics } from '@crawlfleet/runtime';
-import type { Database } from '@crawlfleet/store';
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import type { Database } from '@crawlfleet/database';
+import { silentLog } from '@crawlfleet/model';
+import { localQueues } from '@crawlfleet/queue';
+import { createMetrics } from '@crawlfleet/runtime';
 import { ROOT } from '../support/cli.ts';
 import { startDaemon } from '../support/daemon.ts';
 import { startServers } from '../support/fleet.ts';

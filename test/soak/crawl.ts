@@ -11,7 +11,7 @@ const SETTINGS = { delay: `${DELAY_MS}ms`, timeout: '2s', retries: 20, scope: 'a
 
 const UNFINISHED = `
   SELECT id, state <> 'finished' OR $2 AND (
-    EXISTS (SELECT FROM backlog WHERE crawl_id = c.id) OR EXISTS (SELECT FROM chores WHERE crawl_id = c.id)) AS busy
+    EXISTS (SELECT FROM backlog WHERE crawl_id = c.id) OR EXISTS (SELECT FROM bulk_tasks WHERE crawl_id = c.id)) AS busy
   FROM crawls c WHERE name = $1`;
 
 /** A crawl of the generated web, which knows what its rows must be. */

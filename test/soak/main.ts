@@ -17,7 +17,7 @@ const MEAN_GAP_MS = 230;
 const MAX_PENDING_FAULTS = 25;
 /** A run fails when for so long neither a fault nor a crawl has ended. */
 const STUCK_MS = 150_000;
-const TABLES = ['crawls', 'leases', 'backlog', 'chores', 'queues', 'frontier', 'depth_fixes', 'workers', 'page_rows'];
+const TABLES = ['crawls', 'leases', 'backlog', 'bulk_tasks', 'queues', 'frontier', 'rechecks', 'workers', 'page_rows'];
 
 const { values } = parseArgs({
   options: { faults: { type: 'string', default: '1000' }, seed: { type: 'string', default: String(randomInt(1e6)) } },

@@ -1,4 +1,4 @@
-import type { Batch } from '@crawlfleet/store';
+import type { Batch } from '@crawlfleet/frontier';
 
 /** A newly claimed batch of a host that nothing is known of, with whatever a test changes. */
 export function batchOf(urls: string[], changes: Partial<Batch> = {}): Batch {
@@ -27,6 +27,7 @@ export function batchOf(urls: string[], changes: Partial<Batch> = {}): Batch {
       kind: 'page',
       attempts: 0,
       revisit: false,
+      isFree: false,
       cash: null,
       viaTrap: null,
       validators: null,

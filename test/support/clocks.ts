@@ -1,6 +1,6 @@
 // Clocks that a test moves, in place of waiting out delays, back-offs and leases.
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Sql } from '@crawlfleet/store';
+import type { Sql } from '@crawlfleet/database';
 
 /** A fetcher's `Clock` on which only sleeping and `advance` take time. */
 export class TestClock {

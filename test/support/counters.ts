@@ -1,5 +1,5 @@
-import type { Sql } from '@crawlfleet/store';
 import { expect } from 'vitest';
+import type { Sql } from '@crawlfleet/database';
 import { WRONG_COUNTERS } from './wrong-counters.ts';
 
 /** For a crawl with nothing in flight: every counter equals a count of the rows. */

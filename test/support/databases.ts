@@ -3,9 +3,9 @@ import { randomUUID } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import { silentLog } from '@crawlfleet/model';
-import { openDatabase, type Database } from '@crawlfleet/store';
 import { beforeAll, describe, inject, onTestFinished } from 'vitest';
+import { openDatabase, type Database } from '@crawlfleet/database';
+import { silentLog } from '@crawlfleet/model';
 import { hasServers, runSql, TEMPLATE, withDatabase } from './servers.ts';
 
 /** Adds a database to the shared Postgres, and returns its URL. It goes with the server, at the end of the run. */

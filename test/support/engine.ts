@@ -1,16 +1,18 @@
 // The three roles within the test's process.
-import { openArchives } from '@crawlfleet/archive';
-import { addSeeds, crawlReport, whyUrl, type Context } from '@crawlfleet/client';
-import { startFetcher } from '@crawlfleet/fetcher';
-import { noMeter, silentLog, type Settings } from '@crawlfleet/model';
-import { startParser } from '@crawlfleet/parser';
-import { localQueues } from '@crawlfleet/queue';
-import { startScheduler } from '@crawlfleet/scheduler';
-import { crawlById, createCrawl, openDatabase, streamRows, type Crawl } from '@crawlfleet/store';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { afterAll, beforeAll, describe, expect } from 'vitest';
+import { openArchives } from '@crawlfleet/archive';
+import { addSeeds, crawlReport, whyUrl, type Context } from '@crawlfleet/client';
+import { crawlById, openDatabase, type Crawl } from '@crawlfleet/database';
+import { startFetcher } from '@crawlfleet/fetcher';
+import { createCrawl } from '@crawlfleet/frontier';
+import { noMeter, silentLog, type Settings } from '@crawlfleet/model';
+import { startParser } from '@crawlfleet/parser';
+import { streamRows } from '@crawlfleet/queries';
+import { localQueues } from '@crawlfleet/queue';
+import { startScheduler } from '@crawlfleet/scheduler';
 import { installDatabaseClock } from './clocks.ts';
 import { expectCountersRight } from './counters.ts';
 import { ANY_DATABASE, createDatabase } from './databases.ts';

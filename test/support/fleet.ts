@@ -1,6 +1,6 @@
-import { silentLog } from '@crawlfleet/model';
-import { openDatabase, requireCrawl } from '@crawlfleet/store';
 import { expect, inject, onTestFinished } from 'vitest';
+import { openDatabase, requireCrawl } from '@crawlfleet/database';
+import { silentLog } from '@crawlfleet/model';
 import { commandLine } from './cli.ts';
 import { expectCountersRight } from './counters.ts';
 import { anyDatabase, createDatabase } from './databases.ts';

@@ -1,7 +1,7 @@
 // Runs once before the tests, which `npm test` has built dist/ for. It starts the servers that they share.
-import { silentLog } from '@crawlfleet/model';
-import { openDatabase } from '@crawlfleet/store';
 import type { TestProject } from 'vitest/node';
+import { openDatabase } from '@crawlfleet/database';
+import { silentLog } from '@crawlfleet/model';
 import { hasServers, runSql, startPostgres, startRedis, TEMPLATE, withDatabase } from './servers.ts';
 import { reportMissing } from './tools.ts';
 

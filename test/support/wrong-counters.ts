@@ -36,6 +36,6 @@ export const WRONG_COUNTERS = `
     WHERE u.crawl_id = $1 AND u.host = q.host AND p.state = 'done' AND p.kind IS NULL) counted
   WHERE crawl_id = $1 AND size + pages <> real
   UNION ALL
-  SELECT 'free URLs of ' || host, revisits, real FROM queues q, LATERAL (
-    SELECT count(*) AS real FROM frontier f WHERE f.host = q.host AND f.crawl_id = $1 AND revisit) counted
-  WHERE crawl_id = $1 AND revisits <> real`;
+  SELECT 'free URLs of ' || host, free_urls, real FROM queues q, LATERAL (
+    SELECT count(*) AS real FROM frontier f WHERE f.host = q.host AND f.crawl_id = $1 AND is_free) counted
+  WHERE crawl_id = $1 AND free_urls <> real`;

@@ -1,6 +1,8 @@
+import type { Database } from '@crawlfleet/database';
+import { assignAddresses, type AddressRequest, type Batch } from '@crawlfleet/frontier';
 import { ABORTED, type FetchFailure } from '@crawlfleet/http';
-import { hostLimitAt, UnavailableError, type Settings } from '@crawlfleet/model';
-import { assignAddresses, type AddressRequest, type Batch, type Database } from '@crawlfleet/store';
+import { UnavailableError, type Settings } from '@crawlfleet/model';
+import { hostLimitAt } from '@crawlfleet/rules';
 import type { Tools } from './requester.ts';
 
 /** Asks the database for room at addresses. All requests that come during one statement share the next. */

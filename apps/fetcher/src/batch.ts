@@ -1,6 +1,6 @@
 // What visits that fetch and visits that render have in common.
+import type { Batch, Release } from '@crawlfleet/frontier';
 import type { Capture, Outcome } from '@crawlfleet/model';
-import type { Batch, Release } from '@crawlfleet/store';
 import type { HostGate } from './host-gate.ts';
 import type { Rejection } from './origin.ts';
 import type { Requester } from './requester.ts';

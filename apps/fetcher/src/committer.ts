@@ -1,8 +1,8 @@
 import { packSegment } from '@crawlfleet/archive';
+import { releaseLeases, type Delivery } from '@crawlfleet/frontier';
 import { UnavailableError, type Capture, type Outcome } from '@crawlfleet/model';
 import { sendToParsers } from '@crawlfleet/queue';
 import type { Services, WorkerRuntime } from '@crawlfleet/runtime';
-import { releaseLeases, type Delivery } from '@crawlfleet/store';
 import type { BatchResult } from './batch.ts';
 
 /** A segment is one job for a parser, so it takes no further batch once it has reached either size. */

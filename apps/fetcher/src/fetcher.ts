@@ -1,12 +1,13 @@
 import { setMaxListeners } from 'node:events';
+import pLimit, { type LimitFunction } from 'p-limit';
+import { SettingsCache } from '@crawlfleet/database';
+import { claimLeases, renewLease, type Batch } from '@crawlfleet/frontier';
 import { HttpClient, type FetchResult } from '@crawlfleet/http';
 import { DEFAULT_CONCURRENCY, UnavailableError, type Running, type Settings } from '@crawlfleet/model';
 import { sleep, Wakeup, WorkerRuntime, type Services } from '@crawlfleet/runtime';
-import { claimLeases, renewLease, SettingsCache, type Batch } from '@crawlfleet/store';
 import { addressAssigner } from './address-limit.ts';
 import { Browser, RENDER_CAPACITY } from './browser.ts';
 import { systemClock } from './clock.ts';
-import pLimit, { type LimitFunction } from 'p-limit';
 import { Committer } from './committer.ts';
 import { Lease, momentOn } from './lease.ts';
 import { NetworkWatch } from './network-watch.ts';

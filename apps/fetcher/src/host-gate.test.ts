@@ -1,5 +1,6 @@
-import { DEFAULT_SETTINGS, MAX_RETRY_AFTER_MS, NEW_PACE, SLICE_MS } from '@crawlfleet/model';
 import { expect, test } from 'vitest';
+import { DEFAULT_SETTINGS } from '@crawlfleet/model';
+import { MAX_RETRY_AFTER_MS, NEW_PACE, SLICE_MS } from '@crawlfleet/rules';
 import { batchOf } from '../../../test/support/batches.ts';
 import { TestClock } from '../../../test/support/clocks.ts';
 import { HostGate } from './host-gate.ts';

@@ -1,3 +1,5 @@
+import type { Batch } from '@crawlfleet/frontier';
+import type { Settings } from '@crawlfleet/model';
 import {
   afterAnswer,
   connectionsFor,
@@ -8,9 +10,7 @@ import {
   SLICE_MS,
   slower,
   type Pace,
-  type Settings,
-} from '@crawlfleet/model';
-import type { Batch } from '@crawlfleet/store';
+} from '@crawlfleet/rules';
 import { isPrivateAddress } from '@crawlfleet/url';
 import type { Clock } from './clock.ts';
 

@@ -1,5 +1,5 @@
-import { LEASE_MARGIN_MS, SLICE_MS } from '@crawlfleet/model';
-import type { Batch } from '@crawlfleet/store';
+import type { Batch } from '@crawlfleet/frontier';
+import { LEASE_MARGIN_MS, SLICE_MS } from '@crawlfleet/rules';
 import type { Clock } from './clock.ts';
 
 /** A reading of both clocks. Either can miss time that has passed, so a lease goes by the one that shows more. */

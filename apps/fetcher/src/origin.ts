@@ -1,14 +1,13 @@
 import type { FetchFailure } from '@crawlfleet/http';
 import {
-  backoffAfter,
   formatDuration,
-  MAX_CRAWL_DELAY_MS,
   NEW_ORIGIN,
   productTokenOf,
   type OriginState,
   type Problem,
   type Settings,
 } from '@crawlfleet/model';
+import { backoffAfter, MAX_CRAWL_DELAY_MS } from '@crawlfleet/rules';
 import { hostOf, parseRobots, resolveUrl, type Robots } from '@crawlfleet/url';
 import { LRUCache } from 'lru-cache';
 
@@ -21,7 +20,7 @@ const MAX_SITEMAPS = 1000;
 
 const robotsCache = new LRUCache<string, Robots>({ maxSize: 8_000_000, sizeCalculation: (_, key) => key.length + 200 });
 
-export type Rejection = Problem & { state: 'failed' | 'blocked' };
+export type Rejection = Problem & { state: 'failed' | 'blocked'; trap?: string };
 
 /** A scheme, host and port during one batch: its robots.txt and its circuit breaker. */
 export class Origin {

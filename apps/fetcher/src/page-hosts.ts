@@ -1,8 +1,8 @@
+import type { LRUCache } from 'lru-cache';
+import type { Batch, HostAccess } from '@crawlfleet/frontier';
 import { ABORTED, HostCookies, type FetchResult, type ResponseCache, type RobotsFile } from '@crawlfleet/http';
 import type { Settings } from '@crawlfleet/model';
-import type { Batch, HostAccess } from '@crawlfleet/store';
 import { domainOf } from '@crawlfleet/url';
-import type { LRUCache } from 'lru-cache';
 import type { HostGate } from './host-gate.ts';
 import type { Lease } from './lease.ts';
 import type { Requester, RequestOptions, Tools } from './requester.ts';

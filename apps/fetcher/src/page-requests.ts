@@ -1,9 +1,10 @@
 import { setMaxListeners } from 'node:events';
+import { LRUCache } from 'lru-cache';
+import type { Sql } from '@crawlfleet/database';
+import { hostAccessOf } from '@crawlfleet/frontier';
 import { ResponseCache, type DecodedResponse, type DecodedResult } from '@crawlfleet/http';
 import type { Header, Problem } from '@crawlfleet/model';
-import { hostAccessOf, type Sql } from '@crawlfleet/store';
 import { domainOf, isSignOutUrl, resolveUrl, withoutFragment } from '@crawlfleet/url';
-import { LRUCache } from 'lru-cache';
 import { isOverloaded, PageClient } from './page-client.ts';
 import type { PageTools, PageVisit } from './page-hosts.ts';
 import { SingleFlight } from './single-flight.ts';

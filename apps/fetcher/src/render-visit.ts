@@ -1,7 +1,7 @@
+import { noteRenderAttempt, pagesToRender, type Batch, type PageToRender } from '@crawlfleet/frontier';
 import { ABORTED } from '@crawlfleet/http';
 import { codeOf, counted, type Capture, type Outcome, type Problem, type Settings } from '@crawlfleet/model';
 import type { Services } from '@crawlfleet/runtime';
-import { noteRenderAttempt, pagesToRender, type Batch, type PageToRender } from '@crawlfleet/store';
 import { hostRejectionOf, releaseOf, type BatchResult } from './batch.ts';
 import type { Browser } from './browser.ts';
 import { HostGate, type Connection } from './host-gate.ts';

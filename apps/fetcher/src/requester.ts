@@ -1,3 +1,4 @@
+import type { AddressRequest, Batch } from '@crawlfleet/frontier';
 import {
   ABORTED,
   HostCookies,
@@ -7,7 +8,6 @@ import {
   type HttpClient,
 } from '@crawlfleet/http';
 import { NO_REQUESTS, type Meter, type RequestCounts, type Settings } from '@crawlfleet/model';
-import type { AddressRequest, Batch } from '@crawlfleet/store';
 import { hostOf } from '@crawlfleet/url';
 import { AddressLimit } from './address-limit.ts';
 import type { Clock } from './clock.ts';

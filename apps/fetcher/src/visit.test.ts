@@ -1,3 +1,4 @@
+import { LANE } from '@crawlfleet/rules';
 import { HttpClient } from '@crawlfleet/http';
 import { DEFAULT_SETTINGS, NEW_ORIGIN, noMeter } from '@crawlfleet/model';
 import { urlPattern } from '@crawlfleet/url';
@@ -116,7 +117,7 @@ test('backs off longer after each failure, parks the last retry, and then gives 
   const { clock, visit } = await setUp({ '/': reply(500) }, { retries: 3 });
   for (const [attempts, waitMs] of [1000, 4000, 16_000].entries()) {
     expect((await visit(['/'], { attempts })).retries).toMatchObject([
-      { attempts: attempts + 1, dueAt: clock.wall() + waitMs, parked: attempts === 2 },
+      { attempts: attempts + 1, dueAt: clock.wall() + waitMs, lane: attempts === 2 ? LANE.parked : LANE.retry },
     ]);
   }
   expect(await visit(['/'], { attempts: 3 })).toMatchObject({

@@ -1,3 +1,4 @@
+import type { Batch, BatchUrl, Release } from '@crawlfleet/frontier';
 import {
   ABORTED,
   fetchRobots,
@@ -8,21 +9,27 @@ import {
   type RobotsFile,
 } from '@crawlfleet/http';
 import {
-  backoffAfter,
   formatDuration,
   KINDS,
-  MAX_RETRY_AFTER_MS,
   MAX_SITEMAP_BYTES,
   type Capture,
+  type Fetched,
   type Outcome,
   type Problem,
   type Settings,
 } from '@crawlfleet/model';
-import type { Batch, BatchUrl, Release, Retry } from '@crawlfleet/store';
+import {
+  classifyResponse,
+  MAX_RETRY_AFTER_MS,
+  retryLane,
+  retryOf,
+  trapOf,
+  wantsBody,
+  type ResponseClass,
+  type Retry,
+} from '@crawlfleet/rules';
 import { originOf } from '@crawlfleet/url';
 import { hostRejectionOf, releaseOf, type BatchResult } from './batch.ts';
-import { trapOf } from './traps.ts';
-import { classifyResponse, wantsBody, type ResponseClass } from './classify-response.ts';
 import { HostGate, type Connection } from './host-gate.ts';
 import { speaksHttps, speaksNoHttp, withHttps } from './https-fallback.ts';
 import type { Lease } from './lease.ts';
@@ -32,7 +39,7 @@ import { Requester, type RequestOptions, type Tools } from './requester.ts';
 const MAX_BATCH_BYTES = 4 << 20;
 const BATCH_SIZE = { min: 4, max: 256 };
 /** Only the first is parsed. An archive needs the others to answer as the site did. */
-const STORED_STATES = new Set<Outcome['state']>(['done', 'redirected', 'failed']);
+const STORED_STATES = new Set<Fetched['state']>(['done', 'redirected', 'failed']);
 
 function tooLongWait({ status }: Capture): Problem {
   const message = `The server answered ${status} and asked for a wait of over ${formatDuration(MAX_RETRY_AFTER_MS)}.`;
@@ -48,7 +55,7 @@ export class Visit {
   readonly #gate: HostGate;
   readonly #requester: Requester;
   readonly #origins = new Map<string, Origin>();
-  readonly #outcomes: Outcome[] = [];
+  readonly #outcomes: Fetched[] = [];
   readonly #retries: Retry[] = [];
   readonly #captures = new Map<Outcome, Capture>();
   #bytes = 0;
@@ -99,7 +106,7 @@ export class Visit {
     const trap = banned ? null : trapOf(url, traps);
     if (trap === null) return hostRejectionOf(this.#batch, this.#gate);
     const message = `URLs like ${trap} kept giving near-identical pages, and only such pages link to this one; \`unban ${host}\` lifts that.`;
-    return { state: 'blocked', code: 'trap', message };
+    return { state: 'blocked', code: 'trap', message, trap };
   }
 
   #settleIfRejected(url: BatchUrl, rejection: Rejection | null): boolean {
@@ -107,7 +114,7 @@ export class Visit {
       this.#settle(url, url.attempts, {
         state: rejection.state,
         problem: { code: rejection.code, message: rejection.message },
-      });
+      }).trap = rejection.trap;
     return rejection !== null;
   }
 
@@ -128,8 +135,8 @@ export class Visit {
     const { robotsDueAt: dueAt, robotsFailures, robotsProblem } = origin.state;
     if (origin.robots) return true;
     const error = `${robotsProblem?.code}: ${robotsProblem?.message}`;
-    const parked = robotsFailures >= this.#settings.retries;
-    this.#retries.push({ urlId: url.id, attempts: url.attempts, dueAt, parked, error });
+    const lane = retryLane(robotsFailures >= this.#settings.retries, url.isFree);
+    this.#retries.push({ urlId: url.id, attempts: url.attempts, dueAt, lane, error });
     return false;
   }
 
@@ -234,22 +241,16 @@ export class Visit {
   }
 
   #retryOrSettle(url: BatchUrl, { isTransient, ...responseClass }: ResponseClass, capture?: Capture): void {
-    const attempts = url.attempts + 1;
-    const { retries } = this.#settings;
-    if (isTransient && attempts <= retries) {
-      const error = `${responseClass.problem?.code}: ${responseClass.problem?.message}`;
-      const dueAt = this.#lease.now() + backoffAfter(attempts);
-      this.#retries.push({ urlId: url.id, attempts, dueAt, parked: attempts === retries, error });
-      return;
-    }
-    const outcome = this.#settle(url, attempts, responseClass);
+    const retry = retryOf(url, { isTransient, ...responseClass }, this.#settings, this.#lease.now());
+    if (retry) return void this.#retries.push(retry);
+    const outcome = this.#settle(url, url.attempts + 1, responseClass);
     if (!capture || !KINDS[url.kind].isStored || !STORED_STATES.has(outcome.state)) return;
     this.#captures.set(outcome, capture);
     this.#bytes += capture.body.length;
     if (this.#bytes >= MAX_BATCH_BYTES) this.#gate.close();
   }
 
-  #settle(url: BatchUrl, attempts: number, responseClass: ResponseClass): Outcome {
+  #settle(url: BatchUrl, attempts: number, responseClass: ResponseClass): Fetched {
     const { id: urlId, kind, revisit, cash } = url;
     const sitemaps = KINDS[kind].isDocument ? this.#origins.get(originOf(url.url))?.takeSitemaps() : undefined;
     const outcome = {

@@ -1,19 +1,19 @@
 // Two versions of a page can be compared only if they were read in the same way. After a change of release, settings or
 // plug-in, a revisit's earlier bytes are therefore read again.
+import { versionsReadOtherwise, type PagesEntry, type ParsedEntry, type StoredVersion } from '@crawlfleet/frontier';
 import { CrawlfleetError, type ParsedPage } from '@crawlfleet/model';
 import type { Services, WorkerRuntime } from '@crawlfleet/runtime';
-import { versionsReadOtherwise, type BacklogEntry, type ParsedEntry, type StoredVersion } from '@crawlfleet/store';
 import { readEntry, type ReadContext } from './read-entry.ts';
 
 /** Gives `earlier` to the results that need it. */
 export async function readEarlierVersions(
-  entry: BacklogEntry,
+  entry: PagesEntry,
   parsed: ParsedEntry & { seconds: number },
   context: ReadContext,
   services: Services,
   runtime: WorkerRuntime,
 ): Promise<void> {
-  const revisits = parsed.results.filter(({ outcome }) => outcome.revisit && outcome.state === 'done');
+  const revisits = parsed.results.filter(({ outcome }) => outcome.state === 'done' && outcome.revisit);
   const readWith = revisits.find((result) => result.readWith)?.readWith;
   if (!readWith) return;
   const byId = new Map(revisits.map((result) => [result.outcome.urlId, result]));
@@ -27,8 +27,8 @@ export async function readEarlierVersions(
     if (result.parsed.digest === version.digest && !result.parsed.rendered) continue;
     if (!hasRecords && result.parsed.textHash === version.textHash) continue;
     // The earlier bytes are read as they are stored, with no browser.
-    const outcomes = [{ ...result.outcome, rendering: {}, span: { offset: 0, length: version.length } }];
-    const again = await readEntry({ ...entry, outcomes }, { ...context, loadSegment: () => load(version, services) });
+    const items = [{ ...result.outcome, rendering: {}, span: { offset: 0, length: version.length } }];
+    const again = await readEntry({ ...entry, items }, { ...context, loadSegment: () => load(version, services) });
     parsed.seconds += again.seconds;
     const page = again.results[0]?.parsed;
     if (isPage(page)) result.earlier = { segmentId: version.segmentId, page };

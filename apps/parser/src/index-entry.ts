@@ -1,7 +1,8 @@
 // The backlog entries of --full-text.
+import type { TextEntry } from '@crawlfleet/frontier';
 import { pickSettings } from '@crawlfleet/model';
 import type { Services, WorkerRuntime } from '@crawlfleet/runtime';
-import { saveTexts, unindexedPages, type BacklogEntry, type UnindexedPage } from '@crawlfleet/store';
+import { saveTexts, unindexedPages, type UnindexedPage } from '@crawlfleet/search-index';
 import type { ReadContext } from './read-entry.ts';
 import type { Text } from './task.ts';
 
@@ -9,7 +10,7 @@ type Context = Pick<ReadContext, 'settings' | 'threads' | 'loadSegment'>;
 
 /** Indexes the entry's pages, as many at a time as one commit should hold. False if the settings changed meanwhile. */
 export async function indexEntry(
-  entry: BacklogEntry,
+  entry: TextEntry,
   context: Context,
   { database, log }: Services,
   runtime: WorkerRuntime,

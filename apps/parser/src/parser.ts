@@ -1,17 +1,17 @@
 import { availableParallelism } from 'node:os';
-import { CrawlfleetError, messageOf, type Running } from '@crawlfleet/model';
-import { parseQueueOf } from '@crawlfleet/queue';
-import { sleep, WorkerRuntime, type Services } from '@crawlfleet/runtime';
+import { SettingsCache } from '@crawlfleet/database';
 import {
   CLAIM_MS,
   claimEntries,
   depthsOf,
   handBackClaims,
   renewClaims,
-  SettingsCache,
   splitEntry,
   type BacklogEntry,
-} from '@crawlfleet/store';
+} from '@crawlfleet/frontier';
+import { CrawlfleetError, messageOf, type Running } from '@crawlfleet/model';
+import { parseQueueOf } from '@crawlfleet/queue';
+import { sleep, WorkerRuntime, type Services } from '@crawlfleet/runtime';
 import { readEarlierVersions } from './earlier-versions.ts';
 import { indexEntry } from './index-entry.ts';
 import type { LoadedPlugin } from './load-plugins.ts';
@@ -108,17 +108,16 @@ class Parser {
   async #parse(entry: BacklogEntry): Promise<boolean> {
     const { database, archives, meter } = this.#services;
     const runtime = this.#runtime;
-    const { crawlId, attempts, outcomes, segment } = entry;
-    if (attempts >= ATTEMPTS.split && outcomes.length > 1) {
+    const { crawlId, attempts, segment } = entry;
+    if (attempts >= ATTEMPTS.split && entry.items.length > 1) {
       await runtime.retryWhileUnavailable('claim', () => splitEntry(database, runtime.identity.id, entry));
       return false;
     }
-    const isText = outcomes[0]?.state === 'index';
-    if (attempts >= ATTEMPTS.fail && !isText) {
+    if (attempts >= ATTEMPTS.fail && entry.type === 'pages') {
       const problem = crashProblem(`${attempts - 1} attempts came to nothing`);
       await this.#recorder.record(
         crawlId,
-        resultsOf(entry, new Map(outcomes.map((each) => [each, { problem }]))),
+        resultsOf(entry, new Map(entry.items.map((each) => [each, { problem }]))),
         true,
       );
       return false;
@@ -130,7 +129,7 @@ class Parser {
     const load = async (): Promise<Uint8Array | null> =>
       segment && (await archives.at(segment.location)).get(segment.key);
     const loadSegment = (): Promise<Uint8Array | null> => runtime.retryWhileUnavailable('archive', load);
-    if (isText) {
+    if (entry.type === 'text') {
       this.#textThreads ??= new Threads(
         runtime.identity.capacity,
         { ...this.#limits, ...TREE_LIMITS },

@@ -1,5 +1,6 @@
 import { hash } from 'node:crypto';
 import type { ModuleBundle } from '@crawlfleet/content';
+import type { PagesEntry, ParsedEntry } from '@crawlfleet/frontier';
 import {
   isRenderable,
   needsParsing,
@@ -10,7 +11,7 @@ import {
   type Settings,
 } from '@crawlfleet/model';
 import type { Trap } from '@crawlfleet/reader';
-import type { BacklogEntry, ParsedEntry, Result } from '@crawlfleet/store';
+import type { Result } from '@crawlfleet/rules';
 import type { Reading, StoredRecord } from './task.ts';
 import type { Threads } from './threads.ts';
 
@@ -32,20 +33,20 @@ export interface ReadContext {
  * One that ends its thread fails alone; if a hook did that, it loses only its record.
  */
 export async function readEntry(
-  entry: BacklogEntry,
+  entry: PagesEntry,
   { settings, plugin, depths, threads, loadSegment }: ReadContext,
 ): Promise<ParsedEntry & { seconds: number }> {
   const readings = new Map<Outcome, Reading>();
   const traps: Trap[] = [];
   let seconds = 0;
   let rest: Outcome[] = [];
-  let unread = entry.outcomes.filter(needsParsing).flatMap((outcome) => {
-    const { urlId, span, kind, revisit, rendering } = outcome;
+  let unread = entry.items.filter(needsParsing).flatMap((outcome) => {
+    const { urlId, span, kind, rendering } = outcome;
     if (!span) return [];
     const record: StoredRecord = {
       span,
       kind,
-      isNew: !revisit,
+      isNew: outcome.state === 'done' && !outcome.revisit,
       isRenderable: isRenderable(outcome),
       navigatedTo: rendering?.navigatedTo,
       depth: depths.get(urlId) ?? 0,
@@ -68,13 +69,13 @@ export async function readEntry(
     unread = unread.filter(({ outcome }) => !readings.has(outcome));
     if (!crash) rest = unread.splice(0).map(({ outcome }) => outcome);
   }
-  const outcomes = entry.outcomes.filter((outcome) => !rest.includes(outcome));
+  const outcomes = entry.items.filter((outcome) => !rest.includes(outcome));
   const readWith = hash('sha1', JSON.stringify([READER_FINGERPRINT, { ...task.settings, plugin: entry.plugin }])).slice(
     0,
     12,
   );
   return {
-    ...resultsOf({ ...entry, outcomes }, readings, readWith),
+    ...resultsOf({ ...entry, items: outcomes }, readings, readWith),
     lacksAssets: !settings.assets,
     rest,
     traps,
@@ -84,12 +85,12 @@ export async function readEntry(
 
 /** A page without a reading had no bytes. */
 export function resultsOf(
-  { id, plugin, segment, outcomes }: BacklogEntry,
+  { id, plugin, segment, items }: PagesEntry,
   readings: Map<Outcome, Reading>,
   readWith?: string,
 ): ParsedEntry {
   const segmentId = segment?.id ?? null;
-  const results = outcomes.map((outcome): Result => {
+  const results = items.map((outcome): Result => {
     const reading = readings.get(outcome);
     if (!reading) return { outcome, segmentId, parsed: needsParsing(outcome) ? 'missing' : null };
     return 'page' in reading

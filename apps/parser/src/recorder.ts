@@ -1,6 +1,6 @@
-import type { Services, WorkerRuntime } from '@crawlfleet/runtime';
-import { commitEntries, SeenCache, type ParsedEntry } from '@crawlfleet/store';
 import { LRUCache } from 'lru-cache';
+import { commitEntries, SeenCache, type ParsedEntry } from '@crawlfleet/frontier';
+import type { Services, WorkerRuntime } from '@crawlfleet/runtime';
 import { commitSizeOf, MAX_COMMIT_SIZE } from './commit-size.ts';
 import { sendEntries } from './send-entries.ts';
 

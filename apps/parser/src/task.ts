@@ -1,7 +1,7 @@
 import type { HookName, ModuleBundle } from '@crawlfleet/content';
 import type { ParsedPage, Problem, Span, UrlKind } from '@crawlfleet/model';
 import type { ReadSettings, Trap } from '@crawlfleet/reader';
-import type { IndexedPage, UnindexedPage } from '@crawlfleet/store';
+import type { IndexedPage, UnindexedPage } from '@crawlfleet/search-index';
 
 export interface StoredRecord {
   span: Span;

@@ -4,7 +4,7 @@ import { loadMainContent } from '@crawlfleet/content';
 import { messageOf } from '@crawlfleet/model';
 import { decodePage } from '@crawlfleet/reader';
 import { textEntryOf, type PageText } from '@crawlfleet/search';
-import type { UnindexedPage } from '@crawlfleet/store';
+import type { UnindexedPage } from '@crawlfleet/search-index';
 import type { Progress } from './progress.ts';
 import type { IndexTask, Report, Text } from './task.ts';
 

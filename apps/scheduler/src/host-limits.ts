@@ -1,5 +1,5 @@
-import { hostLimitAt, type Progress } from '@crawlfleet/model';
-import type { Candidate } from '@crawlfleet/store';
+import type { Candidate } from '@crawlfleet/frontier';
+import { hostLimitAt, type Progress } from '@crawlfleet/rules';
 
 type Host = Pick<Candidate, 'domain' | 'domainLeases' | 'address' | 'addressLeases'>;
 

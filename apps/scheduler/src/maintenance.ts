@@ -1,22 +1,19 @@
 import { deleteSegments } from '@crawlfleet/archive';
-import { parseQueueOf, sendToParsers } from '@crawlfleet/queue';
-import { hasEnded, type Services } from '@crawlfleet/runtime';
+import { discardAbandonedCopies, forgetSilentWorkers, listWorkers, removeWorkers } from '@crawlfleet/database';
 import {
   crawlsWithOldSegments,
-  discardAbandonedCopies,
   dropOldSegments,
-  forgetSilentWorkers,
   halfDeletedCrawls,
-  listWorkers,
   overdueEntries,
-  overduePlugins,
   purgeCrawl,
   reapLeases,
-  removeWorkers,
   startDueRecrawls,
   thinSamples,
   tickClocks,
-} from '@crawlfleet/store';
+} from '@crawlfleet/frontier';
+import { overduePlugins } from '@crawlfleet/queries';
+import { parseQueueOf, sendToParsers } from '@crawlfleet/queue';
+import { hasEnded, type Services } from '@crawlfleet/runtime';
 import { ORPHAN_AGE_MS, sweepOrphans } from './sweep.ts';
 
 const MINUTE_MS = 60_000;

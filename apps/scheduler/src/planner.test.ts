@@ -15,7 +15,7 @@ const crawlOf = (id: number, settings = {}, more = {}) => ({
   storedBytes: 0,
   runningMs: 0,
   hasDue: true,
-  hasFixes: false,
+  hasRechecks: false,
   bulkTasks: [],
   ...more,
 });
@@ -34,7 +34,7 @@ const candidatesOf = (crawlId: number, count: number, more = {}) =>
     domain: `${crawlId}-${index}`,
     dueAt: new Date(index),
     size: 100,
-    revisits: 0,
+    freeUrls: 0,
     pages: 0,
     batchSize: 64,
     domainLeases: 0,

@@ -1,13 +1,5 @@
-import { limitOnRevisits, type Progress } from '@crawlfleet/model';
-import {
-  type Candidate,
-  type CandidateQuery,
-  type Offer,
-  type Plan,
-  type Planner,
-  type RenderCandidate,
-  type Snapshot,
-} from '@crawlfleet/store';
+import type { Candidate, CandidateQuery, Offer, Plan, Planner, RenderCandidate, Snapshot } from '@crawlfleet/frontier';
+import { limitOnRequests, type Progress } from '@crawlfleet/rules';
 import { HostLimits } from './host-limits.ts';
 
 /** Backpressure: no offers are made while the backlog holds this many outcomes for each parser. */
@@ -39,13 +31,13 @@ function candidateQueriesOf(crawl: Progress, snapshot: Snapshot): CandidateQuery
   // A plug-in's backlog holds back only the crawls that have it.
   if (crawl.pluginLoad && areParsersBehind(crawl.pluginLoad)) return [];
   const isBeingRebuilt = bulkTasks.includes('rejudge') || bulkTasks.includes('recrawl');
-  if (!crawl.hasDue || isBeingRebuilt || limitOnRevisits(crawl) !== null || leaseCapacity(crawl, snapshot) <= 0)
+  if (!crawl.hasDue || isBeingRebuilt || limitOnRequests(crawl) !== null || leaseCapacity(crawl, snapshot) <= 0)
     return [];
-  const onlyRevisits = budgetOf(crawl) === 0;
-  if (onlyRevisits && crawl.round === 0 && !settings.assets && !settings.checkLinks) return [];
+  const onlyFree = budgetOf(crawl) === 0;
+  if (onlyFree && crawl.round === 0 && !settings.assets && !settings.checkLinks) return [];
   const hosts = offerCapacity(snapshot) + SPARE_CANDIDATES;
-  const query = { crawlId: crawl.id, hosts, onlyRevisits, byDomain: settings.maxPagesPerDomain !== null, top: null };
-  if (settings.order !== 'importance' || settings.maxPages === null || onlyRevisits) return [query];
+  const query = { crawlId: crawl.id, hosts, onlyFree, byDomain: settings.maxPagesPerDomain !== null, top: null };
+  if (settings.order !== 'importance' || settings.maxPages === null || onlyFree) return [query];
   // Keep few pages in flight, so that each choice is ranked by the links of the pages before it.
   const top = Math.min(Math.max(16, Math.ceil(crawl.done / 8)), 1000) - crawl.promised;
   const best = top > 0 ? [{ ...query, top }] : [];
@@ -86,14 +78,14 @@ function crawlPlansOf(snapshot: Snapshot, all: Candidate[]): CrawlPlan[] {
   });
 }
 
-function exhaustedLimit({ settings }: Progress, { pages, domainPages, revisits }: Candidate): string | null {
-  if (revisits > 0) return null;
+function exhaustedLimit({ settings }: Progress, { pages, domainPages, freeUrls }: Candidate): string | null {
+  if (freeUrls > 0) return null;
   if (pages >= (settings.maxPagesPerHost ?? Infinity)) return 'maxPagesPerHost';
   return domainPages >= (settings.maxPagesPerDomain ?? Infinity) ? 'maxPagesPerDomain' : null;
 }
 
 function offerFor(crawlPlan: CrawlPlan, candidate: Candidate): Offer | null {
-  const { host, crawlId, domain, address, size, revisits, batchSize, share } = candidate;
+  const { host, crawlId, domain, address, size, freeUrls, batchSize, share } = candidate;
   const { maxPagesPerHost, maxPagesPerDomain, maxPages, order } = crawlPlan.crawl.settings;
   const promised = crawlPlan.promisedByDomain.get(domain) ?? 0;
   const leftAtHost = (maxPagesPerHost ?? Infinity) - candidate.pages;
@@ -103,7 +95,7 @@ function offerFor(crawlPlan: CrawlPlan, candidate: Candidate): Offer | null {
     1,
   );
   const allowance = Math.max(Math.min(maxUrls, crawlPlan.budget, crawlPlan.fairShare, leftAtHost, leftInDomain), 0);
-  const quota = Math.min(maxUrls, allowance + revisits);
+  const quota = Math.min(maxUrls, allowance + freeUrls);
   if (quota === 0) return null;
   crawlPlan.budget -= allowance;
   crawlPlan.promisedByDomain.set(domain, promised + allowance);
@@ -138,7 +130,7 @@ function plan(snapshot: Snapshot, candidates: Candidate[]): Plan {
 function crawlsToRender(snapshot: Snapshot): number[] {
   if (snapshot.renderLeases >= snapshot.renderCapacity || areParsersBehind(snapshot)) return [];
   const mayRender = (crawl: Progress): boolean =>
-    crawl.renders > 0 && limitOnRevisits(crawl) === null && !(crawl.pluginLoad && areParsersBehind(crawl.pluginLoad));
+    crawl.renders > 0 && limitOnRequests(crawl) === null && !(crawl.pluginLoad && areParsersBehind(crawl.pluginLoad));
   return snapshot.crawls.filter(mayRender).map(({ id }) => id);
 }
 

@@ -1,8 +1,16 @@
-import { isIdle, type Progress, type Running } from '@crawlfleet/model';
+import {
+  endOrUnpark,
+  recheckUrls,
+  listPendingWork,
+  makeOffers,
+  runBulkTaskChunk,
+  type Planner,
+} from '@crawlfleet/frontier';
+import type { Running } from '@crawlfleet/model';
+import { isIdle, type Progress } from '@crawlfleet/rules';
 import { sleep, Wakeup, WorkerRuntime, type Services } from '@crawlfleet/runtime';
-import { endOrUnpark, fixDepths, listPendingWork, makeOffers, runBulkTaskChunk, type Planner } from '@crawlfleet/store';
-import { jobsOf, planner } from './planner.ts';
 import { Maintenance } from './maintenance.ts';
+import { jobsOf, planner } from './planner.ts';
 
 export interface SchedulerOptions {
   /** Schedules only this crawl. */
@@ -19,8 +27,8 @@ const POLL_MS = { busy: 200, idle: 500 };
 const DEBOUNCE = { minLeases: 8, ms: 25 };
 /** Behind this many waiting jobs, an offer would expire before a fetcher reached it. */
 const MAX_WAITING_JOBS = 256;
-/** Depth fixes are batched: a page's depth may drop several times, and its links then need only one update. */
-const FIX_EVERY_MS = 5000;
+/** Rechecks are batched: a page's depth may drop several times, and its links then need only one update. */
+const RECHECK_EVERY_MS = 5000;
 
 const NO_OFFERS: Planner = { ...planner, candidateQueries: () => [], crawlsToRender: () => [] };
 
@@ -31,7 +39,7 @@ class Scheduler {
   readonly #crawlId: number | null;
   readonly #work = new Wakeup();
   readonly #pendingWork = new Wakeup();
-  readonly #fixedAt = new Map<number, number>();
+  readonly #recheckedAt = new Map<number, number>();
   #running: Progress[] = [];
   #isQueueFull = false;
 
@@ -94,7 +102,7 @@ class Scheduler {
         renderLeaseIds.map((id) => ({ leases: [id] })),
       );
     for (const crawl of snapshot.crawls) {
-      if (crawl.bulkTasks.length > 0 || (crawl.hasFixes && isFixUrgent(crawl))) this.#pendingWork.notify();
+      if (crawl.bulkTasks.length > 0 || (crawl.hasRechecks && isRecheckUrgent(crawl))) this.#pendingWork.notify();
       if (!isIdle(crawl)) continue;
       const step = await endOrUnpark(database, crawl.id);
       if (step === 'unparked') this.#work.notify();
@@ -114,24 +122,26 @@ class Scheduler {
   async #runPendingWork(): Promise<void> {
     const { database } = this.#services;
     const alone = this.#crawlId !== null;
-    for (const { crawlId, hasBulkTasks, hasFixes } of await listPendingWork(database, this.#crawlId)) {
+    for (const { crawlId, hasBulkTasks, hasRechecks } of await listPendingWork(database, this.#crawlId)) {
       const ranBulkTask = hasBulkTasks && (await runBulkTaskChunk(database, crawlId, { alone })) !== null;
-      const didFix = hasFixes && this.#isFixDue(crawlId);
-      if (didFix && !(await fixDepths(database, crawlId))) this.#fixedAt.set(crawlId, performance.now());
-      if (!ranBulkTask && !didFix) continue;
+      const didRecheck = hasRechecks && this.#isRecheckDue(crawlId);
+      if (didRecheck && !(await recheckUrls(database, crawlId))) this.#recheckedAt.set(crawlId, performance.now());
+      if (!ranBulkTask && !didRecheck) continue;
       this.#pendingWork.notify();
       this.#work.notify();
     }
   }
 
-  #isFixDue(crawlId: number): boolean {
+  #isRecheckDue(crawlId: number): boolean {
     const crawl = this.#running.find(({ id }) => id === crawlId);
-    if (!this.#fixedAt.has(crawlId)) this.#fixedAt.set(crawlId, performance.now());
-    return !crawl || isFixUrgent(crawl) || performance.now() - (this.#fixedAt.get(crawlId) ?? 0) >= FIX_EVERY_MS;
+    if (!this.#recheckedAt.has(crawlId)) this.#recheckedAt.set(crawlId, performance.now());
+    return (
+      !crawl || isRecheckUrgent(crawl) || performance.now() - (this.#recheckedAt.get(crawlId) ?? 0) >= RECHECK_EVERY_MS
+    );
   }
 }
 
-function isFixUrgent({ leases, backlog }: Progress): boolean {
+function isRecheckUrgent({ leases, backlog }: Progress): boolean {
   return leases === 0 && backlog === 0;
 }
 

@@ -1,5 +1,6 @@
 import type { Archive } from '@crawlfleet/archive';
-import { unknownKeys, type Sql } from '@crawlfleet/store';
+import type { Sql } from '@crawlfleet/database';
+import { unknownKeys } from '@crawlfleet/frontier';
 
 /** Far longer than a fetcher may take between storing a segment and recording it. */
 export const ORPHAN_AGE_MS = 3_600_000;

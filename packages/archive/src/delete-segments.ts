@@ -1,5 +1,4 @@
-import type { Log } from '@crawlfleet/model';
-import type { SegmentKey } from '@crawlfleet/store';
+import type { Log, SegmentKey } from '@crawlfleet/model';
 import type { Archives } from './open.ts';
 
 /** Deletes the bytes that this database owns. Returns how many segments it left, as another database's. */

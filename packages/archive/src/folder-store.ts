@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { syncFolder } from '@crawlfleet/database';
 import { codeOf, type Span } from '@crawlfleet/model';
-import { syncFolder } from '@crawlfleet/store';
 import type { StoredObject } from './archive.ts';
 import { owned, type ObjectStore, type SharedSpace } from './object-store.ts';
 

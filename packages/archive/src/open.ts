@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
+import { syncFolder, type Database } from '@crawlfleet/database';
 import { CrawlfleetError, type Capture, type Span } from '@crawlfleet/model';
-import { syncFolder, type Database } from '@crawlfleet/store';
 import { parseArchiveUrl } from './archive-url.ts';
 import type { Archive } from './archive.ts';
 import { folderSpace, folderStore } from './folder-store.ts';

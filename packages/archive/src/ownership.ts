@@ -2,7 +2,7 @@
 // Each segment's name therefore says which database wrote it, and no other deletes it.
 import { hash, randomUUID } from 'node:crypto';
 import fs from 'node:fs/promises';
-import { databaseIdentity, type Database } from '@crawlfleet/store';
+import { databaseIdentity, type Database } from '@crawlfleet/database';
 import type { Ownership } from './archive.ts';
 import { archiveFailure } from './guard.ts';
 import type { ObjectStore } from './object-store.ts';

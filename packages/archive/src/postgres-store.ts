@@ -1,5 +1,5 @@
-import { deleteBlobs, getBlob, listBlobs, putBlob, type Sql } from '@crawlfleet/store';
 import pLimit from 'p-limit';
+import { deleteBlobs, getBlob, listBlobs, putBlob, type Sql } from '@crawlfleet/database';
 import { owned, type ObjectStore } from './object-store.ts';
 
 export function postgresStore(sql: Sql): ObjectStore {

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
+import { archiveMarker, claimArchiveMarker, newestSegment, type Sql } from '@crawlfleet/database';
 import { CrawlfleetError } from '@crawlfleet/model';
-import { archiveMarker, claimArchiveMarker, newestSegment, type Sql } from '@crawlfleet/store';
 import type { ObjectStore, SharedSpace } from './object-store.ts';
 
 const MARKER_KEY = 'marker';

@@ -1,18 +1,17 @@
-import { parseHost } from '@crawlfleet/model';
+import type { Crawl } from '@crawlfleet/database';
 import {
   addBulkTask,
   crawlsAtHost,
   deleteBan,
   finishBulkTasks,
-  listBans,
-  markTrapLifted,
-  readCounters,
   insertBan,
   liftBansAndTraps,
+  markTrapLifted,
   withCrawlTransaction,
-  type Crawl,
   type Lifted,
-} from '@crawlfleet/store';
+} from '@crawlfleet/frontier';
+import { parseHost } from '@crawlfleet/model';
+import { listBans, readCounters } from '@crawlfleet/queries';
 import type { Context } from './context.ts';
 
 /** With a null crawl, for all. The host's URLs end as `blocked` when their turn comes. Returns the host's name. */

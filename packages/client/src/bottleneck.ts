@@ -1,5 +1,5 @@
 import { counted, ROLES, type Load, type Role } from '@crawlfleet/model';
-import type { FailingHost } from '@crawlfleet/store';
+import type { FailingHost } from '@crawlfleet/queries';
 
 export interface FleetFacts {
   hasRunningCrawl: boolean;

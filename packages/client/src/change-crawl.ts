@@ -1,5 +1,6 @@
+import { deletedError, type Crawl } from '@crawlfleet/database';
+import { withCrawlTransaction, type CrawlTransaction } from '@crawlfleet/frontier';
 import { CrawlfleetError } from '@crawlfleet/model';
-import { deletedError, withCrawlTransaction, type Crawl, type CrawlTransaction } from '@crawlfleet/store';
 import type { Context } from './context.ts';
 
 /** Changes a crawl in one transaction, and tells the schedulers. `work` sees the crawl as it is under its lock. */

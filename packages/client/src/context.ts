@@ -1,9 +1,9 @@
 import path from 'node:path';
 import { openArchives } from '@crawlfleet/archive';
+import { installationId, openDatabase } from '@crawlfleet/database';
 import { noMeter, UsageError, type Log, type Meter } from '@crawlfleet/model';
 import { openQueues, type OpenQueues } from '@crawlfleet/queue';
 import type { Services } from '@crawlfleet/runtime';
-import { installationId, openDatabase } from '@crawlfleet/store';
 import type { Access } from './access.ts';
 
 export const DEFAULT_DATA_DIR = './crawlfleet-data';

@@ -1,5 +1,7 @@
+import { transferCrawl, type CopyProgress, type Crawl } from '@crawlfleet/database';
+import { setCrawlState } from '@crawlfleet/frontier';
 import { UsageError, type CrawlState } from '@crawlfleet/model';
-import { readCounters, setCrawlState, transferCrawl, type CopyProgress, type Crawl } from '@crawlfleet/store';
+import { readCounters } from '@crawlfleet/queries';
 import { changeCrawl } from './change-crawl.ts';
 import { openContext, type Context } from './context.ts';
 import { getCrawl } from './crawls.ts';

@@ -1,4 +1,4 @@
-import { crawlById, deletedError, findCrawl as findStoredCrawl, requireCrawl, type Crawl } from '@crawlfleet/store';
+import { crawlById, deletedError, findCrawl as findStoredCrawl, requireCrawl, type Crawl } from '@crawlfleet/database';
 import type { Context } from './context.ts';
 
 /** Throws `no_such_crawl`. Operations take the result, so that all steps of one command act on the same crawl. */

@@ -1,5 +1,6 @@
+import type { Crawl } from '@crawlfleet/database';
 import { counted } from '@crawlfleet/model';
-import { mostLeftOutHosts, someSeeds, type Crawl, type CrawlStatus } from '@crawlfleet/store';
+import { mostLeftOutHosts, someSeeds, type CrawlStatus } from '@crawlfleet/queries';
 import { readableUrl, rootOf } from '@crawlfleet/url';
 import type { Context } from './context.ts';
 import { followRedirects, traceUrl } from './why/fate.ts';

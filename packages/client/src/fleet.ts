@@ -1,6 +1,7 @@
+import { listWorkers } from '@crawlfleet/database';
 import type { Load, Role } from '@crawlfleet/model';
+import type { FleetDepths } from '@crawlfleet/queries';
 import { hasEnded } from '@crawlfleet/runtime';
-import { listWorkers, type FleetDepths } from '@crawlfleet/store';
 import type { Bottleneck } from './bottleneck.ts';
 import type { Context } from './context.ts';
 import { flowOf } from './flow.ts';

@@ -1,18 +1,15 @@
-import { hasEnded } from '@crawlfleet/runtime';
+import { listCrawls, listWorkers, type Crawl, type Worker } from '@crawlfleet/database';
 import {
   failingHost,
   fleetDepths,
-  listCrawls,
-  listWorkers,
   missingPlugins,
   recentRates,
   urlsUnderWay,
-  type Crawl,
   type FleetDepths,
   type Rates,
   type UrlsUnderWay,
-  type Worker,
-} from '@crawlfleet/store';
+} from '@crawlfleet/queries';
+import { hasEnded } from '@crawlfleet/runtime';
 import { findBottleneck, type Bottleneck } from './bottleneck.ts';
 import type { Context } from './context.ts';
 

@@ -1,5 +1,6 @@
+import type { Crawl } from '@crawlfleet/database';
 import { counted, flagOf, type StopReason } from '@crawlfleet/model';
-import { heldBackUrls, type Crawl } from '@crawlfleet/store';
+import { heldBackUrls } from '@crawlfleet/queries';
 import type { Context } from './context.ts';
 import { reloadCrawl } from './crawls.ts';
 

@@ -1,5 +1,5 @@
+import { addBulkTask, expireRobots, seedHostsAmong, type CrawlTransaction } from '@crawlfleet/frontier';
 import { UsageError, type Settings } from '@crawlfleet/model';
-import { addBulkTask, expireRobots, seedHostsAmong, type CrawlTransaction } from '@crawlfleet/store';
 import { hostOf } from '@crawlfleet/url';
 import type { Context } from './context.ts';
 import type { Seeds } from './seeds.ts';

@@ -1,5 +1,17 @@
-export type { Crawl, CrawlStatus, HostStatus, Lifted, ResultCount, SearchResults } from '@crawlfleet/store';
-export { MAX_HOSTS_COUNTED } from '@crawlfleet/store';
+export type { Crawl } from '@crawlfleet/database';
+export type { Lifted } from '@crawlfleet/frontier';
+export {
+  HOST_ORDERS,
+  HOST_STATES,
+  MAX_HOSTS_COUNTED,
+  type Ban,
+  type CrawlStatus,
+  type HostState,
+  type HostStatus,
+  type ListPage,
+  type RetryOutcome,
+} from '@crawlfleet/queries';
+export type { ResultCount, SearchResults } from '@crawlfleet/search-index';
 export { banHost, liftBan, liftTrap, unbanHost } from './bans.ts';
 export type { Bottleneck, Stage } from './bottleneck.ts';
 export {
@@ -18,18 +30,17 @@ export { fleetStatus, hasBrowser, hasScheduler, type FleetStatus } from './fleet
 export { crawlBottlenecks, flowOf, type Flow } from './flow.ts';
 export { heldBackWarnings, limitsOnSeeds } from './held-back.ts';
 export { cancelCrawl, pauseCrawl, removeCrawl, resumeCrawl, STATE_CHANGES } from './lifecycle.ts';
-export { HOST_ORDERS, HOST_STATES, type Ban, type HostState, type ListPage } from '@crawlfleet/store';
-export { allBans, allHosts, crawlPages, hostDetail, type HostDetail } from './lists.ts';
 export { queryLinks, type LinkFilter } from './links.ts';
+export { allBans, allHosts, crawlPages, hostDetail, type HostDetail } from './lists.ts';
 export { pageBytes, pageCapture, pageDetail, pageMarkdown, shownHeaders } from './page-detail.ts';
 export { firstLinks, type SomeLinks } from './page-links.ts';
 export { parsersPlugins } from './plugins.ts';
 export { raiseLimit } from './raise-limit.ts';
 export { startRecrawl } from './recrawl.ts';
 export { isReparsed, reparseRenders, startReparse } from './reparse.ts';
-export { openReport, parseReportKind } from './reports/report.ts';
 export { reportPage, type ReportPage } from './reports/report-page.ts';
-export { retryAndWatch, retryUrls, type RetryFilter, type RetryOutcome, type RetryResult } from './retry.ts';
+export { openReport, parseReportKind } from './reports/report.ts';
+export { retryAndWatch, retryUrls, type RetryFilter, type RetryResult } from './retry.ts';
 export { countResults, DEFAULT_SEARCH_LIMIT, search, type SearchOptions } from './search.ts';
 export { addSeeds, parseSeeds, type Seeds } from './seeds.ts';
 export { changeSettings, checkSettings } from './settings.ts';

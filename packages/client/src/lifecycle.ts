@@ -1,14 +1,8 @@
 import { deleteSegments } from '@crawlfleet/archive';
+import type { Crawl } from '@crawlfleet/database';
+import { deleteCrawl, setCrawlState, type CrawlTransaction } from '@crawlfleet/frontier';
 import type { CrawlState } from '@crawlfleet/model';
-import {
-  deleteCrawl,
-  readCounters,
-  reopen,
-  setCrawlState,
-  type Crawl,
-  type CrawlTransaction,
-  type Sql,
-} from '@crawlfleet/store';
+import { readCounters } from '@crawlfleet/queries';
 import { changeCrawl, wrongState } from './change-crawl.ts';
 import type { Context } from './context.ts';
 import { hasEnded } from './crawls.ts';
@@ -31,14 +25,8 @@ export function cancelCrawl(context: Context, crawl: Crawl): Promise<void> {
   return changeCrawl(context, crawl, (transaction) => moveTo(transaction, 'cancelled'));
 }
 
-/** Release 0.1.0 could leave URLs queued in a crawl that had finished. Resuming it fetches them. */
-export async function hasStrandedUrls(sql: Sql, { id, state, reason }: Crawl): Promise<boolean> {
-  return state === 'finished' && reason === null && ((await readCounters(sql, id)).total['pending'] ?? 0) > 0;
-}
-
 export function resumeCrawl(context: Context, crawl: Crawl): Promise<void> {
   return changeCrawl(context, crawl, async (transaction) => {
-    if (await hasStrandedUrls(transaction.sql, transaction.crawl)) return reopen(transaction);
     const { state, settings } = transaction.crawl;
     const { storedBytes = 0 } = (await readCounters(transaction.sql, crawl.id)).total;
     if (state === 'paused' && storedBytes >= (settings.maxStorage ?? Infinity)) {

@@ -1,3 +1,4 @@
+import type { Crawl } from '@crawlfleet/database';
 import { selectLinks, type LinkSelection, type Source } from '@crawlfleet/export';
 import type { Link } from '@crawlfleet/model';
 import {
@@ -7,8 +8,7 @@ import {
   linkListsTo,
   streamLinkLists,
   urlIdOf,
-  type Crawl,
-} from '@crawlfleet/store';
+} from '@crawlfleet/queries';
 import type { Context } from './context.ts';
 import { findTypedUrl } from './typed-url.ts';
 

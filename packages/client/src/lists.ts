@@ -1,5 +1,6 @@
 // The lists of pages, hosts and bans. Their filters are as a person types them, and an empty one counts as not given.
 import { domainToASCII } from 'node:url';
+import type { Crawl } from '@crawlfleet/database';
 import { CrawlfleetError, parseHost, URL_STATES, UsageError, type Row, type UrlState } from '@crawlfleet/model';
 import {
   hostFacts,
@@ -8,12 +9,11 @@ import {
   listHosts,
   listPages,
   type Ban,
-  type Crawl,
   type HostFacts,
   type HostFilter,
   type HostStatus,
   type ListPage,
-} from '@crawlfleet/store';
+} from '@crawlfleet/queries';
 import type { Context } from './context.ts';
 
 export interface PageQuery {

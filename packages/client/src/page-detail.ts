@@ -1,8 +1,9 @@
 import { isUtf8 } from 'node:buffer';
+import type { Crawl } from '@crawlfleet/database';
 import { downloadNameOf, markdownOf } from '@crawlfleet/export';
 import { CrawlfleetError, formatDuration, maskHeaders, type Capture, type Row } from '@crawlfleet/model';
+import { linksById, rowByUrl, type StoredRow } from '@crawlfleet/queries';
 import { contentOf } from '@crawlfleet/reader';
-import { linksById, rowByUrl, type Crawl, type StoredRow } from '@crawlfleet/store';
 import type { Context } from './context.ts';
 import { parseUrl } from './typed-url.ts';
 

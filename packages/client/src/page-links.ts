@@ -1,5 +1,5 @@
+import type { Crawl } from '@crawlfleet/database';
 import { CrawlfleetError, LINK_COLUMNS, type Link } from '@crawlfleet/model';
-import type { Crawl } from '@crawlfleet/store';
 import type { Context } from './context.ts';
 import { queryLinks, type LinkFilter } from './links.ts';
 

@@ -1,6 +1,6 @@
+import { listWorkers } from '@crawlfleet/database';
 import { pluginNameOf, UsageError } from '@crawlfleet/model';
 import { hasEnded } from '@crawlfleet/runtime';
-import { listWorkers } from '@crawlfleet/store';
 import type { Context } from './context.ts';
 
 /** The plug-ins that live parsers have, each as NAME@DIGEST. */

@@ -1,5 +1,5 @@
+import type { Crawl } from '@crawlfleet/database';
 import { formatCount, formatSize, SETTINGS, UsageError, type StopReason } from '@crawlfleet/model';
-import type { Crawl } from '@crawlfleet/store';
 import type { Context } from './context.ts';
 import { resumeCrawl } from './lifecycle.ts';
 import { changeSettings } from './settings.ts';

@@ -1,5 +1,6 @@
+import type { Crawl } from '@crawlfleet/database';
+import { beginRound, finishBulkTasks } from '@crawlfleet/frontier';
 import type { Settings } from '@crawlfleet/model';
-import { beginRound, finishBulkTasks, type Crawl } from '@crawlfleet/store';
 import { changeCrawl, wrongState } from './change-crawl.ts';
 import type { Context } from './context.ts';
 import { applySettings, prepareSettings } from './settings.ts';

@@ -1,5 +1,6 @@
+import type { Crawl } from '@crawlfleet/database';
+import { beginReparse, isParsing, reopen } from '@crawlfleet/frontier';
 import type { Settings } from '@crawlfleet/model';
-import { beginReparse, isParsing, reopen, type Crawl } from '@crawlfleet/store';
 import { changeCrawl, refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
 import { changeSettings } from './settings.ts';

@@ -1,17 +1,14 @@
-import { parseHost } from '@crawlfleet/model';
+import type { Crawl, Sql } from '@crawlfleet/database';
 import {
   addBulkTask,
   expireRobots,
   finishBulkTasks,
   firstFailedUrls,
-  readCounters,
   reopenHost,
   resetCircuitBreakers,
-  retryOutcomes,
-  type Crawl,
-  type RetryOutcome,
-  type Sql,
-} from '@crawlfleet/store';
+} from '@crawlfleet/frontier';
+import { parseHost } from '@crawlfleet/model';
+import { readCounters, retryOutcomes, type RetryOutcome } from '@crawlfleet/queries';
 import { changeCrawl, refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
 import { waitFor } from './wait.ts';

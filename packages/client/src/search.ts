@@ -1,4 +1,10 @@
-import { countPages, searchPages, upgradeSearchEntries, type ResultCount, type SearchResults } from '@crawlfleet/store';
+import {
+  countPages,
+  searchPages,
+  upgradeSearchEntries,
+  type ResultCount,
+  type SearchResults,
+} from '@crawlfleet/search-index';
 import type { Context } from './context.ts';
 import { getCrawl } from './crawls.ts';
 

@@ -1,15 +1,8 @@
+import type { Crawl, Sql } from '@crawlfleet/database';
+import { assignStagedSeeds, dropAbandonedSeeds, finishBulkTasks, insertSeeds, stageSeeds } from '@crawlfleet/frontier';
 import { UsageError } from '@crawlfleet/model';
-import {
-  assignStagedSeeds,
-  dropAbandonedSeeds,
-  finishBulkTasks,
-  insertSeeds,
-  readCounters,
-  stageSeeds,
-  type Crawl,
-  type Sql,
-} from '@crawlfleet/store';
-import { AutomaticName, parseSeedReference, seedUrlOf, maskTypedUrl } from '@crawlfleet/url';
+import { readCounters } from '@crawlfleet/queries';
+import { AutomaticName, maskTypedUrl, parseSeedReference, seedUrlOf } from '@crawlfleet/url';
 import { authorizeSeed, type Access } from './access.ts';
 import { changeCrawl, refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';

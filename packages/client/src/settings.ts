@@ -1,6 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { checkContentSelectors, checkExtract, checkWaitFor } from '@crawlfleet/content';
-import { settingsAffecting, UsageError, type Effect, type Settings } from '@crawlfleet/model';
+import type { Crawl } from '@crawlfleet/database';
 import {
   addBulkTask,
   finishBulkTasks,
@@ -9,9 +9,9 @@ import {
   resetCircuitBreakers,
   saveSettings,
   withdrawRenders,
-  type Crawl,
   type CrawlTransaction,
-} from '@crawlfleet/store';
+} from '@crawlfleet/frontier';
+import { settingsAffecting, UsageError, type Effect, type Settings } from '@crawlfleet/model';
 import { authorizeSettings, type Access } from './access.ts';
 import { changeCrawl } from './change-crawl.ts';
 import type { Context } from './context.ts';

@@ -1,5 +1,6 @@
+import type { Crawl } from '@crawlfleet/database';
 import { counted, fileCookiesFor, formatCount, readCookieFile, type Settings } from '@crawlfleet/model';
-import { commonestRedirectTarget, someSeeds, type Crawl } from '@crawlfleet/store';
+import { commonestRedirectTarget, someSeeds } from '@crawlfleet/queries';
 import { hostOf, readableUrl } from '@crawlfleet/url';
 import type { Context } from './context.ts';
 

@@ -1,6 +1,6 @@
 // A browser's sign-in is a random secret, which only the browser keeps.
 import { createHmac, randomBytes } from 'node:crypto';
-import { deleteSignIn, hasSignIn, insertSignIn } from '@crawlfleet/store';
+import { deleteSignIn, hasSignIn, insertSignIn } from '@crawlfleet/database';
 import type { Context } from './context.ts';
 
 export const SIGN_IN_LIFETIME_MS = 7 * 24 * 3_600_000;

@@ -1,9 +1,10 @@
+import type { Crawl } from '@crawlfleet/database';
+import { createCrawl } from '@crawlfleet/frontier';
 import { DEFAULT_SETTINGS, UsageError, type Settings } from '@crawlfleet/model';
-import { createCrawl, type Crawl } from '@crawlfleet/store';
 import { refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
 import { getCrawl, reloadCrawl } from './crawls.ts';
-import { hasStrandedUrls, resumeCrawl } from './lifecycle.ts';
+import { resumeCrawl } from './lifecycle.ts';
 import { addSeeds, noSeedsError, type Seeds } from './seeds.ts';
 import { changeSettings, prepareSettings } from './settings.ts';
 
@@ -64,8 +65,7 @@ export async function startOrResumeCrawl(
   const stored = await getCrawl(context, name);
   refuseIfCancelled(stored);
   await changeSettings(context, stored, request.settings, request.seeds.urls);
-  if (stored.state === 'paused' || (await hasStrandedUrls(context.database, stored)))
-    await resumeCrawl(context, stored);
+  if (stored.state === 'paused') await resumeCrawl(context, stored);
   if (hasSeeds) await addSeeds(context, stored, request.seeds);
   const crawl = await reloadCrawl(context, stored);
   if (crawl.lastUrlId > 0) return { crawl, wasFinished: stored.state === 'finished' && crawl.state === 'finished' };

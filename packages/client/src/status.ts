@@ -1,17 +1,16 @@
+import { listCrawls, type Crawl } from '@crawlfleet/database';
 import { parseHost, showSettings, type Row } from '@crawlfleet/model';
 import {
   crawlStatus,
   historyOf,
   hostsOf,
-  listCrawls,
   listPages,
   obstaclesOf,
-  type Crawl,
   type CrawlStatus,
   type HostStatus,
   type Obstacles,
   type Sample,
-} from '@crawlfleet/store';
+} from '@crawlfleet/queries';
 import type { Context } from './context.ts';
 import { fleetStatus, type FleetStatus } from './fleet.ts';
 import { signInWarnings } from './sign-in-warnings.ts';

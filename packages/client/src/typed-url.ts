@@ -1,5 +1,6 @@
+import type { Crawl } from '@crawlfleet/database';
 import { UsageError, type Settings } from '@crawlfleet/model';
-import { knownUrls, startingUrls, type Crawl } from '@crawlfleet/store';
+import { knownUrls, startingUrls } from '@crawlfleet/queries';
 import {
   isSchemeless,
   originOf,

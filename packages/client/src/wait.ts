@@ -1,6 +1,6 @@
+import type { Crawl } from '@crawlfleet/database';
 import { UnavailableError } from '@crawlfleet/model';
 import { Wakeup } from '@crawlfleet/runtime';
-import type { Crawl } from '@crawlfleet/store';
 import type { Context } from './context.ts';
 import { reloadCrawl } from './crawls.ts';
 

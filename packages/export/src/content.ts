@@ -1,6 +1,6 @@
-import type { Capture, Problem, Settings } from '@crawlfleet/model';
-import type { StoredRow } from '@crawlfleet/store';
 import { pMapIterable } from 'p-map';
+import type { Capture, Problem, Settings } from '@crawlfleet/model';
+import type { StoredRow } from '@crawlfleet/queries';
 import type { PageContent } from './content-thread.ts';
 import { readOnThread, THREAD_COUNT } from './content-threads.ts';
 import type { ExportOptions } from './options.ts';

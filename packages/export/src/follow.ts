@@ -1,16 +1,14 @@
+import { crawlById, deletedError, type Crawl } from '@crawlfleet/database';
 import { retryWhileUnavailable, sleep } from '@crawlfleet/model';
 import {
-  crawlById,
-  deletedError,
   hasPagesAfter,
   isCrawlOver,
   numberPages,
   readPositions,
   startPositions,
   streamRowsByPosition,
-  type Crawl,
   type StoredRow,
-} from '@crawlfleet/store';
+} from '@crawlfleet/queries';
 import { badCursor, formatCursor, parseCursor, type Cursor } from './cursor.ts';
 import type { ExportOptions } from './options.ts';
 import type { Source } from './source.ts';

@@ -1,15 +1,8 @@
 // The graph says which links there are. Their kind, rel and text are read from the linking page's bytes.
+import { crawlById, deletedError } from '@crawlfleet/database';
 import type { Link, LinkKind, Settings, UrlKind } from '@crawlfleet/model';
+import { linkingPages, streamLinkLists, type LinkingPage, type LinkList, type LinkTarget } from '@crawlfleet/queries';
 import { readLinks } from '@crawlfleet/reader';
-import {
-  crawlById,
-  deletedError,
-  linkingPages,
-  streamLinkLists,
-  type LinkingPage,
-  type LinkList,
-  type LinkTarget,
-} from '@crawlfleet/store';
 import { parseSeed, withoutSessionId } from '@crawlfleet/url';
 import { BYTES_MISSING, type Source } from './source.ts';
 

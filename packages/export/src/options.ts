@@ -17,7 +17,7 @@ import {
   type Settings,
   type UrlState,
 } from '@crawlfleet/model';
-import type { RowFilter } from '@crawlfleet/store';
+import type { RowFilter } from '@crawlfleet/queries';
 import { parseCursor, type Cursor } from './cursor.ts';
 
 type List<Word extends string> = Word | readonly Word[];

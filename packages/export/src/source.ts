@@ -1,14 +1,7 @@
 import type { Archives } from '@crawlfleet/archive';
+import { crawlById, deletedError, type Crawl, type Sql } from '@crawlfleet/database';
 import { KINDS, type Capture, type Problem } from '@crawlfleet/model';
-import {
-  crawlById,
-  deletedError,
-  streamRows,
-  type Crawl,
-  type RowFilter,
-  type Sql,
-  type StoredRow,
-} from '@crawlfleet/store';
+import { streamRows, type RowFilter, type StoredRow } from '@crawlfleet/queries';
 
 /** Why a page was not exported as it was asked for. */
 export interface PageNote extends Problem {

@@ -10,7 +10,7 @@ import {
   type WarcRecord,
 } from '@crawlfleet/archive';
 import { maskHeaders, userAgentOf, VERSION, type Capture, type Header, type Span } from '@crawlfleet/model';
-import type { StoredRow } from '@crawlfleet/store';
+import type { StoredRow } from '@crawlfleet/queries';
 import type { ExportOptions } from './options.ts';
 import { captures, responseOf, type Source } from './source.ts';
 

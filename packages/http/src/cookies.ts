@@ -10,11 +10,10 @@ interface StoredCookie {
   path: string;
   secure: boolean;
   expires: number | null;
-  /** Release 0.1.0 did not note it, so scripts see only a cookie that has it false. */
   httpOnly?: boolean;
   /** Only a browser heeds it. */
   sameSite?: string;
-  /** The digest of the cookies that the user had given when it was set. Release 0.1.0 did not note it. */
+  /** The digest of the cookies that the user had given when it was set. */
   given?: string;
   /** Only a cookie that other hosts share has these. */
   domain?: string;
@@ -46,7 +45,7 @@ export class HostCookies {
     this.#given = givenCookiesOf(settings);
     this.#storedShared = shared;
     // What the site set for an earlier session must not take the place of the cookies that were given since.
-    const isCurrent = ({ given }: StoredCookie): boolean => given === undefined || given === this.#given.digest;
+    const isCurrent = ({ given }: StoredCookie): boolean => given === this.#given.digest;
     this.#own = (JSON.parse(stored ?? '[]') as StoredCookie[]).filter(isCurrent);
     const all = Object.values(shared).flatMap((cookies) => Object.values(cookies));
     const current = all.map((text) => JSON.parse(text) as StoredCookie).filter(isCurrent);
@@ -136,8 +135,6 @@ export class HostCookies {
       this.#own = [...this.#own.filter(isOther), cookie];
       return;
     }
-    // Release 0.1.0 kept a domain's cookies as the host's own.
-    this.#own = this.#own.filter((each) => each.given !== undefined || isOther(each));
     this.#shared = this.#shared.filter((each) => each.domain !== domain || isOther(each));
     this.#shared.push({ ...cookie, domain, setAt: Date.now() });
   }

@@ -1,16 +1,10 @@
 import { isUtf8 } from 'node:buffer';
-import {
-  challengeOf,
-  formatDuration,
-  headerValues,
-  MAX_RETRY_AFTER_MS,
-  messageOf,
-  type Capture,
-} from '@crawlfleet/model';
+import { challengeOf, formatDuration, headerValues, messageOf, type Capture } from '@crawlfleet/model';
 import { decodeContent } from '@crawlfleet/reader';
+import { MAX_RETRY_AFTER_MS } from '@crawlfleet/rules';
 import { resolveLocation } from '@crawlfleet/url';
-import { redirectWaitOf, retryAfterOf } from './retry-after.ts';
 import type { FetchFailure, FetchResult } from './client.ts';
+import { redirectWaitOf, retryAfterOf } from './retry-after.ts';
 
 /** RFC 9309 §2.5 asks for at least 500 KiB. */
 export const ROBOTS_MAX_SIZE = 512 * 1024;

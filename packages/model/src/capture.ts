@@ -38,3 +38,8 @@ export function headerValues(headers: Header[], lowerCaseName: string): string[]
   }
   return values;
 }
+
+export interface SegmentKey {
+  location: string;
+  key: string;
+}

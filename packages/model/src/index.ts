@@ -1,9 +1,10 @@
-export { admissionRules, type Admission, type Candidate as UrlCandidate, type LeftOut } from './admission.ts';
 export { builtFile, READER_FINGERPRINT, VERSION } from './build.ts';
-export { headerValues, type Capture, type Header, type Span } from './capture.ts';
+export { maskHeaders } from './capture-secrets.ts';
+export { headerValues, type Capture, type Header, type SegmentKey, type Span } from './capture.ts';
+export { CHALLENGE, challengeBy, challengeOf } from './challenge.ts';
 export type { Config } from './config.ts';
+export { cookieDomainsOf, fileCookiesFor, readCookieFile, type FileCookie } from './cookie-file.ts';
 export { MAX_NAME_LENGTH, parseCrawlName } from './crawl-name.ts';
-export { depthAs, linkKindOf, withPath, type Depths } from './depths.ts';
 export { codeOf, CrawlfleetError, messageOf, UnavailableError, UsageError, type Problem } from './errors.ts';
 export {
   DEFAULT_EXPORT_FORMAT,
@@ -15,54 +16,36 @@ export {
   type ExportFormat,
   type Extra,
 } from './export-formats.ts';
-export { KINDS, URL_KINDS, type KindPolicy, type UrlKind } from './kinds.ts';
 export { harmless, harmlessJson } from './harmless.ts';
+export { toJson } from './json.ts';
+export { KINDS, recordedKind, URL_KINDS, type KindPolicy, type UnfollowedKind, type UrlKind } from './kinds.ts';
 export { combineHints, noteHint, type LinkHint } from './link-hints.ts';
 export { LINK_COLUMNS, LISTING_FORMATS, type Link, type LinkKind, type ListingFormat } from './link.ts';
 export { silentLog, type Log } from './log.ts';
 export { accepts, acceptsContentType, isFeedType, isHtml, isXhtml, mediaTypeOf } from './media-type.ts';
 export { noMeter, type Meter } from './meter.ts';
-export { NO_REQUESTS, type RequestCounts } from './requests.ts';
-export { nestingWithin } from './nesting.ts';
 export { NEW_ORIGIN, type OriginState } from './origin.ts';
 export {
-  DELIBERATE_BLOCKS,
   isRenderable,
   needsParsing,
-  type Rendering,
-  spendsBudget,
   type Answer,
+  type Fetched,
   type Outcome,
+  type Rendering,
+  type Reparse,
 } from './outcome.ts';
-export {
-  afterAnswer,
-  backoffAfter,
-  connectionsFor,
-  delayFor,
-  faster,
-  hostLimitAt,
-  LEASE_MARGIN_MS,
-  MAX_CRAWL_DELAY_MS,
-  MAX_RETRY_AFTER_MS,
-  NEW_PACE,
-  SLICE_MS,
-  slower,
-  type Pace,
-} from './pacing.ts';
 export { MAX_SITEMAP_BYTES, type PageRedirect, type ParsedPage } from './page.ts';
-export {
-  changeOf,
-  followsSitemapIndex,
-  MAX_COOKIE_LOOP_ATTEMPTS,
-  REDIRECT_LOOP,
-  redirectProblem,
-  type PageVersion,
-} from './page-rules.ts';
-export { CHALLENGE, challengeBy, challengeOf } from './challenge.ts';
-export { cookieDomainsOf, fileCookiesFor, readCookieFile, type FileCookie } from './cookie-file.ts';
 export { parseHost } from './parse-host.ts';
 export { isPluginName, pluginId, pluginNameOf } from './plugin-id.ts';
-export { isIdle, limitOnRevisits, limitReached, type Progress, type StopReason } from './progress.ts';
+export {
+  REPORT_KINDS,
+  REPORTS,
+  type LinkProblem,
+  type ReportGaps,
+  type ReportKind,
+  type ReportRows,
+} from './reports.ts';
+export { NO_REQUESTS, type RequestCounts } from './requests.ts';
 export { retryWhileUnavailable, sleep } from './retry.ts';
 export {
   ADDED_COLUMNS,
@@ -78,14 +61,16 @@ export {
   type Json,
   type Row,
   type RowField,
+  type StopReason,
   type UrlState,
 } from './rows.ts';
 export { SETTING_GROUPS, type Declaration, type Effect } from './settings-declaration.ts';
-export { pickSettings, settingsAffecting, settingReachingPrivate, type SettingsAffecting } from './settings-effects.ts';
+export { pickSettings, settingReachingPrivate, settingsAffecting, type SettingsAffecting } from './settings-effects.ts';
 export { parseSetting, parseSettings, showSettings, unknownKeyMessage } from './settings-input.ts';
 export { isNone, type Shape } from './settings-types.ts';
 export {
   DEFAULT_CONCURRENCY,
+  DEFAULT_HOSTS_PER_ADDRESS,
   DEFAULT_SETTINGS,
   SETTING_NAMES,
   SETTINGS,
@@ -94,16 +79,7 @@ export {
   type SettingsInput,
 } from './settings.ts';
 export { quoted } from './shell.ts';
-export { formatDuration, formatSize, type Duration, type Size } from './units.ts';
+export { formatDuration, formatSize } from './units.ts';
 export { productTokenOf, userAgentOf } from './user-agent.ts';
 export { counted, flagOf, formatCount } from './words.ts';
 export { ROLES, type Load, type Role, type Running } from './workers.ts';
-export {
-  REPORT_KINDS,
-  REPORTS,
-  type LinkProblem,
-  type ReportGaps,
-  type ReportKind,
-  type ReportRows,
-} from './reports.ts';
-export { maskHeaders } from './capture-secrets.ts';

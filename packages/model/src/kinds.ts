@@ -29,3 +29,10 @@ export const KINDS: Record<UrlKind, KindPolicy> = {
   feed: { isFollowed: true, isStored: true, inBudget: true, inDepth: true, isScoped: true, isDocument: false },
   external: { isFollowed: false, isStored: false, inBudget: false, inDepth: false, isScoped: false, isDocument: false },
 };
+
+/** The kinds that are counted apart from pages. A row's `kind` is null for the others. */
+export type UnfollowedKind = 'asset' | 'external';
+
+export function recordedKind(kind: UrlKind): UnfollowedKind | null {
+  return KINDS[kind].isFollowed ? null : (kind as UnfollowedKind);
+}

@@ -27,16 +27,19 @@ export interface Rendering {
   notes?: string[];
 }
 
-/** How a fetcher settled a URL. Outcomes wait in the backlog, so a later release must still read this form. */
-export interface Outcome {
+interface Visited {
   urlId: number;
   url: string;
   kind: UrlKind;
-  /**
-   * `unmodified` is a 304 to a revisit. `reparse` asks for stored bytes to be read again, and `index` for their text
-   * to be indexed. An entry with `index` holds nothing else.
-   */
-  state: Exclude<UrlState, 'queued'> | 'unmodified' | 'reparse' | 'index';
+  span?: Span;
+  /** Set once the page has been in a browser. */
+  rendering?: Rendering;
+}
+
+/** How a fetcher settled a URL. */
+export interface Fetched extends Visited {
+  /** `unmodified` is a 304 to a revisit. */
+  state: Exclude<UrlState, 'queued'> | 'unmodified';
   attempts: number;
   /** The URL was done already, so it spent no page budget. */
   revisit: boolean;
@@ -48,29 +51,30 @@ export interface Outcome {
   /** When a redirect's Retry-After lets its target be requested, on the database's clock. */
   followAt?: number;
   problem?: Problem;
-  span?: Span;
+  /** The pattern of the trap that blocked it. */
+  trap?: string;
   /** The sitemaps that its origin's robots.txt names, on the first outcome from there. */
   sitemaps?: string[];
-  /** Set once the page has been in a browser. */
-  rendering?: Rendering;
-  /** A reparse makes no request unless it has this. */
+}
+
+/** Stored bytes that are to be read again. */
+export interface Reparse extends Visited {
+  state: 'reparse';
+  /** It makes no request unless it has this. */
   mayRender?: boolean;
-  /** A reparse that goes to a browser comes back in another segment, so it knows its page by this digest. */
+  /** One that goes to a browser comes back in another segment, so it knows its page by this digest. */
   replaces?: string | null;
 }
 
-export function spendsBudget({ kind, state, revisit }: Outcome): boolean {
-  return state === 'done' && !revisit && KINDS[kind].inBudget;
-}
+/** What waits in the backlog for a parser. A change of this form needs a migration. */
+export type Outcome = Fetched | Reparse;
 
 export function needsParsing({ state }: Outcome): boolean {
   return state === 'done' || state === 'reparse';
 }
 
 /** Whether `--render` may send it to a browser before it is recorded. */
-export function isRenderable({ kind, state, rendering, mayRender }: Outcome): boolean {
-  return KINDS[kind].isDocument && !rendering && (state === 'done' || mayRender === true);
+export function isRenderable(outcome: Outcome): boolean {
+  const isWanted = outcome.state === 'reparse' ? outcome.mayRender === true : outcome.state === 'done';
+  return isWanted && KINDS[outcome.kind].isDocument && !outcome.rendering;
 }
-
-/** Codes of `blocked` that a site or the user intended. `retry` skips them unless one is named. */
-export const DELIBERATE_BLOCKS = ['robots_disallowed', 'crawl_delay_too_long', 'private_address', 'banned', 'trap'];

@@ -112,3 +112,6 @@ export const ROW_COLUMNS = Object.keys(ROW_FIELDS) as (keyof Row)[];
 
 /** In CSV these come last, even after the columns that `--extract` and `--with` add, so that none of those moves. */
 export const ADDED_COLUMNS = ROW_COLUMNS.filter((name) => !(name in ORIGINAL_FIELDS));
+
+/** The setting whose limit paused or ended a crawl. */
+export type StopReason = 'maxPages' | 'maxPagesPerHost' | 'maxPagesPerDomain' | 'maxTime' | 'maxStorage';

@@ -1,8 +1,8 @@
 import { codeOf, mediaTypeOf, type Capture, type CharsetSource, type Settings } from '@crawlfleet/model';
 import { decideCharset } from './charset/decide.ts';
-import { decode } from './charset/decode.ts';
 import { overrideFor } from './charset/labels.ts';
-import { type Content, decodeContent } from './content-coding.ts';
+import { decodeContent, type Content } from './content-coding.ts';
+import { decode } from './decode.ts';
 import { pageSyntax } from './sniff.ts';
 
 export type DecodeSettings = Pick<Settings, 'encoding' | 'maxSize'>;

@@ -1,7 +1,8 @@
 import { setTimeout } from 'node:timers/promises';
-import { CRAWL_STATES, ROLES, URL_STATES, type Meter } from '@crawlfleet/model';
-import { fleetDepths, fleetTotals, listWorkers } from '@crawlfleet/store';
 import { collectDefaultMetrics, Counter, Gauge, Histogram, Registry } from 'prom-client';
+import { listWorkers } from '@crawlfleet/database';
+import { CRAWL_STATES, ROLES, URL_STATES, type Meter } from '@crawlfleet/model';
+import { fleetDepths, fleetTotals } from '@crawlfleet/queries';
 import { waitingParseJobs } from './parse-jobs.ts';
 import type { Services } from './services.ts';
 

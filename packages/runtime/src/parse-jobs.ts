@@ -1,5 +1,5 @@
+import { pluginsWithBacklog } from '@crawlfleet/queries';
 import { parseQueueOf } from '@crawlfleet/queue';
-import { pluginsWithBacklog } from '@crawlfleet/store';
 import type { Services } from './services.ts';
 
 /** The jobs that wait for a parser, in the plain queue and in each plug-in's. */

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { hostname } from 'node:os';
 import { performance } from 'node:perf_hooks';
+import { checkSchema, removeWorkers, saveWorker, type Database, type WorkerIdentity } from '@crawlfleet/database';
 import {
   retryWhileUnavailable,
   sleep,
@@ -11,7 +12,6 @@ import {
   type Role,
   type Running,
 } from '@crawlfleet/model';
-import { checkSchema, removeWorkers, saveWorker, type Database, type WorkerIdentity } from '@crawlfleet/store';
 import { PROCESS_SPACE } from './process-space.ts';
 
 const HEARTBEAT_MS = 2000;

@@ -7,7 +7,8 @@ import {
   type Crawl,
   type CrawlStatus,
 } from '@crawlfleet/client';
-import { DELIBERATE_BLOCKS, formatDuration, type Settings } from '@crawlfleet/model';
+import { formatDuration, type Settings } from '@crawlfleet/model';
+import { DELIBERATE_BLOCKS } from '@crawlfleet/rules';
 import type { BrowserOption } from '../browser.ts';
 import { requirePlugin } from '../plugins.ts';
 import { runCrawl } from '../run.ts';

@@ -1,5 +1,6 @@
 import type { Source } from '@crawlfleet/export';
-import { admissionRules, type ReportKind } from '@crawlfleet/model';
+import type { ReportKind } from '@crawlfleet/model';
+import { admissionRules } from '@crawlfleet/rules';
 import { factsOf, select } from './select.ts';
 import type { Site } from './site.ts';
 

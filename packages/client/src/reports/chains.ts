@@ -1,6 +1,7 @@
 import type { Source } from '@crawlfleet/export';
-import { REDIRECT_LOOP, redirectProblem, type Problem } from '@crawlfleet/model';
-import { urlFacts, urlIdOf, type UrlFacts } from '@crawlfleet/store';
+import type { Problem } from '@crawlfleet/model';
+import { urlFacts, urlIdOf, type UrlFacts } from '@crawlfleet/queries';
+import { REDIRECT_LOOP, redirectProblem } from '@crawlfleet/rules';
 import { resolveUrl } from '@crawlfleet/url';
 import { factsOf } from './select.ts';
 

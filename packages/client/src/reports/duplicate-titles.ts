@@ -1,6 +1,6 @@
 import type { Source } from '@crawlfleet/export';
 import type { ReportRows } from '@crawlfleet/model';
-import { titleDigests, urlFacts } from '@crawlfleet/store';
+import { titleDigests, urlFacts } from '@crawlfleet/queries';
 import { inBatches } from './select.ts';
 import type { Site } from './site.ts';
 

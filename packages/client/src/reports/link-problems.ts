@@ -1,7 +1,7 @@
 // The reports `broken` and `not-checked`.
 import { selectLinks, type LinkWithIds, type Source } from '@crawlfleet/export';
 import type { LinkProblem } from '@crawlfleet/model';
-import { IdSet, referrersRobots } from '@crawlfleet/store';
+import { IdSet, referrersRobots } from '@crawlfleet/queries';
 import { parseRobots, resolveUrl } from '@crawlfleet/url';
 import { chainsOf, type Chain } from './chains.ts';
 import { select } from './select.ts';

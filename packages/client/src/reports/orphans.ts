@@ -1,5 +1,5 @@
 import type { Source } from '@crawlfleet/export';
-import { IdSet } from '@crawlfleet/store';
+import { IdSet } from '@crawlfleet/queries';
 import { chainsOf } from './chains.ts';
 import { select } from './select.ts';
 import { walkSite, type Site } from './site.ts';

@@ -1,6 +1,6 @@
+import { crawlById, deletedError } from '@crawlfleet/database';
 import type { Source } from '@crawlfleet/export';
 import { REPORT_KINDS, UsageError, type ReportGaps, type ReportKind, type ReportRows } from '@crawlfleet/model';
-import { crawlById, deletedError } from '@crawlfleet/store';
 import { adviceOn } from './advice.ts';
 import { chainsOf, type Chain } from './chains.ts';
 import { duplicateTitles } from './duplicate-titles.ts';

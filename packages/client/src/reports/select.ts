@@ -1,5 +1,5 @@
 import type { Source } from '@crawlfleet/export';
-import { IdSet, selectUrlIds, urlFacts, type UrlFacts, type UrlSelection } from '@crawlfleet/store';
+import { IdSet, selectUrlIds, urlFacts, type UrlFacts, type UrlSelection } from '@crawlfleet/queries';
 
 /** With the longest URLs and chains of redirects, a batch is still some tens of megabytes. */
 const URLS_AT_ONCE = 250;

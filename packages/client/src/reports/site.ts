@@ -1,6 +1,6 @@
 // A crawl keeps every URL that it has ever seen. The site is what its links still lead to.
 import type { Source } from '@crawlfleet/export';
-import { IdSet, linkListsById, streamLinkLists, type LinkList } from '@crawlfleet/store';
+import { IdSet, linkListsById, streamLinkLists, type LinkList } from '@crawlfleet/queries';
 import { replacementOf } from './chains.ts';
 import { factsOf, inBatches, select } from './select.ts';
 

@@ -1,6 +1,7 @@
 // Whether a URL that gave no content is broken, or only could not be checked.
-import { CHALLENGE, DELIBERATE_BLOCKS, type Problem } from '@crawlfleet/model';
-import type { UrlFacts } from '@crawlfleet/store';
+import { CHALLENGE, type Problem } from '@crawlfleet/model';
+import type { UrlFacts } from '@crawlfleet/queries';
+import { DELIBERATE_BLOCKS } from '@crawlfleet/rules';
 import type { Chain } from './chains.ts';
 
 export type VerdictKind = 'broken' | 'not-checked';
@@ -23,8 +24,6 @@ const NOT_THE_URLS_FAULT = new Set([
 /** How other people's sites turn a crawler away. LinkedIn answers 999. */
 const REFUSALS = new Set(['http_401', 'http_403', 'http_429', 'http_999', 'host_refuses', 'robots_unreachable']);
 
-const UNKNOWN_CAUSE: Problem = { code: 'unreachable', message: 'The last recrawl could not fetch it.' };
-
 /** Undefined if the chain ends at a URL that works, or that has not been asked for. */
 export function verdictOn({ end, problem: ofChain }: Chain): Verdict | undefined {
   const problem = ofChain ?? problemOf(end);
@@ -33,13 +32,13 @@ export function verdictOn({ end, problem: ofChain }: Chain): Verdict | undefined
   const isExcused =
     NOT_THE_URLS_FAULT.has(cause) || cause.startsWith('proxy_') || (end.isExternal && REFUSALS.has(cause));
   // An unreachable page's row still has the status of its last good answer.
-  const status = end.isUnreachable ? Number(/^http_(\d+)$/.exec(cause)?.[1]) || null : end.status;
+  const status = end.revisitProblem ? Number(/^http_(\d+)$/.exec(cause)?.[1]) || null : end.status;
   return { kind: isExcused ? 'not-checked' : 'broken', status, error: `${problem.code}: ${problem.message}` };
 }
 
-function problemOf({ problem, isUnreachable, revisitProblem, status }: UrlFacts): Problem | null {
+function problemOf({ problem, revisitProblem, status }: UrlFacts): Problem | null {
   // A page that only the browser failed on did answer.
-  if (isUnreachable) return revisitProblem?.code.startsWith('render_') ? null : (revisitProblem ?? UNKNOWN_CAUSE);
+  if (revisitProblem) return revisitProblem.code.startsWith('render_') ? null : revisitProblem;
   // A wrong guess at a sitemap is no failure, but a link to it is.
   const isAbsent = !problem && status !== null && status >= 400;
   return isAbsent ? { code: `http_${status}`, message: `The server answered ${status}.` } : problem;

@@ -1,5 +1,5 @@
+import type { Crawl } from '@crawlfleet/database';
 import { flagOf, quoted, type SettingsInput } from '@crawlfleet/model';
-import type { Crawl } from '@crawlfleet/store';
 import type { Obstacle, Remedy } from './remedy.ts';
 
 /** A command, as data. */

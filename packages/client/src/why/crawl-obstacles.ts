@@ -1,5 +1,6 @@
+import type { Crawl } from '@crawlfleet/database';
 import { counted, flagOf, showSettings, type StopReason } from '@crawlfleet/model';
-import type { Counters, Crawl, HostStanding } from '@crawlfleet/store';
+import type { Counters, HostStanding } from '@crawlfleet/queries';
 import type { Obstacle } from './remedy.ts';
 
 export interface Spending {

@@ -1,5 +1,6 @@
+import type { Crawl } from '@crawlfleet/database';
 import type { Row } from '@crawlfleet/model';
-import { hostsOf, readCounters, rowByUrl, urlHistory, type Crawl, type UrlHistory } from '@crawlfleet/store';
+import { hostsOf, readCounters, rowByUrl, urlHistory, type UrlHistory } from '@crawlfleet/queries';
 import { hostOf } from '@crawlfleet/url';
 import type { Context } from '../context.ts';
 import { hasBrowser } from '../fleet.ts';

@@ -1,4 +1,5 @@
-import { knownUrls, similarUrls, type Crawl, type KnownUrl } from '@crawlfleet/store';
+import type { Crawl } from '@crawlfleet/database';
+import { knownUrls, similarUrls, type UrlMatch } from '@crawlfleet/queries';
 import { twinDifferences, twinSearchFor } from '@crawlfleet/url';
 import type { Context } from '../context.ts';
 import { findTypedUrl } from '../typed-url.ts';
@@ -15,7 +16,7 @@ export async function findUrl(context: Context, crawl: Crawl, typed: string): Pr
 }
 
 async function findTwin({ database }: Context, crawl: Crawl, urls: string[]): Promise<FoundUrl | undefined> {
-  const nearest = (known: KnownUrl[]): FoundUrl | undefined =>
+  const nearest = (known: UrlMatch[]): FoundUrl | undefined =>
     known
       .flatMap(({ url: twin, isDone }) =>
         urls.flatMap((url) => {

@@ -1,5 +1,5 @@
+import type { Crawl } from '@crawlfleet/database';
 import { parseSettings, UsageError } from '@crawlfleet/model';
-import type { Crawl } from '@crawlfleet/store';
 import { unbanHost } from '../bans.ts';
 import type { Context } from '../context.ts';
 import { hasEnded } from '../crawls.ts';

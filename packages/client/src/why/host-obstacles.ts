@@ -1,6 +1,8 @@
 // What a fetcher has refused a URL for or failed at, and what it would refuse it for.
-import { MAX_CRAWL_DELAY_MS, productTokenOf, type Problem, type Settings } from '@crawlfleet/model';
-import type { HostAccess, HostStanding } from '@crawlfleet/store';
+import type { HostAccess } from '@crawlfleet/frontier';
+import { productTokenOf, type Problem, type Settings } from '@crawlfleet/model';
+import type { HostStanding } from '@crawlfleet/queries';
+import { MAX_CRAWL_DELAY_MS } from '@crawlfleet/rules';
 import { hostOf, originOf, parseRobots, urlPattern, withoutFragment } from '@crawlfleet/url';
 import type { Obstacle, Remedy } from './remedy.ts';
 

@@ -1,14 +1,15 @@
+import type { Crawl } from '@crawlfleet/database';
 import {
   counted,
   flagOf,
   formatDuration,
-  type LeftOut,
   type Problem,
   type Rendering,
   type Row,
   type Settings,
 } from '@crawlfleet/model';
-import { LANE, type Crawl, type FrontierEntry, type HostStatus } from '@crawlfleet/store';
+import type { FrontierEntry, HostStatus } from '@crawlfleet/queries';
+import { LANE, type LeftOut } from '@crawlfleet/rules';
 import { urlFilter } from '@crawlfleet/url';
 
 export function leftOutMessage(rule: LeftOut, url: string, depth: number, settings: Settings): string {

@@ -1,5 +1,6 @@
+import type { Crawl } from '@crawlfleet/database';
 import { counted, flagOf } from '@crawlfleet/model';
-import type { Counters, Crawl } from '@crawlfleet/store';
+import type { Counters } from '@crawlfleet/queries';
 
 /** Says where a link to a URL could be that the crawl has not seen, going by what the crawl has not read. */
 export function neverLinkedMessage({ state, reason, settings }: Crawl, counters: Counters): string {

@@ -1,5 +1,7 @@
+import type { Crawl } from '@crawlfleet/database';
+import { hostAccessOf, scopeFor } from '@crawlfleet/frontier';
 import { KINDS, type Problem, type Row } from '@crawlfleet/model';
-import { hostAccessOf, hostStanding, readCounters, scopeFor, type Crawl } from '@crawlfleet/store';
+import { hostStanding, readCounters } from '@crawlfleet/queries';
 import { hostOf } from '@crawlfleet/url';
 import type { Context } from '../context.ts';
 import { hasEnded } from '../crawls.ts';

@@ -1,4 +1,5 @@
-import { admissionRules, type LeftOut, type Settings, type UrlCandidate } from '@crawlfleet/model';
+import type { Settings } from '@crawlfleet/model';
+import { admissionRules, type LeftOut, type UrlCandidate } from '@crawlfleet/rules';
 import { originOf, urlFilter } from '@crawlfleet/url';
 import { leftOutMessage } from './messages.ts';
 import { ADD_SEED, type Obstacle, type Remedy } from './remedy.ts';

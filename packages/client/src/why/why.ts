@@ -1,5 +1,5 @@
+import type { Crawl } from '@crawlfleet/database';
 import { KINDS, type Problem } from '@crawlfleet/model';
-import type { Crawl } from '@crawlfleet/store';
 import { readableUrl } from '@crawlfleet/url';
 import type { Context } from '../context.ts';
 import { hasScheduler } from '../fleet.ts';

@@ -1,8 +1,8 @@
 // The order of evidence is set out in docs/charsets.md.
 import { isAscii, isUtf8 } from 'node:buffer';
 import type { CharsetSource } from '@crawlfleet/model';
+import { isAsciiTransparent } from '../decode.ts';
 import { metaCharset, xmlCharset } from './declarations.ts';
-import { isAsciiTransparent } from './decode.ts';
 import { detect, LATIN_1, plausibleLabel } from './detect.ts';
 import { charsetOfLabel } from './labels.ts';
 import { sampleOf } from './sample.ts';

@@ -2,7 +2,7 @@
 import { createRequire } from 'node:module';
 import chardet from 'chardet';
 import type * as Jschardet from 'jschardet';
-import { decode } from './decode.ts';
+import { decode } from '../decode.ts';
 import { charsetOfLabel } from './labels.ts';
 import { oddness } from './oddness.ts';
 import type { Sample } from './sample.ts';

@@ -1,6 +1,6 @@
 // Scores how much some bytes look like mojibake when decoded in a charset. One point is about one misplaced byte.
+import { decode } from '../decode.ts';
 import { foreignLetters } from './alphabets.ts';
-import { decode } from './decode.ts';
 import { rarity, type WritingSystem } from './tiers.ts';
 
 type Rule = [points: number, pattern: RegExp];

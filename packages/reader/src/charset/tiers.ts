@@ -1,6 +1,6 @@
 // Each East Asian standard sorts its characters into a common tier and rarer ones. Text read in the wrong charset
 // falls across all tiers alike.
-import { decode } from './decode.ts';
+import { decode } from '../decode.ts';
 
 /** A range of double-byte codes, both ends included. */
 type Block = [charset: string, first: number, last: number];

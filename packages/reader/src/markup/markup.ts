@@ -1,5 +1,5 @@
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
-import { decode, isAsciiTransparent } from '../charset/decode.ts';
+import { decode, isAsciiTransparent } from '../decode.ts';
 
 const PLAIN = /^[^\0&\x80-\xff]*$/;
 const CDATA_OR_COMMENT = /<!\[CDATA\[(.*?)(?:\]\]>|$)|<!--.*?(?:-->|$)/s;

@@ -1,7 +1,7 @@
 // The references of a response, by the document that they are relative to.
 import { mediaTypeOf, type Capture, type Settings } from '@crawlfleet/model';
-import { decode } from '../charset/decode.ts';
 import { charsetOf } from '../decode-page.ts';
+import { decode } from '../decode.ts';
 import { refreshFromHeaders } from '../directives.ts';
 import { headerLinks } from '../link-relations.ts';
 import { baseUrl } from '../links.ts';

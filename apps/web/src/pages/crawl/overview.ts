@@ -1,5 +1,6 @@
 import type { CrawlReport, Flow } from '@crawlfleet/client';
-import { DELIBERATE_BLOCKS, formatDuration, formatSize } from '@crawlfleet/model';
+import { formatDuration, formatSize } from '@crawlfleet/model';
+import { DELIBERATE_BLOCKS } from '@crawlfleet/rules';
 import { flowSection, healthBadge } from '../flow-section.ts';
 import { html, type Content, type Html } from '../html.ts';
 import { action, crawlPath, figures, progressBar } from '../parts.ts';

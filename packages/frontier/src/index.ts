@@ -1,0 +1,51 @@
+export { scopeFor } from './admit/scope.ts';
+export { insertSeeds } from './admit/seeds.ts';
+export { SeenCache } from './admit/seen-cache.ts';
+export { versionsReadOtherwise, type StoredVersion } from './backlog/earlier-versions.ts';
+export {
+  CLAIM_MS,
+  claimEntries,
+  depthsOf,
+  handBackClaims,
+  overdueEntries,
+  renewClaims,
+  splitEntry,
+  type BacklogEntry,
+  type PagesEntry,
+  type TextEntry,
+} from './backlog/entries.ts';
+export { withdrawRenders } from './backlog/renders.ts';
+export { addBulkTask, finishBulkTasks, listPendingWork, runBulkTaskChunk } from './bulk-tasks/bulk-tasks.ts';
+export { firstFailedUrls } from './bulk-tasks/ranges.ts';
+export { assignStagedSeeds, dropAbandonedSeeds, stageSeeds } from './bulk-tasks/staged-seeds.ts';
+export { crawlsAtHost, deleteBan, insertBan, liftBansAndTraps, markTrapLifted, type Lifted } from './control/bans.ts';
+export { expireRobots, reopenHost, resetCircuitBreakers } from './control/circuit-breakers.ts';
+export { deleteCrawl, halfDeletedCrawls, purgeCrawl } from './control/delete.ts';
+export { createCrawl, setCrawlState } from './control/lifecycle.ts';
+export { beginRound, startDueRecrawls } from './control/recrawl.ts';
+export { beginReparse, isParsing } from './control/reparse.ts';
+export { seedHostsAmong } from './control/seed-hosts.ts';
+export { releaseHeldQueues, saveSettings } from './control/settings.ts';
+export { CrawlTransaction, reopen, withCrawlTransaction } from './crawl-transaction.ts';
+export { foldDeltas } from './deltas.ts';
+export { assignAddresses, type AddressRequest } from './leases/addresses.ts';
+export { claimLeases, renewLease, type Batch, type BatchUrl } from './leases/claim.ts';
+export { hostAccessOf, type HostAccess } from './leases/host-access.ts';
+export { reapLeases } from './leases/reap.ts';
+export { releaseLeases, type Delivery, type Release } from './leases/release.ts';
+export { noteRenderAttempt, pagesToRender, type PageToRender } from './leases/render-batches.ts';
+export { recheckUrls } from './recheck/recheck.ts';
+export { commitEntries, type ParsedEntry } from './record/commit.ts';
+export { thinSamples, tickClocks } from './schedule/clocks.ts';
+export { endOrUnpark } from './schedule/end.ts';
+export {
+  makeOffers,
+  type Candidate,
+  type CandidateQuery,
+  type Offer,
+  type Plan,
+  type Planner,
+} from './schedule/offers.ts';
+export type { RenderCandidate } from './schedule/render-candidates.ts';
+export type { Snapshot } from './schedule/snapshot.ts';
+export { crawlsWithOldSegments, dropOldSegments, unknownKeys } from './segments.ts';

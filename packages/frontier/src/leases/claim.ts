@@ -1,0 +1,127 @@
+import { NOW_MS, type Sql } from '@crawlfleet/database';
+import { KINDS, type Settings, type UrlKind } from '@crawlfleet/model';
+import {
+  isRevisit,
+  LANE,
+  LEASE_MARGIN_MS,
+  SLICE_MS,
+  validatorsFor,
+  withinAllowance,
+  type Depths,
+  type LastVisit,
+  type Pace,
+  type Validators,
+} from '@crawlfleet/rules';
+import { pageOfUrl } from '../pages.ts';
+import { HOST_ACCESS, type HostAccess } from './host-access.ts';
+
+export interface BatchUrl {
+  id: number;
+  url: string;
+  kind: UrlKind;
+  /** It is embedded as well as linked. */
+  isEmbedded?: boolean;
+  attempts: number;
+  /** It spends no page budget. */
+  isFree: boolean;
+  /** It has a good row already. */
+  revisit: boolean;
+  cash: number | null;
+  /** Set if only near-identical pages link to it: their pattern. */
+  viaTrap: string | null;
+  /** A seed that was typed without a scheme. */
+  schemeless?: boolean;
+  validators: Validators | null;
+}
+
+/** A host's URLs under one lease, with all that a fetcher needs to know to fetch them. */
+export interface Batch extends HostAccess {
+  leaseId: string;
+  host: string;
+  crawlId: number;
+  settingsVersion: number;
+  /** The database's time at the claim. `waitMs` (until the host is ready) and `leaseMs` count from it. */
+  now: number;
+  waitMs: number;
+  leaseMs: number;
+  pace: Pace | null;
+  batchSize: number;
+  /** The IP address that the lease counts against, if the host's was known when it was offered. */
+  address: string | null;
+  traps: string[];
+  urls: BatchUrl[];
+}
+
+const LAST_VISIT: (keyof LastVisit)[] = [
+  'kind',
+  'state',
+  'etag',
+  'lastModified',
+  'truncated',
+  'needsJavascript',
+  'rendering',
+];
+
+// The commit is synchronous: a claim that a crash could undo would put two fetchers on one host.
+// Each `LATERAL (... LIMIT 1)` forces an index look-up for each row, where a plain join could be planned as a scan.
+const CLAIM = `
+  WITH claimed AS (
+    UPDATE leases l SET worker = $1,
+      expires_at = greatest(now(), (SELECT ready_at FROM hosts WHERE host = l.host))
+        + ((c.settings ->> 'timeout')::float8 + ${SLICE_MS + LEASE_MARGIN_MS}) * interval '1 ms'
+    FROM crawls c
+    WHERE l.id = ANY($2::uuid[]) AND l.worker IS NULL AND c.id = l.crawl_id AND c.state = 'running'
+    RETURNING l.*, c.settings_version,
+      json_strip_nulls(json_build_object('render', c.settings -> 'render', 'assets', c.settings -> 'assets')) AS settings
+  )
+  SELECT l.id AS "leaseId", l.host, l.crawl_id AS "crawlId", l.settings_version AS "settingsVersion", l.allowance, l.settings,
+    ${NOW_MS} AS now,
+    greatest(extract(epoch FROM h.ready_at - now()) * 1000, 0)::float8 AS "waitMs",
+    (extract(epoch FROM l.expires_at - now()) * 1000)::float8 AS "leaseMs",
+    h.pace, q.batch_size AS "batchSize", l.address, ${HOST_ACCESS},
+    to_json(ARRAY(SELECT pattern FROM traps WHERE host = l.host AND crawl_id = l.crawl_id AND NOT lifted)) AS traps,
+    (SELECT coalesce(json_agg(entry), '[]') FROM (
+      SELECT f.url_id AS id, u.url, u.kind, u.via_trap AS "viaTrap", f.attempts, f.is_free AS "isFree",
+        u.depths, CASE WHEN f.rank < 0 THEN -f.rank END AS cash,
+        u.depth = 0 AND (SELECT schemeless FROM seeds WHERE crawl_id = l.crawl_id AND url_id = f.url_id) IS TRUE AS schemeless,
+        CASE WHEN f.is_free THEN ${pageOfUrl(LAST_VISIT)} END AS page
+      FROM (
+        SELECT * FROM frontier
+        WHERE host = l.host AND crawl_id = l.crawl_id AND lane < ${LANE.parked} AND (l.allowance > 0 OR is_free)
+        ORDER BY lane, rank, url_id LIMIT l.quota) f
+      CROSS JOIN LATERAL (SELECT crawl_id, id, url, depth, depths, kind, via_trap FROM urls WHERE crawl_id = l.crawl_id AND id = f.url_id LIMIT 1) u
+      WHERE f.lane <= ${LANE.fresh} OR f.rank <= greatest(${NOW_MS}, extract(epoch FROM h.ready_at) * 1000)
+      ORDER BY f.lane, f.rank, f.url_id) entry) AS urls
+  FROM claimed l
+  CROSS JOIN LATERAL (SELECT * FROM queues WHERE host = l.host AND crawl_id = l.crawl_id LIMIT 1) q
+  LEFT JOIN LATERAL (
+    SELECT ready_at, closed_until,
+           json_build_object('slowdownMs', slowdown_ms, 'responseMs', response_ms, 'isPrivate', is_private) AS pace
+    FROM hosts WHERE host = l.host LIMIT 1) h ON true`;
+
+/** Turns offers into this worker's leases. Each offer can be claimed once, however often its job is delivered. */
+export async function claimLeases(sql: Sql, workerId: string, leaseIds: string[]): Promise<Batch[]> {
+  type Waiting = Omit<BatchUrl, 'revisit' | 'validators'> & { depths: Depths | null; page: LastVisit | null };
+  type Claimed = Omit<Batch, 'urls'> & { allowance: number; settings: Partial<Settings>; urls: Waiting[] };
+  const claimed = await sql.query<Claimed>(CLAIM, [workerId, leaseIds]);
+  return claimed.map(({ allowance, settings: { render = 'never', assets = false }, ...batch }) => ({
+    ...batch,
+    urls: withinAllowance(batch.urls, allowance).map(({ depths, page, ...url }) => ({
+      ...url,
+      isEmbedded: assets && depths?.asset !== undefined,
+      // A kind that spends the budget is free only as a revisit, whatever has become of its row since.
+      revisit: url.isFree && (KINDS[url.kind].inBudget || isRevisit(url.kind, page)),
+      validators: validatorsFor(url.kind, page, { render }),
+    })),
+  }));
+}
+
+/** False if the lease is lost. */
+export async function renewLease(sql: Sql, leaseId: string, leaseMs: number): Promise<boolean> {
+  const renewed = await sql.query(
+    `UPDATE leases SET expires_at = now() + $2::float8 * interval '1 ms'
+     WHERE id = $1 AND expires_at > now() RETURNING id`,
+    [leaseId, leaseMs],
+  );
+  return renewed.length > 0;
+}

@@ -1,0 +1,219 @@
+import { onlyRow, type Database, type Statement, type Transaction } from '@crawlfleet/database';
+import { toJson, type OriginState, type Outcome, type RequestCounts } from '@crawlfleet/model';
+import { pluginOf } from '@crawlfleet/queries';
+import { LANE, reservesBudget, type Pace, type Retry } from '@crawlfleet/rules';
+import { describe, RESEND_AFTER, type EntryAddress } from '../backlog/entries.ts';
+import { COUNT_REQUESTS, requestDeltasOf } from './count-requests.ts';
+import { cookieChangesOf, SAVE_DOMAIN_COOKIES, type DomainCookies } from './domain-cookies.ts';
+import { finishRenders, type RenderRelease } from './render-batches.ts';
+
+/** What became of a batch. URLs that it does not name stay as they were. */
+export interface Release {
+  leaseId: string;
+  host: string;
+  crawlId: number;
+  outcomes: Outcome[];
+  retries: Retry[];
+  requests: RequestCounts;
+  pace: Pace;
+  delayMs: number;
+  /** On this process's monotonic clock. */
+  readyAt: number;
+  /** Only of a closure that began in this batch, since an older one may have been lifted meanwhile. */
+  closedUntil: number | null;
+  /** The host's IP address, if a limit applies to it. */
+  address: string | null;
+  batchSize: number;
+  cookies: string | null;
+  /** Only those that changed. */
+  domainCookies: DomainCookies<string | null>;
+  /** Only the origins whose state changed. */
+  origins: Record<string, OriginState>;
+  /** The batch had no URL that was due. */
+  wasEmpty: boolean;
+  /** Set if the batch came from `renders`, and not from the frontier. */
+  renders?: RenderRelease;
+}
+
+/** Outcomes of one crawl, from any of the releases, and the stored segment that their spans point into. */
+export interface Delivery {
+  crawlId: number;
+  segment: { location: string; key: string; bytes: number } | null;
+  outcomes: Outcome[];
+}
+
+export interface Released {
+  /** The new entries of the backlog. */
+  entries: EntryAddress[];
+  /** One of the hosts still has URLs waiting, or a browser has room again. */
+  hasMore: boolean;
+}
+
+// If a crash undoes a release, its lease runs out and the batch is fetched again: no page is lost.
+// That is why this commit need not wait for the disk. Locking in host order avoids deadlocks with parsers.
+const LOCK_QUEUES = `
+  SELECT set_config('synchronous_commit', 'off', true)
+  FROM (SELECT * FROM unnest($1::text[], $2::integer[]) AS q (host, crawl_id) ORDER BY host COLLATE "C") wanted
+  CROSS JOIN LATERAL (SELECT FROM queues WHERE host = wanted.host AND crawl_id = wanted.crawl_id FOR UPDATE) locked`;
+
+interface Ended {
+  leaseIds: string[];
+  /** The crawl and id of each URL that left the frontier. */
+  keys: string[];
+  free: [host: string, count: number][];
+}
+
+// The two ANY conditions find the rows by index. `IS TRUE` keeps the exact test of pairs a filter, not a join.
+const END_LEASES = `
+  WITH ended AS (DELETE FROM leases WHERE id = ANY($1::uuid[]) RETURNING id),
+  named AS (
+    SELECT "crawlId" AS crawl_id, unnest("urlIds") AS id
+    FROM json_to_recordset($2::json) AS batch ("leaseId" uuid, "crawlId" integer, "urlIds" bigint[])
+    WHERE "leaseId" IN (SELECT id FROM ended)
+  ), settled AS (
+    DELETE FROM frontier
+    WHERE crawl_id = ANY(ARRAY(SELECT DISTINCT crawl_id FROM named)) AND url_id = ANY(ARRAY(SELECT id FROM named))
+      AND ((crawl_id, url_id) IN (SELECT crawl_id, id FROM named)) IS TRUE
+    RETURNING crawl_id || ' ' || url_id AS key, host, is_free
+  )
+  SELECT to_json(ARRAY(SELECT id FROM ended)) AS "leaseIds", to_json(ARRAY(SELECT key FROM settled)) AS keys,
+    to_json(ARRAY(SELECT json_build_array(host, count(*)) FROM settled WHERE is_free GROUP BY host)) AS free`;
+
+const POSTPONE = `
+  UPDATE frontier f SET attempts = retry.attempts, rank = "dueAt", last_error = error, lane = retry.lane
+  FROM json_to_recordset($1::json) AS retry (
+    "crawlId" integer, "urlId" bigint, attempts smallint, "dueAt" float8, lane smallint, error text)
+  WHERE f.crawl_id = "crawlId" AND f.url_id = "urlId"`;
+
+const SAVE_ORIGINS = `
+  INSERT INTO origins (host, crawl_id, origin, state, breaker_code)
+  SELECT host, "crawlId", origin, state, state -> 'breaker' ->> 'code'
+  FROM json_to_recordset($1::json) AS change (host text, "crawlId" integer, origin text, state json)
+  WHERE (SELECT true FROM queues q WHERE q.host = change.host AND crawl_id = "crawlId")
+  ON CONFLICT (host, crawl_id, origin) DO UPDATE SET state = excluded.state, breaker_code = excluded.breaker_code`;
+
+// The queues were locked by an earlier statement, so this one sees every URL that a parser has added.
+const SAVE_HOSTS = `
+  WITH change AS (
+    SELECT *, clock_timestamp() + "readyInMs" * interval '1 ms' AS ready_at
+    FROM json_to_recordset($1::json) AS change (
+      host text, "crawlId" integer, "readyInMs" float8, "delayMs" float8, "slowdownMs" float8, "responseMs" float8,
+      "isPrivate" boolean, "closedUntil" float8, "batchSize" integer, cookies text, settled integer, "freeUrls" integer,
+      pages integer, "wasEmpty" boolean, address text)
+  ), paced AS (
+    INSERT INTO hosts (host, ready_at, delay_ms, slowdown_ms, response_ms, is_private, closed_until, address)
+    SELECT host, ready_at, "delayMs", "slowdownMs", "responseMs", "isPrivate", to_timestamp("closedUntil" / 1000), address
+    FROM change
+    ON CONFLICT (host) DO UPDATE SET ready_at = excluded.ready_at, delay_ms = excluded.delay_ms,
+      slowdown_ms = excluded.slowdown_ms, response_ms = excluded.response_ms, address = excluded.address, is_private = excluded.is_private,
+      closed_until = coalesce(excluded.closed_until, hosts.closed_until)
+  )
+  UPDATE queues q SET size = q.size - change.settled, free_urls = q.free_urls - change."freeUrls",
+    pages = q.pages + change.pages, batch_size = change."batchSize", cookies = change.cookies,
+    due_at = (
+      SELECT greatest(change.ready_at, CASE
+        WHEN lane >= ${LANE.retry} THEN to_timestamp(rank / 1000)
+        WHEN change."wasEmpty" AND q.free_urls > 0 THEN now() + interval '1 s' END)
+      FROM frontier f WHERE f.host = q.host AND f.crawl_id = q.crawl_id AND lane < ${LANE.parked}
+      ORDER BY lane, rank LIMIT 1)
+  FROM change
+  CROSS JOIN LATERAL (SELECT ctid FROM queues WHERE host = change.host AND crawl_id = change."crawlId" LIMIT 1) found
+  WHERE q.ctid = found.ctid
+  RETURNING q.due_at IS NOT NULL AS "hasMore"`;
+
+const DELIVER = `
+  WITH delivery AS (
+    SELECT * FROM json_to_recordset($1::json) AS delivery (
+      "crawlId" integer, location text, key text, bytes bigint, size integer, pages integer, items text)
+  ), stored AS (
+    INSERT INTO segments (crawl_id, location, key, bytes)
+    SELECT "crawlId", location, key, bytes FROM delivery WHERE key IS NOT NULL RETURNING id, key
+  )
+  INSERT INTO backlog (crawl_id, segment_id, new_bytes, size, pages, resend_at, items)
+  SELECT "crawlId", stored.id, coalesce(bytes, 0), size, pages, ${RESEND_AFTER}, items
+  FROM delivery LEFT JOIN stored ON stored.key = delivery.key
+  RETURNING id::text, ${pluginOf('backlog.crawl_id')} AS plugin`;
+
+/**
+ * Ends leases and moves their outcomes from the frontier, or from `renders`, to the backlog, all or nothing. The work of a lease that was
+ * lost is dropped, since its URLs are still in the frontier.
+ */
+export function releaseLeases(database: Database, releases: Release[], deliveries: Delivery[]): Promise<Released> {
+  const batches = releases.map(({ leaseId, crawlId, outcomes, renders }) => {
+    return { leaseId, crawlId, urlIds: renders ? [] : outcomes.map(({ urlId }) => urlId) };
+  });
+  return database.transaction(async (sql) => {
+    const { ended } = await sql.batch({
+      locked: [LOCK_QUEUES, [releases.map(({ host }) => host), releases.map(({ crawlId }) => crawlId)]],
+      ended: [END_LEASES, [releases.map(({ leaseId }) => leaseId), JSON.stringify(batches)]] as Statement<Ended>,
+    });
+    const { free, ...ids } = onlyRow(ended);
+    const [leaseIds, keys] = [new Set(ids.leaseIds), new Set(ids.keys)];
+    const held = releases.filter(({ leaseId }) => leaseIds.has(leaseId));
+    const fetched = held.map((release) => ({
+      ...release,
+      outcomes: release.renders ? [] : release.outcomes.filter(({ urlId }) => keys.has(`${release.crawlId} ${urlId}`)),
+    }));
+    const rendered = await Promise.all(
+      held.flatMap(({ crawlId, renders }) => (renders ? [finishRenders(sql, crawlId, renders)] : [])),
+    );
+    const settled = new Set([...fetched.flatMap(({ outcomes }) => outcomes), ...rendered.flat()]);
+    const settledOnly = (delivery: Delivery): Delivery => ({
+      ...delivery,
+      outcomes: delivery.outcomes.filter((outcome) => settled.has(outcome)),
+    });
+    return save(sql, fetched, deliveries.map(settledOnly), new Map(free));
+  });
+}
+
+/** `free` is how many of each host's settled URLs the frontier held as spending no page budget. */
+async function save(
+  sql: Transaction,
+  releases: Release[],
+  deliveries: Delivery[],
+  free: Map<string, number>,
+): Promise<Released> {
+  const write = (text: string, rows: object[]): Statement[] => (rows.length > 0 ? [[text, [toJson(rows)]]] : []);
+  const retries = releases.flatMap(({ crawlId, retries: own }) => own.map((retry) => ({ ...retry, crawlId })));
+  const origins = releases.flatMap(({ host, crawlId, origins: own }) =>
+    Object.entries(own).map(([origin, state]) => ({ host, crawlId, origin, state })),
+  );
+  const entries = deliveries
+    .filter(({ outcomes }) => outcomes.length > 0)
+    .map(({ crawlId, segment, outcomes }) => ({
+      crawlId,
+      ...segment,
+      ...describe({ type: 'pages', items: outcomes }),
+    }));
+  const hosts = releases.map((release) => ({ ...hostChangeOf(release), freeUrls: free.get(release.host) ?? 0 }));
+  const { queues, delivered } = await sql.commit({
+    postponed: write(POSTPONE, retries),
+    queues: [SAVE_HOSTS, [toJson(hosts)]] as Statement<{ hasMore: boolean }>,
+    delivered: [DELIVER, [toJson(entries)]] as Statement<EntryAddress>,
+    origins: write(SAVE_ORIGINS, origins),
+    cookies: write(SAVE_DOMAIN_COOKIES, releases.flatMap(cookieChangesOf)),
+    requests: write(COUNT_REQUESTS, requestDeltasOf(releases)),
+  });
+  return {
+    entries: delivered,
+    hasMore: queues.some(({ hasMore }) => hasMore) || releases.some(({ renders }) => renders),
+  };
+}
+
+function hostChangeOf({ outcomes, pace, readyAt, ...release }: Release): object {
+  const { host, crawlId, delayMs, closedUntil, batchSize, cookies, wasEmpty, address } = release;
+  return {
+    host,
+    crawlId,
+    delayMs,
+    closedUntil,
+    batchSize,
+    cookies,
+    wasEmpty,
+    address,
+    ...pace,
+    readyInMs: Math.max(readyAt - performance.now(), 0),
+    settled: outcomes.length,
+    pages: outcomes.filter(reservesBudget).length,
+  };
+}

@@ -1,0 +1,54 @@
+import { lockCrawl, type Database, type Sql } from '@crawlfleet/database';
+import type { StopReason } from '@crawlfleet/model';
+import { isIdle, LANE, limitOnRequests, limitReached } from '@crawlfleet/rules';
+import { selectSnapshot, snapshotOf } from './snapshot.ts';
+
+const UNPARK = `
+  WITH locked AS (
+    SELECT q.host FROM (SELECT DISTINCT host FROM frontier WHERE lane = ${LANE.parked} AND crawl_id = $1 ORDER BY host) p
+    CROSS JOIN LATERAL (SELECT host FROM queues WHERE host = p.host AND crawl_id = $1 FOR UPDATE) q
+  ), unparked AS (
+    UPDATE frontier SET lane = ${LANE.lastRetry}
+    WHERE lane = ${LANE.parked} AND crawl_id = $1 AND host IN (SELECT host FROM locked) RETURNING host, rank
+  )
+  UPDATE queues q SET due_at = least(q.due_at, to_timestamp(first.rank / 1000))
+  FROM (SELECT host, min(rank) AS rank FROM unparked GROUP BY host) first
+  WHERE q.host = first.host AND q.crawl_id = $1 RETURNING q.host`;
+
+/** Releases an idle crawl's parked retries, or ends it if it has none. The crawl's lock keeps new work out meanwhile. */
+export function endOrUnpark(database: Database, crawlId: number): Promise<'unparked' | 'ended' | 'busy'> {
+  return database.transaction(async (sql) => {
+    const [, rows] = await Promise.all([lockCrawl(sql, crawlId), sql.query(...selectSnapshot(crawlId))]);
+    const [crawl] = snapshotOf(rows).crawls;
+    if (!crawl || !isIdle(crawl)) return 'busy';
+    let limit = limitReached(crawl);
+    // A spent page budget does not stop revisits, assets or external links, their last retries included. Another limit may.
+    const onlyFree = limit === 'maxPages' && (await hasFreeUrls(sql, crawlId));
+    if (onlyFree) limit = limitOnRequests(crawl);
+    if (limit === null && (await sql.query(UNPARK, [crawlId])).length > 0) return 'unparked';
+    if (limit === null && onlyFree) return 'busy';
+    const reason = crawl.renders > 0 ? limitOnRequests(crawl) : await stopReason(sql, crawlId, limit);
+    await sql.query(
+      `UPDATE crawls SET reason = $2, state = CASE WHEN $3 THEN 'paused' ELSE 'finished' END,
+         ended_at = CASE WHEN NOT $3 THEN now() END
+       WHERE id = $1`,
+      [crawlId, reason, reason === 'maxStorage'],
+    );
+    return 'ended';
+  });
+}
+
+async function hasFreeUrls(sql: Sql, crawlId: number): Promise<boolean> {
+  const statement = 'SELECT FROM queues WHERE crawl_id = $1 AND held_by IS NULL AND free_urls > 0 LIMIT 1';
+  return (await sql.query(statement, [crawlId])).length > 0;
+}
+
+/** Null if no URL is left waiting. */
+async function stopReason(sql: Sql, crawlId: number, limit: StopReason | null): Promise<StopReason | null> {
+  const [waiting] = await sql.query<{ heldBy: StopReason | null }>(
+    `SELECT (SELECT held_by FROM queues WHERE host = f.host AND crawl_id = $1) AS "heldBy"
+     FROM frontier f WHERE crawl_id = $1 ORDER BY url_id LIMIT 1`,
+    [crawlId],
+  );
+  return waiting ? (limit ?? waiting.heldBy) : null;
+}

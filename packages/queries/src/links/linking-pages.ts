@@ -1,0 +1,54 @@
+import { urlKey, type Sql } from '@crawlfleet/database';
+import type { UrlKind } from '@crawlfleet/model';
+import { MAX_URL_BYTES } from '@crawlfleet/url';
+import { RECORD_SQL, splitBySize, type RecordLocation } from '../rows.ts';
+import type { LinkList } from './link-lists.ts';
+
+export interface LinkTarget {
+  id: number;
+  url: string;
+  kind: UrlKind;
+}
+
+export interface LinkingPage {
+  id: number;
+  url: string;
+  kind: UrlKind;
+  /** Where it redirects to. */
+  location: string | null;
+  record: RecordLocation | null;
+  targets: LinkTarget[];
+}
+
+const PAGES = `
+  SELECT url_id AS id, (SELECT url FROM urls WHERE crawl_id = $1 AND id = url_id) AS url, location, ${RECORD_SQL} AS record
+  FROM pages p WHERE crawl_id = $1 AND url_id = ANY($2::bigint[])`;
+
+// LIMIT keeps the join a lookup by key, whatever the planner thinks of the table's size.
+const TARGETS = `
+  SELECT u.* FROM unnest($2::bigint[]) AS wanted (id)
+  CROSS JOIN LATERAL (SELECT id, url, kind FROM urls WHERE crawl_id = $1 AND id = wanted.id LIMIT 1) u`;
+
+/** Turns lists of ids into URLs, a bounded number of bytes at a time. */
+export async function* linkingPages(sql: Sql, crawlId: number, lists: LinkList[]): AsyncIterable<LinkingPage[]> {
+  for (const batch of splitBySize(lists.map((list) => ({ ...list, size: list.links.length * MAX_URL_BYTES })))) {
+    const [pages, targets] = await Promise.all([
+      sql.query<Omit<LinkingPage, 'kind' | 'targets'>>(PAGES, [crawlId, batch.map(({ urlId }) => urlId)]).then(byId),
+      sql.query<LinkTarget>(TARGETS, [crawlId, [...new Set(batch.flatMap(({ links }) => links))]]).then(byId),
+    ]);
+    yield batch.flatMap(({ urlId, kind, links }) => {
+      const page = pages.get(urlId);
+      return page ? { ...page, kind, targets: [...new Set(links)].flatMap((id) => targets.get(id) ?? []) } : [];
+    });
+  }
+}
+
+function byId<Row extends { id: number }>(rows: Row[]): Map<number, Row> {
+  return new Map(rows.map((row) => [row.id, row]));
+}
+
+/** Undefined if the crawl has never seen the URL. */
+export async function urlIdOf(sql: Sql, crawlId: number, normalUrl: string): Promise<number | undefined> {
+  const [found] = await sql.query<{ id: number }>('SELECT id FROM urls WHERE key = $1', [urlKey(crawlId, normalUrl)]);
+  return found?.id;
+}

@@ -1,0 +1,31 @@
+import { isDeepStrictEqual } from 'node:util';
+import { toJson, type Change, type UrlState } from '@crawlfleet/model';
+import type { Page } from './page.ts';
+
+const AFTER_DONE: Record<Exclude<UrlState, 'done'>, Change> = {
+  queued: 'changed',
+  skipped: 'changed',
+  redirected: 'changed',
+  failed: 'unreachable',
+  blocked: 'unreachable',
+};
+
+/** How a recrawl found a page, compared with its stored version. A difference in how the two were read is no change. */
+export function changeOf(before: Page | null, after: Page): Change | null {
+  if (before?.state !== 'done') return after.state === 'done' ? 'new' : null;
+  if (after.state === 'done') return isSameContent(before, after) ? 'unchanged' : 'changed';
+  if (after.state === 'redirected' && after.digest && after.digest === before.digest) return 'unchanged';
+  return after.status === 404 || after.status === 410 ? 'gone' : AFTER_DONE[after.state];
+}
+
+function isSameContent(before: Page, after: Page): boolean {
+  // The same body may have loaded other data.
+  const isSameBody = before.digest === after.digest && !(before.rendered && after.rendered);
+  const isSameText = before.textHash === after.textHash;
+  if (before.readWith !== after.readWith || before.rendered !== after.rendered) return isSameBody || isSameText;
+  // Records of one body differ only by what a plug-in adds to them, such as the time.
+  return isSameText && (isSameBody || isDeepStrictEqual(extractedFrom(before), extractedFrom(after)));
+}
+
+/** As it is once stored, where some characters are replaced. */
+const extractedFrom = ({ fields = null, data = null }: Page): unknown => JSON.parse(toJson([fields, data]));

@@ -1,0 +1,118 @@
+// What a URL becomes once its outcome has been read. `response.ts` and `retries.ts` decide what that outcome is.
+import {
+  KINDS,
+  recordedKind,
+  type Fetched,
+  type Outcome,
+  type ParsedPage,
+  type Problem,
+  type Reparse,
+  type Settings,
+} from '@crawlfleet/model';
+import { changeOf } from './change.ts';
+import { discoveriesOf, embeddedTarget, sitemapsBeside, type Discovery } from './discoveries.ts';
+import { fillIn, newPage, type KnownUrl, type Page } from './page.ts';
+import { isWaitingPage, redirectProblem } from './redirects.ts';
+import { isWrongGuess } from './sitemap-guesses.ts';
+
+/** An outcome after parsing. `missing` means that its bytes were not in the archive. */
+export interface Result {
+  outcome: Outcome;
+  segmentId: number | null;
+  parsed: ParsedPage | 'missing' | null;
+  /** It is to be rendered first, and has not been read further. */
+  needsBrowser?: true;
+  /** The ban or trap that blocked it has been lifted since. */
+  isUnblocked?: true;
+  /** Why its bytes could not be read. */
+  problem?: Problem;
+  /** Stands for the code, settings and plug-in that it was read with. */
+  readWith?: string;
+  /** The stored version's bytes, read again in that way. */
+  earlier?: { segmentId: number; page: ParsedPage };
+}
+
+export interface Fate {
+  /**
+   * - `settled`: the outcome is its row, or has been noted in the good row that it keeps.
+   * - `again`: it goes back to the frontier.
+   * - `reread`: its stored bytes gave its row anew.
+   * - `lost` and `superseded`: a reparse found no bytes, or newer ones.
+   */
+  is: 'settled' | 'again' | 'reread' | 'lost' | 'superseded';
+  /** Its row from now on. */
+  page: Page | null;
+  /** The row's links. Null if it keeps those that it has. */
+  found: Discovery[] | null;
+  /** Further URLs to admit, which are not its links. */
+  beside: Discovery[];
+}
+
+export function fateOf(url: KnownUrl, result: Result, crawl: { round: number; settings: Settings }): Fate {
+  const { outcome } = result;
+  const { is, page, found } =
+    outcome.state === 'reparse' ? reread(url, outcome, result) : fetched(url, outcome, result, crawl);
+  const sitemaps =
+    is === 'lost' || is === 'superseded' ? [] : sitemapsBeside(url, outcome, page, found, crawl.settings);
+  return { is, page, found, beside: page && found ? [...sitemaps, ...embeddedTarget(url, page, found)] : sitemaps };
+}
+
+type Verdict = Omit<Fate, 'beside'>;
+
+function fetched(url: KnownUrl, outcome: Fetched, result: Result, { round }: { round: number }): Verdict {
+  const again: Verdict = { is: 'again', page: url.page, found: null };
+  if (result.parsed === 'missing' || result.isUnblocked) return again;
+  const challenge = result.parsed?.challenge;
+  const parsed = challenge ? null : result.parsed;
+  if (isWaitingPage(outcome, parsed)) return again;
+
+  // What it was as another kind is no earlier version of it.
+  const before = url.page?.kind === recordedKind(outcome.kind) ? url.page : null;
+  const keep = (page: Page): Verdict => ({ is: 'settled', page, found: null });
+  if (outcome.state === 'unmodified') {
+    if (!before) return again;
+    return keep({ ...before, change: 'unchanged', revisitProblem: null, fetchedAt: outcome.answer?.fetchedAt });
+  }
+
+  const page = challenge
+    ? newPage('blocked', { ...outcome, problem: challenge, span: undefined }, null)
+    : newPage(outcome.state, outcome, result.segmentId);
+  if (parsed) applyRedirect(fillIn(page, parsed, result.readWith), url, outcome, parsed);
+  if (isWrongGuess(url, page)) Object.assign(page, { state: 'skipped', code: null, message: null });
+  // Revisits are not compared, and each recrawl would otherwise go one step further into a trap.
+  page.trapPattern = parsed?.trapPattern ?? before?.trapPattern;
+  const failure = result.problem ?? (page.state === 'redirected' ? redirectProblem(url.hops) : undefined);
+  if (failure) Object.assign(page, { state: 'failed', code: failure.code, message: failure.message });
+  if (round > 0) page.change = changeOf(before && asReadNow(before, result), page);
+
+  // An empty shell must not replace what a browser made of it before.
+  const renderFailure = before?.rendered && page.state === 'done' ? outcome.rendering?.problem : undefined;
+  if (before && (page.change === 'unreachable' || renderFailure)) {
+    const revisitProblem = failure ?? challenge ?? outcome.problem ?? renderFailure;
+    return keep({ ...before, change: 'unreachable', revisitProblem, blockingTrap: page.blockingTrap });
+  }
+  return { is: 'settled', page, found: discoveriesOf(url, outcome, page, parsed) };
+}
+
+function asReadNow(stored: Page, { earlier, readWith }: Result): Page {
+  return earlier && earlier.segmentId === stored.segmentId ? fillIn({ ...stored }, earlier.page, readWith) : stored;
+}
+
+function reread(url: KnownUrl, outcome: Reparse, { segmentId, parsed, readWith }: Result): Verdict {
+  const { replaces, rendering, span } = outcome;
+  if (!url.page || (replaces ? url.page.digest !== replaces : url.page.segmentId !== segmentId))
+    return { is: 'superseded', page: url.page, found: null };
+  if (parsed === 'missing' || parsed === null) return { is: 'lost', page: url.page, found: null };
+  const stored = { rendering, segmentId, spanOffset: span?.offset, spanLength: span?.length };
+  const page: Page = { ...url.page, ...stored, state: 'done', location: null, code: null, message: null };
+  fillIn(page, parsed, readWith);
+  if (!redirectProblem(url.hops)) applyRedirect(page, url, outcome, parsed);
+  return { is: 'reread', page, found: discoveriesOf(url, outcome, page, parsed) };
+}
+
+/** Makes a page's row that of a redirect, unless a plug-in has dropped the target from its links. */
+function applyRedirect(page: Page, url: KnownUrl, { kind }: Outcome, { redirect, links }: ParsedPage): void {
+  const counts = redirect && KINDS[kind].isDocument && (redirect.by !== 'refresh' || url.depth === 0);
+  if (counts && links.includes(redirect.url))
+    Object.assign(page, { state: 'redirected', location: redirect.url, linkStep: 0 });
+}

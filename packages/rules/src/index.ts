@@ -1,0 +1,28 @@
+export { admissionRules, type Admission, type LeftOut, type UrlCandidate } from './admission.ts';
+export { budgetChange, isFree, reservesBudget, withinAllowance } from './budget.ts';
+export { depthAs, depthsOfUrl, linkKindOf, storedDepths, withPath, type Depths } from './depths.ts';
+export { pathsThrough, setLinks, type Discovery, type StoredLinks } from './discoveries.ts';
+export { fateOf, type Fate, type Result } from './fate.ts';
+export { LANE, laneAfterRepricing, placeOf, retryLane } from './lanes.ts';
+export {
+  afterAnswer,
+  connectionsFor,
+  delayAfterLoss,
+  delayFor,
+  faster,
+  hostLimitAt,
+  LEASE_MARGIN_MS,
+  MAX_CRAWL_DELAY_MS,
+  MAX_RETRY_AFTER_MS,
+  NEW_PACE,
+  SLICE_MS,
+  slower,
+  type Pace,
+} from './pacing.ts';
+export type { KnownUrl, Page } from './page.ts';
+export { isIdle, limitOnRequests, limitReached, type Progress } from './progress.ts';
+export { loopVerdict, predatesCookie, REDIRECT_LOOP, redirectProblem, type Loop } from './redirects.ts';
+export { classifyResponse, wantsBody, type ResponseClass } from './response.ts';
+export { backoffAfter, DELIBERATE_BLOCKS, keepsRowUntilRetried, retryOf, type Retry } from './retries.ts';
+export { isRevisit, validatorsFor, type LastVisit, type Validators } from './revisits.ts';
+export { trapOf } from './traps.ts';

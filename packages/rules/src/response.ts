@@ -1,0 +1,98 @@
+import { STATUS_CODES } from 'node:http';
+import {
+  accepts,
+  acceptsContentType,
+  challengeOf,
+  headerValues,
+  isFeedType,
+  KINDS,
+  mediaTypeOf,
+  type Answer,
+  type Capture,
+  type Fetched,
+  type Header,
+  type Problem,
+  type Settings,
+  type UrlKind,
+} from '@crawlfleet/model';
+import { resolveLocation } from '@crawlfleet/url';
+
+const REDIRECTS = new Set([300, 301, 302, 303, 307, 308]);
+const MAX_HEADER_LENGTH = 1000;
+
+/** What a URL was requested as. */
+interface Requested {
+  kind: UrlKind;
+  /** It is embedded as well as linked. */
+  isEmbedded?: boolean;
+  revisit: boolean;
+}
+
+export interface ResponseClass {
+  state: Fetched['state'];
+  /** Set if the answer shows that it is not of the kind that it was fetched as. */
+  kind?: UrlKind;
+  answer?: Answer;
+  followAt?: number;
+  problem?: Problem;
+  /** Another attempt may end differently. */
+  isTransient?: boolean;
+}
+
+export function wantsBody(
+  { kind, isEmbedded }: Requested,
+  settings: Settings,
+  status: number,
+  headers: Header[],
+): boolean {
+  if (!KINDS[kind].isStored || status < 200 || status >= 300) return false;
+  if (!KINDS[kind].isDocument || isEmbedded) return true;
+  const { essence } = mediaTypeOf(headers);
+  return accepts(settings.accept, essence) || (settings.sitemaps && isFeedType(essence));
+}
+
+/** What a response means for its URL. */
+export function classifyResponse(
+  url: Requested,
+  settings: Settings,
+  capture: Capture,
+  setCookie: boolean,
+): ResponseClass {
+  const { status, headers } = capture;
+  const shortHeader = (name: string): string | null => {
+    const value = headerValues(headers, name).at(-1);
+    return value === undefined || value.length > MAX_HEADER_LENGTH ? null : value;
+  };
+  const answer: Answer = {
+    status,
+    fetchedAt: capture.fetchedAt,
+    contentType: shortHeader('content-type'),
+    bytes: capture.body.length,
+    truncated: capture.truncated,
+    location: null,
+    etag: shortHeader('etag'),
+    lastModified: shortHeader('last-modified'),
+    setCookie,
+  };
+  const challenge = challengeOf(capture);
+  if (challenge) return { state: 'blocked', answer, problem: challenge };
+  if (status >= 200 && status < 300) {
+    const isEitherKind = url.isEmbedded && KINDS[url.kind].isDocument;
+    if (isEitherKind && !acceptsContentType(settings.accept, answer.contentType))
+      return { state: 'done', kind: 'asset', answer };
+    return { state: wantsBody(url, settings, status, headers) ? 'done' : 'skipped', answer };
+  }
+  if (status === 304 && url.revisit) return { state: 'unmodified', answer };
+  if (REDIRECTS.has(status)) return classifyRedirect(capture, answer, settings);
+  const message = `The server answered ${status}${STATUS_CODES[status] ? ` (${STATUS_CODES[status]})` : ''}.`;
+  const isTransient = status >= 500 || status === 429 || status === 408;
+  return { state: 'failed', answer, problem: { code: `http_${status}`, message }, isTransient };
+}
+
+function classifyRedirect({ url, headers, status }: Capture, answer: Answer, { stripParam }: Settings): ResponseClass {
+  const [header] = headerValues(headers, 'location');
+  const target = header === undefined ? undefined : resolveLocation(header, url, { stripParam });
+  if (typeof target === 'string') return { state: 'redirected', answer: { ...answer, location: target } };
+  const message = `The server answered ${status} with no ${target ? `usable Location. ${target.message}` : 'Location.'}`;
+  return { state: 'failed', answer, problem: { code: 'bad_location', message } };
+}

@@ -1,0 +1,29 @@
+import { recordedKind, type Answer, type Settings, type UrlKind } from '@crawlfleet/model';
+import type { Page } from './page.ts';
+
+/** What a conditional request sends. */
+export type Validators = Pick<Answer, 'etag' | 'lastModified'>;
+
+/** What a URL's row says of how to fetch it again. */
+export type LastVisit = Pick<
+  Page,
+  'kind' | 'state' | 'etag' | 'lastModified' | 'truncated' | 'needsJavascript' | 'rendering'
+>;
+
+/** A revisit fetches a URL that has a good row. What it was as another kind is no earlier version of it. */
+export function isRevisit(kind: UrlKind, page: Pick<Page, 'kind' | 'state'> | null): boolean {
+  return page?.state === 'done' && page.kind === recordedKind(kind);
+}
+
+/** Null unless a 304 would prove that the row is still right. */
+export function validatorsFor(
+  kind: UrlKind,
+  page: LastVisit | null,
+  { render }: Pick<Settings, 'render'>,
+): Validators | null {
+  // A page that was cut would stay cut, whatever --max-size is now.
+  if (!page || !isRevisit(kind, page) || page.truncated) return null;
+  // In a browser, the same bytes may load other data.
+  const isRendered = render === 'always' || (render === 'auto' && (page.needsJavascript || Boolean(page.rendering)));
+  return isRendered && page.kind === null ? null : { etag: page.etag ?? null, lastModified: page.lastModified ?? null };
+}
