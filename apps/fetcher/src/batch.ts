@@ -1,29 +1,16 @@
 // What visits that fetch and visits that render have in common.
-import type { Batch, Release } from '@crawlfleet/frontier';
+import type { Release } from '@crawlfleet/frontier';
 import type { Capture, Outcome } from '@crawlfleet/model';
-import type { HostGate } from './host-gate.ts';
-import type { Rejection } from './origin.ts';
-import type { Requester } from './requester.ts';
+import type { HostSession } from '@crawlfleet/session';
+import type { Lease } from './lease.ts';
 
 export interface BatchResult {
   release: Release;
   captures: Map<Outcome, Capture>;
 }
 
-/** Why the host may be sent no request at all, or null if it may. */
-export function hostRejectionOf({ host, banned }: Batch, { closedUntil }: HostGate): Rejection | null {
-  if (banned) return { state: 'blocked', code: 'banned', message: `${host} is banned; \`unban\` lifts that.` };
-  if (closedUntil === null) return null;
-  const until = new Date(closedUntil).toISOString();
-  return {
-    state: 'failed',
-    code: 'host_closed',
-    message: `${host} asked, by Retry-After, for no requests until ${until}; \`retry --host ${host}\` lifts that.`,
-  };
-}
-
 /** The host's pace and cookies as a visit leaves them, with no URL settled. */
-export function releaseOf(batch: Batch, gate: HostGate, { cookies, addressLimit, counts }: Requester): Release {
+export function releaseOf({ batch, address }: Lease, { gate, cookies, counts }: HostSession): Release {
   const { leaseId, host, crawlId, batchSize } = batch;
   const { pace, delay: delayMs, readyAt, closedUntil } = gate;
   return {
@@ -32,7 +19,7 @@ export function releaseOf(batch: Batch, gate: HostGate, { cookies, addressLimit,
     crawlId,
     requests: counts,
     pace,
-    address: addressLimit.address,
+    address,
     delayMs,
     readyAt,
     closedUntil: closedUntil === batch.closedUntil ? null : closedUntil,

@@ -1,18 +1,16 @@
 import { setMaxListeners } from 'node:events';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { SettingsCache } from '@crawlfleet/database';
-import { claimLeases, renewLease, type Batch } from '@crawlfleet/frontier';
+import { claimLeases, renewLease } from '@crawlfleet/frontier';
 import { HttpClient, type FetchResult } from '@crawlfleet/http';
 import { DEFAULT_CONCURRENCY, UnavailableError, type Running, type Settings } from '@crawlfleet/model';
 import { sleep, Wakeup, WorkerRuntime, type Services } from '@crawlfleet/runtime';
+import { NetworkWatch, systemClock } from '@crawlfleet/session';
 import { addressAssigner } from './address-limit.ts';
 import { Browser, RENDER_CAPACITY } from './browser.ts';
-import { systemClock } from './clock.ts';
 import { Committer } from './committer.ts';
-import { Lease, momentOn } from './lease.ts';
-import { NetworkWatch } from './network-watch.ts';
+import { Lease, momentOn, type Tools } from './lease.ts';
 import type { RenderTools } from './render-visit.ts';
-import type { Tools } from './requester.ts';
 import { Visit } from './visit.ts';
 
 export interface FetcherOptions {
@@ -62,6 +60,7 @@ class Fetcher {
       clock: systemClock,
       stopping: runtime.stopping,
       aborting: this.#abort.signal,
+      renewLease: (leaseId, leaseMs) => renewLease(services.database, leaseId, leaseMs).catch(() => false),
       assignAddress: addressAssigner(services.database),
       inSlot: (settings, request) => this.#inSlot(settings, request),
     };
@@ -85,7 +84,7 @@ class Fetcher {
 
   /** A job ends once there is room for the next, so a full fetcher leaves the offers to others. */
   async #take(leaseIds: string[]): Promise<void> {
-    await this.#claim(leaseIds, (batch, settings, lease) => this.#begin(batch, settings, lease));
+    await this.#claim(leaseIds, (lease) => this.#begin(lease));
     while (!this.#runtime.stopping.aborted && this.#isFull()) await this.#room.wait(250);
   }
 
@@ -95,7 +94,7 @@ class Fetcher {
     const { database, archives } = this.#services;
     const [{ RenderVisit }, { createPageTools }] = await Promise.all([
       import('./render-visit.ts'),
-      import('./page-requests.ts'),
+      import('./page-hosts.ts'),
       browser.start().catch((error: unknown) => runtime.fail(error)),
     ]);
     const shared = (this.#renderTools ??= {
@@ -106,15 +105,12 @@ class Fetcher {
       retry: (topic, work) => runtime.retryWhileUnavailable(topic, work),
     });
     while (!runtime.stopping.aborted && (this.#committer.isBehind || runtime.isInTrouble)) await sleep(250);
-    await this.#claim(leaseIds, async (batch, settings, lease) => {
-      this.#committer.add(await new RenderVisit(batch, settings, lease, this.#tools, shared).run());
+    await this.#claim(leaseIds, async (lease) => {
+      this.#committer.add(await new RenderVisit(lease, shared).run());
     });
   }
 
-  async #claim(
-    leaseIds: string[],
-    begin: (batch: Batch, settings: Settings, lease: Lease) => void | Promise<void>,
-  ): Promise<void> {
+  async #claim(leaseIds: string[], begin: (lease: Lease) => void | Promise<void>): Promise<void> {
     const runtime = this.#runtime;
     const { database } = this.#services;
     if (runtime.stopping.aborted) return;
@@ -123,9 +119,7 @@ class Fetcher {
       const batches = await claimLeases(database, runtime.identity.id, leaseIds);
       for (const batch of batches) {
         const settings = await this.#settings.of(batch.crawlId, batch.settingsVersion);
-        const renew = (leaseMs: number): Promise<boolean> =>
-          renewLease(database, batch.leaseId, leaseMs).catch(() => false);
-        if (settings) await begin(batch, settings, new Lease(batch, systemClock, askedAt, renew));
+        if (settings) await begin(new Lease(batch, settings, this.#tools, askedAt));
       }
       if (batches.length > 0) this.#jobsLeft -= 1;
     } catch (error) {
@@ -142,8 +136,8 @@ class Fetcher {
     return this.#weight >= this.#runtime.identity.capacity || this.#committer.isBehind || this.#runtime.isInTrouble;
   }
 
-  #begin(batch: Batch, settings: Settings, lease: Lease): void {
-    const visit = new Visit(batch, settings, lease, this.#tools);
+  #begin(lease: Lease): void {
+    const visit = new Visit(lease);
     const { weight } = visit;
     this.#weight += weight;
     const running: Promise<void> = visit

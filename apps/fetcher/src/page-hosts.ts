@@ -1,13 +1,13 @@
-import type { LRUCache } from 'lru-cache';
-import type { Batch, HostAccess } from '@crawlfleet/frontier';
-import { ABORTED, HostCookies, type FetchResult, type ResponseCache, type RobotsFile } from '@crawlfleet/http';
-import type { Settings } from '@crawlfleet/model';
+import { LRUCache } from 'lru-cache';
+import type { Sql } from '@crawlfleet/database';
+import { hostAccessOf, type HostAccess } from '@crawlfleet/frontier';
+import { ResponseCache } from '@crawlfleet/http';
+import { HostSession, SingleFlight, Throttle, type PageOptions, type RobotsFile } from '@crawlfleet/session';
 import { domainOf } from '@crawlfleet/url';
-import type { HostGate } from './host-gate.ts';
 import type { Lease } from './lease.ts';
-import type { Requester, RequestOptions, Tools } from './requester.ts';
-import type { SingleFlight } from './single-flight.ts';
-import { Throttle } from './throttle.ts';
+
+const OTHER_HOST_CONNECTIONS = 2;
+const ROBOTS_FAILURE_TTL = 10_000;
 
 /** What the pages of all of a fetcher's visits share. */
 export interface PageTools {
@@ -20,77 +20,65 @@ export interface PageTools {
   throttles: LRUCache<string, Throttle>;
 }
 
-/** The visit whose pages are rendered. */
-export interface PageVisit {
-  batch: Batch;
-  settings: Settings;
-  lease: Lease;
-  gate: HostGate;
-  requester: Requester;
-  tools: Tools;
-}
-
-export type PageRequestOptions = RequestOptions & { signal: AbortSignal };
-
-/** A host, as the pages of one visit may use it. */
-export interface PageHost {
-  access: HostAccess;
-  /** It gets none of the crawl's credentials or cookies. */
-  isAnonymous: boolean;
-  cookies: HostCookies;
-  throttle: Throttle;
-  connections(): number;
-  send(options: PageRequestOptions): Promise<FetchResult>;
-  /** After a 429 or 503. */
-  slowDown?(retryAfter: number | null): void;
-}
-
-const OTHER_HOST_CONNECTIONS = 2;
-
-export function leasedHost({ batch, settings, lease, gate, requester, tools }: PageVisit): PageHost {
+export function createPageTools(sql: Sql): PageTools {
   return {
-    access: batch,
-    isAnonymous: false,
-    cookies: requester.cookies,
-    throttle: new Throttle(tools.clock),
-    connections: () => gate.connections,
-    async send(options) {
-      if (!(await lease.extendToCover(settings.timeout))) return { failure: ABORTED };
-      return requester.sendOnce(gate.newConnection(), options, () => !options.signal.aborted);
-    },
-    slowDown: (retryAfter) => gate.slowDown(retryAfter, lease.now()),
+    accessOf: (crawlId, host) => hostAccessOf(sql, crawlId, host),
+    responses: new ResponseCache(),
+    robotsFiles: new LRUCache({
+      ttl: 3_600_000,
+      maxSize: 8_000_000,
+      sizeCalculation: (file, key) => key.length + ('text' in file ? file.text.length : 0) + 500,
+    }),
+    inFlight: new SingleFlight(),
+    throttles: new LRUCache({ max: 10_000 }),
   };
 }
 
-export async function otherHost(host: string, visit: PageVisit, shared: PageTools): Promise<PageHost> {
-  const { batch, settings, tools } = visit;
+/** A host, as the pages of one visit may use it. Only hosts of one partition share what is cached. */
+export interface PageHost {
+  session: HostSession;
+  partition: string;
+}
+
+export function leasedHost(lease: Lease, shared: PageTools): PageHost {
+  const { batch, settings, tools } = lease;
+  const partition = partitionOf(lease, batch.trusted, true);
+  const pages = { throttle: new Throttle(tools.clock), shareRobots: robotsSharing(partition, shared) };
+  return { session: new HostSession(batch, settings, tools, lease, pages), partition };
+}
+
+export async function otherHost(host: string, now: number, lease: Lease, shared: PageTools): Promise<PageHost> {
+  const { batch, settings, tools } = lease;
   const stored = await shared.accessOf(batch.crawlId, host);
   // A page that the crawl came upon elsewhere must not act with a seed's credentials, or reach its private address.
   const getsCredentials = batch.seedOrigins.length > 0 || domainOf(host) === domainOf(batch.host);
-  const access = {
-    ...stored,
-    trusted: stored.trusted && batch.trusted,
-    seedOrigins: getsCredentials ? stored.seedOrigins : [],
-  };
-  const cookies = getsCredentials
-    ? new HostCookies(stored.cookies, stored.domainCookies, settings)
-    : new HostCookies(null);
+  const access = { ...stored, host, now, trusted: stored.trusted && batch.trusted, isAnonymous: !getsCredentials };
+  const partition = partitionOf(lease, access.trusted, getsCredentials);
   const throttle = shared.throttles.get(host) ?? new Throttle(tools.clock);
   shared.throttles.set(host, throttle);
-  const { trusted, seedOrigins } = access;
-  return {
-    access,
-    isAnonymous: !getsCredentials,
-    cookies,
-    throttle,
-    connections: () => OTHER_HOST_CONNECTIONS,
-    send: (options) =>
-      tools.inSlot(settings, async () => {
-        const startedAt = tools.clock.monotonic();
-        const result = await tools.client.fetch({ ...options, settings, trusted, seedOrigins, cookies });
-        const seconds = (tools.clock.monotonic() - startedAt) / 1000;
-        if ('capture' in result) tools.meter.fetched(seconds, result.capture.body.length);
-        return result;
-      }),
+  const pages = { throttle, connections: OTHER_HOST_CONNECTIONS, shareRobots: robotsSharing(partition, shared) };
+  // A dead tracker must not hold up the page while the network is probed.
+  return { session: new HostSession(access, settings, { ...tools, network: undefined }, undefined, pages), partition };
+}
+
+/**
+ * Nothing that is cached passes to another crawl, or outlives a change of settings. What was fetched with credentials,
+ * or from a private address, is only for pages that could have fetched it.
+ */
+function partitionOf({ batch }: Lease, trusted: boolean, getsCredentials: boolean): string {
+  return `${batch.crawlId} ${batch.settingsVersion} ${trusted} ${getsCredentials}`;
+}
+
+function robotsSharing(partition: string, { inFlight, robotsFiles }: PageTools): PageOptions['shareRobots'] {
+  return (origin, read) => {
+    const key = `robots ${partition} ${origin}`;
+    return inFlight.run(key, async () => {
+      const known = robotsFiles.get(key);
+      if (known) return known;
+      const file = await read();
+      if ('text' in file) robotsFiles.set(key, file);
+      else if (file.failure.kind !== 'aborted') robotsFiles.set(key, file, { ttl: ROBOTS_FAILURE_TTL });
+      return file;
+    });
   };
 }

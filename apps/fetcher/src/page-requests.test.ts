@@ -2,15 +2,14 @@ import { text as readText } from 'node:stream/consumers';
 import { gzipSync } from 'node:zlib';
 import { HttpClient } from '@crawlfleet/http';
 import { DEFAULT_SETTINGS, headerValues, noMeter } from '@crawlfleet/model';
+import { NetworkWatch } from '@crawlfleet/session';
 import { expect, onTestFinished, test } from 'vitest';
 import { batchOf } from '../../../test/support/batches.ts';
 import { TestClock } from '../../../test/support/clocks.ts';
 import { inTurn, redirect, reply, serveSite, text, type Route } from '../../../test/support/site.ts';
-import { HostGate } from './host-gate.ts';
 import { Lease, momentOn } from './lease.ts';
-import { NetworkWatch } from './network-watch.ts';
-import { createPageTools, PageRequests } from './page-requests.ts';
-import { Requester } from './requester.ts';
+import { createPageTools } from './page-hosts.ts';
+import { PageRequests } from './page-requests.ts';
 
 const script = (headers = {}) => text('run()', 'text/javascript', headers);
 const CACHED = { 'cache-control': 'max-age=60' };
@@ -29,10 +28,9 @@ function setUp(given = {}, known = {}) {
   /** Opens a page in a visit of its own. */
   function open(url: string, changes = {}) {
     const batch = batchOf([url], { now: clock.wall(), seedOrigins: [new URL(url).origin], ...changes });
-    const lease = new Lease(batch, clock, momentOn(clock), async () => true);
-    const gate = new HostGate(batch, settings, clock, signal);
-    const requester = new Requester(batch, settings, lease, gate, tools);
-    const requests = new PageRequests({ batch, settings, lease, gate, requester, tools }, shared);
+    const lease = new Lease(batch, settings, { ...tools, renewLease: async () => true }, momentOn(clock));
+    const requests = new PageRequests(lease, shared);
+    const { gate } = requests.session;
     const page = requests.open(url);
     const fetch = (target: string, more = {}) =>
       page.fetch({ url: new URL(target, new URL(url).origin).href, method: 'GET', headers: [], ...more });

@@ -1,16 +1,11 @@
 import { setMaxListeners } from 'node:events';
-import { LRUCache } from 'lru-cache';
-import type { Sql } from '@crawlfleet/database';
-import { hostAccessOf } from '@crawlfleet/frontier';
-import { ResponseCache, type DecodedResponse, type DecodedResult } from '@crawlfleet/http';
-import type { Header, Problem } from '@crawlfleet/model';
-import { domainOf, isSignOutUrl, resolveUrl, withoutFragment } from '@crawlfleet/url';
-import { isOverloaded, PageClient } from './page-client.ts';
-import type { PageTools, PageVisit } from './page-hosts.ts';
-import { SingleFlight } from './single-flight.ts';
-import { HOST_PAUSED } from './throttle.ts';
-
-export type { PageTools } from './page-hosts.ts';
+import { ABORTED, decodeResponse, type DecodedResponse, type DecodedResult } from '@crawlfleet/http';
+import { formatDuration, UnavailableError, type Header, type Problem } from '@crawlfleet/model';
+import { isOverloaded, redirectWaitOf } from '@crawlfleet/rules';
+import { HOST_PAUSED, MAX_PAUSE_MS, type HostSession } from '@crawlfleet/session';
+import { domainOf, hostOf, isSignOutUrl, resolveUrl, withoutFragment } from '@crawlfleet/url';
+import type { Lease } from './lease.ts';
+import { leasedHost, otherHost, type PageHost, type PageTools } from './page-hosts.ts';
 
 export interface PageRequest {
   url: string;
@@ -33,29 +28,20 @@ export interface PageNetwork {
 /** Those that load data. OPTIONS is the browser's CORS preflight. */
 const METHODS = new Set(['GET', 'HEAD', 'POST', 'OPTIONS']);
 
-/** One for each fetcher. */
-export function createPageTools(sql: Sql): PageTools {
-  return {
-    accessOf: (crawlId, host) => hostAccessOf(sql, crawlId, host),
-    responses: new ResponseCache(),
-    robotsFiles: new LRUCache({
-      ttl: 3_600_000,
-      maxSize: 8_000_000,
-      sizeCalculation: (file, key) => key.length + ('text' in file ? file.text.length : 0) + 500,
-    }),
-    inFlight: new SingleFlight(),
-    throttles: new LRUCache({ max: 10_000 }),
-  };
-}
-
 /** Answers what the pages of one visit ask of the network. The visit keeps the delay between its pages. */
 export class PageRequests {
-  readonly #visit: PageVisit;
-  readonly #client: PageClient;
+  /** Of the leased host. */
+  readonly session: HostSession;
+  readonly #lease: Lease;
+  readonly #shared: PageTools;
+  readonly #hosts = new Map<string, Promise<PageHost>>();
 
-  constructor(visit: PageVisit, shared: PageTools) {
-    this.#visit = visit;
-    this.#client = new PageClient(visit, shared);
+  constructor(lease: Lease, shared: PageTools) {
+    const host = leasedHost(lease, shared);
+    this.session = host.session;
+    this.#lease = lease;
+    this.#shared = shared;
+    this.#hosts.set(lease.batch.host, Promise.resolve(host));
   }
 
   open(pageUrl: string): PageNetwork {
@@ -64,17 +50,18 @@ export class PageRequests {
     setMaxListeners(0, closing.signal);
     let interruption: Problem | null = null;
     return {
-      cookies: this.#visit.requester.cookies.setCookiesFor(page),
+      cookies: this.session.cookies.setCookiesFor(page),
       fetch: async (request) => {
         const normalUrl = resolveUrl(request.url);
         if (typeof normalUrl !== 'string') return { refused: normalUrl.message };
         if (!METHODS.has(request.method)) return { refused: `A page may not send ${request.method} requests.` };
-        if (this.#visit.settings.skipLinks !== 'none' && isSignOutUrl(normalUrl)) {
+        if (this.#lease.settings.skipLinks !== 'none' && isSignOutUrl(normalUrl)) {
           return { refused: 'It looks like it signs out (--skip-links).' };
         }
+        // As the page wrote it, since a signed URL must keep its escapes.
         const url = new URL(withoutFragment(request.url));
         const signal = request.signal ? AbortSignal.any([request.signal, closing.signal]) : closing.signal;
-        const result = await this.#client.fetch({ ...request, url, normalUrl }, signal);
+        const result = await this.#fetch({ ...request, signal }, url, normalUrl);
         if (!signal.aborted) interruption ??= interruptionOf(result, url, page);
         return 'failure' in result ? { refused: result.failure.message } : result;
       },
@@ -83,6 +70,55 @@ export class PageRequests {
         return interruption;
       },
     };
+  }
+
+  async #fetch(request: PageRequest, url: URL, normalUrl: string): Promise<DecodedResult> {
+    const host = await this.#hostOf(hostOf(normalUrl));
+    if (!host) return { failure: ABORTED };
+    // Before the cache, which must not answer for a URL that is forbidden by now.
+    const result =
+      (await host.session.check(normalUrl, request.signal)) ?? (await this.#fetchCached(host, request, url, normalUrl));
+    if ('failure' in result) return result;
+    // The browser follows a redirect as soon as it has it.
+    const { clock } = this.#lease.tools;
+    const waitMs = redirectWaitOf(result, clock.wall());
+    if (waitMs > MAX_PAUSE_MS) {
+      const message = `It redirects with a Retry-After of over ${formatDuration(MAX_PAUSE_MS)}.`;
+      return { failure: { kind: 'refused', code: 'redirect_wait', message } };
+    }
+    if (waitMs > 0) await clock.sleep(waitMs, request.signal);
+    const isShown = ([name, value]: Header): boolean =>
+      name.toLowerCase() !== 'set-cookie' || host.session.cookies.showsToScripts(value, url);
+    return { ...result, headers: result.headers.filter(isShown) };
+  }
+
+  /** Null while the database is away. */
+  #hostOf(name: string): Promise<PageHost | null> {
+    const host = this.#hosts.get(name) ?? otherHost(name, this.session.now(), this.#lease, this.#shared);
+    this.#hosts.set(name, host);
+    return host.catch((error: unknown) => (error instanceof UnavailableError ? null : Promise.reject(error)));
+  }
+
+  #fetchCached(
+    { session, partition }: PageHost,
+    request: PageRequest,
+    url: URL,
+    normalUrl: string,
+  ): Promise<DecodedResult> {
+    const { responses, inFlight } = this.#shared;
+    const { maxSize } = this.#lease.settings;
+    const { method, headers, body, signal } = request;
+    const send = async (validators: Header[]): Promise<DecodedResult> => {
+      const fromPage = { method, headers: [...headers, ...validators], body };
+      const result = await session.send({ url: url.href, normalUrl, fromPage, maxSize, wantsBody: () => true, signal });
+      return 'failure' in result ? result : decodeResponse(result.capture, maxSize);
+    };
+    const fetch = (): Promise<DecodedResult> => {
+      // For `Vary: Cookie`.
+      const cookies: Header = ['Cookie', session.cookies.pairsFor(url).join('; ')];
+      return responses.fetch(partition, { method, url: url.href, headers: [...headers, cookies] }, send);
+    };
+    return method === 'GET' ? inFlight.run(`${partition} ${url.href}`, fetch) : fetch();
   }
 }
 

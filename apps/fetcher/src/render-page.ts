@@ -2,7 +2,7 @@ import { userAgentOf, type Capture, type Problem, type Rendering } from '@crawlf
 import { decodePage } from '@crawlfleet/reader';
 import { domainOf, resolveUrl } from '@crawlfleet/url';
 import type { Browser } from './browser.ts';
-import type { PageVisit } from './page-hosts.ts';
+import type { Lease } from './lease.ts';
 import type { PageNetwork } from './page-requests.ts';
 
 export interface RenderedPage {
@@ -13,22 +13,15 @@ export interface RenderedPage {
 
 const failed = (capture: Capture, problem: Problem): RenderedPage => ({ capture, rendering: { problem } });
 
-const CRAWL_DELAY_ALLOWANCE = { requests: 20, maxMs: 5 * 60_000 };
-
-/** A Crawl-delay lies between a page's own requests too, so its waits come on top of --timeout. */
-export function renderTimeoutOf({ settings, gate }: PageVisit): number {
-  return settings.timeout + Math.min(CRAWL_DELAY_ALLOWANCE.requests * gate.crawlDelay, CRAWL_DELAY_ALLOWANCE.maxMs);
-}
-
 /** Runs a stored response in the browser. Rejects once the fetcher is stopping. */
 export async function renderPage(
   url: string,
   capture: Capture,
   network: PageNetwork,
   browser: Browser,
-  visit: PageVisit,
+  { batch, settings, tools }: Lease,
+  timeoutMs: number,
 ): Promise<RenderedPage> {
-  const { batch, settings, tools } = visit;
   const page = decodePage(capture, settings);
   if (!page) return { capture, rendering: {} };
   const startedAt = tools.clock.monotonic();
@@ -42,7 +35,7 @@ export async function renderPage(
     cookies: network.cookies,
     userAgent: userAgentOf(settings),
     waitFor: settings.waitFor,
-    timeoutMs: renderTimeoutOf(visit),
+    timeoutMs,
     signal: tools.stopping,
     fetch: network.fetch,
   });

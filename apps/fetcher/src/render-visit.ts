@@ -1,16 +1,15 @@
-import { noteRenderAttempt, pagesToRender, type Batch, type PageToRender } from '@crawlfleet/frontier';
+import { noteRenderAttempt, pagesToRender, type PageToRender } from '@crawlfleet/frontier';
 import { ABORTED } from '@crawlfleet/http';
-import { codeOf, counted, type Capture, type Outcome, type Problem, type Settings } from '@crawlfleet/model';
+import { codeOf, counted, type Capture, type Outcome, type Problem } from '@crawlfleet/model';
+import { hostRejectionOf } from '@crawlfleet/rules';
 import type { Services } from '@crawlfleet/runtime';
-import { hostRejectionOf, releaseOf, type BatchResult } from './batch.ts';
+import type { Connection, HostSession } from '@crawlfleet/session';
+import { releaseOf, type BatchResult } from './batch.ts';
 import type { Browser } from './browser.ts';
-import { HostGate, type Connection } from './host-gate.ts';
 import type { Lease } from './lease.ts';
-import { Origin } from './origin.ts';
-import type { PageTools, PageVisit } from './page-hosts.ts';
+import type { PageTools } from './page-hosts.ts';
 import { PageRequests } from './page-requests.ts';
-import { renderPage, renderTimeoutOf, type RenderedPage } from './render-page.ts';
-import { Requester, type Tools } from './requester.ts';
+import { renderPage, type RenderedPage } from './render-page.ts';
 
 /** What all of a fetcher's render visits share. */
 export interface RenderTools extends Pick<Services, 'database' | 'archives'> {
@@ -27,10 +26,13 @@ const PAGES_PER_TAB = 8;
 const BROWSER_MARGIN_MS = 15_000;
 /** After so many attempts that came to nothing, a page is rendered alone, and then no more. */
 const ATTEMPTS = { alone: 2, giveUp: 5 };
+/** A Crawl-delay lies between a page's own requests too, so its waits come on top of --timeout. */
+const CRAWL_DELAY_ALLOWANCE = { requests: 20, maxMs: 5 * 60_000 };
 
 /** One batch of a host's stored pages: renders them at the host's pace, until the time slice ends. */
 export class RenderVisit {
-  readonly #visit: PageVisit;
+  readonly #lease: Lease;
+  readonly #session: HostSession;
   readonly #shared: RenderTools;
   readonly #requests: PageRequests;
   readonly #ids = new Map<Outcome, number>();
@@ -38,20 +40,17 @@ export class RenderVisit {
   readonly #handedBack: number[] = [];
   #hasBegun = false;
 
-  constructor(batch: Batch, settings: Settings, lease: Lease, tools: Tools, shared: RenderTools) {
-    const gate = new HostGate(batch, settings, tools.clock, tools.stopping);
-    const origins = Object.entries(batch.origins).map(
-      ([name, state]) => new Origin(name, state, settings, lease.now()),
-    );
-    gate.crawlDelay = Math.max(0, ...origins.map(({ crawlDelay }) => crawlDelay));
-    const requester = new Requester(batch, settings, lease, gate, tools);
-    this.#visit = { batch, settings, lease, gate, requester, tools };
+  constructor(lease: Lease, shared: RenderTools) {
+    this.#lease = lease;
     this.#shared = shared;
-    this.#requests = new PageRequests(this.#visit, shared.pages);
+    this.#requests = new PageRequests(lease, shared.pages);
+    this.#session = this.#requests.session;
+    // Their Crawl-delay holds from the first page on.
+    for (const origin of Object.keys(lease.batch.origins)) this.#session.originOf(`${origin}/`);
   }
 
   async run(): Promise<BatchResult> {
-    const { batch, gate, requester } = this.#visit;
+    const [{ batch }, { gate }] = [this.#lease, this.#session];
     const { database, browser } = this.#shared;
     const pages = await this.#shared.retry('claim', () => pagesToRender(database, batch, BATCH_SIZE));
     const suspect = pages.find(({ attempts }) => attempts >= ATTEMPTS.alone);
@@ -62,14 +61,14 @@ export class RenderVisit {
     }
     const renders = { ids: this.#ids, handedBack: this.#handedBack };
     return {
-      release: { ...releaseOf(batch, gate, requester), outcomes: [...this.#ids.keys()], renders },
+      release: { ...releaseOf(this.#lease, this.#session), outcomes: [...this.#ids.keys()], renders },
       captures: this.#captures,
     };
   }
 
   /** The first page is rendered however long it waited for a tab, so that every lease gets somewhere. */
   async #work(connection: Connection, waiting: PageToRender[]): Promise<void> {
-    const { gate, tools } = this.#visit;
+    const [{ gate }, { tools }] = [this.#session, this.#lease];
     const renderNext = async (): Promise<boolean> => {
       const page = (gate.isOpen || !this.#hasBegun) && !tools.stopping.aborted && waiting.shift();
       if (!page) return false;
@@ -83,15 +82,17 @@ export class RenderVisit {
   }
 
   async #handle(page: PageToRender, connection: Connection): Promise<void> {
-    const { lease, gate } = this.#visit;
+    const [lease, { gate }] = [this.#lease, this.#session];
     const { database } = this.#shared;
     const capture = await this.#read(page);
     if (!capture) return this.#finish(page, null);
     const problem = this.#obstacleTo(page);
     if (problem) return this.#finish(page, { capture, rendering: { problem } });
-    if (!(await lease.extendToCover(renderTimeoutOf(this.#visit) + BROWSER_MARGIN_MS))) return gate.close();
+    const { requests, maxMs } = CRAWL_DELAY_ALLOWANCE;
+    const timeoutMs = lease.settings.timeout + Math.min(requests * gate.crawlDelay, maxMs);
+    if (!(await lease.extendToCover(timeoutMs + BROWSER_MARGIN_MS))) return gate.close();
     if (!(await this.#shared.retry('claim', () => noteRenderAttempt(database, page.id)))) return;
-    await this.#render(page, capture);
+    await this.#render(page, capture, timeoutMs);
     gate.recordRequestEnd(connection);
   }
 
@@ -106,7 +107,8 @@ export class RenderVisit {
   }
 
   #obstacleTo({ attempts }: PageToRender): Problem | null {
-    const rejection = hostRejectionOf(this.#visit.batch, this.#visit.gate);
+    const { host, banned } = this.#lease.batch;
+    const rejection = hostRejectionOf(host, banned, this.#session.gate.closedUntil);
     if (rejection) return { code: rejection.code, message: rejection.message };
     if (attempts < ATTEMPTS.giveUp) return null;
     return {
@@ -115,19 +117,19 @@ export class RenderVisit {
     };
   }
 
-  async #render(page: PageToRender, capture: Capture): Promise<void> {
+  async #render(page: PageToRender, capture: Capture, timeoutMs: number): Promise<void> {
     const { url } = page.outcome;
     const network = this.#requests.open(url);
-    const rendered = await renderPage(url, capture, network, this.#shared.browser, this.#visit).catch(
+    const rendered = await renderPage(url, capture, network, this.#shared.browser, this.#lease, timeoutMs).catch(
       (error: unknown) => {
-        if (this.#visit.tools.stopping.aborted) return null;
+        if (this.#lease.tools.stopping.aborted) return null;
         network.close();
         throw error;
       },
     );
     const interruption = network.close();
     if (rendered && !interruption) return this.#finish(page, rendered);
-    this.#visit.gate.close();
+    this.#session.gate.close();
     if (!rendered || !interruption || interruption.code === ABORTED.code) this.#handedBack.push(page.id);
     // The page is tried again once its host has recovered, but not for ever: what always fails may not matter to it.
     else if (page.attempts >= ATTEMPTS.alone) {

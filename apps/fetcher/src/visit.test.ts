@@ -1,13 +1,13 @@
 import { LANE } from '@crawlfleet/rules';
 import { HttpClient } from '@crawlfleet/http';
 import { DEFAULT_SETTINGS, NEW_ORIGIN, noMeter } from '@crawlfleet/model';
+import { NetworkWatch } from '@crawlfleet/session';
 import { urlPattern } from '@crawlfleet/url';
 import { expect, onTestFinished, test } from 'vitest';
 import { batchOf } from '../../../test/support/batches.ts';
 import { TestClock } from '../../../test/support/clocks.ts';
 import { inTurn, markup, page, redirect, reply, serveSite, text, type Route } from '../../../test/support/site.ts';
 import { Lease, momentOn } from './lease.ts';
-import { NetworkWatch } from './network-watch.ts';
 import { Visit } from './visit.ts';
 
 const HOUR_MS = 3_600_000;
@@ -36,8 +36,8 @@ async function setUp(routes: Record<string, Route>, given = {}) {
     const urls = urlPaths.map((path) => site.origin + path);
     const batch = batchOf(urls, { now: clock.wall(), origins, ...changes });
     for (const url of batch.urls) url.attempts = attempts;
-    const lease = new Lease(batch, clock, momentOn(clock), renew);
-    const { release, captures } = await new Visit(batch, settings, lease, tools).run();
+    const lease = new Lease(batch, settings, { ...tools, renewLease: renew }, momentOn(clock));
+    const { release, captures } = await new Visit(lease).run();
     Object.assign(origins, release.origins);
     const results = release.outcomes.map(({ urlId, state, problem }) => [urlPaths[urlId], problem?.code ?? state]);
     return { ...release, captures, results: Object.fromEntries(results) };

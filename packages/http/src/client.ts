@@ -12,9 +12,6 @@ import { crawlHeadersOf, requestHeadersOf, type CrawlHeaders } from './request-h
 import { Resolver, type NameSources } from './resolver.ts';
 import { SecureContexts } from './secure-contexts.ts';
 
-export type { FetchFailure } from './failures.ts';
-export type { FetchRequest, FetchResult } from './fetch-types.ts';
-
 /** Each defaults to the machine's own, or to a built-in limit. */
 export interface HttpClientOptions {
   env?: NodeJS.ProcessEnv;

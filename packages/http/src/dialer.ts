@@ -3,25 +3,16 @@ import { once } from 'node:events';
 import http from 'node:http';
 import net from 'node:net';
 import tls from 'node:tls';
-import type { Settings } from '@crawlfleet/model';
 import { isAllowedAddress } from '@crawlfleet/url';
 import { LRUCache } from 'lru-cache';
 import { connect } from './connect.ts';
 import { failureOf, FetchError, missingIssuerError, privateAddressError, PROXY_AUTH, tlsError } from './failures.ts';
+import type { Route } from './fetch-types.ts';
 import { ISSUER_TTL, type Issuers } from './issuers.ts';
 import type { Endpoint, Proxy } from './proxy.ts';
 import type { Resolver } from './resolver.ts';
 import type { SecureContexts } from './secure-contexts.ts';
 import { openSocksTunnel } from './socks.ts';
-
-/** How to reach a server. Requests share a connection only if their routes have the same key. */
-export interface Route {
-  key: string;
-  target: Endpoint;
-  proxy: Proxy | null;
-  trusted: boolean;
-  settings: Settings;
-}
 
 const MAX_INTERMEDIATES = 3;
 // OpenSSL's own minimum. Its security level sets the one for checked connections.

@@ -3,7 +3,7 @@ import type net from 'node:net';
 import type { Capture, Header } from '@crawlfleet/model';
 import { got, type Request } from 'got';
 import { Body } from './body.ts';
-import type { Dialer, Route } from './dialer.ts';
+import type { Dialer } from './dialer.ts';
 import {
   BODY_CUT_SHORT,
   CONNECTION_RESET,
@@ -15,7 +15,7 @@ import {
   timeoutFailure,
   type FetchFailure,
 } from './failures.ts';
-import type { FetchRequest, FetchResult } from './fetch-types.ts';
+import type { FetchRequest, FetchResult, Route } from './fetch-types.ts';
 import type { Pool, PooledRequestOptions } from './pool.ts';
 import type { RequestHeaders } from './request-headers.ts';
 

@@ -1,12 +1,7 @@
-import { codeOf, messageOf, type Problem } from '@crawlfleet/model';
+import { codeOf, messageOf } from '@crawlfleet/model';
+import type { FetchFailure } from '@crawlfleet/rules';
 
-/**
- * `refused`: by the address guard. `permanent`: trying again cannot help. `unreachable`: no connection, or no answer.
- * `transient`: the exchange broke off. `aborted`: by the caller.
- */
-export interface FetchFailure extends Problem {
-  kind: 'refused' | 'permanent' | 'unreachable' | 'transient' | 'aborted';
-}
+export type { FetchFailure };
 
 /** Carries a failure through Node's agent and got. */
 export class FetchError extends Error {

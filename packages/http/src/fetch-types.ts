@@ -1,6 +1,16 @@
 import type { Capture, Header, Settings } from '@crawlfleet/model';
 import type { HostCookies } from './cookies.ts';
 import type { FetchFailure } from './failures.ts';
+import type { Endpoint, Proxy } from './proxy.ts';
+
+/** How to reach a server. Requests share a connection only if their routes have the same key. */
+export interface Route {
+  key: string;
+  target: Endpoint;
+  proxy: Proxy | null;
+  trusted: boolean;
+  settings: Settings;
+}
 
 export interface FetchRequest {
   url: string;
@@ -11,7 +21,7 @@ export interface FetchRequest {
   /** The origins of the crawl's seeds on this host, which decide whether it gets --header and --cookie, and their credentials. */
   seedOrigins: string[];
   cookies: HostCookies | null;
-  validators: { etag: string | null; lastModified: string | null } | null;
+  validators?: { etag: string | null; lastModified: string | null } | null;
   /** Set if a rendered page makes the request. Any other is a GET with the usual headers. */
   fromPage?: { method: string; headers: Header[]; body?: Uint8Array };
   maxSize: number;

@@ -2,9 +2,8 @@ import { X509Certificate } from 'node:crypto';
 import { headerValues } from '@crawlfleet/model';
 import { hostOf, resolveLocation, resolveUrl, withoutPassword } from '@crawlfleet/url';
 import { LRUCache } from 'lru-cache';
-import type { Route } from './dialer.ts';
 import type { FetchFailure } from './failures.ts';
-import type { FetchRequest, FetchResult } from './fetch-types.ts';
+import type { FetchRequest, FetchResult, Route } from './fetch-types.ts';
 
 const MAX_ADDRESSES = 2;
 const MAX_REDIRECTS = 3;
@@ -71,7 +70,6 @@ export class Issuers {
         trusted: isTrusted(url, route),
         seedOrigins: [],
         cookies: null,
-        validators: null,
         maxSize: MAX_SIZE,
         wantsBody: (status) => status === 200,
       });

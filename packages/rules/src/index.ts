@@ -26,3 +26,6 @@ export { classifyResponse, wantsBody, type ResponseClass } from './response.ts';
 export { backoffAfter, DELIBERATE_BLOCKS, keepsRowUntilRetried, retryOf, type Retry } from './retries.ts';
 export { isRevisit, validatorsFor, type LastVisit, type Validators } from './revisits.ts';
 export { trapOf } from './traps.ts';
+export { classifyFailure, isOverloaded, waitingRoomMs, withRetryAfter, type FetchFailure } from './attempt.ts';
+export { hostRejectionOf, Origin, type Rejection } from './origin.ts';
+export { redirectWaitOf, retryAfterOf } from './retry-after.ts';

@@ -1,10 +1,9 @@
 import { isUtf8 } from 'node:buffer';
+import type { FetchFailure, FetchResult } from '@crawlfleet/http';
 import { challengeOf, formatDuration, headerValues, messageOf, type Capture } from '@crawlfleet/model';
 import { decodeContent } from '@crawlfleet/reader';
-import { MAX_RETRY_AFTER_MS } from '@crawlfleet/rules';
+import { redirectWaitOf, retryAfterOf } from '@crawlfleet/rules';
 import { resolveLocation } from '@crawlfleet/url';
-import type { FetchFailure, FetchResult } from './client.ts';
-import { redirectWaitOf, retryAfterOf } from './retry-after.ts';
 
 /** RFC 9309 §2.5 asks for at least 500 KiB. */
 export const ROBOTS_MAX_SIZE = 512 * 1024;
@@ -16,7 +15,7 @@ export type RobotsFile = { text: string } | { failure: FetchFailure; retryAfter:
 type Get = (url: string, waitMs: number) => Promise<FetchResult>;
 
 /** RFC 9309 §2.3.1. Empty text means no rules; a failure means that nothing may be fetched for now. */
-export async function fetchRobots(origin: string, get: Get, maxWaitMs = MAX_RETRY_AFTER_MS): Promise<RobotsFile> {
+export async function fetchRobots(origin: string, get: Get, maxWaitMs: number): Promise<RobotsFile> {
   const visited = new Set<string>();
   let url = `${origin}/robots.txt`;
   let waitMs = 0;

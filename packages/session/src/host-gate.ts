@@ -1,10 +1,11 @@
-import type { Batch } from '@crawlfleet/frontier';
+import type { FetchResult } from '@crawlfleet/http';
 import type { Settings } from '@crawlfleet/model';
 import {
   afterAnswer,
   connectionsFor,
   delayFor,
   faster,
+  isOverloaded,
   MAX_RETRY_AFTER_MS,
   NEW_PACE,
   SLICE_MS,
@@ -12,7 +13,9 @@ import {
   type Pace,
 } from '@crawlfleet/rules';
 import { isPrivateAddress } from '@crawlfleet/url';
+import pLimit from 'p-limit';
 import type { Clock } from './clock.ts';
+import type { Host } from './types.ts';
 
 /** A host may stay closed for this long at most, whatever its Retry-After says. */
 const MAX_CLOSURE_MS = 30 * 86_400_000;
@@ -22,7 +25,7 @@ export interface Connection {
   lastRequestEnd: number | null;
 }
 
-/** Keeps one batch to its host's pace. Times are on the monotonic clock. */
+/** A host's pace, and a leased batch's turns and time slice. Times are on the monotonic clock. */
 export class HostGate {
   pace: Pace;
   crawlDelay = 0;
@@ -32,18 +35,20 @@ export class HostGate {
   readonly #clock: Clock;
   readonly #stop: AbortSignal;
   readonly #opensAt: number;
+  readonly #limit = pLimit(1);
+  readonly #idle: Connection[] = [];
   #sliceEnd: number;
   #pausedUntil = 0;
   #lastRequestEnd: number | null = null;
   #hasSlowed = false;
 
-  constructor(batch: Batch, settings: Settings, clock: Clock, stop: AbortSignal) {
-    this.pace = batch.pace ?? NEW_PACE;
-    this.closedUntil = batch.closedUntil;
+  constructor(host: Host, settings: Settings, clock: Clock, stop: AbortSignal) {
+    this.pace = host.pace ?? NEW_PACE;
+    this.closedUntil = host.closedUntil;
     this.#settings = settings;
     this.#clock = clock;
     this.#stop = stop;
-    this.#opensAt = this.#clock.monotonic() + batch.waitMs;
+    this.#opensAt = this.#clock.monotonic() + (host.waitMs ?? 0);
     this.#sliceEnd = this.#opensAt + SLICE_MS;
   }
 
@@ -62,6 +67,18 @@ export class HostGate {
 
   get isOpen(): boolean {
     return !this.#stop.aborted && this.#clock.monotonic() < this.#sliceEnd;
+  }
+
+  /** Runs a request once one of the host's connections is free. */
+  onConnection(request: (connection: Connection) => Promise<FetchResult>): Promise<FetchResult> {
+    this.#limit.concurrency = this.connections;
+    return this.#limit(async () => {
+      const idle = this.#idle.shift();
+      const connection = idle && this.connections > 1 ? idle : this.newConnection();
+      const result = await request(connection);
+      this.#idle.push(connection);
+      return result;
+    });
   }
 
   newConnection(): Connection {
@@ -93,17 +110,16 @@ export class HostGate {
 
   recordResponse(status: number, responseMs: number, address: string | null): void {
     this.pace = afterAnswer(this.pace, responseMs, address !== null && isPrivateAddress(address));
-    if (status !== 429 && status !== 503 && !this.#hasSlowed) this.pace = faster(this.pace);
+    if (!isOverloaded(status) && !this.#hasSlowed) this.pace = faster(this.pace);
   }
 
-  /** Ends the batch after a 429 or 503. Returns false if the wait asked for is too long, and the host is closed instead. */
-  slowDown(retryAfter: number | null, now: number): boolean {
+  /** Ends the batch after a 429 or 503. A wait that is too long closes the host. */
+  slowDown(retryAfter: number | null, now: number): void {
     if (!this.#hasSlowed && retryAfter === null) this.pace = slower(this.pace);
     this.#hasSlowed = true;
     const isTooLong = retryAfter !== null && retryAfter > MAX_RETRY_AFTER_MS;
     if (isTooLong) this.closedUntil = now + Math.min(retryAfter, MAX_CLOSURE_MS);
     this.close(isTooLong ? 0 : (retryAfter ?? 0));
-    return !isTooLong;
   }
 
   /** Ends the batch, and leaves the host alone for at least this long. */

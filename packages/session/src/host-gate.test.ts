@@ -90,7 +90,8 @@ test('speeds up again with each good response', () => {
 
 test('pauses for the longest Retry-After, with no lasting slow-down', () => {
   const { gate } = gateOf();
-  expect([gate.slowDown(MAX_RETRY_AFTER_MS, 0), gate.slowDown(1000, 0)]).toEqual([true, true]);
+  gate.slowDown(MAX_RETRY_AFTER_MS, 0);
+  gate.slowDown(1000, 0);
   expect([gate.readyAt, gate.delay, gate.closedUntil]).toEqual([MAX_RETRY_AFTER_MS, 0, null]);
 });
 
@@ -99,7 +100,7 @@ test.each([
   [365 * DAY_MS, 30 * DAY_MS],
 ])('closes a host whose Retry-After is %d ms for %d ms', (retryAfter, closedMs) => {
   const { gate } = gateOf();
-  expect(gate.slowDown(retryAfter, 5000)).toBe(false);
+  gate.slowDown(retryAfter, 5000);
   expect([gate.closedUntil, gate.readyAt]).toEqual([5000 + closedMs, 0]);
 });
 

@@ -1,6 +1,6 @@
-import { sleep } from '@crawlfleet/runtime';
+import { sleep } from '@crawlfleet/model';
 
-/** The time as a visit sees it, in milliseconds. */
+/** The time as a session sees it, in milliseconds. */
 export interface Clock {
   /** Never goes back, but stands still while the machine is suspended. */
   monotonic(): number;

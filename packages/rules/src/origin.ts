@@ -1,4 +1,3 @@
-import type { FetchFailure } from '@crawlfleet/http';
 import {
   formatDuration,
   NEW_ORIGIN,
@@ -7,9 +6,11 @@ import {
   type Problem,
   type Settings,
 } from '@crawlfleet/model';
-import { backoffAfter, MAX_CRAWL_DELAY_MS } from '@crawlfleet/rules';
 import { hostOf, parseRobots, resolveUrl, type Robots } from '@crawlfleet/url';
 import { LRUCache } from 'lru-cache';
+import type { FetchFailure } from './attempt.ts';
+import { MAX_CRAWL_DELAY_MS } from './pacing.ts';
+import { backoffAfter } from './retries.ts';
 
 const HOUR_MS = 3_600_000;
 const ROBOTS_LIFE_MS = 24 * HOUR_MS;
@@ -20,9 +21,24 @@ const MAX_SITEMAPS = 1000;
 
 const robotsCache = new LRUCache<string, Robots>({ maxSize: 8_000_000, sizeCalculation: (_, key) => key.length + 200 });
 
-export type Rejection = Problem & { state: 'failed' | 'blocked'; trap?: string };
+/** Why a URL is not requested. It costs no attempt. */
+export interface Rejection extends Problem {
+  state: 'failed' | 'blocked';
+  trap?: string;
+  /** Set if it only waits for robots.txt, which is asked for again at that time. */
+  postponed?: { dueAt: number; isLast: boolean };
+}
 
-/** A scheme, host and port during one batch: its robots.txt and its circuit breaker. */
+/** Why a host may be sent no request at all, or null if it may. */
+export function hostRejectionOf(host: string, banned: boolean, closedUntil: number | null): Rejection | null {
+  if (banned) return { state: 'blocked', code: 'banned', message: `${host} is banned; \`unban\` lifts that.` };
+  if (closedUntil === null) return null;
+  const until = new Date(closedUntil).toISOString();
+  const message = `${host} asked, by Retry-After, for no requests until ${until}; \`retry --host ${host}\` lifts that.`;
+  return { state: 'failed', code: 'host_closed', message };
+}
+
+/** A scheme, host and port during one session: its robots.txt and its circuit breaker. */
 export class Origin {
   readonly name: string;
   readonly state: OriginState;
@@ -79,7 +95,11 @@ export class Origin {
 
   /** Why a URL may not be requested, or null if it may. */
   rejectionOf(url: string): Rejection | null {
-    if (this.state.breaker) return this.state.breaker;
+    const { breaker, robotsProblem, robotsDueAt: dueAt } = this.state;
+    if (breaker) return breaker;
+    if (robotsProblem && !this.robots) {
+      return { ...robotsProblem, state: 'blocked', postponed: { dueAt, isLast: this.isOnLastTry } };
+    }
     const rule = this.robots?.disallows(url);
     if (rule) {
       const message = `Line ${rule.line} of ${this.name}/robots.txt forbids it: ${rule.text.slice(0, 300)}`;
@@ -93,14 +113,8 @@ export class Origin {
 
   recordRobots(text: string, now: number): void {
     this.#robots = undefined;
-    const robotsDueAt = now + ROBOTS_LIFE_MS;
-    Object.assign(this.state, {
-      robots: text,
-      robotsDueAt,
-      robotsFailures: 0,
-      robotsProblem: null,
-      consecutiveFailures: 0,
-    });
+    Object.assign(this.state, { robots: text, robotsDueAt: now + ROBOTS_LIFE_MS });
+    Object.assign(this.state, { robotsFailures: 0, robotsProblem: null, consecutiveFailures: 0 });
   }
 
   isHttpsOnly(now: number): boolean {
@@ -147,19 +161,15 @@ export class Origin {
     state.consecutiveFailures = 0;
     state.consecutive403s = status === 403 || challenge ? state.consecutive403s + 1 : 0;
     state.hasServedPage ||= status >= 200 && status < 300 && !challenge;
-    if (
-      state.consecutive403s < (state.hasServedPage ? MAX_CONSECUTIVE_403S.otherwise : MAX_CONSECUTIVE_403S.neverServed)
-    )
-      return;
-    if (challenge) {
-      const cause = `${this.name} refused ${state.consecutive403s} requests in a row, so its circuit breaker opened.`;
-      return this.#openBreaker(
-        { state: 'blocked', code: challenge.code, message: `${cause} ${challenge.message}` },
-        now,
-      );
-    }
-    const message = `${this.name} answered ${state.consecutive403s} requests in a row with 403, so its circuit breaker opened.`;
-    this.#openBreaker({ state: 'failed', code: 'host_refuses', message }, now);
+    if (state.consecutive403s < MAX_CONSECUTIVE_403S[state.hasServedPage ? 'otherwise' : 'neverServed']) return;
+    const run = `${state.consecutive403s} requests in a row`;
+    const message = challenge
+      ? `${this.name} refused ${run}, so its circuit breaker opened. ${challenge.message}`
+      : `${this.name} answered ${run} with 403, so its circuit breaker opened.`;
+    this.#openBreaker(
+      { state: challenge ? 'blocked' : 'failed', code: challenge?.code ?? 'host_refuses', message },
+      now,
+    );
   }
 
   /** Returns how long to leave the host alone. Requests that were in flight together count as one. */

@@ -3,11 +3,11 @@ import { formatDuration } from '@crawlfleet/model';
 import pLimit from 'p-limit';
 import type { Clock } from './clock.ts';
 
-/** A page's request waits out a Retry-After of up to this long, and is refused during a longer one. */
+/** A request that cannot be put off waits out a Retry-After of up to this long, and is refused during a longer one. */
 export const MAX_PAUSE_MS = 5000;
 export const HOST_PAUSED = 'host_paused';
 
-/** Paces the requests that pages make to one host. */
+/** Paces the requests to one host that cannot be put off to a later batch: a rendered page's, and any without a lease. */
 export class Throttle {
   readonly #clock: Clock;
   readonly #limit = pLimit(1);
@@ -22,15 +22,15 @@ export class Throttle {
     this.#pausedUntil = Math.max(this.#pausedUntil, this.#clock.monotonic() + ms);
   }
 
-  /** Under a Crawl-delay, requests go one at a time. */
+  /** Under a delay, requests go one at a time. */
   run(
-    { connections, crawlDelay }: { connections: number; crawlDelay: number },
+    { connections, delay }: { connections: number; delay: number },
     signal: AbortSignal,
     request: () => Promise<FetchResult>,
   ): Promise<FetchResult> {
-    this.#limit.concurrency = crawlDelay > 0 ? 1 : connections;
+    this.#limit.concurrency = delay > 0 ? 1 : connections;
     return this.#limit(async () => {
-      const failure = await this.#waitForTurn(crawlDelay, signal);
+      const failure = await this.#waitForTurn(delay, signal);
       if (failure) return { failure };
       const result = await request();
       this.#lastRequestEnd = this.#clock.monotonic();
@@ -38,7 +38,7 @@ export class Throttle {
     });
   }
 
-  async #waitForTurn(crawlDelay: number, signal: AbortSignal): Promise<FetchFailure | null> {
+  async #waitForTurn(delay: number, signal: AbortSignal): Promise<FetchFailure | null> {
     while (!signal.aborted) {
       const now = this.#clock.monotonic();
       const pauseMs = this.#pausedUntil - now;
@@ -46,7 +46,7 @@ export class Throttle {
         const message = `The server asked for no requests for another ${formatDuration(pauseMs)}.`;
         return { kind: 'transient', code: HOST_PAUSED, message };
       }
-      const waitMs = Math.max(pauseMs, this.#lastRequestEnd + crawlDelay - now);
+      const waitMs = Math.max(pauseMs, this.#lastRequestEnd + delay - now);
       if (waitMs <= 0) return null;
       await this.#clock.sleep(Math.ceil(waitMs), signal);
     }
