@@ -6,7 +6,7 @@ import { inTurn, page, redirect, reply, serveSite, text, type Route } from '../.
 import { HostSession } from './host-session.ts';
 
 /** A session with a real site and client, on a test's clock. `get` gives a status, or a failure's code. */
-async function setUp(routes: Record<string, Route>, { settings = {}, known = {}, lease = undefined } = {}) {
+async function setUp(routes: Record<string, Route>, { settings = {}, known = {}, lease } = {}) {
   const [site, clock, client] = [await serveSite(routes), new TestClock(), new HttpClient({ env: {} })];
   onTestFinished(() => client.close());
   const { signal } = new AbortController();
