@@ -68,6 +68,17 @@ test('keeps the end of a body that arrives together with junk, and refuses one t
   expect(await get(await inTwoParts('', (socket) => socket.resetAndDestroy()))).toMatch(/^body_cut_short/);
 });
 
+test('repairs the head of each response on a connection, however it is cut into packets', async () => {
+  const answer = (socket: net.Socket) =>
+    socket.write('http/1.1 200 OK\r\nno col', () =>
+      setTimeout(() => socket.write('on\r\nContent-Length: 2\r\n\r\nok'), 20),
+    );
+  let connections = 0;
+  const url = await serveRaw((socket) => (connections++, answer(socket), socket.on('data', () => answer(socket))));
+  const get = clientIn();
+  expect([await get(url), await get(url), connections]).toEqual(['ok', 'ok', 1]);
+});
+
 test('bounds an endless body, a dripping one and silence', async () => {
   const get = clientIn();
   const pour = (chunk: string) => (socket: net.Socket) => {
