@@ -42,9 +42,11 @@ test('does to a crawl whatever the command line does', async () => {
   });
   await finished(2);
   expect(Object.keys(await cli.status('c'))).toEqual(Object.keys((await ask('GET /api/crawls/c')).body));
-  expect((await ask('GET /api/crawls/c/failures?code=http_500')).body.results).toMatchObject([
+  expect((await ask('GET /api/crawls/c/pages?code=http_500')).body.results).toMatchObject([
     { url: `${site.origin}/flaky` },
   ]);
+  expect((await ask('GET /api/crawls/c/hosts')).body).toMatchObject({ hosts: [{ host: site.host }], next: null });
+  expect((await ask(`GET /api/crawls/c/hosts?host=${site.host}`)).body.error.field).toBe('host');
   expect((await ask('POST /api/crawls/c/retry')).body.retried).toBe(1);
   await finished(3);
   expect((await ask('POST /api/crawls/c/pause')).status).toBe(409);
@@ -132,22 +134,40 @@ test('names the field of bad input, and refuses private addresses and other site
   expect([(await ask('GET /api/crawls')).body.crawls, site.requests]).toEqual([[], []]);
 });
 
-test.skipIf(!hasServers)('a token covers every route but /healthz, Bull Board too', async () => {
-  const { cli } = await sharedServers();
-  const ask = clientOf((await cli.serve('serve', '--token', 's3cret')).url);
-  const statusWith = (headers: object) =>
-    Promise.all(
-      ['/healthz', '/', '/search', '/metrics', '/api/openapi.json', '/queues', '/queues/api/queues'].map(
-        async (path) => (await ask(`GET ${path}`, undefined, headers)).status,
-      ),
+test.skipIf(!hasServers)(
+  'a token covers every route of the API but /healthz, and the pages and Bull Board',
+  async () => {
+    const { cli } = await sharedServers();
+    const ask = clientOf((await cli.serve('serve', '--token', 's3cret')).url);
+    const { paths } = (await ask('GET /api/openapi.json', undefined, { authorization: 'Bearer s3cret' })).body;
+    const routes = Object.entries(paths).flatMap(([path, methods]) =>
+      Object.keys(methods).map((method) => `${method.toUpperCase()} ${path.replace(/{\w+}/g, 'absent.localhost')}`),
     );
-  expect(await statusWith({ authorization: 'Bearer wrong' })).toEqual([200, 401, 401, 401, 401, 401, 401]);
-  expect(new Set(await statusWith({ authorization: 'Bearer s3cret' }))).toEqual(new Set([200]));
+    expect(routes).toContain('POST /api/crawls/absent.localhost/retry');
+    const notRefused = async (headers: object) => {
+      const answers = await Promise.all(routes.map((route) => ask(route, undefined, headers)));
+      return routes.filter((_, index) => answers[index].status !== 401);
+    };
+    expect(await notRefused({})).toEqual(['GET /healthz']);
+    expect(await notRefused({ authorization: 'Bearer wrong' })).toEqual(['GET /healthz']);
+    expect(await notRefused({ authorization: 'Bearer s3cret' })).toEqual(routes);
 
-  const signIn = (form: string) => ask('POST /sign-in', form, { 'content-type': 'application/x-www-form-urlencoded' });
-  expect((await signIn('token=wrong')).status).toBe(401);
-  const { headers } = await signIn('token=s3cret&next=//other.test');
-  const cookie = headers['set-cookie'][0].split(';')[0];
-  expect([headers.location, new Set(await statusWith({ cookie }))]).toEqual(['/', new Set([200])]);
-  expect((await ask('GET /queues', undefined, { cookie })).text).not.toContain('https://');
-});
+    // The pages and Bull Board are not in that document.
+    const statusWith = (headers: object) =>
+      Promise.all(
+        ['/healthz', '/', '/search', '/metrics', '/api/openapi.json', '/queues', '/queues/api/queues'].map(
+          async (path) => (await ask(`GET ${path}`, undefined, headers)).status,
+        ),
+      );
+    expect(await statusWith({ authorization: 'Bearer wrong' })).toEqual([200, 401, 401, 401, 401, 401, 401]);
+    expect(new Set(await statusWith({ authorization: 'Bearer s3cret' }))).toEqual(new Set([200]));
+
+    const signIn = (form: string) =>
+      ask('POST /sign-in', form, { 'content-type': 'application/x-www-form-urlencoded' });
+    expect((await signIn('token=wrong')).status).toBe(401);
+    const { headers } = await signIn('token=s3cret&next=//other.test');
+    const cookie = headers['set-cookie'][0].split(';')[0];
+    expect([headers.location, new Set(await statusWith({ cookie }))]).toEqual(['/', new Set([200])]);
+    expect((await ask('GET /queues', undefined, { cookie })).text).not.toContain('https://');
+  },
+);

@@ -39,7 +39,7 @@ describeEngine('the search page', 'any', (engine) => {
 
   test('other pages name a field by its label too', async () => {
     const visitor = await visit();
-    const refused = await visitor.open('/api/crawls/c/failures?code=x&after=-1');
+    const refused = await visitor.open('/api/crawls/c/pages?code=x&after=-1');
     expect(refused.text('[role=alert]')).toBe('Page number: Give at least 0.');
     const started = await visitor.open('/crawls', { seeds: 'site.localhost', maxPages: 'many' });
     expect(started.text('[role=alert]')).toMatch(/Maximum pages/);

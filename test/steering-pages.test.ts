@@ -11,7 +11,8 @@ type Edits = Record<string, string | null>;
 
 describeEngine('steering from the pages', 'any', (engine) => {
   async function visitor(access: 'private' | 'public' = 'private') {
-    const url = await servePages({ ...engine, access });
+    // The page gives up on a retry's outcome after two seconds, which a busy machine may need for it.
+    const url = await servePages({ ...engine, access, retryWatchMs: 60_000 });
     let cookie = '';
 
     async function send(path: string, body?: URLSearchParams, headers = {}) {
@@ -173,18 +174,11 @@ describeEngine('steering from the pages', 'any', (engine) => {
     });
     const { post } = await visitor();
     const crawl = await engine.crawl(site.seed, { retries: 0, ...limit });
-    // The page waits two seconds for an outcome, which a busy machine may not give it.
-    const retry = async (fields: object, outcome: string) => {
-      const { notice } = await post(pathOf(crawl, '/retry'), fields);
-      await crawl.finish();
-      return notice === outcome || notice;
-    };
-    const blocked = 'Retried 2 URLs: 2 were blocked again (robots_disallowed).';
-    await expect.poll(() => retry({ code: 'robots_disallowed' }, blocked), { timeout: 20_000 }).toBe(true);
-    const failed = 'Retried 1 URL: 1 failed again (http_404).';
-    await expect.poll(() => retry({ code: 'http_404' }, failed), { timeout: 20_000 }).toBe(true);
-    expect((await post(pathOf(crawl, '/retry'), { code: 'http_410' })).notice).toMatch(/^Nothing was queued/);
-    expect((await post(pathOf(crawl, '/retry'), { code: 'http_500' })).notice).toMatch(/1 was fetched|no outcome yet/);
+    const retry = async (code: string) => (await post(pathOf(crawl, '/retry'), { code })).notice;
+    expect(await retry('robots_disallowed')).toBe('Retried 2 URLs: 2 were blocked again (robots_disallowed).');
+    expect(await retry('http_404')).toBe('Retried 1 URL: 1 failed again (http_404).');
+    expect(await retry('http_410')).toMatch(/^Nothing was queued/);
+    expect(await retry('http_500')).toBe('Retried 1 URL: 1 was fetched.');
   });
 
   test('an action is reported once, and a live update does not use the report up', async () => {

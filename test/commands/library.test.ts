@@ -149,6 +149,23 @@ test('an option of the wrong type is refused before anything starts', async () =
   expect((await client.status()).crawls).toEqual([]);
 });
 
+test('without the browser that a stored crawl needs, an operation changes nothing', async () => {
+  const site = await serveSite({ '/': page('home', '/gone') });
+  const client = await opened(await connection());
+  await client.crawl(site.seed, { name: 'c', delay: 0 });
+  await client.set('c', { render: 'always' });
+  const refused = { code: 'no_browser' };
+  await expect(client.retry('c', { browser: 'none' })).rejects.toMatchObject(refused);
+  await expect(client.recrawl('c', { browser: 'none' })).rejects.toMatchObject(refused);
+  await expect(client.crawl(`${site.origin}/new`, { name: 'c', browser: 'none' })).rejects.toMatchObject(refused);
+  const { url } = await client.serve({ port: 0, browser: 'none' });
+  for (const verb of ['retry', 'recrawl']) {
+    const answer = await fetch(`${url}/api/crawls/c/${verb}`, { method: 'POST' });
+    expect(await answer.json()).toMatchObject({ error: refused });
+  }
+  expect(await client.status('c')).toMatchObject({ state: 'finished', round: 0, counts: { queued: 0, failed: 1 } });
+});
+
 test.skipIf(!hasServers)('a detached crawl yields what a fleet records', async () => {
   const { env } = await sharedServers();
   const where = { databaseUrl: env.CRAWLFLEET_DATABASE_URL, redisUrl: env.CRAWLFLEET_REDIS_URL };

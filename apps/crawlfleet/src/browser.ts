@@ -29,12 +29,3 @@ export async function browserOfCrawl(
   if (render === 'never') return undefined;
   return context.queues.shared && (await hasBrowser(context)) ? browserOfWorker(option) : findBrowser(option.browser);
 }
-
-/** Refuses before a crawl is changed, if it is to run here by these settings and could not render. */
-export async function checkBrowser(
-  context: Context,
-  settings: Partial<Settings>,
-  options: BrowserOption & { detach?: boolean },
-): Promise<void> {
-  if (!options.detach) await browserOfCrawl(context, settings, options);
-}

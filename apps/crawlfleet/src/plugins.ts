@@ -31,13 +31,17 @@ export async function pluginSettingOf(given: unknown): Promise<Settings['plugin'
 }
 
 /** What a parser in this process needs for the crawl. */
-export function loadedPluginsOf({ settings }: Crawl): LoadedPlugin[] {
+export function loadedPluginsOf({ settings }: Pick<Crawl, 'settings'>): LoadedPlugin[] {
   const plugin = settings.plugin === null ? undefined : loaded.get(settings.plugin);
   return plugin ? [plugin] : [];
 }
 
 /** Refuses to wait for a crawl whose pages no parser, here or elsewhere, could read. */
-export async function requirePlugin(context: Context, crawl: Crawl, here = loadedPluginsOf(crawl)): Promise<void> {
+export async function requirePlugin(
+  context: Context,
+  crawl: Pick<Crawl, 'name' | 'settings'>,
+  here = loadedPluginsOf(crawl),
+): Promise<void> {
   const { plugin } = crawl.settings;
   if (plugin === null || here.some(({ id }) => id === plugin)) return;
   if ((await parsersPlugins(context)).includes(plugin)) return;

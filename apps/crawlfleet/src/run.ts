@@ -13,6 +13,18 @@ export interface RunOptions
   signal: AbortSignal;
 }
 
+/** For operations whose crawl will then run in this process, unless it is detached. */
+export function runningHere(context: Context, options: BrowserOption & { detach?: boolean }): Context {
+  if (options.detach) return context;
+  return {
+    ...context,
+    async checkRunner(crawl) {
+      await requirePlugin(context, crawl);
+      await browserOfCrawl(context, crawl.settings, options);
+    },
+  };
+}
+
 /** Runs roles, with the crawl's plug-in, until a condition holds. */
 async function runUntil(
   roles: readonly Role[],

@@ -1,4 +1,4 @@
-import type { Context as ClientContext } from '@crawlfleet/client';
+import type { Context as ClientContext, Crawl } from '@crawlfleet/client';
 import type { Metrics } from '@crawlfleet/runtime';
 import type {
   FastifyBaseLogger,
@@ -8,6 +8,13 @@ import type {
   RawServerDefault,
 } from 'fastify';
 import type { ZodTypeProvider } from 'fastify-type-provider-zod';
+
+declare module 'fastify' {
+  interface FastifyRequest {
+    /** On a route with `:name` in its path, the crawl of that name. */
+    crawl: Crawl;
+  }
+}
 
 export interface Context extends ClientContext {
   metrics: Metrics;

@@ -3,7 +3,7 @@ import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import type { App, Context } from './context.ts';
 import { sendPage, type View } from './pages/layout.ts';
 import { errorView } from './pages/plain-views.ts';
-import { adviceOn, fieldLabel } from './pages/plain-words.ts';
+import { fieldLabel } from './pages/plain-words.ts';
 import { signInView } from './pages/sign-in-view.ts';
 import { signInSecretOf } from './sign-in-cookie.ts';
 
@@ -26,18 +26,6 @@ const STATUSES: Record<string, number> = {
   name_taken: 409,
 };
 
-function invalid({ validation, validationContext }: FastifyError): Failure {
-  const [issue] = validation ?? [];
-  const [unknownKey] = (issue?.params['keys'] ?? []) as string[];
-  const field = unknownKey ?? (issue?.instancePath.split('/')[1] || validationContext);
-  return {
-    status: 400,
-    code: 'bad_request',
-    field,
-    message: `${field}: ${unknownKey ? 'There is no such field.' : issue?.message}`,
-  };
-}
-
 export function failureOf(error: unknown): Failure {
   if (error instanceof UsageError) {
     const field = error.field === 'query' ? 'q' : error.field;
@@ -55,18 +43,16 @@ export function failureOf(error: unknown): Failure {
       message: error.message,
     };
   }
-  const { validation, statusCode = 500, message } = error as FastifyError;
-  if (validation) return invalid(error as FastifyError);
+  const { statusCode = 500, message } = error as FastifyError;
   if (statusCode < 500) return { status: statusCode, code: 'bad_request', field: 'body', message: `body: ${message}` };
   return { status: 500, code: 'internal', message: 'The server failed; its log has the cause.' };
 }
 
-/** For a page: the field goes by its label, and the validator's words are left out. */
+/** For a page: the field goes by its label. */
 export function plainFailureOf(error: unknown): Failure {
   const failure = failureOf(error);
   if (failure.field === undefined) return failure;
-  const [issue] = (error as FastifyError).validation ?? [];
-  return { ...failure, message: `${fieldLabel(failure.field)}: ${issue ? adviceOn(issue) : messageOf(error)}` };
+  return { ...failure, message: `${fieldLabel(failure.field)}: ${messageOf(error)}` };
 }
 
 function wantsPage({ url, headers }: FastifyRequest, status: number): boolean {

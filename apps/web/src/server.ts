@@ -1,17 +1,18 @@
 import fs from 'node:fs/promises';
 import type { AddressInfo } from 'node:net';
+import { getCrawl } from '@crawlfleet/client';
+import { parseInput } from '@crawlfleet/client/inputs';
 import { builtFile, CrawlfleetError, VERSION } from '@crawlfleet/model';
 import { listenFailure } from '@crawlfleet/runtime';
 import formBody from '@fastify/formbody';
 import swagger from '@fastify/swagger';
 import fastify from 'fastify';
-import { jsonSchemaTransform, validatorCompiler, type ZodTypeProvider } from 'fastify-type-provider-zod';
+import { jsonSchemaTransform, type ZodTypeProvider } from 'fastify-type-provider-zod';
 import * as z from 'zod';
 import { guardAccess } from './access.ts';
 import { addControlRoutes } from './api/control.ts';
-import { addLinkRoutes } from './api/links.ts';
+import { addListingRoutes } from './api/listing.ts';
 import { addListRoutes } from './api/lists.ts';
-import { addReportRoutes } from './api/reports.ts';
 import { addCrawlRoutes, addPageRoutes } from './api/results.ts';
 import { documented } from './api/schemas.ts';
 import type { App, Context } from './context.ts';
@@ -43,12 +44,23 @@ async function createApp(context: Context): Promise<App> {
     forceCloseConnections: true,
     routerOptions: { maxParamLength: 1200 },
   }).withTypeProvider<ZodTypeProvider>();
-  app.setValidatorCompiler(validatorCompiler);
+  app.setValidatorCompiler<z.ZodType>(({ schema, httpPart = 'body' }) => (input) => {
+    try {
+      return { value: parseInput(schema, input, httpPart) };
+    } catch (error) {
+      return { error: error as Error };
+    }
+  });
   app.setSerializerCompiler(() => (answer) => JSON.stringify(answer));
   app.removeContentTypeParser('text/plain');
   guardAccess(app, context);
   answerFailures(app, context);
   await addQueueBoard(app, context);
+  app.decorateRequest('crawl');
+  app.addHook('preHandler', async (request) => {
+    const { name } = request.params as { name?: string };
+    if (name !== undefined) request.crawl = await getCrawl(context, name);
+  });
   await app.register(swagger, {
     openapi: {
       openapi: '3.1.0',
@@ -60,31 +72,20 @@ async function createApp(context: Context): Promise<App> {
       route.schema?.summary ? jsonSchemaTransform(route) : { url: route.url, schema: { hide: true } },
   });
 
-  for (const add of [
-    addCrawlRoutes,
-    addControlRoutes,
-    addLinkRoutes,
-    addPageRoutes,
-    addReportRoutes,
-    addListRoutes,
-    addPages,
-    addListPages,
-    addSearchPage,
-  ])
+  for (const add of [addControlRoutes, addCrawlRoutes, addPageRoutes, addListingRoutes, addListRoutes])
     add(app, context);
+  for (const add of [addPages, addListPages, addSearchPage]) add(app, context);
   // Only the pages' own routes take forms, which another site could post without asking first.
   await app.register(async (forms) => {
     await forms.register(formBody);
-    addSignIn(forms.withTypeProvider<ZodTypeProvider>(), context);
-    addListForms(forms.withTypeProvider<ZodTypeProvider>(), context);
-    addForms(forms.withTypeProvider<ZodTypeProvider>(), context);
-    addWhyPages(forms.withTypeProvider<ZodTypeProvider>(), context);
+    for (const add of [addSignIn, addListForms, addForms, addWhyPages])
+      add(forms.withTypeProvider<ZodTypeProvider>(), context);
   });
-  app.get('/api/openapi.json', { schema: documented('This document') }, () => app.swagger());
-  app.get('/healthz', { schema: documented('Answers while the process runs; needs no token') }, () => ({
+  app.get('/api/openapi.json', documented('This document', {}), () => app.swagger());
+  app.get('/healthz', documented('Answers while the process runs; needs no token', {}), () => ({
     status: 'ok',
   }));
-  app.get('/metrics', { schema: documented('Prometheus metrics', z.string()) }, async (_request, reply) =>
+  app.get('/metrics', documented('Prometheus metrics', {}, z.string()), async (_request, reply) =>
     reply.type(context.metrics.contentType).send(await context.metrics.render(context)),
   );
   app.get(

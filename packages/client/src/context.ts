@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { openArchives } from '@crawlfleet/archive';
-import { installationId, openDatabase } from '@crawlfleet/database';
+import { installationId, openDatabase, type Crawl } from '@crawlfleet/database';
 import { noMeter, UsageError, type Log, type Meter } from '@crawlfleet/model';
 import { openQueues, type OpenQueues } from '@crawlfleet/queue';
 import type { Services } from '@crawlfleet/runtime';
@@ -30,6 +30,10 @@ export interface Context extends Services {
   plugins?: string[];
   /** The embedded database's folder, for commands that are suggested. */
   dataDir?: string;
+  /** Of a caller that will run the crawl itself. Throws if it lacks the plug-in or the browser. */
+  checkRunner?: (crawl: Pick<Crawl, 'name' | 'settings'>) => Promise<void>;
+  /** How long `retryAndWatch` waits for outcomes. */
+  retryWatchMs?: number;
 }
 
 export interface OpenContext extends Context {

@@ -10,6 +10,11 @@ export function findCrawl({ database }: Context, name: string): Promise<Crawl | 
   return findStoredCrawl(database, name);
 }
 
+/** For a ban, which holds for all crawls if it names none. */
+export async function crawlOrAll(context: Context, name: string | undefined): Promise<Crawl | null> {
+  return name === undefined ? null : getCrawl(context, name);
+}
+
 /** The crawl as it is now. Throws if it has been deleted, even if another has taken its name. */
 export async function reloadCrawl({ database }: Context, crawl: Crawl): Promise<Crawl> {
   const now = await crawlById(database, crawl.id);

@@ -23,15 +23,16 @@ export {
   type OpenContext,
 } from './context.ts';
 export { copyCrawl, type CopyOptions, type CopyResult } from './copy.ts';
-export { findCrawl, getCrawl, hasEnded, isOver, reloadCrawl } from './crawls.ts';
+export { crawlOrAll, findCrawl, getCrawl, hasEnded, isOver, reloadCrawl } from './crawls.ts';
 export { explainResult } from './explain-result.ts';
 export { logNotes, writeExport, type ExportResult } from './export.ts';
 export { fleetStatus, hasBrowser, hasScheduler, type FleetStatus } from './fleet.ts';
 export { crawlBottlenecks, flowOf, type Flow } from './flow.ts';
 export { heldBackWarnings, limitsOnSeeds } from './held-back.ts';
-export { cancelCrawl, pauseCrawl, removeCrawl, resumeCrawl, STATE_CHANGES } from './lifecycle.ts';
+export { cancelCrawl, pauseCrawl, removeCrawl, resumeCrawl } from './lifecycle.ts';
 export { queryLinks, type LinkFilter } from './links.ts';
 export { allBans, allHosts, crawlPages, hostDetail, type HostDetail } from './lists.ts';
+export { operations, reportAfter } from './operations.ts';
 export { pageBytes, pageCapture, pageDetail, pageMarkdown, shownHeaders } from './page-detail.ts';
 export { firstLinks, type SomeLinks } from './page-links.ts';
 export { parsersPlugins } from './plugins.ts';
@@ -48,7 +49,6 @@ export { endSignIn, isSignInValid, SIGN_IN_LIFETIME_MS, startSignIn } from './si
 export { nameOf, startCrawl, startingSettings, startOrResumeCrawl, type CrawlRequest } from './start.ts';
 export {
   allCrawls,
-  crawlFailures,
   crawlHistory,
   crawlHosts,
   crawlNames,

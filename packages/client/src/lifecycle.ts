@@ -36,9 +36,6 @@ export function resumeCrawl(context: Context, crawl: Crawl): Promise<void> {
   });
 }
 
-/** By the name of the command. */
-export const STATE_CHANGES = { pause: pauseCrawl, resume: resumeCrawl, cancel: cancelCrawl };
-
 /** Deletes its rows and its stored bytes. Returns how many segments stay in the archive, as another database's. */
 export async function removeCrawl({ database, archives, log }: Context, crawl: Crawl): Promise<number> {
   let left = 0;

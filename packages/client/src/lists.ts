@@ -76,10 +76,16 @@ function parseCursor(text: string | undefined, first: number): [number, string] 
 export async function allHosts(
   { database }: Context,
   crawl: Crawl,
-  { state, order = 'name', contains, after, limit }: NameQuery & Partial<HostFilter>,
+  {
+    state,
+    order = 'name',
+    contains,
+    after,
+    limit,
+  }: NameQuery & { state?: HostFilter['state'] | ''; order?: HostFilter['order'] },
 ): Promise<ListPage<HostStatus, string>> {
   const [count, host] = parseCursor(after, Number.MAX_SAFE_INTEGER);
-  const filter = { state, order, contains: partOfName(contains) };
+  const filter = { state: state || undefined, order, contains: partOfName(contains) };
   const { results, next } = await listHosts(database, crawl.id, filter, { after: { count, host }, limit });
   return { results, next: next && `${next.count}~${next.host}` };
 }

@@ -3,7 +3,7 @@ import { beginReparse, isParsing, reopen } from '@crawlfleet/frontier';
 import type { Settings } from '@crawlfleet/model';
 import { changeCrawl, refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
-import { changeSettings } from './settings.ts';
+import { changeSettings, checkRunnable } from './settings.ts';
 
 /** A reparse makes no request unless it is told to render, whatever the crawl's own `--render` is. */
 export function reparseRenders({ render = 'never' }: Partial<Settings>): boolean {
@@ -14,6 +14,7 @@ export function reparseRenders({ render = 'never' }: Partial<Settings>): boolean
 export async function startReparse(context: Context, crawl: Crawl, settings: Partial<Settings> = {}): Promise<void> {
   const render = reparseRenders(settings);
   if (render) refuseIfCancelled(crawl);
+  await checkRunnable(context, crawl, { render: 'never', ...settings });
   await changeSettings(context, crawl, settings);
   await changeCrawl(context, crawl, async (transaction) => {
     await beginReparse(transaction, { render });

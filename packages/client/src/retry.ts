@@ -7,13 +7,13 @@ import {
   reopenHost,
   resetCircuitBreakers,
 } from '@crawlfleet/frontier';
-import { parseHost } from '@crawlfleet/model';
+import { parseHost, type Settings } from '@crawlfleet/model';
 import { readCounters, retryOutcomes, type RetryOutcome } from '@crawlfleet/queries';
 import { changeCrawl, refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
+import { heldBackWarnings } from './held-back.ts';
+import { changeSettings, checkRunnable } from './settings.ts';
 import { waitFor } from './wait.ts';
-
-export type { RetryOutcome };
 
 const WATCH_MS = 2000;
 const MAX_WATCHED = 1000;
@@ -27,8 +27,8 @@ export interface RetryFilter {
 
 export interface RetryResult {
   retried: number;
-  /** Of those that were settled while they were watched. */
-  outcomes: RetryOutcome[];
+  /** A sentence for each setting that keeps some of them from being fetched. */
+  warnings: string[];
 }
 
 function parseFilter({ host, code }: RetryFilter): { host?: string; codes?: string[] } {
@@ -56,15 +56,33 @@ export async function retryUrls(context: Context, crawl: Crawl, only: RetryFilte
   return (await retried(context.database)) - before;
 }
 
+export async function retryCrawl(
+  context: Context,
+  crawl: Crawl,
+  { plugin, ...only }: RetryFilter & Partial<Pick<Settings, 'plugin'>> = {},
+): Promise<RetryResult> {
+  const settings = plugin === undefined ? {} : { plugin };
+  await checkRunnable(context, crawl, settings);
+  await changeSettings(context, crawl, settings);
+  return {
+    retried: await retryUrls(context, crawl, only),
+    warnings: await heldBackWarnings(context, crawl, 'retries'),
+  };
+}
+
 /** Also watches the first of them for a moment, since a block that still holds takes a URL back at once. */
-export async function retryAndWatch(context: Context, crawl: Crawl, only: RetryFilter): Promise<RetryResult> {
+export async function retryAndWatch(
+  context: Context,
+  crawl: Crawl,
+  only: RetryFilter,
+): Promise<RetryResult & { outcomes: RetryOutcome[] }> {
   const watched = await firstFailedUrls(context.database, crawl.id, parseFilter(only), MAX_WATCHED);
-  const retried = await retryUrls(context, crawl, only);
+  const result = await retryCrawl(context, crawl, only);
   let outcomes: RetryOutcome[] = [];
   async function isSettled({ state }: Crawl): Promise<boolean> {
     outcomes = await retryOutcomes(context.database, crawl.id, watched);
     return state !== 'running' || outcomes.reduce((sum, { urls }) => sum + urls, 0) === watched.length;
   }
-  await waitFor(context, crawl, isSettled, { signal: AbortSignal.timeout(WATCH_MS) });
-  return { retried, outcomes };
+  await waitFor(context, crawl, isSettled, { signal: AbortSignal.timeout(context.retryWatchMs ?? WATCH_MS) });
+  return { ...result, outcomes };
 }

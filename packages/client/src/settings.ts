@@ -37,6 +37,17 @@ async function checkServerCanRender(context: Context, { render = 'never' }: Part
   throw new UsageError('no_browser', `Rendering needs a browser, and this server has none. ${advice}`, 'render');
 }
 
+/** Before an operation changes anything, refuses work that whoever is to run it could not do by these settings. */
+export async function checkRunnable(
+  context: Context,
+  crawl: Pick<Crawl, 'name' | 'settings'>,
+  given: Partial<Settings>,
+): Promise<void> {
+  const settings = { ...crawl.settings, ...given };
+  await checkServerCanRender(context, settings);
+  await context.checkRunner?.({ name: crawl.name, settings });
+}
+
 /** Checks settings, and gives them as they are stored. `seeds` are those that come with them. */
 export async function prepareSettings(
   context: Context,

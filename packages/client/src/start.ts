@@ -6,7 +6,7 @@ import type { Context } from './context.ts';
 import { getCrawl, reloadCrawl } from './crawls.ts';
 import { resumeCrawl } from './lifecycle.ts';
 import { addSeeds, noSeedsError, type Seeds } from './seeds.ts';
-import { changeSettings, prepareSettings } from './settings.ts';
+import { changeSettings, checkRunnable, prepareSettings } from './settings.ts';
 
 export interface CrawlRequest {
   /** Without one, the seeds name the crawl. */
@@ -27,6 +27,7 @@ async function tryToStart(
   { seeds, settings: given }: CrawlRequest,
 ): Promise<Crawl | undefined> {
   const settings = await prepareSettings(context, name, given, seeds.urls);
+  await checkRunnable(context, { name, settings: DEFAULT_SETTINGS }, settings);
   const crawl = await createCrawl(context.database, name, { ...startingSettings(context), ...settings });
   if (!crawl) return undefined;
   await addSeeds(context, crawl, seeds);
@@ -64,6 +65,7 @@ export async function startOrResumeCrawl(
 
   const stored = await getCrawl(context, name);
   refuseIfCancelled(stored);
+  await checkRunnable(context, stored, request.settings);
   await changeSettings(context, stored, request.settings, request.seeds.urls);
   if (stored.state === 'paused') await resumeCrawl(context, stored);
   if (hasSeeds) await addSeeds(context, stored, request.seeds);

@@ -1,10 +1,9 @@
 import { listCrawls, type Crawl } from '@crawlfleet/database';
-import { parseHost, showSettings, type Row } from '@crawlfleet/model';
+import { showSettings } from '@crawlfleet/model';
 import {
   crawlStatus,
   historyOf,
   hostsOf,
-  listPages,
   obstaclesOf,
   type CrawlStatus,
   type HostStatus,
@@ -62,15 +61,7 @@ export function crawlHistory({ database }: Context, crawl: Crawl): Promise<Sampl
   return historyOf(database, crawl.id);
 }
 
-/** One host as a person types it, or those with the longest queues. */
-export function crawlHosts({ database }: Context, crawl: Crawl, host?: string): Promise<HostStatus[]> {
-  return hostsOf(database, crawl.id, host ? parseHost(host) : null);
-}
-
-export function crawlFailures(
-  { database }: Context,
-  crawl: Crawl,
-  page: { code: string; after: number; limit: number },
-): Promise<{ results: Row[]; next: number | null }> {
-  return listPages(database, crawl.id, { code: page.code }, page);
+/** Those with the longest queues. */
+export function crawlHosts({ database }: Context, crawl: Crawl): Promise<HostStatus[]> {
+  return hostsOf(database, crawl.id, null);
 }

@@ -10,9 +10,9 @@ import {
 import { formatDuration, type Settings } from '@crawlfleet/model';
 import { DELIBERATE_BLOCKS } from '@crawlfleet/rules';
 import type { BrowserOption } from '../browser.ts';
-import { requirePlugin } from '../plugins.ts';
-import { runCrawl } from '../run.ts';
-import { commandFor, goOnWords, type GlobalFlags } from './connection.ts';
+import { runCrawl, runningHere } from '../run.ts';
+import { commandFor, goOnWords, withCrawl, type GlobalFlags } from './connection.ts';
+import { settingsOf, type SettingFlags } from './options.ts';
 import { withProgress } from './progress.ts';
 import { stopSignal } from './signals.ts';
 import { factLines, stateOf } from './summary.ts';
@@ -25,15 +25,18 @@ export function rolesOf({ detach }: RunFlags): { roles: 'none' | 'all' } {
   return { roles: detach ? 'none' : 'all' };
 }
 
-/** Before a stored crawl is changed: refuses to run it here without its plug-in, and says when that is replaced. */
-export async function checkPlugin(
-  flags: RunFlags,
-  context: Context,
-  crawl: Crawl,
-  { plugin }: Partial<Settings>,
+/** For a command that changes a stored crawl by its flags, and then runs it. */
+export async function withCrawlToRun(
+  flags: RunFlags & SettingFlags,
+  name: string,
+  work: (context: Context, crawl: Crawl, settings: Partial<Settings>) => Promise<void>,
 ): Promise<void> {
-  if (plugin === undefined) return flags.detach ? undefined : requirePlugin(context, crawl);
-  if (plugin === crawl.settings.plugin) return;
+  const settings = await settingsOf(flags);
+  await withCrawl(flags, name, (context, crawl) => work(runningHere(context, flags), crawl, settings), rolesOf(flags));
+}
+
+export function warnOfNewPlugin(crawl: Crawl, { plugin }: Partial<Settings>): void {
+  if (plugin === undefined || plugin === crawl.settings.plugin) return;
   warn(
     `The plug-in of ${crawl.name} changes from ${crawl.settings.plugin ?? 'none'} to ${plugin ?? 'none'}. Pages that were read before keep their records until a \`reparse\`.`,
   );

@@ -2,17 +2,15 @@ import { checkSettings, DEFAULT_DATA_DIR } from '@crawlfleet/client';
 import {
   isNone,
   LISTING_FORMATS,
-  messageOf,
   parseSettings,
   SETTING_NAMES,
   SETTINGS,
-  UsageError,
   type SettingName,
   type Settings,
 } from '@crawlfleet/model';
 import { InvalidArgumentError, Option, type Command } from 'commander';
 import { pluginSettingOf } from '../plugins.ts';
-import { readText } from '../read-text.ts';
+import { readSettingFile } from '../setting-file.ts';
 import { LOG_LEVELS } from './logs.ts';
 
 export type SettingFlags = Partial<Record<SettingName, unknown>>;
@@ -64,11 +62,7 @@ export async function settingsOf(flags: SettingFlags): Promise<Partial<Settings>
   for (const name of SETTING_NAMES) {
     const value = flags[name];
     input[name] = Array.isArray(value) ? value.filter((item) => item !== '') : value;
-    if (namesFile(name, value)) {
-      input[name] = await readText(value).catch((error: unknown) => {
-        throw new UsageError('bad_setting', `The file cannot be read (${messageOf(error)}).`, name);
-      });
-    }
+    if (namesFile(name, value)) input[name] = await readSettingFile(name, value);
   }
   const settings = parseSettings({ ...input, plugin: await pluginSettingOf(flags.plugin) });
   await checkSettings('local', settings);

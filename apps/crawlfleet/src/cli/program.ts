@@ -23,6 +23,17 @@ const control = () => import('./commands/control.ts');
 const lookUp = () => import('./commands/look-up.ts');
 const serving = () => import('./commands/serve.ts');
 
+/** An action that calls a function of a module with `first`, then the command's arguments, and then all its flags. */
+function calling<Name extends string>(
+  load: () => Promise<Record<NoInfer<Name>, (...input: never[]) => unknown>>,
+  name: Name,
+  ...first: string[]
+): (this: Command) => Promise<void> {
+  return async function () {
+    await Reflect.apply((await load())[name], undefined, [...first, ...this.processedArgs, this.optsWithGlobals()]);
+  };
+}
+
 const ARGUMENTS: Record<string, string> = {
   name: 'The name of a crawl',
   urls: 'Seeds, which are the URLs to start from',
@@ -69,25 +80,19 @@ function addCrawling(program: Command): void {
     .option(...SEEDS)
     .addOption(browser())
     .option(...DETACH);
-  addSettingOptions(crawl).action(async (urls: string[]) => (await crawling()).crawl(urls, crawl.optsWithGlobals()));
+  addSettingOptions(crawl).action(calling(crawling, 'crawl'));
 
-  const add = define(
-    program,
-    'add <name> [urls...]',
-    'Add seeds, also to a finished crawl',
-    'add news https://example.org/new',
-  );
-  add
+  define(program, 'add <name> [urls...]', 'Add seeds, also to a finished crawl', 'add news https://example.org/new')
     .option(...SEEDS)
-    .action(async (name: string, urls: string[]) => (await crawling()).add(name, urls, add.optsWithGlobals()));
+    .action(calling(crawling, 'add'));
 
-  const retry = define(program, 'retry <name>', 'Queue again what failed', 'retry news --code http_503')
+  define(program, 'retry <name>', 'Queue again what failed', 'retry news --code http_503')
     .option('--host <host>', 'Only on this host')
     .option('--code <code>', 'Only with this error code, which may also be that of a block, such as private_address')
     .option('--plugin <file>', "The crawl's plug-in, if it has one")
     .addOption(browser())
-    .option(...DETACH);
-  retry.action(async (name: string) => (await import('./commands/retry.ts')).retry(name, retry.optsWithGlobals()));
+    .option(...DETACH)
+    .action(calling(() => import('./commands/retry.ts'), 'retry'));
 
   const recrawl = define(
     program,
@@ -98,9 +103,7 @@ function addCrawling(program: Command): void {
   )
     .addOption(browser())
     .option(...DETACH);
-  addSettingOptions(recrawl).action(async (name: string) =>
-    (await import('./commands/recrawl.ts')).recrawl(name, recrawl.optsWithGlobals()),
-  );
+  addSettingOptions(recrawl).action(calling(crawling, 'recrawl'));
 
   const reparse = define(
     program,
@@ -112,24 +115,19 @@ function addCrawling(program: Command): void {
   )
     .addOption(browser())
     .option(...DETACH);
-  addSettingOptions(reparse, settingsAffecting('reading')).action(async (name: string) =>
-    (await import('./commands/reparse.ts')).reparse(name, reparse.optsWithGlobals()),
+  addSettingOptions(reparse, settingsAffecting('reading')).action(
+    calling(() => import('./commands/reparse.ts'), 'reparse'),
   );
 }
 
 function addResults(program: Command): void {
   program.commandsGroup('Results:');
-  const status = define(
-    program,
-    'status [name]',
-    'Counts, rate and bottleneck; without a name, all crawls',
-    'status news --watch',
-  )
+  define(program, 'status [name]', 'Counts, rate and bottleneck; without a name, all crawls', 'status news --watch')
     .option('--watch', 'Follow until the crawl is over')
-    .option('--json', 'Print one object');
-  status.action(async (name?: string) => (await import('./commands/status.ts')).status(name, status.optsWithGlobals()));
+    .option('--json', 'Print one object')
+    .action(calling(() => import('./commands/status.ts'), 'status'));
 
-  const search = define(
+  define(
     program,
     'search <query...>',
     'Search titles, URLs and indexed text',
@@ -144,10 +142,10 @@ function addResults(program: Command): void {
       wholeNumber(1, 100_000),
       DEFAULT_SEARCH_LIMIT,
     )
-    .option('--json', 'Print JSON Lines');
-  search.action(async (words: string[]) => (await lookUp()).search(words, search.optsWithGlobals()));
+    .option('--json', 'Print JSON Lines')
+    .action(calling(lookUp, 'search'));
 
-  const exporting = define(
+  define(
     program,
     'export <name>',
     'Write one row for each URL that is no longer queued',
@@ -174,10 +172,8 @@ function addResults(program: Command): void {
       repeatable,
     )
     .option('--follow', 'Go on with each new row until the crawl is over; each row has a cursor')
-    .option('--since <cursor>', 'Only rows recorded after the one with this cursor');
-  exporting.action(async (name: string) =>
-    (await import('./commands/export.ts')).exportCrawl(name, exporting.optsWithGlobals()),
-  );
+    .option('--since <cursor>', 'Only rows recorded after the one with this cursor')
+    .action(calling(() => import('./commands/export.ts'), 'exportCrawl'));
 
   const links = define(
     program,
@@ -189,9 +185,7 @@ function addResults(program: Command): void {
   )
     .option('--to <url>', 'Only the links to this URL')
     .option('--from <url>', 'Only the links that this page holds');
-  addListingOptions(links).action(async (name: string) =>
-    (await import('./commands/links.ts')).links(name, links.optsWithGlobals()),
-  );
+  addListingOptions(links).action(calling(() => import('./commands/links.ts'), 'links'));
 
   const report = define(
     program,
@@ -201,57 +195,45 @@ function addResults(program: Command): void {
     'report news broken --fail',
     'report news redirects --format csv > redirects.csv',
   ).option('--fail', 'Exit with status 3 if the report has any line');
-  addListingOptions(report).action(async (name: string, kind: string) =>
-    (await import('./commands/report.ts')).report(name, kind, report.optsWithGlobals()),
-  );
+  addListingOptions(report).action(calling(() => import('./commands/report.ts'), 'report'));
 
-  const why = define(
+  define(
     program,
     'why <name> <url>',
     'Tell what happened to a URL or path, why, and how to get its page',
     'why news https://example.org/missing',
     'why news /about',
-  );
-  why
+  )
     .option('--json', 'Print one object')
-    .action(async (name: string, url: string) =>
-      (await import('./commands/why.ts')).why(name, url, why.optsWithGlobals()),
-    );
+    .action(calling(() => import('./commands/why.ts'), 'why'));
 
-  const url = define(
-    program,
-    'url <url>',
-    "Show a URL's parts, its normal form and its readable form",
-    'url bücher.example/中文',
-  );
-  url.option('--json', 'Print one object').action(async (typed: string) => (await lookUp()).url(typed, url.opts()));
+  define(program, 'url <url>', "Show a URL's parts, its normal form and its readable form", 'url bücher.example/中文')
+    .option('--json', 'Print one object')
+    .action(calling(lookUp, 'url'));
 }
 
 function addControl(program: Command): void {
   program.commandsGroup('Control:');
-  for (const [verb, to, description] of [
-    ['pause', 'paused', 'Start no more requests, until resume'],
-    ['resume', 'resumed', 'Let a paused crawl go on'],
-    ['cancel', 'cancelled', 'End a crawl, and keep its results'],
+  for (const [verb, description] of [
+    ['pause', 'Start no more requests, until resume'],
+    ['resume', 'Let a paused crawl go on'],
+    ['cancel', 'End a crawl, and keep its results'],
   ] as const) {
-    define(program, `${verb} <name>`, description, `${verb} news`).action(async (name: string) =>
-      (await control()).changeState(verb, name, to, program.opts()),
-    );
+    define(program, `${verb} <name>`, description, `${verb} news`).action(calling(control, 'changeState', verb));
   }
-  const remove = define(program, 'delete <name>', "Remove a crawl's rows and stored bytes", 'delete news --yes');
-  remove
+  define(program, 'delete <name>', "Remove a crawl's rows and stored bytes", 'delete news --yes')
     .option('--yes', 'Do not ask first')
-    .action(async (name: string) => (await control()).remove(name, remove.optsWithGlobals()));
+    .action(calling(control, 'remove'));
 
-  const copy = define(
+  define(
     program,
     'copy <name>',
     'Copy a crawl, with its frontier and bytes, to Postgres',
     'copy news --to postgres://db/crawl',
   )
     .requiredOption('--to <url>', 'The Postgres database to copy to')
-    .option('--to-archive-url <url>', "A file: or s3: URL for the copy's raw bytes (default: that database)");
-  copy.action(async (name: string) => (await import('./commands/copy.ts')).copy(name, copy.optsWithGlobals()));
+    .option('--to-archive-url <url>', "A file: or s3: URL for the copy's raw bytes (default: that database)")
+    .action(calling(() => import('./commands/copy.ts'), 'copy'));
 
   const set = define(
     program,
@@ -260,16 +242,15 @@ function addControl(program: Command): void {
     'set news --delay 2s --exclude /calendar/',
     'set news --max-pages none',
   );
-  addSettingOptions(set).action(async (name: string) => (await control()).set(name, set.optsWithGlobals()));
+  addSettingOptions(set).action(calling(control, 'set'));
 
   for (const [verb, description] of [
     ['ban', 'Send a host no more requests'],
     ['unban', "Lift a host's bans and traps"],
   ] as const) {
-    const command = define(program, `${verb} <host>`, description, `${verb} example.org --crawl news`);
-    command
+    define(program, `${verb} <host>`, description, `${verb} example.org --crawl news`)
       .option('--crawl <name>', 'For one crawl (default: all)')
-      .action(async (host: string) => (await control())[verb](host, command.optsWithGlobals()));
+      .action(calling(control, verb));
   }
 }
 
@@ -293,7 +274,7 @@ function addServing(program: Command): void {
     withVariable('--port <number>', 'The port to listen on; 0 picks a free one').argParser(port).default(DEFAULT_PORT);
 
   program.commandsGroup('Serve:');
-  const serve = define(
+  define(
     program,
     'serve',
     'Serve the dashboard, the search page and the API; without Redis, run the crawls too',
@@ -312,16 +293,12 @@ function addServing(program: Command): void {
     .addOption(concurrency())
     .addOption(threads())
     .addOption(browser())
-    .addOption(plugins());
-  serve.action(async () => (await serving()).serve(serve.optsWithGlobals()));
+    .addOption(plugins())
+    .action(calling(serving, 'serve'));
 
-  const demo = define(
-    program,
-    'demo',
-    'Crawl a small sample web on loopback, and serve the dashboard',
-    'demo',
-  ).addOption(webPort());
-  demo.action(async () => (await serving()).demo(demo.optsWithGlobals()));
+  define(program, 'demo', 'Crawl a small sample web on loopback, and serve the dashboard', 'demo')
+    .addOption(webPort())
+    .action(calling(serving, 'demo'));
 
   program.commandsGroup('Fleet:');
   for (const [role, description, options] of [
@@ -342,7 +319,7 @@ function addServing(program: Command): void {
         ),
       );
     for (const option of options) command.addOption(option);
-    command.action(async () => (await import('./commands/worker.ts')).worker(role, command.optsWithGlobals()));
+    command.action(calling(() => import('./commands/worker.ts'), 'worker', role));
   }
 }
 

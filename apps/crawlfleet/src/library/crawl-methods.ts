@@ -1,66 +1,43 @@
 // The client's methods that change a crawl.
 import {
-  addSeeds,
   banHost,
-  cancelCrawl,
-  changeSettings,
   copyCrawl,
-  crawlReport,
+  crawlOrAll,
   getCrawl,
-  heldBackWarnings,
-  pauseCrawl,
+  operations,
   reloadCrawl,
   removeCrawl,
   reparseRenders,
-  resumeCrawl,
-  retryUrls,
+  reportAfter,
   startOrResumeCrawl,
-  startRecrawl,
-  startReparse,
   unbanHost,
   type Context,
   type Crawl,
   type CrawlReport,
 } from '@crawlfleet/client';
-import type { Settings, SettingsInput } from '@crawlfleet/model';
-import { checkBrowser } from '../browser.ts';
-import { requirePlugin } from '../plugins.ts';
-import { runCrawl, runReparse } from '../run.ts';
+import { banInput, retryInput, settingsInput, startInput } from '@crawlfleet/client/inputs';
+import * as z from 'zod';
+import { runCrawl, runningHere, runReparse } from '../run.ts';
 import type { Calls } from './calls.ts';
 import type { Client } from './client.ts';
-import { checkKeys, checkText, requestIn, RUN_KEYS, seedsIn, settingsIn } from './input.ts';
+import { callback, check, checkText, inputIn, running, seedsIn, signal as stoppable, text } from './input.ts';
 import type { RunOptions } from './options.ts';
 
-type Names =
-  | 'crawl'
-  | 'add'
-  | 'retry'
-  | 'recrawl'
-  | 'reparse'
-  | 'pause'
-  | 'resume'
-  | 'cancel'
-  | 'delete'
-  | 'copy'
-  | 'set'
-  | 'ban'
-  | 'unban';
+type Names = keyof typeof operations | 'crawl' | 'delete' | 'copy' | 'ban' | 'unban';
+
+const copyInput = z.strictObject({ to: text, toArchiveUrl: text, onProgress: callback, signal: stoppable });
 
 export function crawlMethods(context: Context, calls: Calls): Pick<Client, Names> {
   const named = (name: string): Promise<Crawl> => getCrawl(context, checkText('name', name));
-  const reportOn = async (crawl: Crawl): Promise<CrawlReport> =>
-    crawlReport(context, await reloadCrawl(context, crawl));
 
-  /** Answers with the crawl's status afterwards, and whatever the change has to add. */
-  function change<More extends object | void>(
+  function change<Result>(
     name: string,
-    work: (crawl: Crawl, signal: AbortSignal) => Promise<More>,
+    work: (crawl: Crawl, signal: AbortSignal) => Promise<Result>,
     options?: RunOptions,
-  ): Promise<CrawlReport & More> {
+  ): Promise<CrawlReport & Result> {
     return calls.run(async (signal) => {
       const crawl = await named(name);
-      const more = await work(crawl, signal);
-      return { ...(await reportOn(crawl)), ...more };
+      return reportAfter(context, crawl, work(crawl, signal));
     }, options?.signal);
   }
 
@@ -69,85 +46,62 @@ export function crawlMethods(context: Context, calls: Calls): Pick<Client, Names
       await runCrawl(context, crawl, { signal, browser });
   }
 
-  /** Refuses before anything is changed, if the crawl is to run here and its plug-in, or the browser that is asked for, is missing. */
-  async function settingsToRun(crawl: Crawl, options: SettingsInput & RunOptions): Promise<Partial<Settings>> {
-    const settings = await settingsIn(options, RUN_KEYS);
-    if (settings.plugin === undefined && !options.detach) await requirePlugin(context, crawl);
-    await checkBrowser(context, settings, options);
-    return settings;
-  }
-
-  async function crawlOrAll(options: { crawl?: string }): Promise<Crawl | null> {
-    checkKeys(options, ['crawl']);
-    return options.crawl === undefined ? null : named(options.crawl);
-  }
-
   return {
-    crawl: (seeds, options = {}) =>
-      calls.run(async (signal) => {
-        const request = await requestIn(seeds, options, RUN_KEYS);
-        await checkBrowser(context, request.settings, options);
-        const { crawl } = await startOrResumeCrawl(context, request);
+    async crawl(seeds, options = {}) {
+      const { name, ...settings } = await inputIn(startInput, options, running);
+      const request = { name, seeds: seedsIn(seeds), settings };
+      return calls.run(async (signal) => {
+        const { crawl } = await startOrResumeCrawl(runningHere(context, options), request);
+        return reportAfter(context, crawl, run(crawl, options, signal));
+      }, options.signal);
+    },
+    async retry(name, options = {}) {
+      const input = await inputIn(retryInput, options, running);
+      async function work(crawl: Crawl, signal: AbortSignal): ReturnType<typeof operations.retry> {
+        const result = await operations.retry(runningHere(context, options), crawl, input);
         await run(crawl, options, signal);
-        return reportOn(crawl);
-      }, options.signal),
-    add: (name, seeds) =>
-      change(name, async (crawl) => ({
-        added: await addSeeds(context, crawl, seedsIn(seeds)),
-        warnings: await heldBackWarnings(context, crawl, 'seeds'),
-      })),
-    retry(name, options = {}) {
-      const work = async (crawl: Crawl, signal: AbortSignal): Promise<{ retried: number; warnings: string[] }> => {
-        checkKeys(options, ['host', 'code', 'plugin', ...RUN_KEYS]);
-        await changeSettings(
-          context,
-          crawl,
-          await settingsToRun(crawl, { plugin: options.plugin, detach: options.detach }),
-        );
-        const retried = await retryUrls(context, crawl, options);
-        await run(crawl, options, signal);
-        return { retried, warnings: await heldBackWarnings(context, crawl, 'retries') };
-      };
+        return result;
+      }
       return change(name, work, options);
     },
-    recrawl(name, options = {}) {
-      const work = async (crawl: Crawl, signal: AbortSignal): Promise<void> => {
-        await startRecrawl(context, crawl, await settingsToRun(crawl, options));
+    async recrawl(name, options = {}) {
+      const settings = await inputIn(settingsInput, options, running);
+      async function work(crawl: Crawl, signal: AbortSignal): Promise<void> {
+        await operations.recrawl(runningHere(context, options), crawl, settings);
         await run(crawl, options, signal);
-      };
+      }
       return change(name, work, options);
     },
-    reparse(name, options = {}) {
-      const work = async (crawl: Crawl, signal: AbortSignal): Promise<void> => {
-        const settings = await settingsToRun(crawl, options);
-        await startReparse(context, crawl, settings);
+    async reparse(name, options = {}) {
+      const settings = await inputIn(settingsInput, options, running);
+      async function work(crawl: Crawl, signal: AbortSignal): Promise<void> {
+        await operations.reparse(runningHere(context, options), crawl, settings);
         if (reparseRenders(settings)) await run(crawl, options, signal);
         else if (!options.detach) await runReparse(context, crawl, { signal });
-      };
+      }
       return change(name, work, options);
     },
-    pause: (name) => change(name, (crawl) => pauseCrawl(context, crawl)),
-    resume: (name) => change(name, (crawl) => resumeCrawl(context, crawl)),
-    cancel: (name) => change(name, (crawl) => cancelCrawl(context, crawl)),
-    delete: (name) =>
-      calls.run(async () => {
-        await removeCrawl(context, await named(name));
-      }),
-    copy: (name, options) =>
-      calls.run(async (signal) => {
-        checkKeys(options, ['to', 'toArchiveUrl', 'onProgress', 'signal']);
-        return copyCrawl(context, await named(name), { ...options, signal });
-      }, options?.signal),
-    set: (name, settings) =>
-      change(name, async (crawl) => ({
-        changed: await changeSettings(context, crawl, await settingsIn(settings, [])),
-      })),
+    add: (name, seeds) => change(name, (crawl) => operations.add(context, crawl, seedsIn(seeds))),
+    set: (name, given) =>
+      change(name, async (crawl) => operations.set(context, crawl, await inputIn(settingsInput, given))),
+    pause: (name) => change(name, (crawl) => operations.pause(context, crawl)),
+    resume: (name) => change(name, (crawl) => operations.resume(context, crawl)),
+    cancel: (name) => change(name, (crawl) => operations.cancel(context, crawl)),
+    async delete(name) {
+      await calls.run(async () => removeCrawl(context, await named(name)));
+    },
+    async copy(name, options) {
+      check(copyInput, options);
+      return calls.run(async (signal) => copyCrawl(context, await named(name), { ...options, signal }), options.signal);
+    },
     ban: (host, options = {}) =>
       calls.run(async () => {
-        const crawl = await crawlOrAll(options);
+        const crawl = await crawlOrAll(context, check(banInput, options).crawl);
         return { host: await banHost(context, checkText('host', host), crawl), crawl: crawl?.name ?? null };
       }),
     unban: (host, options = {}) =>
-      calls.run(async () => unbanHost(context, checkText('host', host), await crawlOrAll(options))),
+      calls.run(async () =>
+        unbanHost(context, checkText('host', host), await crawlOrAll(context, check(banInput, options).crawl)),
+      ),
   };
 }

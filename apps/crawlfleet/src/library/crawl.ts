@@ -1,10 +1,17 @@
-import { isOver, nameOf, reloadCrawl, startOrResumeCrawl, type Context, type Crawl } from '@crawlfleet/client';
+import {
+  isOver,
+  nameOf,
+  openContext,
+  reloadCrawl,
+  startOrResumeCrawl,
+  type Context,
+  type Crawl,
+} from '@crawlfleet/client';
+import { exportInput, startInput } from '@crawlfleet/client/inputs';
 import { exportRows, hasRowsAfter, parseExportOptions, type ExportedRow, type ExportOptions } from '@crawlfleet/export';
-import { CrawlfleetError, DEFAULT_SETTINGS } from '@crawlfleet/model';
-import { checkBrowser } from '../browser.ts';
-import { runCrawl } from '../run.ts';
-import { connect } from './connect.ts';
-import { OPEN_KEYS, requestIn, RUN_KEYS } from './input.ts';
+import { CrawlfleetError, DEFAULT_SETTINGS, silentLog } from '@crawlfleet/model';
+import { runCrawl, runningHere } from '../run.ts';
+import { inputIn, opening, running as runOptions, seedsIn } from './input.ts';
 import type { CrawlOptions, RowOf, Seeds } from './options.ts';
 
 /** No new batch starts while the loop's body is running and so many rows wait for it. */
@@ -19,15 +26,20 @@ export async function* crawl<const Options extends CrawlOptions = object>(
   options?: Options & CrawlOptions & Record<Exclude<keyof Options, keyof CrawlOptions>, never>,
 ): AsyncGenerator<RowOf<Options & { follow: true }>, void, undefined> {
   const given: CrawlOptions = options ?? {};
-  const request = await requestIn(seeds, given, [...OPEN_KEYS, ...RUN_KEYS, 'with', 'since']);
+  const own = { ...opening, ...runOptions, ...exportInput.pick({ with: true, since: true }).shape };
+  const { name: chosenName, ...settings } = await inputIn(startInput, given, own);
+  const request = { name: chosenName, seeds: seedsIn(seeds), settings };
   const name = nameOf(request);
   const wanted = parseExportOptions({ with: given.with, since: given.since, follow: true }, DEFAULT_SETTINGS);
   if (given.signal?.aborted) return;
   const create = request.seeds.name !== undefined;
-  const context = await connect(given, { create, roles: given.detach ? 'none' : 'all' });
+  const context = await openContext(given, {
+    log: given.log ?? silentLog,
+    create,
+    roles: given.detach ? 'none' : 'all',
+  });
   try {
-    await checkBrowser(context, request.settings, given);
-    const { crawl: started } = await startOrResumeCrawl(context, request);
+    const { crawl: started } = await startOrResumeCrawl(runningHere(context, given), request);
     const rows = given.detach
       ? exportRows({ ...context, crawl: started, signal: given.signal, isOver }, wanted)
       : rowsWhileRunning(context, started, wanted, given);

@@ -5,58 +5,82 @@ import {
   getCrawl,
   hasEnded,
   logNotes,
+  openReport,
   overview,
-  reloadCrawl,
+  parseReportKind,
+  queryLinks,
+  reportAfter,
   search,
   waitFor,
   whyUrl,
   writeExport,
   type Context,
-  type CrawlReport,
-  type ExportResult,
-  type Overview,
 } from '@crawlfleet/client';
-import { exportRows, parseExportOptions, type ExportedRow } from '@crawlfleet/export';
+import { exportInput, linksInput, searchInput } from '@crawlfleet/client/inputs';
+import { exportRows, parseExportOptions, parseListingOptions, pickColumns, type Source } from '@crawlfleet/export';
+import { LINK_COLUMNS } from '@crawlfleet/model';
+import * as z from 'zod';
 import type { Calls } from './calls.ts';
 import type { Client } from './client.ts';
-import { badRequest, checkKeys, checkText } from './input.ts';
-import { linksMethod } from './links.ts';
-import type { ExportOptions, Stoppable } from './options.ts';
-import { reportMethod } from './report.ts';
+import { callback, check, checkText, flag, signal as stoppable } from './input.ts';
+import type { ExportOptions, LinksOptions, ReportOptions, Stoppable } from './options.ts';
 
-const ROW_KEYS = ['state', 'change', 'host', 'columns', 'with', 'content', 'drop', 'follow', 'since', 'signal'];
+type Names = 'status' | 'search' | 'export' | 'links' | 'report' | 'why' | 'url';
 
-export function resultMethods(
-  context: Context,
-  calls: Calls,
-): Pick<Client, 'status' | 'search' | 'export' | 'links' | 'report' | 'why' | 'url'> {
-  function status(name?: string, options: { watch?: boolean } & Stoppable = {}): Promise<Overview | CrawlReport> {
-    return calls.run<Overview | CrawlReport>(async (signal) => {
-      checkKeys(options, ['watch', 'signal']);
+const fileInput = exportInput.extend({ output: z.string(), signal: stoppable });
+const rowsInput = fileInput.extend({
+  output: z.undefined().optional(),
+  format: z.undefined('Give an `output` too, or no format to get the rows.').optional(),
+});
+
+export function resultMethods(context: Context, calls: Calls): Pick<Client, Names> {
+  async function sourceOf(name: string, signal: AbortSignal): Promise<Context & Source> {
+    const crawl = await getCrawl(context, checkText('name', name));
+    return { ...context, crawl, signal, onNote: logNotes(context.log, name) };
+  }
+
+  async function status(name?: string, options: { watch?: boolean } & Stoppable = {}): Promise<object> {
+    check(z.strictObject({ watch: flag, signal: stoppable }), options);
+    return calls.run<object>(async (signal) => {
       if (name === undefined) return overview(context);
-      const crawl = await getCrawl(context, checkText('name', name));
-      if (options.watch) await waitFor(context, crawl, hasEnded, { signal });
-      return crawlReport(context, await reloadCrawl(context, crawl));
+      const { crawl } = await sourceOf(name, signal);
+      if (!options.watch) return crawlReport(context, crawl);
+      return reportAfter(context, crawl, waitFor(context, crawl, hasEnded, { signal }));
     }, options.signal);
   }
 
-  async function* rows(name: string, options: ExportOptions): AsyncGenerator<ExportedRow> {
-    if (options.format !== undefined) throw badRequest('format', 'Give an `output` too, or no format to get the rows.');
-    checkKeys(options, ['format', ...ROW_KEYS]);
-    const crawl = await calls.run(() => getCrawl(context, checkText('name', name)));
-    const source = { ...context, crawl, onNote: logNotes(context.log, name), signal: calls.signalFor(options.signal) };
-    const iterator = exportRows(source, parseExportOptions(options, crawl.settings))[Symbol.asyncIterator]();
-    // Each step is a call of its own, so `close` waits for a read but not for the loop's body.
-    for (let next; !(next = await calls.run(() => iterator.next())).done;) yield next.value;
+  async function* rows(name: string, options: ExportOptions): AsyncGenerator<object> {
+    check(rowsInput, options);
+    yield* calls.rows(async function* (signal) {
+      const source = await sourceOf(name, signal);
+      for await (const row of exportRows(source, parseExportOptions(options, source.crawl.settings))) yield [row];
+    }, options.signal);
   }
 
-  function file(name: string, options: ExportOptions & { output?: string }): Promise<ExportResult> {
+  async function file(name: string, options: ExportOptions): Promise<object> {
+    const { output } = check(fileInput, options);
     return calls.run(async (signal) => {
-      checkKeys(options, ['format', 'output', ...ROW_KEYS]);
-      const crawl = await getCrawl(context, checkText('name', name));
-      const source = { ...context, crawl, onNote: logNotes(context.log, name), signal };
-      const output = checkText('output', options.output);
-      return writeExport(source, parseExportOptions(options, crawl.settings, output), output);
+      const source = await sourceOf(name, signal);
+      return writeExport(source, parseExportOptions(options, source.crawl.settings, output), output);
+    }, options.signal);
+  }
+
+  async function* links(name: string, options: LinksOptions = {}): AsyncGenerator<object> {
+    const input = check(linksInput.extend({ signal: stoppable }), options);
+    const { columns } = parseListingOptions(input, LINK_COLUMNS, 'jsonl');
+    yield* calls.rows(async function* (signal) {
+      const { crawl, onNote } = await sourceOf(name, signal);
+      yield* pickColumns((await queryLinks(context, crawl, input)).read({ columns, signal, onNote }), columns);
+    }, options.signal);
+  }
+
+  async function* report(name: string, word: string, options: ReportOptions = {}): AsyncGenerator<object> {
+    check(z.strictObject({ onGaps: callback, signal: stoppable }), options);
+    const kind = parseReportKind(word);
+    yield* calls.rows(async function* (signal) {
+      const opened = await openReport(await sourceOf(name, signal), kind);
+      options.onGaps?.(opened.gaps);
+      yield* opened.rows;
     }, options.signal);
   }
 
@@ -64,18 +88,17 @@ export function resultMethods(
     options.output === undefined ? rows(name, options) : file(name, options);
 
   return {
-    // One function cannot be checked against several overloads.
+    // The types of their answers depend on their arguments, which one function's type cannot say.
     status: status as Client['status'],
     export: exporting as Client['export'],
-    links: linksMethod(context, calls),
+    links: links as Client['links'],
+    report: report as Client['report'],
     search: (query, options = {}) =>
-      calls.run(() => {
-        checkKeys(options, ['crawl', 'host', 'limit', 'cursor']);
-        return search(context, checkText('query', query), options);
-      }),
-    report: reportMethod(context, calls),
+      calls.run(() =>
+        search(context, checkText('query', query), check(searchInput.extend({ limit: z.int().optional() }), options)),
+      ),
     why: (name, url) =>
-      calls.run(async () => whyUrl(context, await getCrawl(context, checkText('name', name)), checkText('url', url))),
+      calls.run(async (signal) => whyUrl(context, (await sourceOf(name, signal)).crawl, checkText('url', url))),
     url: (url) => describeUrl(checkText('url', url)),
   };
 }

@@ -2,29 +2,36 @@
 import type { Context } from '@crawlfleet/client';
 import { messageOf, UsageError, type Role } from '@crawlfleet/model';
 import { createMetrics } from '@crawlfleet/runtime';
+import * as z from 'zod';
 import { browserOfWorker } from '../browser.ts';
 import { loadPlugins } from '../plugins.ts';
 import { untilAborted, whileRunning, type RoleOptions } from '../roles.ts';
 import { COUNT_RANGES, DEFAULT_HOST, DEFAULT_PORT, type ServeOptions } from '../serve-options.ts';
 import type { Calls } from './calls.ts';
 import type { Client, Server } from './client.ts';
-import { checkCount, checkKeys } from './input.ts';
+import { check, flag, signal as stoppable, text } from './input.ts';
 import type { Stoppable } from './options.ts';
 
-function checkOptions(options: object, known: string[]): void {
-  checkKeys(options, known);
-  const values: Record<string, unknown> = { ...options };
-  for (const [field, [min, max]] of Object.entries(COUNT_RANGES)) checkCount(field, values[field], min, max);
-}
+const count = ([min, max]: readonly [number, number]): z.ZodType => z.int().min(min).max(max).optional();
+const fetching = { concurrency: count(COUNT_RANGES.concurrency), browser: text };
+const parsing = { threads: count(COUNT_RANGES.threads), plugin: z.unknown().optional() };
+const maxJobs = count(COUNT_RANGES.maxJobs);
+const listening = {
+  host: text,
+  port: count(COUNT_RANGES.port),
+  token: text,
+  allowPrivate: flag,
+  allowIgnoreRobots: flag,
+};
 
 export function serviceMethods(context: Context, calls: Calls): Pick<Client, 'serve' | Role> {
-  function work(
+  async function work(
     role: Role,
     options: RoleOptions & Stoppable & Pick<ServeOptions, 'plugin'>,
-    known: string[],
+    own = {},
   ): Promise<void> {
+    check(z.strictObject({ signal: stoppable, ...own }), options);
     return calls.run(async (signal) => {
-      checkOptions(options, ['signal', ...known]);
       const plugins = await loadPlugins(options.plugin);
       const browser = role === 'fetcher' ? await browserOfWorker(options) : undefined;
       if (context.queues.shared)
@@ -34,17 +41,7 @@ export function serviceMethods(context: Context, calls: Calls): Pick<Client, 'se
   }
 
   async function serve(options: ServeOptions = {}): Promise<Server> {
-    checkOptions(options, [
-      'host',
-      'port',
-      'token',
-      'allowPrivate',
-      'allowIgnoreRobots',
-      'concurrency',
-      'threads',
-      'plugin',
-      'browser',
-    ]);
+    check(z.strictObject({ ...listening, ...fetching, ...parsing }), options);
     const [{ checkServeOptions, serveUntil }, metrics] = await Promise.all([import('../serve.ts'), createMetrics()]);
     checkServeOptions(options);
     const { host = DEFAULT_HOST, port = DEFAULT_PORT } = options;
@@ -70,8 +67,8 @@ export function serviceMethods(context: Context, calls: Calls): Pick<Client, 'se
 
   return {
     serve,
-    scheduler: (options = {}) => work('scheduler', options, []),
-    fetcher: (options = {}) => work('fetcher', options, ['concurrency', 'maxJobs', 'browser']),
-    parser: (options = {}) => work('parser', options, ['threads', 'maxJobs', 'plugin']),
+    scheduler: (options = {}) => work('scheduler', options),
+    fetcher: (options = {}) => work('fetcher', options, { ...fetching, maxJobs }),
+    parser: (options = {}) => work('parser', options, { ...parsing, maxJobs }),
   };
 }

@@ -1,16 +1,24 @@
+// The routes that stream rows: exports, links and reports.
 import { finished } from 'node:stream';
-import { listingStream, type ListingOptions } from '@crawlfleet/export';
-import { EXPORT_FORMATS, LISTING_FORMATS } from '@crawlfleet/model';
+import { logNotes, openReport, parseReportKind, queryLinks } from '@crawlfleet/client';
+import { columnsInput, exportInput, linksInput, shortText } from '@crawlfleet/client/inputs';
+import {
+  exportStream,
+  listingStream,
+  parseExportOptions,
+  parseListingOptions,
+  type ListingOptions,
+} from '@crawlfleet/export';
+import { EXPORT_FORMATS, LINK_COLUMNS, LISTING_FORMATS, REPORT_KINDS, REPORTS } from '@crawlfleet/model';
 import type { FastifyReply } from 'fastify';
 import * as z from 'zod';
+import type { App, Context } from '../context.ts';
 import { asAttachment } from './attachment.ts';
-
-export const listingQuery = {
-  format: z.enum(LISTING_FORMATS).optional().describe('By default, jsonl'),
-  columns: z.string().max(2000).optional().describe('The fields to give, in this order, with commas between them'),
-};
+import { documented, named } from './schemas.ts';
 
 const FILE_TYPES = { ...EXPORT_FORMATS, table: { extension: 'txt', mediaType: 'text/plain; charset=utf-8' } };
+
+export const namedReport = named.extend({ kind: shortText.describe(REPORT_KINDS.join(', ')) });
 
 export function whenClientLeaves(reply: FastifyReply): AbortSignal {
   const left = new AbortController();
@@ -18,16 +26,60 @@ export function whenClientLeaves(reply: FastifyReply): AbortSignal {
   return left.signal;
 }
 
-/** Streams links or a report. `fileName` has no extension, and the signal aborts when the client leaves. */
-export function sendListing(
+/** The first row may be a long time coming, and clients give up on headers that are late. */
+function sendHeadersEarly(reply: FastifyReply): void {
+  reply.raw.once('pipe', () => reply.raw.flushHeaders());
+}
+
+function sendListing(
   reply: FastifyReply,
-  fileName: string,
+  name: string,
   options: ListingOptions,
-  open: (signal: AbortSignal) => AsyncIterable<object[]>,
+  rows: AsyncIterable<object[]>,
 ): FastifyReply {
   const { extension, mediaType } = FILE_TYPES[options.format];
-  const content = listingStream(open(whenClientLeaves(reply)), options);
-  // The first row may be a long time coming, and clients give up on headers that are late.
-  reply.raw.once('pipe', () => reply.raw.flushHeaders());
-  return asAttachment(reply, `${fileName}.${extension}`, mediaType).send(content);
+  sendHeadersEarly(reply);
+  return asAttachment(reply, `${name}.${extension}`, mediaType).send(listingStream(rows, options));
+}
+
+export function addListingRoutes(app: App, context: Context): void {
+  const follow = z.stringbool().optional().describe('Goes on with each new row until the crawl is over');
+  const summary = 'As the command export; `files` and `markdown` are tar archives';
+  const exporting = documented(summary, { querystring: exportInput.extend({ follow }) }, z.unknown());
+  app.get('/api/crawls/:name/export', exporting, async ({ crawl, query }, reply) => {
+    const options = parseExportOptions(query, crawl.settings);
+    const { extension, mediaType } = EXPORT_FORMATS[options.format];
+    const onNote = logNotes(context.log, crawl.name);
+    const content = await exportStream({ ...context, crawl, onNote, signal: whenClientLeaves(reply) }, options);
+    if (options.follow) sendHeadersEarly(reply);
+    return asAttachment(reply, `${crawl.name}.${extension}`, mediaType).send(content);
+  });
+
+  const format = z.enum(LISTING_FORMATS).optional().describe('By default, jsonl');
+  const linking = documented('As the command links', { querystring: linksInput.extend({ format }) }, z.unknown());
+  app.get('/api/crawls/:name/links', linking, async ({ crawl, query }, reply) => {
+    const options = parseListingOptions(query, LINK_COLUMNS, 'jsonl');
+    const links = await queryLinks(context, crawl, query);
+    if (links.buildsIndex) void reply.header('crawlfleet-link-index', 'building');
+    const rows = links.read({ ...options, signal: whenClientLeaves(reply), onNote: logNotes(context.log, crawl.name) });
+    return sendListing(reply, `${crawl.name}-links`, options, rows);
+  });
+
+  const input = { params: namedReport, querystring: columnsInput.extend({ format }) };
+  const reporting = documented('As the command report', input, z.unknown());
+  app.get('/api/crawls/:name/report/:kind', reporting, async ({ crawl, params, query }, reply) => {
+    const kind = parseReportKind(params.kind);
+    const options = parseListingOptions(query, REPORTS[kind].columns, 'jsonl');
+    const signal = whenClientLeaves(reply);
+    const report = await openReport({ ...context, crawl, signal }, kind).catch((error: unknown) => {
+      if (error !== signal.reason) throw error;
+    });
+    if (!report) return reply.hijack();
+    void reply.headers({
+      'crawlfleet-queued': report.gaps.queued,
+      'crawlfleet-not-checked': report.gaps.notChecked,
+      'crawlfleet-left-out': report.gaps.leftOut,
+    });
+    return sendListing(reply, `${crawl.name}-${kind}`, options, report.rows);
+  });
 }

@@ -1,17 +1,15 @@
+import { shortText, urlText } from '@crawlfleet/client/inputs';
 import { CRAWL_STATES, ROW_COLUMNS, ROW_FIELDS, URL_STATES, type FieldType, type RowField } from '@crawlfleet/model';
 import { MAX_QUERY_LENGTH } from '@crawlfleet/search';
 import { MAX_URL_BYTES } from '@crawlfleet/url';
+import type { FastifySchema } from 'fastify';
 import * as z from 'zod';
 
 export const MAX_SEEDS = 100_000;
 
-export const shortText = z
-  .string()
-  .max(300)
-  .regex(/^[^\0]*$/, 'This holds a NUL.');
-export const urlText = z.string().min(1).max(MAX_URL_BYTES);
 export const queryText = z.string().max(MAX_QUERY_LENGTH);
-export const named = z.object({ name: z.string().max(100) });
+export const named = z.object({ name: z.string() });
+export const namedHost = named.extend({ host: shortText });
 export const aboutUrl = z.object({ url: urlText });
 export const seedList = z
   .array(z.string().max(3 * MAX_URL_BYTES))
@@ -21,11 +19,6 @@ export const seedList = z
 
 export function count(min: number, max: number, fallback: number): z.ZodDefault<z.ZodCoercedNumber> {
   return z.coerce.number().int().min(min).max(max).default(fallback);
-}
-
-/** For a request that may come without a body. */
-export function optionalBody<Schema extends z.ZodType>(schema: Schema): z.ZodOptional<z.ZodNullable<Schema>> {
-  return schema.nullish();
 }
 
 // Answers may gain fields in later releases.
@@ -73,11 +66,12 @@ export const failure = z.object({
 
 export const anyObject = z.looseObject({});
 
-/** The parts of a route's schema that only the OpenAPI document reads. */
-export function documented(
+/** A route's options: the schemas of its input, and what only the OpenAPI document reads. */
+export function documented<Input extends FastifySchema>(
   summary: string,
+  input: Input,
   answer: z.ZodType = anyObject,
   code = 200,
-): { summary: string; response: Record<string, z.ZodType> } {
-  return { summary, response: { [code]: answer, '4xx': failure } };
+): { schema: Input } {
+  return { schema: { ...input, summary, response: { [code]: answer, '4xx': failure } } };
 }

@@ -1,6 +1,5 @@
-import { crawlBottlenecks, flowOf, getCrawl, overview } from '@crawlfleet/client';
+import { crawlBottlenecks, flowOf, overview } from '@crawlfleet/client';
 import { waitingParseJobs } from '@crawlfleet/runtime';
-import { named } from '../api/schemas.ts';
 import type { App, Context } from '../context.ts';
 import { crawlPage } from './crawl-view.ts';
 import { dashboardView } from './dashboard-view.ts';
@@ -26,7 +25,5 @@ export function addPages(app: App, context: Context): void {
   addReportPages(app, context);
   app.get('/', async (_request, reply) => sendPage(reply, context, await dashboard(context)));
 
-  app.get('/crawls/:name', { schema: { params: named } }, async ({ params }, reply) =>
-    sendPage(reply, context, await crawlPage(context, await getCrawl(context, params.name))),
-  );
+  app.get('/crawls/:name', async ({ crawl }, reply) => sendPage(reply, context, await crawlPage(context, crawl)));
 }

@@ -1,7 +1,8 @@
 import { countResults, crawlNames, search } from '@crawlfleet/client';
+import { shortText } from '@crawlfleet/client/inputs';
 import { codeOf, parseHost, UsageError } from '@crawlfleet/model';
 import * as z from 'zod';
-import { queryText, shortText } from '../api/schemas.ts';
+import { queryText } from '../api/schemas.ts';
 import type { App, Context } from '../context.ts';
 import { failureOf, plainFailureOf } from '../failures.ts';
 import { sendPage } from './layout.ts';

@@ -3,7 +3,6 @@ import {
   adviceRefusal,
   firstLinks,
   followAdvice,
-  getCrawl,
   pageCapture,
   pageMarkdown,
   whyUrl,
@@ -11,8 +10,9 @@ import {
   type Crawl,
   type Why,
 } from '@crawlfleet/client';
+import { shortText } from '@crawlfleet/client/inputs';
 import { CrawlfleetError, UsageError } from '@crawlfleet/model';
-import { aboutUrl, named, shortText } from '../api/schemas.ts';
+import { aboutUrl } from '../api/schemas.ts';
 import type { App, Context } from '../context.ts';
 import { sendPage, type View } from './layout.ts';
 import { markdownView } from './page-view.ts';
@@ -47,10 +47,9 @@ async function whyPage(context: Context, crawl: Crawl, asked: Why, notice?: stri
 
 /** Its app must take forms. */
 export function addWhyPages(app: App, context: Context): void {
-  const oneUrl = { params: named, querystring: aboutUrl };
+  const oneUrl = { querystring: aboutUrl };
 
-  app.get('/crawls/:name/why', { schema: oneUrl }, async ({ params, query }, reply) => {
-    const crawl = await getCrawl(context, params.name);
+  app.get('/crawls/:name/why', { schema: oneUrl }, async ({ crawl, query }, reply) => {
     try {
       return sendPage(reply, context, await whyPage(context, crawl, await whyUrl(context, crawl, query.url)));
     } catch (error) {
@@ -60,8 +59,7 @@ export function addWhyPages(app: App, context: Context): void {
   });
 
   const body = aboutUrl.extend({ advice: shortText });
-  app.post('/crawls/:name/why', { schema: { params: named, body } }, async ({ params, body: form }, reply) => {
-    const crawl = await getCrawl(context, params.name);
+  app.post('/crawls/:name/why', { schema: { body } }, async ({ crawl, body: form }, reply) => {
     const why = await whyUrl(context, crawl, form.url);
     const current = (why.twin ?? why).advice;
     const advice = current.find((each) => idOf(each) === form.advice);
@@ -74,8 +72,7 @@ export function addWhyPages(app: App, context: Context): void {
     return reply.redirect(crawlPath(crawl.name, '/why', { url: why.url }), 303);
   });
 
-  app.get('/crawls/:name/markdown', { schema: oneUrl }, async ({ params, query }, reply) => {
-    const crawl = await getCrawl(context, params.name);
+  app.get('/crawls/:name/markdown', { schema: oneUrl }, async ({ crawl, query }, reply) => {
     return sendPage(reply, context, markdownView(crawl.name, await pageMarkdown(context, crawl, query.url)));
   });
 }

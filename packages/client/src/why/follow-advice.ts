@@ -4,7 +4,7 @@ import { unbanHost } from '../bans.ts';
 import type { Context } from '../context.ts';
 import { hasEnded } from '../crawls.ts';
 import { startRecrawl } from '../recrawl.ts';
-import { retryUrls } from '../retry.ts';
+import { retryCrawl } from '../retry.ts';
 import { parseSeeds } from '../seeds.ts';
 import { changeSettings, prepareSettings } from '../settings.ts';
 import { startOrResumeCrawl } from '../start.ts';
@@ -43,7 +43,7 @@ function takeStep(context: Context, crawl: Crawl, step: Step): Promise<unknown> 
       return startOrResumeCrawl(context, { name: crawl.name, seeds, settings: parseSettings(step.settings) });
     }
     case 'retry':
-      return retryUrls(context, crawl, step);
+      return retryCrawl(context, crawl, step);
     case 'unban':
       return unbanHost(context, step.host, step.everywhere ? null : crawl);
   }

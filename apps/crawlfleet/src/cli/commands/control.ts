@@ -1,12 +1,11 @@
 import readline from 'node:readline/promises';
 import {
   banHost,
-  changeSettings,
-  getCrawl,
+  crawlOrAll,
   hasScheduler,
+  operations,
   reloadCrawl,
   removeCrawl,
-  STATE_CHANGES,
   unbanHost,
   type Context,
   type Crawl,
@@ -29,15 +28,12 @@ export async function sayIfUnattended(
   say('No worker is running. To go on:', `  ${commandFor(flags, ...goOnWords(name, settings.plugin), ...needs)}`);
 }
 
-export function changeState(
-  verb: keyof typeof STATE_CHANGES,
-  name: string,
-  to: string,
-  flags: GlobalFlags,
-): Promise<void> {
+const DONE = { pause: 'paused', resume: 'resumed', cancel: 'cancelled' };
+
+export function changeState(verb: keyof typeof DONE, name: string, flags: GlobalFlags): Promise<void> {
   return withCrawl(flags, name, async (context, crawl) => {
-    await STATE_CHANGES[verb](context, crawl);
-    say(`${name} is ${to}.`);
+    await operations[verb](context, crawl);
+    say(`${name} is ${DONE[verb]}.`);
     await sayIfUnattended(flags, context, crawl);
   });
 }
@@ -67,7 +63,7 @@ export async function set(name: string, flags: GlobalFlags & SettingFlags): Prom
   if (Object.keys(settings).length === 0)
     throw new UsageError('no_settings', 'Give a setting to change, such as --delay 2s.');
   await withCrawl(flags, name, async (context, crawl) => {
-    const changed = await changeSettings(context, crawl, settings);
+    const { changed } = await operations.set(context, crawl, settings);
     say(
       changed.length > 0
         ? `Changed ${changed.map(flagOf).join(', ')} of ${name}.`
@@ -91,7 +87,7 @@ function hostArgument(typed: string): string {
 export function ban(typed: string, flags: BanFlags): Promise<void> {
   const host = hostArgument(typed);
   return connected(flags, { create: flags.crawl === undefined }, async (context) => {
-    await banHost(context, host, flags.crawl === undefined ? null : await getCrawl(context, flags.crawl));
+    await banHost(context, host, await crawlOrAll(context, flags.crawl));
     say(`${host} is banned from ${flags.crawl ?? 'all crawls'}.`);
   });
 }
@@ -99,7 +95,7 @@ export function ban(typed: string, flags: BanFlags): Promise<void> {
 export function unban(typed: string, flags: BanFlags): Promise<void> {
   const host = hostArgument(typed);
   return connected(flags, {}, async (context) => {
-    const crawl = flags.crawl === undefined ? null : await getCrawl(context, flags.crawl);
+    const crawl = await crawlOrAll(context, flags.crawl);
     const { bans, traps, stillBanned } = await unbanHost(context, host, crawl);
     say(`Lifted ${counted(bans, 'ban')} and ${counted(traps, 'trap')} of ${host}.`);
     if (stillBanned) say('It is still banned from all crawls; `unban` without --crawl lifts that.');

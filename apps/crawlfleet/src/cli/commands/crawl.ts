@@ -1,18 +1,24 @@
 import {
-  addSeeds,
   crawlProgress,
   findCrawl,
-  heldBackWarnings,
   limitsOnSeeds,
   nameOf,
+  operations,
   startOrResumeCrawl,
   type Context,
   type Crawl,
 } from '@crawlfleet/client';
 import { counted, flagOf, parseCrawlName, UsageError } from '@crawlfleet/model';
-import { checkBrowser } from '../../browser.ts';
+import { runningHere } from '../../run.ts';
 import { commandFor, connected, withCrawl, type GlobalFlags } from '../connection.ts';
-import { checkPlugin, exitIfNothingFetched, rolesOf, runUnlessDetached, type RunFlags } from '../foreground.ts';
+import {
+  exitIfNothingFetched,
+  rolesOf,
+  runUnlessDetached,
+  warnOfNewPlugin,
+  withCrawlToRun,
+  type RunFlags,
+} from '../foreground.ts';
 import { settingsOf, type SettingFlags } from '../options.ts';
 import { withSeeds } from '../seeds.ts';
 import { countsLine, stateOf } from '../summary.ts';
@@ -28,9 +34,8 @@ export async function crawl(typed: string[], flags: CrawlFlags): Promise<void> {
     const request = { name: nameOf({ name, seeds }), seeds, settings };
     return connected(flags, { create: seeds.name !== undefined, ...rolesOf(flags) }, async (context) => {
       const stored = await findCrawl(context, request.name);
-      if (stored) await checkPlugin(flags, context, stored, settings);
-      await checkBrowser(context, { ...stored?.settings, ...settings }, flags);
-      const started = await startOrResumeCrawl(context, request);
+      const started = await startOrResumeCrawl(runningHere(context, flags), request);
+      if (stored) warnOfNewPlugin(stored, settings);
       if (started.wasFinished) return sayFinished(flags, context, started.crawl);
       return runUnlessDetached(flags, context, started.crawl);
     });
@@ -47,14 +52,20 @@ async function sayFinished(flags: GlobalFlags, context: Context, finished: Crawl
   exitIfNothingFetched(status);
 }
 
+export function recrawl(name: string, flags: RunFlags & SettingFlags): Promise<void> {
+  return withCrawlToRun(flags, name, async (context, stored, settings) => {
+    await operations.recrawl(context, stored, settings);
+    warnOfNewPlugin(stored, settings);
+    await runUnlessDetached(flags, context, stored);
+  });
+}
+
 export function add(name: string, typed: string[], flags: GlobalFlags & { seeds?: string }): Promise<void> {
   return withSeeds(typed, flags.seeds, (seeds) => {
     if (seeds.name === undefined) throw new UsageError('no_seeds', 'Give a URL or --seeds FILE.');
     return withCrawl(flags, name, async (context, stored) => {
-      say(
-        `Added ${counted(await addSeeds(context, stored, seeds), 'new seed')} to ${name}.`,
-        ...(await heldBackWarnings(context, stored, 'seeds')),
-      );
+      const { added, warnings } = await operations.add(context, stored, seeds);
+      say(`Added ${counted(added, 'new seed')} to ${name}.`, ...warnings);
       const lift = (await limitsOnSeeds(context, stored)).flatMap((limit) => [flagOf(limit), 'none']);
       await sayIfUnattended(flags, context, stored, lift);
     });

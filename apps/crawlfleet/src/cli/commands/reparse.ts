@@ -1,24 +1,19 @@
-import { crawlProgress, reloadCrawl, reparseRenders, startReparse, type Context, type Crawl } from '@crawlfleet/client';
+import { crawlProgress, operations, reloadCrawl, reparseRenders } from '@crawlfleet/client';
 import { counted, formatCount } from '@crawlfleet/model';
-import { checkBrowser } from '../../browser.ts';
 import { runReparse } from '../../run.ts';
-import { commandFor, goOnWords, withCrawl } from '../connection.ts';
-import { checkPlugin, rolesOf, runUnlessDetached, type RunFlags } from '../foreground.ts';
+import { commandFor, goOnWords } from '../connection.ts';
+import { runUnlessDetached, withCrawlToRun, type RunFlags } from '../foreground.ts';
 import { keepHeapSmall } from '../heap.ts';
-import { settingsOf, type SettingFlags } from '../options.ts';
 import { withProgress } from '../progress.ts';
 import { stopSignal } from '../signals.ts';
 import { pluginLines } from '../summary.ts';
 import { say } from '../terminal.ts';
 
-export async function reparse(name: string, flags: RunFlags & SettingFlags): Promise<void> {
+export async function reparse(name: string, flags: RunFlags): Promise<void> {
   keepHeapSmall();
-  const settings = await settingsOf(flags);
-  async function work(context: Context, crawl: Crawl): Promise<void> {
-    if (settings.plugin === undefined) await checkPlugin(flags, context, crawl, settings);
-    await checkBrowser(context, settings, flags);
+  await withCrawlToRun(flags, name, async (context, crawl, settings) => {
     const before = await crawlProgress(context, crawl);
-    await startReparse(context, crawl, settings);
+    await operations.reparse(context, crawl, settings);
     if (flags.detach) return say(`Submitted a reparse of ${name}. It runs where a fleet or \`serve\` does.`);
     if (reparseRenders(settings)) return runUnlessDetached(flags, context, crawl);
     const signal = stopSignal();
@@ -43,6 +38,5 @@ export async function reparse(name: string, flags: RunFlags & SettingFlags): Pro
       );
     }
     if (signal.aborted) process.exitCode = Number(signal.reason);
-  }
-  await withCrawl(flags, name, work, rolesOf(flags));
+  });
 }

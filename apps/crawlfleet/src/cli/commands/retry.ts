@@ -1,44 +1,27 @@
-import {
-  changeSettings,
-  crawlProgress,
-  heldBackWarnings,
-  reloadCrawl,
-  retryUrls,
-  type Context,
-  type Crawl,
-  type RetryFilter,
-} from '@crawlfleet/client';
+import { crawlProgress, operations, reloadCrawl, type RetryFilter } from '@crawlfleet/client';
 import { counted } from '@crawlfleet/model';
-import { checkBrowser } from '../../browser.ts';
-import { commandFor, goOnWords, withCrawl } from '../connection.ts';
-import { checkPlugin, rolesOf, runUnlessDetached, type RunFlags } from '../foreground.ts';
-import { settingsOf, type SettingFlags } from '../options.ts';
+import { commandFor, goOnWords } from '../connection.ts';
+import { runUnlessDetached, warnOfNewPlugin, withCrawlToRun, type RunFlags } from '../foreground.ts';
 import { say } from '../terminal.ts';
 
-export async function retry(name: string, flags: RunFlags & RetryFilter & SettingFlags): Promise<void> {
-  const settings = await settingsOf(flags);
-  async function work(context: Context, crawl: Crawl): Promise<void> {
-    await checkPlugin(flags, context, crawl, settings);
-    await checkBrowser(context, crawl.settings, flags);
-    await changeSettings(context, crawl, settings);
-    const queued = await retryUrls(context, crawl, flags);
+export function retry(name: string, flags: RunFlags & RetryFilter): Promise<void> {
+  const { host, code } = flags;
+  return withCrawlToRun(flags, name, async (context, crawl, settings) => {
+    const { retried, warnings } = await operations.retry(context, crawl, { host, code, ...settings });
+    warnOfNewPlugin(crawl, settings);
     say(
-      queued > 0 ? `Queued ${counted(queued, 'URL')} again.` : `${name} has no such failure to retry.`,
-      ...(await heldBackWarnings(context, crawl, 'retries')),
+      retried > 0 ? `Queued ${counted(retried, 'URL')} again.` : `${name} has no such failure to retry.`,
+      ...warnings,
     );
-    const disallowed = (await crawlProgress(context, crawl)).errors['robots_disallowed'];
-    if (disallowed && flags.code === undefined) {
+    const { state, errors, plugin } = await crawlProgress(context, await reloadCrawl(context, crawl));
+    const disallowed = errors['robots_disallowed'];
+    if (disallowed && code === undefined) {
       say(
         `${name} has ${counted(disallowed, 'URL')} that robots.txt disallowed. If that file has changed:`,
         `  ${commandFor(flags, 'retry', name, '--code', 'robots_disallowed')}`,
       );
     }
-    const {
-      state,
-      settings: { plugin },
-    } = await reloadCrawl(context, crawl);
     if (state === 'paused') say('The crawl is paused. To go on:', `  ${commandFor(flags, ...goOnWords(name, plugin))}`);
     if (state === 'running') await runUnlessDetached(flags, context, crawl);
-  }
-  return withCrawl(flags, name, work, rolesOf(flags));
+  });
 }

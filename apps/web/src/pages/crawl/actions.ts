@@ -1,15 +1,4 @@
-import {
-  addSeeds,
-  cancelCrawl,
-  heldBackWarnings,
-  pauseCrawl,
-  raiseLimit,
-  reloadCrawl,
-  resumeCrawl,
-  retryAndWatch,
-  startRecrawl,
-  type Crawl,
-} from '@crawlfleet/client';
+import { operations, raiseLimit, reloadCrawl, retryAndWatch, type Crawl } from '@crawlfleet/client';
 import { counted, flagOf, UsageError } from '@crawlfleet/model';
 import type { Context } from '../../context.ts';
 import { pastedSeeds } from '../../seed-list.ts';
@@ -17,7 +6,7 @@ import { editedSettings } from '../settings/read-fields.ts';
 import type { Action } from './add-action.ts';
 import { retryNotice } from './retry-notice.ts';
 
-function stateChange(move: typeof pauseCrawl, state: Crawl['state'], verb: string): Action {
+function stateChange(move: typeof operations.pause, state: Crawl['state'], verb: string): Action {
   return async (context, crawl) => {
     await move(context, crawl);
     return [crawl.state === state ? `${crawl.name} was ${state} already.` : `${verb} ${crawl.name}.`];
@@ -25,31 +14,33 @@ function stateChange(move: typeof pauseCrawl, state: Crawl['state'], verb: strin
 }
 
 /** What keeps URLs that were just queued from being fetched. */
-async function obstacles(context: Context, crawl: Crawl, among: 'seeds' | 'retries'): Promise<string[]> {
-  const warnings = await heldBackWarnings(context, crawl, among);
+async function obstacles(context: Context, crawl: Crawl, warnings: string[]): Promise<string[]> {
   const { state } = await reloadCrawl(context, crawl);
   return state === 'paused' ? [...warnings, 'Nothing is fetched until the crawl is resumed.'] : warnings;
 }
 
 export const CRAWL_ACTIONS: Record<string, Action> = {
-  pause: stateChange(pauseCrawl, 'paused', 'Paused'),
-  resume: stateChange(resumeCrawl, 'running', 'Resumed'),
-  cancel: stateChange(cancelCrawl, 'cancelled', 'Cancelled'),
+  pause: stateChange(operations.pause, 'paused', 'Paused'),
+  resume: stateChange(operations.resume, 'running', 'Resumed'),
+  cancel: stateChange(operations.cancel, 'cancelled', 'Cancelled'),
 
   async recrawl(context, crawl) {
-    await startRecrawl(context, crawl);
+    await operations.recrawl(context, crawl);
     return [crawl.state === 'running' ? 'A recrawl was under way already.' : `Started a recrawl of ${crawl.name}.`];
   },
 
   async retry(context, crawl, { host, code }) {
     const result = await retryAndWatch(context, crawl, { host: host || undefined, code: code || undefined });
-    return [retryNotice(result), ...(result.retried > 0 ? await obstacles(context, crawl, 'retries') : [])];
+    return [
+      retryNotice(result.retried, result.outcomes),
+      ...(result.retried > 0 ? await obstacles(context, crawl, result.warnings) : []),
+    ];
   },
 
   async seeds(context, crawl, { seeds }) {
-    const added = await addSeeds(context, crawl, pastedSeeds(context, seeds));
+    const { added, warnings } = await operations.add(context, crawl, pastedSeeds(context, seeds));
     const sentence = added > 0 ? `Added ${counted(added, 'new seed')}.` : 'Nothing was added: these are seeds already.';
-    return [sentence, ...(await obstacles(context, crawl, 'seeds'))];
+    return [sentence, ...(await obstacles(context, crawl, warnings))];
   },
 
   async 'go-on'(context, crawl, fields) {

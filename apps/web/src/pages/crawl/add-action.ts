@@ -1,6 +1,6 @@
-import { getCrawl, reloadCrawl, type Crawl } from '@crawlfleet/client';
+import { reloadCrawl, type Crawl } from '@crawlfleet/client';
+import { shortText } from '@crawlfleet/client/inputs';
 import * as z from 'zod';
-import { named, shortText } from '../../api/schemas.ts';
 import type { App, Context } from '../../context.ts';
 import { crawlPage } from '../crawl-view.ts';
 import { sendPage } from '../layout.ts';
@@ -22,9 +22,9 @@ function returnPath(crawl: Crawl, back = ''): string {
 /** Adds `POST /crawls/NAME/VERB` for each. A refusal is shown on the crawl's page. */
 export function addActions(app: App, context: Context, actions: Record<string, Action>): void {
   for (const [verb, act] of Object.entries(actions)) {
-    app.post(`/crawls/:name/${verb}`, { schema: { params: named, body } }, async (request, reply) => {
+    app.post(`/crawls/:name/${verb}`, { schema: { body } }, async (request, reply) => {
       const fields = request.body as FormFields;
-      const crawl = await getCrawl(context, request.params.name);
+      const { crawl } = request;
       try {
         return redirectWithNotice(reply, returnPath(crawl, fields['back']), await act(context, crawl, fields));
       } catch (error) {

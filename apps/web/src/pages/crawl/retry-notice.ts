@@ -1,4 +1,4 @@
-import type { RetryOutcome, RetryResult } from '@crawlfleet/client';
+import type { RetryOutcome } from '@crawlfleet/client';
 import { counted, formatCount } from '@crawlfleet/model';
 
 function phraseOf({ state, codes, urls }: RetryOutcome): string {
@@ -7,7 +7,7 @@ function phraseOf({ state, codes, urls }: RetryOutcome): string {
   return `${formatCount(urls)} ${what}${codes.length > 0 ? ` (${codes.join(', ')})` : ''}`;
 }
 
-export function retryNotice({ retried, outcomes }: RetryResult): string {
+export function retryNotice(retried: number, outcomes: RetryOutcome[]): string {
   if (retried === 0) return 'Nothing was queued: there is no such failure to retry.';
   const urls = counted(retried, 'URL');
   const phrases = outcomes.map(phraseOf).join(', ');

@@ -1,6 +1,5 @@
-import { changeSettings, getCrawl, reloadCrawl, type Crawl } from '@crawlfleet/client';
+import { operations, reloadCrawl, type Crawl } from '@crawlfleet/client';
 import { flagOf, settingsAffecting, type SettingName } from '@crawlfleet/model';
-import { named } from '../../api/schemas.ts';
 import type { App, Context } from '../../context.ts';
 import { html } from '../html.ts';
 import { sendPage, type View } from '../layout.ts';
@@ -34,15 +33,11 @@ function changeNotice(before: Crawl, after: Crawl, changed: SettingName[]): stri
 }
 
 export function addSettingsRoutes(app: App, context: Context): void {
-  app.get('/crawls/:name/settings', { schema: { params: named } }, async ({ params }, reply) =>
-    sendPage(reply, context, settingsView(await getCrawl(context, params.name))),
-  );
+  app.get('/crawls/:name/settings', ({ crawl }, reply) => sendPage(reply, context, settingsView(crawl)));
 
-  const schema = { params: named, body: formFields };
-  app.post('/crawls/:name/settings', { schema }, async ({ params, body }, reply) => {
-    const crawl = await getCrawl(context, params.name);
+  app.post('/crawls/:name/settings', { schema: { body: formFields } }, async ({ crawl, body }, reply) => {
     try {
-      const changed = await changeSettings(context, crawl, editedSettings(body));
+      const { changed } = await operations.set(context, crawl, editedSettings(body));
       const notice = changeNotice(crawl, await reloadCrawl(context, crawl), changed);
       return redirectWithNotice(reply, crawlPath(crawl.name), notice);
     } catch (error) {

@@ -4,7 +4,6 @@ import {
   parseSetting,
   SETTING_NAMES,
   SETTINGS,
-  settingsAffecting,
   UsageError,
   type SettingName,
   type Settings,
@@ -39,18 +38,15 @@ function jsonSchemaOf(shape: Shape): JsonSchema {
   return { anyOf: [string, { type: 'number' }, ...(shape.nullable ? [{ type: 'null' } as const] : [])] };
 }
 
-function bodyOf(names: SettingName[]): z.ZodObject<Fields, z.core.$strict> {
-  const fields = names.map((name) => {
-    const { type, help } = SETTINGS[name];
-    const field = parsedBy((input) => parseSetting(name, input), { ...jsonSchemaOf(type.shape), description: help });
-    return [name, field.optional()];
-  });
-  return z.strictObject(Object.fromEntries(fields) as Fields);
+function fieldOf(name: SettingName): z.ZodType {
+  const { type, help } = SETTINGS[name];
+  return parsedBy((input) => parseSetting(name, input), { ...jsonSchemaOf(type.shape), description: help }).optional();
 }
 
 /** The result has only the settings that were given, in their stored form. */
-export const settingsInput = bodyOf(SETTING_NAMES);
-export const readingSettingsInput = bodyOf(settingsAffecting('reading'));
+export const settingsInput = z.strictObject(
+  Object.fromEntries(SETTING_NAMES.map((name) => [name, fieldOf(name)])) as Fields,
+);
 
 export const crawlName = parsedBy(parseCrawlName, {
   type: 'string',
