@@ -57,7 +57,7 @@ describeEngine("the dashboard's lists", 'any', (engine) => {
     const { name } = (await engine.crawl(site.seed)).crawl;
     expect((await open(`/crawls/${name}`))('dt:contains(Blocked) + dd').text()).toBe('1');
     expect((await open('/'))(`#crawl-${name} [data-label=Blocked]`).text()).toBe('1');
-    for (const list of ['pages?state=blocked&host=', 'failures?code=robots_disallowed'])
+    for (const list of ['pages?state=blocked&host=', 'pages?code=robots_disallowed'])
       expect((await open(`/crawls/${name}/${list}`))('tbody a').text()).toBe(`${site.origin}/secret`);
     expect((await open(`/crawls/${name}/hosts/${site.host}`))('pre').text()).toBe(robots);
     const refused = await open(`/crawls/${name}/pages?host=a+b`);

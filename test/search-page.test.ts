@@ -17,7 +17,7 @@ describeEngine('the search page', 'any', (engine) => {
     ['host=a+b', 'host', 'Host: This is not a host; write a name such as example.org, or an IP address.'],
     [`host=${'a'.repeat(301)}`, 'host', 'Host: Give at most 300 characters.'],
     ['crawl=gone', 'crawl', 'Crawl: There is none named gone. Choose another.'],
-    ['crawl=a%00', 'crawl', 'Crawl: This value cannot be used.'],
+    ['crawl=a%00', 'crawl', 'Crawl: This holds a NUL.'],
     ['crawl=a&crawl=b', 'crawl', 'Crawl: Give one value.'],
     ['limit=7', undefined, 'Results a page: Choose one of 10, 20, 50.'],
     ['after=x', undefined, 'Page number: This link to later results is damaged. Search again.'],

@@ -1,3 +1,5 @@
+import type { BrowserOption } from './browser.ts';
+
 export const DEFAULT_HOST = '127.0.0.1';
 export const DEFAULT_PORT = 7700;
 
@@ -9,7 +11,7 @@ export const COUNT_RANGES = {
   maxJobs: [1, 2e9],
 } as const;
 
-export interface ServeOptions {
+export interface ServeOptions extends BrowserOption {
   /** The address to listen on. One beyond loopback needs a token. */
   host?: string;
   /** 7700 unless given; 0 picks a free one. */
@@ -24,8 +26,6 @@ export interface ServeOptions {
   concurrency?: number;
   /** Threads that parse. */
   threads?: number;
-  /** The path of Chromium or Chrome, or `none`. Without it, the usual ones are looked for. */
-  browser?: string;
   /** The files of plug-ins that the API's crawls may name. */
   plugin?: string | URL | readonly (string | URL)[];
 }

@@ -6,7 +6,7 @@ import { isLoopback, startWebServer } from '@crawlfleet/web';
 import { browserOfWorker } from './browser.ts';
 import { loadPlugins } from './plugins.ts';
 import { untilAborted, whileRunning } from './roles.ts';
-import type { ServeOptions } from './serve-options.ts';
+import { DEFAULT_HOST, DEFAULT_PORT, type ServeOptions } from './serve-options.ts';
 
 export function checkServeOptions({ host, token }: ServeOptions): void {
   if (token || host === undefined || isLoopback(host)) return;
@@ -16,38 +16,24 @@ export function checkServeOptions({ host, token }: ServeOptions): void {
 /** Serves until the signal. `onListening` gets the dashboard's URL once the roles run too. */
 export async function serveUntil(
   context: Context & { metrics: Metrics },
-  {
-    host,
-    port,
-    token,
-    allowPrivate,
-    allowIgnoreRobots,
-    concurrency,
-    threads,
-    plugin,
-    browser: given,
-  }: ServeOptions & { host: string; port: number },
+  options: ServeOptions,
   signal: AbortSignal,
   onListening: (url: string) => Promise<void> | void,
 ): Promise<void> {
-  const access = allowPrivate ? 'private' : 'public';
-  const plugins = await loadPlugins(plugin);
-  const browser = context.queues.shared ? undefined : await browserOfWorker({ browser: given });
+  const { host = DEFAULT_HOST, port = DEFAULT_PORT, token, allowIgnoreRobots, concurrency, threads } = options;
+  const access = options.allowPrivate ? 'private' : 'public';
+  const plugins = await loadPlugins(options.plugin);
+  const browser = context.queues.shared ? undefined : await browserOfWorker(options);
   const server = await startWebServer(
     { ...context, access, allowIgnoreRobots, plugins: plugins.map(({ id }) => id), host, token: token || undefined },
     port,
   );
   try {
-    await whileRunning(
-      context.queues.shared ? [] : ROLES,
-      context,
-      { concurrency, threads, plugins, browser },
-      signal,
-      async (over) => {
-        await onListening(server.url);
-        await untilAborted(over);
-      },
-    );
+    const roles = context.queues.shared ? [] : ROLES;
+    await whileRunning(roles, context, { concurrency, threads, plugins, browser }, signal, async (over) => {
+      await onListening(server.url);
+      await untilAborted(over);
+    });
   } finally {
     await server.close();
   }

@@ -17,11 +17,13 @@ import { addCrawlRoutes, addPageRoutes } from './api/results.ts';
 import { documented } from './api/schemas.ts';
 import type { App, Context } from './context.ts';
 import { answerFailures } from './failures.ts';
-import { addForms } from './pages/forms.ts';
+import { addCrawlForms } from './pages/crawl/routes.ts';
 import { addListForms, addListPages } from './pages/list-routes.ts';
 import { addPages } from './pages/routes.ts';
 import { addSearchPage } from './pages/search-routes.ts';
+import { addSettingsRoutes } from './pages/settings/routes.ts';
 import { addSignIn } from './pages/sign-in-routes.ts';
+import { addStartRoute } from './pages/start-route.ts';
 import { addWhyPages } from './pages/why-routes.ts';
 import { addQueueBoard } from './queue-board.ts';
 
@@ -78,7 +80,7 @@ async function createApp(context: Context): Promise<App> {
   // Only the pages' own routes take forms, which another site could post without asking first.
   await app.register(async (forms) => {
     await forms.register(formBody);
-    for (const add of [addSignIn, addListForms, addForms, addWhyPages])
+    for (const add of [addSignIn, addListForms, addStartRoute, addSettingsRoutes, addCrawlForms, addWhyPages])
       add(forms.withTypeProvider<ZodTypeProvider>(), context);
   });
   app.get('/api/openapi.json', documented('This document', {}), () => app.swagger());

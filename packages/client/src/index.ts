@@ -14,14 +14,7 @@ export {
 export type { ResultCount, SearchResults } from '@crawlfleet/search-index';
 export { banHost, liftBan, liftTrap, unbanHost } from './bans.ts';
 export type { Bottleneck, Stage } from './bottleneck.ts';
-export {
-  DEFAULT_DATA_DIR,
-  openContext,
-  type ConnectionOptions,
-  type Context,
-  type ContextOptions,
-  type OpenContext,
-} from './context.ts';
+export { DEFAULT_DATA_DIR, openContext, type ConnectionOptions, type Context, type ContextOptions } from './context.ts';
 export { copyCrawl, type CopyOptions, type CopyResult } from './copy.ts';
 export { crawlOrAll, findCrawl, getCrawl, hasEnded, isOver, reloadCrawl } from './crawls.ts';
 export { explainResult } from './explain-result.ts';
@@ -41,12 +34,12 @@ export { startRecrawl } from './recrawl.ts';
 export { isReparsed, reparseRenders, startReparse } from './reparse.ts';
 export { reportPage, type ReportPage } from './reports/report-page.ts';
 export { openReport, parseReportKind } from './reports/report.ts';
-export { retryAndWatch, retryUrls, type RetryFilter, type RetryResult } from './retry.ts';
+export { retryAndWatch, retryUrls, type RetryFilter } from './retry.ts';
 export { countResults, DEFAULT_SEARCH_LIMIT, search, type SearchOptions } from './search.ts';
 export { addSeeds, parseSeeds, type Seeds } from './seeds.ts';
 export { changeSettings, checkSettings } from './settings.ts';
 export { endSignIn, isSignInValid, SIGN_IN_LIFETIME_MS, startSignIn } from './sign-ins.ts';
-export { nameOf, startCrawl, startingSettings, startOrResumeCrawl, type CrawlRequest } from './start.ts';
+export { nameOf, startCrawl, startingSettings, startOrResumeCrawl } from './start.ts';
 export {
   allCrawls,
   crawlHistory,

@@ -25,14 +25,13 @@ export function parseSetting<Name extends SettingName>(name: Name, input: unknow
   }
 }
 
-/** The result has only the settings that were given. `otherKeys` are the caller's own: skipped, but suggested. */
-export function parseSettings(input: unknown, otherKeys: readonly string[] = []): Partial<Settings> {
+/** The result has only the settings that were given. */
+export function parseSettings(input: unknown): Partial<Settings> {
   if (typeof input !== 'object' || input === null || Array.isArray(input)) {
     throw new UsageError('bad_setting', 'Settings must be an object.');
   }
-  const known = [...SETTING_NAMES, ...otherKeys];
-  const unknown = Object.keys(input).find((key) => !known.includes(key));
-  if (unknown !== undefined) throw new UsageError('bad_setting', unknownKeyMessage(unknown, known), unknown);
+  const unknown = Object.keys(input).find((key) => !Object.hasOwn(SETTINGS, key));
+  if (unknown !== undefined) throw new UsageError('bad_setting', unknownKeyMessage(unknown, SETTING_NAMES), unknown);
   const given: Partial<Record<SettingName, unknown>> = input;
   const names = SETTING_NAMES.filter((name) => given[name] !== undefined);
   return Object.fromEntries(names.map((name) => [name, parseSetting(name, given[name])]));

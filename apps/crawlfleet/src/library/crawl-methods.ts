@@ -16,6 +16,7 @@ import {
   type CrawlReport,
 } from '@crawlfleet/client';
 import { banInput, retryInput, settingsInput, startInput } from '@crawlfleet/client/inputs';
+import type { Settings } from '@crawlfleet/model';
 import * as z from 'zod';
 import { runCrawl, runningHere, runReparse } from '../run.ts';
 import type { Calls } from './calls.ts';
@@ -46,6 +47,24 @@ export function crawlMethods(context: Context, calls: Calls): Pick<Client, Names
       await runCrawl(context, crawl, { signal, browser });
   }
 
+  /** Unless `fetches` holds for the input, only the stored bytes are read. */
+  async function changeAndRun<Input extends Partial<Settings>, Result>(
+    name: string,
+    operation: (context: Context, crawl: Crawl, input: Input) => Promise<Result>,
+    schema: z.ZodObject & z.ZodType<Input>,
+    options: RunOptions,
+    fetches: (input: Input) => boolean = () => true,
+  ): Promise<CrawlReport & Result> {
+    const input = await inputIn(schema, options, running);
+    async function work(crawl: Crawl, signal: AbortSignal): Promise<Result> {
+      const result = await operation(runningHere(context, options), crawl, input);
+      if (fetches(input)) await run(crawl, options, signal);
+      else if (!options.detach) await runReparse(context, crawl, { signal });
+      return result;
+    }
+    return change(name, work, options);
+  }
+
   return {
     async crawl(seeds, options = {}) {
       const { name, ...settings } = await inputIn(startInput, options, running);
@@ -55,32 +74,9 @@ export function crawlMethods(context: Context, calls: Calls): Pick<Client, Names
         return reportAfter(context, crawl, run(crawl, options, signal));
       }, options.signal);
     },
-    async retry(name, options = {}) {
-      const input = await inputIn(retryInput, options, running);
-      async function work(crawl: Crawl, signal: AbortSignal): ReturnType<typeof operations.retry> {
-        const result = await operations.retry(runningHere(context, options), crawl, input);
-        await run(crawl, options, signal);
-        return result;
-      }
-      return change(name, work, options);
-    },
-    async recrawl(name, options = {}) {
-      const settings = await inputIn(settingsInput, options, running);
-      async function work(crawl: Crawl, signal: AbortSignal): Promise<void> {
-        await operations.recrawl(runningHere(context, options), crawl, settings);
-        await run(crawl, options, signal);
-      }
-      return change(name, work, options);
-    },
-    async reparse(name, options = {}) {
-      const settings = await inputIn(settingsInput, options, running);
-      async function work(crawl: Crawl, signal: AbortSignal): Promise<void> {
-        await operations.reparse(runningHere(context, options), crawl, settings);
-        if (reparseRenders(settings)) await run(crawl, options, signal);
-        else if (!options.detach) await runReparse(context, crawl, { signal });
-      }
-      return change(name, work, options);
-    },
+    retry: (name, options = {}) => changeAndRun(name, operations.retry, retryInput, options),
+    recrawl: (name, options = {}) => changeAndRun(name, operations.recrawl, settingsInput, options),
+    reparse: (name, options = {}) => changeAndRun(name, operations.reparse, settingsInput, options, reparseRenders),
     add: (name, seeds) => change(name, (crawl) => operations.add(context, crawl, seedsIn(seeds))),
     set: (name, given) =>
       change(name, async (crawl) => operations.set(context, crawl, await inputIn(settingsInput, given))),

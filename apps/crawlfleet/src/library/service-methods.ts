@@ -6,7 +6,7 @@ import * as z from 'zod';
 import { browserOfWorker } from '../browser.ts';
 import { loadPlugins } from '../plugins.ts';
 import { untilAborted, whileRunning, type RoleOptions } from '../roles.ts';
-import { COUNT_RANGES, DEFAULT_HOST, DEFAULT_PORT, type ServeOptions } from '../serve-options.ts';
+import { COUNT_RANGES, type ServeOptions } from '../serve-options.ts';
 import type { Calls } from './calls.ts';
 import type { Client, Server } from './client.ts';
 import { check, flag, signal as stoppable, text } from './input.ts';
@@ -44,7 +44,6 @@ export function serviceMethods(context: Context, calls: Calls): Pick<Client, 'se
     check(z.strictObject({ ...listening, ...fetching, ...parsing }), options);
     const [{ checkServeOptions, serveUntil }, metrics] = await Promise.all([import('../serve.ts'), createMetrics()]);
     checkServeOptions(options);
-    const { host = DEFAULT_HOST, port = DEFAULT_PORT } = options;
     const stop = new AbortController();
     return new Promise((resolve, reject) => {
       const close = (): Promise<void> => {
@@ -53,9 +52,7 @@ export function serviceMethods(context: Context, calls: Calls): Pick<Client, 'se
       };
       const serving = calls.run(
         (signal) =>
-          serveUntil({ ...context, meter: metrics, metrics }, { ...options, host, port }, signal, (url) =>
-            resolve({ url, close }),
-          ),
+          serveUntil({ ...context, meter: metrics, metrics }, options, signal, (url) => resolve({ url, close })),
         stop.signal,
       );
       serving.catch((error: unknown) => {

@@ -42,7 +42,7 @@ function robotsOf({ origin, robots, robotsProblem, breaker }: HostDetail['origin
   return html`<h3>${origin}</h3>
     ${problem && html`<p class="notice bad">${withInlineCode(problem)}</p>`}
     ${text === '' && muted(robots === null ? 'It has not been read.' : 'It is missing or empty, so it forbids nothing.')}
-    ${text !== '' && html`<pre class="robots" tabindex="0">${text.slice(0, MAX_ROBOTS_SHOWN)}</pre>`}
+    ${text !== '' && html`<pre class="source robots" tabindex="0">${text.slice(0, MAX_ROBOTS_SHOWN)}</pre>`}
     ${text.length > MAX_ROBOTS_SHOWN && muted(`These are the first ${formatCount(MAX_ROBOTS_SHOWN)} of ${counted(text.length, 'character')}.`)}`;
 }
 

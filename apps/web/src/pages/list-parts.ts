@@ -2,7 +2,19 @@ import type { Ban, HostState, HostStatus } from '@crawlfleet/client';
 import { flagOf, formatDuration, type Row } from '@crawlfleet/model';
 import { readableHost } from '@crawlfleet/url';
 import { html, type Content, type Html } from './html.ts';
-import { ACTIONS_HEADING, card, cells, crawlPath, muted, table, time, whyLink, withInlineCode } from './parts.ts';
+import {
+  ACTIONS_HEADING,
+  card,
+  cells,
+  crawlPath,
+  listPath,
+  muted,
+  postButton,
+  table,
+  time,
+  whyLink,
+  withInlineCode,
+} from './parts.ts';
 
 export const HOST_STATE_LABELS: Record<HostState, string> = {
   fetching: 'being fetched',
@@ -27,13 +39,6 @@ export function hostBadge({ state, setAside, heldBy, waitMs }: HostStatus): Html
 export const hostPath = (crawl: string, host: string): string => crawlPath(crawl, `/hosts/${encodeURIComponent(host)}`);
 
 export const duration = (ms: number | null): string => (ms === null ? '–' : formatDuration(Math.round(ms)));
-
-/** The path with those of the filters that are set. */
-export function listPath(path: string, query: Record<string, string | number | undefined>): string {
-  const search = new URLSearchParams();
-  for (const [name, value] of Object.entries(query)) if (value) search.set(name, String(value));
-  return search.size > 0 ? `${path}?${search.toString()}` : path;
-}
 
 export function crawlHeading(crawl: string, title: string, ...rest: Content[]): Html {
   return html`<div class="heading">
@@ -62,19 +67,9 @@ export function paged(
     </div>`;
 }
 
-/** `fields.back` is the page to return to. */
-function button(path: string, label: string, fields: Record<string, string>, question?: string): Html {
-  const hidden = Object.entries(fields).map(
-    ([name, value]) => html`<input type="hidden" name="${name}" value="${value}" />`,
-  );
-  return html`<form method="post" action="${path}">
-    ${hidden}<button ${question && html`class="danger" data-confirm="${question}"`}>${label}</button>
-  </form>`;
-}
-
 export function banButton(crawl: string, { host, banned }: HostStatus, back: string): Html {
   if (banned) return html`<a href="${listPath('/bans', { crawl, contains: host })}">Its ban</a>`;
-  return button('/bans', 'Ban', { host, crawl, back }, `Send ${host} no more requests in this crawl?`);
+  return postButton('/bans', 'Ban', { host, crawl, back }, `Send ${host} no more requests in this crawl?`);
 }
 
 export function hostsTable(crawl: string, hosts: HostStatus[], back: string): Html {
@@ -93,7 +88,7 @@ export function bansTable(bans: Ban[], back: string): Html {
     const from = crawl === null ? 'All crawls' : html`<a href="${crawlPath(crawl)}">${crawl}</a>`;
     const question = crawl === null ? `Let all crawls fetch ${host} again?` : undefined;
     return html`<tr id="ban-${host}/${crawl}">
-      ${cells(readableHost(host), from, time(bannedAt), button('/bans/lift', 'Unban', { host, crawl: crawl ?? '', back }, question))}
+      ${cells(readableHost(host), from, time(bannedAt), postButton('/bans/lift', 'Unban', { host, crawl: crawl ?? '', back }, question))}
     </tr>`;
   });
   return table('Bans', ['Host', 'Banned from', 'Since', ACTIONS_HEADING], rows);
@@ -108,7 +103,7 @@ export function trapsCard(
     ({ host, pattern, pages }) =>
       html`<tr id="trap-${pattern}">
         <td class="wraps">${pattern}</td>
-        ${cells(pages, button(crawlPath(crawl, '/traps/lift'), 'Lift', { host, pattern, back }))}
+        ${cells(pages, postButton(crawlPath(crawl, '/traps/lift'), 'Lift', { host, pattern, back }))}
       </tr>`,
   );
   const help = 'These patterns kept giving near-identical pages, so URLs that only such pages link to are blocked.';

@@ -2,39 +2,18 @@ import { HOST_STATES, type Ban, type CrawlStatus, type HostStatus, type ListPage
 import { counted, URL_STATES, type Row } from '@crawlfleet/model';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
-import {
-  bansTable,
-  crawlHeading,
-  HOST_STATE_LABELS,
-  hostsTable,
-  listPath,
-  paged,
-  pagesTable,
-  textFilter,
-} from './list-parts.ts';
-import { action, crawlPath, muted, options, stateBadge, withInlineCode } from './parts.ts';
+import { bansTable, crawlHeading, HOST_STATE_LABELS, hostsTable, paged, pagesTable, textFilter } from './list-parts.ts';
+import { action, crawlPath, listPath, muted, select, stateBadge, withInlineCode, type Choice } from './parts.ts';
 
-type Filters = {
-  state?: string;
-  host?: string;
-  code?: string;
-  contains?: string;
-  order?: string;
-  crawl?: string;
+type Filters = Partial<Record<'state' | 'host' | 'code' | 'contains' | 'order' | 'crawl', string>> & {
   after?: string | number;
 };
 
-function choice(label: string, name: string, choices: [string, string][], chosen = ''): Html {
-  const isListed = chosen === '' || choices.some(([value]) => value === chosen);
-  return html`<label
-    >${label}
-    <select name="${name}">
-      ${options(isListed ? choices : [...choices, [chosen, chosen]], chosen)}
-    </select></label
-  >`;
+/** A filter that came in the address is shown, also if it is not among the choices. */
+function choice(label: string, name: string, choices: Choice[], chosen = ''): Html {
+  const isListed = chosen === '' || choices.some((each) => [each].flat()[0] === chosen);
+  return select(label, name, isListed ? choices : [...choices, chosen], chosen);
 }
-
-const same = (values: readonly string[]): [string, string][] => values.map((value) => [value, value]);
 
 /** `content` is a message if the filters were refused. */
 function filtered(path: string, fields: Html[], content: Html | string): Html {
@@ -53,8 +32,8 @@ export function pagesView(status: CrawlStatus, query: Filters, page: ListPage<Ro
   const fields = [
     textFilter('URL contains', 'contains', contains),
     textFilter('Host', 'host', host),
-    choice('State', 'state', [['', 'Any'], ...same(URL_STATES), ['failed,blocked', 'failed or blocked']], query.state),
-    choice('Error', 'code', [['', 'Any'], ...same(Object.keys(errors).sort())], code),
+    choice('State', 'state', [['', 'Any'], ...URL_STATES, ['failed,blocked', 'failed or blocked']], query.state),
+    choice('Error', 'code', [['', 'Any'], ...Object.keys(errors).sort()], code),
   ];
   // A retry takes only a code, so with other filters it would queue more than is listed.
   const retry =
@@ -107,7 +86,7 @@ export function bansView(
 ): View {
   const fields = [
     textFilter('Name contains', 'contains', query.contains),
-    choice('Holds for', 'crawl', [['', 'Any crawl'], ...same(crawls)], query.crawl),
+    choice('Holds for', 'crawl', [['', 'Any crawl'], ...crawls], query.crawl),
   ];
   const whenEmpty = query.contains || query.crawl ? 'No ban matches.' : 'No host is banned.';
   const list =
@@ -123,7 +102,7 @@ export function bansView(
         <label
           >Host <input name="host" value="${refused?.host}" placeholder="example.org" maxlength="300" required
         /></label>
-        ${choice('From', 'crawl', [['', 'All crawls'], ...same(crawls)], refused?.crawl ?? query.crawl)}
+        ${choice('From', 'crawl', [['', 'All crawls'], ...crawls], refused?.crawl ?? query.crawl)}
         <button class="danger">Ban</button>
       </div>
     </form>`;

@@ -3,9 +3,17 @@ import type { CrawlStatus } from '@crawlfleet/client';
 import { readableUrl } from '@crawlfleet/url';
 import { html, labelCells, type Content, type Html } from './html.ts';
 
-export function crawlPath(name: string, rest = '', query: Record<string, string> = {}): string {
-  const search = new URLSearchParams(query).toString();
-  return `/crawls/${encodeURIComponent(name)}${rest}${search && `?${search}`}`;
+type Query = Record<string, string | number | undefined>;
+
+/** The path with those of the parameters that are set. */
+export function listPath(path: string, query: Query): string {
+  const search = new URLSearchParams();
+  for (const [name, value] of Object.entries(query)) if (value) search.set(name, String(value));
+  return search.size > 0 ? `${path}?${search.toString()}` : path;
+}
+
+export function crawlPath(name: string, rest = '', query: Query = {}): string {
+  return listPath(`/crawls/${encodeURIComponent(name)}${rest}`, query);
 }
 
 export function whyLink(crawl: string, url: string): Html {
@@ -102,24 +110,42 @@ export function bars(entries: [Content, number][], whenEmpty: string): Html {
   return html`<div class="bars">${rows}</div>`;
 }
 
-export function options(choices: [value: string, label: string][], chosen: string | undefined): Content {
-  return choices.map(
-    ([value, label]) => html`<option value="${value}" ${value === chosen && html`selected`}>${label}</option>`,
-  );
+/** A value, or a value and its label. */
+export type Choice = string | [value: string, label: string];
+
+export function options(choices: readonly Choice[], chosen?: string): Content {
+  return choices.map((choice) => {
+    const [value, label] = typeof choice === 'string' ? [choice, choice] : choice;
+    return html`<option value="${value}" ${value === chosen && html`selected`}>${label}</option>`;
+  });
 }
 
-/** A button that posts to one of a crawl's actions. */
-export function action(
-  crawl: string,
-  verb: string,
+export function select(
   label: string,
-  fields: Record<string, string> = {},
-  question?: string,
+  name: string,
+  choices: readonly Choice[],
+  chosen?: string,
+  attributes?: Content,
 ): Html {
+  return html`<label
+    >${label}
+    <select name="${name}" ${attributes}>
+      ${options(choices, chosen)}
+    </select></label
+  >`;
+}
+
+/** A button that posts these fields, after the question if there is one. */
+export function postButton(path: string, label: string, fields: Record<string, string> = {}, question?: string): Html {
   const hidden = Object.entries(fields).map(
     ([name, value]) => html`<input type="hidden" name="${name}" value="${value}" />`,
   );
-  return html`<form method="post" action="${crawlPath(crawl, `/${verb}`)}">
+  return html`<form method="post" action="${path}">
     ${hidden}<button ${question && html`class="danger" data-confirm="${question}"`}>${label}</button>
   </form>`;
+}
+
+/** A button for one of a crawl's actions. */
+export function action(crawl: string, verb: string, label: string, fields = {}, question?: string): Html {
+  return postButton(crawlPath(crawl, `/${verb}`), label, fields, question);
 }

@@ -3,7 +3,7 @@ import { counted, formatCount } from '@crawlfleet/model';
 import { matchRanges, MAX_QUERY_LENGTH, type Range } from '@crawlfleet/search';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
-import { crawlPath, muted, options, outsideLink, time, withInlineCode } from './parts.ts';
+import { crawlPath, listPath, muted, outsideLink, select, time, withInlineCode } from './parts.ts';
 
 export const PAGE_SIZES = ['10', '20', '50'] as const;
 export const DEFAULT_PAGE_SIZE = '20';
@@ -30,9 +30,7 @@ interface Refusal {
 
 export const trailOf = ({ after }: SearchQuery): string[] => (after ? after.split('.') : []);
 
-function searchPath(query: SearchQuery): string {
-  return `/search?${new URLSearchParams(Object.entries(query).filter(([, value]) => value !== '')).toString()}`;
-}
+const searchPath = (query: SearchQuery): string => listPath('/search', { ...query });
 
 function marked(text: string, ranges: Range[]): Content {
   let end = 0;
@@ -118,12 +116,7 @@ function searchForm(query: SearchQuery, crawls: string[], refusal?: Refusal): Ht
       <button class="primary">Search</button>
     </div>
     <div class="row">
-      <label
-        >Crawl
-        <select name="crawl" ${fault('crawl')}>
-          ${options([['', 'All'], ...crawls.map((name): [string, string] => [name, name])], query.crawl)}
-        </select></label
-      >
+      ${select('Crawl', 'crawl', [['', 'All'], ...crawls], query.crawl, fault('crawl'))}
       <label>Host <input name="host" value="${query.host}" placeholder="Any" ${fault('host')} /></label>
     </div>
     <input type="hidden" name="limit" value="${query.limit}" />

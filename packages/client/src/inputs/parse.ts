@@ -18,7 +18,9 @@ function adviceOn(issue: z.core.$ZodRawIssue): string {
     case 'too_small':
       return issue.origin === 'string' ? 'Fill this in.' : `Give at least ${formatCount(Number(issue.minimum))}.`;
     case 'invalid_type':
-      return `Give ${TYPES[issue.expected] ?? 'one value'}.`;
+      // A parameter that is repeated in an address comes as a list.
+      if (Array.isArray(issue.input) && issue.expected !== 'object') return 'Give one value.';
+      return `Give ${TYPES[issue.expected] ?? 'another kind of value'}.`;
     case 'invalid_value':
       return `Choose one of ${issue.values.filter(Boolean).join(', ')}.`;
     case 'unrecognized_keys':

@@ -10,7 +10,7 @@ import { connected, type GlobalFlags } from '../connection.ts';
 import { INTERRUPTED, stopSignal } from '../signals.ts';
 import { say } from '../terminal.ts';
 
-type ServeFlags = GlobalFlags & ServeOptions & { host: string; port: number };
+type ServeFlags = GlobalFlags & ServeOptions;
 
 async function serveUntilStopped(
   flags: ServeFlags,

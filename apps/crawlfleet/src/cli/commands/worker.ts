@@ -1,18 +1,16 @@
 import { UnavailableError, UsageError, type Role } from '@crawlfleet/model';
 import { createMetrics, retryWhileUnavailable, serveMetrics, type Services } from '@crawlfleet/runtime';
 import { connected, type GlobalFlags } from '../connection.ts';
-import { browserOfWorker, type BrowserOption } from '../../browser.ts';
+import { browserOfWorker } from '../../browser.ts';
 import { loadPlugins } from '../../plugins.ts';
 import { untilAborted, whileRunning } from '../../roles.ts';
+import type { ServeOptions } from '../../serve-options.ts';
 import { INTERRUPTED, stopSignal } from '../signals.ts';
 
-interface WorkerFlags extends GlobalFlags, BrowserOption {
+interface WorkerFlags extends GlobalFlags, Pick<ServeOptions, 'concurrency' | 'threads' | 'browser' | 'plugin'> {
   metricsPort?: number;
   metricsHost: string;
-  concurrency?: number;
-  threads?: number;
   maxJobs?: number;
-  plugin?: string[];
 }
 
 /** Servers that start together with their workers may need a moment. */

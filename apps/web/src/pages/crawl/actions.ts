@@ -2,9 +2,12 @@ import { operations, raiseLimit, reloadCrawl, retryAndWatch, type Crawl } from '
 import { counted, flagOf, UsageError } from '@crawlfleet/model';
 import type { Context } from '../../context.ts';
 import { pastedSeeds } from '../../seed-list.ts';
+import type { FormFields } from '../refusal.ts';
 import { editedSettings } from '../settings/read-fields.ts';
-import type { Action } from './add-action.ts';
 import { retryNotice } from './retry-notice.ts';
+
+/** Does something to a crawl, and gives the sentences that say what came of it. */
+type Action = (context: Context, crawl: Crawl, fields: FormFields) => Promise<string[]>;
 
 function stateChange(move: typeof operations.pause, state: Crawl['state'], verb: string): Action {
   return async (context, crawl) => {

@@ -14,7 +14,7 @@ function exportForm(name: string, label: string, formats: ExportFormat[], more?:
       <label class="grows"
         >${label}
         <select name="format">
-          ${options(choices, undefined)}
+          ${options(choices)}
         </select></label
       >
       <button aria-label="Download ${label.toLowerCase()}">Download</button>

@@ -1,8 +1,8 @@
 import type { Ban, CrawlReport, HostStatus, ListPage } from '@crawlfleet/client';
 import { counted } from '@crawlfleet/model';
 import { html, type Html } from '../html.ts';
-import { bansTable, hostsTable, listPath, trapsCard } from '../list-parts.ts';
-import { card, crawlPath, facts, muted, withInlineCode } from '../parts.ts';
+import { bansTable, hostsTable, trapsCard } from '../list-parts.ts';
+import { card, crawlPath, facts, listPath, muted, withInlineCode } from '../parts.ts';
 
 /** How many hosts, and how many bans. */
 export const MAX_LISTED = 20;

@@ -30,9 +30,8 @@ function control(name: SettingName, value: string, isRefused: boolean): Html {
   if (type.shape.kind === 'boolean')
     return html`<input type="checkbox" value="true" ${shared} ${value === 'true' && html`checked`} />`;
   if (type.shape.kind === 'choice') {
-    const choices = type.shape.choices.map((word): [string, string] => [word, word]);
     return html`<select ${shared}>
-      ${options(choices, value)}
+      ${options(type.shape.choices, value)}
     </select>`;
   }
   const typed = html`${shared} autocomplete="off" spellcheck="false"`;
