@@ -80,7 +80,7 @@ export class Visit {
 
   /** A URL that gets no turn in the time slice stays in the frontier as it is. */
   async #fetch(url: BatchUrl): Promise<void> {
-    const [session, { settings }] = [this.#session, this.#lease];
+    const [session, { settings, tools }] = [this.#session, this.#lease];
     if (this.#movesToHttps(url)) {
       this.#settle(url, url.attempts, { state: 'redirected' }).location = withHttps(url.url);
       return;
@@ -98,7 +98,12 @@ export class Visit {
       return;
     }
     const [{ capture, cookiesChanged }, now] = [result, session.now()];
-    const response = withRetryAfter(classifyResponse(url, settings, capture, cookiesChanged), capture, now);
+    const response = withRetryAfter(
+      classifyResponse(url, settings, capture, cookiesChanged),
+      capture,
+      now,
+      tools.clock.wall(),
+    );
     const pauseMs = waitingRoomMs(capture.url, response, now);
     if (pauseMs > 0) session.gate.close(pauseMs);
     this.#retryOrSettle(url, response, capture);

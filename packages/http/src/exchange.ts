@@ -85,6 +85,8 @@ export class Exchange {
   /**
    * got's `request` option, since it has none for lenient parsing or for a request line in a proxy's form. got is given
    * the response, not the request: on a request's error it drops the unread body, even when the response is complete.
+   * The option allows either. Given the request, got loses all three pages in client.test.ts that have junk after them.
+   * It also saves no CPU: about 0.6 ms a request either way, by process.cpuUsage over 4,000 requests on loopback.
    */
   #send(onResponse: (response: http.IncomingMessage) => void): void {
     const { url, route, headers, pool } = this.#prepared;

@@ -8,8 +8,10 @@ const FIELD = /^([\w!#$%&'*+.^`|~-]+)[\t ]*:(.*)/s;
 const SHORTEST_STATUS_LINE = 'HTTP/1.1 200'.length;
 
 /**
- * Repairs the status line and headers of a socket's responses before Node's parser sees them. Even in its lenient mode that parser refuses
- * what browsers tolerate: a line without a colon, a space in a name, a repeated Content-Length, `http/1.1`.
+ * Repairs the status line and headers of a socket's responses before Node's parser sees them. Even in its lenient mode
+ * that parser refuses what browsers tolerate: a line without a colon, a space in a name, a repeated Content-Length,
+ * `http/1.1`. The gain is those pages, for about 0.03 ms of CPU a request (process.cpuUsage, 4,000 on loopback). Node
+ * has no hook before its parser, so this wraps the socket's `push`. client.test.ts fails if bytes stop passing there.
  */
 export class HeadRepair {
   /** The incomplete head so far, as Latin-1; null while a body is being received. */

@@ -78,7 +78,7 @@ export class Pool extends http.Agent {
   #drop(socket: Duplex): void {
     this.#idleSince.delete(socket);
     socket.destroy();
-    // Otherwise the agent could hand it out until its 'close' event.
+    // The way to leave the pool that http.Agent documents. Otherwise it could be handed out until its 'close' event.
     socket.emit('agentRemove');
   }
 }

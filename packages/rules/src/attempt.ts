@@ -19,12 +19,15 @@ export function classifyFailure({ kind, code, message }: FetchFailure): Response
   return { state: kind === 'refused' ? 'blocked' : 'failed', problem: { code, message }, isTransient };
 }
 
-/** A wait that is too long fails the URL. A redirect's wait is for its target, and not for this host's other URLs. */
-export function withRetryAfter(response: ResponseClass, capture: Capture, now: number): ResponseClass {
+/**
+ * A wait that is too long fails the URL. A redirect's wait is for its target, and not for this host's other URLs.
+ * `followAt` is on the clock of `now`, and a date in the header on that of `wall`.
+ */
+export function withRetryAfter(response: ResponseClass, capture: Capture, now: number, wall = now): ResponseClass {
   const { status, headers } = capture;
   const isRedirect = response.state === 'redirected';
   if (!isRedirect && !(response.state === 'failed' && isOverloaded(status))) return response;
-  const waitMs = isRedirect ? redirectWaitOf(capture, now) : (retryAfterOf(headers, now) ?? 0);
+  const waitMs = isRedirect ? redirectWaitOf(capture, wall) : (retryAfterOf(headers, wall) ?? 0);
   if (waitMs <= MAX_RETRY_AFTER_MS)
     return isRedirect && waitMs > 0 ? { ...response, followAt: now + waitMs } : response;
   const message = `The server answered ${status} and asked for a wait of over ${formatDuration(MAX_RETRY_AFTER_MS)}.`;

@@ -71,7 +71,7 @@ export class HostGate {
 
   /** Runs a request once one of the host's connections is free. */
   onConnection(request: (connection: Connection) => Promise<FetchResult>): Promise<FetchResult> {
-    this.#limit.concurrency = this.connections;
+    if (this.#limit.concurrency !== this.connections) this.#limit.concurrency = this.connections;
     return this.#limit(async () => {
       const idle = this.#idle.shift();
       const connection = idle && this.connections > 1 ? idle : this.newConnection();

@@ -143,7 +143,7 @@ export class HostSession {
   }
 
   /** To cover a wait and then a request. */
-  async #extendLease(waitMs: number): Promise<boolean> {
+  #extendLease(waitMs: number): Promise<boolean> | true {
     return this.#lease?.extendToCover(Math.max(waitMs, 0) + this.#settings.timeout) ?? true;
   }
 
