@@ -15,52 +15,28 @@ export async function openPostgres(url: string, log: Log, timeoutMs = SILENCE_TI
   if (ignored.length > 0)
     log.warn({ ignored }, `These parameters of the database URL have no effect: ${ignored.join(', ')}.`);
   const needsPrimary = targets.length > 1;
-  const hosts = targets.map(({ server, configs }) => ({
-    server,
-    pools: configs.map((config) => openPool({ server, config, needsPrimary, timeoutMs, log })),
-  }));
+  const routes = targets.flatMap(({ server, configs }) =>
+    configs.map((config) => ({ server, pool: openPool({ server, config, needsPrimary, timeoutMs, log }) })),
+  );
   /** What worked last, and is used until it fails. */
-  let current: { server: Server; pool: Driver } | undefined;
-
-  async function connectTo({ server, pools }: (typeof hosts)[number]): Promise<Connection> {
-    let cause: unknown;
-    for (const pool of pools) {
-      try {
-        const connection = await pool.connect();
-        current = { server, pool };
-        return connection;
-      } catch (error) {
-        if (cause === undefined || lacksTls(cause) || !isAboutTls(error)) cause = error;
-        // An outage must not lead to plain text.
-        if (!isAboutTls(error)) break;
-      }
-    }
-    throw connectionFailure(server, cause);
-  }
+  let current: (typeof routes)[number] | undefined;
 
   async function connect(): Promise<Connection> {
-    const failures: CrawlfleetError[] = [];
-    const last = current;
-    let untried = hosts;
-    if (last) {
+    const causes = new Map<Server, unknown>();
+    for (const route of new Set(current ? [current, ...routes] : routes)) {
+      const earlier = causes.get(route.server);
+      // An outage must not lead to plain text.
+      if (earlier && !isAboutTls(earlier)) continue;
       try {
-        return await last.pool.connect();
+        const connection = await route.pool.connect();
+        current = route;
+        return connection;
       } catch (error) {
-        if (current === last) current = undefined;
-        if (!isAboutTls(error)) {
-          failures.push(connectionFailure(last.server, error));
-          untried = hosts.filter(({ server }) => server !== last.server);
-        }
+        if (current === route) current = undefined;
+        if (!earlier || lacksTls(earlier) || !isAboutTls(error)) causes.set(route.server, error);
       }
     }
-    for (const host of untried) {
-      try {
-        return await connectTo(host);
-      } catch (error) {
-        if (!(error instanceof CrawlfleetError)) throw error;
-        failures.push(error);
-      }
-    }
+    const failures = [...causes].map(([server, cause]) => connectionFailure(server, cause));
     throw (
       failures.find((failure) => !(failure instanceof UnavailableError)) ??
       new UnavailableError('database_unavailable', failures.map(({ message }) => message).join(' '))
@@ -68,7 +44,7 @@ export async function openPostgres(url: string, log: Log, timeoutMs = SILENCE_TI
   }
 
   async function close(): Promise<void> {
-    await Promise.all(hosts.flatMap(({ pools }) => pools.map((pool) => pool.close())));
+    await Promise.all(routes.map(({ pool }) => pool.close()));
   }
 
   try {
