@@ -2,14 +2,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf } from '@crawlfleet/model';
 import type { Answers, Database, Parameter, Session, Sql, Statement, Steps, Transaction } from '../database.ts';
 
-/** A session that speaks Postgres's protocol itself. */
-export interface Wire extends Sql {
-  /** Runs statements all or nothing, in one message and one answer. */
-  request: (statements: Statement[]) => Promise<unknown[][]>;
-}
-
 /** Exclusive use of a database session, until `finish` or `release`. Statements run in the order of the calls. */
-export interface Connection extends Sql, Partial<Pick<Wire, 'request'>> {
+export interface Connection extends Sql {
   /** Runs a last statement and gives the session back, whatever the outcome. */
   finish<Result>(text: string, parameters?: Parameter[]): Promise<Result[]>;
   release(): void;
@@ -23,12 +17,6 @@ export interface Driver {
 /** A deadlock, and what `require_fresh` raises. */
 const CONFLICTS = ['40P01', '40001'];
 const MAX_ATTEMPTS = 10;
-
-/**
- * The server drops a frozen client only while it waits for a request, not for the rest of one. So statements share a
- * request only if their parameters are small enough for it to fit in a socket's buffer, and it is sent in one piece.
- */
-const MAX_SHARED_CHARACTERS = 5000;
 
 const BEGIN: Statement = ['begin', []];
 const COMMIT: Statement = ['commit', []];
@@ -50,16 +38,6 @@ export function databaseOver(driver: Driver, embedded: boolean): Database {
   };
 }
 
-function lengthOf(value: Parameter): number {
-  if (Array.isArray(value)) return value.reduce((sum: number, item: Parameter) => sum + lengthOf(item) + 3, 0);
-  return value instanceof Uint8Array ? value.length : String(value).length;
-}
-
-function fitOneRequest(steps: Step[]): steps is Statement[] {
-  let room = MAX_SHARED_CHARACTERS;
-  return steps.every(([, parameters]) => parameters?.every((value) => (room -= lengthOf(value)) >= 0));
-}
-
 /** After a failed statement the rest fail too, and it is the first error that says why. */
 async function pipeline(sql: Sql, steps: Step[]): Promise<unknown[][]> {
   const answers = await Promise.allSettled(steps.map(([text, parameters]) => sql.query(text, parameters)));
@@ -72,7 +50,7 @@ async function pipeline(sql: Sql, steps: Step[]): Promise<unknown[][]> {
 const isStatement = (step: Statement | Statement[]): step is Statement => typeof step[0] === 'string';
 
 /** Lets `run` take statements by name. */
-function byName(run: Wire['request']): Session['batch'] {
+function byName(run: (statements: Statement[]) => Promise<unknown[][]>): Session['batch'] {
   return async <Named extends Steps>(steps: Named) => {
     const lists = Object.entries(steps).map(([name, step]) => ({ name, list: isStatement(step) ? [step] : step }));
     const rows = await run(lists.flatMap(({ list }) => list));
@@ -86,11 +64,8 @@ async function useSession<Result>(connection: Connection, work: (sql: Session) =
   try {
     return await work({
       query: (text, parameters) => connection.query(text, parameters),
-      batch: byName(async (statements) => {
-        if (connection.request && fitOneRequest(statements)) return connection.request(statements);
-        // COMMIT rolls back a transaction in which a statement has failed.
-        return (await pipeline(connection, [BEGIN, ...statements, COMMIT])).slice(1, -1);
-      }),
+      // COMMIT rolls back a transaction in which a statement has failed.
+      batch: byName(async (statements) => (await pipeline(connection, [BEGIN, ...statements, COMMIT])).slice(1, -1)),
     });
   } finally {
     connection.release();
@@ -109,9 +84,7 @@ async function transact<Result>(connection: Connection, work: (sql: Transaction)
     const steps = [...first, ...own, ...last];
     hasBegun = true;
     isOver = last.length > 0;
-    const rows = await (connection.request && fitOneRequest(steps)
-      ? connection.request(steps)
-      : pipeline(connection, steps));
+    const rows = await pipeline(connection, steps);
     return rows.slice(first.length, first.length + own.length);
   }
 

@@ -58,14 +58,14 @@ describeDatabases('a database', (open) => {
     await expect(insert(ended, 7)).rejects.toThrow('after its transaction');
   });
 
-  test.each([1, 20_000])('runs a batch with %i characters all or nothing, and again after an error', async (length) => {
+  test('runs a batch all or nothing, and again after an error', async () => {
     const database = await open();
     await database.query('create table words (n int primary key, word text)');
-    const add = (n: number): Statement => ['insert into words values ($1, $2) returning n', [n, 'a'.repeat(length)]];
+    const add = (n: number): Statement => ['insert into words values ($1, $2) returning n', [n, 'a']];
     const count: Statement = ['select count(*) from words', []];
     const batch = (added: Statement[]) => database.session((sql) => sql.batch({ added, none: [], count }));
 
-    // The server skips the statement after the error, and so has not prepared it.
+    // The server refuses the statement after the error, and so has not prepared it.
     await expect(batch([add(1), add(1)])).rejects.toMatchObject({ code: '23505' });
     expect(await batch([add(1), add(2)])).toEqual({ added: [{ n: 1 }, { n: 2 }], none: [], count: [{ count: 2 }] });
 

@@ -50,7 +50,6 @@ export async function startPglite(folder: string): Promise<Driver> {
     session.keepPlans();
     return {
       query,
-      request: (statements) => session.request(statements).catch(explain),
       release,
       finish(text, parameters) {
         // The thread answers in order, so the next connection need not wait for this answer.

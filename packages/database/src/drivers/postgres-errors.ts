@@ -19,8 +19,8 @@ const TRANSIENT_STATES = /^(08(?!P01)|53|57|55P03|25P0[34]|25006)/;
 const POOLER_REFUSALS =
   /authentication failed|no such (user|database)|does not exist|not allowed|login rejected|SSL required|unsupported|pooling mode|config error/i;
 
-/** A prepared statement or the search path is gone: the session has changed under the connection. */
-const SESSION_SWAPPED = ['26000', '42P01', '42883'];
+/** A prepared statement is gone or already there, or the search path is gone: the session has been swapped. */
+const SESSION_SWAPPED = ['26000', '42P05', '42P01', '42883'];
 
 const NETWORK_REASONS: Record<string, string> = {
   ECONNREFUSED: 'the connection was refused',

@@ -1,9 +1,9 @@
 import type { Socket } from 'node:net';
 import pg from 'pg';
 import { codeOf, messageOf, type Log } from '@crawlfleet/model';
-import type { Parameter, Statement } from '../database.ts';
+import type { Parameter, Sql } from '../database.ts';
 import { SCHEMA_VERSION } from '../migrations/index.ts';
-import { ignore, type Connection, type Driver, type Wire } from './connection.ts';
+import { ignore, type Connection, type Driver } from './connection.ts';
 import { failureBehindPooler, isTransient, unavailable, type Server } from './postgres-errors.ts';
 import { CLIENT_OPTIONS, sessionOver } from './session.ts';
 
@@ -94,7 +94,7 @@ export function openPool({ server, config, needsPrimary, timeoutMs, log }: PoolO
 class WatchedSession implements Connection {
   readonly #client: pg.PoolClient;
   readonly #server: Server;
-  readonly #sql: Wire;
+  readonly #sql: Sql;
   #pid: number | undefined;
   #isPooled = false;
   #unanswered = 0;
@@ -125,7 +125,8 @@ class WatchedSession implements Connection {
       const [backend] = await this.query<{ pid: number; isStandby: boolean }>(SET_UP_SESSION);
       if (needsPrimary && backend?.isStandby) throw unavailable(this.#server, 'it is a standby');
       this.#pid = backend?.pid;
-      // A pooler greets a client with a process id of its own making.
+      // A pooler greets a client with a process id of its own making. pg does not document `processID`, so
+      // test/slow/servers.test.ts checks this behind PgBouncer.
       this.#isPooled = (this.#client as unknown as { processID: number }).processID !== this.#pid;
     } catch (error) {
       this.#client.release(true);
@@ -135,10 +136,6 @@ class WatchedSession implements Connection {
 
   query<Result>(text: string, parameters?: Parameter[]): Promise<Result[]> {
     return this.#watch(() => this.#sql.query(text, parameters));
-  }
-
-  request(statements: Statement[]): Promise<unknown[][]> {
-    return this.#watch(() => this.#sql.request(statements));
   }
 
   finish<Result>(text: string, parameters?: Parameter[]): Promise<Result[]> {

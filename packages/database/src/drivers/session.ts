@@ -1,8 +1,7 @@
 import pg from 'pg';
-import type { Parameter, Statement } from '../database.ts';
+import type { Parameter, Sql } from '../database.ts';
 import { keyOf } from '../encode.ts';
-import { ignore, type Wire } from './connection.ts';
-import { Request, type Prepared } from './request.ts';
+import { ignore } from './connection.ts';
 
 const INT8 = 20;
 const NUMERIC = 1700;
@@ -23,38 +22,25 @@ const PLAN_LIFETIME_MS = 2000;
 const MAX_PREPARED = 500;
 
 /** Statements on one client. Those with parameters are prepared once; a text without may hold several. */
-export function sessionOver(client: pg.ClientBase): Wire & { keepPlans(): void } {
-  const known = new Map<string, Prepared>();
+export function sessionOver(client: pg.ClientBase): Sql & { keepPlans(): void } {
+  const names = new Map<string, string>();
   let plannedAt = performance.now();
 
-  function prepared(text: string): Prepared {
+  function nameOf(text: string): string | undefined {
     // Named after its text, so that a pooler that swaps sessions cannot run another client's statement in its place.
-    if (!known.has(text) && known.size < MAX_PREPARED) known.set(text, { name: keyOf(text), text });
-    return known.get(text) ?? { name: '', text };
-  }
-
-  async function request(statements: Statement[]): Promise<unknown[][]> {
-    if (performance.now() - plannedAt > PLAN_LIFETIME_MS) {
-      plannedAt = performance.now();
-      client.query('discard plans').catch(ignore);
-    }
-    const executions = statements.map(([text, values]): [Prepared, Parameter[]] => [prepared(text), values]);
-    return client.query(new Request(executions, types)).rowsOfEach.catch(fromCaller);
+    if (!names.has(text) && names.size < MAX_PREPARED) names.set(text, keyOf(text));
+    return names.get(text);
   }
 
   return {
-    request,
     keepPlans: () => void (plannedAt = performance.now()),
     async query<Result>(text: string, values?: Parameter[]): Promise<Result[]> {
-      if (values) return (await request([[text, values]]))[0] as Result[];
-      const results = await client.query(text);
+      if (values && performance.now() - plannedAt > PLAN_LIFETIME_MS) {
+        plannedAt = performance.now();
+        client.query('discard plans').catch(ignore);
+      }
+      const results = await client.query({ text, values, name: values && nameOf(text) });
       return (Array.isArray(results) ? results.at(-1) : results).rows;
     },
   };
-}
-
-/** pg's error has the stack of the socket's reader, which does not say whose statement failed. */
-function fromCaller(error: Error): never {
-  Error.captureStackTrace(error, fromCaller);
-  throw error;
 }
