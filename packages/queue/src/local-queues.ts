@@ -1,42 +1,37 @@
 import type { Log } from '@crawlfleet/model';
+import PQueue from 'p-queue';
 import { coalesce } from './coalesce.ts';
-import { ActiveJobs } from './active-jobs.ts';
-import type { Consumer, Jobs, QueueName, Queues } from './queues.ts';
-
-interface Taker<Job> {
-  concurrency: number;
-  active: ActiveJobs<Job>;
-}
+import { droppingFailures, type Consumer, type Jobs, type QueueName, type Queues } from './queues.ts';
 
 class LocalQueue<Job> {
   readonly waiting: Job[] = [];
-  readonly #takers = new Set<Taker<Job>>();
+  /** Each consumer's running jobs, and its handler. */
+  readonly #consumers = new Map<PQueue, (job: Job) => Promise<void>>();
 
   send(jobs: Job[]): void {
     for (const job of jobs) this.waiting.push(job);
     this.#deliver();
   }
 
-  consume(taker: Taker<Job>): Consumer {
-    this.#takers.add(taker);
+  consume(concurrency: number, handle: (job: Job) => Promise<void>): Consumer {
+    const active = new PQueue({ concurrency }).on('next', () => this.#deliver());
+    this.#consumers.set(active, handle);
     this.#deliver();
-    return { stop: () => this.#stop(taker) };
+    return { stop: () => this.#stop(active) };
   }
 
   async close(): Promise<void> {
-    await Promise.all([...this.#takers].map((taker) => this.#stop(taker)));
+    await Promise.all([...this.#consumers.keys()].map((active) => this.#stop(active)));
   }
 
-  #stop(taker: Taker<Job>): Promise<void> {
-    this.#takers.delete(taker);
-    return taker.active.finished();
+  #stop(active: PQueue): Promise<void> {
+    this.#consumers.delete(active);
+    return active.onIdle();
   }
 
   #deliver(): void {
-    for (const { concurrency, active } of this.#takers) {
-      for (const job of this.waiting.splice(0, concurrency - active.size)) {
-        void active.run(job).then(() => this.#deliver());
-      }
+    for (const [active, handle] of this.#consumers) {
+      for (const job of this.waiting.splice(0, active.concurrency - active.pending)) void active.add(() => handle(job));
     }
   }
 }
@@ -52,8 +47,7 @@ export function localQueues(log: Log): Queues {
   return {
     shared: false,
     send: async (name, jobs) => queueOf(name).send(jobs),
-    consume: (name, concurrency, handle) =>
-      queueOf(name).consume({ concurrency, active: new ActiveJobs(name, handle, log) }),
+    consume: (name, concurrency, handle) => queueOf(name).consume(concurrency, droppingFailures(name, handle, log)),
     depth: async (name) => queueOf(name).waiting.length,
     wake: coalesce(() => listeners.forEach((listener) => listener())),
     onWake(listener) {

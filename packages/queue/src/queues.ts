@@ -1,3 +1,5 @@
+import type { Log } from '@crawlfleet/model';
+
 /** Jobs only name rows in the database, so a job may be lost or come twice. */
 export interface Jobs {
   fetch: { leases: string[] };
@@ -22,6 +24,14 @@ export async function sendToParsers(queues: Queues, entries: { id: string; plugi
   const jobsOf = (plugin: string | null): Jobs['parse'][] =>
     entries.filter((entry) => entry.plugin === plugin).map(({ id }) => ({ segments: [id] }));
   await Promise.all(plugins.map((plugin) => queues.send(parseQueueOf(plugin), jobsOf(plugin))));
+}
+
+/** A handler that never rejects, and starts only after its caller has returned. */
+export function droppingFailures<Job>(queue: QueueName, handle: (job: Job) => Promise<void>, log: Log) {
+  return (job: Job): Promise<void> =>
+    Promise.resolve(job)
+      .then(handle)
+      .catch((err: unknown) => log.error({ err, queue }, 'A job failed and was dropped.'));
 }
 
 export interface Consumer {

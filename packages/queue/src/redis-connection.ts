@@ -48,12 +48,13 @@ export class RedisServer {
     const redis = this.#connection({ maxRetriesPerRequest: null, retryStrategy });
     const tend = (connection: Redis): Redis => {
       signal.addEventListener('abort', () => connection.disconnect());
-      // A BullMQ worker that is closed during an outage may still reconnect, which would keep the process alive.
       connection.on('connect', () => signal.aborted && connection.disconnect());
       return connection.on('error', (error) =>
         this.#log.debug({ err: messageOf(error) }, 'A connection to Redis failed.'),
       );
     };
+    // A BullMQ worker reads on a duplicate, which it does not expose. Closed during an outage, it reconnects that, and
+    // the process never exits. redis-queues.test.ts fails without this.
     const duplicate = redis.duplicate.bind(redis);
     return Object.assign(tend(redis), {
       duplicate: (options?: { connectionName?: string }) => tend(duplicate(options)),

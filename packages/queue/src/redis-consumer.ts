@@ -1,8 +1,8 @@
 import { setImmediate, setTimeout } from 'node:timers/promises';
 import { messageOf, type Log } from '@crawlfleet/model';
 import { WaitingError, Worker, type Job as BullJob } from 'bullmq';
-import { ActiveJobs } from './active-jobs.ts';
-import type { Consumer, QueueName } from './queues.ts';
+import PQueue from 'p-queue';
+import { droppingFailures, type Consumer, type QueueName } from './queues.ts';
 import type { RedisServer } from './redis-connection.ts';
 
 /** How long a stopping consumer waits for Redis to acknowledge its last jobs. */
@@ -19,13 +19,14 @@ export function consumeFromRedis<Job>(
   concurrency: number,
   handle: (job: Job) => Promise<void>,
 ): RedisConsumer<Job> {
-  const active = new ActiveJobs(name, handle, log);
+  const active = new PQueue();
+  const work = droppingFailures(name, handle, log);
   const stopped = new AbortController();
   const connection = server.connectRetrying(stopped.signal);
   let stopping: Promise<void> | undefined;
 
   async function take(job: BullJob<Job>, token?: string): Promise<void> {
-    if (stopping === undefined) return active.run(job.data);
+    if (stopping === undefined) return active.add(() => work(job.data));
     // A read that was already waiting can bring one more job.
     await job.moveToWait(token);
     throw new WaitingError();
@@ -49,7 +50,7 @@ export function consumeFromRedis<Job>(
   // BullMQ's own graceful close waits for Redis without limit.
   async function stop(): Promise<void> {
     await worker.pause(true);
-    await active.finished();
+    await active.onIdle();
     await setImmediate();
     // Replies come in order, so once the PING returns, Redis has recorded every finished job.
     await withinCloseTimeout(connection.ping().catch(() => {}));
@@ -60,8 +61,8 @@ export function consumeFromRedis<Job>(
   return {
     stop: () => (stopping ??= stop()),
     takeIfIdle(job) {
-      if (stopping !== undefined || active.size > 0) return false;
-      void active.run(job);
+      if (stopping !== undefined || active.pending > 0) return false;
+      void active.add(() => work(job));
       return true;
     },
   };

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import net from 'node:net';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { silentLog } from '@crawlfleet/model';
 import { describe, expect, inject, onTestFinished, test, vi } from 'vitest';
 import { hasServers } from '../../../test/support/servers.ts';
@@ -54,6 +55,36 @@ describe.skipIf(!hasServers)('queues in Redis', () => {
     await own.send('parse', [{ segments: ['3'] }]);
     other.consume('parse', 1, async ({ segments }) => void taken.push(`other ${segments[0]}`));
     await expect.poll(() => taken).toEqual(['1', '2', 'other 3']);
+  });
+
+  test('leave no connection behind when a consumer stops during an outage', async () => {
+    const url = new URL(inject('redisUrl'));
+    const [port, host] = [Number(url.port), url.hostname];
+    const clients = new Set<net.Socket>();
+    let [isSilent, isBlocked] = [false, false];
+    const relay = net.createServer((client) => {
+      clients.add(client.on('error', () => {}).on('close', () => clients.delete(client)));
+      client.on('data', (data) => (isBlocked ||= /bzpopmin\r\n\$\d+\r\ncrawlfleet/i.test(String(data))));
+      if (isSilent) return;
+      const server = net.connect(port, host).on('error', () => client.destroy());
+      client.pipe(server).pipe(client);
+      client.on('close', () => server.destroy());
+    });
+    await once(relay.listen(0, '127.0.0.1'), 'listening');
+    onTestFinished(() => void relay.close());
+    url.host = `127.0.0.1:${relay.address().port}`;
+    const queues = await openQueues({ redisUrl: url.href, namespace: randomUUID(), log: silentLog });
+    queues.consume('fetch', 1, async () => {});
+    await expect.poll(() => isBlocked).toBe(true);
+
+    isSilent = true;
+    for (const client of clients) client.destroy();
+    // After two seconds BullMQ gives up its blocked read, and waits to connect again.
+    await sleep(2500);
+    isSilent = false;
+    await queues.close();
+    await sleep(500);
+    await expect.poll(() => clients.size, { timeout: 3000 }).toBe(0);
   });
 
   test('wake the schedulers of this process and of others', async () => {

@@ -1,4 +1,6 @@
 // The Chrome DevTools Protocol over a pair of pipes: JSON messages, each ended by a NUL.
+// No client library fits: chrome-remote-interface needs a debugging port, which any local program could use, and
+// puppeteer-core needs Node 22. The types are devtools-protocol's, and split2 finds the messages.
 import { EventEmitter } from 'node:events';
 import { pipeline, type Readable, type Writable } from 'node:stream';
 import type { ProtocolMapping } from 'devtools-protocol/types/protocol-mapping.js';

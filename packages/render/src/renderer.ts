@@ -1,5 +1,6 @@
 import { availableParallelism } from 'node:os';
 import { CrawlfleetError, type Log } from '@crawlfleet/model';
+import PQueue from 'p-queue';
 import { Browser, BROWSER_LOST } from './browser.ts';
 import type { RenderJob, RenderResult } from './job.ts';
 import { renderPage, toProblem } from './render-page.ts';
@@ -26,9 +27,8 @@ interface Generation {
 export class Renderer {
   readonly #options: Required<RendererOptions>;
   readonly #generations = new Set<Generation>();
-  readonly #waiting = new Set<() => void>();
+  readonly #turns: PQueue;
   #current: Generation | undefined;
-  #running = 0;
   #idleTimer: NodeJS.Timeout | undefined;
   #closed = false;
 
@@ -38,6 +38,7 @@ export class Renderer {
     ...rest
   }: RendererOptions) {
     this.#options = { ...rest, concurrency, pagesPerBrowser };
+    this.#turns = new PQueue({ concurrency });
   }
 
   /** Starts the browser now, to learn whether it can start. Otherwise the first job does. */
@@ -45,17 +46,8 @@ export class Renderer {
     await this.#withPool(async () => {});
   }
 
-  async render(job: RenderJob): Promise<RenderResult> {
-    await this.#takeTurn(job.signal);
-    try {
-      const result = await this.#attempt(job);
-      // The browser's loss is seldom this page's doing.
-      if (!('problem' in result) || result.problem.code !== BROWSER_LOST) return result;
-      this.#options.log.warn({ url: job.url }, 'lost the browser; rendering the page again in a new one');
-      return await this.#attempt(job);
-    } finally {
-      this.#endTurn();
-    }
+  render(job: RenderJob): Promise<RenderResult> {
+    return this.#turns.add(() => this.#render(job), { signal: job.signal });
   }
 
   /** Jobs under way reject. */
@@ -63,6 +55,14 @@ export class Renderer {
     this.#closed = true;
     clearTimeout(this.#idleTimer);
     await Promise.all([...this.#generations].map((generation) => this.#retire(generation)));
+  }
+
+  async #render(job: RenderJob): Promise<RenderResult> {
+    const result = await this.#attempt(job);
+    // The browser's loss is seldom this page's doing.
+    if (!('problem' in result) || result.problem.code !== BROWSER_LOST) return result;
+    this.#options.log.warn({ url: job.url }, 'lost the browser; rendering the page again in a new one');
+    return this.#attempt(job);
   }
 
   async #attempt(job: RenderJob): Promise<RenderResult> {
@@ -116,32 +116,5 @@ export class Renderer {
 
   #throwIfClosed(): void {
     if (this.#closed) throw new CrawlfleetError('renderer_closed', 'The renderer has been closed.');
-  }
-
-  async #takeTurn(signal: AbortSignal | undefined): Promise<void> {
-    signal?.throwIfAborted();
-    if (this.#running < this.#options.concurrency) {
-      this.#running++;
-      return;
-    }
-    await new Promise<void>((resolve, reject) => {
-      const leave = () => {
-        this.#waiting.delete(go);
-        reject(signal?.reason);
-      };
-      const go = () => {
-        this.#waiting.delete(go);
-        signal?.removeEventListener('abort', leave);
-        resolve();
-      };
-      this.#waiting.add(go);
-      signal?.addEventListener('abort', leave, { once: true });
-    });
-  }
-
-  #endTurn(): void {
-    const [next] = this.#waiting;
-    if (next) next();
-    else this.#running--;
   }
 }
