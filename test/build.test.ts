@@ -1,4 +1,6 @@
+import { execFileSync } from 'node:child_process';
 import { expect, test } from 'vitest';
+import { withQuickSpreads } from '../scripts/quick-spreads.mjs';
 import { readerFingerprint } from '../scripts/reader-fingerprint.mjs';
 import { undeclaredModules } from '../scripts/undeclared-modules.mjs';
 import { scratchFile } from './support/scratch.ts';
@@ -17,6 +19,16 @@ test.each([
   expect(faults('@a/b')).toEqual([]);
   expect(faults('@a/c')).toEqual([expect.stringMatching(/^a.js loads @a\/c/)]);
   expect(faults('./missing')).toHaveLength(1);
+});
+
+test('rewritten spreads make the same objects, and those share a hidden class', () => {
+  const program = withQuickSpreads(`
+    const one = { a: 1, b: 2 };
+    const make = () => ({...one, b: '{...one}', c: 3 });
+    for (let round = 0; round < 100; round++) make();`);
+  const report = 'JSON.stringify([make(), %HaveSameMap(make(), make())])';
+  const output = execFileSync(process.execPath, ['--allow-natives-syntax', '--print', program + report]);
+  expect(JSON.parse(String(output))).toEqual([{ a: 1, b: '{...one}', c: 3 }, true]);
 });
 
 test("the reader's fingerprint follows its code, and not its comments", async () => {

@@ -1,6 +1,6 @@
-// JavaScript's engine backtracks, so a site's URL can make an innocent --exclude run for years. RE2 and V8's linear
-// engine have no lookaround, which such patterns often use. So a pattern that may backtrack is matched here, by
-// following all of its paths at once.
+// JavaScript's engine backtracks, so a site's URL can make an innocent --exclude run for years. RE2, re2js and V8's
+// linear engine refuse lookahead, which such patterns often use, and a time limit would give no answer. So a pattern
+// that may backtrack is parsed by regexpp and matched here, by following all of its paths at once.
 import { parseRegExpLiteral, visitRegExpAST, type AST } from '@eslint-community/regexpp';
 
 type Positions = Set<number>;
