@@ -11,13 +11,12 @@ import { undeclaredModules } from './undeclared-modules.mjs';
 const ENTRIES = {
   crawlfleet: 'apps/crawlfleet/src/cli/main.ts',
   library: 'apps/crawlfleet/src/index.ts',
-  'parser-thread': 'apps/parser/src/thread.ts',
-  'content-thread': 'packages/export/src/content-thread.ts',
+  'reading-thread': 'packages/threads/src/main.ts',
 };
 
 async function buildProgram() {
   const { outputFiles, metafile } = await bundle(ENTRIES, {
-    define: { BUILD_READER: JSON.stringify(await readerFingerprint(ENTRIES['parser-thread'])) },
+    define: { BUILD_READER: JSON.stringify(await readerFingerprint(ENTRIES['reading-thread'])) },
     splitting: true,
     // A library's ES modules, where it has them, lose what we do not use.
     mainFields: ['module', 'main'],

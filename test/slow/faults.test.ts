@@ -154,7 +154,7 @@ test('a page that ends or hangs its thread fails alone', async () => {
         super(url, base);
       }
     };
-    await import(${JSON.stringify(pathToFileURL(path.join(ROOT, 'dist/parser-thread.js')).href)});`,
+    await import(${JSON.stringify(pathToFileURL(path.join(ROOT, 'dist/reading-thread.js')).href)});`,
   );
   const engine = await startEngine(undefined, { parser: { limits: { script, timeoutMs: 3000 } } });
   onTestFinished(() => engine.stop());

@@ -1,5 +1,5 @@
 import { userAgentOf, type Capture, type Problem, type Rendering } from '@crawlfleet/model';
-import { decodePage } from '@crawlfleet/reader';
+import { Body } from '@crawlfleet/reader';
 import { domainOf, resolveUrl } from '@crawlfleet/url';
 import type { Browser } from './browser.ts';
 import type { Lease } from './lease.ts';
@@ -22,14 +22,14 @@ export async function renderPage(
   { batch, settings, tools }: Lease,
   timeoutMs: number,
 ): Promise<RenderedPage> {
-  const page = decodePage(capture, settings);
-  if (!page) return { capture, rendering: {} };
+  const page = new Body(capture, settings);
+  if (!page.isPage) return { capture, rendering: {} };
   const startedAt = tools.clock.monotonic();
   const result = await browser.render({
     context: `${batch.crawlId} ${domainOf(batch.host)}`,
     url,
-    html: page.html,
-    charset: page.charset,
+    html: page.text,
+    charset: page.encoding.charset,
     status: capture.status,
     headers: capture.headers,
     cookies: network.cookies,

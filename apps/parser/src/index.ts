@@ -1,2 +1,2 @@
-export { loadPlugin, type LoadedPlugin } from './load-plugins.ts';
+export { loadPlugin, type LoadedPlugin } from '@crawlfleet/threads';
 export { startParser, type ParserOptions } from './parser.ts';

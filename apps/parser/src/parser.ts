@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import { SettingsCache } from '@crawlfleet/database';
 import {
   CLAIM_MS,
@@ -9,17 +8,15 @@ import {
   splitEntry,
   type BacklogEntry,
 } from '@crawlfleet/frontier';
-import { CrawlfleetError, messageOf, type Running } from '@crawlfleet/model';
+import { CrawlfleetError, messageOf, UnavailableError, type Running } from '@crawlfleet/model';
 import { parseQueueOf } from '@crawlfleet/queue';
 import { sleep, WorkerRuntime, type Services } from '@crawlfleet/runtime';
+import { SPARE_CORES, ThreadPool, TREE_LIMITS, type LoadedPlugin, type ThreadLimits } from '@crawlfleet/threads';
 import { readEarlierVersions } from './earlier-versions.ts';
 import { indexEntry } from './index-entry.ts';
-import type { LoadedPlugin } from './load-plugins.ts';
-import { crashProblem, readEntry, resultsOf, type ReadContext } from './read-entry.ts';
+import { readEntry, resultsOf, type ReadContext } from './read-entry.ts';
 import { Recorder } from './recorder.ts';
 import { sendEntries } from './send-entries.ts';
-import { DEFAULT_LIMITS, TREE_LIMITS, type ThreadLimits } from './start-thread.ts';
-import { Threads } from './threads.ts';
 
 export interface ParserOptions {
   threads?: number;
@@ -36,14 +33,14 @@ const ATTEMPTS = { split: 4, fail: 8 };
 class Parser {
   readonly #services: Services;
   readonly #runtime: WorkerRuntime;
-  readonly #threads: Threads;
+  readonly #threads: ThreadPool;
   readonly #settings: SettingsCache;
   readonly #recorder: Recorder;
   readonly #claimed = new Set<number>();
   readonly #plugins: LoadedPlugin[];
-  readonly #limits: ThreadLimits;
+  readonly #givingUp = new AbortController();
   /** For `--full-text`. They start with the first text. */
-  #textThreads: Threads | undefined;
+  readonly #textThreads: ThreadPool;
   #jobsLeft: number;
 
   constructor(services: Services, runtime: WorkerRuntime, { maxJobs = Infinity, limits, plugins = [] }: ParserOptions) {
@@ -51,8 +48,13 @@ class Parser {
     this.#services = services;
     this.#runtime = runtime;
     this.#jobsLeft = maxJobs;
-    this.#limits = { ...DEFAULT_LIMITS, ...limits };
-    this.#threads = new Threads(runtime.identity.capacity, this.#limits, runtime.givingUp);
+    this.#threads = new ThreadPool(runtime.identity.capacity, limits).warmUp();
+    this.#textThreads = new ThreadPool(runtime.identity.capacity, { ...limits, ...TREE_LIMITS });
+    runtime.givingUp.addEventListener('abort', () =>
+      this.#givingUp.abort(
+        new UnavailableError('parser_stopped', 'The parser stopped before it had read these pages.'),
+      ),
+    );
     this.#settings = new SettingsCache(services.database);
     this.#recorder = new Recorder(services, runtime);
   }
@@ -70,7 +72,7 @@ class Parser {
     };
     await runtime.repeat('claims', renew, () => sleep(CLAIM_MS / 3, runtime.stopping));
     await Promise.all(consumers.map((consumer) => consumer.stop()));
-    await Promise.all([this.#threads.close(), this.#textThreads?.close()]);
+    await Promise.all([this.#threads.close(), this.#textThreads.close()]);
     await handBackClaims(database, id);
   }
 
@@ -114,7 +116,8 @@ class Parser {
       return false;
     }
     if (attempts >= ATTEMPTS.fail && entry.type === 'pages') {
-      const problem = crashProblem(`${attempts - 1} attempts came to nothing`);
+      const message = `Reading this page stopped the parser (${attempts - 1} attempts came to nothing).`;
+      const problem = { code: 'parser_crashed', message };
       await this.#recorder.record(
         crawlId,
         resultsOf(entry, new Map(entry.items.map((each) => [each, { problem }]))),
@@ -129,16 +132,13 @@ class Parser {
     const load = async (): Promise<Uint8Array | null> =>
       segment && (await archives.at(segment.location)).get(segment.key);
     const loadSegment = (): Promise<Uint8Array | null> => runtime.retryWhileUnavailable('archive', load);
+    const { signal } = this.#givingUp;
     if (entry.type === 'text') {
-      this.#textThreads ??= new Threads(
-        runtime.identity.capacity,
-        { ...this.#limits, ...TREE_LIMITS },
-        runtime.givingUp,
-      );
       // A text that goes on ending parsers is left out, and its page is indexed by title and URL.
       const reading = {
         settings,
         threads: this.#textThreads,
+        signal,
         loadSegment: attempts < ATTEMPTS.fail ? loadSegment : async () => null,
       };
       return !(await indexEntry(entry, reading, this.#services, runtime));
@@ -149,6 +149,7 @@ class Parser {
       plugin,
       depths: plugin ? await runtime.retryWhileUnavailable('claim', () => depthsOf(database, entry)) : new Map(),
       threads: this.#threads,
+      signal,
       loadSegment,
     };
     const parsed = await readEntry(entry, context);
@@ -161,7 +162,7 @@ class Parser {
 }
 
 export function startParser(services: Services, options: ParserOptions = {}): Promise<Running> {
-  const threads = options.threads ?? Math.min(Math.max(availableParallelism() - 1, 1), 8);
+  const threads = options.threads ?? SPARE_CORES;
   const plugins = [...new Set(options.plugins?.map(({ id }) => id))];
   const runtime = new WorkerRuntime(services.database, services.log, 'parser', threads, { plugins });
   return runtime.run(() => new Parser(services, runtime, options).run());

@@ -1,5 +1,4 @@
 import { hash } from 'node:crypto';
-import type { ModuleBundle } from '@crawlfleet/content';
 import type { PagesEntry, ParsedEntry } from '@crawlfleet/frontier';
 import {
   isRenderable,
@@ -7,24 +6,19 @@ import {
   pickSettings,
   READER_FINGERPRINT,
   type Outcome,
-  type Problem,
   type Settings,
 } from '@crawlfleet/model';
-import type { Trap } from '@crawlfleet/reader';
 import type { Result } from '@crawlfleet/rules';
-import type { Reading, StoredRecord } from './task.ts';
-import type { Threads } from './threads.ts';
-
-export function crashProblem(cause: string): Problem {
-  return { code: 'parser_crashed', message: `Reading this page stopped the parser (${cause}).` };
-}
+import type { LoadedPlugin, Reading, ThreadPool } from '@crawlfleet/threads';
 
 export interface ReadContext {
   settings: Settings;
-  plugin: ModuleBundle | null;
+  plugin: LoadedPlugin['bundle'] | null;
   /** By URL id. Only hooks need them. */
   depths: Map<number, number>;
-  threads: Threads;
+  threads: ThreadPool;
+  /** Ends the task in hand, which slow hooks could make last for hours. */
+  signal: AbortSignal;
   loadSegment: () => Promise<Uint8Array | null>;
 }
 
@@ -34,53 +28,37 @@ export interface ReadContext {
  */
 export async function readEntry(
   entry: PagesEntry,
-  { settings, plugin, depths, threads, loadSegment }: ReadContext,
+  { settings, plugin, depths, threads, signal, loadSegment }: ReadContext,
 ): Promise<ParsedEntry & { seconds: number }> {
-  const readings = new Map<Outcome, Reading>();
-  const traps: Trap[] = [];
-  let seconds = 0;
-  let rest: Outcome[] = [];
-  let unread = entry.items.filter(needsParsing).flatMap((outcome) => {
-    const { urlId, span, kind, rendering } = outcome;
-    if (!span) return [];
-    const record: StoredRecord = {
-      span,
-      kind,
-      isNew: outcome.state === 'done' && !outcome.revisit,
-      isRenderable: isRenderable(outcome),
-      navigatedTo: rendering?.navigatedTo,
-      depth: depths.get(urlId) ?? 0,
-      crashes: {},
-    };
-    return { outcome, record };
-  });
-  const task = { crawlId: entry.crawlId, settings: pickSettings(settings, 'reading'), plugin };
-  for (let segment; unread.length > 0 && (segment = await loadSegment());) {
-    const { crash, ...report } = await threads.run({ ...task, segment, records: unread.map(({ record }) => record) });
-    const culprit = crash && unread[crash.record];
-    if (culprit && crash.hook) culprit.record.crashes[crash.hook] = crash.cause;
-    else if (culprit && !crash.hasRunPlugin) readings.set(culprit.outcome, { problem: crashProblem(crash.cause) });
-    for (const [index, { outcome }] of unread.entries()) {
-      const reading = report.readings[index];
-      if (reading) readings.set(outcome, reading);
-    }
-    traps.push(...report.traps);
-    seconds += report.seconds;
-    unread = unread.filter(({ outcome }) => !readings.has(outcome));
-    if (!crash) rest = unread.splice(0).map(({ outcome }) => outcome);
-  }
-  const outcomes = entry.items.filter((outcome) => !rest.includes(outcome));
-  const readWith = hash('sha1', JSON.stringify([READER_FINGERPRINT, { ...task.settings, plugin: entry.plugin }])).slice(
-    0,
-    12,
+  const unread = entry.items.filter((outcome) => needsParsing(outcome) && outcome.span);
+  const records = unread.map((outcome) => ({
+    span: outcome.span!,
+    kind: outcome.kind,
+    isNew: outcome.state === 'done' && !outcome.revisit,
+    isRenderable: isRenderable(outcome),
+    navigatedTo: outcome.rendering?.navigatedTo,
+    depth: depths.get(outcome.urlId) ?? 0,
+  }));
+  const input = { crawlId: entry.crawlId, settings: pickSettings(settings, 'reading'), plugin };
+  const { results, seconds } = await threads.run(
+    'pages',
+    records,
+    async () => ({ ...input, segment: await loadSegment() }),
+    signal,
   );
-  return {
-    ...resultsOf({ ...entry, items: outcomes }, readings, readWith),
-    lacksAssets: !settings.assets,
-    rest,
-    traps,
-    seconds,
-  };
+  const readings = new Map<Outcome, Reading>();
+  const traps: ParsedEntry['traps'] = [];
+  for (const [index, { reading, links }] of results.entries()) {
+    readings.set(unread[index]!, reading);
+    if (!reading || !('page' in reading)) continue;
+    reading.page.links = links.map(({ url }) => url);
+    if (reading.trap) traps.push(reading.trap);
+  }
+  const rest = unread.slice(results.length);
+  const items = entry.items.filter((outcome) => !rest.includes(outcome));
+  const readWith = hash('sha1', JSON.stringify([READER_FINGERPRINT, { ...input.settings, plugin: entry.plugin }]));
+  const parsed = resultsOf({ ...entry, items }, readings, readWith.slice(0, 12));
+  return { ...parsed, lacksAssets: !settings.assets, rest, traps, seconds };
 }
 
 /** A page without a reading had no bytes. */

@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { commitEntries, SeenCache, type ParsedEntry } from '@crawlfleet/frontier';
 import type { Services, WorkerRuntime } from '@crawlfleet/runtime';
-import { commitSizeOf, MAX_COMMIT_SIZE } from './commit-size.ts';
+import { commitSizeOf, MAX_COMMIT_SIZE } from '@crawlfleet/threads';
 import { sendEntries } from './send-entries.ts';
 
 interface Waiting {

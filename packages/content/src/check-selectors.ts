@@ -1,12 +1,29 @@
 import { UsageError, type SettingName, type Settings } from '@crawlfleet/model';
+import { parseSpec } from './fields/spec.ts';
 
 function refuseIf(fault: string | null, selector: string, setting: SettingName): void {
   if (fault !== null) throw new UsageError('bad_selector', `"${selector}" is not a CSS selector: ${fault}.`, setting);
 }
 
-export async function checkSelector(selector: string, setting: SettingName): Promise<void> {
+async function checkSelector(selector: string, setting: SettingName): Promise<void> {
   const { selectorFault } = await import('./fields/select.ts');
   refuseIf(selectorFault(selector), selector, setting);
+}
+
+export async function checkExtract(specs: string[]): Promise<void> {
+  const fields = specs.map(parseSpec);
+  const names = new Set<string>();
+  for (const { name, selector } of fields) {
+    if (names.has(name)) {
+      throw new UsageError(
+        'bad_extract',
+        `The field "${name}" is named twice; join its selectors with a comma.`,
+        'extract',
+      );
+    }
+    names.add(name);
+    await checkSelector(selector, 'extract');
+  }
 }
 
 export async function checkContentSelectors({ content, drop = [] }: Partial<Settings>): Promise<void> {

@@ -1,27 +1,23 @@
 import { expect, test } from 'vitest';
-import { checkExtract, extractFields } from './fields.ts';
+import { checkExtract } from './check-selectors.ts';
 import { MAX_FIELD_LENGTH, MAX_FIELD_MATCHES, selectFields } from './fields/select.ts';
+import { documentOf } from './test-documents.ts';
 import { MAX_TREE_DEPTH, MAX_TREE_ELEMENTS } from './tree/parse.ts';
 
-const read = (html, type, extract) =>
-  extractFields(
-    { url: 'http://example.org/', headers: [['Content-Type', `${type}; charset=utf-8`]], body: Buffer.from(html) },
-    { encoding: [], maxSize: 2 ** 24, extract },
-  );
+const read = (html, type, extract) => selectFields(documentOf(html, type).$, extract);
 const fieldsOf = (html, ...extract) => read(html, 'text/html', extract);
 
 test('gives text and attributes from the tree that a browser builds', async () => {
   const html = '<h1> A\n<b>&amp;</b> B</h1><table><tr><td>1<td>2</table><a>x</a><a href="mailto:a@b" data-Id=7>y</a>';
   const extract = ['h=H1', 'cells=tbody td', 'mail = a[href*="@"]@href', 'id=a@data-Id', 'none=video'];
   await checkExtract(extract);
-  expect(await fieldsOf(html, ...extract)).toEqual({
+  expect(fieldsOf(html, ...extract)).toEqual({
     h: ['A & B'],
     cells: ['1', '2'],
     mail: ['mailto:a@b'],
     id: ['7'],
     none: [],
   });
-  expect(await fieldsOf(html)).toBeNull();
 });
 
 test.each([
@@ -34,14 +30,14 @@ test.each([
   ['Run:<pre>if a:\n  <b>b</b><br><br>c\n</pre>Done', 'Run: if a:\n  b\n\nc\nDone'],
   ['<pre>\n\n  a<div>b</div><div>c</div></pre>', '  a\nb\nc'],
 ])('gives the text that a reader sees of %j', async (html, text) => {
-  expect(await fieldsOf(`<main>${html}</main>`, 'text=main')).toEqual({ text: [text] });
+  expect(fieldsOf(`<main>${html}</main>`, 'text=main')).toEqual({ text: [text] });
 });
 
 test('gives a script or a style untouched, and reads a hidden element that is asked for', async () => {
   const source = '\n  {"a":  "<p>b  &amp; c</p>"} // d\n';
   const html = `<title> A  b</title><script>${source}</script><style>${source}</style>
     <p hidden>x<br>y</p><template><i>t</i></template><pre><code>a\n  b</code></pre>`;
-  expect(await fieldsOf(html, 'source=script, style', 'hidden=title, p, template', 'code=code')).toEqual({
+  expect(fieldsOf(html, 'source=script, style', 'hidden=title, p, template', 'code=code')).toEqual({
     source: [source, source],
     hidden: ['A b', 'x y', 't'],
     code: ['a\n  b'],
@@ -49,7 +45,7 @@ test('gives a script or a style untouched, and reads a hidden element that is as
 });
 
 test('reads XHTML', async () => {
-  const fields = await read('<html><script/><p>&eacute;<![CDATA[<]]></p></html>', 'application/xhtml+xml', ['p=p']);
+  const fields = read('<html><script/><p>&eacute;<![CDATA[<]]></p></html>', 'application/xhtml+xml', ['p=p']);
   expect(fields).toEqual({ p: ['é<'] });
 });
 
@@ -70,21 +66,14 @@ test.each([
 });
 
 test('finds what lies under deep nesting', async () => {
-  const fields = await fieldsOf(`${'<div>'.repeat(20_000)}<h1>under</h1>`, 'h=h1');
+  const fields = fieldsOf(`${'<div>'.repeat(20_000)}<h1>under</h1>`, 'h=h1');
   expect(fields.h).toEqual(['under']);
-  const { parents } = await fieldsOf('<div id=d>'.repeat(2000), 'parents=div:has(> div)@id');
+  const { parents } = fieldsOf('<div id=d>'.repeat(2000), 'parents=div:has(> div)@id');
   expect(parents.length).toBeLessThanOrEqual(MAX_TREE_DEPTH);
 });
 
 test('limits elements, matches and text', async () => {
-  const specs = [{ name: 'p', selector: 'p' }];
-  expect(selectFields(`<p>a</p>${'<br>'.repeat(MAX_TREE_ELEMENTS)}<p>b`, specs, false, 80_000)).toEqual({ p: ['a'] });
-  expect((await fieldsOf('<p>a'.repeat(2000), 'p=p')).p).toHaveLength(MAX_FIELD_MATCHES);
-  expect((await fieldsOf(`<p>${'a'.repeat(600_000)}`.repeat(3), 'p=p')).p.join('')).toHaveLength(MAX_FIELD_LENGTH);
-});
-
-test('gives up on a page that takes too long, and goes on to the next', () => {
-  const specs = [{ name: 'p', selector: 'p:nth-child(2n)' }];
-  expect(selectFields('<p>'.repeat(200_000), specs, false, 20)).toBeNull();
-  expect(selectFields('<p>a<p>b', specs, false)).toEqual({ p: ['b'] });
+  expect(fieldsOf(`<p>a</p>${'<br>'.repeat(MAX_TREE_ELEMENTS)}<p>b`, 'p=p')).toEqual({ p: ['a'] });
+  expect(fieldsOf('<p>a'.repeat(2000), 'p=p').p).toHaveLength(MAX_FIELD_MATCHES);
+  expect(fieldsOf(`<p>${'a'.repeat(600_000)}`.repeat(3), 'p=p').p.join('')).toHaveLength(MAX_FIELD_LENGTH);
 });

@@ -1,12 +1,13 @@
 import { describe, expect, test } from 'vitest';
-import { mainContent, type ContentOptions } from './main-content.ts';
 import { outermostMatches } from './selection/selectors.ts';
+import { documentOf } from './test-documents.ts';
 import { MAX_TREE_ELEMENTS, parseTree } from './tree/parse.ts';
 
-const read = (html: string, options?: ContentOptions) =>
-  mainContent(html, 'https://site.example/guide/page', ['text', 'markdown', 'headings'], options);
-const wordsOf = (html: string, options?: ContentOptions): string =>
-  (read(html, options).text ?? '').replace(/\s+/g, ' ').trim();
+function read(html: string, { type, ...selectors } = {}) {
+  const { note, ...content } = documentOf(html, type).mainContent(['text', 'markdown', 'headings'], selectors);
+  return { ...content, fallback: note?.code === 'fallback' ? note.message : undefined };
+}
+const wordsOf = (html: string, options?): string => (read(html, options).text ?? '').replace(/\s+/g, ' ').trim();
 
 const sentence = (word: string): string =>
   `The ${word} was seen from the harbour wall on Tuesday, and the pilots say that it will stay for a week.`;
@@ -141,7 +142,7 @@ describe('--content and --drop', () => {
   });
 
   test('a quadratic selector is stopped by its count of steps', () => {
-    const list = parseTree('<p>'.repeat(1000));
+    const list = parseTree('<p>'.repeat(1000)).document;
     expect(outermostMatches(list, 'p', 100_000)).toHaveLength(1000);
     expect(() => outermostMatches(list, 'p:nth-child(2)', 100_000)).toThrow(/too many steps/);
   });
@@ -172,8 +173,23 @@ describe('any page gives text', () => {
   });
 
   test('XHTML, whose script may close itself', () => {
-    expect(wordsOf('<head><script src="a.js"/></head><p>Shown</p>', { isXhtml: true })).toBe('Shown');
+    expect(wordsOf('<head><script src="a.js"/></head><p>Shown</p>', { type: 'application/xhtml+xml' })).toBe('Shown');
   });
+});
+
+test('main content and cheerio share one tree, which finding the content leaves as it was', () => {
+  const html = `<nav>${MENU}</nav><main>${BODY}<p class=ad>Junk<table><tr><td class=ad>Junk<td>x</table></main>`;
+  const document = documentOf(html);
+  const links = (): unknown[] =>
+    document
+      .$('*')
+      .toArray()
+      .flatMap((node) => [node, node.parent, node.prev, node.next]);
+  const before = links();
+  expect(document.mainContent(['text'], { drop: ['.ad'] }).text).not.toContain('Junk');
+  expect(document.$.root()[0]).toBe(document.tree.document);
+  expect(document.$.html()).toBe(documentOf(html).$.html());
+  expect(links().every((node, index) => node === before[index])).toBe(true);
 });
 
 test('headings include the terms of a definition list', () => {

@@ -1,8 +1,8 @@
 import { Element, Text, type AnyNode, type Document } from 'domhandler';
 import { findOne } from 'domutils';
+import { Removals } from './selection/remove.ts';
 import { selectContent, type ContentSelectors } from './selection/select-content.ts';
 import { HEADINGS } from './tree/elements.ts';
-import { PageLimitError, parseTree } from './tree/parse.ts';
 import { plainText } from './tree/plain-text.ts';
 import { toMarkdown } from './write/markdown.ts';
 import { toText } from './write/text.ts';
@@ -10,37 +10,29 @@ import { collapseSpace, isNotText, walk } from './write/walk.ts';
 
 export type ContentForm = 'text' | 'markdown' | 'headings';
 
-export interface ContentOptions extends ContentSelectors {
-  isXhtml?: boolean;
-}
-
 export interface MainContent {
   text?: string;
   markdown?: string;
   /** The text of each heading, and of each term of a definition list. */
   headings?: string[];
-  /** Why this is not the content that was asked for, and what it is instead. */
-  fallback?: string;
+  /** `--content` matched nothing. */
+  isUnmatched?: boolean;
 }
 
-const UNMATCHED = '--content matches nothing, so the content was chosen as without it';
-
-/** A page's content without its navigation, in each of the forms. A page past a limit gives all its text, plain. */
+/** A page's content without its navigation, in each of the forms. The tree is left as it was. */
 export function mainContent(
-  html: string,
+  document: Document,
   url: string,
   forms: readonly ContentForm[],
-  options: ContentOptions = {},
+  selectors: ContentSelectors,
 ): MainContent {
+  const base = forms.includes('markdown') ? baseOf(document, url) : url;
+  const removals = new Removals();
   try {
-    const document = parseTree(html, options.isXhtml);
-    const base = forms.includes('markdown') ? baseOf(document, url) : url;
-    const { nodes, title, isUnmatched } = selectContent(document, options);
-    const content = write(nodes, title, base, forms);
-    return isUnmatched ? { ...content, fallback: UNMATCHED } : content;
-  } catch (error) {
-    if (!(error instanceof PageLimitError)) throw error;
-    return { ...plainContent(html, url, forms), fallback: `${error.message}, so all its text is given, plain` };
+    const { nodes, title, isUnmatched } = selectContent(document, selectors, removals);
+    return { ...write(nodes, title, base, forms), isUnmatched };
+  } finally {
+    removals.undo();
   }
 }
 
@@ -54,7 +46,6 @@ function write(nodes: AnyNode[], title: Element | undefined, base: string, forms
   };
 }
 
-/** All the text of a page, with its navigation. It builds no tree, so no page is too much for it. */
 export function plainContent(html: string, url: string, forms: readonly ContentForm[]): MainContent {
   const text = plainText(html);
   const paragraphs = (): Element[] => text.split('\n').map((line) => new Element('p', {}, [new Text(line)]));

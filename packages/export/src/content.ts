@@ -1,16 +1,19 @@
 import { pMapIterable } from 'p-map';
+import type { PageContent } from '@crawlfleet/content';
 import type { Capture, Problem, Settings } from '@crawlfleet/model';
 import type { StoredRow } from '@crawlfleet/queries';
-import type { PageContent } from './content-thread.ts';
-import { readOnThread, THREAD_COUNT } from './content-threads.ts';
-import type { ExportOptions } from './options.ts';
+import { SPARE_CORES, ThreadPool, TREE_LIMITS } from '@crawlfleet/threads';
+import type { ContentForm, ExportOptions } from './options.ts';
 import { BYTES_MISSING, captureOf, type Source } from './source.ts';
 
 /** Enough to keep the threads busy while bytes are loaded and rows are written. It bounds an export's memory. */
-const PAGES_IN_FLIGHT = 2 * THREAD_COUNT + 2;
+const PAGES_IN_FLIGHT = 2 * SPARE_CORES + 2;
+
+/** All exports of a process share it. */
+let pool: ThreadPool | undefined;
 
 /** The columns that a page's content gives. */
-export type ContentValues = Omit<PageContent, 'note'> & { contentNote?: string };
+export type ContentValues = Pick<PageContent, 'text' | 'markdown'> & { contentNote?: string };
 
 /** The rows in their order, each with its content. */
 export async function* withContent<Stored extends StoredRow>(
@@ -30,18 +33,31 @@ const shown = ({ code, message }: Problem): string => `${code}: ${message}`;
 async function load(source: Source, stored: StoredRow, { forms, selectors }: ExportOptions): Promise<PageContent> {
   const capture = await captureOf(source, stored);
   if (!capture) return stored.row.state === 'done' ? { note: BYTES_MISSING } : {};
-  const { encoding, maxSize, content, drop } = { ...source.crawl.settings, ...selectors };
-  const settings = { encoding, maxSize, content, drop };
-  return readOnThread({ capture, url: stored.row.url, forms, settings }, source.signal);
+  return contentOf(
+    { ...capture, url: stored.row.url },
+    forms,
+    { ...source.crawl.settings, ...selectors },
+    source.signal,
+  );
+}
+
+async function contentOf(
+  capture: Capture,
+  forms: ContentForm[],
+  { encoding, maxSize, content, drop }: Settings,
+  signal?: AbortSignal,
+): Promise<PageContent> {
+  pool ??= new ThreadPool(SPARE_CORES, { ...TREE_LIMITS, idleMs: 30_000 });
+  const input = { forms, settings: { encoding, maxSize, content, drop } };
+  return (await pool.run('contents', [capture], async () => input, signal)).results[0]!;
 }
 
 /** Of one page, whose bytes are at hand. */
 export async function markdownOf(
   capture: Capture,
   url: string,
-  { encoding, maxSize, content, drop }: Settings,
+  settings: Settings,
 ): Promise<{ markdown: string | null; contentNote: string | null }> {
-  const settings = { encoding, maxSize, content, drop };
-  const { markdown = null, note } = await readOnThread({ capture, url, forms: ['markdown'], settings });
+  const { markdown = null, note } = await contentOf({ ...capture, url }, ['markdown'], settings);
   return { markdown, contentNote: note ? shown(note) : null };
 }

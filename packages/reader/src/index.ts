@@ -1,6 +1,5 @@
+export { Body, contentOf, type Format } from './body.ts';
 export { decodeContent } from './content-coding.ts';
-export { contentOf, decodePage, openBody } from './decode-page.ts';
-export { decode as decodeText } from './decode.ts';
 export { routeOptionsOf, type RouteOptions } from './hash-routes.ts';
 export { baseUrl, LinkResolver, MAX_LINKS } from './links.ts';
 export { shortHash } from './read-html.ts';

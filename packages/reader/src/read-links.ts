@@ -1,5 +1,5 @@
 import type { Capture, UrlKind } from '@crawlfleet/model';
-import { contentOf } from './decode-page.ts';
+import { Body } from './body.ts';
 import { isListing, readPage, type ReadSettings } from './read-page.ts';
 import { referencesOf } from './references/documents.ts';
 import { resolveReferences } from './references/resolve.ts';
@@ -19,13 +19,14 @@ export interface DescribedLink {
  * stands there. Those in headers come last. Neither `--assets` nor a page's `nofollow` changes the answer.
  */
 export function readLinks(capture: Capture, settings: ReadSettings, kind: UrlKind = 'page'): DescribedLink[] {
-  if (isListing(capture, kind, settings)) {
-    const { links, sitemaps } = readPage(capture, kind, settings);
+  const body = new Body(capture, settings);
+  if (isListing(body, kind, settings)) {
+    const { links, sitemaps } = readPage(body, kind, settings);
     const bare = (urls: string[], as: UrlKind): DescribedLink[] =>
       urls.map((url) => ({ url, kind: as, rel: '', text: '' }));
     return [...bare(links, 'page'), ...bare(sitemaps, 'sitemap')];
   }
-  const documents = referencesOf(capture, contentOf(capture, settings.maxSize).bytes, settings, true);
+  const documents = referencesOf(capture, body.bytes, settings, true);
   const { resolved } = resolveReferences(documents, capture, settings.stripParam);
   return resolved.map((link) => ({ ...link, kind: link.kind === 'frame' ? 'page' : link.kind }));
 }

@@ -3,7 +3,7 @@ import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { DEFAULT_SETTINGS } from '@crawlfleet/model';
-import { decodePage } from './decode-page.ts';
+import { Body } from './body.ts';
 import { MAX_LINKS } from './links.ts';
 import { captureOf, ORIGIN, pathsOf, read } from './test-pages.ts';
 
@@ -143,7 +143,7 @@ test('the text hash follows the title and text, not the markup', async () => {
 test.each(['application/pdf', 'text/html', XHTML, null])('a PDF served as %s is no page', async (type) => {
   const body = '%PDF-1.4 <title>no</title><a href=/no>';
   expect(await read(body, { type })).toMatchObject({ title: null, charset: null, links: [] });
-  expect(decodePage(captureOf(body, { type }), DEFAULT_SETTINGS)).toBeNull();
+  expect(new Body(captureOf(body, { type }), DEFAULT_SETTINGS).isPage).toBe(false);
 });
 
 test.each(['PK\x03\x04', '\r\n%PDF-1.7', '\x89PNG\r\n', '\xff\xd8\xff\xe1', '\xd0\xcf\x11\xe0', '\0\0\0\x18ftyp'])(
@@ -158,17 +158,13 @@ test.each(['\0\x01', 'PK Ltd', 'ID3 tags', '<p>%PDF-1.4'])('a page may start wit
   expect((await read(`${start}<title>yes</title>`)).title).toBe('yes');
 });
 
-test('decodePage gives the markup in the charset that was decided', () => {
+test('a body gives its text in the charset that was decided', () => {
   const capture = captureOf(gzipSync(latin1('<p>\xd6\xd0\xce\xc4')), {
     type: 'text/html; charset=gbk',
     headers: [['Content-Encoding', 'gzip']],
   });
-  expect(decodePage(capture, DEFAULT_SETTINGS)).toEqual({
-    html: '<p>中文',
-    charset: 'GBK',
-    source: 'header',
-    isXhtml: false,
-  });
+  const { text, encoding, format } = new Body(capture, DEFAULT_SETTINGS);
+  expect([text, encoding, format]).toEqual(['<p>中文', { charset: 'GBK', source: 'header' }, 'html']);
 });
 
 describe('bad input', () => {

@@ -8,7 +8,7 @@ import {
 } from '@crawlfleet/model';
 import { resolveUrl } from '@crawlfleet/url';
 import { type Content, gunzipIfPacked } from './content-coding.ts';
-import { charsetOf, contentOf, orEmpty } from './decode-page.ts';
+import { charsetOf, contentOf, orEmpty, type Body } from './body.ts';
 import { canonicalFromHeaders, robotsRules } from './directives.ts';
 import { interstitialSigns } from './interstitials.ts';
 import { linksFromHeaders } from './link-relations.ts';
@@ -17,42 +17,40 @@ import { type ListingFormat, listingFormatOf, readListing } from './listings.ts'
 import { Markup } from './markup/markup.ts';
 import { withAssets } from './read-assets.ts';
 import { readHtml, shortHash } from './read-html.ts';
-import { pageSyntax, ROOT_SEARCH_BYTES } from './sniff.ts';
+import { ROOT_SEARCH_BYTES } from './sniff.ts';
 
 export type ReadSettings = SettingsAffecting<'reading'>;
 
 /** Before a sitemap or feed, a server may print a stack trace, or one warning for each entry. */
 const MAX_WARNING_BYTES = 2 ** 20;
 
-export function readPage(capture: Capture, kind: UrlKind, settings: ReadSettings): ParsedPage {
-  const content = contentOf(capture, settings.maxSize);
-  const format = settings.sitemaps ? listingFormat(content, kind) : null;
+export function readPage(body: Body, kind: UrlKind, settings: ReadSettings): ParsedPage {
+  const { capture } = body;
+  const format = settings.sitemaps ? listingFormat(body, kind) : null;
   if (format !== null) return readListingPage(capture, format, settings);
-  const page = readContent(capture, content, settings);
-  return settings.assets ? withAssets(page, capture, content.bytes, settings) : page;
+  const page = body.isPage
+    ? readMarkup(body, settings)
+    : withHeaderLinks(readOpaque(capture, body, settings), capture, settings);
+  return settings.assets ? withAssets(page, capture, body.bytes, settings) : page;
 }
 
-function readContent(capture: Capture, content: Content, settings: ReadSettings): ParsedPage {
-  const syntax = pageSyntax(capture.headers, content.bytes);
-  if (syntax === null) return withHeaderLinks(readOpaque(capture, content, settings), capture, settings);
-
-  const isXml = syntax === 'xhtml';
-  const { charset, source } = charsetOf(capture, content.bytes, isXml, settings);
-  const html = readHtml(capture, new Markup(capture.dom ?? content.bytes, charset, isXml), settings);
+function readMarkup({ capture, bytes, truncated, format, encoding }: Body, settings: ReadSettings): ParsedPage {
+  const { charset, source } = encoding;
+  const html = readHtml(capture, new Markup(capture.dom ?? bytes, charset, format === 'xhtml'), settings);
   return {
     charset,
     charsetSource: source,
-    truncated: content.truncated,
-    digest: digestOf(content.bytes),
+    truncated,
+    digest: digestOf(bytes),
     fields: null,
     ...html,
-    ...(capture.dom === undefined && interstitialSigns(capture, content.bytes, html.links)),
+    ...(capture.dom === undefined && interstitialSigns(capture, bytes, html.links)),
   };
 }
 
 /** Whether `readPage` takes the response for a sitemap or feed. */
-export function isListing(capture: Capture, kind: UrlKind, settings: ReadSettings): boolean {
-  return settings.sitemaps && listingFormat(contentOf(capture, settings.maxSize), kind) !== null;
+export function isListing(body: Body, kind: UrlKind, settings: ReadSettings): boolean {
+  return settings.sitemaps && listingFormat(body, kind) !== null;
 }
 
 // SHA-1 is what web archives index by, and without special instructions it takes a third of the time of SHA-256.

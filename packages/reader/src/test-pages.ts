@@ -7,6 +7,7 @@ import {
   type Settings,
   type UrlKind,
 } from '@crawlfleet/model';
+import { Body } from './body.ts';
 import { readPage } from './read-page.ts';
 
 export const ORIGIN = 'http://example.org';
@@ -43,7 +44,8 @@ export async function read(
   body: string | Uint8Array,
   options: Served & Partial<Settings> & { kind?: UrlKind } = {},
 ): Promise<ParsedPage> {
-  return readPage(captureOf(body, options), options.kind ?? 'page', { ...DEFAULT_SETTINGS, ...options });
+  const settings = { ...DEFAULT_SETTINGS, ...options };
+  return readPage(new Body(captureOf(body, options), settings), options.kind ?? 'page', settings);
 }
 
 export const pathsOf = (urls: string[]): string[] => urls.map((url) => url.replace(ORIGIN, ''));

@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { afterEach, describe, expect, test, vi } from 'vitest';
 import { DEFAULT_SETTINGS } from '@crawlfleet/model';
+import { Body } from './body.ts';
 import { readPage } from './read-page.ts';
 import { captureOf } from './test-pages.ts';
 import { TrapWatch } from './traps.ts';
@@ -29,7 +30,7 @@ function crawl(pageOf, pages, watchers = 1, wanted = Infinity) {
   const traps = [];
   for (let n = 0; n < pages && traps.length < wanted; n++) {
     const capture = pageOf(n);
-    const page = readPage(capture, 'page', DEFAULT_SETTINGS);
+    const page = readPage(new Body(capture, DEFAULT_SETTINGS), 'page', DEFAULT_SETTINGS);
     const trap = watches[bytesOf(`watch${n}`, 1)[0] % watchers].observe(capture, page, DEFAULT_SETTINGS)?.trap;
     if (trap) traps.push({ ...trap, request: n + 1 });
   }

@@ -1,22 +1,13 @@
-import vm from 'node:vm';
-import { load } from 'cheerio/slim';
+import { load, type CheerioAPI } from 'cheerio/slim';
 import type { Htmlparser2TreeAdapterMap as Tree } from 'parse5-htmlparser2-tree-adapter';
 import { messageOf } from '@crawlfleet/model';
 import { cutText } from '@crawlfleet/reader';
+import { parseSpec } from './spec.ts';
 import { textOf } from './text.ts';
-import { loadDocument } from './tree.ts';
 
 export const MAX_FIELD_MATCHES = 1000;
 /** Characters in all of a field's values together. */
 export const MAX_FIELD_LENGTH = 1_000_000;
-/** No limit on a page's shape tames every selector: `:nth-child` is quadratic in siblings. */
-const TIME_LIMIT_MS = 10_000;
-
-export interface FieldSpec {
-  name: string;
-  selector: string;
-  attribute: string | undefined;
-}
 
 /** Why a selector cannot be used, or null if it can. */
 export function selectorFault(selector: string): string | null {
@@ -30,18 +21,13 @@ export function selectorFault(selector: string): string | null {
   }
 }
 
-export function selectFields(
-  html: string,
-  specs: FieldSpec[],
-  isXhtml: boolean,
-  timeLimit = TIME_LIMIT_MS,
-): Record<string, string[]> | null {
-  return withinTime(timeLimit, () => {
-    const root = loadDocument(html, isXhtml).root();
-    return Object.fromEntries(
-      specs.map(({ name, selector, attribute }) => [name, valuesOf(root.find(selector).toArray(), attribute)]),
-    );
-  });
+export function selectFields($: CheerioAPI, specs: string[]): Record<string, string[]> {
+  const root = $.root();
+  return Object.fromEntries(
+    specs
+      .map(parseSpec)
+      .map(({ name, selector, attribute }) => [name, valuesOf(root.find(selector).toArray(), attribute)]),
+  );
 }
 
 function valuesOf(matches: Tree['element'][], attribute: string | undefined): string[] {
@@ -60,23 +46,4 @@ function valuesOf(matches: Tree['element'][], attribute: string | undefined): st
 function attributeOf({ attribs }: Tree['element'], name: string): string | undefined {
   const spelling = [name, name.toLowerCase()].find((candidate) => Object.hasOwn(attribs, candidate));
   return spelling && attribs[spelling];
-}
-
-// `vm` is the one way to interrupt synchronous code. It is no sandbox here, and runs nothing from a page.
-const slot: { work: (() => unknown) | null } = { work: null };
-const context = vm.createContext(slot);
-const callWork = new vm.Script('work()');
-
-function withinTime<Result>(timeout: number, work: () => Result): Result | null {
-  slot.work = work;
-  try {
-    return callWork.runInContext(context, { timeout }) as Result;
-  } catch (error) {
-    // The timeout's error is made in the other context, so it is no instance of our Error.
-    if ((error as { code?: string }).code === 'ERR_SCRIPT_EXECUTION_TIMEOUT' || error instanceof RangeError)
-      return null;
-    throw error;
-  } finally {
-    slot.work = null;
-  }
 }

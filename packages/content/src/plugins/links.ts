@@ -1,6 +1,6 @@
 import { formatCount, type ParsedPage } from '@crawlfleet/model';
-import { baseUrl, collapseSpaces, LinkResolver, MAX_LINKS, type RouteOptions } from '@crawlfleet/reader';
-import type { OpenedPage } from './page.ts';
+import { baseUrl, collapseSpaces, LinkResolver, MAX_LINKS, routeOptionsOf } from '@crawlfleet/reader';
+import type { PageDocument } from '../document.ts';
 import type { FoundLink } from './plugin.ts';
 
 export type PageLinks = Pick<ParsedPage, 'links' | 'feeds' | 'sitemaps' | 'refusedLinks'>;
@@ -11,12 +11,13 @@ export class HookLinks {
   readonly #parsed: PageLinks;
   readonly #newResolver: () => LinkResolver;
 
-  constructor(opened: OpenedPage, parsed: PageLinks, stripParam: string[], routes: RouteOptions) {
-    const { page, charset, isHtml } = opened;
-    const base = baseUrl(new URL(page.url), (isHtml ? page.$('base[href]').attr('href') : null) ?? null);
+  constructor(document: PageDocument, parsed: PageLinks, stripParam: string[]) {
+    const { capture, isPage, encoding } = document.body;
+    const base = baseUrl(new URL(capture.url), (isPage ? document.$('base[href]').attr('href') : null) ?? null);
     this.#parsed = parsed;
-    this.#newResolver = () => new LinkResolver(base, isHtml ? charset : 'UTF-8', stripParam, routes);
-    const anchors = isHtml ? this.#anchors(opened) : [];
+    this.#newResolver = () =>
+      new LinkResolver(base, isPage ? encoding.charset : 'UTF-8', stripParam, routeOptionsOf(capture));
+    const anchors = isPage ? this.#anchors(document) : [];
     const described = new Set(anchors.map(({ url }) => url));
     const bare = (urls: string[], kind: FoundLink['kind']): FoundLink[] =>
       urls.map((url) => ({ url, kind, rel: '', text: '' }));
@@ -57,7 +58,7 @@ export class HookLinks {
   }
 
   /** The scanner keeps only URLs, so `rel` and text come from the tree. A URL comes once for each way it is linked. */
-  #anchors({ page: { $ } }: OpenedPage): FoundLink[] {
+  #anchors({ $ }: PageDocument): FoundLink[] {
     const followed = new Set(this.#parsed.links);
     const resolver = this.#newResolver();
     const anchors = new Map<string, FoundLink>();

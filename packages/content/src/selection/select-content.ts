@@ -7,7 +7,7 @@ import { isPermalink } from './controls.ts';
 import { findFurniture } from './navigation.ts';
 import { kindOf } from './page-kind.ts';
 import { readPage, type Page } from './page.ts';
-import { removeElements } from './remove.ts';
+import type { Removals } from './remove.ts';
 import { outermostMatches } from './selectors.ts';
 
 export interface ContentSelectors {
@@ -26,14 +26,19 @@ export interface Selection {
 /** The least prose, and the least share of the page's, for which a page is trimmed to its article. */
 const MIN_ARTICLE = { article: { prose: 150, share: 0.2 }, dated: { prose: 600, share: 0.6 } };
 
-const remove = (boxes: Box[]): void => removeElements(boxes.map((box) => box.element));
+type Remove = (boxes: Box[]) => void;
 
 /** What is not content is removed from the document. */
-export function selectContent(document: Document, { content, drop = [] }: ContentSelectors = {}): Selection {
+export function selectContent(
+  document: Document,
+  { content, drop = [] }: ContentSelectors,
+  removals: Removals,
+): Selection {
+  const remove: Remove = (boxes) => removals.remove(boxes.map((box) => box.element));
   // Both are matched first, so that each means what it does in a browser.
   const dropped = drop.length > 0 ? outermostMatches(document, drop.join(', ')) : [];
   const chosen = content ? outermostMatches(document, content) : [];
-  removeElements(dropped);
+  removals.remove(dropped);
   if (chosen.length > 0) {
     const gone = new Set<unknown>(dropped);
     const isKept = (node: Element['parent']): boolean => node === null || (!gone.has(node) && isKept(node.parent));
@@ -42,16 +47,16 @@ export function selectContent(document: Document, { content, drop = [] }: Conten
     return { nodes };
   }
   const html = document.children.find(isTag);
-  return { ...(html ? chooseContent(html) : { nodes: [] }), isUnmatched: Boolean(content) };
+  return { ...(html ? chooseContent(html, remove) : { nodes: [] }), isUnmatched: Boolean(content) };
 }
 
-function chooseContent(html: Element): Selection {
+function chooseContent(html: Element, remove: Remove): Selection {
   const page = readPage(html);
   const kind = kindOf(page);
   const furniture = findFurniture(page);
   // A page that is all navigation, such as a site map, keeps it.
   if (furniture.reduce((size, box) => size + box.size, 0) < page.root.size) remove(furniture);
-  const article = kind === 'document' ? undefined : trimToArticle(readPage(html), MIN_ARTICLE[kind]);
+  const article = kind === 'document' ? undefined : trimToArticle(readPage(html), MIN_ARTICLE[kind], remove);
   if (article) return article;
   const { root, headline } = page;
   if (headline === undefined || root.contains(headline)) return { nodes: [root.element] };
@@ -59,7 +64,7 @@ function chooseContent(html: Element): Selection {
   return { nodes: [headline.element, root.element] };
 }
 
-function trimToArticle(page: Page, least: { prose: number; share: number }): Selection | undefined {
+function trimToArticle(page: Page, least: { prose: number; share: number }, remove: Remove): Selection | undefined {
   const { body, share } = findArticle(page);
   if (body.prose < least.prose || share < least.share) return undefined;
   const { headline, isHeadlineInTitle } = page;

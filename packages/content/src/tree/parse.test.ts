@@ -1,8 +1,8 @@
 import fc from 'fast-check';
-import { parse, serialize } from 'parse5';
+import { parse, Parser, serialize, Tokenizer } from 'parse5';
 import { adapter } from 'parse5-htmlparser2-tree-adapter';
-import { expect, test } from 'vitest';
-import { parseTree } from './parse.ts';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { MAX_TREE_DEPTH, parseTree } from './parse.ts';
 import { MAX_ATTRIBUTES } from './tokenizer.ts';
 
 const TAGS = 'a b p div li table tr td pre script style title textarea select svg template body noscript'.split(' ');
@@ -30,7 +30,7 @@ test('builds the tree that parse5 builds', () => {
     fc.property(fc.array(fc.constantFrom(...PIECES), { maxLength: 40, size: 'max' }), (pieces) => {
       const markup = pieces.join('');
       const expected = parse(markup, { treeAdapter: adapter, scriptingEnabled: false });
-      expect(serialize(parseTree(markup), { treeAdapter: adapter })).toBe(
+      expect(serialize(parseTree(markup).document, { treeAdapter: adapter })).toBe(
         serialize(expected, { treeAdapter: adapter }),
       );
     }),
@@ -38,9 +38,38 @@ test('builds the tree that parse5 builds', () => {
   );
 });
 
+// These fail if an upgrade of parse5 stops calling the private methods that we override.
+test.each([
+  ['text', '<p>@'],
+  ['a style', '<style>@</style>'],
+  ['a script', '<script>@</script>'],
+  ['an attribute', '<p title="@">'],
+])('takes %s in one run', (_name, markup) => {
+  const consume = vi.spyOn(Tokenizer.prototype, '_consume');
+  onTestFinished(() => consume.mockRestore());
+  parseTree(markup.replace('@', 'word '.repeat(1000)));
+  expect(consume.mock.calls.length).toBeGreaterThan(0);
+  expect(consume.mock.calls.length).toBeLessThan(50);
+});
+
+test('moves the children of a misnested element all at once', () => {
+  const adopt = vi.spyOn(Parser.prototype, '_adoptNodes');
+  onTestFinished(() => adopt.mockRestore());
+  parseTree('<b><p>x</b>');
+  expect(adopt).not.toHaveBeenCalled();
+  parse('<b><p>x</b>');
+  expect(adopt).toHaveBeenCalled();
+});
+
+test('makes siblings of elements beyond the depth limit', () => {
+  let depth = 0;
+  for (let node = parseTree('<div>'.repeat(1000)).document; node.lastChild; node = node.lastChild) depth += 1;
+  expect(depth).toBe(MAX_TREE_DEPTH + 1);
+});
+
 test("passes over a tag's attributes beyond the limit", () => {
   const attributes = Array.from({ length: 1000 }, (_, index) => `a${index}="x"`).join(' ');
-  const markup = serialize(parseTree(`<p ${attributes}>Text`), { treeAdapter: adapter });
+  const markup = serialize(parseTree(`<p ${attributes}>Text`).document, { treeAdapter: adapter });
   expect(markup.match(/="x"/g)).toHaveLength(MAX_ATTRIBUTES);
   expect(markup).toContain('Text');
 });

@@ -1,6 +1,6 @@
 // The references of a response, by the document that they are relative to.
 import { mediaTypeOf, type Capture, type Settings } from '@crawlfleet/model';
-import { charsetOf } from '../decode-page.ts';
+import { charsetOf } from '../body.ts';
 import { decode } from '../decode.ts';
 import { refreshFromHeaders } from '../directives.ts';
 import { headerLinks } from '../link-relations.ts';

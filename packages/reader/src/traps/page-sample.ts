@@ -1,7 +1,7 @@
 import { unescape } from 'node:querystring';
 import type { Capture, Settings } from '@crawlfleet/model';
 import { looksRandom, urlPattern } from '@crawlfleet/url';
-import { type DecodeSettings, openPage } from '../decode-page.ts';
+import { Body, type DecodeSettings } from '../body.ts';
 import { routeOptionsOf } from '../hash-routes.ts';
 import { baseUrl, LinkResolver } from '../links.ts';
 import { Markup } from '../markup/markup.ts';
@@ -114,13 +114,13 @@ export class PageSample {
 
   #readContent(): Content | null {
     if (this.#content !== undefined) return this.#content;
-    const page = openPage(this.#capture, {
+    const page = new Body(this.#capture, {
       ...this.#settings,
       maxSize: Math.min(this.#settings.maxSize, MAX_SAMPLE_BYTES),
     });
     const { dom } = this.#capture;
-    if (page === null || page.truncated || (dom?.length ?? 0) > MAX_SAMPLE_BYTES) return (this.#content = null);
-    const markup = new Markup(dom ?? page.bytes, page.charset, page.isXhtml);
+    if (!page.isPage || page.truncated || (dom?.length ?? 0) > MAX_SAMPLE_BYTES) return (this.#content = null);
+    const markup = new Markup(dom ?? page.bytes, page.encoding.charset, page.format === 'xhtml');
     const { facts, text } = scanHtml(markup, 'content');
     const base = baseUrl(new URL(this.#url), facts.base === null ? null : markup.value(facts.base));
     const resolver = new LinkResolver(base, markup.charset, this.#settings.stripParam, routeOptionsOf(this.#capture));

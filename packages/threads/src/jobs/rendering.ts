@@ -1,12 +1,13 @@
 import type { Capture, ParsedPage } from '@crawlfleet/model';
-import { isListing, type ReadSettings } from '@crawlfleet/reader';
+import { isListing, type Body, type ReadSettings } from '@crawlfleet/reader';
 
 /** What sends its visitor on, or is a bot challenge, is dealt with as it is without a browser. */
-export function needsBrowser(page: ParsedPage, capture: Capture, settings: ReadSettings): boolean {
+export function needsBrowser(page: ParsedPage, body: Body, settings: ReadSettings): boolean {
   const { render } = settings;
-  if (render === 'never' || (render === 'auto' && !page.needsJavaScript) || capture.dom !== undefined) return false;
+  if (render === 'never' || (render === 'auto' && !page.needsJavaScript) || body.capture.dom !== undefined)
+    return false;
   if (page.redirect || page.challenge || page.reloads) return false;
-  return page.charset !== null && !isListing(capture, 'page', settings);
+  return page.charset !== null && !isListing(body, 'page', settings);
 }
 
 /** Adds what the page's time in a browser has shown. */

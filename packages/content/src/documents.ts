@@ -1,0 +1,4 @@
+// All that needs parse5 or cheerio, which a plain crawl never loads.
+export { PageDocument } from './document.ts';
+export { selectFields } from './fields/select.ts';
+export { runHooks } from './plugins/run-hooks.ts';

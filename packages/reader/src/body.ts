@@ -1,0 +1,80 @@
+import { codeOf, mediaTypeOf, type Capture, type CharsetSource, type Settings } from '@crawlfleet/model';
+import { decideCharset } from './charset/decide.ts';
+import { overrideFor } from './charset/labels.ts';
+import { decodeContent, type Content } from './content-coding.ts';
+import { decode } from './decode.ts';
+import { pageSyntax } from './sniff.ts';
+
+export type DecodeSettings = Pick<Settings, 'encoding' | 'maxSize'>;
+
+/** How a body is read. */
+export type Format = 'html' | 'xhtml' | 'xml' | 'text' | 'markdown' | 'other';
+
+/** For what is not a page, which takes a look at the bytes to tell. */
+const FORMATS: [mediaType: RegExp, format: Format][] = [
+  [/^text\/plain$/, 'text'],
+  [/^text\/markdown$/, 'markdown'],
+  [/[/+]xml$/, 'xml'],
+];
+
+/** A response's body, without its content coding. Its charset and text are worked out once, when first asked for. */
+export class Body implements Content {
+  readonly capture: Capture;
+  readonly bytes: Uint8Array;
+  readonly truncated: boolean;
+  readonly format: Format;
+  /** It is HTML or XHTML. */
+  readonly isPage: boolean;
+  readonly #settings: DecodeSettings;
+  #encoding: ReturnType<typeof charsetOf> | undefined;
+  #text: string | undefined;
+
+  constructor(capture: Capture, settings: DecodeSettings) {
+    this.capture = capture;
+    this.#settings = settings;
+    ({ bytes: this.bytes, truncated: this.truncated } = contentOf(capture, settings.maxSize));
+    const syntax = pageSyntax(capture.headers, this.bytes);
+    this.isPage = syntax !== null;
+    this.format = syntax ?? FORMATS.find(([type]) => type.test(this.mediaType ?? ''))?.[1] ?? 'other';
+  }
+
+  get mediaType(): string | null {
+    return mediaTypeOf(this.capture.headers).essence;
+  }
+
+  /** What is not HTML is taken for UTF-8 unless it says otherwise. */
+  get encoding(): ReturnType<typeof charsetOf> {
+    return (this.#encoding ??= charsetOf(this.capture, this.bytes, this.format !== 'html', this.#settings));
+  }
+
+  /** Of a rendered page, its DOM. */
+  get text(): string {
+    return (this.#text ??= this.capture.dom ?? decode(this.bytes, this.encoding.charset));
+  }
+}
+
+/** The one place where a capture's charset is decided. `bytes` is its body without the content coding. */
+export function charsetOf(
+  capture: Capture,
+  bytes: Uint8Array,
+  xml: boolean,
+  { encoding }: Pick<Settings, 'encoding'>,
+): { charset: string; source: CharsetSource } {
+  const override = encoding.length > 0 ? overrideFor(encoding, new URL(capture.url).hostname) : null;
+  return decideCharset(bytes, { override, header: mediaTypeOf(capture.headers).charset, xml });
+}
+
+/** The body without its content coding. One that cannot be unpacked at all is empty and truncated. */
+export function contentOf(capture: Capture, maxSize: number): Content {
+  const { bytes, truncated } = orEmpty(() => decodeContent(capture.body, capture.headers, maxSize));
+  return { bytes, truncated: truncated || capture.truncated };
+}
+
+export function orEmpty(unpack: () => Content): Content {
+  try {
+    return unpack();
+  } catch (error) {
+    if (codeOf(error) !== 'bad_content_coding') throw error;
+    return { bytes: new Uint8Array(), truncated: true };
+  }
+}

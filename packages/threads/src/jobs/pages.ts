@@ -1,0 +1,120 @@
+import { unpackCapture } from '@crawlfleet/archive';
+import { loadDocuments, type ModuleBundle } from '@crawlfleet/content';
+import {
+  CrawlfleetError,
+  KINDS,
+  messageOf,
+  type ParsedPage,
+  type Problem,
+  type Span,
+  type UrlKind,
+} from '@crawlfleet/model';
+import {
+  Body,
+  dropSessionIds,
+  isListing,
+  readPage,
+  shortHash,
+  TrapWatch,
+  type ReadSettings,
+  type Trap,
+} from '@crawlfleet/reader';
+import { LRUCache } from 'lru-cache';
+import { commitSizeOf, MAX_COMMIT_SIZE } from '../commit-size.ts';
+import { StepCrashed, type Enter } from '../limits.ts';
+import { pluginOf } from './plugins.ts';
+import { applyRendering, needsBrowser } from './rendering.ts';
+
+interface StoredRecord {
+  span: Span;
+  kind: UrlKind;
+  /** A page that is read for the first time may show a trap. */
+  isNew: boolean;
+  /** `--render` may ask for a browser. */
+  isRenderable: boolean;
+  /** Where a script sent the browser. */
+  navigatedTo?: string;
+  /** Looked up only for a plug-in. */
+  depth: number;
+}
+
+interface Input {
+  crawlId: number;
+  settings: ReadSettings;
+  plugin: ModuleBundle | null;
+  segment: Uint8Array | null;
+}
+
+/** Null if the bytes are not stored. */
+export type Reading = { page: ParsedPage; trap?: Trap | null } | { problem: Problem } | { needsBrowser: true } | null;
+
+const watches = new LRUCache<number, TrapWatch>({ max: 16, memoMethod: () => new TrapWatch() });
+
+/**
+ * Reads as many pages as one commit should hold. Their links come apart, in boxes: a site's pages have most links in
+ * common, and a message between threads copies a string each time it occurs, but an object only once.
+ */
+export async function* readPages(
+  records: StoredRecord[],
+  input: Input,
+  enter: Enter,
+): AsyncIterable<{ reading: Reading; links: { url: string }[] }> {
+  const boxes = new Map<string, { url: string }>();
+  const boxOf = (url: string): { url: string } => boxes.get(url) ?? boxes.set(url, { url }).get(url)!;
+  let size = 0;
+  for (const record of records) {
+    const reading = await readRecord(record, input, enter).catch((error: unknown) => ({ problem: problemOf(error) }));
+    const page = reading && 'page' in reading ? reading.page : null;
+    size += page ? commitSizeOf(page) : 1;
+    yield { reading, links: page?.links.splice(0).map(boxOf) ?? [] };
+    if (size >= MAX_COMMIT_SIZE) return;
+  }
+}
+
+async function readRecord(record: StoredRecord, input: Input, enter: Enter): Promise<Reading> {
+  const { crawlId, settings, plugin, segment } = input;
+  const { span, kind, depth } = record;
+  if (!segment) return null;
+  enter('page');
+  const capture = unpackCapture(segment.subarray(span.offset, span.offset + span.length));
+  const body = new Body(capture, settings);
+  let page = readPage(body, kind, settings);
+  if (!KINDS[kind].isFollowed) return { page };
+  if (record.isRenderable && needsBrowser(page, body, settings)) return { needsBrowser: true };
+  applyRendering(page, capture, record.navigatedTo);
+  const mayShowTrap = record.isNew && KINDS[kind].isDocument && page.charset !== null;
+  const duplicate = mayShowTrap ? watches.memo(crawlId).observe(capture, page, settings) : null;
+  if (duplicate) page.trapPattern = duplicate.pattern;
+
+  const hasFields = settings.extract.length > 0 && body.isPage && !isListing(body, kind, settings);
+  const comparesContent = (settings.content !== null || settings.drop.length > 0) && body.isPage;
+  if (hasFields || comparesContent || plugin) {
+    const { PageDocument, runHooks, selectFields } = await loadDocuments();
+    const document = new PageDocument(body);
+    try {
+      if (hasFields) {
+        enter('fields');
+        page.fields = selectFields(document.$, settings.extract);
+      }
+    } catch (error) {
+      // A page that takes too long, or nests too deep for a selector, has no fields.
+      if (!(error instanceof StepCrashed || error instanceof RangeError)) throw error;
+    }
+    enter('page');
+    if (comparesContent) {
+      // A recrawl then compares what `--content` and `--drop` leave, and not all the visible text.
+      const { text = '' } = document.mainContent(['text'], settings);
+      page.textHash = shortHash(`${page.title ?? ''}\n${text.replace(/\s+/g, '')}`);
+    }
+    // Hooks come last, since they may change the tree.
+    if (plugin) page = await runHooks(() => pluginOf(plugin), document, page, { depth, settings, enter });
+  }
+  if (!settings.keepSessionIds) dropSessionIds(page, capture.url);
+  return { page, trap: duplicate?.trap };
+}
+
+function problemOf(error: unknown): Problem {
+  if (error instanceof CrawlfleetError) return { code: error.code, message: error.message };
+  const what = error instanceof StepCrashed ? 'Reading this page stopped the parser' : 'The page could not be read';
+  return { code: 'parser_crashed', message: `${what} (${messageOf(error)}).` };
+}

@@ -1,0 +1,66 @@
+// Work on a page goes in steps. One that passes a limit ends its thread, and the page is read again without that step.
+import { builtFile } from '@crawlfleet/model';
+
+export interface ThreadLimits {
+  /** The module that a thread runs. */
+  script: string | URL;
+  /** For a step that has no limit of its own. */
+  timeoutMs: number;
+  /** For `--extract`. No limit on a page's shape tames every selector: `:nth-child` is quadratic in siblings. */
+  fieldsTimeoutMs: number;
+  /** For finding the main content of an export or the index. */
+  contentTimeoutMs: number;
+  heapMb: number;
+  youngGenerationMb: number;
+  /** What one call of a hook may add to the process's memory, buffers included. */
+  hookMemoryMb: number;
+}
+
+export const DEFAULT_LIMITS: ThreadLimits = {
+  script: builtFile('reading-thread.js'),
+  timeoutMs: 60_000,
+  fieldsTimeoutMs: 10_000,
+  contentTimeoutMs: 60_000,
+  heapMb: 1536,
+  // Small, so that inflated bodies are freed soon after they are read.
+  youngGenerationMb: 3,
+  // Well below the heap's limit, at which one large allocation can abort the whole process.
+  hookMemoryMb: 512,
+};
+
+/** For threads that build trees. A tree that outlives the young generation costs twice the CPU. */
+export const TREE_LIMITS: Partial<ThreadLimits> = { youngGenerationMb: 48 };
+
+const STEPS = ['page', 'fields', 'content', 'links', 'extract'] as const;
+export type Step = (typeof STEPS)[number];
+
+export const isHook = (step: Step | undefined): step is 'links' | 'extract' => step === 'links' || step === 'extract';
+
+/** Why steps ended a thread on earlier tries at an item. */
+export type Crashes = Partial<Record<Step, string>>;
+
+/** Starts a step and its clock. If that step has ended a thread on this item, it throws a `StepCrashed` instead. */
+export type Enter = (step: Step) => void;
+export class StepCrashed extends Error {}
+
+/** What a thread is doing, in shared memory, so that it can be read while the thread hangs or after it has died. */
+export class Progress {
+  /** The item, its step, and whether a hook has ever run. */
+  readonly slots: Int32Array;
+
+  constructor(slots: Int32Array = new Int32Array(new SharedArrayBuffer(12))) {
+    this.slots = slots;
+  }
+
+  /** There is no step until the thread has begun its task. */
+  read(): { item: number; step: Step | undefined; hasRunPlugin: boolean } {
+    const [item = 0, step = 0, hasRunPlugin] = this.slots.map((_, slot) => Atomics.load(this.slots, slot));
+    return { item, step: STEPS[step], hasRunPlugin: hasRunPlugin === 1 };
+  }
+
+  write(item: number, step?: Step): void {
+    Atomics.store(this.slots, 1, step ? STEPS.indexOf(step) : -1);
+    Atomics.store(this.slots, 0, item);
+    if (isHook(step)) Atomics.store(this.slots, 2, 1);
+  }
+}

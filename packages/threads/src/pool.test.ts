@@ -1,0 +1,52 @@
+import { packSegment } from '@crawlfleet/archive';
+import { DEFAULT_SETTINGS } from '@crawlfleet/model';
+import { expect, onTestFinished, test } from 'vitest';
+import { captureOf } from '../../../test/support/captures.ts';
+import { ThreadPool } from './pool.ts';
+
+// Matching these takes time in the square of the siblings.
+const SLOW_PAGE = '<p>Tide</p>'.repeat(60_000);
+const SLOW_SELECTORS = ['p:nth-last-of-type(7n)', 'p:nth-of-type(9n)'];
+
+function poolOf(options = {}) {
+  const pool = new ThreadPool(1, options);
+  onTestFinished(() => pool.close());
+  return pool;
+}
+
+async function contentsOf(pool, pages, signal?) {
+  const captures = pages.map((html) => captureOf({ body: Buffer.from(html) }));
+  const input = { forms: ['text'], settings: { ...DEFAULT_SETTINGS, drop: SLOW_SELECTORS } };
+  return (await pool.run('contents', captures, async () => input, signal)).results;
+}
+
+test('a page that runs out of time is given as plain text, and the others are read as usual', async () => {
+  const [first, slow, last] = await contentsOf(poolOf({ contentTimeoutMs: 700 }), ['<p>Oar', SLOW_PAGE, '<p>Rope']);
+  expect(slow.note).toEqual({ code: 'fallback', message: expect.stringContaining('took over 0.7 s') });
+  expect(slow.text?.match(/Tide/g)).toHaveLength(60_000);
+  expect([first, last]).toEqual([{ text: 'Oar' }, { text: 'Rope' }]);
+});
+
+test('a page whose tree takes too much memory is given as plain text', async () => {
+  const [{ text, note }] = await contentsOf(poolOf({ heapMb: 32 }), [`${'<i a b></i>'.repeat(240_000)}Rope`]);
+  expect([text, note.message]).toEqual(['Rope', expect.stringContaining('took over 32 MiB of memory')]);
+});
+
+test('a page whose fields run out of time loses only those', async () => {
+  const pages = [`<title>Slow</title><a href=/a></a>${SLOW_PAGE}`, '<p>Oar'.repeat(9)];
+  const { bytes, spans } = packSegment(pages.map((html) => captureOf({ body: Buffer.from(html) })));
+  const items = spans.map((span) => ({ span, kind: 'page' }));
+  const settings = { ...DEFAULT_SETTINGS, extract: [`p=${SLOW_SELECTORS.join()}`] };
+  const inputOf = async () => ({ crawlId: 1, settings, plugin: null, segment: new Uint8Array(bytes) });
+  const { results } = await poolOf({ fieldsTimeoutMs: 700 }).run('pages', items, inputOf);
+  expect(results).toMatchObject([
+    { reading: { page: { title: 'Slow', fields: null } }, links: [{ url: 'http://example.test/a' }] },
+    { reading: { page: { fields: { p: ['Oar', 'Oar'] } } } },
+  ]);
+});
+
+test('a task that is aborted gives up its thread', async () => {
+  const pool = poolOf();
+  await expect(contentsOf(pool, [SLOW_PAGE], AbortSignal.timeout(200))).rejects.toMatchObject({ name: 'TimeoutError' });
+  expect(await contentsOf(pool, ['<p>Rope'])).toEqual([{ text: 'Rope' }]);
+});

@@ -1,0 +1,96 @@
+import { availableParallelism } from 'node:os';
+import { CrawlfleetError } from '@crawlfleet/model';
+import { DEFAULT_LIMITS, isHook, type Crashes, type ThreadLimits } from './limits.ts';
+import type { Jobs, Report, Task } from './main.ts';
+import { Thread, type Crash } from './thread.ts';
+
+/** One core is left for the main thread. */
+export const SPARE_CORES = Math.min(Math.max(availableParallelism() - 1, 1), 8);
+
+type Result<Name extends keyof Jobs> = ReturnType<Jobs[Name]> extends AsyncIterable<infer Each> ? Each : never;
+
+export interface PoolOptions extends Partial<ThreadLimits> {
+  /** The pool then needs no closing: its threads end when it has been idle so long, and keep no process alive. */
+  idleMs?: number;
+}
+
+/** Threads that read pages. They start when they are needed, and one that dies is replaced. */
+export class ThreadPool {
+  readonly #limits: ThreadLimits & PoolOptions;
+  /** Null stands for one that has not started. */
+  readonly #idle: (Thread | null)[] = [null];
+  readonly #waiting: ((thread: Thread | null) => void)[] = [];
+  readonly #idleTimer: NodeJS.Timeout | undefined;
+  #unstarted: number;
+
+  constructor(count: number, options: PoolOptions = {}) {
+    this.#limits = { ...DEFAULT_LIMITS, ...options };
+    this.#unstarted = count - 1;
+    if (options.idleMs) this.#idleTimer = setTimeout(() => void this.close(), options.idleMs).unref();
+  }
+
+  /** Starts the first thread ahead of the first task. */
+  warmUp(): this {
+    this.#idle[0] ??= this.#start();
+    return this;
+  }
+
+  /** The results of the items, or of the first if the job stops early. After a crash, `inputOf` is called again. */
+  async run<Name extends keyof Jobs>(
+    job: Name,
+    items: Parameters<Jobs[Name]>[0],
+    inputOf: () => Promise<Parameters<Jobs[Name]>[1]>,
+    signal?: AbortSignal,
+  ): Promise<{ results: Result<Name>[]; seconds: number }> {
+    const allCrashes = items.map((): Crashes => ({}));
+    const results: Result<Name>[] = [];
+    let seconds = 0;
+    const onReport = (report: Report): void => {
+      results.push(...(report.results as Result<Name>[]));
+      seconds += report.seconds;
+    };
+    while (results.length < items.length) {
+      const crashes = allCrashes.slice(results.length);
+      const task = { job, items: items.slice(results.length), input: (await inputOf()) as Task['input'], crashes };
+      const crash = await this.#runOnThread(task, onReport, signal);
+      signal?.throwIfAborted();
+      if (!crash) break;
+      const { item, step, hasRunPlugin, cause } = crash;
+      // Outside a hook, what a plug-in left behind may be to blame, such as a timer or a leak. A new thread will show.
+      if (hasRunPlugin && !isHook(step)) continue;
+      if (!step) throw new CrawlfleetError('parser_cannot_start', `A thread ended before it read a page (${cause}).`);
+      crashes[item]![step] = cause;
+    }
+    return { results, seconds };
+  }
+
+  /** Ends the threads that have no task. */
+  async close(): Promise<void> {
+    await Promise.all(this.#idle.map(async (thread) => thread?.end()));
+  }
+
+  async #runOnThread(task: Task, onReport: (report: Report) => void, signal?: AbortSignal): Promise<Crash | null> {
+    if (this.#idle.length === 0 && this.#waiting.length > 1 && this.#unstarted > 0) {
+      this.#unstarted -= 1;
+      this.#idle.push(null);
+    }
+    let thread =
+      this.#idle.length > 0
+        ? this.#idle.pop()
+        : await new Promise<Thread | null>((resolve) => this.#waiting.push(resolve));
+    try {
+      signal?.throwIfAborted();
+      if (!thread?.isAlive) thread = this.#start();
+      return await thread.run(task, onReport, signal);
+    } finally {
+      const next = this.#waiting.shift();
+      if (next) next(thread ?? null);
+      else this.#idle.push(thread ?? null);
+      this.#idleTimer?.refresh();
+    }
+  }
+
+  #start(): Thread {
+    return new Thread(this.#limits, this.#idleTimer !== undefined);
+  }
+}
