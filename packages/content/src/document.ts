@@ -4,6 +4,7 @@ import { load, type CheerioAPI, type CheerioOptions } from 'cheerio/slim';
 import { mainContent, plainContent, type ContentForm, type MainContent } from './main-content.ts';
 import type { ContentSelectors } from './selection/select-content.ts';
 import { PageLimitError, parseTree, type Tree } from './tree/parse.ts';
+import { fenced } from './write/markdown.ts';
 
 export type ContentSettings = Pick<Settings, 'encoding' | 'maxSize' | 'content' | 'drop'>;
 
@@ -87,10 +88,4 @@ function noContent({ body }: PageDocument): PageContent {
 
 function textContent(text: string, toMarkdown: (text: string) => string): PageContent {
   return { text, markdown: text && toMarkdown(text) };
-}
-
-function fenced(text: string): string {
-  const longestRun = (text.match(/`{3,}/g) ?? []).reduce((longest, run) => Math.max(longest, run.length), 2);
-  const fence = '`'.repeat(longestRun + 1);
-  return `${fence}\n${text}\n${fence}`;
 }

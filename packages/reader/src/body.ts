@@ -25,13 +25,13 @@ export class Body implements Content {
   readonly format: Format;
   /** It is HTML or XHTML. */
   readonly isPage: boolean;
-  readonly #settings: DecodeSettings;
+  readonly settings: DecodeSettings;
   #encoding: ReturnType<typeof charsetOf> | undefined;
   #text: string | undefined;
 
   constructor(capture: Capture, settings: DecodeSettings) {
     this.capture = capture;
-    this.#settings = settings;
+    this.settings = settings;
     ({ bytes: this.bytes, truncated: this.truncated } = contentOf(capture, settings.maxSize));
     const syntax = pageSyntax(capture.headers, this.bytes);
     this.isPage = syntax !== null;
@@ -44,7 +44,7 @@ export class Body implements Content {
 
   /** What is not HTML is taken for UTF-8 unless it says otherwise. */
   get encoding(): ReturnType<typeof charsetOf> {
-    return (this.#encoding ??= charsetOf(this.capture, this.bytes, this.format !== 'html', this.#settings));
+    return (this.#encoding ??= charsetOf(this.capture, this.bytes, this.format !== 'html', this.settings));
   }
 
   /** Of a rendered page, its DOM. */

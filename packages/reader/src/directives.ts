@@ -7,8 +7,6 @@ const RULES_WITH_VALUES = /^(?:max-[a-z-]+|unavailable_after)$/;
 
 const REFRESH_DELAY = /^[\t\n\f\r ]*[\d.]+(?=[;,\t\n\f\r ])[\t\n\f\r ]*[;,]?[\t\n\f\r ]*/;
 const REFRESH_URL_LABEL = /^url[\t\n\f\r ]*=[\t\n\f\r ]*/i;
-const LINK_VALUE = /<([^<>]*)>((?:"[^"]*"|[^",<])*)/g;
-const LINK_RELATIONS = /;\s*rel\s*=\s*(?:"([^"]*)"|([^\s;]*))/i;
 
 export interface RobotsRules {
   noindex: boolean;
@@ -58,18 +56,7 @@ export function refreshFromHeaders(headers: Header[]): string | null {
   return value === undefined ? null : refreshTarget(escapeHighBytes(value));
 }
 
-/** RFC 8288, section 3. */
-export function canonicalFromHeaders(headers: Header[]): string | null {
-  for (const value of headerValues(headers, 'link')) {
-    for (const [, target = '', parameters = ''] of value.matchAll(LINK_VALUE)) {
-      const [, quoted, bare] = LINK_RELATIONS.exec(parameters) ?? [];
-      if ((quoted ?? bare ?? '').toLowerCase().split(/\s+/).includes('canonical')) return escapeHighBytes(target);
-    }
-  }
-  return null;
-}
-
 /** Raw bytes in a header go back to the server as the same bytes, whatever their charset. */
-function escapeHighBytes(value: string): string {
+export function escapeHighBytes(value: string): string {
   return value.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16)}`);
 }

@@ -1,5 +1,6 @@
 // What a `<link>` element or a Link header leads to.
 import { headerValues, type Header, type UrlKind } from '@crawlfleet/model';
+import { escapeHighBytes } from './directives.ts';
 
 const FEED_TYPE = /^\s*application\/(?:rss|atom|rdf)\+xml\s*(?:;|$)/i;
 const PAGINATION = new Set(['next', 'prev', 'previous']);
@@ -20,21 +21,22 @@ export function kindOfLink(relations: string[], attribute: (name: string) => str
 }
 
 /** RFC 8288, section 3. `value` is the reference. */
-export function headerLinks(headers: Header[]): { value: string; kind: UrlKind; rel: string }[] {
+export function headerLinks(headers: Header[]): { value: string; kind: UrlKind | null; rel: string }[] {
   return headerValues(headers, 'link')
     .flatMap((value) => [...value.matchAll(LINK_VALUE)])
-    .flatMap(([, target = '', rest = '']) => {
+    .map(([, target = '', rest = '']) => {
       const parameters = [...rest.toLowerCase().matchAll(LINK_PARAMETER)];
       const parameter = (wanted: string): string => {
         const [, , quoted, bare] = parameters.find(([, name]) => name === wanted) ?? [];
         return quoted ?? bare ?? '';
       };
       const relations = parameter('rel').trim().split(/\s+/);
-      const kind = kindOfLink(relations, parameter);
-      if (kind === null) return [];
-      const value = target.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16)}`);
-      return { value, kind, rel: relations.join(' ') };
+      return { value: escapeHighBytes(target), kind: kindOfLink(relations, parameter), rel: relations.join(' ') };
     });
+}
+
+export function canonicalFromHeaders(headers: Header[]): string | null {
+  return headerLinks(headers).find(({ rel }) => rel.split(' ').includes('canonical'))?.value ?? null;
 }
 
 /** The references that lead to one kind of URL. */

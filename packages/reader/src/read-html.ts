@@ -8,9 +8,9 @@ import {
   type Settings,
   type UrlKind,
 } from '@crawlfleet/model';
-import { canonicalFromHeaders, refreshFromHeaders, robotsRules } from './directives.ts';
+import { refreshFromHeaders, robotsRules } from './directives.ts';
 import { routeOptionsOf } from './hash-routes.ts';
-import { linksFromHeaders } from './link-relations.ts';
+import { canonicalFromHeaders, linksFromHeaders } from './link-relations.ts';
 import { baseUrl, LinkResolver } from './links.ts';
 import { isEmptyShell } from './markup/empty-shell.ts';
 import type { Markup } from './markup/markup.ts';

@@ -26,7 +26,7 @@ export function readLinks(capture: Capture, settings: ReadSettings, kind: UrlKin
       urls.map((url) => ({ url, kind: as, rel: '', text: '' }));
     return [...bare(links, 'page'), ...bare(sitemaps, 'sitemap')];
   }
-  const documents = referencesOf(capture, body.bytes, settings, true);
+  const documents = referencesOf(body, true);
   const { resolved } = resolveReferences(documents, capture, settings.stripParam);
   return resolved.map((link) => ({ ...link, kind: link.kind === 'frame' ? 'page' : link.kind }));
 }

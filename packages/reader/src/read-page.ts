@@ -9,9 +9,9 @@ import {
 import { resolveUrl } from '@crawlfleet/url';
 import { type Content, gunzipIfPacked } from './content-coding.ts';
 import { charsetOf, contentOf, orEmpty, type Body } from './body.ts';
-import { canonicalFromHeaders, robotsRules } from './directives.ts';
+import { robotsRules } from './directives.ts';
 import { interstitialSigns } from './interstitials.ts';
-import { linksFromHeaders } from './link-relations.ts';
+import { canonicalFromHeaders, linksFromHeaders } from './link-relations.ts';
 import { LinkResolver } from './links.ts';
 import { type ListingFormat, listingFormatOf, readListing } from './listings.ts';
 import { Markup } from './markup/markup.ts';
@@ -31,7 +31,7 @@ export function readPage(body: Body, kind: UrlKind, settings: ReadSettings): Par
   const page = body.isPage
     ? readMarkup(body, settings)
     : withHeaderLinks(readOpaque(capture, body, settings), capture, settings);
-  return settings.assets ? withAssets(page, capture, body.bytes, settings) : page;
+  return settings.assets ? withAssets(page, body, settings.stripParam) : page;
 }
 
 function readMarkup({ capture, bytes, truncated, format, encoding }: Body, settings: ReadSettings): ParsedPage {

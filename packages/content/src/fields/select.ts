@@ -1,5 +1,5 @@
 import { load, type CheerioAPI } from 'cheerio/slim';
-import type { Htmlparser2TreeAdapterMap as Tree } from 'parse5-htmlparser2-tree-adapter';
+import type { Element } from 'domhandler';
 import { messageOf } from '@crawlfleet/model';
 import { cutText } from '@crawlfleet/reader';
 import { parseSpec } from './spec.ts';
@@ -30,7 +30,7 @@ export function selectFields($: CheerioAPI, specs: string[]): Record<string, str
   );
 }
 
-function valuesOf(matches: Tree['element'][], attribute: string | undefined): string[] {
+function valuesOf(matches: Element[], attribute: string | undefined): string[] {
   const values: string[] = [];
   let room = MAX_FIELD_LENGTH;
   for (const match of matches) {
@@ -43,7 +43,7 @@ function valuesOf(matches: Tree['element'][], attribute: string | undefined): st
   return values;
 }
 
-function attributeOf({ attribs }: Tree['element'], name: string): string | undefined {
+function attributeOf({ attribs }: Element, name: string): string | undefined {
   const spelling = [name, name.toLowerCase()].find((candidate) => Object.hasOwn(attribs, candidate));
   return spelling && attribs[spelling];
 }

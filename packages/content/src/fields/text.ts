@@ -1,6 +1,7 @@
 // An element's text as a reader sees it, by the default styles of HTML 15.3. No style sheet is applied.
-import { adapter, type Htmlparser2TreeAdapterMap as Tree } from 'parse5-htmlparser2-tree-adapter';
+import { isTag, type Element, type ParentNode } from 'domhandler';
 import { isMarkedHidden, names } from '../tree/elements.ts';
+import { walk } from '../write/walk.ts';
 
 const SOURCE_CODE = names('script style');
 const PREFORMATTED = names('listing plaintext pre textarea xmp');
@@ -12,14 +13,14 @@ const SET_APART = names(`address article aside blockquote body br button caption
   fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li listing main menu nav ol optgroup
   option p plaintext pre search section select summary table td text textarea th tr ul xmp`);
 
-function isHidden({ name, attribs }: Tree['element']): boolean {
+function isHidden({ name, attribs }: Element): boolean {
   if (NOT_SHOWN.has(name) || (name === 'dialog' && attribs['open'] === undefined)) return true;
   return isMarkedHidden(attribs);
 }
 
-function isPreformatted(element: Tree['element']): boolean {
-  for (let node: Tree['parentNode'] | null = element; node; node = node.parent) {
-    if (adapter.isElementNode(node) && PREFORMATTED.has(node.name)) return true;
+function isPreformatted(element: Element): boolean {
+  for (let node: ParentNode | null = element; node; node = node.parent) {
+    if (isTag(node) && PREFORMATTED.has(node.name)) return true;
   }
   return false;
 }
@@ -51,27 +52,25 @@ class Text {
 }
 
 /** The element itself is read even if it is hidden, since it was asked for. A script or a style gives its source. */
-export function textOf(element: Tree['element']): string {
+export function textOf(element: Element): string {
   const isSource = SOURCE_CODE.has(element.name);
   const text = new Text();
-  // A null node is the end of a box. Recursion would overflow on deep XHTML.
-  const pending: [node: Tree['node'] | null, isPre: boolean][] = [[element, isSource || isPreformatted(element)]];
-  for (let next = pending.pop(); next; next = pending.pop()) {
-    const [node, isPre] = next;
-    if (node === null) text.separate(isPre);
-    else if (adapter.isTextNode(node)) text[isPre ? 'addAsIs' : 'addWords'](node.data);
-    else if ('children' in node) {
-      const inner = node !== element && adapter.isElementNode(node) ? node : null;
-      if (inner && isHidden(inner)) continue;
-      const name = inner?.name ?? '';
-      if (isPre && name === 'br') text.addAsIs('\n');
-      else if (SET_APART.has(name)) {
-        text.separate(isPre);
-        pending.push([null, isPre]);
+  let isPre = isSource || isPreformatted(element);
+  walk(element.children, {
+    text: (data) => (isPre ? text.addAsIs(data) : text.addWords(data)),
+    enter(inner) {
+      if (isHidden(inner)) return 'skip';
+      if (isPre && inner.name === 'br') {
+        text.addAsIs('\n');
+        return 'skip';
       }
-      for (const child of node.children.toReversed()) pending.push([child, isPre || PREFORMATTED.has(name)]);
-    }
-  }
+      if (!SET_APART.has(inner.name)) return undefined;
+      const wasPre = isPre;
+      text.separate(wasPre);
+      isPre ||= PREFORMATTED.has(inner.name);
+      return () => text.separate((isPre = wasPre));
+    },
+  });
   return isSource ? text.value : trimBlankLines(text.value);
 }
 

@@ -12,7 +12,7 @@ function paragraph(runs: Run[]): string {
   return text.split('\n').map(escapeLineStart).join('  \n');
 }
 
-function fenced(code: string, language: string): string {
+export function fenced(code: string, language = ''): string {
   const length = (code.match(/`{3,}/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3);
   const fence = '`'.repeat(length);
   return `${fence}${language}\n${code}\n${fence}`;

@@ -1,12 +1,12 @@
 // The references of a response, by the document that they are relative to.
-import { mediaTypeOf, type Capture, type Settings } from '@crawlfleet/model';
-import { charsetOf } from '../body.ts';
+import { mediaTypeOf, type Capture } from '@crawlfleet/model';
+import { charsetOf, type Body } from '../body.ts';
 import { decode } from '../decode.ts';
 import { refreshFromHeaders } from '../directives.ts';
 import { headerLinks } from '../link-relations.ts';
 import { baseUrl } from '../links.ts';
 import { asBuffer, Markup } from '../markup/markup.ts';
-import { assetSyntax, pageSyntax, ROOT_SEARCH_BYTES } from '../sniff.ts';
+import { assetSyntax, ROOT_SEARCH_BYTES } from '../sniff.ts';
 import { cssReferences } from './css.ts';
 import { scanReferences, type Reference } from './scan-references.ts';
 
@@ -19,8 +19,6 @@ export interface DocumentReferences {
   isSecondary?: boolean;
 }
 
-type Encoding = Pick<Settings, 'encoding'>;
-
 const XML_STYLESHEET = /<\?xml-stylesheet\s(?:[^<>]*?\s)?href\s*=\s*(?:"([^"<]*)"|'([^'<]*)')/g;
 /** CSS Syntax 3.2 wants exactly this. */
 const CSS_CHARSET = /^@charset "([^"]*)";/;
@@ -28,34 +26,25 @@ const CSS_CHARSET_BYTES = 1024;
 
 const embed = (value: string, rel = ''): Reference => ({ value, kind: 'asset', rel, text: '' });
 
-/** `bytes` is the body without its content coding. */
-export function referencesOf(
-  capture: Capture,
-  bytes: Uint8Array,
-  settings: Encoding,
-  readsAnchors: boolean,
-): DocumentReferences[] {
+export function referencesOf(body: Body, readsAnchors: boolean): DocumentReferences[] {
+  const { capture } = body;
   const base = new URL(capture.url);
   const refresh = refreshFromHeaders(capture.headers);
   const inHeaders: Reference[] = [
-    ...headerLinks(capture.headers).map((link) => ({ ...link, text: '' })),
+    ...headerLinks(capture.headers).flatMap(({ kind, ...link }) => (kind ? { ...link, kind, text: '' } : [])),
     ...(refresh === null ? [] : [{ value: refresh, kind: 'page' as const, rel: '', text: '' }]),
   ];
   return [
-    ...referencesInBody(capture, bytes, settings, readsAnchors),
+    ...referencesInBody(body, readsAnchors),
     { base, charset: 'UTF-8', references: inHeaders },
     { base, charset: 'UTF-8', references: (capture.requested ?? []).map((url) => embed(url)), isSecondary: true },
   ];
 }
 
-function referencesInBody(
-  capture: Capture,
-  bytes: Uint8Array,
-  settings: Encoding,
-  readsAnchors: boolean,
-): DocumentReferences[] {
+function referencesInBody(body: Body, readsAnchors: boolean): DocumentReferences[] {
+  const { capture, bytes, settings } = body;
   const base = new URL(capture.url);
-  const syntax = assetSyntax(base, capture.headers, bytes) ?? pageSyntax(capture.headers, bytes);
+  const syntax = assetSyntax(base, capture.headers, bytes) ?? (body.isPage ? body.format : null);
   if (syntax === null) return [];
   if (syntax === 'manifest') return [{ base, charset: 'UTF-8', references: manifestIcons(bytes) }];
   if (syntax === 'css') {
