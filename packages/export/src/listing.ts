@@ -1,17 +1,12 @@
 // Links and reports, as a table, JSON Lines or CSV.
 import { Readable } from 'node:stream';
 import { harmlessJson, LISTING_FORMATS, type ListingFormat } from '@crawlfleet/model';
-import { refuse, wordsOf } from './options.ts';
+import { refuse, wordsOf, type RawExportInput } from './options.ts';
 import type { Values } from './rows.ts';
 import { writeCsv, writeJsonLines } from './table.ts';
 import { writeTextTable } from './text-table.ts';
 
-/** From a command line, a query or untyped code. */
-export interface ListingInput {
-  format?: unknown;
-  json?: unknown;
-  columns?: unknown;
-}
+export type ListingInput = Pick<RawExportInput, 'format' | 'columns'> & { json?: boolean };
 
 export interface ListingOptions {
   format: ListingFormat;

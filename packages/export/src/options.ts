@@ -41,8 +41,10 @@ export interface ExportInput {
   since?: string;
 }
 
-/** From a command line, a query or untyped code. A list may also be one text with commas. */
-export type RawExportInput = { [Name in keyof ExportInput]?: unknown };
+type ListName = 'format' | 'state' | 'change' | 'columns' | 'with';
+
+/** Its words are not checked yet. A list may also be one text with commas. */
+export type RawExportInput = Omit<ExportInput, ListName> & Partial<Record<ListName, List<string>>>;
 
 export interface ExportOptions {
   format: ExportFormat;
@@ -67,20 +69,14 @@ export function refuse(field: keyof ExportInput, message: string): never {
   throw new UsageError('bad_export', message, field);
 }
 
-function textOf(field: keyof ExportInput, value: unknown): string {
-  return typeof value === 'string' ? value : refuse(field, 'This must be text.');
-}
-
 export function wordsOf<Word extends string>(
   input: RawExportInput,
-  field: keyof ExportInput,
+  field: ListName,
   known: readonly Word[],
 ): Word[] | undefined {
-  if (input[field] === undefined) return undefined;
-  const words = [input[field]]
-    .flat()
-    .flatMap((value) => textOf(field, value).split(','))
-    .flatMap((part) => part.trim() || []);
+  const given = input[field];
+  if (given === undefined) return undefined;
+  const words = [given].flat().flatMap((text) => text.split(',').flatMap((part) => part.trim() || []));
   const find = (word: string): Word =>
     known.find((each) => each === word) ??
     known.find((each) => each.toLowerCase() === word.toLowerCase()) ??
@@ -96,8 +92,7 @@ export function parseExportOptions(input: RawExportInput, settings: Settings, ou
     refuse(field, `This is for the formats ${TABLE_FORMATS.join(' and ')}, not ${format}.`);
   }
   const { follow = false } = input;
-  if (typeof follow !== 'boolean') refuse('follow', 'This must be true or false.');
-  const since = input.since === undefined ? undefined : parseCursor(textOf('since', input.since));
+  const since = input.since === undefined ? undefined : parseCursor(input.since);
   const hasCursor = follow || since !== undefined;
   const columns = columnsOf(input, format, hasCursor, settings);
   const extras = EXTRAS.filter((extra) => columns.includes(extra));
@@ -136,7 +131,7 @@ function filterOf(input: RawExportInput, hasCursor: boolean): RowFilter {
     states: URL_STATES.filter((state) =>
       states ? states.includes('all') || states.includes(state) : state !== 'queued',
     ),
-    host: input.host === undefined ? undefined : parseHost(textOf('host', input.host)),
+    host: input.host === undefined ? undefined : parseHost(input.host),
     changes: wordsOf(input, 'change', CHANGES),
   };
 }

@@ -46,11 +46,10 @@ const ARGUMENTS: Record<string, string> = {
 const DETACH = ['--detach', 'Only submit it, for a fleet or `serve` to run'] as const;
 const SEEDS = ['--seeds <file>', 'One URL a line, or a CSV with a column of them; - is standard input'] as const;
 
-const browser = (): Option =>
-  withVariable(
-    '--browser <path>',
-    'The Chromium or Chrome that renders pages, or none (default: one that is installed)',
-  );
+const browser = withVariable(
+  '--browser <path>',
+  'The Chromium or Chrome that renders pages, or none (default: one that is installed)',
+);
 
 function examples(...lines: string[]): string {
   return `\nExamples:\n${lines.map((line) => `  crawlfleet ${line}`).join('\n')}`;
@@ -78,7 +77,7 @@ function addCrawling(program: Command): void {
   )
     .option('--name <name>', 'The name of the crawl (default: from the seeds)')
     .option(...SEEDS)
-    .addOption(browser())
+    .addOption(browser)
     .option(...DETACH);
   addSettingOptions(crawl).action(calling(crawling, 'crawl'));
 
@@ -90,7 +89,7 @@ function addCrawling(program: Command): void {
     .option('--host <host>', 'Only on this host')
     .option('--code <code>', 'Only with this error code, which may also be that of a block, such as private_address')
     .option('--plugin <file>', "The crawl's plug-in, if it has one")
-    .addOption(browser())
+    .addOption(browser)
     .option(...DETACH)
     .action(calling(() => import('./commands/retry.ts'), 'retry'));
 
@@ -101,7 +100,7 @@ function addCrawling(program: Command): void {
     'recrawl news',
     'recrawl news --every 1d --detach',
   )
-    .addOption(browser())
+    .addOption(browser)
     .option(...DETACH);
   addSettingOptions(recrawl).action(calling(crawling, 'recrawl'));
 
@@ -113,7 +112,7 @@ function addCrawling(program: Command): void {
     'reparse shop --plugin shop.ts',
     'reparse shop --render auto',
   )
-    .addOption(browser())
+    .addOption(browser)
     .option(...DETACH);
   addSettingOptions(reparse, settingsAffecting('reading')).action(
     calling(() => import('./commands/reparse.ts'), 'reparse'),
@@ -256,22 +255,20 @@ function addControl(program: Command): void {
 
 function addServing(program: Command): void {
   const port = wholeNumber(...COUNT_RANGES.port);
-  const concurrency = (): Option =>
-    withVariable('--concurrency <number>', 'Requests in flight')
-      .argParser(wholeNumber(...COUNT_RANGES.concurrency))
-      .default(DEFAULT_CONCURRENCY);
-  const threads = (): Option =>
-    withVariable('--threads <number>', 'Threads that parse (default: one for each spare core, up to 8)').argParser(
-      wholeNumber(...COUNT_RANGES.threads),
-    );
-  const plugins = (): Option =>
-    new Option('--plugin <file>', 'A plug-in that crawls may use (repeatable)').argParser(repeatable);
-  const maxJobs = (): Option =>
-    withVariable('--max-jobs <number>', 'Finish the work in hand and exit after so many jobs').argParser(
-      wholeNumber(...COUNT_RANGES.maxJobs),
-    );
-  const webPort = (): Option =>
-    withVariable('--port <number>', 'The port to listen on; 0 picks a free one').argParser(port).default(DEFAULT_PORT);
+  const concurrency = withVariable('--concurrency <number>', 'Requests in flight')
+    .argParser(wholeNumber(...COUNT_RANGES.concurrency))
+    .default(DEFAULT_CONCURRENCY);
+  const threads = withVariable(
+    '--threads <number>',
+    'Threads that parse (default: one for each spare core, up to 8)',
+  ).argParser(wholeNumber(...COUNT_RANGES.threads));
+  const plugins = new Option('--plugin <file>', 'A plug-in that crawls may use (repeatable)').argParser(repeatable);
+  const maxJobs = withVariable('--max-jobs <number>', 'Finish the work in hand and exit after so many jobs').argParser(
+    wholeNumber(...COUNT_RANGES.maxJobs),
+  );
+  const webPort = withVariable('--port <number>', 'The port to listen on; 0 picks a free one')
+    .argParser(port)
+    .default(DEFAULT_PORT);
 
   program.commandsGroup('Serve:');
   define(
@@ -286,25 +283,25 @@ function addServing(program: Command): void {
         DEFAULT_HOST,
       ),
     )
-    .addOption(webPort())
+    .addOption(webPort)
     .addOption(withVariable('--token <secret>', 'A secret that every request but /healthz must give'))
     .option('--allow-private', "Let the API's crawls reach private addresses")
     .option('--allow-ignore-robots', "Let the API's crawls use --ignore-robots")
-    .addOption(concurrency())
-    .addOption(threads())
-    .addOption(browser())
-    .addOption(plugins())
+    .addOption(concurrency)
+    .addOption(threads)
+    .addOption(browser)
+    .addOption(plugins)
     .action(calling(serving, 'serve'));
 
   define(program, 'demo', 'Crawl a small sample web on loopback, and serve the dashboard', 'demo')
-    .addOption(webPort())
+    .addOption(webPort)
     .action(calling(serving, 'demo'));
 
   program.commandsGroup('Fleet:');
   for (const [role, description, options] of [
     ['scheduler', "Lease hosts to a fleet's fetchers, until SIGTERM", []],
-    ['fetcher', 'Fetch and store pages for a fleet, until SIGTERM', [concurrency(), maxJobs(), browser()]],
-    ['parser', 'Read stored pages for a fleet, until SIGTERM', [threads(), maxJobs(), plugins()]],
+    ['fetcher', 'Fetch and store pages for a fleet, until SIGTERM', [concurrency, maxJobs, browser]],
+    ['parser', 'Read stored pages for a fleet, until SIGTERM', [threads, maxJobs, plugins]],
   ] as const) {
     const command = define(
       program,
