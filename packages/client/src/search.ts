@@ -1,10 +1,4 @@
-import {
-  countPages,
-  searchPages,
-  upgradeSearchEntries,
-  type ResultCount,
-  type SearchResults,
-} from '@crawlfleet/search-index';
+import { countPages, searchPages, type ResultCount, type SearchResults } from '@crawlfleet/search-index';
 import type { Context } from './context.ts';
 import { getCrawl } from './crawls.ts';
 
@@ -26,7 +20,7 @@ export interface SearchOptions {
 
 export async function search(context: Context, query: string, options: SearchOptions = {}): Promise<SearchResults> {
   const { limit = DEFAULT_SEARCH_LIMIT, cursor } = options;
-  return searchPages(context.database, { query, ...(await prepareSearch(context, options)), limit, cursor });
+  return searchPages(context.database, { query, ...(await filtersOf(context, options)), limit, cursor });
 }
 
 export async function countResults(
@@ -34,19 +28,14 @@ export async function countResults(
   query: string,
   filters: Pick<SearchOptions, 'crawl' | 'host'> = {},
 ): Promise<ResultCount> {
-  return countPages(context.database, {
-    query,
-    ...(await prepareSearch(context, filters)),
-    limit: MAX_RESULTS_COUNTED,
-  });
+  return countPages(context.database, { query, ...(await filtersOf(context, filters)), limit: MAX_RESULTS_COUNTED });
 }
 
-/** Brings the index up to date, and gives the filters as the store takes them. */
-async function prepareSearch(
+/** The filters as the index takes them. */
+async function filtersOf(
   context: Context,
   { crawl, host }: SearchOptions,
 ): Promise<{ crawlId?: number; host?: string }> {
   const crawlId = crawl ? (await getCrawl(context, crawl)).id : undefined;
-  await upgradeSearchEntries(context.database, context.log);
   return { crawlId, host: host?.trim() };
 }

@@ -1,58 +1,98 @@
 import type { Sql } from '@crawlfleet/database';
-import type { Tier } from './tiers.ts';
+import { loosen, parseQuery, type Language, type Term } from '@crawlfleet/search';
+import { firstCursor, formatCursor, parseCursor, TITLES_ONLY, type Cursor } from './cursor.ts';
+import { bestFirst, rateTerms, scoreTexts, scoreTitles } from './rank.ts';
+import { filtersOf, textOf, textTier, textTiers, titleTier, titleTiers, type Wanted } from './tiers.ts';
+import { END, PLAN_FOR_WINDOWS, walk, type Match, type Place } from './walk.ts';
 
-/** The best plan depends on the terms, but it never reads the whole table. */
-export const PLAN_FOR_WINDOWS = `SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL enable_seqscan = off; SET LOCAL jit = off`;
+export interface Search {
+  query: string;
+  crawlId?: number;
+  /** As a person types it. */
+  host?: string;
+  limit: number;
+  /** The `next` of the results before. */
+  cursor?: string;
+}
 
-export interface Match {
-  position: number;
-  crawlId: number;
-  urlId: number;
+interface Matches {
+  matches: { crawlId: number; urlId: number }[];
+  next: string | null;
+  /** What was looked for in the end, if text was searched. */
+  terms?: Term[];
+}
+
+const NO_LAST = Number.MAX_SAFE_INTEGER;
+const ROUND = 500;
+
+// It takes one step through the index for each.
+const INDEXED_LANGUAGES = `
+  WITH RECURSIVE found (language) AS (
+    SELECT min(language) FROM search_entries
+    UNION ALL
+    SELECT (SELECT min(language) FROM search_entries WHERE language > found.language) FROM found WHERE language IS NOT NULL
+  )
+  SELECT language FROM found WHERE language IS NOT NULL`;
+
+/** The best first. Needs a transaction. */
+export async function findMatches(sql: Sql, { query: typed, crawlId, host, limit, cursor }: Search): Promise<Matches> {
+  const languages = (await sql.query<{ language: Language }>(INDEXED_LANGUAGES)).map(({ language }) => language);
+  const query = parseQuery(typed, languages);
+  const hasTerms = query.terms.length > 0;
+  const start = cursor ? parseCursor(cursor) : hasTerms ? await firstCursor(sql, crawlId) : TITLES_ONLY;
+  const filters = filtersOf(query, crawlId, host);
+  if (!hasTerms && query.sites.length === 0) return { matches: [], next: null };
+  await sql.query(PLAN_FOR_WINDOWS);
+
+  const read = (loosened: number[]): Promise<Matches> => {
+    const terms = query.terms.flatMap((term, at) => (loosened.includes(at) ? loosen(term, languages) : term));
+    const wanted = { terms, excluded: query.excluded, filters };
+    return hasTerms && start.lastText > 0
+      ? byScore(sql, wanted, textOf(query.terms), { ...start, loosened }, limit)
+      : byTier(sql, wanted, { ...start, loosened }, limit);
+  };
+  const found = await read(start.loosened);
+  if (found.matches.length > 0 || cursor) return found;
+
+  const loosened: number[] = [];
+  for (const [at, term] of query.terms.entries()) {
+    if (loosen(term, languages)[0] === term) continue;
+    const alone = { terms: [term], excluded: [], filters };
+    const inText = await walk(sql, [textTier(alone)], start.text, start.lastText, 1);
+    const inTitles = await walk(sql, [titleTier(alone)], start.titles, NO_LAST, 1);
+    if (inText.length + inTitles.length === 0) loosened.push(at);
+  }
+  return loosened.length > 0 ? read(loosened) : found;
+}
+
+async function byTier(sql: Sql, wanted: Wanted, cursor: Cursor, limit: number): Promise<Matches> {
+  // One match more than is shown tells whether there is a next page.
+  const found = await walk(sql, titleTiers(wanted), cursor.titles, NO_LAST, limit + 1);
+  const last = found.length > limit ? found[limit - 1] : undefined;
+  return { matches: found.slice(0, limit), next: last ? formatCursor({ ...cursor, titles: last.next }) : null };
 }
 
 /**
- * A tier's first `limit` matches after a position, without copies of pages that rank before them. Needs a transaction.
- *
- * GIN gives all of its matches at once and in no order, which for a common term is most of the table. So the index
- * also holds each entry's window of 32,768 positions, and is asked for one window after another until there are enough.
- * A prefix makes it gather that prefix's matches in all windows each time, so then ever more windows are asked at once.
+ * Goes in rounds. Each takes a bounded number of matches, the likeliest first, and orders them by BM25F. So a common word
+ * costs little more than a rare one, and paging still reaches every match.
  */
-export async function findMatches(sql: Sql, tier: Tier, after: number, limit: number): Promise<Match[]> {
-  await sql.query(PLAN_FOR_WINDOWS);
-  // OFFSET 0 keeps each subquery a step of its own, so rows stream in order and the LIMIT stops the walk.
-  // `position + 0` keeps the condition off search_entries_in_order, by which Postgres could scan every later entry, matching or not.
-  // ts_match_vq is @@ as a function, which the planner does not send to the index.
-  return sql.query<Match>(
-    `WITH RECURSIVE windows (number, span) AS (
-       SELECT min(position) >> 15, 1 FROM search_entries WHERE position > $4
-       UNION ALL
-       SELECT (SELECT min(position) >> 15 FROM search_entries WHERE position >= (number + span) << 15), least(span * $6, 64)
-       FROM windows WHERE number IS NOT NULL
-     )
-     SELECT position, crawl_id AS "crawlId", url_id AS "urlId"
-     FROM (SELECT number, ARRAY(SELECT generate_series(number, number + span - 1)) AS numbers FROM windows OFFSET 0) AS asked,
-     LATERAL (
-       SELECT *, digest = lag(digest) OVER (ORDER BY position) AS repeats
-       FROM (
-         SELECT position, crawl_id, url_id, digest FROM search_entries
-         WHERE ARRAY[position >> 15] && numbers AND terms @@ $1::tsquery
-           AND position + 0 > $4 AND ts_match_vq(terms, $2::tsquery) AND ts_match_vq(terms, $3::tsquery) IS NOT TRUE
-         OFFSET 0
-       ) AS unordered
-       ORDER BY position OFFSET 0
-     ) AS entry
-     WHERE number IS NOT NULL AND repeats IS NOT TRUE
-       AND NOT EXISTS (
-         SELECT FROM search_entries AS copy
-         WHERE copy.digest = entry.digest AND copy.position < entry.position AND ts_match_vq(copy.terms, $2::tsquery)
-         OFFSET 0
-       )
-       AND NOT EXISTS (
-         SELECT FROM search_entries AS copy
-         WHERE copy.digest = entry.digest AND ts_match_vq(copy.terms, $3::tsquery)
-         OFFSET 0
-       )
-     LIMIT $5`,
-    [tier.candidates, tier.matches, tier.above, after, limit, tier.hasPrefix ? 4 : 1],
-  );
+async function byScore(sql: Sql, wanted: Wanted, typed: string, start: Cursor, limit: number): Promise<Matches> {
+  const { lastText, lastTitle } = start;
+  const terms = await rateTerms(sql, wanted.terms, lastText);
+  const rarestFirst = terms.toSorted((one, other) => other.idf - one.idf);
+  const tiers = { text: textTiers({ ...wanted, terms: rarestFirst }, typed), titles: titleTiers(wanted) };
+  const inText = { typed, last: lastText, matches: textTier(wanted).matches };
+  const after = (round: Match[]): Place => round[ROUND - 1]?.next ?? END;
+  const matches: Matches['matches'] = [];
+  for (let cursor = start; cursor.text.tier < END.tier || cursor.titles.tier < END.tier;) {
+    const texts = await walk(sql, tiers.text, cursor.text, lastText, ROUND);
+    const titles = await walk(sql, tiers.titles, cursor.titles, lastTitle, ROUND);
+    const scored = [...(await scoreTexts(sql, texts, terms)), ...(await scoreTitles(sql, titles, terms, inText))];
+    const left = scored.sort(bestFirst).slice(cursor.shown);
+    const room = limit - matches.length;
+    matches.push(...left.slice(0, room));
+    if (left.length > room) return { matches, terms, next: formatCursor({ ...cursor, shown: cursor.shown + room }) };
+    cursor = { ...cursor, text: after(texts), titles: after(titles), shown: 0 };
+  }
+  return { matches, terms, next: null };
 }

@@ -1,5 +1,5 @@
 import type { Statement } from '@crawlfleet/database';
-import { entryOf, type PageOfEntry } from './entries.ts';
+import { entryOf, type PageOfEntry } from '@crawlfleet/search';
 
 export interface PageToIndex extends PageOfEntry {
   urlId: number;

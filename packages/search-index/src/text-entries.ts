@@ -1,8 +1,7 @@
 // Writes the full-text index. Indexing a page twice is harmless, so a backlog entry is removed only with its last page.
 import { crawlById, shareCrawl, type Database, type Sql, type Statement } from '@crawlfleet/database';
 import { READER_FINGERPRINT, type Settings, type Span } from '@crawlfleet/model';
-import type { PageWithUrl, TextEntry } from '@crawlfleet/search';
-import { crawlLexeme, hostLexemes } from './lexemes.ts';
+import { crawlLexeme, hostLexemes, type PageWithUrl, type TextEntry } from '@crawlfleet/search';
 
 export interface UnindexedPage extends PageWithUrl {
   urlId: number;

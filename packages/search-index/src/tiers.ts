@@ -1,102 +1,147 @@
-import { phraseOf, splitStem, type Step, type Term, tokensOf } from '@crawlfleet/search';
-import { anyOf, type Field, IN_TITLE, IN_URL, languageLexeme, lengthLexemes, tokenLexeme } from './lexemes.ts';
+// A query as tiers of tsqueries, the best first. A page belongs to the first tier that it matches.
+import { parseHost } from '@crawlfleet/model';
+import {
+  anyOf,
+  crawlLexeme,
+  exactTitleLexeme,
+  hostLexeme,
+  IN_TITLE,
+  IN_URL,
+  KEY_MARKS,
+  keysOf,
+  languageLexeme,
+  lengthLexemes,
+  patternOf,
+  phraseOf,
+  prefixesOf,
+  splitStem,
+  tokenLexeme,
+  tokensOf,
+  type Field,
+  type Query,
+  type Step,
+  type Term,
+} from '@crawlfleet/search';
 
-/** One rank of results, as tsquery texts. */
 export interface Tier {
   /** What the index is asked for: every match, and perhaps a few more. */
   candidates: string;
   matches: string;
-  /** The matches of the tiers above, which are not shown again. */
-  above: string | null;
-  hasPrefix: boolean;
+  /** Only in titles. */
+  hasPrefix?: boolean;
+  /** Only in text: patterns for a page's sequence, and a tsquery of each excluded one's words. */
+  phrases?: { wanted: string[]; excluded: string[]; excludedWords: string[] };
 }
 
 export interface Wanted {
   terms: Term[];
   excluded: Term[];
-  /** From `filterQuery`. */
+  /** Tsqueries that a page must all match, whatever its words. */
   filters: string[];
 }
 
-/** Where a term is looked for, and whether other forms of its word count. */
-interface Reach {
-  fields: Field[];
-  byStem: boolean;
-}
-
-const TITLE_AS_TYPED: Reach = { fields: [IN_TITLE], byStem: false };
-const TITLE: Reach = { fields: [IN_TITLE], byStem: true };
-const ANYWHERE: Reach = { fields: [IN_TITLE, IN_URL], byStem: true };
-
 // Each lexeme costs a descent of the index in each window, and a few narrow the candidates enough.
-const MAX_INDEX_STEPS = 5;
+const few = (queries: string[]): string[] => [...new Set(queries)].slice(0, 5);
+
+const allOf = (...queries: string[][]): string => `(${queries.flat().join(' & ')})`;
+
+export const textOf = (terms: Term[]): string => terms.map(({ text }) => text).join(' ');
+
+/** `host` is as a person types it. */
+export function filtersOf({ sites, excludedSites }: Query, crawlId?: number, host?: string): string[] {
+  const withAndWithoutWww = (name: string): string[] => ['', 'www.'].map((www) => www + name.replace(/^www\./, ''));
+  const onSites = (names: string[]): string =>
+    anyOf(names.flatMap((name) => [...withAndWithoutWww(name), `.${name}`]).map(hostLexeme));
+  return [
+    crawlId === undefined ? [] : crawlLexeme(crawlId),
+    host ? anyOf(withAndWithoutWww(parseHost(host)).map(hostLexeme)) : [],
+    sites.length > 0 ? onSites(sites) : [],
+    excludedSites.length > 0 ? `!${onSites(excludedSites)}` : [],
+  ].flat();
+}
 
 /**
  * In order: the title is the query; it is the query but for word forms, order and numbers; it holds every term as
  * typed; it holds them in some form; the URL is needed for some.
  */
-export function tiersOf(wanted: Wanted): Tier[] {
-  if (wanted.terms.length === 0) return [widestTier(wanted)];
-  const text = wanted.terms.map((term) => term.text).join(' ');
+export function titleTiers(wanted: Wanted): Tier[] {
+  if (wanted.terms.length === 0) return [titleTier(wanted)];
+  const text = textOf(wanted.terms);
   const length = lengthLexemes(tokensOf(text, 'en'));
-  const withLength = (lexeme: string): Wanted => ({ ...wanted, filters: [...wanted.filters, lexeme] });
-  const tiers = [
-    tierOf({ ...withLength(length.exact), terms: [...wanted.terms, ...phraseOf(text, [])] }, TITLE_AS_TYPED),
-    tierOf(withLength(length.withoutNumbers), TITLE),
-    tierOf(wanted, TITLE_AS_TYPED),
-    tierOf(wanted, TITLE),
-    widestTier(wanted),
+  const asTyped = wanted.terms.map((term) => ({ ...term, isQuoted: true }));
+  const inTitle = (terms: Term[], ...lengths: string[]): Tier =>
+    titleTier({ ...wanted, terms, filters: [...wanted.filters, ...lengths] }, [IN_TITLE]);
+  return [
+    inTitle([...asTyped, ...phraseOf(text, [])], length.exact),
+    inTitle(wanted.terms, length.withoutNumbers),
+    inTitle(asTyped),
+    inTitle(wanted.terms),
+    titleTier(wanted),
   ];
-  return tiers.map((tier, rank) => ({
-    ...tier,
-    above: rank === 0 ? null : anyOf(tiers.slice(0, rank).map(({ matches }) => matches)),
-  }));
 }
 
-/** Every match, whatever its rank. */
-export function widestTier(wanted: Wanted): Tier {
-  return tierOf(wanted, ANYWHERE);
-}
+const ANYWHERE: Field[] = [IN_TITLE, IN_URL];
 
-function tierOf({ terms, excluded, filters }: Wanted, reach: Reach): Tier {
+export function titleTier({ terms, excluded, filters }: Wanted, fields = ANYWHERE): Tier {
+  const queryOf = (term: Term, within: Field[]): string =>
+    anyOf(within.map((field) => term.steps.map((step) => titleStep(term, step, field, true)).join(' <-> ')));
   const rarest = terms
     .flatMap((term) => term.steps.map((step) => ({ term, step })))
     .sort((one, other) => rarityOf(other.step) - rarityOf(one.step))
-    .map(({ term, step }) => anyOf(reach.fields.flatMap((field) => lexemesOf(term, step, field, reach))));
+    .map(({ term, step }) => anyOf(fields.map((field) => titleStep(term, step, field, false))));
+  const required = terms.map((term) => queryOf(term, fields));
   const without = excluded.map((term) => `!${queryOf(term, ANYWHERE)}`);
-  const narrowing = [...new Set(rarest)].slice(0, MAX_INDEX_STEPS);
   return {
-    candidates: [...filters, ...narrowing, ...without.slice(0, MAX_INDEX_STEPS)].join(' & '),
-    matches: [...filters, ...terms.map((term) => queryOf(term, reach)), ...without].join(' & '),
-    above: null,
+    candidates: allOf(filters, few(rarest), few(without)),
+    matches: allOf(filters, required, without),
     hasPrefix: terms.some(({ isPrefix }) => isPrefix),
   };
 }
 
 /** A guess: numbers, such as the id in a URL, are rare, and otherwise longer tokens are rarer. */
-function rarityOf({ forms: [token = ''] }: Step): number {
-  return Buffer.byteLength(token) * (/\d/.test(token) ? 3 : 1);
+const rarityOf = ({ forms: [token = ''] }: Step): number => Buffer.byteLength(token) * (/\d/.test(token) ? 3 : 1);
+
+/** A word that is its own stem is stored only as a form, and to be exact that needs the page's language. */
+function titleStep(term: Term, { forms, stems }: Step, field: Field, isExact: boolean): string {
+  const byStem = (term.isQuoted ? [] : stems).flatMap((stem) => {
+    const { root, language } = splitStem(stem);
+    return [tokenLexeme(field, stem), tokenLexeme(field, root) + (isExact ? ` & ${languageLexeme(language)}` : '')];
+  });
+  return anyOf([...forms.map((form) => tokenLexeme(field, form) + (term.isPrefix ? ':*' : '')), ...byStem]);
 }
 
-const stemsOf = (term: Term, step: Step, { byStem }: Reach): string[] => (byStem && !term.isQuoted ? step.stems : []);
-
-function formLexemes(term: Term, step: Step, field: Field): string[] {
-  return step.forms.map((form) => tokenLexeme(field, form) + (term.isPrefix ? ':*' : ''));
+/**
+ * By how high a page is likely to score: its title is what was `typed`; it holds the terms; they are much used; the
+ * rarest is; the rest. `wanted` has the rarest term first.
+ */
+export function textTiers(wanted: Wanted, typed: string): Tier[] {
+  const marked = (terms: Term[], mark: string): string[] => few(terms.flatMap((term) => textSteps(term, mark)));
+  return [
+    [exactTitleLexeme(typed)],
+    marked(wanted.terms, KEY_MARKS.inTitle),
+    marked(wanted.terms, KEY_MARKS.heavy),
+    marked(wanted.terms.slice(0, 1), KEY_MARKS.heavy),
+    [],
+  ].map((marks) => textTier({ ...wanted, filters: [...marks, ...wanted.filters] }));
 }
 
-/** A page that fits the step has one of these. A word that is its own stem is stored only as a form. */
-function lexemesOf(term: Term, step: Step, field: Field, reach: Reach): string[] {
-  const stems = stemsOf(term, step, reach).flatMap((stem) => [stem, splitStem(stem).root]);
-  return [...formLexemes(term, step, field), ...stems.map((stem) => tokenLexeme(field, stem))];
-}
-
-function queryOf(term: Term, reach: Reach): string {
-  const stepQuery = (step: Step, field: Field): string => {
-    const byStem = stemsOf(term, step, reach).flatMap((stem) => {
-      const { root, language } = splitStem(stem);
-      return [tokenLexeme(field, stem), `${tokenLexeme(field, root)} & ${languageLexeme(language)}`];
-    });
-    return anyOf([...formLexemes(term, step, field), ...byStem]);
+export function textTier({ terms, excluded, filters }: Wanted): Tier {
+  const isPhrase = ({ isQuoted, steps }: Term): boolean => isQuoted || steps.length > 1;
+  const wordsOf = (term: Term): string => allOf(textSteps(term));
+  const required = terms.flatMap((term) => textSteps(term));
+  const without = excluded.filter((term) => !isPhrase(term)).map((term) => `!${wordsOf(term)}`);
+  return {
+    candidates: allOf(filters, few(required), few(without)),
+    matches: allOf(filters, required, without),
+    phrases: {
+      wanted: terms.filter(isPhrase).map(patternOf),
+      excluded: excluded.filter(isPhrase).map(patternOf),
+      excludedWords: excluded.filter(isPhrase).map(wordsOf),
+    },
   };
-  return anyOf(reach.fields.map((field) => term.steps.map((step) => stepQuery(step, field)).join(' <-> ')));
+}
+
+function textSteps(term: Term, mark = KEY_MARKS.any): string[] {
+  const prefixes = prefixesOf(term).map((prefix) => `'${mark}${prefix}':*`);
+  return term.steps.map((step) => anyOf([...keysOf(step).map((key) => `'${mark}${key}'`), ...prefixes]));
 }

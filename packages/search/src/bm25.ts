@@ -1,9 +1,8 @@
 // BM25F (Robertson, Zaragoza and Taylor, 2004). A key's counts in a page's fields are summed when it is indexed.
-import { readableUrl } from '@crawlfleet/url';
 import { languageOf } from './language.ts';
 import type { Term } from './terms.ts';
 import { keysOf, wordsOf } from './text-words.ts';
-import { readablePageUrl, searchableUrl, type PageWithUrl } from './urls.ts';
+import { searchablePageUrl, type PageWithUrl } from './urls.ts';
 
 const K1 = 1.2;
 
@@ -38,9 +37,7 @@ export interface WeighedPage {
 }
 
 export function weighPage(row: PageWithUrl, { text = '', headings = [] }: PageText = {}): WeighedPage {
-  // A pasted URL comes without its page's charset, so that reading must find the page too.
-  const url = Array.from(new Set([readablePageUrl(row), readableUrl(row.url)]), searchableUrl).join(' ');
-  const fields = { title: row.title ?? '', url, headings: headings.join(' '), body: text };
+  const fields = { title: row.title ?? '', url: searchablePageUrl(row), headings: headings.join(' '), body: text };
   const page: WeighedPage = { weights: new Map(), titleKeys: new Set(), sequence: '' };
   for (const [name, { weight, b, usualLength }] of Object.entries(FIELDS)) {
     const { counts, length, sequence } = wordsOf(fields[name as keyof typeof FIELDS], languageOf(row.lang));

@@ -24,3 +24,7 @@ export function searchableUrl(readable: string): string {
     .replace(/%2B|%23/g, decodeURIComponent)
     .replace(/%[\dA-F]{2}/g, ' ');
 }
+
+/** A pasted URL comes without its page's charset, so that reading must find the page too. */
+export const searchablePageUrl = (page: PageWithUrl): string =>
+  Array.from(new Set([readablePageUrl(page), readableUrl(page.url)]), searchableUrl).join(' ');

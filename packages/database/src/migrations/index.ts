@@ -22,6 +22,7 @@ import { SAMPLE_TOTALS_SQL } from './020-sample-totals.ts';
 import { SIGN_INS_SQL } from './021-sign-ins.ts';
 import { SEED_CREDENTIALS_SQL } from './022-seed-credentials.ts';
 import { markCookies, PLAIN_NAMES_SQL } from './023-plain-names.ts';
+import { indexAgain, SEARCH_ENTRIES_SQL } from './024-search-entries.ts';
 
 export interface Migration {
   version: number;
@@ -72,6 +73,7 @@ export const MIGRATIONS: Migration[] = [
   // An older fetcher would look for a seed's password in its URL.
   { version: 22, sql: SEED_CREDENTIALS_SQL, oldestReader: 22 },
   { version: 23, sql: PLAIN_NAMES_SQL, finish: markCookies, oldestReader: 23 },
+  { version: 24, sql: SEARCH_ENTRIES_SQL, finish: indexAgain, oldestReader: 23 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
-import { parseHost } from '@crawlfleet/model';
-import type { Language, Query, Token } from '@crawlfleet/search';
+import type { Language } from './language.ts';
+import type { Token } from './tokens.ts';
 
 // A page is one tsvector. A lexeme's first character tells its kinds apart, as no word starts with punctuation.
 
@@ -8,7 +8,7 @@ export const IN_TITLE = '';
 export const IN_URL = '/';
 export type Field = typeof IN_TITLE | typeof IN_URL;
 
-/** `token` comes from @crawlfleet/search, so it holds no punctuation that would need an escape. */
+/** A token holds no punctuation that would need an escape. */
 export const tokenLexeme = (field: Field, token: string): string => `'${field}${token}'`;
 
 export const crawlLexeme = (crawlId: number): string => `'#${crawlId}'`;
@@ -25,7 +25,7 @@ export function lengthLexemes(tokens: Token[]): { exact: string; withoutNumbers:
   return { exact: `'=${length}'`, withoutNumbers: `'^${length - numbers}'` };
 }
 
-const hostLexeme = (host: string): string => `'@${host.replace(/['\\]/g, '\\$&')}'`;
+export const hostLexeme = (host: string): string => `'@${host.replace(/['\\]/g, '\\$&')}'`;
 
 /** For a tsvector: the host, and each domain that it lies under. */
 export function hostLexemes(host: string): string {
@@ -34,22 +34,3 @@ export function hostLexemes(host: string): string {
 }
 
 export const anyOf = (queries: string[]): string => `(${[...new Set(queries)].join(' | ')})`;
-
-function withAndWithoutWww(host: string): string[] {
-  const bare = host.replace(/^www\./, '');
-  return [bare, `www.${bare}`];
-}
-
-function onSites(sites: string[]): string {
-  return anyOf(sites.flatMap((site) => [...withAndWithoutWww(site), `.${site}`]).map(hostLexeme));
-}
-
-/** The tsqueries that a page must all match, whatever its words. `host` is as a person types it. */
-export function filterQuery({ sites, excludedSites }: Query, crawlId?: number, host?: string): string[] {
-  return [
-    crawlId === undefined ? [] : crawlLexeme(crawlId),
-    host ? anyOf(withAndWithoutWww(parseHost(host)).map(hostLexeme)) : [],
-    sites.length > 0 ? onSites(sites) : [],
-    excludedSites.length > 0 ? `!${onSites(excludedSites)}` : [],
-  ].flat();
-}

@@ -1,14 +1,4 @@
-import {
-  type Language,
-  languageOf,
-  type PageWithUrl,
-  readablePageUrl,
-  searchableUrl,
-  splitStem,
-  type Token,
-  tokensOf,
-} from '@crawlfleet/search';
-import { readableUrl } from '@crawlfleet/url';
+import { languageOf, type Language } from './language.ts';
 import {
   crawlLexeme,
   type Field,
@@ -19,6 +9,9 @@ import {
   lengthLexemes,
   tokenLexeme,
 } from './lexemes.ts';
+import { tokensOf, type Token } from './tokens.ts';
+import { searchablePageUrl, type PageWithUrl } from './urls.ts';
+import { splitStem } from './words.ts';
 
 export interface PageOfEntry extends PageWithUrl {
   host: string;
@@ -28,9 +21,7 @@ export interface PageOfEntry extends PageWithUrl {
 export function entryOf(crawlId: number, page: PageOfEntry): { language: Language; terms: string } {
   const language = languageOf(page.lang);
   const title = tokensOf(page.title ?? '', language);
-  // A pasted URL comes without its page's charset, so that reading must find the page too.
-  const readings = new Set([readablePageUrl(page), readableUrl(page.url)]);
-  const url = tokensOf(Array.from(readings, searchableUrl).join(' '), language);
+  const url = tokensOf(searchablePageUrl(page), language);
   const { exact, withoutNumbers } = lengthLexemes(title);
   const facts = `${crawlLexeme(crawlId)} ${hostLexemes(page.host)} ${languageLexeme(language)} ${exact} ${withoutNumbers}`;
   return { language, terms: facts + lexemesOf(IN_TITLE, title) + lexemesOf(IN_URL, url) };
