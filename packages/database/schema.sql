@@ -343,7 +343,8 @@ CREATE TABLE search_entries (
   digest bigint,
   crawl_id integer NOT NULL,
   terms tsvector NOT NULL,
-  language text COLLATE "C" NOT NULL DEFAULT ''::text,
+  -- The language that its words are stemmed in.
+  language text COLLATE "C" NOT NULL,
   PRIMARY KEY (crawl_id, url_id)
 );
 CREATE INDEX search_entries_by_digest ON search_entries USING btree (digest, "position") WHERE (digest IS NOT NULL);

@@ -30,7 +30,7 @@ export const textSearch: Scenario = async (bench) => {
       return { urlId, url: `http://a.test/${urlId}`, host: 'a.test', digest: String(urlId), ...read };
     });
     await database.transaction((sql) => sql.batch({ indexed: indexPages(crawl.id, batch) }));
-    const entry = { id: 0, crawlId: crawl.id, settingsVersion: crawl.settingsVersion, segment: null, outcomes: batch };
+    const entry = { id: 0, crawlId: crawl.id, settingsVersion: crawl.settingsVersion, segment: null, items: batch };
     const texts = (await unindexedPages(database, entry, crawl.settings)).map((page) => {
       const [headings, text] = [[some(8)], some(100 + roll(800))];
       if (page.urlId === first) phrases.push(text.split(' ', 3).join(' '));

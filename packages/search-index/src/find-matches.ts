@@ -51,18 +51,22 @@ export async function findMatches(sql: Sql, { query: typed, crawlId, host, limit
       ? byScore(sql, wanted, textOf(query.terms), { ...start, loosened }, limit)
       : byTier(sql, wanted, { ...start, loosened }, limit);
   };
-  const found = await read(start.loosened);
-  if (found.matches.length > 0 || cursor) return found;
+  if (cursor) return read(start.loosened);
+  // Asking for each term costs less than a search in text, but about as much as one in titles.
+  const asTyped = start.lastText > 0 ? undefined : await read([]);
+  if (asTyped?.matches.length) return asTyped;
 
   const loosened: number[] = [];
   for (const [at, term] of query.terms.entries()) {
     if (loosen(term, languages)[0] === term) continue;
-    const alone = { terms: [term], excluded: [], filters };
-    const inText = await walk(sql, [textTier(alone)], start.text, start.lastText, 1);
-    const inTitles = await walk(sql, [titleTier(alone)], start.titles, NO_LAST, 1);
-    if (inText.length + inTitles.length === 0) loosened.push(at);
+    if (!(await hasMatch(sql, { terms: [term], excluded: [], filters }, start))) loosened.push(at);
   }
-  return loosened.length > 0 ? read(loosened) : found;
+  return asTyped && loosened.length === 0 ? asTyped : read(loosened);
+}
+
+async function hasMatch(sql: Sql, wanted: Wanted, { text, lastText, titles }: Cursor): Promise<boolean> {
+  const inText = await walk(sql, [textTier(wanted)], text, lastText, 1);
+  return inText.length > 0 || (await walk(sql, [titleTier(wanted)], titles, NO_LAST, 1)).length > 0;
 }
 
 async function byTier(sql: Sql, wanted: Wanted, cursor: Cursor, limit: number): Promise<Matches> {
