@@ -21,8 +21,8 @@ test.skipIf(!hasServers)("the parse queue's depth counts the jobs of plug-ins", 
     [id],
   );
   const queues = localQueues(silentLog);
-  await queues.send('parse', [{ segments: [] }]);
-  await queues.send(parseQueueOf(settings.plugin), [{ segments: [] }, { segments: [] }]);
+  await queues.send('parse', [{ entries: [] }]);
+  await queues.send(parseQueueOf(settings.plugin), [{ entries: [] }, { entries: [] }]);
 
   const metrics = await createMetrics();
   expect(await metrics.render({ database, queues })).toContain('crawlfleet_queue_jobs{queue="parse"} 3');

@@ -8,7 +8,7 @@ import { sleep, Wakeup, WorkerRuntime, type Services } from '@crawlfleet/runtime
 import { NetworkWatch, systemClock } from '@crawlfleet/session';
 import { addressAssigner } from './address-limit.ts';
 import { Browser, RENDER_CAPACITY } from './browser.ts';
-import { Committer } from './committer.ts';
+import { Releaser } from './releaser.ts';
 import { Lease, momentOn, type Tools } from './lease.ts';
 import type { RenderTools } from './render-visit.ts';
 import { Visit } from './visit.ts';
@@ -30,7 +30,7 @@ class Fetcher {
   readonly #runtime: WorkerRuntime;
   readonly #tools: Tools;
   readonly #settings: SettingsCache;
-  readonly #committer: Committer;
+  readonly #releaser: Releaser;
   readonly #limit: LimitFunction;
   readonly #limitByCrawl = new WeakMap<Settings, LimitFunction>();
   readonly #visits = new Set<Promise<void>>();
@@ -47,7 +47,7 @@ class Fetcher {
     this.#jobsLeft = maxJobs;
     this.#browser = browser === undefined ? undefined : new Browser(browser, services.log);
     this.#settings = new SettingsCache(services.database);
-    this.#committer = new Committer(services, runtime, this.#room.notify);
+    this.#releaser = new Releaser(services, runtime, this.#room.notify);
     this.#limit = pLimit(runtime.identity.capacity);
     setMaxListeners(0, runtime.stopping, runtime.givingUp);
     runtime.busy = () => this.#weight / runtime.identity.capacity;
@@ -79,7 +79,7 @@ class Fetcher {
     await Promise.all(this.#visits);
     clearTimeout(grace);
     this.#tools.client.close();
-    await Promise.all([this.#committer.drained(), browser?.close()]);
+    await Promise.all([this.#releaser.drained(), browser?.close()]);
   }
 
   /** A job ends once there is room for the next, so a full fetcher leaves the offers to others. */
@@ -104,9 +104,9 @@ class Fetcher {
       pages: createPageTools(database),
       retry: (topic, work) => runtime.retryWhileUnavailable(topic, work),
     });
-    while (!runtime.stopping.aborted && (this.#committer.isBehind || runtime.isInTrouble)) await sleep(250);
+    while (!runtime.stopping.aborted && (this.#releaser.isBehind || runtime.isInTrouble)) await sleep(250);
     await this.#claim(leaseIds, async (lease) => {
-      this.#committer.add(await new RenderVisit(lease, shared).run());
+      this.#releaser.add(await new RenderVisit(lease, shared).run());
     });
   }
 
@@ -133,7 +133,7 @@ class Fetcher {
   }
 
   #isFull(): boolean {
-    return this.#weight >= this.#runtime.identity.capacity || this.#committer.isBehind || this.#runtime.isInTrouble;
+    return this.#weight >= this.#runtime.identity.capacity || this.#releaser.isBehind || this.#runtime.isInTrouble;
   }
 
   #begin(lease: Lease): void {
@@ -143,7 +143,7 @@ class Fetcher {
     const running: Promise<void> = visit
       .run()
       .then(
-        (result) => this.#committer.add(result),
+        (result) => this.#releaser.add(result),
         (error: unknown) => this.#runtime.fail(error),
       )
       .finally(() => {

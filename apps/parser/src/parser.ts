@@ -65,7 +65,7 @@ class Parser {
     const { id, capacity, plugins } = runtime.identity;
     // Enough in hand to keep the threads busy while a commit waits.
     const consumers = [null, ...plugins].map((plugin) =>
-      queues.consume(parseQueueOf(plugin), 2 * capacity + 6, ({ segments }) => this.#take(segments)),
+      queues.consume(parseQueueOf(plugin), 2 * capacity + 6, ({ entries }) => this.#take(entries)),
     );
     const renew = async (): Promise<void> => {
       if (this.#claimed.size > 0) await renewClaims(database, id, [...this.#claimed]);

@@ -35,6 +35,8 @@ export function parseSeeds(access: Access, typed: readonly string[]): Seeds & { 
   return { urls, name: urls.length > 0 ? name.toString() : undefined };
 }
 
+export const hasSeeds = (seeds: Seeds): seeds is Seeds & { name: string } => seeds.name !== undefined;
+
 export function noSeedsError(): UsageError {
   return new UsageError('no_seeds', 'Give at least one URL.', 'seeds');
 }

@@ -5,7 +5,7 @@ import { refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
 import { getCrawl, reloadCrawl } from './crawls.ts';
 import { resumeCrawl } from './lifecycle.ts';
-import { addSeeds, noSeedsError, type Seeds } from './seeds.ts';
+import { addSeeds, hasSeeds, noSeedsError, type Seeds } from './seeds.ts';
 import { changeSettings, checkRunnable, prepareSettings } from './settings.ts';
 
 export interface CrawlRequest {
@@ -36,7 +36,7 @@ async function tryToStart(
 
 /** Starts a crawl whose name must be new. */
 export async function startCrawl(context: Context, request: CrawlRequest): Promise<Crawl> {
-  if (request.seeds.name === undefined) throw noSeedsError();
+  if (!hasSeeds(request.seeds)) throw noSeedsError();
   const name = request.name ?? request.seeds.name;
   const crawl = await tryToStart(context, name, request);
   if (crawl) return crawl;
@@ -59,8 +59,7 @@ export async function startOrResumeCrawl(
   request: CrawlRequest,
 ): Promise<{ crawl: Crawl; wasFinished: boolean }> {
   const name = nameOf(request);
-  const hasSeeds = request.seeds.name !== undefined;
-  const started = hasSeeds && (await tryToStart(context, name, request));
+  const started = hasSeeds(request.seeds) && (await tryToStart(context, name, request));
   if (started) return { crawl: started, wasFinished: false };
 
   const stored = await getCrawl(context, name);
@@ -68,7 +67,7 @@ export async function startOrResumeCrawl(
   await checkRunnable(context, stored, request.settings);
   await changeSettings(context, stored, request.settings, request.seeds.urls);
   if (stored.state === 'paused') await resumeCrawl(context, stored);
-  if (hasSeeds) await addSeeds(context, stored, request.seeds);
+  if (hasSeeds(request.seeds)) await addSeeds(context, stored, request.seeds);
   const crawl = await reloadCrawl(context, stored);
   if (crawl.lastUrlId > 0) return { crawl, wasFinished: stored.state === 'finished' && crawl.state === 'finished' };
   throw new UsageError('no_seeds', `The crawl ${name} has no seeds yet; give it some.`, 'seeds');

@@ -1,9 +1,10 @@
 import { createHash } from 'node:crypto';
 import net from 'node:net';
 import type { Settings } from '@crawlfleet/model';
+import type { FetchFailure } from '@crawlfleet/rules';
 import { Dialer } from './dialer.ts';
 import { Exchange, type PreparedRequest } from './exchange.ts';
-import { ABORTED, failureOf, timeoutFailure, type FetchFailure } from './failures.ts';
+import { ABORTED, failureOf, timeoutFailure } from './failures.ts';
 import type { FetchRequest, FetchResult } from './fetch-types.ts';
 import { Issuers } from './issuers.ts';
 import { Pool } from './pool.ts';

@@ -104,3 +104,10 @@ test('drops the least recently set cookies past 50, or past 16 KiB in all', () =
   const large = pairs(6, 'x'.repeat(4000));
   expect(cookiesFrom(large).pairsFor(at('/'))).toEqual(large.slice(2));
 });
+
+test("a cookie whose Domain is not known gives way to its domain's", () => {
+  const stored = { pair: 'a=1', name: 'a', path: '/', secure: false, expires: null, given: '', mayBeShared: true };
+  const [cookies, url] = [new HostCookies(JSON.stringify([stored])), new URL('http://www.example.org/')];
+  cookies.store(['a=2; Domain=example.org'], url);
+  expect(cookies.pairsFor(url)).toEqual(['a=2']);
+});

@@ -15,6 +15,8 @@ interface StoredCookie {
   sameSite?: string;
   /** The digest of the cookies that the user had given when it was set. */
   given?: string;
+  /** Its Domain is not known, so one that is set for a domain replaces it. */
+  mayBeShared?: true;
   /** Only a cookie that other hosts share has these. */
   domain?: string;
   setAt?: number;
@@ -135,6 +137,7 @@ export class HostCookies {
       this.#own = [...this.#own.filter(isOther), cookie];
       return;
     }
+    this.#own = this.#own.filter((each) => !each.mayBeShared || isOther(each));
     this.#shared = this.#shared.filter((each) => each.domain !== domain || isOther(each));
     this.#shared.push({ ...cookie, domain, setAt: Date.now() });
   }

@@ -1,7 +1,8 @@
 import http from 'node:http';
 import type net from 'node:net';
-import type { Capture, Header } from '@crawlfleet/model';
 import { got, type Request } from 'got';
+import type { Capture, Header } from '@crawlfleet/model';
+import type { FetchFailure } from '@crawlfleet/rules';
 import { Body } from './body.ts';
 import type { Dialer } from './dialer.ts';
 import {
@@ -13,7 +14,6 @@ import {
   PROXY_AUTH,
   STALE_CONNECTION,
   timeoutFailure,
-  type FetchFailure,
 } from './failures.ts';
 import type { FetchRequest, FetchResult, Route } from './fetch-types.ts';
 import type { Pool, PooledRequestOptions } from './pool.ts';

@@ -1,6 +1,6 @@
 import type { Capture, Header, Settings } from '@crawlfleet/model';
+import type { FetchFailure } from '@crawlfleet/rules';
 import type { HostCookies } from './cookies.ts';
-import type { FetchFailure } from './failures.ts';
 import type { Endpoint, Proxy } from './proxy.ts';
 
 /** How to reach a server. Requests share a connection only if their routes have the same key. */

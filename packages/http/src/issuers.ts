@@ -1,8 +1,8 @@
 import { X509Certificate } from 'node:crypto';
-import { headerValues } from '@crawlfleet/model';
-import { hostOf, resolveLocation, resolveUrl, withoutPassword } from '@crawlfleet/url';
 import { LRUCache } from 'lru-cache';
-import type { FetchFailure } from './failures.ts';
+import { headerValues } from '@crawlfleet/model';
+import type { FetchFailure } from '@crawlfleet/rules';
+import { hostOf, resolveLocation, resolveUrl, withoutPassword } from '@crawlfleet/url';
 import type { FetchRequest, FetchResult, Route } from './fetch-types.ts';
 
 const MAX_ADDRESSES = 2;

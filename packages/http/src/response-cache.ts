@@ -1,7 +1,7 @@
-import { headerValues, type Header } from '@crawlfleet/model';
 import CachePolicy from 'http-cache-semantics';
 import { LRUCache } from 'lru-cache';
-import type { FetchFailure } from './failures.ts';
+import { headerValues, type Header } from '@crawlfleet/model';
+import type { FetchFailure } from '@crawlfleet/rules';
 
 export interface CacheRequest {
   method: string;

@@ -5,8 +5,8 @@ export interface Jobs {
   fetch: { leases: string[] };
   /** Only fetchers that have a browser take these. */
   render: { leases: string[] };
-  parse: { segments: string[] };
-  [ofPlugin: `parse.${string}`]: { segments: string[] };
+  parse: { entries: string[] };
+  [ofPlugin: `parse.${string}`]: { entries: string[] };
 }
 export type QueueName = keyof Jobs;
 type ParseQueue = Exclude<QueueName, 'fetch' | 'render'>;
@@ -22,7 +22,7 @@ export const isParseQueue = (name: QueueName): boolean => name !== 'fetch' && na
 export async function sendToParsers(queues: Queues, entries: { id: string; plugin: string | null }[]): Promise<void> {
   const plugins = [...new Set(entries.map(({ plugin }) => plugin))];
   const jobsOf = (plugin: string | null): Jobs['parse'][] =>
-    entries.filter((entry) => entry.plugin === plugin).map(({ id }) => ({ segments: [id] }));
+    entries.filter((entry) => entry.plugin === plugin).map(({ id }) => ({ entries: [id] }));
   await Promise.all(plugins.map((plugin) => queues.send(parseQueueOf(plugin), jobsOf(plugin))));
 }
 

@@ -44,16 +44,16 @@ describe.skipIf(!hasServers)('queues in Redis', () => {
   test("give a job straight to the sender's own parser only while that is idle", async () => {
     const [own, other] = await openTwice();
     const taken: string[] = [];
-    const consumer = own.consume('parse', 1, async ({ segments }) => void taken.push(...segments));
-    const sending = own.send('parse', [{ segments: ['1'] }, { segments: ['2'] }]);
+    const consumer = own.consume('parse', 1, async ({ entries }) => void taken.push(...entries));
+    const sending = own.send('parse', [{ entries: ['1'] }, { entries: ['2'] }]);
     await Promise.resolve();
     expect(taken).toEqual(['1']);
     await sending;
     await expect.poll(() => taken).toEqual(['1', '2']);
 
     await consumer.stop();
-    await own.send('parse', [{ segments: ['3'] }]);
-    other.consume('parse', 1, async ({ segments }) => void taken.push(`other ${segments[0]}`));
+    await own.send('parse', [{ entries: ['3'] }]);
+    other.consume('parse', 1, async ({ entries }) => void taken.push(`other ${entries[0]}`));
     await expect.poll(() => taken).toEqual(['1', '2', 'other 3']);
   });
 

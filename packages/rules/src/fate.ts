@@ -71,7 +71,13 @@ function fetched(url: KnownUrl, outcome: Fetched, result: Result, { round }: { r
   const keep = (page: Page): Verdict => ({ is: 'settled', page, found: null });
   if (outcome.state === 'unmodified') {
     if (!before) return again;
-    return keep({ ...before, change: 'unchanged', revisitProblem: null, fetchedAt: outcome.answer?.fetchedAt });
+    return keep({
+      ...before,
+      change: 'unchanged',
+      revisitProblem: null,
+      blockingTrap: null,
+      fetchedAt: outcome.answer?.fetchedAt,
+    });
   }
 
   const page = challenge

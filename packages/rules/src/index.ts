@@ -1,9 +1,11 @@
 export { admissionRules, type Admission, type LeftOut, type UrlCandidate } from './admission.ts';
+export { classifyFailure, isOverloaded, waitingRoomMs, withRetryAfter, type FetchFailure } from './attempt.ts';
 export { budgetChange, isFree, reservesBudget, withinAllowance } from './budget.ts';
 export { depthAs, depthsOfUrl, linkKindOf, storedDepths, withPath, type Depths } from './depths.ts';
 export { pathsThrough, setLinks, type Discovery, type StoredLinks } from './discoveries.ts';
 export { fateOf, type Fate, type Result } from './fate.ts';
 export { LANE, laneAfterRepricing, placeOf, retryLane } from './lanes.ts';
+export { hostRejectionOf, Origin, type Rejection } from './origin.ts';
 export {
   afterAnswer,
   connectionsFor,
@@ -23,9 +25,7 @@ export type { KnownUrl, Page } from './page.ts';
 export { isIdle, limitOnRequests, limitReached, type Progress } from './progress.ts';
 export { loopVerdict, predatesCookie, REDIRECT_LOOP, redirectProblem, type Loop } from './redirects.ts';
 export { classifyResponse, wantsBody, type ResponseClass } from './response.ts';
-export { backoffAfter, DELIBERATE_BLOCKS, keepsRowUntilRetried, retryOf, type Retry } from './retries.ts';
+export { DELIBERATE_BLOCKS, keepsRowUntilRetried, retryOf, type Retry } from './retries.ts';
+export { redirectWaitOf, retryAfterOf } from './retry-after.ts';
 export { isRevisit, validatorsFor, type LastVisit, type Validators } from './revisits.ts';
 export { trapOf } from './traps.ts';
-export { classifyFailure, isOverloaded, waitingRoomMs, withRetryAfter, type FetchFailure } from './attempt.ts';
-export { hostRejectionOf, Origin, type Rejection } from './origin.ts';
-export { redirectWaitOf, retryAfterOf } from './retry-after.ts';

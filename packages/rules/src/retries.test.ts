@@ -54,3 +54,7 @@ test.each([
   const page = { kind: null, state: 'done', etag: 'e', ...facts };
   expect(validatorsFor('page', page, { render })).toEqual(isConditional ? { etag: 'e', lastModified: null } : null);
 });
+
+test('a page that has become an asset is fetched whole', () => {
+  expect(validatorsFor('asset', { kind: null, state: 'done', etag: 'e' }, DEFAULT_SETTINGS)).toBeNull();
+});

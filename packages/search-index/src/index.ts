@@ -1,4 +1,4 @@
 export type { Search } from './find-matches.ts';
 export { indexPages, unindexPages } from './index-pages.ts';
 export { countPages, searchPages, type ResultCount, type SearchResults } from './search-pages.ts';
-export { saveTexts, unindexedPages, type IndexedPage, type UnindexedPage } from './text-entries.ts';
+export { saveTexts, unindexedPages } from './text-entries.ts';

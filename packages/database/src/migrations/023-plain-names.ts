@@ -56,7 +56,7 @@ UPDATE backlog SET type = CASE WHEN items ~ '"state": ?"index"' THEN 'text' ELSE
 UPDATE renders SET outcome = btrim(${outcomes('outcome')}, '[]');
 
 -- Format 1 could end a crawl while URLs were still queued.
-UPDATE crawls c SET state = 'running', ended_at = NULL
+UPDATE crawls c SET state = 'paused', ended_at = NULL
 WHERE state = 'finished' AND reason IS NULL AND EXISTS (SELECT FROM frontier WHERE crawl_id = c.id);
 
 -- An unfinished copy holds rows in the old form. With another source it is begun again.
@@ -112,7 +112,10 @@ interface Jar {
   settings: { header?: string[]; cookie?: string[]; cookieFile?: string | null };
 }
 
-/** A cookie notes the digest of those that the user had given when it was set. Format 1's get that of today's. */
+/**
+ * A cookie notes the digest of those that the user had given when it was set. Migrations 1 and 2 knew neither that
+ * nor a cookie's Domain, so their cookies are taken to belong to the ones that the crawl has now.
+ */
 export async function markCookies(sql: Sql): Promise<void> {
   for (
     let jars: Jar[] = [];
@@ -126,7 +129,9 @@ export async function markCookies(sql: Sql): Promise<void> {
       );
       const text = [...inHeaders.filter(Boolean), ...(settings.cookie ?? [])].join(';') + (settings.cookieFile ?? '');
       const given = text && hash('sha1', text).slice(0, 8);
-      const marked = JSON.stringify(stored.map((cookie) => ({ given, ...cookie })));
+      const marked = JSON.stringify(
+        stored.map((cookie) => ({ given, mayBeShared: cookie.given === undefined || undefined, ...cookie })),
+      );
       await sql.query('UPDATE queues SET cookies = $3 WHERE host = $1 AND crawl_id = $2', [host, crawlId, marked]);
     }
   }

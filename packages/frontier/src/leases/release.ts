@@ -70,14 +70,14 @@ const END_LEASES = `
     SELECT "crawlId" AS crawl_id, unnest("urlIds") AS id
     FROM json_to_recordset($2::json) AS batch ("leaseId" uuid, "crawlId" integer, "urlIds" bigint[])
     WHERE "leaseId" IN (SELECT id FROM ended)
-  ), settled AS (
+  ), removed AS (
     DELETE FROM frontier
     WHERE crawl_id = ANY(ARRAY(SELECT DISTINCT crawl_id FROM named)) AND url_id = ANY(ARRAY(SELECT id FROM named))
       AND ((crawl_id, url_id) IN (SELECT crawl_id, id FROM named)) IS TRUE
     RETURNING crawl_id || ' ' || url_id AS key, host, is_free
   )
-  SELECT to_json(ARRAY(SELECT id FROM ended)) AS "leaseIds", to_json(ARRAY(SELECT key FROM settled)) AS keys,
-    to_json(ARRAY(SELECT json_build_array(host, count(*)) FROM settled WHERE is_free GROUP BY host)) AS free`;
+  SELECT to_json(ARRAY(SELECT id FROM ended)) AS "leaseIds", to_json(ARRAY(SELECT key FROM removed)) AS keys,
+    to_json(ARRAY(SELECT json_build_array(host, count(*)) FROM removed WHERE is_free GROUP BY host)) AS free`;
 
 const POSTPONE = `
   UPDATE frontier f SET attempts = retry.attempts, rank = "dueAt", last_error = error, lane = retry.lane
@@ -98,7 +98,7 @@ const SAVE_HOSTS = `
     SELECT *, clock_timestamp() + "readyInMs" * interval '1 ms' AS ready_at
     FROM json_to_recordset($1::json) AS change (
       host text, "crawlId" integer, "readyInMs" float8, "delayMs" float8, "slowdownMs" float8, "responseMs" float8,
-      "isPrivate" boolean, "closedUntil" float8, "batchSize" integer, cookies text, settled integer, "freeUrls" integer,
+      "isPrivate" boolean, "closedUntil" float8, "batchSize" integer, cookies text, removed integer, "freeUrls" integer,
       pages integer, "wasEmpty" boolean, address text)
   ), paced AS (
     INSERT INTO hosts (host, ready_at, delay_ms, slowdown_ms, response_ms, is_private, closed_until, address)
@@ -108,7 +108,7 @@ const SAVE_HOSTS = `
       slowdown_ms = excluded.slowdown_ms, response_ms = excluded.response_ms, address = excluded.address, is_private = excluded.is_private,
       closed_until = coalesce(excluded.closed_until, hosts.closed_until)
   )
-  UPDATE queues q SET size = q.size - change.settled, free_urls = q.free_urls - change."freeUrls",
+  UPDATE queues q SET size = q.size - change.removed, free_urls = q.free_urls - change."freeUrls",
     pages = q.pages + change.pages, batch_size = change."batchSize", cookies = change.cookies,
     due_at = (
       SELECT greatest(change.ready_at, CASE
@@ -157,16 +157,16 @@ export function releaseLeases(database: Database, releases: Release[], deliverie
     const rendered = await Promise.all(
       held.flatMap(({ crawlId, renders }) => (renders ? [finishRenders(sql, crawlId, renders)] : [])),
     );
-    const settled = new Set([...fetched.flatMap(({ outcomes }) => outcomes), ...rendered.flat()]);
-    const settledOnly = (delivery: Delivery): Delivery => ({
+    const toDeliver = new Set([...fetched.flatMap(({ outcomes }) => outcomes), ...rendered.flat()]);
+    const deliveredOnly = (delivery: Delivery): Delivery => ({
       ...delivery,
-      outcomes: delivery.outcomes.filter((outcome) => settled.has(outcome)),
+      outcomes: delivery.outcomes.filter((outcome) => toDeliver.has(outcome)),
     });
-    return save(sql, fetched, deliveries.map(settledOnly), new Map(free));
+    return save(sql, fetched, deliveries.map(deliveredOnly), new Map(free));
   });
 }
 
-/** `free` is how many of each host's settled URLs the frontier held as spending no page budget. */
+/** `free` is how many of each host's removed URLs the frontier held as spending no page budget. */
 async function save(
   sql: Transaction,
   releases: Release[],
@@ -213,7 +213,7 @@ function hostChangeOf({ outcomes, pace, readyAt, ...release }: Release): object 
     address,
     ...pace,
     readyInMs: Math.max(readyAt - performance.now(), 0),
-    settled: outcomes.length,
+    removed: outcomes.length,
     pages: outcomes.filter(reservesBudget).length,
   };
 }

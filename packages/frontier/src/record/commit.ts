@@ -14,9 +14,9 @@ import type { SeenCache } from '../admit/seen-cache.ts';
 import { describe, HAND_BACK, type EntryAddress } from '../backlog/entries.ts';
 import { queueRenders } from '../backlog/renders.ts';
 import { CrawlChanges } from '../crawl-changes.ts';
-import { countFate } from './count-fate.ts';
+import { applyFate } from './apply-fate.ts';
 import { markUnblocked, requireStillBlocked } from './lifted-blocks.ts';
-import { checkUrls, queuePageTexts, selectUrls, writePages, type Step } from './write-pages.ts';
+import { checkUrls, queuePageTexts, selectUrls, writePages, type PageWrite } from './write-pages.ts';
 
 export interface FoundTrap {
   pattern: string;
@@ -151,32 +151,32 @@ async function commit(
     results.filter(({ needsBrowser }) => needsBrowser),
     known,
   );
-  const [steps, discoveries]: [Step[], Discovery[]] = [[], []];
+  const [writes, discoveries]: [PageWrite[], Discovery[]] = [[], []];
   for (const result of results) {
     const url = known.get(result.outcome.urlId);
     if (!url || result.needsBrowser) continue;
     const fate = fateOf(url, result, crawl);
-    countFate(changes, url, result, fate);
+    applyFate(changes, url, result, fate);
     discoveries.push(...(fate.found ?? []), ...fate.beside);
     if (fate.page && fate.page !== url.page)
-      steps.push({ url, outcome: result.outcome, page: fate.page, found: fate.found });
+      writes.push({ url, outcome: result.outcome, page: fate.page, found: fate.found });
   }
 
   const guards = shareCrawl(crawl);
   const { idOf, queued, learned, promotions } = await admit({ sql, crawl, guards }, discoveries, cache);
-  for (const { page, found } of steps) if (found) setLinks(page, found, idOf);
+  for (const { page, found } of writes) if (found) setLinks(page, found, idOf);
   // New URLs can be offered while the pages are written, unless that changes the budget or the frontier too.
   const changesOffers = changes.enqueued + renders.length + promotions.length > 0 || crawl.settings.maxPages !== null;
   if (queued > 0 && !changesOffers) wake();
   const { toIndex, idle } = await sql.batch({
     guards,
-    checked: [...checkUrls(crawlId, read, known, steps), ...requireStillBlocked(crawlId, results)],
+    checked: [...checkUrls(crawlId, read, known, writes), ...requireStillBlocked(crawlId, results)],
     taken: takeEntries(crawlId, ours),
-    pages: writePages(crawlId, steps),
+    pages: writePages(crawlId, writes),
     renders,
     changes: changes.statements(),
     promotions,
-    toIndex: crawl.settings.fullText ? queuePageTexts(crawlId, steps) : [],
+    toIndex: crawl.settings.fullText ? queuePageTexts(crawlId, writes) : [],
     idle: queued > 0 || changesOffers ? [] : [NOTHING_IN_FLIGHT, [crawlId]],
   });
   for (const [url, seen] of learned) cache.set(url, seen);

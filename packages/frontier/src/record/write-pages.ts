@@ -26,10 +26,10 @@ const READ_URLS = `
 const CHECK_URLS = `
   WITH u AS MATERIALIZED (
     SELECT * FROM json_to_recordset($2::json) AS known (
-      id bigint, version text, kind text, depth integer, "isRedirect" boolean, "isTrapped" boolean)
+      id bigint, version text, kind text, depth integer, "mayBeDetour" boolean, "isTrapped" boolean)
   ), noted AS (
     INSERT INTO rechecks (crawl_id, url_id) SELECT $1, id FROM u
-    WHERE "isRedirect" OR (
+    WHERE "mayBeDetour" OR (
       SELECT depth < u.depth OR kind <> u.kind OR depths ? 'asset' OR ("isTrapped" AND via_trap IS NULL)
       FROM urls WHERE crawl_id = $1 AND id = u.id)
     ${RECHECK_AGAIN}
@@ -44,7 +44,7 @@ const WRITE_PAGES = `WITH noted AS (${noteStaleBlocks('$1', '$3')}) ${INSERT_PAG
 export type ReadUrl = KnownUrl & { inFrontier: boolean; version: string };
 
 /** A URL that has a row once the commit is done. */
-export interface Step extends Pick<Fate, 'found'> {
+export interface PageWrite extends Pick<Fate, 'found'> {
   url: KnownUrl;
   outcome: Outcome;
   page: Page;
@@ -58,21 +58,26 @@ export function selectUrls(crawlId: number, results: Result[]): Statement<ReadUr
 }
 
 /** A redirect, or a page with one link that a redirect led to, as one that sets a cookie and refreshes is. */
-const mayBeDetour = ({ url, page }: Step): boolean =>
+const mayBeDetour = ({ url, page }: PageWrite): boolean =>
   page.state === 'redirected' || (url.hops > 0 && page.links.length - page.embeds === 1);
 
 /** Locks the URLs, and fails the batch if another commit has written one of their pages since they were read. */
-export function checkUrls(crawlId: number, results: Result[], byId: Map<number, ReadUrl>, steps: Step[]): Statement[] {
+export function checkUrls(
+  crawlId: number,
+  results: Result[],
+  byId: Map<number, ReadUrl>,
+  writes: PageWrite[],
+): Statement[] {
   if (byId.size === 0) return [];
-  const redirects = new Set(steps.filter(mayBeDetour).map(({ url }) => url.id));
-  const trapped = new Set(steps.filter(({ page }) => page.code === 'trap').map(({ url }) => url.id));
-  const fetchedAs = new Map(steps.map(({ url, outcome }) => [url.id, outcome.kind]));
+  const redirects = new Set(writes.filter(mayBeDetour).map(({ url }) => url.id));
+  const trapped = new Set(writes.filter(({ page }) => page.code === 'trap').map(({ url }) => url.id));
+  const fetchedAs = new Map(writes.map(({ url, outcome }) => [url.id, outcome.kind]));
   const known = Array.from(byId.values(), ({ id, version, depth }) => ({
     id,
     version,
     kind: fetchedAs.get(id),
     depth,
-    isRedirect: redirects.has(id),
+    mayBeDetour: redirects.has(id),
     isTrapped: trapped.has(id),
   }));
   return [
@@ -81,14 +86,14 @@ export function checkUrls(crawlId: number, results: Result[], byId: Map<number, 
   ];
 }
 
-const isSearchable = ({ page, outcome }: Step): boolean =>
+const isSearchable = ({ page, outcome }: PageWrite): boolean =>
   page.state === 'done' && !page.noindex && KINDS[outcome.kind].isDocument;
 
-const mayGainLinks = ({ url, page }: Step): boolean => page.links.some((id, at) => id !== url.page?.links[at]);
+const mayGainLinks = ({ url, page }: PageWrite): boolean => page.links.some((id, at) => id !== url.page?.links[at]);
 
-export function writePages(crawlId: number, steps: Step[]): Statement[] {
+export function writePages(crawlId: number, writes: PageWrite[]): Statement[] {
   // A page that is written loses its position, so `export --follow` gives it again. An unchanged one is left alone.
-  const changed = steps.filter(({ url, page }) => !url.page || !isSamePage(url.page, page));
+  const changed = writes.filter(({ url, page }) => !url.page || !isSamePage(url.page, page));
   const replaced = changed.filter(({ url }) => url.page).map(({ url }) => url.id);
   const statements: Statement[] = [];
   if (replaced.length > 0) statements.push([DELETE_PAGES, [crawlId, replaced]]);
@@ -97,21 +102,21 @@ export function writePages(crawlId: number, steps: Step[]): Statement[] {
     statements.push([WRITE_PAGES, [crawlId, toJson(changed.map(({ page }) => page)), staleBlocks]]);
   }
 
-  const entries = steps
-    .filter((step) => step.found && isSearchable(step))
+  const entries = writes
+    .filter((write) => write.found && isSearchable(write))
     .map(({ url, outcome, page }) => {
       const { title = null, lang = null, charset = null, charsetSource = null } = page;
       // An app's pages all come as the same bytes, so they are copies only if a browser made the same of them.
       const digest = page.rendered ? `${page.digest} ${page.textHash} ${title}` : (page.digest ?? null);
       return { urlId: url.id, url: outcome.url, host: url.host, title, digest, lang, charset, charsetSource };
     });
-  const hidden = steps.filter((step) => step.url.page && !isSearchable(step)).map(({ url }) => url.id);
+  const hidden = writes.filter((write) => write.url.page && !isSearchable(write)).map(({ url }) => url.id);
   return [...statements, ...indexPages(crawlId, entries), ...unindexPages(crawlId, hidden)];
 }
 
 /** For a crawl with `--full-text`. */
-export function queuePageTexts(crawlId: number, steps: Step[]): Statement<EntryAddress>[] {
-  const read = steps.filter((step) => step.found && isSearchable(step));
+export function queuePageTexts(crawlId: number, writes: PageWrite[]): Statement<EntryAddress>[] {
+  const read = writes.filter((write) => write.found && isSearchable(write));
   return queueTexts(
     crawlId,
     read.map(({ page: { urlId, segmentId = null } }) => ({ urlId, segmentId })),

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { createCrawl } from '@crawlfleet/frontier';
-import { describeDatabases } from '../../../../test/support/databases.ts';
-import { fleetDepths } from './fleet.ts';
+import { describeDatabases } from './support/databases.ts';
+import { fleetDepths } from '@crawlfleet/queries';
 
 describeDatabases("the fleet's depths", (open) => {
   test('count each host of a running crawl that has pages to render, and those that are ready', async () => {

@@ -1,7 +1,7 @@
 import { ROW_COLUMNS } from '@crawlfleet/model';
 import { expect, test } from 'vitest';
-import { describeEngine } from '../../../test/support/engine.ts';
-import { page, redirect, serveSite } from '../../../test/support/site.ts';
+import { describeEngine } from './support/engine.ts';
+import { page, redirect, serveSite } from './support/site.ts';
 
 const snakeCase = (name: string) => name.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 

@@ -5,7 +5,7 @@ import { countPage } from '../pages.ts';
 import type { ReadUrl } from './write-pages.ts';
 
 /** Brings the counters, the host's queue and the frontier in line with a URL's fate. */
-export function countFate(changes: CrawlChanges, url: ReadUrl, { outcome, parsed }: Result, { is, page }: Fate): void {
+export function applyFate(changes: CrawlChanges, url: ReadUrl, { outcome, parsed }: Result, { is, page }: Fate): void {
   countPage(changes, url.page, -1);
   countPage(changes, page, 1);
   const pages = budgetChange(outcome, url.page, page);
@@ -23,7 +23,8 @@ export function countFate(changes: CrawlChanges, url: ReadUrl, { outcome, parsed
   if (is === 'settled') {
     changes.count('total', 'settled', 1);
     const isFirst = url.page?.kind !== page?.kind;
-    if (isFirst && parsed && parsed !== 'missing') changes.count('total', 'refusedLinks', parsed.refusedLinks);
+    if (isFirst && parsed && parsed !== 'missing' && !parsed.challenge)
+      changes.count('total', 'refusedLinks', parsed.refusedLinks);
   } else if (!url.inFrontier) {
     const { id: urlId, host, kind, depth } = url;
     const { attempts, cash } = outcome;

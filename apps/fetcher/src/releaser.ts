@@ -21,7 +21,7 @@ function bytesOf({ captures }: BatchResult): number {
 }
 
 /** Stores and releases finished batches. All that finish during one commit share the next. */
-export class Committer {
+export class Releaser {
   readonly #services: Services;
   readonly #runtime: WorkerRuntime;
   readonly #onCommit: () => void;
