@@ -58,7 +58,7 @@ async function crawlOf(database: Database, paths: string[], host = newHost()) {
     const outcomes = batch.urls
       .filter(({ url }) => done.includes(new URL(url).pathname))
       .map(({ id, url }) => ({ urlId: id, url, kind: 'page', state: 'done', attempts: 1, revisit: false }));
-    const pacing = { pace: NEW_PACE, delayMs: 0, readyAt: 0, closedUntil: null, batchSize: 4 };
+    const pacing = { pace: NEW_PACE, delayMs: 0, readyAt: 0, askedUntil: 0, closedUntil: null, batchSize: 4 };
     const rest = { requests: NO_REQUESTS, retries: [], cookies: null, domainCookies: {}, origins: {}, wasEmpty: false };
     return releaseLeases(
       database,

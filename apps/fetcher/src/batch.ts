@@ -11,17 +11,19 @@ export interface BatchResult {
 
 /** The host's pace and cookies as a visit leaves them, with no URL settled. */
 export function releaseOf({ batch, address }: Lease, { gate, cookies, counts }: HostSession): Release {
-  const { leaseId, host, crawlId, batchSize } = batch;
-  const { pace, delay: delayMs, readyAt, closedUntil } = gate;
+  const { leaseId, host, crawlId, settingsVersion, batchSize } = batch;
+  const { pace, delay: delayMs, readyAt, askedUntil, closedUntil } = gate;
   return {
     leaseId,
     host,
     crawlId,
+    settingsVersion,
     requests: counts,
     pace,
     address,
     delayMs,
     readyAt,
+    askedUntil,
     closedUntil: closedUntil === batch.closedUntil ? null : closedUntil,
     outcomes: [],
     retries: [],

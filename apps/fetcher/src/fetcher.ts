@@ -116,7 +116,7 @@ class Fetcher {
     if (runtime.stopping.aborted) return;
     try {
       const askedAt = momentOn(systemClock);
-      const batches = await claimLeases(database, runtime.identity.id, leaseIds);
+      const batches = await claimLeases(database, runtime.identity.id, leaseIds, this.#settings);
       for (const batch of batches) {
         const settings = await this.#settings.of(batch.crawlId, batch.settingsVersion);
         if (settings) await begin(new Lease(batch, settings, this.#tools, askedAt));

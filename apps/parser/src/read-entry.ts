@@ -1,14 +1,6 @@
-import { hash } from 'node:crypto';
 import type { PagesEntry, ParsedEntry } from '@crawlfleet/frontier';
-import {
-  isRenderable,
-  needsParsing,
-  pickSettings,
-  READER_FINGERPRINT,
-  type Outcome,
-  type Settings,
-} from '@crawlfleet/model';
-import type { Result } from '@crawlfleet/rules';
+import { isRenderable, needsParsing, pickSettings, type Outcome, type Settings } from '@crawlfleet/model';
+import { readWithOf, type Result } from '@crawlfleet/rules';
 import type { LoadedPlugin, Reading, ThreadPool } from '@crawlfleet/threads';
 
 export interface ReadContext {
@@ -56,14 +48,13 @@ export async function readEntry(
   }
   const rest = unread.slice(results.length);
   const items = entry.items.filter((outcome) => !rest.includes(outcome));
-  const readWith = hash('sha1', JSON.stringify([READER_FINGERPRINT, { ...input.settings, plugin: entry.plugin }]));
-  const parsed = resultsOf({ ...entry, items }, readings, readWith.slice(0, 12));
-  return { ...parsed, lacksAssets: !settings.assets, rest, traps, seconds };
+  const parsed = resultsOf({ ...entry, items }, readings, readWithOf({ ...settings, plugin: entry.plugin }));
+  return { ...parsed, rest, traps, seconds };
 }
 
 /** A page without a reading had no bytes. */
 export function resultsOf(
-  { id, plugin, segment, items }: PagesEntry,
+  { id, segment, items }: PagesEntry,
   readings: Map<Outcome, Reading>,
   readWith?: string,
 ): ParsedEntry {
@@ -75,5 +66,5 @@ export function resultsOf(
       ? { outcome, segmentId, parsed: reading.page, readWith }
       : { outcome, segmentId, parsed: null, ...reading };
   });
-  return { id, plugin, results, traps: [], rest: [] };
+  return { id, readWith, results, traps: [], rest: [] };
 }

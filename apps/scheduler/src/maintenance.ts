@@ -1,9 +1,14 @@
 import { deleteSegments } from '@crawlfleet/archive';
-import { discardAbandonedCopies, forgetSilentWorkers, listWorkers, removeWorkers } from '@crawlfleet/database';
+import {
+  discardAbandonedCopies,
+  forgetSilentWorkers,
+  halfDeletedCrawls,
+  listWorkers,
+  removeWorkers,
+} from '@crawlfleet/database';
 import {
   crawlsWithOldSegments,
   dropOldSegments,
-  halfDeletedCrawls,
   overdueEntries,
   purgeCrawl,
   reapLeases,
@@ -24,7 +29,7 @@ const SWEEP_EVERY_MS = 6 * 60 * MINUTE_MS;
 export class Maintenance {
   readonly #services: Services;
   readonly #crawlId: number | null;
-  #thinAt = performance.now() + MINUTE_MS;
+  #thinAt = 0;
   #sweepAt = performance.now() + FIRST_SWEEP_MS;
 
   constructor(services: Services, crawlId: number | null) {
@@ -67,7 +72,7 @@ export class Maintenance {
       await thinSamples(database);
       await forgetSilentWorkers(database);
       await discardAbandonedCopies(database);
-      for (const id of await halfDeletedCrawls(database)) {
+      for (const { id } of await halfDeletedCrawls(database)) {
         await purgeCrawl(database, id, (segments) => deleteSegments(archives, segments, log));
       }
     }

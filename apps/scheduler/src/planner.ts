@@ -1,5 +1,5 @@
 import type { Candidate, CandidateQuery, Offer, Plan, Planner, RenderCandidate, Snapshot } from '@crawlfleet/frontier';
-import { limitOnRequests, type Progress } from '@crawlfleet/rules';
+import { exhaustedLimit, limitOnRequests, type Progress } from '@crawlfleet/rules';
 import { HostLimits } from './host-limits.ts';
 
 /** Backpressure: no offers are made while the backlog holds this many outcomes for each parser. */
@@ -78,12 +78,6 @@ function crawlPlansOf(snapshot: Snapshot, all: Candidate[]): CrawlPlan[] {
   });
 }
 
-function exhaustedLimit({ settings }: Progress, { pages, domainPages, freeUrls }: Candidate): string | null {
-  if (freeUrls > 0) return null;
-  if (pages >= (settings.maxPagesPerHost ?? Infinity)) return 'maxPagesPerHost';
-  return domainPages >= (settings.maxPagesPerDomain ?? Infinity) ? 'maxPagesPerDomain' : null;
-}
-
 function offerFor(crawlPlan: CrawlPlan, candidate: Candidate): Offer | null {
   const { host, crawlId, domain, address, size, freeUrls, batchSize, share } = candidate;
   const { maxPagesPerHost, maxPagesPerDomain, maxPages, order } = crawlPlan.crawl.settings;
@@ -114,7 +108,7 @@ function plan(snapshot: Snapshot, candidates: Candidate[]): Plan {
     const candidate = crawlPlan?.candidates.pop();
     if (!crawlPlan || !candidate) break;
     const { host, crawlId } = candidate;
-    const heldBy = exhaustedLimit(crawlPlan.crawl, candidate);
+    const heldBy = exhaustedLimit(crawlPlan.crawl.settings, candidate);
     const isFull = limits.areFull(crawlPlan.crawl, candidate);
     if (heldBy !== null || (isFull && mayHideOthers)) result.passedOver.push({ host, crawlId, heldBy });
     const offer = heldBy === null && !isFull ? offerFor(crawlPlan, candidate) : null;

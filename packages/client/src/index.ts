@@ -22,7 +22,7 @@ export { logNotes, writeExport, type ExportResult } from './export.ts';
 export { fleetStatus, hasBrowser, hasScheduler, type FleetStatus } from './fleet.ts';
 export { crawlBottlenecks, flowOf, type Flow } from './flow.ts';
 export { heldBackWarnings, limitsOnSeeds } from './held-back.ts';
-export { cancelCrawl, pauseCrawl, removeCrawl, resumeCrawl } from './lifecycle.ts';
+export { cancelCrawl, crawlToDelete, pauseCrawl, removeCrawl, resumeCrawl } from './lifecycle.ts';
 export { queryLinks, type LinkFilter } from './links.ts';
 export { allBans, allHosts, crawlPages, hostDetail, type HostDetail } from './lists.ts';
 export { operations, reportAfter } from './operations.ts';
@@ -45,6 +45,8 @@ export {
   crawlHistory,
   crawlHosts,
   crawlNames,
+  deletionWarnings,
+  reachedNothing,
   crawlProgress,
   crawlReport,
   overview,

@@ -1,11 +1,11 @@
 import { deleteSegments } from '@crawlfleet/archive';
-import type { Crawl } from '@crawlfleet/database';
+import { halfDeletedCrawls, type Crawl } from '@crawlfleet/database';
 import { deleteCrawl, setCrawlState, type CrawlTransaction } from '@crawlfleet/frontier';
 import type { CrawlState } from '@crawlfleet/model';
 import { readCounters } from '@crawlfleet/queries';
 import { changeCrawl, wrongState } from './change-crawl.ts';
 import type { Context } from './context.ts';
-import { hasEnded } from './crawls.ts';
+import { findCrawl, getCrawl, hasEnded } from './crawls.ts';
 
 async function moveTo(transaction: CrawlTransaction, state: CrawlState): Promise<void> {
   const { crawl } = transaction;
@@ -36,8 +36,14 @@ export function resumeCrawl(context: Context, crawl: Crawl): Promise<void> {
   });
 }
 
+/** The crawl of this name, or else one whose `delete` was cut off. */
+export async function crawlToDelete(context: Context, name: string): Promise<Pick<Crawl, 'id' | 'name'>> {
+  const cutOff = (await halfDeletedCrawls(context.database)).find((each) => each.name === name);
+  return (await findCrawl(context, name)) ?? cutOff ?? getCrawl(context, name);
+}
+
 /** Deletes its rows and its stored bytes. Returns how many segments stay in the archive, as another database's. */
-export async function removeCrawl({ database, archives, log }: Context, crawl: Crawl): Promise<number> {
+export async function removeCrawl({ database, archives, log }: Context, crawl: Pick<Crawl, 'id'>): Promise<number> {
   let left = 0;
   await deleteCrawl(database, crawl, async (segments) => (left += await deleteSegments(archives, segments, log)));
   return left;

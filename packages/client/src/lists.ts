@@ -120,7 +120,7 @@ export async function hostDetail({ database }: Context, crawl: Crawl, typed: str
   const firstErrors = { after: 0, limit: MAX_ERRORS, searchMs: ERROR_SEARCH_MS };
   const [bans, errors] = await Promise.all([
     listBans(database, { crawlId: crawl.id, host }, { after: { crawlId: -1, host }, limit: 2 }),
-    listPages(database, crawl.id, { host, states: ['failed', 'blocked'] }, firstErrors),
+    listPages(database, crawl.id, { host, hasError: true }, firstErrors),
   ]);
   return { ...status, ...facts, bans: bans.results, errors };
 }

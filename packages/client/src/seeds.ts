@@ -1,5 +1,13 @@
 import type { Crawl, Sql } from '@crawlfleet/database';
-import { assignStagedSeeds, dropAbandonedSeeds, finishBulkTasks, insertSeeds, stageSeeds } from '@crawlfleet/frontier';
+import {
+  assignStagedSeeds,
+  dropAbandonedSeeds,
+  endIfSpent,
+  finishBulkTasks,
+  insertSeeds,
+  shortenWaits,
+  stageSeeds,
+} from '@crawlfleet/frontier';
 import { UsageError } from '@crawlfleet/model';
 import { readCounters } from '@crawlfleet/queries';
 import { AutomaticName, maskTypedUrl, parseSeedReference, seedUrlOf } from '@crawlfleet/url';
@@ -42,7 +50,7 @@ export function noSeedsError(): UsageError {
 }
 
 /**
- * Says how many were not seeds already. A finished crawl that gains work runs again.
+ * Says how many were not seeds already. A finished crawl runs again, unless its limits are spent.
  * If it is stopped, the crawl has none of them, or gets the rest as soon as it goes on.
  */
 export async function addSeeds(context: Context, crawl: Crawl, { urls, name }: Seeds): Promise<number> {
@@ -70,6 +78,8 @@ export async function addSeeds(context: Context, crawl: Crawl, { urls, name }: S
     return { before: await seedCount(transaction.sql) };
   });
   await finishBulkTasks(database, crawl.id);
+  await changeCrawl(context, crawl, ({ sql, crawl: now }) => shortenWaits(sql, now));
+  if (crawl.state === 'finished') await endIfSpent(database, crawl.id);
   if (added !== undefined) return added;
   await dropAbandonedSeeds(database);
   return (await seedCount(database)) - before;

@@ -3,6 +3,7 @@ import { checkContentSelectors, checkExtract, checkWaitFor } from '@crawlfleet/c
 import type { Crawl } from '@crawlfleet/database';
 import {
   addBulkTask,
+  applyDelay,
   finishBulkTasks,
   releaseHeldQueues,
   reopen,
@@ -84,6 +85,7 @@ export async function applySettings(transaction: CrawlTransaction, given: Partia
   if (touches('admission')) await addBulkTask(transaction, 'rejudge');
   const changesText = names.includes('content') || names.includes('drop');
   if (names.includes('fullText') || (settings.fullText && changesText)) await addBulkTask(transaction, 'index');
+  if (names.includes('delay')) await applyDelay(sql, crawl.id, { ...settings, ...given });
   if (touches('reach')) await resetCircuitBreakers(sql, crawl.id, null);
   if (given.ignoreRobots) await applyIgnoreRobots(transaction, given.ignoreRobots);
   if (names.includes('render') && given.render === 'never') await withdrawRenders(transaction);

@@ -1,4 +1,4 @@
-import { listCrawls, type Crawl } from '@crawlfleet/database';
+import { halfDeletedCrawls, halfDeletedMessage, listCrawls, type Crawl } from '@crawlfleet/database';
 import { showSettings } from '@crawlfleet/model';
 import {
   crawlStatus,
@@ -19,13 +19,25 @@ export interface CrawlReport extends CrawlStatus, Obstacles {
   /** In the form that they are given in, without their secrets. */
   settings: Record<string, unknown>;
   fleet: FleetStatus;
-  /** Signs that a crawl with credentials is not signed in. */
+  /** Signs that the result is not what was wanted. */
   warnings: string[];
 }
 
 /** The counts alone, which are cheap enough to ask for several times a second. */
 export function crawlProgress({ database }: Context, crawl: Crawl): Promise<CrawlStatus> {
   return crawlStatus(database, crawl);
+}
+
+/** The last recrawl has ended, and every page that it asked for failed. */
+export function reachedNothing({ state, changes: { unreachable, ...reached } }: CrawlStatus): boolean {
+  return state === 'finished' && unreachable > 0 && Object.values(reached).every((pages) => pages === 0);
+}
+
+function recrawlWarnings(status: CrawlStatus): string[] {
+  if (!reachedNothing(status)) return [];
+  return [
+    `The last recrawl reached no page, so the rows are those of an earlier visit. Each one's error has the cause.`,
+  ];
 }
 
 export async function crawlReport(context: Context, crawl: Crawl): Promise<CrawlReport> {
@@ -35,12 +47,23 @@ export async function crawlReport(context: Context, crawl: Crawl): Promise<Crawl
     fleetStatus(context),
     signInWarnings(context, crawl),
   ]);
-  return { ...status, ...obstacles, settings: showSettings(crawl.settings), fleet, warnings };
+  return {
+    ...status,
+    ...obstacles,
+    settings: showSettings(crawl.settings),
+    fleet,
+    warnings: [...recrawlWarnings(status), ...warnings],
+  };
 }
 
 /** The newest first. */
 export async function allCrawls(context: Context): Promise<CrawlStatus[]> {
   return Promise.all((await listCrawls(context.database)).map((crawl) => crawlProgress(context, crawl)));
+}
+
+/** A sentence for each crawl that is partly deleted. */
+export async function deletionWarnings({ database }: Context): Promise<string[]> {
+  return (await halfDeletedCrawls(database)).flatMap(({ name }) => (name ? halfDeletedMessage(name) : []));
 }
 
 export async function crawlNames({ database }: Context): Promise<string[]> {

@@ -10,6 +10,8 @@ export interface Crawl {
   settings: Settings;
   settingsVersion: number;
   round: number;
+  /** How often `reparse` has been run. */
+  reparses: number;
   lastUrlId: number;
   createdAt: Date;
   endedAt: Date | null;
@@ -17,7 +19,7 @@ export interface Crawl {
 
 // A crawl that is being deleted is already gone to everyone but the deleter.
 const CRAWLS = `
-  SELECT id, name, state, reason, settings, settings_version AS "settingsVersion", round,
+  SELECT id, name, state, reason, settings, settings_version AS "settingsVersion", round, reparses,
          last_url_id AS "lastUrlId", created_at AS "createdAt", ended_at AS "endedAt"
   FROM crawls WHERE state <> 'deleting'`;
 
@@ -40,10 +42,22 @@ export async function findCrawl(sql: Sql, name: string): Promise<Crawl | undefin
   return name.includes('\0') ? undefined : (await select(sql, 'AND name = $1', [name]))[0];
 }
 
+/** Those whose rows and bytes are not all gone yet, with the names that they had. An abandoned copy had none. */
+export function halfDeletedCrawls(sql: Sql): Promise<Pick<Crawl, 'id' | 'name'>[]> {
+  return sql.query(`SELECT id, split_part(name, ' ', 4) AS name FROM crawls WHERE state = 'deleting' ORDER BY id`);
+}
+
+export const halfDeletedMessage = (name: string): string =>
+  `The crawl ${JSON.stringify(name)} is only partly deleted. If nothing is at work on that, \`delete\` finishes it.`;
+
 export async function requireCrawl(sql: Sql, name: string): Promise<Crawl> {
   const crawl = await findCrawl(sql, name);
   if (crawl) return crawl;
-  throw new CrawlfleetError('no_such_crawl', `There is no crawl named ${JSON.stringify(name)}.`);
+  const isHalfDeleted = name !== '' && (await halfDeletedCrawls(sql)).some((each) => each.name === name);
+  throw new CrawlfleetError(
+    'no_such_crawl',
+    isHalfDeleted ? halfDeletedMessage(name) : `There is no crawl named ${JSON.stringify(name)}.`,
+  );
 }
 
 /** `crawlOf` completes its row. */

@@ -9,6 +9,8 @@ export {
   crawlOf,
   deletedError,
   findCrawl,
+  halfDeletedCrawls,
+  halfDeletedMessage,
   installationId,
   listCrawls,
   lockCrawl,

@@ -20,7 +20,7 @@ export { firstFailedUrls } from './bulk-tasks/ranges.ts';
 export { assignStagedSeeds, dropAbandonedSeeds, stageSeeds } from './bulk-tasks/staged-seeds.ts';
 export { crawlsAtHost, deleteBan, insertBan, liftBansAndTraps, markTrapLifted, type Lifted } from './control/bans.ts';
 export { expireRobots, reopenHost, resetCircuitBreakers } from './control/circuit-breakers.ts';
-export { deleteCrawl, halfDeletedCrawls, purgeCrawl } from './control/delete.ts';
+export { deleteCrawl, purgeCrawl } from './control/delete.ts';
 export { createCrawl, setCrawlState } from './control/lifecycle.ts';
 export { beginRound, startDueRecrawls } from './control/recrawl.ts';
 export { beginReparse, isParsing } from './control/reparse.ts';
@@ -31,13 +31,14 @@ export { foldDeltas } from './deltas.ts';
 export { assignAddresses, type AddressRequest } from './leases/addresses.ts';
 export { claimLeases, renewLease, type Batch, type BatchUrl } from './leases/claim.ts';
 export { hostAccessOf, type HostAccess } from './leases/host-access.ts';
+export { applyDelay, shortenWaits } from './leases/pace.ts';
 export { reapLeases } from './leases/reap.ts';
 export { releaseLeases, type Delivery, type Release } from './leases/release.ts';
 export { noteRenderAttempt, pagesToRender, type PageToRender } from './leases/render-batches.ts';
 export { recheckUrls } from './recheck/recheck.ts';
 export { commitEntries, type ParsedEntry } from './record/commit.ts';
 export { thinSamples, tickClocks } from './schedule/clocks.ts';
-export { endOrUnpark } from './schedule/end.ts';
+export { endIfSpent, endOrUnpark } from './schedule/end.ts';
 export {
   makeOffers,
   type Candidate,

@@ -11,7 +11,6 @@ const TYPES: Record<keyof Page, string> = {
   code: 'text',
   message: 'text',
   change: 'text',
-  revisitProblem: 'json',
   fetchedAt: 'timestamptz',
   status: 'smallint',
   contentType: 'text',
@@ -51,10 +50,12 @@ const TYPES: Record<keyof Page, string> = {
 const FIELDS = Object.keys(TYPES) as (keyof Page)[];
 const columnOf = (field: string): string => field.replace(/[A-Z]/g, (capital) => `_${capital.toLowerCase()}`);
 
-/** SQL for these fields of `pages p`, as one JSON object. */
-export function pageJson(fields: (keyof Page)[] = FIELDS): string {
-  return `json_build_object(${fields.map((field) => `'${field}', p.${columnOf(field)}`).join(', ')})`;
-}
+/** SQL for these fields of `pages p`. */
+export const pageColumns = (fields: (keyof Page)[]): string =>
+  fields.map((field) => `p.${columnOf(field)} AS "${field}"`).join(', ');
+
+/** The same as one JSON object. */
+export const pageJson = (fields = FIELDS): string => `(SELECT to_json(page) FROM (SELECT ${pageColumns(fields)}) page)`;
 
 /** SQL for those of the page of `urls u`, or null if it has none. */
 export const pageOfUrl = (fields?: (keyof Page)[]): string =>

@@ -60,6 +60,8 @@ export interface Fetched extends Visited {
 /** Stored bytes that are to be read again. */
 export interface Reparse extends Visited {
   state: 'reparse';
+  /** Which of the crawl's `reparse` commands asked for it, if one did. */
+  run?: number;
   /** It makes no request unless it has this. */
   mayRender?: boolean;
   /** One that goes to a browser comes back in another segment, so it knows its page by this digest. */

@@ -58,7 +58,7 @@ const ORIGINAL_FIELDS = {
   error: {
     type: 'string',
     nullable: true,
-    help: 'Why it is `failed` or `blocked`, as `code: message`',
+    help: 'Why it is `failed` or `blocked`, or why the last recrawl could not fetch it, as `code: message`',
     see: 'reaching-sites.md#error-codes',
   },
   canonical: { type: 'string', nullable: true, help: 'The canonical URL that the page or its headers declare' },

@@ -1,5 +1,5 @@
 // What spends --max-pages, and the same limits for a host and a domain: a page, sitemap or feed that is `done`.
-import { KINDS, type Outcome, type UrlKind } from '@crawlfleet/model';
+import { KINDS, type Outcome, type Settings, type UrlKind } from '@crawlfleet/model';
 import type { Page } from './page.ts';
 
 /** A URL that can be fetched when the budget is spent: it has paid already, or its kind never does. */
@@ -25,4 +25,14 @@ export function budgetChange(outcome: Outcome, before: Page | null, after: Page 
 export function withinAllowance<Url extends { isFree: boolean }>(urls: Url[], allowance: number): Url[] {
   let left = allowance;
   return urls.filter((url) => url.isFree || left-- > 0);
+}
+
+/** The limit that keeps a crawl from the rest of a host. */
+export function exhaustedLimit(
+  settings: Settings,
+  { pages, domainPages, freeUrls }: Record<'pages' | 'domainPages' | 'freeUrls', number>,
+): string | null {
+  if (freeUrls > 0) return null;
+  if (pages >= (settings.maxPagesPerHost ?? Infinity)) return 'maxPagesPerHost';
+  return domainPages >= (settings.maxPagesPerDomain ?? Infinity) ? 'maxPagesPerDomain' : null;
 }

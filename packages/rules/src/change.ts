@@ -29,3 +29,12 @@ function isSameContent(before: Page, after: Page): boolean {
 
 /** As it is once stored, where some characters are replaced. */
 const extractedFrom = ({ fields = null, data = null }: Page): unknown => JSON.parse(toJson([fields, data]));
+
+/** What a later round must not forget, if the one that found it was cancelled. */
+export const NEWS: Change[] = ['new', 'changed', 'gone'];
+
+/** A page may be visited twice before its `change` is cleared. Then it still says how it differs from the first version. */
+export function changeSince(earlier: Change | null | undefined, found: Change | null): Change | null {
+  if (!earlier || !NEWS.includes(earlier) || found === 'gone') return found;
+  return earlier === 'gone' && found === 'new' ? 'changed' : earlier;
+}

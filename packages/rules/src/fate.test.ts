@@ -90,7 +90,7 @@ test.each([
   ['other fields', {}, { digest: 'd2', fields: { price: ['2'] } }, { change: 'changed' }, 0],
   ['a 304', { state: 'unmodified' }, {}, { change: 'unchanged', title: 'A' }, 0],
   ['a 404', failing(404), {}, { change: 'gone', state: 'failed' }, -1],
-  ['a 500', failing(500), {}, { change: 'unreachable', title: 'A', revisitProblem: { code: 'http_500' } }, 0],
+  ['a 500', failing(500), {}, { change: 'unreachable', title: 'A', state: 'done', code: 'http_500' }, 0],
   ['a redirect', redirect, {}, { change: 'changed', state: 'redirected' }, -1],
   [
     'the same bytes, now read as a redirect',

@@ -9,7 +9,7 @@ import {
   type Reparse,
   type Settings,
 } from '@crawlfleet/model';
-import { changeOf } from './change.ts';
+import { changeOf, changeSince } from './change.ts';
 import { discoveriesOf, embeddedTarget, sitemapsBeside, type Discovery } from './discoveries.ts';
 import { fillIn, newPage, type KnownUrl, type Page } from './page.ts';
 import { isWaitingPage, redirectProblem } from './redirects.ts';
@@ -37,7 +37,7 @@ export interface Fate {
    * - `settled`: the outcome is its row, or has been noted in the good row that it keeps.
    * - `again`: it goes back to the frontier.
    * - `reread`: its stored bytes gave its row anew.
-   * - `lost` and `superseded`: a reparse found no bytes, or newer ones.
+   * - `lost` and `superseded`: a reparse found no bytes, or was overtaken by newer ones or by another reparse.
    */
   is: 'settled' | 'again' | 'reread' | 'lost' | 'superseded';
   /** Its row from now on. */
@@ -48,18 +48,26 @@ export interface Fate {
   beside: Discovery[];
 }
 
-export function fateOf(url: KnownUrl, result: Result, crawl: { round: number; settings: Settings }): Fate {
+interface CrawlFacts {
+  round: number;
+  reparses: number;
+  settings: Settings;
+}
+
+export function fateOf(url: KnownUrl, result: Result, crawl: CrawlFacts): Fate {
   const { outcome } = result;
   const { is, page, found } =
-    outcome.state === 'reparse' ? reread(url, outcome, result) : fetched(url, outcome, result, crawl);
+    outcome.state === 'reparse' ? reread(url, outcome, result, crawl) : fetched(url, outcome, result, crawl);
   const sitemaps =
     is === 'lost' || is === 'superseded' ? [] : sitemapsBeside(url, outcome, page, found, crawl.settings);
   return { is, page, found, beside: page && found ? [...sitemaps, ...embeddedTarget(url, page, found)] : sitemaps };
 }
 
+const NO_PROBLEM = { code: null, message: null, blockingTrap: null };
+
 type Verdict = Omit<Fate, 'beside'>;
 
-function fetched(url: KnownUrl, outcome: Fetched, result: Result, { round }: { round: number }): Verdict {
+function fetched(url: KnownUrl, outcome: Fetched, result: Result, { round }: CrawlFacts): Verdict {
   const again: Verdict = { is: 'again', page: url.page, found: null };
   if (result.parsed === 'missing' || result.isUnblocked) return again;
   const challenge = result.parsed?.challenge;
@@ -73,9 +81,8 @@ function fetched(url: KnownUrl, outcome: Fetched, result: Result, { round }: { r
     if (!before) return again;
     return keep({
       ...before,
-      change: 'unchanged',
-      revisitProblem: null,
-      blockingTrap: null,
+      change: changeSince(before.change, 'unchanged'),
+      ...NO_PROBLEM,
       fetchedAt: outcome.answer?.fetchedAt,
     });
   }
@@ -89,13 +96,20 @@ function fetched(url: KnownUrl, outcome: Fetched, result: Result, { round }: { r
   page.trapPattern = parsed?.trapPattern ?? before?.trapPattern;
   const failure = result.problem ?? (page.state === 'redirected' ? redirectProblem(url.hops) : undefined);
   if (failure) Object.assign(page, { state: 'failed', code: failure.code, message: failure.message });
-  if (round > 0) page.change = changeOf(before && asReadNow(before, result), page);
+  const change = round > 0 ? changeOf(before && asReadNow(before, result), page) : null;
+  page.change = changeSince(before?.change, change);
 
   // An empty shell must not replace what a browser made of it before.
   const renderFailure = before?.rendered && page.state === 'done' ? outcome.rendering?.problem : undefined;
-  if (before && (page.change === 'unreachable' || renderFailure)) {
-    const revisitProblem = failure ?? challenge ?? outcome.problem ?? renderFailure;
-    return keep({ ...before, change: 'unreachable', revisitProblem, blockingTrap: page.blockingTrap });
+  if (before && (change === 'unreachable' || renderFailure)) {
+    const problem = failure ?? challenge ?? outcome.problem ?? renderFailure;
+    return keep({
+      ...before,
+      change: changeSince(before.change, 'unreachable'),
+      code: problem?.code,
+      message: problem?.message,
+      blockingTrap: page.blockingTrap,
+    });
   }
   return { is: 'settled', page, found: discoveriesOf(url, outcome, page, parsed) };
 }
@@ -104,13 +118,28 @@ function asReadNow(stored: Page, { earlier, readWith }: Result): Page {
   return earlier && earlier.segmentId === stored.segmentId ? fillIn({ ...stored }, earlier.page, readWith) : stored;
 }
 
-function reread(url: KnownUrl, outcome: Reparse, { segmentId, parsed, readWith }: Result): Verdict {
-  const { replaces, rendering, span } = outcome;
-  if (!url.page || (replaces ? url.page.digest !== replaces : url.page.segmentId !== segmentId))
+function reread(
+  url: KnownUrl,
+  outcome: Reparse,
+  { segmentId, parsed, readWith }: Result,
+  { reparses }: CrawlFacts,
+): Verdict {
+  const { replaces, rendering, span, run = reparses, mayRender } = outcome;
+  if (
+    !url.page ||
+    (run !== reparses && !mayRender) ||
+    (replaces ? url.page.digest !== replaces : url.page.segmentId !== segmentId)
+  )
     return { is: 'superseded', page: url.page, found: null };
   if (parsed === 'missing' || parsed === null) return { is: 'lost', page: url.page, found: null };
   const stored = { rendering, segmentId, spanOffset: span?.offset, spanLength: span?.length };
-  const page: Page = { ...url.page, ...stored, state: 'done', location: null, code: null, message: null };
+  const page: Page = {
+    ...url.page,
+    ...stored,
+    state: 'done',
+    location: null,
+    ...(url.page.state !== 'done' && NO_PROBLEM),
+  };
   fillIn(page, parsed, readWith);
   if (!redirectProblem(url.hops)) applyRedirect(page, url, outcome, parsed);
   return { is: 'reread', page, found: discoveriesOf(url, outcome, page, parsed) };

@@ -1,6 +1,7 @@
 export { admissionRules, type Admission, type LeftOut, type UrlCandidate } from './admission.ts';
 export { classifyFailure, isOverloaded, waitingRoomMs, withRetryAfter, type FetchFailure } from './attempt.ts';
-export { budgetChange, isFree, reservesBudget, withinAllowance } from './budget.ts';
+export { budgetChange, exhaustedLimit, isFree, reservesBudget, withinAllowance } from './budget.ts';
+export { NEWS } from './change.ts';
 export { depthAs, depthsOfUrl, linkKindOf, storedDepths, withPath, type Depths } from './depths.ts';
 export { pathsThrough, setLinks, type Discovery, type StoredLinks } from './discoveries.ts';
 export { fateOf, type Fate, type Result } from './fate.ts';
@@ -23,6 +24,7 @@ export {
 } from './pacing.ts';
 export type { KnownUrl, Page } from './page.ts';
 export { isIdle, limitOnRequests, limitReached, type Progress } from './progress.ts';
+export { readWithOf } from './reading.ts';
 export { loopVerdict, predatesCookie, REDIRECT_LOOP, redirectProblem, type Loop } from './redirects.ts';
 export { classifyResponse, wantsBody, type ResponseClass } from './response.ts';
 export { DELIBERATE_BLOCKS, keepsRowUntilRetried, retryOf, type Retry } from './retries.ts';

@@ -4,7 +4,6 @@ import {
   type Fetched,
   type Json,
   type ParsedPage,
-  type Problem,
   type Rendering,
   type UnfollowedKind,
   type UrlKind,
@@ -18,11 +17,10 @@ export interface Page {
   kind: UnfollowedKind | null;
   state: UrlState;
   attempts: number;
+  /** Why the last visit failed. A good row outlives that, so it may be `done` all the same. */
   code?: string | null;
   message?: string | null;
   change?: Change | null;
-  /** Why `change` is `unreachable`. */
-  revisitProblem?: Problem | null;
   fetchedAt?: string | null;
   status?: number | null;
   contentType?: string | null;

@@ -2,6 +2,7 @@ import { DEFAULT_SETTINGS } from '@crawlfleet/model';
 import { expect, test } from 'vitest';
 import { withinAllowance } from './budget.ts';
 import { LANE, placeOf } from './lanes.ts';
+import { readWithOf } from './reading.ts';
 import { loopVerdict } from './redirects.ts';
 import { keepsRowUntilRetried, retryOf } from './retries.ts';
 import { validatorsFor } from './revisits.ts';
@@ -50,11 +51,20 @@ test.each([
   [{ truncated: true }, 'never', false],
   [{ state: 'failed' }, 'never', false],
   [{ kind: 'asset' }, 'never', false],
+  [{ hasBytes: false }, 'never', false],
+  [{ readWith: 'other' }, 'never', false],
 ])('a page with %j under --render %s is asked for conditionally: %s', (facts, render, isConditional) => {
-  const page = { kind: null, state: 'done', etag: 'e', ...facts };
-  expect(validatorsFor('page', page, { render })).toEqual(isConditional ? { etag: 'e', lastModified: null } : null);
+  const settings = { ...DEFAULT_SETTINGS, render };
+  const page = { kind: null, state: 'done', etag: 'e', hasBytes: true, readWith: readWithOf(settings), ...facts };
+  expect(validatorsFor('page', page, settings)).toEqual(isConditional ? { etag: 'e', lastModified: null } : null);
 });
 
 test('a page that has become an asset is fetched whole', () => {
-  expect(validatorsFor('asset', { kind: null, state: 'done', etag: 'e' }, DEFAULT_SETTINGS)).toBeNull();
+  expect(
+    validatorsFor(
+      'asset',
+      { kind: null, state: 'done', etag: 'e', hasBytes: true, readWith: readWithOf(DEFAULT_SETTINGS) },
+      DEFAULT_SETTINGS,
+    ),
+  ).toBeNull();
 });

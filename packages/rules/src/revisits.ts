@@ -1,14 +1,17 @@
 import { recordedKind, type Answer, type Settings, type UrlKind } from '@crawlfleet/model';
 import type { Page } from './page.ts';
+import { readWithOf } from './reading.ts';
 
 /** What a conditional request sends. */
 export type Validators = Pick<Answer, 'etag' | 'lastModified'>;
 
 /** What a URL's row says of how to fetch it again. */
-export type LastVisit = Pick<
+export interface LastVisit extends Pick<
   Page,
-  'kind' | 'state' | 'etag' | 'lastModified' | 'truncated' | 'needsJavascript' | 'rendering'
->;
+  'kind' | 'state' | 'etag' | 'lastModified' | 'truncated' | 'needsJavascript' | 'rendering' | 'readWith'
+> {
+  hasBytes: boolean;
+}
 
 /** A revisit fetches a URL that has a good row. What it was as another kind is no earlier version of it. */
 export function isRevisit(kind: UrlKind, page: Pick<Page, 'kind' | 'state'> | null): boolean {
@@ -16,13 +19,11 @@ export function isRevisit(kind: UrlKind, page: Pick<Page, 'kind' | 'state'> | nu
 }
 
 /** Null unless a 304 would prove that the row is still right. */
-export function validatorsFor(
-  kind: UrlKind,
-  page: LastVisit | null,
-  { render }: Pick<Settings, 'render'>,
-): Validators | null {
-  // A page that was cut would stay cut, whatever --max-size is now.
-  if (!page || !isRevisit(kind, page) || page.truncated) return null;
+export function validatorsFor(kind: UrlKind, page: LastVisit | null, settings: Settings): Validators | null {
+  if (!page || !isRevisit(kind, page)) return null;
+  // A 304 would leave it cut, without its bytes, or as other settings read it.
+  if (page.truncated || !page.hasBytes || page.readWith !== readWithOf(settings)) return null;
+  const { render } = settings;
   // In a browser, the same bytes may load other data.
   const isRendered = render === 'always' || (render === 'auto' && (page.needsJavascript || Boolean(page.rendering)));
   return isRendered && page.kind === null ? null : { etag: page.etag ?? null, lastModified: page.lastModified ?? null };

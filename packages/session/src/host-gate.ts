@@ -65,6 +65,12 @@ export class HostGate {
     return Math.max(this.#pausedUntil, this.readyAtFor({ lastRequestEnd: this.#lastRequestEnd }));
   }
 
+  /** The same, if the crawl had no delay of its own. */
+  get askedUntil(): number {
+    const asked = Math.max(this.pace.slowdownMs, this.crawlDelay);
+    return Math.max(this.#pausedUntil, this.#lastRequestEnd === null ? this.#opensAt : this.#lastRequestEnd + asked);
+  }
+
   get isOpen(): boolean {
     return !this.#stop.aborted && this.#clock.monotonic() < this.#sliceEnd;
   }

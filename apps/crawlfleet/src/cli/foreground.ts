@@ -3,6 +3,7 @@ import {
   explainResult,
   hasEnded,
   isOver,
+  reachedNothing,
   type Context,
   type Crawl,
   type CrawlStatus,
@@ -69,7 +70,7 @@ async function runInForeground(flags: RunFlags, context: Context, started: Crawl
   );
   for (const warning of status.warnings) warn(`Warning: ${warning}`);
   if (!isOver(crawl)) process.exitCode = stop.aborted ? Number(stop.reason) : 1;
-  else if (crawl.state === 'paused') process.exitCode = 1;
+  else if (crawl.state === 'paused' || reachedNothing(status)) process.exitCode = 1;
   else exitIfNothingFetched(status);
 }
 

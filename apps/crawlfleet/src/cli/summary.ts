@@ -31,9 +31,11 @@ function some<Item>(items: Item[], line: (item: Item) => string): string[] {
   ];
 }
 
-export function countsLine({ counts }: CrawlStatus): string {
+export function countsLine({ counts, changes: { unreachable } }: CrawlStatus): string {
   const shown = ['done' as const, ...URL_STATES.filter((state) => state !== 'done' && counts[state] > 0)];
-  return shown.map((state) => `${formatCount(counts[state])} ${state}`).join(', ');
+  const note = (state: string): string =>
+    state === 'done' && unreachable > 0 ? ` (${formatCount(unreachable)} now unreachable)` : '';
+  return shown.map((state) => `${formatCount(counts[state])} ${state}${note(state)}`).join(', ');
 }
 
 export function stateOf({ state, reason }: Pick<CrawlStatus, 'state' | 'reason'>): string {

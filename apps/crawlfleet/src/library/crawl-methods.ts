@@ -1,8 +1,10 @@
 // The client's methods that change a crawl.
+import * as z from 'zod';
 import {
   banHost,
   copyCrawl,
   crawlOrAll,
+  crawlToDelete,
   getCrawl,
   operations,
   reloadCrawl,
@@ -17,7 +19,6 @@ import {
 } from '@crawlfleet/client';
 import { banInput, retryInput, settingsInput, startInput } from '@crawlfleet/client/inputs';
 import type { Settings } from '@crawlfleet/model';
-import * as z from 'zod';
 import { runCrawl, runningHere, runReparse } from '../run.ts';
 import type { Calls } from './calls.ts';
 import type { Client } from './client.ts';
@@ -84,7 +85,7 @@ export function crawlMethods(context: Context, calls: Calls): Pick<Client, Names
     resume: (name) => change(name, (crawl) => operations.resume(context, crawl)),
     cancel: (name) => change(name, (crawl) => operations.cancel(context, crawl)),
     async delete(name) {
-      await calls.run(async () => removeCrawl(context, await named(name)));
+      await calls.run(async () => removeCrawl(context, await crawlToDelete(context, checkText('name', name))));
     },
     async copy(name, options) {
       check(copyInput, options);

@@ -32,13 +32,13 @@ export function verdictOn({ end, problem: ofChain }: Chain): Verdict | undefined
   const isExcused =
     NOT_THE_URLS_FAULT.has(cause) || cause.startsWith('proxy_') || (end.isExternal && REFUSALS.has(cause));
   // An unreachable page's row still has the status of its last good answer.
-  const status = end.revisitProblem ? Number(/^http_(\d+)$/.exec(cause)?.[1]) || null : end.status;
+  const status = end.state === 'done' ? Number(/^http_(\d+)$/.exec(cause)?.[1]) || null : end.status;
   return { kind: isExcused ? 'not-checked' : 'broken', status, error: `${problem.code}: ${problem.message}` };
 }
 
-function problemOf({ problem, revisitProblem, status }: UrlFacts): Problem | null {
+function problemOf({ problem, state, status }: UrlFacts): Problem | null {
   // A page that only the browser failed on did answer.
-  if (revisitProblem) return revisitProblem.code.startsWith('render_') ? null : revisitProblem;
+  if (state === 'done' && problem?.code.startsWith('render_')) return null;
   // A wrong guess at a sitemap is no failure, but a link to it is.
   const isAbsent = !problem && status !== null && status >= 400;
   return isAbsent ? { code: `http_${status}`, message: `The server answered ${status}.` } : problem;

@@ -23,6 +23,7 @@ import { SIGN_INS_SQL } from './021-sign-ins.ts';
 import { SEED_CREDENTIALS_SQL } from './022-seed-credentials.ts';
 import { markCookies, PLAIN_NAMES_SQL } from './023-plain-names.ts';
 import { indexAgain, SEARCH_ENTRIES_SQL } from './024-search-entries.ts';
+import { LOST_WORK_SQL } from './025-lost-work.ts';
 
 export interface Migration {
   version: number;
@@ -74,6 +75,7 @@ export const MIGRATIONS: Migration[] = [
   { version: 22, sql: SEED_CREDENTIALS_SQL, oldestReader: 22 },
   { version: 23, sql: PLAIN_NAMES_SQL, finish: markCookies, oldestReader: 23 },
   { version: 24, sql: SEARCH_ENTRIES_SQL, finish: indexAgain, oldestReader: 23 },
+  { version: 25, sql: LOST_WORK_SQL, oldestReader: 25 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

@@ -103,6 +103,11 @@ const APPLY = `
     to_json(ARRAY(SELECT id FROM change EXCEPT SELECT id FROM applied)) AS "passedOver"
   FROM applied`;
 
+// A row shows its URL's depth and kind, so a follower must get it again. Only a crawl that is followed pays for that.
+const UNNUMBER = `
+  UPDATE pages SET position = NULL
+  WHERE crawl_id = $1 AND url_id = ANY($2::bigint[]) AND EXISTS (SELECT FROM page_positions WHERE crawl_id = $1)`;
+
 export interface Applied {
   /** How many URLs went into the frontier. That lets a finished crawl run again. */
   queued: number;
@@ -115,6 +120,7 @@ export class UrlChanges {
   readonly #crawl: Crawl;
   readonly #rows: object[] = [];
   readonly #updatedIds: number[] = [];
+  readonly #movedIds: number[] = [];
   readonly #domains = new Map<string, string>();
 
   constructor(crawl: Crawl) {
@@ -130,6 +136,7 @@ export class UrlChanges {
     const { id, host, kind: oldKind, depth: oldDepth, depths: oldDepths, leftOut: oldLeftOut, hint: oldHint } = before;
     this.#rows.push({ ...this.#rowOf(host, change, 0), id, host, oldKind, oldDepth, oldDepths, oldLeftOut, oldHint });
     this.#updatedIds.push(id);
+    if (change.kind !== oldKind || depthAs(change.depths, change.kind) !== oldDepth) this.#movedIds.push(id);
   }
 
   /** In one batch with the statements that go `before` and `after`. */
@@ -138,7 +145,8 @@ export class UrlChanges {
     const { id } = this.#crawl;
     const locked: Statement[] = this.#updatedIds.length > 0 ? [[LOCK_URLS, [id, this.#updatedIds]]] : [];
     const apply: Statement<Applied> = [APPLY, [id, toJson(this.#rows)]];
-    return onlyRow((await sql.batch({ before, locked, apply, after })).apply);
+    const unnumbered: Statement[] = this.#movedIds.length > 0 ? [[UNNUMBER, [id, this.#movedIds]]] : [];
+    return onlyRow((await sql.batch({ before, locked, apply, unnumbered, after })).apply);
   }
 
   #rowOf(

@@ -10,6 +10,7 @@ import {
   retryRange,
   retryRenders,
   type Range,
+  type RecrawlOptions,
   type ReparseOptions,
   type RetryFilter,
 } from './ranges.ts';
@@ -23,7 +24,7 @@ import type { SeedChunk } from './staged-seeds.ts';
 export type BulkTaskKind = 'readmit' | 'rejudge' | 'retry' | 'recrawl' | 'reparse' | 'index';
 
 type BulkTask = { id: number; after: number } & (
-  { kind: BulkTaskKind; options: RetryFilter & ReparseOptions } | { kind: 'seeds'; options: SeedChunk }
+  { kind: BulkTaskKind; options: RetryFilter & RecrawlOptions & ReparseOptions } | { kind: 'seeds'; options: SeedChunk }
 );
 
 const CHUNK = 2000;
@@ -33,7 +34,7 @@ const REPARSE_BACKLOG = 2000;
 export async function addBulkTask(
   { sql, crawl }: CrawlTransaction,
   kind: BulkTaskKind,
-  options: RetryFilter & ReparseOptions = {},
+  options: RetryFilter & RecrawlOptions & ReparseOptions = {},
 ): Promise<void> {
   const statement = 'INSERT INTO bulk_tasks (crawl_id, kind, options) VALUES ($1, $2, $3)';
   await sql.query(statement, [crawl.id, kind, JSON.stringify(options)]);
@@ -60,7 +61,7 @@ export async function runBulkTaskChunk(
     const range: Range = [crawlId, task.after, task.after + CHUNK];
     if (task.kind === 'seeds') await insertSeeds(transaction, task.options.urls, task.options.trusted);
     else if (task.kind === 'retry') await retryRange(transaction, range, task.options);
-    else if (task.kind === 'recrawl') await recrawlRange(transaction, range);
+    else if (task.kind === 'recrawl') await recrawlRange(transaction, range, task.options);
     else if (task.kind === 'reparse') await reparseRange(transaction, range, task.options);
     else if (task.kind === 'index') await indexRange(transaction, range);
     else await reapplyRules(transaction, range, task.kind === 'readmit');

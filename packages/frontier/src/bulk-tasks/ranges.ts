@@ -1,7 +1,7 @@
 import type { Sql, Statement } from '@crawlfleet/database';
 import type { Reparse } from '@crawlfleet/model';
 import { ROW_KIND } from '@crawlfleet/queries';
-import { DELIBERATE_BLOCKS, isRevisit, keepsRowUntilRetried, type Page } from '@crawlfleet/rules';
+import { DELIBERATE_BLOCKS, isRevisit, keepsRowUntilRetried, NEWS, type Page } from '@crawlfleet/rules';
 import { addEntries } from '../backlog/entries.ts';
 import { textEntriesOf, type StoredPage } from '../backlog/text-backlog.ts';
 import type { Entry } from '../crawl-changes.ts';
@@ -20,7 +20,14 @@ export interface RetryFilter {
   trap?: string;
 }
 
+export interface RecrawlOptions {
+  /** The round before was cancelled, so what it found is part of this one's result. */
+  keepsNews?: boolean;
+}
+
 export interface ReparseOptions {
+  /** See `Reparse`. */
+  run?: number;
   /** Also renders the pages that the crawl's `--render` is for, and that have no DOM yet. */
   render?: boolean;
 }
@@ -32,19 +39,17 @@ const PAGES = `
 const WAITS = '(SELECT count(*) > 0 FROM frontier WHERE crawl_id = $1 AND url_id = u.id)';
 
 interface Fetchable extends Omit<Entry, 'revisit'> {
-  page: Pick<Page, 'kind' | 'state' | 'change'>;
+  page: Pick<Page, 'kind' | 'state' | 'change' | 'code'>;
   /** It is in the frontier. */
   waits: boolean;
 }
 
 const FETCHABLE = `
-  SELECT u.id AS "urlId", u.host, u.kind, u.depth, ${WAITS} AS waits, ${pageJson(['kind', 'state', 'change'])} AS page
+  SELECT u.id AS "urlId", u.host, u.kind, u.depth, ${WAITS} AS waits, ${pageJson(['kind', 'state', 'change', 'code'])} AS page
   FROM ${PAGES}`;
 
-const CODE = `coalesce(p.code, p.revisit_problem ->> 'code')`;
-
-const FAILED = `${FETCHABLE} AND (p.state IN ('failed', 'blocked') OR p.change = 'unreachable')
-  AND ($4::text IS NULL OR u.host = $4) AND coalesce(${CODE} = ANY($5::text[]), ${CODE} <> ALL($6::text[]))
+const FAILED = `${FETCHABLE} AND p.code IS NOT NULL
+  AND ($4::text IS NULL OR u.host = $4) AND coalesce(p.code = ANY($5::text[]), p.code <> ALL($6::text[]))
   AND ($7::text IS NULL OR p.blocking_trap = $7)`;
 
 function selectFailed(range: Range, { host, codes, trap }: RetryFilter, rest = ''): Statement<Fetchable> {
@@ -76,15 +81,23 @@ export async function retryRange(transaction: CrawlTransaction, range: Range, fi
 }
 
 /** Pages keep their rows while they wait, and lose only what the last recrawl said of them. */
-export async function recrawlRange(transaction: CrawlTransaction, range: Range): Promise<void> {
+export async function recrawlRange(
+  transaction: CrawlTransaction,
+  range: Range,
+  { keepsNews }: RecrawlOptions,
+): Promise<void> {
+  const kept = keepsNews ? NEWS : [];
   const urls = await transaction.sql.query<Fetchable>(FETCHABLE, range);
   await transaction.sql.query(
-    `UPDATE pages SET change = NULL, revisit_problem = NULL
+    `UPDATE pages SET change = CASE WHEN change = ANY($4::text[]) THEN change END,
+       code = CASE WHEN state <> 'done' THEN code END, message = CASE WHEN state <> 'done' THEN message END
      WHERE crawl_id = $1 AND url_id > $2 AND url_id <= $3 AND change IS NOT NULL`,
-    range,
+    [...range, kept],
   );
   for (const url of urls) {
-    if (!url.page.kind) transaction.count('change', url.page.change ?? null, -1);
+    const { kind, state, change, code = null } = url.page;
+    if (state === 'done') transaction.count('code', code, -1);
+    if (!kind && change && !kept.includes(change)) transaction.count('change', change, -1);
     if (!url.waits) transaction.enqueue({ ...url, revisit: isRevisit(url.kind, url.page) });
   }
 }
@@ -117,11 +130,13 @@ async function sendStored({ sql, crawl }: CrawlTransaction, groups: Group[]): Pr
 export async function reparseRange(
   transaction: CrawlTransaction,
   range: Range,
-  { render = false }: ReparseOptions,
+  { render = false, run }: ReparseOptions,
 ): Promise<void> {
   const groups = await transaction.sql.query<Group>(STORED, [...range, render]);
-  for (const { segmentId, items } of groups)
-    if (segmentId === null) transaction.count('reparse', 'missing', items.length);
+  for (const { segmentId, items } of groups) {
+    if (segmentId === null && run !== undefined) transaction.count('reparse', 'missing', items.length);
+    for (const item of items) item.run = run;
+  }
   await sendStored(transaction, groups);
 }
 

@@ -13,7 +13,7 @@ export async function resetCircuitBreakers(sql: Sql, crawlId: number, host: stri
 /** Has robots.txt read again before the next request to one host, or to any. */
 export async function expireRobots(sql: Sql, crawlId: number, host: string | null): Promise<void> {
   await sql.query(
-    `UPDATE origins SET state = (state::jsonb || '{"robotsDueAt": 0}')::json
+    `UPDATE origins SET state = (state::jsonb || '{"robotsDueAt": 0, "sitemapsQueued": false}')::json
      WHERE crawl_id = $1 AND ($2::text IS NULL OR host = $2)`,
     [crawlId, host],
   );

@@ -1,6 +1,7 @@
 import { checkpointIfDue, lockCrawl, type Crawl, type Database, type Parameter, type Sql } from '@crawlfleet/database';
 import type { SegmentKey } from '@crawlfleet/model';
 import { idRanges } from '@crawlfleet/queries';
+import { withdrawDelay } from '../leases/pace.ts';
 
 const CHUNK = 5000;
 
@@ -49,12 +50,20 @@ const URL_ID_COLUMNS: Record<string, string> = {
 
 export type DeleteBytes = (segments: SegmentKey[]) => Promise<unknown>;
 
-/** Hides the crawl and frees its name at once, then removes its rows and bytes. A scheduler finishes a cut-off delete. */
-export async function deleteCrawl(database: Database, { id }: Crawl, deleteBytes: DeleteBytes): Promise<void> {
+/** Hides the crawl and frees its name at once, then removes its rows and bytes. Run again, it finishes what is left. */
+export async function deleteCrawl(
+  database: Database,
+  { id }: Pick<Crawl, 'id'>,
+  deleteBytes: DeleteBytes,
+): Promise<void> {
   await database.transaction(async (sql) => {
     if (database.embedded) await sql.query(READ_WRITE);
-    await lockCrawl(sql, id);
-    await sql.query(`UPDATE crawls SET state = 'deleting', name = ' deleting ' || id WHERE id = $1`, [id]);
+    const crawl = await lockCrawl(sql, id);
+    if (!crawl) return;
+    await withdrawDelay(sql, crawl);
+    await sql.query(`UPDATE crawls SET state = 'deleting', name = ' deleting ' || id || ' ' || name WHERE id = $1`, [
+      id,
+    ]);
   });
   await purgeCrawl(database.embedded ? inLittleRoom(database) : database, id, deleteBytes);
 }
@@ -70,10 +79,6 @@ function inLittleRoom(database: Database): Sql {
       });
     },
   };
-}
-
-export async function halfDeletedCrawls(sql: Sql): Promise<number[]> {
-  return (await sql.query<{ id: number }>(`SELECT id FROM crawls WHERE state = 'deleting'`)).map(({ id }) => id);
 }
 
 export async function purgeCrawl(sql: Sql, crawlId: number, deleteBytes: DeleteBytes): Promise<void> {

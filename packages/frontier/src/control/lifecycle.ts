@@ -1,6 +1,7 @@
 import { findCrawl, withDefaults, type Crawl, type Sql } from '@crawlfleet/database';
 import { toJson, type CrawlState, type Settings } from '@crawlfleet/model';
 import type { CrawlTransaction } from '../crawl-transaction.ts';
+import { withdrawDelay } from '../leases/pace.ts';
 
 /** Undefined if the name is taken. */
 export async function createCrawl(sql: Sql, name: string, settings: Partial<Settings>): Promise<Crawl | undefined> {
@@ -18,4 +19,5 @@ export async function setCrawlState({ sql, crawl }: CrawlTransaction, state: Cra
      UPDATE crawls SET state = $2, reason = NULL, ended_at = CASE WHEN $2 = 'cancelled' THEN now() END WHERE id = $1`,
     [crawl.id, state],
   );
+  if (state === 'cancelled') await withdrawDelay(sql, crawl);
 }

@@ -1,7 +1,7 @@
 import type { Database } from '@crawlfleet/database';
 import { addBulkTask } from '../bulk-tasks/bulk-tasks.ts';
 import { withCrawlTransaction, type CrawlTransaction } from '../crawl-transaction.ts';
-import { resetCircuitBreakers } from './circuit-breakers.ts';
+import { expireRobots, resetCircuitBreakers } from './circuit-breakers.ts';
 
 /** Starts a recrawl's round. A bulk task then queues the known pages. */
 export async function beginRound(transaction: CrawlTransaction): Promise<void> {
@@ -11,7 +11,8 @@ export async function beginRound(transaction: CrawlTransaction): Promise<void> {
     [transaction.crawl.id],
   );
   await resetCircuitBreakers(transaction.sql, transaction.crawl.id, null);
-  await addBulkTask(transaction, 'recrawl');
+  await expireRobots(transaction.sql, transaction.crawl.id, null);
+  await addBulkTask(transaction, 'recrawl', { keepsNews: transaction.crawl.state === 'cancelled' });
 }
 
 /** Starts a round for each finished crawl whose `--every` has passed. */

@@ -1,5 +1,5 @@
-import { NOW_MS, type Sql } from '@crawlfleet/database';
-import { KINDS, type Settings, type UrlKind } from '@crawlfleet/model';
+import { NOW_MS, SettingsCache, type Sql } from '@crawlfleet/database';
+import { KINDS, type UrlKind } from '@crawlfleet/model';
 import {
   isRevisit,
   LANE,
@@ -12,7 +12,7 @@ import {
   type Pace,
   type Validators,
 } from '@crawlfleet/rules';
-import { pageOfUrl } from '../pages.ts';
+import { pageColumns } from '../pages.ts';
 import { HOST_ACCESS, type HostAccess } from './host-access.ts';
 
 export interface BatchUrl {
@@ -52,15 +52,11 @@ export interface Batch extends HostAccess {
   urls: BatchUrl[];
 }
 
-const LAST_VISIT: (keyof LastVisit)[] = [
-  'kind',
-  'state',
-  'etag',
-  'lastModified',
-  'truncated',
-  'needsJavascript',
-  'rendering',
-];
+const LAST_VISIT = `(
+  SELECT to_json(page) FROM (
+    SELECT ${pageColumns(['kind', 'state', 'etag', 'lastModified', 'truncated', 'needsJavascript', 'rendering', 'readWith'])},
+      (SELECT true FROM segments WHERE id = p.segment_id) IS TRUE AS "hasBytes"
+    FROM pages p WHERE crawl_id = l.crawl_id AND url_id = f.url_id) page)`;
 
 // The commit is synchronous: a claim that a crash could undo would put two fetchers on one host.
 // Each `LATERAL (... LIMIT 1)` forces an index look-up for each row, where a plain join could be planned as a scan.
@@ -71,10 +67,9 @@ const CLAIM = `
         + ((c.settings ->> 'timeout')::float8 + ${SLICE_MS + LEASE_MARGIN_MS}) * interval '1 ms'
     FROM crawls c
     WHERE l.id = ANY($2::uuid[]) AND l.worker IS NULL AND c.id = l.crawl_id AND c.state = 'running'
-    RETURNING l.*, c.settings_version,
-      json_strip_nulls(json_build_object('render', c.settings -> 'render', 'assets', c.settings -> 'assets')) AS settings
+    RETURNING l.*, c.settings_version
   )
-  SELECT l.id AS "leaseId", l.host, l.crawl_id AS "crawlId", l.settings_version AS "settingsVersion", l.allowance, l.settings,
+  SELECT l.id AS "leaseId", l.host, l.crawl_id AS "crawlId", l.settings_version AS "settingsVersion", l.allowance,
     ${NOW_MS} AS now,
     greatest(extract(epoch FROM h.ready_at - now()) * 1000, 0)::float8 AS "waitMs",
     (extract(epoch FROM l.expires_at - now()) * 1000)::float8 AS "leaseMs",
@@ -84,12 +79,12 @@ const CLAIM = `
       SELECT f.url_id AS id, u.url, u.kind, u.via_trap AS "viaTrap", f.attempts, f.is_free AS "isFree",
         u.depths, CASE WHEN f.rank < 0 THEN -f.rank END AS cash,
         u.depth = 0 AND (SELECT schemeless FROM seeds WHERE crawl_id = l.crawl_id AND url_id = f.url_id) IS TRUE AS schemeless,
-        CASE WHEN f.is_free THEN ${pageOfUrl(LAST_VISIT)} END AS page
+        CASE WHEN f.is_free THEN ${LAST_VISIT} END AS page
       FROM (
         SELECT * FROM frontier
         WHERE host = l.host AND crawl_id = l.crawl_id AND lane < ${LANE.parked} AND (l.allowance > 0 OR is_free)
         ORDER BY lane, rank, url_id LIMIT l.quota) f
-      CROSS JOIN LATERAL (SELECT crawl_id, id, url, depth, depths, kind, via_trap FROM urls WHERE crawl_id = l.crawl_id AND id = f.url_id LIMIT 1) u
+      CROSS JOIN LATERAL (SELECT url, depth, depths, kind, via_trap FROM urls WHERE crawl_id = l.crawl_id AND id = f.url_id LIMIT 1) u
       WHERE f.lane <= ${LANE.fresh} OR f.rank <= greatest(${NOW_MS}, extract(epoch FROM h.ready_at) * 1000)
       ORDER BY f.lane, f.rank, f.url_id) entry) AS urls
   FROM claimed l
@@ -100,20 +95,28 @@ const CLAIM = `
     FROM hosts WHERE host = l.host LIMIT 1) h ON true`;
 
 /** Turns offers into this worker's leases. Each offer can be claimed once, however often its job is delivered. */
-export async function claimLeases(sql: Sql, workerId: string, leaseIds: string[]): Promise<Batch[]> {
+export async function claimLeases(
+  sql: Sql,
+  workerId: string,
+  leaseIds: string[],
+  crawls = new SettingsCache(sql),
+): Promise<Batch[]> {
   type Waiting = Omit<BatchUrl, 'revisit' | 'validators'> & { depths: Depths | null; page: LastVisit | null };
-  type Claimed = Omit<Batch, 'urls'> & { allowance: number; settings: Partial<Settings>; urls: Waiting[] };
-  const claimed = await sql.query<Claimed>(CLAIM, [workerId, leaseIds]);
-  return claimed.map(({ allowance, settings: { render = 'never', assets = false }, ...batch }) => ({
-    ...batch,
-    urls: withinAllowance(batch.urls, allowance).map(({ depths, page, ...url }) => ({
+  type Claimed = Omit<Batch, 'urls'> & { allowance: number; urls: Waiting[] };
+  const batches: Batch[] = [];
+  for (const { allowance, ...batch } of await sql.query<Claimed>(CLAIM, [workerId, leaseIds])) {
+    const settings = await crawls.of(batch.crawlId, batch.settingsVersion);
+    if (!settings) continue;
+    const urls = withinAllowance(batch.urls, allowance).map(({ depths, page, ...url }) => ({
       ...url,
-      isEmbedded: assets && depths?.asset !== undefined,
+      isEmbedded: settings.assets && depths?.asset !== undefined,
       // A kind that spends the budget is free only as a revisit, whatever has become of its row since.
       revisit: url.isFree && (KINDS[url.kind].inBudget || isRevisit(url.kind, page)),
-      validators: validatorsFor(url.kind, page, { render }),
-    })),
-  }));
+      validators: validatorsFor(url.kind, page, settings),
+    }));
+    batches.push({ ...batch, urls });
+  }
+  return batches;
 }
 
 /** False if the lease is lost. */

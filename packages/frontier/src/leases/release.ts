@@ -3,8 +3,10 @@ import { toJson, type OriginState, type Outcome, type RequestCounts } from '@cra
 import { pluginOf } from '@crawlfleet/queries';
 import { LANE, reservesBudget, type Pace, type Retry } from '@crawlfleet/rules';
 import { describe, RESEND_AFTER, type EntryAddress } from '../backlog/entries.ts';
+import { withCrawlTransaction } from '../crawl-transaction.ts';
 import { COUNT_REQUESTS, requestDeltasOf } from './count-requests.ts';
 import { cookieChangesOf, SAVE_DOMAIN_COOKIES, type DomainCookies } from './domain-cookies.ts';
+import { applyDelay } from './pace.ts';
 import { finishRenders, type RenderRelease } from './render-batches.ts';
 
 /** What became of a batch. URLs that it does not name stay as they were. */
@@ -12,6 +14,7 @@ export interface Release {
   leaseId: string;
   host: string;
   crawlId: number;
+  settingsVersion: number;
   outcomes: Outcome[];
   retries: Retry[];
   requests: RequestCounts;
@@ -19,6 +22,8 @@ export interface Release {
   delayMs: number;
   /** On this process's monotonic clock. */
   readyAt: number;
+  /** The same, by what the site asked for alone. */
+  askedUntil: number;
   /** Only of a closure that began in this batch, since an older one may have been lifted meanwhile. */
   closedUntil: number | null;
   /** The host's IP address, if a limit applies to it. */
@@ -95,16 +100,17 @@ const SAVE_ORIGINS = `
 // The queues were locked by an earlier statement, so this one sees every URL that a parser has added.
 const SAVE_HOSTS = `
   WITH change AS (
-    SELECT *, clock_timestamp() + "readyInMs" * interval '1 ms' AS ready_at
-    FROM json_to_recordset($1::json) AS change (
-      host text, "crawlId" integer, "readyInMs" float8, "delayMs" float8, "slowdownMs" float8, "responseMs" float8,
+    SELECT *, clock + "readyInMs" * interval '1 ms' AS ready_at,
+      clock + "askedForMs" * interval '1 ms' AS asked_until
+    FROM clock_timestamp() AS clock, json_to_recordset($1::json) AS change (
+      host text, "crawlId" integer, "readyInMs" float8, "askedForMs" float8, "delayMs" float8, "slowdownMs" float8, "responseMs" float8,
       "isPrivate" boolean, "closedUntil" float8, "batchSize" integer, cookies text, removed integer, "freeUrls" integer,
       pages integer, "wasEmpty" boolean, address text)
   ), paced AS (
-    INSERT INTO hosts (host, ready_at, delay_ms, slowdown_ms, response_ms, is_private, closed_until, address)
-    SELECT host, ready_at, "delayMs", "slowdownMs", "responseMs", "isPrivate", to_timestamp("closedUntil" / 1000), address
+    INSERT INTO hosts (host, ready_at, asked_until, delay_ms, slowdown_ms, response_ms, is_private, closed_until, address)
+    SELECT host, ready_at, asked_until, "delayMs", "slowdownMs", "responseMs", "isPrivate", to_timestamp("closedUntil" / 1000), address
     FROM change
-    ON CONFLICT (host) DO UPDATE SET ready_at = excluded.ready_at, delay_ms = excluded.delay_ms,
+    ON CONFLICT (host) DO UPDATE SET ready_at = excluded.ready_at, asked_until = excluded.asked_until, delay_ms = excluded.delay_ms,
       slowdown_ms = excluded.slowdown_ms, response_ms = excluded.response_ms, address = excluded.address, is_private = excluded.is_private,
       closed_until = coalesce(excluded.closed_until, hosts.closed_until)
   )
@@ -119,7 +125,8 @@ const SAVE_HOSTS = `
   FROM change
   CROSS JOIN LATERAL (SELECT ctid FROM queues WHERE host = change.host AND crawl_id = change."crawlId" LIMIT 1) found
   WHERE q.ctid = found.ctid
-  RETURNING q.due_at IS NOT NULL AS "hasMore"`;
+  RETURNING q.due_at IS NOT NULL AS "hasMore", q.crawl_id AS "crawlId",
+    (SELECT settings_version FROM crawls WHERE id = q.crawl_id) AS "settingsVersion"`;
 
 const DELIVER = `
   WITH delivery AS (
@@ -138,11 +145,15 @@ const DELIVER = `
  * Ends leases and moves their outcomes from the frontier, or from `renders`, to the backlog, all or nothing. The work of a lease that was
  * lost is dropped, since its URLs are still in the frontier.
  */
-export function releaseLeases(database: Database, releases: Release[], deliveries: Delivery[]): Promise<Released> {
+export async function releaseLeases(
+  database: Database,
+  releases: Release[],
+  deliveries: Delivery[],
+): Promise<Released> {
   const batches = releases.map(({ leaseId, crawlId, outcomes, renders }) => {
     return { leaseId, crawlId, urlIds: renders ? [] : outcomes.map(({ urlId }) => urlId) };
   });
-  return database.transaction(async (sql) => {
+  const { outdated, ...released } = await database.transaction(async (sql) => {
     const { ended } = await sql.batch({
       locked: [LOCK_QUEUES, [releases.map(({ host }) => host), releases.map(({ crawlId }) => crawlId)]],
       ended: [END_LEASES, [releases.map(({ leaseId }) => leaseId), JSON.stringify(batches)]] as Statement<Ended>,
@@ -164,15 +175,21 @@ export function releaseLeases(database: Database, releases: Release[], deliverie
     });
     return save(sql, fetched, deliveries.map(deliveredOnly), new Map(free));
   });
+  for (const crawlId of outdated)
+    await withCrawlTransaction(database, crawlId, ({ sql, crawl }) => applyDelay(sql, crawlId, crawl.settings));
+  return released;
 }
 
-/** `free` is how many of each host's removed URLs the frontier held as spending no page budget. */
+/**
+ * `free` is how many of each host's removed URLs the frontier held as spending no page budget. `outdated` are the crawls
+ * whose settings changed while a batch was out, so that its host may have been given the old delay.
+ */
 async function save(
   sql: Transaction,
   releases: Release[],
   deliveries: Delivery[],
   free: Map<string, number>,
-): Promise<Released> {
+): Promise<Released & { outdated: Set<number> }> {
   const write = (text: string, rows: object[]): Statement[] => (rows.length > 0 ? [[text, [toJson(rows)]]] : []);
   const retries = releases.flatMap(({ crawlId, retries: own }) => own.map((retry) => ({ ...retry, crawlId })));
   const origins = releases.flatMap(({ host, crawlId, origins: own }) =>
@@ -188,20 +205,24 @@ async function save(
   const hosts = releases.map((release) => ({ ...hostChangeOf(release), freeUrls: free.get(release.host) ?? 0 }));
   const { queues, delivered } = await sql.commit({
     postponed: write(POSTPONE, retries),
-    queues: [SAVE_HOSTS, [toJson(hosts)]] as Statement<{ hasMore: boolean }>,
+    queues: [SAVE_HOSTS, [toJson(hosts)]] as Statement<{ hasMore: boolean; crawlId: number; settingsVersion: number }>,
     delivered: [DELIVER, [toJson(entries)]] as Statement<EntryAddress>,
     origins: write(SAVE_ORIGINS, origins),
     cookies: write(SAVE_DOMAIN_COOKIES, releases.flatMap(cookieChangesOf)),
     requests: write(COUNT_REQUESTS, requestDeltasOf(releases)),
   });
+  const versions = new Map(queues.map(({ crawlId, settingsVersion }) => [crawlId, settingsVersion]));
+  const outdated = releases.filter(({ crawlId, settingsVersion }) => (versions.get(crawlId) ?? 0) > settingsVersion);
   return {
+    outdated: new Set(outdated.map(({ crawlId }) => crawlId)),
     entries: delivered,
     hasMore: queues.some(({ hasMore }) => hasMore) || releases.some(({ renders }) => renders),
   };
 }
 
-function hostChangeOf({ outcomes, pace, readyAt, ...release }: Release): object {
+function hostChangeOf({ outcomes, pace, readyAt, askedUntil, ...release }: Release): object {
   const { host, crawlId, delayMs, closedUntil, batchSize, cookies, wasEmpty, address } = release;
+  const now = performance.now();
   return {
     host,
     crawlId,
@@ -212,7 +233,8 @@ function hostChangeOf({ outcomes, pace, readyAt, ...release }: Release): object 
     wasEmpty,
     address,
     ...pace,
-    readyInMs: Math.max(readyAt - performance.now(), 0),
+    readyInMs: Math.max(readyAt - now, 0),
+    askedForMs: Math.max(askedUntil - now, 0),
     removed: outcomes.length,
     pages: outcomes.filter(reservesBudget).length,
   };

@@ -52,7 +52,7 @@ const READ_TARGETS = `
   WHERE path.depth < u.depth OR path.kind NOT IN ('link', u.kind) OR u.depths IS NOT NULL
     OR (is_ordinary AND u.via_trap IS NOT NULL)`;
 
-const STILL_TRAPPED = `SELECT url_id AS id FROM pages WHERE crawl_id = $1 AND url_id = ANY($2::bigint[]) AND code = 'trap'`;
+const STILL_TRAPPED = `SELECT url_id AS id FROM pages WHERE crawl_id = $1 AND url_id = ANY($2::bigint[]) AND state = 'blocked' AND code = 'trap'`;
 
 // A row that has been noted again since it was read stays.
 const REMOVE = `
@@ -63,7 +63,8 @@ const REMOVE = `
       FOR UPDATE SKIP LOCKED) found))`;
 
 /** It was blocked as a trap's, and an ordinary page has since been found to link to it. */
-const isFreed = ({ page, viaTrap }: Noted): boolean => page?.code === 'trap' && viaTrap === null;
+const isFreed = ({ page, viaTrap }: Noted): boolean =>
+  page?.state === 'blocked' && page.code === 'trap' && viaTrap === null;
 
 const mayChangeKind = ({ page, kind, depths }: Noted): boolean => depths !== null || (page?.kind ?? kind) !== kind;
 

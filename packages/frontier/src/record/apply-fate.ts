@@ -12,6 +12,7 @@ export function applyFate(changes: CrawlChanges, url: ReadUrl, { outcome, parsed
   if (pages !== 0) changes.queueOf(url.host).pages += pages;
 
   if (outcome.state === 'reparse') {
+    if (outcome.run !== changes.crawl.reparses) return;
     if (is === 'lost') changes.count('reparse', 'missing', 1);
     if (is !== 'reread') return;
     if (!page?.kind) changes.count('reparse', 'pages', 1);

@@ -7,8 +7,8 @@ import {
   type Session,
   type Statement,
 } from '@crawlfleet/database';
-import type { Outcome, Settings } from '@crawlfleet/model';
-import { fateOf, setLinks, type Discovery, type Result } from '@crawlfleet/rules';
+import type { Outcome } from '@crawlfleet/model';
+import { fateOf, readWithOf, setLinks, type Discovery, type Result } from '@crawlfleet/rules';
 import { admit } from '../admit/admit.ts';
 import type { SeenCache } from '../admit/seen-cache.ts';
 import { describe, HAND_BACK, type EntryAddress } from '../backlog/entries.ts';
@@ -27,10 +27,8 @@ export interface FoundTrap {
 /** A backlog entry after parsing, or as much of it as one commit should hold. */
 export interface ParsedEntry {
   id: number;
-  /** The plug-in that it was read with. */
-  plugin: string | null;
-  /** It was read without `--assets`. */
-  lacksAssets?: boolean;
+  /** See `readWithOf`. Undefined if it was given up on unread. */
+  readWith?: string;
   results: Result[];
   traps: FoundTrap[];
   /** The entry's other outcomes, which stay in the backlog for a later commit. */
@@ -77,12 +75,6 @@ const NOTHING_IN_FLIGHT = `
   SELECT WHERE NOT EXISTS (SELECT FROM leases WHERE crawl_id = $1) AND NOT EXISTS (SELECT FROM backlog WHERE crawl_id = $1)`;
 
 const sizeOf = ({ results, rest }: ParsedEntry): number => results.length + rest.length;
-
-/** What was read for a plug-in or a browser that the crawl has since given up, or without its assets, is read again. */
-function isCurrent({ plugin, lacksAssets, results }: ParsedEntry, settings: Settings): boolean {
-  if (plugin !== settings.plugin || (lacksAssets && settings.assets)) return false;
-  return !(settings.render === 'never' && results.some(({ needsBrowser }) => needsBrowser));
-}
 
 function takeEntries(crawlId: number, entries: ParsedEntry[]): Statement[] {
   const whole = entries.filter(({ rest }) => rest.length === 0);
@@ -134,7 +126,8 @@ async function commit(
   const [crawl] = crawls.map(crawlOf);
   const known = new Map(urls.map((url) => [url.id, url]));
   const waiting = entries.filter((entry) => stored.some(({ id, size }) => id === entry.id && size === sizeOf(entry)));
-  const ours = waiting.filter((entry) => crawl && isCurrent(entry, crawl.settings));
+  // What was read by settings that the crawl has since given up is read again.
+  const ours = waiting.filter(({ readWith }) => crawl && (!readWith || readWith === readWithOf(crawl.settings)));
   const outdated = waiting.filter((entry) => !ours.includes(entry)).map(({ id }) => id);
   if (outdated.length > 0) await sql.query(`${HAND_BACK} WHERE id = ANY($1::bigint[])`, [outdated]);
   if (!crawl || ours.length === 0) return { ids: [], toIndex: [] };

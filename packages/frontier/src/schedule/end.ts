@@ -1,6 +1,7 @@
 import { lockCrawl, type Database, type Sql } from '@crawlfleet/database';
 import type { StopReason } from '@crawlfleet/model';
-import { isIdle, LANE, limitOnRequests, limitReached } from '@crawlfleet/rules';
+import { exhaustedLimit, isIdle, LANE, limitOnRequests, limitReached } from '@crawlfleet/rules';
+import { makeOffers, type Planner } from './offers.ts';
 import { selectSnapshot, snapshotOf } from './snapshot.ts';
 
 const UNPARK = `
@@ -36,6 +37,37 @@ export function endOrUnpark(database: Database, crawlId: number): Promise<'unpar
     );
     return 'ended';
   });
+}
+
+/** Does what a scheduler's next round would, if that is to end the crawl again: none may be running. */
+export async function endIfSpent(database: Database, crawlId: number): Promise<void> {
+  let held = 0;
+  const holding: Planner = {
+    candidateQueries: ({ crawls }) =>
+      crawls.map(({ settings }) => ({
+        crawlId,
+        hosts: 1000,
+        onlyFree: false,
+        byDomain: settings.maxPagesPerDomain !== null,
+        top: null,
+      })),
+    plan({ crawls: [crawl] }, candidates) {
+      const queues = candidates.map((queue) => ({
+        ...queue,
+        heldBy: crawl ? exhaustedLimit(crawl.settings, queue) : null,
+      }));
+      const passedOver = queues.filter(({ heldBy }) => heldBy !== null);
+      held = passedOver.length;
+      return { offers: [], passedOver };
+    },
+    crawlsToRender: () => [],
+    planRenders: () => [],
+  };
+  do {
+    held = 0;
+    await makeOffers(database, crawlId, holding);
+  } while (held > 0);
+  await endOrUnpark(database, crawlId);
 }
 
 async function hasFreeUrls(sql: Sql, crawlId: number): Promise<boolean> {

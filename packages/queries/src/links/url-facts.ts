@@ -24,7 +24,7 @@ const SELECTIONS = {
   noindex: `${PAGES} AND noindex AND ${IS_DOCUMENT}`,
   redirects: `${PAGES} AND location IS NOT NULL AND state IN ('redirected', 'failed')`,
   /** Their last fetch gave no content. */
-  troubled: `${PAGES} AND (state IN ('failed', 'blocked') OR change = 'unreachable' OR status >= 400)`,
+  troubled: `${PAGES} AND (code IS NOT NULL OR status >= 400)`,
   leftOut: `${URLS} AND left_out IS NOT NULL`,
   outOfScope: `${URLS} AND left_out = 'out_of_scope'`,
   stripped: `${URLS} AND left_out = 'strip_param'`,
@@ -63,8 +63,6 @@ export interface UrlFacts {
   location: string | null;
   locationId: number | null;
   problem: Problem | null;
-  /** Why the last recrawl failed, if the page kept its row. */
-  revisitProblem: Problem | null;
   /** It leaves the scope, or is on a domain that has no seed. */
   isExternal: boolean;
 }
@@ -74,7 +72,6 @@ const FACTS = `
   SELECT u.id, u.url, coalesce(p.kind, u.kind) AS kind, coalesce(p.state, 'queued') AS state, u.left_out AS "leftOut",
     u.hint, p.status, p.title, p.canonical, p.location, CASE WHEN p.location IS NOT NULL THEN p.links[1] END AS "locationId",
     CASE WHEN p.code IS NOT NULL THEN json_build_object('code', p.code, 'message', p.message) END AS problem,
-    p.revisit_problem AS "revisitProblem",
     coalesce(p.kind, u.kind) = 'external' OR (
       SELECT true FROM roots WHERE crawl_id = $1 AND domain = (SELECT domain FROM queues WHERE host = u.host AND crawl_id = $1)
       LIMIT 1) IS NULL AS "isExternal"

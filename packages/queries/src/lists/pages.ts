@@ -8,6 +8,8 @@ export interface PageFilter {
   states?: UrlState[];
   host?: string;
   code?: string;
+  /** Its last visit failed or was blocked, whether or not it has kept a good row. */
+  hasError?: boolean;
   /** Part of the URL's normal form, in any case. */
   contains?: string;
 }
@@ -35,9 +37,9 @@ const firstSized = (ids: string): string => `
   FROM (${ids} ORDER BY id LIMIT $8) found ORDER BY id`;
 
 /** Every row that failed or was blocked has a code, so `pages_by_code` finds those without reading the others. */
-async function codesOf(sql: Sql, crawlId: number, { code, states }: PageFilter): Promise<string[] | null> {
+async function codesOf(sql: Sql, crawlId: number, { code, states, hasError }: PageFilter): Promise<string[] | null> {
   if (code !== undefined) return [code];
-  if (!states?.every((state) => state === 'failed' || state === 'blocked')) return null;
+  if (!hasError && !states?.every((state) => state === 'failed' || state === 'blocked')) return null;
   return Object.keys((await readCounters(sql, crawlId)).code);
 }
 

@@ -10,7 +10,7 @@ export interface HeldBack {
 
 const WANTED = {
   seeds: 'SELECT url_id FROM seeds WHERE crawl_id = $1',
-  retries: `SELECT url_id FROM pages WHERE crawl_id = $1 AND (state IN ('failed', 'blocked') OR change = 'unreachable')`,
+  retries: `SELECT url_id FROM pages WHERE crawl_id = $1 AND code IS NOT NULL`,
 };
 
 // A limit that is not set is null, so its comparison is never true and its subquery need not run.

@@ -15,9 +15,9 @@ const UNDER_WAY = `
          ARRAY(SELECT items FROM backlog WHERE crawl_id = $1 AND type = 'pages') AS backlog`;
 
 const OUTCOMES = `
-  SELECT CASE WHEN state IN ('failed', 'blocked') THEN state::text WHEN change = 'unreachable' THEN 'failed'
+  SELECT CASE WHEN state IN ('failed', 'blocked') THEN state::text WHEN code IS NOT NULL THEN 'failed'
            ELSE 'fetched' END AS state,
-    array_remove(array_agg(DISTINCT coalesce(code, revisit_problem ->> 'code')), NULL) AS codes, count(*) AS urls
+    array_remove(array_agg(DISTINCT code), NULL) AS codes, count(*) AS urls
   FROM pages WHERE crawl_id = $1 AND url_id = ANY($2::bigint[]) GROUP BY 1 ORDER BY 1`;
 
 /** What came of URLs that were queued again. It leaves out those that still wait, which may have their old rows. */

@@ -38,7 +38,8 @@ const FIND = `
     ARRAY(SELECT url FROM path ORDER BY step DESC) AS chain,
     (SELECT json_build_object('lane', lane, 'rank', rank, 'attempts', attempts, 'lastError', last_error)
      FROM frontier WHERE crawl_id = $1 AND url_id = u.id) AS waiting,
-    (SELECT revisit_problem FROM pages WHERE crawl_id = $1 AND url_id = u.id) AS "revisitProblem",
+    (SELECT json_build_object('code', code, 'message', message) FROM pages
+     WHERE crawl_id = $1 AND url_id = u.id AND state = 'done' AND code IS NOT NULL) AS "revisitProblem",
     (SELECT rendering FROM pages WHERE crawl_id = $1 AND url_id = u.id) AS rendering,
     EXISTS (SELECT FROM renders WHERE crawl_id = $1 AND host = u.host AND url_id = u.id) AS "awaitsRender",
     (SELECT (SELECT url FROM urls WHERE crawl_id = $1 AND id = earliest.url_id) FROM search_entries own

@@ -2,6 +2,7 @@ import readline from 'node:readline/promises';
 import {
   banHost,
   crawlOrAll,
+  crawlToDelete,
   hasScheduler,
   operations,
   reloadCrawl,
@@ -48,7 +49,8 @@ async function confirm(question: string): Promise<boolean> {
 }
 
 export function remove(name: string, flags: GlobalFlags & { yes?: boolean }): Promise<void> {
-  return withCrawl(flags, name, async (context, crawl) => {
+  return connected(flags, {}, async (context) => {
+    const crawl = await crawlToDelete(context, name);
     if (!flags.yes && !(await confirm(`Delete ${name}, with all its rows and stored bytes?`))) {
       throw new CrawlfleetError('not_confirmed', 'Nothing was deleted.');
     }

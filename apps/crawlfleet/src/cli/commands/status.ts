@@ -1,9 +1,17 @@
-import { crawlReport, hasEnded, overview, reloadCrawl, waitFor, type FleetStatus } from '@crawlfleet/client';
+import {
+  crawlReport,
+  deletionWarnings,
+  hasEnded,
+  overview,
+  reloadCrawl,
+  waitFor,
+  type FleetStatus,
+} from '@crawlfleet/client';
 import { formatCount, formatDuration, UsageError } from '@crawlfleet/model';
 import { commandFor, connected, withCrawl, type GlobalFlags } from '../connection.ts';
 import { progressLine, withProgress } from '../progress.ts';
 import { factLines, stateOf } from '../summary.ts';
-import { say, sayJson, table } from '../terminal.ts';
+import { say, sayJson, table, warn } from '../terminal.ts';
 
 type Flags = GlobalFlags & { watch?: boolean; json?: boolean };
 
@@ -24,6 +32,7 @@ function statusOfAll(flags: Flags): Promise<void> {
   if (flags.watch) throw new UsageError('no_name', 'Name the crawl to follow.', 'watch');
   return connected(flags, {}, async (context) => {
     const { crawls, fleet } = await overview(context);
+    for (const warning of await deletionWarnings(context)) warn(warning);
     if (flags.json) return sayJson({ crawls, fleet });
     const rows = crawls.map(({ name, counts, rate, ...crawl }) => {
       return [
