@@ -1,11 +1,12 @@
 // What a recrawl calls changed.
-import { startRecrawl } from '@crawlfleet/client';
+import fs from 'node:fs';
+import { isReparsed, operations, startRecrawl } from '@crawlfleet/client';
 import { loadPlugin } from '@crawlfleet/parser';
 import { expect, onTestFinished, test } from 'vitest';
 import { anyDatabase } from './support/databases.ts';
 import { describeEngine, startEngine, type Engine } from './support/engine.ts';
 import { scratchFile } from './support/scratch.ts';
-import { serveSite, text } from './support/site.ts';
+import { inTurn, page, serveSite, text } from './support/site.ts';
 
 const product = (price: number, token: number) =>
   text(`<main data-price=${price} data-token=${token}><p>One.</p><p>Two.</p></main>`);
@@ -56,6 +57,13 @@ describeEngine('changes of fields', 'both', (engine) => {
     }
   });
 
+  test('a reparse counts the pages whose fields changed', async () => {
+    const { crawl, status } = await crawlShop(engine, {});
+    await operations.reparse(engine, crawl, { extract });
+    await expect.poll(() => isReparsed(engine, crawl)).toBe(true);
+    expect((await status()).reparse).toMatchObject({ pages: 3, titles: 0, records: 3 });
+  });
+
   test('an upgrade changes nothing, and hides no change', async () => {
     const { crawl, changedAfter } = await crawlShop(engine, { extract });
     await engine.database.query(
@@ -91,4 +99,68 @@ test("a changed record counts, and a changed plug-in or its keys' order does not
   expect(await changedAfter()).toEqual(['/price changed']);
   expect(await changedAfter({ plugin: second.id })).toEqual(['/price changed']);
   expect(await changedAfter()).toEqual(['/price changed']);
+});
+
+describeEngine('what cannot be read whole', 'any', (engine) => {
+  test('a body that cannot be unpacked fails, and replaces no good row', async () => {
+    const corrupt = (coding: string, start: string) =>
+      text(Buffer.concat([Buffer.from(start, 'hex'), Buffer.alloc(200, 0xff)]), 'text/html', {
+        'content-encoding': coding,
+      });
+    const site = await serveSite({
+      '/': inTurn(page('Home', '/zstd', '/gzip'), corrupt('zstd', '28b52ffd0058')),
+      '/zstd': corrupt('zstd', '28b52ffd0058'),
+      '/gzip': corrupt('gzip', '1f8b0800000000000003'),
+    });
+    const crawl = await engine.crawl(site.seed);
+    expect(await crawl.outcomes(site.origin)).toEqual({
+      '/': 'Home',
+      '/zstd': 'bad_content_coding',
+      '/gzip': 'bad_content_coding',
+    });
+    await startRecrawl(engine, crawl.crawl);
+    expect((await (await crawl.finish()).rows())[0]).toMatchObject({ title: 'Home', change: 'unreachable' });
+  });
+
+  test('a row says when its fields were cut', async () => {
+    const site = await serveSite({
+      '/list': text('<p>a'.repeat(1500)),
+      '/long': text(`<p>${'a'.repeat(1_000_001)}`),
+      '/huge': text(`${'<br>'.repeat(250_000)}<p>a`),
+    });
+    const crawl = await engine.crawl(
+      Object.keys(site.routes).map((path) => site.origin + path),
+      { extract: ['p=p'] },
+    );
+    expect((await crawl.rows()).map(({ fields, dataError }) => [fields.p.length, dataError])).toEqual([
+      [1500, null],
+      [1, '--extract: Cut at 1,000,000 characters: p.'],
+      [0, 'Selectors saw only the start, since the page has 250,000 elements or more.'],
+    ]);
+  });
+});
+
+test('a hook that fails for a while is no change, and costs no record of the same body', async () => {
+  const outage = scratchFile('outage', '');
+  const source = `import fs from 'node:fs';
+    export default { name: 'shop', extract: () => fs.readFileSync(${JSON.stringify(outage)}).length ? new Promise(() => {}) : 1 };`;
+  const plugin = await loadPlugin(scratchFile('shop.mjs', source));
+  const engine = await startEngine(await anyDatabase(), { parser: { plugins: [plugin] } });
+  onTestFinished(() => engine.stop());
+  const shop = await crawlShop(engine, { plugin: plugin.id, pluginTimeout: 300 });
+  const { changedAfter } = shop;
+  fs.writeFileSync(outage, 'on');
+  expect(await changedAfter()).toEqual([]);
+  expect((await shop.rows()).map(({ data }) => data)).toEqual([1, null, null]);
+  fs.writeFileSync(outage, '');
+  expect(await changedAfter()).toEqual([]);
+});
+
+test('stored bytes count while their pages wait for a parser', async () => {
+  const engine = await startEngine(await anyDatabase());
+  onTestFinished(() => engine.stop());
+  const site = await serveSite({ '/': page('Home') });
+  const crawl = await engine.start(site.seed, { plugin: 'absent@000000000000' });
+  await expect.poll(async () => (await crawl.status()).storedBytes).toBeGreaterThan(0);
+  expect((await crawl.status()).counts.done).toBe(0);
 });

@@ -1,7 +1,7 @@
-import { addSeeds, changeSettings, parseSeeds } from '@crawlfleet/client';
+import { addSeeds, changeSettings, operations, parseSeeds, startRecrawl } from '@crawlfleet/client';
 import { expect, test } from 'vitest';
 import { describeEngine } from './support/engine.ts';
-import { page, redirect, serveSite, text } from './support/site.ts';
+import { inTurn, page, redirect, reply, serveSite, text } from './support/site.ts';
 
 const LINKS = `<a href=/logout>Leave</a><a href=/bye>Sign out</a><a href=/hop>Go</a>
   <a href=/?do=edit rel=nofollow>Edit</a><a href=/partner rel=nofollow>Partner</a>`;
@@ -49,5 +49,55 @@ describeEngine('--skip-links', 'both', (engine) => {
     await addSeeds(engine, crawl.crawl, parseSeeds('local', [site.seed]));
     await crawl.finish();
     expect(site.paths().sort()).toEqual(['/', '/hop', '/partner', '/start']);
+  });
+});
+
+describeEngine('rules that change after a URL has its row', 'both', (engine) => {
+  test('a recrawl asks for nothing that they leave out, and keeps the rows', async () => {
+    const site = await serveSite({
+      '/': page('Home', '/logout', '/cart', '/lost', '/a'),
+      '/lost': reply(404),
+      '*': page('in'),
+    });
+    const crawl = await engine.crawl(site.seed, { skipLinks: 'none', cookie: ['session=1'] });
+    site.requests.length = 0;
+    await startRecrawl(engine, crawl.crawl, { skipLinks: 'actions', exclude: ['cart', 'lost'] });
+    await crawl.finish();
+    expect(site.paths().sort()).toEqual(['/', '/a']);
+    expect(await crawl.outcomes(site.origin)).toEqual({ '/': 'Home', '/logout': 'in', '/cart': 'in', '/a': 'in' });
+    expect(await crawl.status()).toMatchObject({ notRevisited: 3, leftOut: { excluded: 1 } });
+    await startRecrawl(engine, crawl.crawl, { skipLinks: 'none', exclude: [] });
+    expect(await (await crawl.finish()).status()).toMatchObject({
+      notRevisited: 0,
+      changes: { unchanged: 4 },
+      errors: { http_404: 1 },
+    });
+  });
+
+  test('they hold for a recrawl that is under way', async () => {
+    const site = await serveSite({ '/': page('Home', '/cart', '/a'), '*': page('in') });
+    const crawl = await engine.crawl(site.seed);
+    site.requests.length = 0;
+    await startRecrawl(engine, crawl.crawl, { maxStorage: 1 });
+    await crawl.finish();
+    await changeSettings(engine, crawl.crawl, { exclude: ['cart'] });
+    await changeSettings(engine, crawl.crawl, { maxStorage: null });
+    await operations.resume(engine, await crawl.current());
+    expect(await (await crawl.finish()).status()).toMatchObject({ state: 'finished', notRevisited: 1 });
+    expect(site.paths().sort()).toEqual(['/', '/a']);
+  });
+
+  test.each([null, 100])('a retry waits until they are lifted, with --max-pages %s', async (maxPages) => {
+    const site = await serveSite({ '/': page('Home', '/cart'), '/cart': inTurn(reply(404), page('Cart')) });
+    const crawl = await engine.crawl(site.seed, { maxPages });
+    await changeSettings(engine, crawl.crawl, { exclude: ['cart'] });
+    expect(await operations.retry(engine, await crawl.current(), {})).toMatchObject({
+      retried: 0,
+      warnings: [expect.stringContaining('1 failed URL will not be fetched')],
+    });
+    await crawl.finish();
+    expect(site.paths()).toEqual(['/', '/cart']);
+    await changeSettings(engine, crawl.crawl, { exclude: [] });
+    expect(await (await crawl.finish()).outcomes(site.origin)).toEqual({ '/': 'Home', '/cart': 'Cart' });
   });
 });

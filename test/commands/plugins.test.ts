@@ -25,7 +25,7 @@ test('a changed plug-in gives new records from stored bytes, and new links when 
   const dataOf = async () => (await cli.rows('a', '--state', 'done')).map((row) => row.data ?? row.dataError);
 
   const first = await cli.attempt('crawl', site.seed, '--name', 'a', '--plugin', file, ...FAST);
-  expect(first.stdout).toMatch(/Plug-in: shop@\w{12}; a hook failed on 1 page/);
+  expect(first.stdout).toMatch(/Plug-in: shop@\w{12}; 1 record failed or cut/);
   expect(first.stdout).not.toMatch(/loading|reading/);
   expect(first.stderr).toContain('reading');
   expect(await cli.run('export', 'a', '--format', 'csv')).toMatch(

@@ -7,7 +7,7 @@ import {
   reopenHost,
   resetCircuitBreakers,
 } from '@crawlfleet/frontier';
-import { parseHost, type Settings } from '@crawlfleet/model';
+import { counted, parseHost, type Settings } from '@crawlfleet/model';
 import { readCounters, retryOutcomes, type RetryOutcome } from '@crawlfleet/queries';
 import { changeCrawl, refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
@@ -64,10 +64,17 @@ export async function retryCrawl(
   const settings = plugin === undefined ? {} : { plugin };
   await checkRunnable(context, crawl, settings);
   await changeSettings(context, crawl, settings);
-  return {
-    retried: await retryUrls(context, crawl, only),
-    warnings: await heldBackWarnings(context, crawl, 'retries'),
-  };
+  const notRetried = async (): Promise<number> =>
+    (await readCounters(context.database, crawl.id)).total['notRetried'] ?? 0;
+  const before = await notRetried();
+  const retried = await retryUrls(context, crawl, only);
+  const leftOut = (await notRetried()) - before;
+  const warnings = await heldBackWarnings(context, crawl, 'retries');
+  if (leftOut > 0)
+    warnings.push(
+      `${counted(leftOut, 'failed URL')} will not be fetched, because of a rule such as --exclude; \`set\` changes that.`,
+    );
+  return { retried, warnings };
 }
 
 /** Also watches the first of them for a moment, since a block that still holds takes a URL back at once. */

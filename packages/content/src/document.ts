@@ -50,6 +50,11 @@ export class PageDocument {
     return (this.#query ??= xml ? load(this.body.text, { xml }) : load(this.tree.document));
   }
 
+  /** If `$` was used and held only the start of the page, a clause that says why. */
+  get queryLimit(): string | undefined {
+    return this.#query && this.#tree?.limit;
+  }
+
   /** In each of the forms. It leaves the tree as it was. */
   mainContent(forms: readonly ContentForm[], selectors: ContentSelectors = {}): PageContent {
     const content = READERS[this.#format].content(this, forms, selectors);

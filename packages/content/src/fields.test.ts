@@ -1,10 +1,10 @@
 import { expect, test } from 'vitest';
 import { checkExtract } from './check-selectors.ts';
-import { MAX_FIELD_LENGTH, MAX_FIELD_MATCHES, selectFields } from './fields/select.ts';
+import { MAX_FIELD_LENGTH, selectFields } from './fields/select.ts';
 import { documentOf } from './test-documents.ts';
 import { MAX_TREE_DEPTH, MAX_TREE_ELEMENTS } from './tree/parse.ts';
 
-const read = (html, type, extract) => selectFields(documentOf(html, type).$, extract);
+const read = (html, type, extract) => selectFields(documentOf(html, type).$, extract).fields;
 const fieldsOf = (html, ...extract) => read(html, 'text/html', extract);
 
 test('gives text and attributes from the tree that a browser builds', async () => {
@@ -72,8 +72,8 @@ test('finds what lies under deep nesting', async () => {
   expect(parents.length).toBeLessThanOrEqual(MAX_TREE_DEPTH);
 });
 
-test('limits elements, matches and text', async () => {
+test('limits elements and text, but not matches', async () => {
   expect(fieldsOf(`<p>a</p>${'<br>'.repeat(MAX_TREE_ELEMENTS)}<p>b`, 'p=p')).toEqual({ p: ['a'] });
-  expect(fieldsOf('<p>a'.repeat(2000), 'p=p').p).toHaveLength(MAX_FIELD_MATCHES);
+  expect(fieldsOf('<p>a'.repeat(2000), 'p=p').p).toHaveLength(2000);
   expect(fieldsOf(`<p>${'a'.repeat(600_000)}`.repeat(3), 'p=p').p.join('')).toHaveLength(MAX_FIELD_LENGTH);
 });

@@ -80,7 +80,7 @@ export const ROW_FIELDS = {
   dataError: {
     type: 'string',
     nullable: true,
-    help: "Why a plug-in's hook failed",
+    help: "Why a plug-in's hook failed, or `fields` are cut or missing",
     see: 'plugins.md#when-a-hook-fails',
   },
   rendered: {

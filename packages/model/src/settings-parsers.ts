@@ -29,7 +29,7 @@ export function parsePattern(text: string): string {
   }
   if (!mayNeverEnd(text)) return text;
   return refuse(
-    'With a backreference or inline flags, a repeated group that can match in several ways, such as (\\w+/?)+, may never end on a long URL.',
+    'With a backreference or inline flags, a repeated group that can match in several ways, such as (\\w+/?)+, may never end on a long URL. So may more than two repeats such as .*; write [^/]*/ where you can.',
   );
 }
 

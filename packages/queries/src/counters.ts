@@ -16,6 +16,7 @@ export type Facet =
 /**
  * `pending` URLs are in the frontier or the backlog; in a recrawl they may have rows already.
  * `settled` and `retried` only grow: they count each outcome that was recorded, and each that was taken back.
+ * The rules kept `notRetried` URLs from all retries so far, and `notRevisited` ones from the last recrawl.
  * `refusedLinks` were past the limits on URLs and host names.
  * `awaitingRender` counts the rows of `renders`, and `promisedByRenders` those of them that may become new pages.
  * Fetchers count their requests, their `batches`, and the outcomes that they `fetched`. These only grow.
@@ -29,6 +30,8 @@ export type Total =
   | 'pending'
   | 'settled'
   | 'retried'
+  | 'notRetried'
+  | 'notRevisited'
   | 'storedBytes'
   | 'refusedLinks'
   | 'needsJavaScript'
@@ -53,10 +56,12 @@ export const totalsOf = (crawlId: string): string => `
   (SELECT coalesce(jsonb_object_agg(value, count), '{}') FROM (
      SELECT value, sum(count) AS count FROM counter_parts WHERE crawl_id = ${crawlId} AND facet = 'total' GROUP BY value) total)`;
 
-/** Values whose count is zero are absent. */
+/** Values whose count is zero are absent. `storedBytes` includes what waits for a parser. */
 export async function readCounters(sql: Sql, crawlId: number): Promise<Counters> {
   const rows = await sql.query<{ facet: Facet; value: string; count: number }>(
-    `SELECT facet, value, sum(count) AS count FROM counter_parts WHERE crawl_id = $1
+    `SELECT facet, value, sum(count) AS count FROM (
+       SELECT facet, value, count FROM counter_parts WHERE crawl_id = $1
+       UNION ALL SELECT 'total', 'storedBytes', new_bytes FROM backlog WHERE crawl_id = $1) part
      GROUP BY facet, value HAVING sum(count) <> 0`,
     [crawlId],
   );

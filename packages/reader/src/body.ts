@@ -1,4 +1,4 @@
-import { codeOf, mediaTypeOf, type Capture, type CharsetSource, type Settings } from '@crawlfleet/model';
+import { CrawlfleetError, mediaTypeOf, type Capture, type CharsetSource, type Settings } from '@crawlfleet/model';
 import { decideCharset } from './charset/decide.ts';
 import { overrideFor } from './charset/labels.ts';
 import { decodeContent, type Content } from './content-coding.ts';
@@ -22,6 +22,8 @@ export class Body implements Content {
   readonly capture: Capture;
   readonly bytes: Uint8Array;
   readonly truncated: boolean;
+  /** Set if none of it could be unpacked. */
+  readonly fault: CrawlfleetError | undefined;
   readonly format: Format;
   /** It is HTML or XHTML. */
   readonly isPage: boolean;
@@ -32,7 +34,7 @@ export class Body implements Content {
   constructor(capture: Capture, settings: DecodeSettings) {
     this.capture = capture;
     this.settings = settings;
-    ({ bytes: this.bytes, truncated: this.truncated } = contentOf(capture, settings.maxSize));
+    ({ bytes: this.bytes, truncated: this.truncated, fault: this.fault } = contentOf(capture, settings.maxSize));
     const syntax = pageSyntax(capture.headers, this.bytes);
     this.isPage = syntax !== null;
     this.format = syntax ?? FORMATS.find(([type]) => type.test(this.mediaType ?? ''))?.[1] ?? 'other';
@@ -64,17 +66,20 @@ export function charsetOf(
   return decideCharset(bytes, { override, header: mediaTypeOf(capture.headers).charset, xml });
 }
 
+type Salvaged = Content & { fault?: CrawlfleetError };
+
 /** The body without its content coding. One that cannot be unpacked at all is empty and truncated. */
-export function contentOf(capture: Capture, maxSize: number): Content {
-  const { bytes, truncated } = orEmpty(() => decodeContent(capture.body, capture.headers, maxSize));
-  return { bytes, truncated: truncated || capture.truncated };
+export function contentOf(capture: Capture, maxSize: number): Salvaged {
+  const { bytes, truncated, fault } = orEmpty(() => decodeContent(capture.body, capture.headers, maxSize));
+  // A sound stream that was cut within its first block gives nothing either.
+  return capture.truncated ? { bytes, truncated: true } : { bytes, truncated, fault };
 }
 
-export function orEmpty(unpack: () => Content): Content {
+export function orEmpty(unpack: () => Content): Salvaged {
   try {
     return unpack();
   } catch (error) {
-    if (codeOf(error) !== 'bad_content_coding') throw error;
-    return { bytes: new Uint8Array(), truncated: true };
+    if (!(error instanceof CrawlfleetError)) throw error;
+    return { bytes: new Uint8Array(), truncated: true, fault: error };
   }
 }

@@ -46,7 +46,8 @@ function undo(coding: string, packed: Uint8Array, maxSize: number): Content {
   const { bytes, whole } = unpack(coding, packed, maxSize);
   if (whole && bytes.length > 0) return { bytes, truncated: false };
   // Raw deflate and brotli have no signature, so plain text can yield a little noise before it fails.
-  if (bytes.length < maxSize && looksLikeText(packed)) return { bytes: packed, truncated: false };
+  const isSigned = isGzip(packed) || isZstd(packed);
+  if (!isSigned && bytes.length < maxSize && looksLikeText(packed)) return { bytes: packed, truncated: false };
   if (whole || bytes.length > 0) return { bytes, truncated: !whole };
   throw new CrawlfleetError('bad_content_coding', `The body is declared as ${coding}, and cannot be read as that.`);
 }

@@ -24,11 +24,24 @@ function isSameContent(before: Page, after: Page): boolean {
   const isSameText = before.textHash === after.textHash;
   if (before.readWith !== after.readWith || before.rendered !== after.rendered) return isSameBody || isSameText;
   // Records of one body differ only by what a plug-in adds to them, such as the time.
-  return isSameText && (isSameBody || isDeepStrictEqual(extractedFrom(before), extractedFrom(after)));
+  return isSameText && (isSameBody || isSameRecord(before, after));
 }
 
-/** As it is once stored, where some characters are replaced. */
-const extractedFrom = ({ fields = null, data = null }: Page): unknown => JSON.parse(toJson([fields, data]));
+/** What a failed hook or selector did not give is unknown, and so no change. */
+function isSameRecord(...versions: [Page, Page]): boolean {
+  return (['fields', 'data'] as const).every((part) => {
+    // As it is once stored, where some characters are replaced.
+    const [one, other] = versions.map((page): unknown => JSON.parse(toJson(page[part] ?? null)));
+    return versions.some((page) => page.dataError && (page[part] ?? null) === null) || isDeepStrictEqual(one, other);
+  });
+}
+
+/** If a hook or selector fails on a body that it has read before, the earlier record still holds. */
+export function keepRecord(before: Page, after: Page): void {
+  const isSameInput = before.digest === after.digest && before.readWith === after.readWith;
+  if (isSameInput && after.dataError && !before.dataError && !before.rendered && !after.rendered)
+    Object.assign(after, { fields: before.fields, data: before.data, dataError: null });
+}
 
 /** What a later round must not forget, if the one that found it was cancelled. */
 export const NEWS: Change[] = ['new', 'changed', 'gone'];

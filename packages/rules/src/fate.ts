@@ -9,7 +9,7 @@ import {
   type Reparse,
   type Settings,
 } from '@crawlfleet/model';
-import { changeOf, changeSince } from './change.ts';
+import { changeOf, changeSince, keepRecord } from './change.ts';
 import { discoveriesOf, embeddedTarget, sitemapsBeside, type Discovery } from './discoveries.ts';
 import { fillIn, newPage, type KnownUrl, type Page } from './page.ts';
 import { isWaitingPage, redirectProblem } from './redirects.ts';
@@ -91,6 +91,7 @@ function fetched(url: KnownUrl, outcome: Fetched, result: Result, { round }: Cra
     ? newPage('blocked', { ...outcome, problem: challenge, span: undefined }, null)
     : newPage(outcome.state, outcome, result.segmentId);
   if (parsed) applyRedirect(fillIn(page, parsed, result.readWith), url, outcome, parsed);
+  if (before) keepRecord(before, page);
   if (isWrongGuess(url, page)) Object.assign(page, { state: 'skipped', code: null, message: null });
   // Revisits are not compared, and each recrawl would otherwise go one step further into a trap.
   page.trapPattern = parsed?.trapPattern ?? before?.trapPattern;

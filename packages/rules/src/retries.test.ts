@@ -51,6 +51,7 @@ test.each([
   [{ truncated: true }, 'never', false],
   [{ state: 'failed' }, 'never', false],
   [{ kind: 'asset' }, 'never', false],
+  [{ dataError: 'extract: It ran out of time' }, 'never', false],
   [{ hasBytes: false }, 'never', false],
   [{ readWith: 'other' }, 'never', false],
 ])('a page with %j under --render %s is asked for conditionally: %s', (facts, render, isConditional) => {

@@ -42,3 +42,14 @@ test('runs a backreference, and knows one that may never end', () => {
   expect(['/a/a/a', '/a/b/a'].map(urlFilter('(/[^/]+)\\1{2,}'))).toEqual([true, false]);
   expect(['(/[^/]+)\\1{2,}', '(\\w+/?)+$', '(\\w+/?)+\\1$'].map(mayNeverEnd)).toEqual([false, false, true]);
 });
+
+test.each([
+  ['.*.*.*.*(a)\\1', true],
+  ['x\\w*(\\w+)\\w*\\1', true],
+  ['(?=.*a.*b.*c)(a)\\1', true],
+  ['.*.*.*.*a', false],
+  ['.*(/[^/]+)/[^/]+\\1/[^/]+\\1/', false],
+  ['.*?/(.*?/)\\1{2,}.*', false],
+])('knows whether the repeats of %s are too many to backtrack over', (source, isTooSlow) => {
+  expect(mayNeverEnd(source)).toBe(isTooSlow);
+});

@@ -10,6 +10,8 @@ type Tried = Map<AST.Quantifier, Positions>;
 interface Shape {
   pattern: AST.Pattern;
   quantifiers: number;
+  /** Repeats that may end in many places. Each multiplies the time of backtracking by the URL's length. */
+  openRepeats: number;
   /** A repeated group can match one text in several ways, which is what takes exponential time. */
   repeatsChoice: boolean;
   /** It has a backreference or inline flags. */
@@ -20,13 +22,40 @@ function isRepeated({ parent }: AST.Node): boolean {
   return parent !== null && ((parent.type === 'Quantifier' && parent.max > 3) || isRepeated(parent));
 }
 
+/** The literal character that every match of this starts with, if there is one. */
+function firstCharacter(node: AST.Element | undefined): AST.Character | undefined {
+  if (node?.type === 'Quantifier') return node.min > 0 ? firstCharacter(node.element) : undefined;
+  if (node?.type === 'Group' || node?.type === 'CapturingGroup')
+    return node.alternatives.length === 1 ? firstCharacter(node.alternatives[0]?.elements[0]) : undefined;
+  return node?.type === 'Character' ? node : undefined;
+}
+
+/** Undefined at the end of the pattern. */
+function elementAfter(node: AST.Element): AST.Element | undefined {
+  const { parent } = node;
+  if (parent.type === 'Quantifier') return elementAfter(parent);
+  if (parent.type !== 'Alternative') return undefined;
+  const next = parent.elements[parent.elements.indexOf(node) + 1];
+  return next ?? (parent.parent.type === 'Pattern' ? undefined : elementAfter(parent.parent));
+}
+
+/** `[^/]+` before a slash can end in one place only, and what ends the pattern never has to give anything back. */
+function isOpen(repeat: AST.Quantifier): boolean {
+  const { element, max } = repeat;
+  const next = elementAfter(repeat);
+  if (max <= 3 || !next || element.type === 'Backreference') return false;
+  const stop = firstCharacter(next.type === 'Backreference' ? [next.resolved].flat()[0] : next);
+  return !stop || 'alternatives' in element || new RegExp(element.raw).test(String.fromCharCode(stop.value));
+}
+
 function shapeOf(native: RegExp): Shape {
   const { pattern } = parseRegExpLiteral(native);
-  const shape = { pattern, quantifiers: 0, repeatsChoice: false, needsNative: false };
+  const shape = { pattern, quantifiers: 0, openRepeats: 0, repeatsChoice: false, needsNative: false };
   visitRegExpAST(pattern, {
     onQuantifierEnter(node) {
       if (node.min === node.max) return;
       shape.quantifiers += 1;
+      if (isOpen(node)) shape.openRepeats += 1;
       shape.repeatsChoice ||= isRepeated(node);
     },
     onAlternativeEnter: (node) =>
@@ -37,10 +66,10 @@ function shapeOf(native: RegExp): Shape {
   return shape;
 }
 
-/** Whether only the backtracking engine can run this pattern, and might take exponential time. */
+/** Whether only the backtracking engine can run this pattern, and might take too long. */
 export function mayNeverEnd(source: string): boolean {
-  const { needsNative, repeatsChoice } = shapeOf(new RegExp(source));
-  return needsNative && repeatsChoice;
+  const { needsNative, repeatsChoice, openRepeats } = shapeOf(new RegExp(source));
+  return needsNative && (repeatsChoice || openRepeats > 2);
 }
 
 /** What `RegExp(source).test` gives. */

@@ -43,9 +43,9 @@ export function stateOf({ state, reason }: Pick<CrawlStatus, 'state' | 'reason'>
 }
 
 export function pluginLines({ plugin, pluginMissing, dataErrors }: CrawlStatus): string[] {
-  if (plugin === null && dataErrors === 0) return [];
-  const failures = dataErrors > 0 ? `; a hook failed on ${counted(dataErrors, 'page')} (see dataError)` : '';
-  return [`Plug-in: ${plugin ?? 'none'}${pluginMissing ? ', which no running parser has' : ''}${failures}`];
+  if (plugin === null) return dataErrors > 0 ? [`Incomplete: ${counted(dataErrors, 'record')} (see dataError)`] : [];
+  const failures = dataErrors > 0 ? `; ${counted(dataErrors, 'record')} failed or cut (see dataError)` : '';
+  return [`Plug-in: ${plugin}${pluginMissing ? ', which no running parser has' : ''}${failures}`];
 }
 
 function renderLines({ state, rendered, awaitingRender, renderFailures }: CrawlStatus): string[] {
@@ -72,6 +72,7 @@ function kindLines({ assets, externals: { skipped: answered, ...others } }: Craw
 export function factLines(status: CrawlReport): string[] {
   const { errors, leftOut, changes, refusedLinks } = status;
   const changed = CHANGES.map((change) => `${formatCount(changes[change])} ${change}`);
+  if (status.notRevisited > 0) changed.push(`${formatCount(status.notRevisited)} now left out`);
   return [
     `${countsLine(status)}; ${counted(status.hosts, 'host')}, ${formatSize(status.storedBytes)} stored`,
     ...kindLines(status),

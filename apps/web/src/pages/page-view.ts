@@ -71,7 +71,7 @@ function responseCard(crawl: string, { url, state }: Row, capture: Capture | str
 function recordCard(crawl: string, { url, data, dataError }: Row): Content {
   if (data === null && dataError === null) return null;
   return card(
-    'Plug-in record',
+    data === null ? 'Record' : 'Plug-in record',
     dataError !== null && html`<p class="notice bad">${dataError}</p>`,
     data !== null && source(JSON.stringify(data, null, 2), `/api${crawlPath(crawl, '/page', { url })}`),
   );

@@ -1,11 +1,10 @@
 import { load, type CheerioAPI } from 'cheerio/slim';
 import type { Element } from 'domhandler';
-import { messageOf } from '@crawlfleet/model';
+import { counted, messageOf, type ParsedPage } from '@crawlfleet/model';
 import { cutText } from '@crawlfleet/reader';
 import { parseSpec } from './spec.ts';
 import { textOf } from './text.ts';
 
-export const MAX_FIELD_MATCHES = 1000;
 /** Characters in all of a field's values together. */
 export const MAX_FIELD_LENGTH = 1_000_000;
 
@@ -21,26 +20,30 @@ export function selectorFault(selector: string): string | null {
   }
 }
 
-export function selectFields($: CheerioAPI, specs: string[]): Record<string, string[]> {
+export function selectFields($: CheerioAPI, specs: string[]): Pick<ParsedPage, 'fields' | 'dataError'> {
   const root = $.root();
-  return Object.fromEntries(
-    specs
-      .map(parseSpec)
-      .map(({ name, selector, attribute }) => [name, valuesOf(root.find(selector).toArray(), attribute)]),
-  );
+  const found = specs
+    .map(parseSpec)
+    .map(({ name, selector, attribute }) => ({ name, ...valuesOf(root.find(selector).toArray(), attribute) }));
+  const cut = found.filter(({ isCut }) => isCut).map(({ name }) => name);
+  return {
+    fields: Object.fromEntries(found.map(({ name, values }) => [name, values])),
+    dataError:
+      cut.length > 0 ? `--extract: Cut at ${counted(MAX_FIELD_LENGTH, 'character')}: ${cut.join(', ')}.` : null,
+  };
 }
 
-function valuesOf(matches: Element[], attribute: string | undefined): string[] {
+function valuesOf(matches: Element[], attribute: string | undefined): { values: string[]; isCut: boolean } {
   const values: string[] = [];
   let room = MAX_FIELD_LENGTH;
   for (const match of matches) {
-    if (values.length === MAX_FIELD_MATCHES || room <= 0) break;
     const value = attribute === undefined ? textOf(match) : attributeOf(match, attribute);
     if (value === undefined) continue;
-    values.push(cutText(value, room));
+    if (value.length > room) return { values: [...values, cutText(value, room)], isCut: true };
+    values.push(value);
     room -= value.length;
   }
-  return values;
+  return { values, isCut: false };
 }
 
 function attributeOf({ attribs }: Element, name: string): string | undefined {

@@ -38,7 +38,7 @@ export async function runHooks(
       links = hookLinks.resolve(await plugin.links(page, hookLinks.found));
     }
     enter((culprit = 'extract'));
-    return { ...parsed, ...links, data: toRecord(await plugin.extract?.(page)), dataError: null };
+    return { ...parsed, ...links, data: toRecord(await plugin.extract?.(page)) };
   } catch (error) {
     const message =
       error instanceof Error || typeof error === 'string' ? messageOf(error) : `It threw ${inspect(error)}`;

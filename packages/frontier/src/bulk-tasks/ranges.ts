@@ -1,6 +1,6 @@
 import type { Sql, Statement } from '@crawlfleet/database';
 import type { Reparse } from '@crawlfleet/model';
-import { ROW_KIND } from '@crawlfleet/queries';
+import { readCounters, ROW_KIND } from '@crawlfleet/queries';
 import { DELIBERATE_BLOCKS, isRevisit, keepsRowUntilRetried, NEWS, type Page } from '@crawlfleet/rules';
 import { addEntries } from '../backlog/entries.ts';
 import { textEntriesOf, type StoredPage } from '../backlog/text-backlog.ts';
@@ -8,6 +8,7 @@ import type { Entry } from '../crawl-changes.ts';
 import type { CrawlTransaction } from '../crawl-transaction.ts';
 import { pageJson } from '../pages.ts';
 import { requeue } from '../recheck/requeue.ts';
+import { withhold } from './withhold.ts';
 
 /** A crawl's URLs with ids after one number and up to another. */
 export type Range = [crawlId: number, after: number, last: number];
@@ -69,7 +70,13 @@ export async function firstFailedUrls(
 
 /** Queues what failed, revisits included. */
 export async function retryRange(transaction: CrawlTransaction, range: Range, filter: RetryFilter): Promise<void> {
-  const failed = await transaction.sql.query(...selectFailed(range, filter));
+  const wanted = await transaction.sql.query(...selectFailed(range, filter));
+  const withheld = await withhold(
+    transaction,
+    wanted.map(({ urlId }) => urlId),
+  );
+  transaction.count('total', 'notRetried', withheld.size);
+  const failed = wanted.filter(({ urlId }) => !withheld.has(urlId));
   const erased: number[] = [];
   for (const url of failed) {
     const revisit = isRevisit(url.kind, url.page);
@@ -94,11 +101,19 @@ export async function recrawlRange(
      WHERE crawl_id = $1 AND url_id > $2 AND url_id <= $3 AND change IS NOT NULL`,
     [...range, kept],
   );
+  const withheld = await withhold(
+    transaction,
+    urls.map(({ urlId }) => urlId),
+  );
+  const [crawlId, after] = range;
+  // Each recrawl counts from zero.
+  const earlier = after === 0 ? (await readCounters(transaction.sql, crawlId)).total['notRevisited'] : 0;
+  transaction.count('total', 'notRevisited', withheld.size - (earlier ?? 0));
   for (const url of urls) {
     const { kind, state, change, code = null } = url.page;
     if (state === 'done') transaction.count('code', code, -1);
     if (!kind && change && !kept.includes(change)) transaction.count('change', change, -1);
-    if (!url.waits) transaction.enqueue({ ...url, revisit: isRevisit(url.kind, url.page) });
+    if (!url.waits && !withheld.has(url.urlId)) transaction.enqueue({ ...url, revisit: isRevisit(url.kind, url.page) });
   }
 }
 

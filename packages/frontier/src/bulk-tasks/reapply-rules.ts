@@ -4,9 +4,10 @@ import { resolveUrl } from '@crawlfleet/url';
 import { admit } from '../admit/admit.ts';
 import { scopeFor } from '../admit/scope.ts';
 import { STORED_URL, UrlChanges, type StoredUrl } from '../admit/url-changes.ts';
-import { lockQueues, type CrawlTransaction } from '../crawl-transaction.ts';
+import type { CrawlTransaction } from '../crawl-transaction.ts';
 import { changeKinds } from '../recheck/kind-changes.ts';
 import type { Range } from './ranges.ts';
+import { withdraw, withhold } from './withhold.ts';
 
 interface Unfetched extends StoredUrl {
   url: string;
@@ -22,6 +23,10 @@ const UNFETCHED = `
 
 const OF_SEVERAL_KINDS = `
   SELECT id FROM urls WHERE crawl_id = $1 AND id > $2 AND id <= $3 AND left_out IS NULL AND depths IS NOT NULL`;
+
+const WAITING_WITH_ROW = `
+  SELECT url_id AS id FROM frontier f WHERE crawl_id = $1 AND url_id > $2 AND url_id <= $3
+    AND (SELECT true FROM pages WHERE crawl_id = $1 AND url_id = f.url_id)`;
 
 /** Applies today's rules to URLs that are queued or left out, and to those that could be of another kind. */
 export async function reapplyRules(
@@ -69,30 +74,17 @@ export async function reapplyRules(
   await changes.write(transaction.sql);
   await transaction.sql.batch({ promotions: (await admit(transaction, replacements)).promotions });
 
+  const waiting = onlyOutOfScope ? [] : await transaction.sql.query<{ id: number }>(WAITING_WITH_ROW, range);
+  const withheld = await withhold(
+    transaction,
+    waiting.map(({ id }) => id),
+  );
+  transaction.count('total', 'notRevisited', withheld.size);
+
   const ofOtherKind = judged.filter(({ url, kind }) => kind !== url.kind).map(({ url }) => url);
   const ofSeveralKinds = await transaction.sql.query<{ id: number }>(OF_SEVERAL_KINDS, range);
   await changeKinds(
     transaction,
     [...ofOtherKind, ...ofSeveralKinds].map(({ id }) => id),
   );
-}
-
-async function withdraw(transaction: CrawlTransaction, urls: Unfetched[]): Promise<Set<number>> {
-  const { sql, crawl } = transaction;
-  if (urls.length === 0) return new Set();
-  await lockQueues(
-    transaction,
-    urls.map(({ host }) => host),
-  );
-  const removed = await sql.query<{ id: number; host: string; isFree: boolean }>(
-    'DELETE FROM frontier WHERE crawl_id = $1 AND url_id = ANY($2::bigint[]) RETURNING url_id AS id, host, is_free AS "isFree"',
-    [crawl.id, urls.map(({ id }) => id)],
-  );
-  for (const { host, isFree } of removed) {
-    const queue = transaction.queueOf(host);
-    queue.size -= 1;
-    queue.freeUrls -= Number(isFree);
-  }
-  transaction.count('total', 'pending', -removed.length);
-  return new Set(removed.map(({ id }) => id));
 }

@@ -54,7 +54,7 @@ export interface Batch extends HostAccess {
 
 const LAST_VISIT = `(
   SELECT to_json(page) FROM (
-    SELECT ${pageColumns(['kind', 'state', 'etag', 'lastModified', 'truncated', 'needsJavascript', 'rendering', 'readWith'])},
+    SELECT ${pageColumns(['kind', 'state', 'etag', 'lastModified', 'truncated', 'needsJavascript', 'rendering', 'readWith', 'dataError'])},
       (SELECT true FROM segments WHERE id = p.segment_id) IS TRUE AS "hasBytes"
     FROM pages p WHERE crawl_id = l.crawl_id AND url_id = f.url_id) page)`;
 

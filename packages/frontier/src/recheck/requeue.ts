@@ -10,20 +10,26 @@ const REMOVE = `
     (SELECT json_build_object('host', host, 'kind', kind, 'depth', depth) FROM urls WHERE crawl_id = $1 AND id = p.url_id) AS url,
     (SELECT count(*) > 0 FROM frontier f WHERE crawl_id = $1 AND f.url_id = p.url_id) AS "inFrontier"`;
 
-/** Deletes the pages of these URLs, none of which may be `done`, and queues them again. */
+type Removed = { page: Page; url: { host: string; kind: UrlKind; depth: number }; inFrontier: boolean };
+
+/** Deletes the pages of these URLs, none of which may be `done`. They then count as queued. */
+export async function erasePages(transaction: CrawlTransaction, urlIds: number[]): Promise<Removed[]> {
+  if (urlIds.length === 0) return [];
+  const removed = await transaction.sql.query<Removed>(REMOVE, [transaction.crawl.id, urlIds]);
+  for (const { page } of removed) {
+    countPage(transaction, page, -1);
+    countPage(transaction, null, 1);
+  }
+  return removed;
+}
+
+/** Erases the pages of these URLs, and queues them again. */
 export async function requeue(
   transaction: CrawlTransaction,
   urlIds: number[],
   attempts: 'kept' | 'forgotten',
 ): Promise<void> {
-  if (urlIds.length === 0) return;
-  type Removed = { page: Page; url: { host: string; kind: UrlKind; depth: number }; inFrontier: boolean };
-  for (const { page, url, inFrontier } of await transaction.sql.query<Removed>(REMOVE, [
-    transaction.crawl.id,
-    urlIds,
-  ])) {
-    countPage(transaction, page, -1);
-    countPage(transaction, null, 1);
+  for (const { page, url, inFrontier } of await erasePages(transaction, urlIds)) {
     if (!inFrontier)
       transaction.enqueue({ urlId: page.urlId, ...url, attempts: attempts === 'kept' ? page.attempts : 0 });
   }

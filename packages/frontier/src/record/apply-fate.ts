@@ -17,7 +17,8 @@ export function applyFate(changes: CrawlChanges, url: ReadUrl, { outcome, parsed
     if (is !== 'reread') return;
     if (!page?.kind) changes.count('reparse', 'pages', 1);
     if (page?.title !== url.page?.title) changes.count('reparse', 'titles', 1);
-    if (toJson(page?.data ?? null) !== toJson(url.page?.data ?? null)) changes.count('reparse', 'records', 1);
+    const [before, after] = [url.page, page].map((row) => toJson([row?.fields ?? null, row?.data ?? null]));
+    if (before !== after) changes.count('reparse', 'records', 1);
     return;
   }
   changes.count('total', 'pending', -1);

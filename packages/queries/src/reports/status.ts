@@ -30,6 +30,8 @@ export interface CrawlStatus {
   hosts: number;
   storedBytes: number;
   refusedLinks: number;
+  /** URLs that the last recrawl did not ask for, since the rules now leave them out. */
+  notRevisited: number;
   needsJavaScript: number;
   nofollow: number;
   /** Guessed sitemaps that are not there. They count as `skipped`. */
@@ -85,6 +87,7 @@ export async function crawlStatus(sql: Sql, crawl: Crawl): Promise<CrawlStatus> 
       'hosts',
       'storedBytes',
       'refusedLinks',
+      'notRevisited',
       'needsJavaScript',
       'nofollow',
       'absentSitemaps',

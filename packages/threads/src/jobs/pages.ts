@@ -78,6 +78,7 @@ async function readRecord(record: StoredRecord, input: Input, enter: Enter): Pro
   enter('page');
   const capture = unpackCapture(segment.subarray(span.offset, span.offset + span.length));
   const body = new Body(capture, settings);
+  if (body.fault) throw body.fault;
   let page = readPage(body, kind, settings);
   if (!KINDS[kind].isFollowed) return { page };
   if (record.isRenderable && needsBrowser(page, body, settings)) return { needsBrowser: true };
@@ -94,11 +95,12 @@ async function readRecord(record: StoredRecord, input: Input, enter: Enter): Pro
     try {
       if (hasFields) {
         enter('fields');
-        page.fields = selectFields(document.$, settings.extract);
+        Object.assign(page, selectFields(document.$, settings.extract));
       }
     } catch (error) {
       // A page that takes too long, or nests too deep for a selector, has no fields.
       if (!(error instanceof StepCrashed || error instanceof RangeError)) throw error;
+      page.dataError = `--extract: It was given up, since ${error.message}.`;
     }
     enter('page');
     if (comparesContent) {
@@ -108,6 +110,7 @@ async function readRecord(record: StoredRecord, input: Input, enter: Enter): Pro
     }
     // Hooks come last, since they may change the tree.
     if (plugin) page = await runHooks(() => pluginOf(plugin), document, page, { depth, settings, enter });
+    if (document.queryLimit) page.dataError ??= `Selectors saw only the start, since ${document.queryLimit}.`;
   }
   if (!settings.keepSessionIds) dropSessionIds(page, capture.url);
   return { page, trap: duplicate?.trap };

@@ -26,7 +26,7 @@ export async function reparse(name: string, flags: RunFlags): Promise<void> {
     const { pages, titles, records, missing } = status.reparse;
     const changed = [
       counted(titles, 'title'),
-      ...(status.plugin !== null || records > 0 ? [counted(records, 'record')] : []),
+      ...(status.plugin !== null || records > 0 || settings.extract?.length ? [counted(records, 'record')] : []),
     ];
     say(`Read ${counted(pages, 'page')} of ${name} again: ${changed.join(' and ')} changed.`);
     if (status.dataErrors > 0) say(...pluginLines(status));

@@ -26,6 +26,7 @@ export function overview(report: CrawlReport, flow: Flow | undefined): Html {
   ];
   const pluginFailures: [string, number][] = report.plugin === null ? [] : [['Plug-in errors', report.dataErrors]];
   const optional: [string, number][] = [
+    ['Incomplete fields', report.plugin === null ? report.dataErrors : 0],
     ['Assets', report.assets.done],
     ['Failed assets', report.assets.failed],
     ['External links', Object.values(report.externals).reduce((total, count) => total + count)],
