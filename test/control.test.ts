@@ -168,7 +168,7 @@ describeEngine('control', 'any', (engine) => {
       charsetSource: 'override',
       fields: { heading: ['Menu'] },
     });
-    expect((await crawl.status()).reparse).toEqual({ pages: 2, titles: 1, records: 0, missing: 0 });
+    expect((await crawl.status()).reparse).toEqual({ pages: 2, titles: 1, records: 2, missing: 0 });
     expect(site.paths()).toEqual(['/', '/a']);
   });
 
