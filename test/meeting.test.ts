@@ -88,6 +88,18 @@ describeEngine('commands that meet', 'any', (engine) => {
     expect(await changed()).toEqual([]);
   });
 
+  test.each([[[]], [['/old']]])('a page stays gone through a retry, with --exclude %j', async (exclude) => {
+    const site = await serveSite({ '/': page('home', '/old'), '/old': page('old') });
+    const run = await engine.crawl(site.seed);
+    delete site.routes['/old'];
+    await operations.recrawl(engine, run.crawl, {});
+    await run.finish();
+    await changeSettings(engine, run.crawl, { exclude });
+    await operations.retry(engine, run.crawl);
+    await run.finish();
+    expect((await run.rows()).map(({ change }) => change)).toEqual(['unchanged', 'gone']);
+  });
+
   test('a recrawl asks conditionally only while a 304 would leave the row whole', async () => {
     const site = await serveSite({ '/': conditional('home') });
     const { crawl, finish, rows } = await engine.crawl(site.seed);

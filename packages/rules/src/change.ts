@@ -46,6 +46,9 @@ export function keepRecord(before: Page, after: Page): void {
 /** What a later round must not forget, if the one that found it was cancelled. */
 export const NEWS: Change[] = ['new', 'changed', 'gone'];
 
+/** Such a row is never erased, since its `change` would go with it. */
+export const hasNews = ({ change }: Pick<Page, 'change'>): boolean => NEWS.some((news) => news === change);
+
 /** A page may be visited twice before its `change` is cleared. Then it still says how it differs from the first version. */
 export function changeSince(earlier: Change | null | undefined, found: Change | null): Change | null {
   if (!earlier || !NEWS.includes(earlier) || found === 'gone') return found;

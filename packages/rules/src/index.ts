@@ -1,7 +1,7 @@
 export { admissionRules, type Admission, type LeftOut, type UrlCandidate } from './admission.ts';
 export { classifyFailure, isOverloaded, waitingRoomMs, withRetryAfter, type FetchFailure } from './attempt.ts';
 export { budgetChange, exhaustedLimit, isFree, reservesBudget, withinAllowance } from './budget.ts';
-export { NEWS } from './change.ts';
+export { hasNews, NEWS } from './change.ts';
 export { depthAs, depthsOfUrl, linkKindOf, storedDepths, withPath, type Depths } from './depths.ts';
 export { pathsThrough, setLinks, type Discovery, type StoredLinks } from './discoveries.ts';
 export { fateOf, type Fate, type Result } from './fate.ts';

@@ -1,7 +1,7 @@
 import type { Sql, Statement } from '@crawlfleet/database';
 import type { Reparse } from '@crawlfleet/model';
 import { readCounters, ROW_KIND } from '@crawlfleet/queries';
-import { DELIBERATE_BLOCKS, isRevisit, keepsRowUntilRetried, NEWS, type Page } from '@crawlfleet/rules';
+import { DELIBERATE_BLOCKS, hasNews, isRevisit, keepsRowUntilRetried, NEWS, type Page } from '@crawlfleet/rules';
 import { addEntries } from '../backlog/entries.ts';
 import { textEntriesOf, type StoredPage } from '../backlog/text-backlog.ts';
 import type { Entry } from '../crawl-changes.ts';
@@ -80,7 +80,7 @@ export async function retryRange(transaction: CrawlTransaction, range: Range, fi
   const erased: number[] = [];
   for (const url of failed) {
     const revisit = isRevisit(url.kind, url.page);
-    if (!keepsRowUntilRetried(revisit, transaction.crawl.settings)) erased.push(url.urlId);
+    if (!hasNews(url.page) && !keepsRowUntilRetried(revisit, transaction.crawl.settings)) erased.push(url.urlId);
     else if (!url.waits) transaction.enqueue({ ...url, revisit });
   }
   await requeue(transaction, erased, 'forgotten');

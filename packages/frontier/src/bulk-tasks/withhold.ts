@@ -1,18 +1,19 @@
 // A URL that has a row was admitted by the rules of its day. Today's rules decide whether it is asked for again.
-import { admissionRules, depthsOfUrl, type Page } from '@crawlfleet/rules';
+import { admissionRules, depthsOfUrl, hasNews, type Page } from '@crawlfleet/rules';
 import { scopeFor } from '../admit/scope.ts';
 import { STORED_URL, UrlChanges, type StoredUrl } from '../admit/url-changes.ts';
 import { lockQueues, type CrawlTransaction } from '../crawl-transaction.ts';
 import { erasePages } from '../recheck/requeue.ts';
 
-interface Visited extends StoredUrl, Pick<Page, 'state'> {
+interface Visited extends StoredUrl, Pick<Page, 'state' | 'change'> {
   url: string;
   referrerId: number | null;
 }
 
 const VISITED = `
   SELECT ${STORED_URL}, u.url, u.referrer_id AS "referrerId",
-    (SELECT state FROM pages WHERE crawl_id = $1 AND url_id = u.id) AS state
+    (SELECT state FROM pages WHERE crawl_id = $1 AND url_id = u.id) AS state,
+    (SELECT change FROM pages WHERE crawl_id = $1 AND url_id = u.id) AS change
   FROM urls u WHERE crawl_id = $1 AND id = ANY($2::bigint[])`;
 
 // `items` is text, since it may hold what Postgres's JSON cannot.
@@ -23,6 +24,7 @@ const ANSWERED = `
 /**
  * Keeps from the frontier those of these URLs that the rules now leave out, and gives their ids. Their rows stay, but
  * one that failed or was blocked counts as left out from now on, so that it is queued when the rule is lifted.
+ * A page that a recrawl found gone stays, to say so.
  */
 export async function withhold(transaction: CrawlTransaction, urlIds: number[]): Promise<Set<number>> {
   const { sql, crawl } = transaction;
@@ -44,7 +46,7 @@ export async function withhold(transaction: CrawlTransaction, urlIds: number[]):
     refused.map(({ url }) => url),
   );
 
-  const failed = refused.filter(({ url }) => url.state === 'failed' || url.state === 'blocked');
+  const failed = refused.filter(({ url }) => (url.state === 'failed' || url.state === 'blocked') && !hasNews(url));
   if (failed.length > 0) {
     // A URL whose new answer waits to be read will have a row again.
     const answered = new Set((await sql.query<{ id: number }>(ANSWERED, [crawl.id])).map(({ id }) => id));
