@@ -17,13 +17,15 @@ const PACED = `
   FROM hosts h CROSS JOIN LATERAL (SELECT FROM queues WHERE host = h.host AND crawl_id = $1 FOR UPDATE) own
   WHERE ready_at > now() - $2::float8 * interval '1 ms' ORDER BY host`;
 
+// `$2` is the one crawl whose turn comes sooner, or null for all.
 const MOVE = `
   WITH moved AS (
     UPDATE hosts h SET delay_ms = change."delayMs",
       ready_at = greatest(asked_until, ready_at + (change."delayMs" - h.delay_ms) * interval '1 ms')
     FROM json_to_recordset($1::json) AS change (host text, "delayMs" float8) WHERE h.host = change.host
     RETURNING h.host, h.ready_at)
-  UPDATE queues q SET due_at = moved.ready_at FROM moved WHERE q.host = moved.host AND q.due_at > moved.ready_at`;
+  UPDATE queues q SET due_at = moved.ready_at FROM moved
+  WHERE q.host = moved.host AND q.due_at > moved.ready_at AND q.crawl_id = coalesce($2::integer, q.crawl_id)`;
 
 /** Gives the crawl's hosts the delays of these settings, where `applies` to the delay in force and the new one. */
 async function repace(
@@ -31,13 +33,14 @@ async function repace(
   crawlId: number,
   settings: Settings,
   applies: (from: number, to: number) => boolean,
+  isForAll = true,
 ): Promise<void> {
   const hosts = await sql.query<Paced>(PACED, [crawlId, settings.delay === 'auto' ? 0 : settings.delay]);
   const changes = hosts.flatMap(({ host, delayMs: from, isAsked, ...pace }) => {
     const delayMs = delayFor(settings, pace, 0);
     return (isAsked ? delayMs > from : delayMs !== from) && applies(from, delayMs) ? { host, delayMs } : [];
   });
-  if (changes.length > 0) await sql.query(MOVE, [JSON.stringify(changes)]);
+  if (changes.length > 0) await sql.query(MOVE, [JSON.stringify(changes), isForAll ? null : crawlId]);
 }
 
 /** After a change of `--delay`. What a site itself asked for stays. */
@@ -45,9 +48,9 @@ export function applyDelay(sql: Sql, crawlId: number, settings: Settings): Promi
   return repace(sql, crawlId, settings, () => true);
 }
 
-/** For a crawl that gets seeds: it does not sit out another's longer delay. */
+/** For a crawl that gets seeds: it does not sit out another's longer delay. That other still does. */
 export function shortenWaits(sql: Sql, { id, settings }: Crawl): Promise<void> {
-  return repace(sql, id, settings, (from, to) => to < from);
+  return repace(sql, id, settings, (from, to) => to < from, false);
 }
 
 /** For a crawl that is cancelled or deleted: its own delay binds no other. */

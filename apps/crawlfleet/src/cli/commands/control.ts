@@ -23,10 +23,10 @@ export async function sayIfUnattended(
   crawl: Crawl,
   needs: string[] = [],
 ): Promise<void> {
-  if (await hasScheduler(context)) return;
   const { name, state, settings } = await reloadCrawl(context, crawl);
-  if (state !== 'running') return;
-  say('No worker is running. To go on:', `  ${commandFor(flags, ...goOnWords(name, settings.plugin), ...needs)}`);
+  const goOn = `  ${commandFor(flags, ...goOnWords(name, settings.plugin), ...needs)}`;
+  if (state === 'finished' && needs.length > 0) say('To go on:', goOn);
+  else if (state === 'running' && !(await hasScheduler(context))) say('No worker is running. To go on:', goOn);
 }
 
 const DONE = { pause: 'paused', resume: 'resumed', cancel: 'cancelled' };
