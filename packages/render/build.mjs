@@ -2,7 +2,7 @@
 import path from 'node:path';
 import { bundle, dist, writeAtomically } from '../../scripts/bundle.mjs';
 
-for (const [name, globalName] of [['watch'], ['serialize', 'serializer']]) {
+for (const [name, globalName] of [['watch'], ['read', 'reader']]) {
   const { outputFiles } = await bundle([`packages/render/page/${name}.ts`], {
     outdir: path.join(dist, 'render'),
     platform: 'browser',

@@ -79,3 +79,40 @@ test.skipIf(!hasChromium)("a page's cookies keep their bytes and their attribute
   expect(sentTo('/data')).toEqual([city, 'old=\xfc', 'safe=1']);
   expect(sentTo('/app/data')).toEqual(['app=1', city, 'old=\xfc', 'renewed=2', 'safe=1']);
 });
+
+test.skipIf(!hasChromium)('a cookie that a script deletes is not sent', async () => {
+  const site = await serveSite({
+    '/': app(
+      `await fetch('/set');
+       for (const name of ['first', 'later', 'id']) document.cookie = name + '=; Max-Age=0';
+       ${titleFrom('/data')}`,
+      { 'set-cookie': ['first=1', 'kept=1', 'id=1; HttpOnly'] },
+    ),
+    '/set': text('', 'text/plain', { 'set-cookie': 'later=1' }),
+    '/data': text('Done'),
+  });
+  const cli = await quickCommandLine();
+  await cli.run('crawl', site.seed, '--name', 'c', '--render', 'always', '--browser', chromiumPath, '--delay', '0');
+  expect(site.requests.find(({ path }) => path === '/data').headers.cookie).toBe('id=1; kept=1');
+});
+
+test.skipIf(!hasChromium)(
+  'a page that a limit cut says so in its row, the summary and why, also after reparse',
+  async () => {
+    const site = await serveSite({
+      '/': app(`root.innerHTML = '<a class="price" href="/sold">1</a>'`),
+      '/sold': app(`root.textContent = 'Sold'`),
+    });
+    const cli = await quickCommandLine();
+    const flags = ['--render', 'always', '--browser', chromiumPath, '--wait-for', '.price', '--timeout', '8s'];
+    await cli.run('crawl', site.seed, '--name', 'c', '--delay', '0', ...flags);
+    for (const isReparsed of [false, true]) {
+      if (isReparsed) await cli.run('reparse', 'c', '--extract', 'text=#root', '--browser', chromiumPath);
+      expect(await cli.rows('c')).toMatchObject([{ truncated: false }, { rendered: true, truncated: true }]);
+      expect(await cli.run('status', 'c')).toContain('Rendered: 2 pages; 1 cut short at a limit');
+      const why = await cli.run('why', 'c', '/sold');
+      expect(why).toMatch(/may be incomplete.*nothing matched \.price/s);
+      expect(why).not.toContain('--max-size');
+    }
+  },
+);

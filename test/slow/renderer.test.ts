@@ -151,21 +151,27 @@ describe.runIf(hasChromium)('a page', () => {
     expect((await render(html, {}, { waitFor: '#root b' })).root).toBe('<b>late</b>');
     expect(await render(html, {}, { waitFor: 'i', timeoutMs: 3000 })).toMatchObject({
       notes: [expect.stringContaining('nothing matched i')],
+      truncated: true,
     });
     expect(await render(html, {}, { waitFor: '>>' })).toMatchObject({ problem: { code: 'bad_selector' } });
   });
 
-  test('is scrolled to the end of a lazy list, ten times at most', async () => {
-    const list = (length: number) =>
-      app(
-        `new IntersectionObserver(async ([{ isIntersecting }]) => {
-          if (isIntersecting && root.children.length < ${length}) root.innerHTML += await (await fetch('/more?' + root.children.length)).text();
-        }).observe(end)`,
-        '<style>li { height: 3000px }</style><hr id="end"><footer style="height: 1500px"></footer>',
-      );
-    const routes = { '/more': answer('<li></li>') };
-    expect(await render(list(4), routes)).toMatchObject({ root: '<li></li>'.repeat(4), notes: [] });
-    expect(await render(list(1000), routes)).toMatchObject({ notes: [expect.stringContaining('after 10 scrolls')] });
+  test('is written with its closed shadow roots too', async () => {
+    const declared = '<p><template shadowrootmode="closed"><b>Declared</b></template></p>';
+    const page = await render(app(`root.attachShadow({ mode: 'closed' }).innerHTML = '<b>Attached</b>'`, declared));
+    expect(page).toMatchObject({ root: '<b>Attached</b>', dom: expect.stringContaining('<p><b>Declared</b></p>') });
+  });
+
+  test('is waited for while it is blank and has a timer, or keeps growing', async () => {
+    const [late, growing] = await Promise.all([
+      render(`<div id="root"></div><script>setTimeout(() => root.append('late'), 3500)</script>`),
+      render(
+        app(
+          `(function add() { if (root.children.length < 30) setTimeout(add, 200, (root.innerHTML += '<i></i>')) })()`,
+        ),
+      ),
+    ]);
+    expect([late.root, growing.root]).toEqual(['late', '<i></i>'.repeat(30)]);
   });
 
   test('reaches no server but through fetch', async () => {
@@ -224,8 +230,8 @@ describe.runIf(hasChromium)('a page', () => {
       render(app(`fetch('/poll')`), { '/poll': () => new Promise(() => {}) }, { timeoutMs: 15_000 }),
     ]);
     expect(dialogs).toMatchObject({ root: 'false,', notes: [] });
-    expect(restless).toMatchObject({ notes: [expect.stringContaining('never came to rest')] });
-    expect(polling).toMatchObject({ notes: [expect.stringContaining('/poll had not answered')] });
+    expect(restless).toMatchObject({ notes: [expect.stringContaining('never came to rest')], truncated: false });
+    expect(polling).toMatchObject({ notes: [expect.stringContaining('/poll had not answered')], truncated: true });
     expect(polling.fetched[0].signal?.aborted).toBe(true);
   });
 
@@ -233,9 +239,15 @@ describe.runIf(hasChromium)('a page', () => {
     const many = await render(app(`for (let i = 0; i < 510; i++) fetch('/' + i).then((r) => r.text())`), {
       '*': answer(''),
     });
-    expect(many).toMatchObject({ fetched: { length: 500 }, notes: [expect.stringContaining('first 500 were')] });
+    expect(many).toMatchObject({
+      fetched: { length: 500 },
+      notes: [expect.stringContaining('first 500 were')],
+      truncated: true,
+    });
     const large = await render(app(`fetch('/a').catch(() => fetch('/b'))`), { '*': answer(Buffer.alloc(50_000_001)) });
     expect(large).toMatchObject({ paths: ['/a'], notes: [expect.stringContaining('first 50MB were')] });
+    const past = await render(app(`fetch('/a')`), { '/a': { refused: 'It is too large.', isPastLimit: true } });
+    expect(past).toMatchObject({ truncated: true });
     expect(await render(app(`root.dataset.x = 'x'.repeat(16e6)`))).toMatchObject({
       problem: { code: 'render_too_large' },
     });
@@ -262,6 +274,105 @@ describe.runIf(hasChromium)('a page', () => {
     const stopping = () => (stop.abort(new Error('stopped')), new Promise<never>(() => {}));
     await expect(render(app(`fetch('/a')`), { '/a': stopping }, { signal: stop.signal })).rejects.toThrow('stopped');
     await expect(render(app(`fetch('/a')`), { '/a': () => Promise.reject(new Error('down')) })).rejects.toThrow('down');
+  });
+});
+
+describe.runIf(hasChromium)('scrolling', () => {
+  const row = `const row = (n, style = '') => '<a style="display: block; height: 50px;' + style + '" href="/' + n + '">Row ' + n + '</a>';
+    const range = (from, to) => Array.from({ length: to - from }, (_, i) => from + i);`;
+  const rowsOf = (page) => [...page.dom.matchAll(/href="\/(\d+)">Row \1</g)].map((match) => Number(match[1]));
+  const upTo = (length: number) => Array.from({ length }, (_, number) => number);
+
+  const placed = `range(from, to).map((n) => row(n, 'position: absolute; top:' + n * 50 + 'px')).join('')`;
+  const spacer = (rows: string) => `'<div style="height:' + (${rows}) * 50 + 'px"></div>'`;
+  const DRAWS = {
+    'draws its rows anew': `list.innerHTML = ${placed}`,
+    'has spacers': `list.innerHTML = ${spacer('from')} + range(from, to).map((n) => row(n)).join('') + ${spacer('120 - to')}`,
+    'moves a wrapper': `list.innerHTML = '<div style="translate: 0 ' + from * 50 + 'px">' + range(from, to).map((n) => row(n)).join('') + '</div>'`,
+    'reuses its nodes': `list.innerHTML ||= row(0, 'position: absolute').repeat(to - from + 1);
+      for (const n of range(from, to)) {
+        const link = list.children[n % list.children.length];
+        link.style.top = n * 50 + 'px'; link.href = '/' + n; link.firstChild.data = 'Row ' + n;
+      }`,
+    'draws after a timer': `clearTimeout(window.timer); timer = setTimeout(() => (list.innerHTML = ${placed}), 80)`,
+    'fetches its rows': `fetch('/rows?' + from).then((r) => r.text()).then(() => (list.innerHTML = ${placed}))`,
+  };
+  const PANES = {
+    'the window': `const pane = document.documentElement, list = root, target = window;`,
+    'a pane of a long page': `root.innerHTML = '<p style="height: 1500px">Above</p><div style="height: 600px; overflow: auto"><div></div></div><p style="height: 1500px">Below</p>';
+      const pane = root.children[1], list = pane.firstChild, target = pane;`,
+    'a shadow root': `root.attachShadow({ mode: 'open' }).innerHTML = '<div style="position: fixed; width: 300px; height: 600px; overflow: auto"><div></div></div>';
+      const pane = root.shadowRoot.firstChild, list = pane.firstChild, target = pane;`,
+  };
+  const virtual = (draw: string, pane: string, rows = 120) =>
+    app(`${row} ${pane} list.style = 'position: relative; height: ${rows * 50}px';
+      function draw() {
+        const from = Math.max(0, Math.floor(pane.scrollTop / 50) - 1), to = Math.min(${rows}, from + Math.ceil(pane.clientHeight / 50) + 2);
+        ${draw}
+      }
+      target.addEventListener('scroll', draw); draw()`);
+
+  test.concurrent.for(Object.keys(DRAWS).flatMap((draw) => Object.keys(PANES).map((pane) => [draw, pane])))(
+    'keeps each row of a virtual list that %s in %s, once and in order',
+    async ([draw, pane], { expect }) => {
+      const page = await render(virtual(DRAWS[draw], PANES[pane]), { '/rows': answer('') });
+      expect(rowsOf(page)).toEqual(upTo(120));
+      expect(page).toMatchObject({ notes: [], truncated: false });
+    },
+  );
+
+  test('keeps rows that read alike, and waits for a selector that only scrolling brings', async () => {
+    const draw = `${DRAWS['draws its rows anew']}.replace(/href="[^"]*[^9]">Row \\d+/g, '>Sold')`;
+    const page = await render(virtual(draw, PANES['the window']), {}, { waitFor: '[href="/59"]' });
+    expect(page).toMatchObject({ truncated: false });
+    expect(page.dom.match(/>Sold<\/a>/g)).toHaveLength(108);
+  });
+
+  const nearEnd = `addEventListener('scroll', () => scrollY + innerHeight >= document.body.offsetHeight - 50 && more())`;
+  const add = `root.insertAdjacentHTML('beforeend', range(n, (n += 30)).map((n) => row(n)).join(''))`;
+  const endless = (batches: number, trigger: string, more = add) =>
+    app(
+      `${row} let n = 0; async function more() { if (n < ${batches * 30}) { ${more} } } ${trigger}; more()`,
+      '<hr id="end">',
+    );
+
+  test.concurrent.for([
+    ['scroll events', nearEnd, add],
+    [
+      'an observer and fetches',
+      `new IntersectionObserver((all) => n && all.at(-1).isIntersecting && more()).observe(end)`,
+      `await (await fetch('/rows?' + n)).text(); ${add}`,
+    ],
+    [
+      'scroll events, dropping its first rows',
+      nearEnd,
+      `${add}; while (root.children.length > 70) root.firstChild.remove()`,
+    ],
+  ])('reads to its end a list that grows by %s', async ([, trigger, more], { expect }) => {
+    const page = await render(endless(25, trigger, more), { '/rows': answer('') });
+    expect(rowsOf(page)).toEqual(upTo(750));
+    expect(page).toMatchObject({ notes: [], truncated: false });
+  });
+
+  test('goes on in a page that is never still, and keeps nothing that was only replaced', async () => {
+    const restless = `document.body.insertAdjacentHTML('afterbegin', '<p id="clock"></p><div style="position: fixed" id="badge"></div><p id="lazy">Wait</p>');
+      setInterval(() => (clock.innerHTML = '<b>Time ' + Date.now() + '</b>'), 10);
+      addEventListener('scroll', () => { badge.innerHTML = '<b>At ' + scrollY + '</b>'; window.lazy?.replaceWith(Object.assign(document.createElement('h2'), { textContent: 'Here' })) });`;
+    const page = await render(endless(4, restless + nearEnd));
+    expect(rowsOf(page)).toEqual(upTo(120));
+    expect(page.dom.split('<script>')[0].match(/>(Time|At|Wait|Here)/g)).toEqual(['>Time', '>At', '>Here']);
+    expect(page).toMatchObject({ truncated: false });
+  });
+
+  test('says where a limit cut a list, and keeps what came before', async () => {
+    const tall = `root.insertAdjacentHTML('beforeend', row(n++, 'height: 1200px'))`;
+    const [unending, long] = await Promise.all([
+      render(endless(1e6, nearEnd, tall)),
+      render(virtual(DRAWS['draws its rows anew'], PANES['the window'], 100_000), {}, { timeoutMs: 10_000 }),
+    ]);
+    expect(unending).toMatchObject({ truncated: true, notes: [expect.stringContaining('after 200 scrolls')] });
+    expect(long).toMatchObject({ truncated: true, notes: [expect.stringContaining('still being scrolled')] });
+    for (const rows of [unending, long].map(rowsOf)) expect(rows).toEqual(upTo(Math.max(rows.length, 40)));
   });
 });
 

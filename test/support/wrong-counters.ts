@@ -14,6 +14,7 @@ export const WRONG_COUNTERS = `
     UNION ALL SELECT 'total', 'dataErrors', count(data_error) FROM own
     UNION ALL SELECT 'total', 'rendered', count(*) FROM own WHERE rendered
     UNION ALL SELECT 'total', 'renderFailures', count(rendering -> 'problem') FROM own
+    UNION ALL SELECT 'total', 'truncatedRenders', count(rendering -> 'truncated') FROM own WHERE rendered
     UNION ALL SELECT 'total', 'awaitingRender', count(*) FROM renders WHERE crawl_id = $1
     UNION ALL SELECT 'total', 'promisedByRenders', count(*) FROM renders
       WHERE crawl_id = $1 AND outcome::jsonb @> '[{"state": "done", "revisit": false}]'
@@ -23,7 +24,7 @@ export const WRONG_COUNTERS = `
   ), kept AS (
     SELECT facet COLLATE "default", value COLLATE "default", sum(count) AS count FROM counter_parts
     WHERE crawl_id = $1 AND facet <> 'reparse' AND (facet <> 'total' OR value IN ('pending', 'hosts', 'storedBytes', 'dataErrors',
-      'rendered', 'renderFailures', 'awaitingRender', 'promisedByRenders'))
+      'rendered', 'renderFailures', 'truncatedRenders', 'awaitingRender', 'promisedByRenders'))
     GROUP BY 1, 2
   )
   SELECT facet || ' ' || value AS what, kept.count AS kept, counted.count AS counted

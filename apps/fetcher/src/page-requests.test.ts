@@ -124,8 +124,9 @@ test('scripts see and set cookies, but for HttpOnly ones and those that the user
   const { fetch, requests } = setUp({ cookie: ['session=given'] }).open(site.seed);
   expect(headerValues((await fetch('/a')).headers, 'set-cookie')).toEqual(['theme=dark', 'lang=en']);
   expect(requests.open(site.seed).cookies).toEqual(['theme=dark; Path=/', 'lang=en; Path=/']);
+  // A script has changed theme, deleted lang and set own.
   await fetch('/b', { headers: [['Cookie', 'theme=light; own=1']] });
-  expect(site.requests.at(-1).headers.cookie).toBe('lang=en; id=1; session=renewed; theme=light; own=1');
+  expect(site.requests.at(-1).headers.cookie).toBe('id=1; session=renewed; theme=light; own=1');
 });
 
 test('waits for a Crawl-delay, and not for the delay between pages', async () => {

@@ -1,6 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { ABORTED, decodeResponse, type DecodedResponse, type DecodedResult } from '@crawlfleet/http';
-import { formatDuration, UnavailableError, type Header, type Problem } from '@crawlfleet/model';
+import { formatDuration, headerValues, UnavailableError, type Header, type Problem } from '@crawlfleet/model';
 import { isOverloaded, redirectWaitOf } from '@crawlfleet/rules';
 import { HOST_PAUSED, MAX_PAUSE_MS, type HostSession } from '@crawlfleet/session';
 import { domainOf, hostOf, isSignOutUrl, resolveUrl, withoutFragment } from '@crawlfleet/url';
@@ -15,18 +15,24 @@ export interface PageRequest {
   signal?: AbortSignal;
 }
 
+type Outgoing = PageRequest & { browserCookies?: ReadonlySet<string> };
+
+const pairOf = (setCookie: string): string => setCookie.split(';', 1)[0]!.trim();
+
 /** The network of one page, while it is rendered. */
 export interface PageNetwork {
   /** The Set-Cookie values that the browser starts with. */
   cookies: string[];
   /** One hop: a redirect is an answer. */
-  fetch: (request: PageRequest) => Promise<DecodedResponse | { refused: string }>;
+  fetch: (request: PageRequest) => Promise<DecodedResponse | { refused: string; isPastLimit?: boolean }>;
   /** Drops the requests that are left. Says why, if one was lost for a passing reason and the DOM may lack its part. */
   close(): Problem | null;
 }
 
 /** Those that load data. OPTIONS is the browser's CORS preflight. */
 const METHODS = new Set(['GET', 'HEAD', 'POST', 'OPTIONS']);
+/** The failures that are due to a limit of ours. */
+const LIMITS = new Set(['too_large', 'redirect_wait']);
 
 /** Answers what the pages of one visit ask of the network. The visit keeps the delay between its pages. */
 export class PageRequests {
@@ -49,8 +55,10 @@ export class PageRequests {
     const closing = new AbortController();
     setMaxListeners(0, closing.signal);
     let interruption: Problem | null = null;
+    const cookies = this.session.cookies.setCookiesFor(page);
+    const given = new Set(cookies.map(pairOf));
     return {
-      cookies: this.session.cookies.setCookiesFor(page),
+      cookies,
       fetch: async (request) => {
         const normalUrl = resolveUrl(request.url);
         if (typeof normalUrl !== 'string') return { refused: normalUrl.message };
@@ -61,9 +69,15 @@ export class PageRequests {
         // As the page wrote it, since a signed URL must keep its escapes.
         const url = new URL(withoutFragment(request.url));
         const signal = request.signal ? AbortSignal.any([request.signal, closing.signal]) : closing.signal;
-        const result = await this.#fetch({ ...request, signal }, url, normalUrl);
+        // To another site the browser may hold back a cookie that no script has deleted.
+        const browserCookies = domainOf(url.hostname) === domainOf(page.hostname) ? new Set(given) : undefined;
+        const result = await this.#fetch({ ...request, signal, browserCookies }, url, normalUrl);
+        if ('headers' in result)
+          for (const value of headerValues(result.headers, 'set-cookie')) given.add(pairOf(value));
         if (!signal.aborted) interruption ??= interruptionOf(result, url, page);
-        return 'failure' in result ? { refused: result.failure.message } : result;
+        if (!('failure' in result)) return result;
+        const { code, message } = result.failure;
+        return { refused: message, ...(LIMITS.has(code) && { isPastLimit: true }) };
       },
       close() {
         closing.abort();
@@ -72,7 +86,7 @@ export class PageRequests {
     };
   }
 
-  async #fetch(request: PageRequest, url: URL, normalUrl: string): Promise<DecodedResult> {
+  async #fetch(request: Outgoing, url: URL, normalUrl: string): Promise<DecodedResult> {
     const host = await this.#hostOf(hostOf(normalUrl));
     if (!host) return { failure: ABORTED };
     // Before the cache, which must not answer for a URL that is forbidden by now.
@@ -101,15 +115,15 @@ export class PageRequests {
 
   #fetchCached(
     { session, partition }: PageHost,
-    request: PageRequest,
+    request: Outgoing,
     url: URL,
     normalUrl: string,
   ): Promise<DecodedResult> {
     const { responses, inFlight } = this.#shared;
     const { maxSize } = this.#lease.settings;
-    const { method, headers, body, signal } = request;
+    const { method, headers, body, signal, browserCookies } = request;
     const send = async (validators: Header[]): Promise<DecodedResult> => {
-      const fromPage = { method, headers: [...headers, ...validators], body };
+      const fromPage = { method, headers: [...headers, ...validators], body, browserCookies };
       const result = await session.send({ url: url.href, normalUrl, fromPage, maxSize, wantsBody: () => true, signal });
       return 'failure' in result ? result : decodeResponse(result.capture, maxSize);
     };

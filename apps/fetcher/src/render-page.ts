@@ -44,7 +44,10 @@ export async function renderPage(
   if ('dom' in result) {
     return {
       capture: { ...capture, dom: result.dom, requested: result.requested.map(({ url }) => url) },
-      rendering: result.notes.length > 0 ? { notes: result.notes } : {},
+      rendering: {
+        ...(result.notes.length > 0 && { notes: result.notes }),
+        ...(result.truncated && { truncated: true }),
+      },
     };
   }
   const target = resolveUrl(result.navigatedTo, undefined, { stripParam: settings.stripParam, keepsRoute: true });

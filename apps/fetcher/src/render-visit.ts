@@ -134,7 +134,7 @@ export class RenderVisit {
     // The page is tried again once its host has recovered, but not for ever: what always fails may not matter to it.
     else if (page.attempts >= ATTEMPTS.alone) {
       const notes = [...(rendered.rendering.notes ?? []), interruption.message];
-      this.#finish(page, { ...rendered, rendering: { ...rendered.rendering, notes } });
+      this.#finish(page, { ...rendered, rendering: { ...rendered.rendering, notes, truncated: true } });
     }
   }
 

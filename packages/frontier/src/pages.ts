@@ -1,6 +1,6 @@
 // How a `Page` is stored and counted. Each field is the column of `pages` that has its name in snake_case.
 import { toJson } from '@crawlfleet/model';
-import type { Page } from '@crawlfleet/rules';
+import { isCutInRendering, type Page } from '@crawlfleet/rules';
 import { CounterChanges } from './crawl-changes.ts';
 
 const TYPES: Record<keyof Page, string> = {
@@ -82,6 +82,7 @@ export function countPage(changes: CounterChanges, page: Page | null, delta: num
   if (page.needsJavascript) changes.count('total', 'needsJavaScript', delta);
   if (page.rendered) changes.count('total', 'rendered', delta);
   if (page.rendering?.problem) changes.count('total', 'renderFailures', delta);
+  if (isCutInRendering(page)) changes.count('total', 'truncatedRenders', delta);
   if (page.dataError) changes.count('total', 'dataErrors', delta);
   if (page.state === 'skipped' && (page.status ?? 0) >= 400) changes.count('total', 'absentSitemaps', delta);
   if (page.nofollow) changes.count('total', 'nofollow', delta);

@@ -23,7 +23,13 @@ export interface FetchRequest {
   cookies: HostCookies | null;
   validators?: { etag: string | null; lastModified: string | null } | null;
   /** Set if a rendered page makes the request. Any other is a GET with the usual headers. */
-  fromPage?: { method: string; headers: Header[]; body?: Uint8Array };
+  fromPage?: {
+    method: string;
+    headers: Header[];
+    body?: Uint8Array;
+    /** The jar's `name=value` pairs that the browser has been given. It sends them itself, unless a script deleted them. */
+    browserCookies?: ReadonlySet<string>;
+  };
   maxSize: number;
   wantsBody(status: number, headers: Header[]): boolean;
   /** Of a redirect's or an error's body that is not wanted, keeps the part that is read to save the connection. */

@@ -67,7 +67,7 @@ export function requestHeadersOf(request: FetchRequest, url: URL, crawl: CrawlHe
   }
 
   let pairs = request.cookies?.pairsFor(url) ?? [];
-  if (fromPage) pairs = withPageCookies(pairs, fromPage.headers);
+  if (fromPage) pairs = withPageCookies(pairs, fromPage);
   if (getsCredentials && crawl.cookies.length > 0) {
     // A site that rotates a session's cookie expects the new value.
     const renewed = new Set(pairs.map(cookieNameOf));
@@ -89,9 +89,13 @@ function withPageHeaders(usual: Header[], { method, headers, body }: NonNullable
   return [...usual.filter(([name]) => headerValues(own, name.toLowerCase()).length === 0), ...own];
 }
 
-/** The browser's cookies are the newer ones, since a script may have set them. */
-function withPageCookies(pairs: string[], headers: Header[]): string[] {
+/** The browser's cookies are the newer ones, since a script may have set or deleted them. */
+function withPageCookies(
+  pairs: string[],
+  { headers, browserCookies }: NonNullable<FetchRequest['fromPage']>,
+): string[] {
   const own = headerValues(headers, 'cookie').flatMap((value) => Buffer.from(value).toString('latin1').split(/;\s*/));
   const names = new Set(own.map(cookieNameOf));
-  return [...pairs.filter((pair) => !names.has(cookieNameOf(pair))), ...own.filter((pair) => SENDABLE.test(pair))];
+  const others = pairs.filter((pair) => !names.has(cookieNameOf(pair)) && !browserCookies?.has(pair));
+  return [...others, ...own.filter((pair) => SENDABLE.test(pair))];
 }

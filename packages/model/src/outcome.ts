@@ -25,6 +25,8 @@ export interface Rendering {
   navigatedTo?: string;
   /** What the DOM may lack, and why. */
   notes?: string[];
+  /** A limit kept the page from being read whole. `notes` say which. */
+  truncated?: true;
 }
 
 interface Visited {

@@ -41,6 +41,7 @@ export type Total =
   | 'awaitingRender'
   | 'promisedByRenders'
   | 'rendered'
+  | 'truncatedRenders'
   | 'renderFailures';
 
 export const MAX_COUNTED_DEPTH = 50;

@@ -1,10 +1,16 @@
 /** The global under which watch.ts offers a `Watcher`. */
 export const WATCHER = '__crawlfleet';
+/** The longest timer that is waited for while a page shows nothing. */
+export const MAX_BLANK_TIMER_MS = 10_000;
 
 export interface PageState {
   loaded: boolean;
-  /** Since the last look the DOM has changed, or the page has not yet been idle; or a short timer is pending. */
+  /** Since the last look the DOM has changed, or the page has not yet been idle. */
   busy: boolean;
+  /** A timer is pending that is worth the wait. */
+  hasTimer: boolean;
+  /** It has more elements than at any earlier look. */
+  hasGrown: boolean;
   /** It shows no text. */
   blank: boolean;
   /** Null if the selector is not valid. */
@@ -13,6 +19,13 @@ export interface PageState {
 
 export interface Watcher {
   look(selector: string | null): PageState;
-  /** Starts to scroll to the end. False if the page has not grown since the last time. */
-  scroll(): boolean;
+}
+
+export interface Scrolled {
+  /** The page changed in answer, and has stopped changing. */
+  hasDrawn: boolean;
+  /** How often, so far, a pane had more after it was scrolled to its end. */
+  batches: number;
+  /** Of the HTML that was seen so far. */
+  length: number;
 }

@@ -16,7 +16,8 @@ export interface PageRequest {
 }
 
 /** The body is free of its content coding. `refused` says why, as a phrase for a note. */
-export type PageResponse = { status: number; headers: Header[]; body: Uint8Array } | { refused: string };
+export type PageResponse =
+  { status: number; headers: Header[]; body: Uint8Array } | { refused: string; isPastLimit?: boolean };
 
 export interface RenderJob {
   /** Names the crawl and the site. Jobs share storage and caches only if this is the same. */
@@ -47,5 +48,10 @@ export interface RequestedUrl {
 }
 
 export type RenderResult =
-  /** `requested` is all that the page asked for by GET, fetched or not. `notes` say what the DOM may lack, and why. */
-  { dom: string; requested: RequestedUrl[]; notes: string[] } | { navigatedTo: string } | { problem: Problem };
+  /**
+   * `requested` is all that the page asked for by GET, fetched or not. `notes` say what the DOM may lack, and why.
+   * `truncated` is set if a limit is among the causes.
+   */
+  | { dom: string; requested: RequestedUrl[]; notes: string[]; truncated: boolean }
+  | { navigatedTo: string }
+  | { problem: Problem };

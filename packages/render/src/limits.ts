@@ -6,8 +6,11 @@ export const MAX_BYTES = 50_000_000;
 export const MAX_LISTED_URLS = 5000;
 /** In characters, for the HTML that goes in and the DOM that comes out. */
 export const MAX_DOM_LENGTH = 16_000_000;
-export const MAX_SCROLLS = 10;
-/** How long a page that waits for no request may stay busy, over all scrolls. */
+/** How often a list may grow on being scrolled to its end. */
+export const MAX_BATCHES = 200;
+/** Scrolling stops here, well before the DOM is too long to be read at all. */
+export const MAX_SCROLLED_LENGTH = MAX_DOM_LENGTH / 2;
+/** How long a page may stay busy while it waits for no request and does not grow. */
 export const MAX_BUSY_MS = 5000;
 /** How long a page that is still but shows nothing is given. A worker or IndexedDB may be at work unseen. */
 export const MAX_BLANK_MS = 2500;

@@ -63,6 +63,9 @@ export function toFulfilment(
 
 const without = (headers: Header[], names: RegExp) => headers.filter(([name]) => !names.test(name));
 
+/** Opened, as page/watch.ts opens those that scripts attach. */
+const CLOSED_ROOT = /(<template\s[^<>]{0,200}?shadowrootmode=["']?)closed/gi;
+
 /** The page itself, in UTF-8 whatever it says of itself. `job.cookies` are newer than those that it set. */
 export function documentOf({ status, headers, html, cookies }: RenderJob): Response {
   const type = isXhtml(mediaTypeOf(headers).essence) ? 'application/xhtml+xml' : 'text/html';
@@ -73,7 +76,7 @@ export function documentOf({ status, headers, html, cookies }: RenderJob): Respo
       ['Content-Type', `${type}; charset=utf-8`],
       ...cookies.map((cookie): Header => ['Set-Cookie', cookie]),
     ],
-    body: Buffer.from(html),
+    body: Buffer.from(html.replace(CLOSED_ROOT, '$1open')),
   };
 }
 

@@ -4,8 +4,9 @@ import type { RenderJob, RenderResult } from './job.ts';
 import { MAX_DOM_LENGTH } from './limits.ts';
 import { documentOf, toFulfilment } from './messages.ts';
 import { Notes } from './notes.ts';
+import { PageReader } from './page-reader.ts';
 import { untilReady } from './readiness.ts';
-import { pageScript, type Tab } from './tab.ts';
+import type { Tab } from './tab.ts';
 import { Traffic } from './traffic.ts';
 
 /** Shows the job's page in the tab. Rejects only for the job's own signal or `fetch`. */
@@ -44,9 +45,11 @@ export async function renderPage(tab: Tab, job: RenderJob): Promise<RenderResult
       const show = async (): Promise<RenderResult> => {
         const startedAt = performance.now();
         await load(tab, job);
-        const shortfall = await untilReady(tab, traffic, job, startedAt, finished.signal);
-        const dom = await readDom(tab, job);
-        return { dom, requested: traffic.requested, notes: [...(shortfall ? [shortfall] : []), ...notes.list()] };
+        const reader = new PageReader(tab);
+        await untilReady({ tab, reader, traffic, notes }, job, startedAt, finished.signal);
+        const dom = await reader.serialize(job.url);
+        if (dom === null) throw tooLarge();
+        return { dom, requested: traffic.requested, notes: notes.list(), truncated: notes.isTruncated };
       };
       show().then(resolve, (error) => resolve(toProblem(error)));
     });
@@ -80,15 +83,4 @@ async function load(tab: Tab, { url, html, userAgent }: RenderJob): Promise<void
   ]);
   const { errorText } = await session.send('Page.navigate', { url });
   if (errorText) throw new Error(errorText);
-}
-
-async function readDom(tab: Tab, { url }: RenderJob): Promise<string> {
-  const { executionContextId } = await tab.session.send('Page.createIsolatedWorld', {
-    frameId: tab.id,
-    worldName: 'crawlfleet',
-  });
-  const call = `serializer.serialize(${JSON.stringify(url)}, ${MAX_DOM_LENGTH})`;
-  const dom = await tab.evaluate<string | null>(`${pageScript('serialize')};${call}`, executionContextId);
-  if (dom === null) throw tooLarge();
-  return dom;
 }

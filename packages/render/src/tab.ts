@@ -11,7 +11,7 @@ const CLEAR_MS = 2000;
 const scripts = new Map<string, string>();
 
 /** The bundle of a file in ../page. */
-export function pageScript(name: 'watch' | 'serialize'): string {
+export function pageScript(name: 'watch' | 'read'): string {
   if (!scripts.has(name)) scripts.set(name, fs.readFileSync(builtFile(`render/${name}.js`), 'utf8'));
   return scripts.get(name)!;
 }
@@ -94,7 +94,8 @@ export class Tab {
   }
 
   async evaluate<Value>(expression: string, contextId?: number): Promise<Value> {
-    const answer = await this.session.send('Runtime.evaluate', { expression, contextId, returnByValue: true });
+    const call = { expression, contextId, returnByValue: true, awaitPromise: true };
+    const answer = await this.session.send('Runtime.evaluate', call);
     if (answer.exceptionDetails) throw new Error(answer.result.description?.split('\n')[0]);
     return answer.result.value;
   }

@@ -88,11 +88,14 @@ export class Traffic {
       return this.#notes.add(`The event stream ${request.url} was not opened.`);
     }
     if (++this.#requests > MAX_REQUESTS) {
-      return this.#notes.add(`The page's requests after the first ${MAX_REQUESTS} were refused.`);
+      return this.#notes.addLimit(`The page's requests after the first ${MAX_REQUESTS} were refused.`);
     }
     if (!this.#spend(request.body)) return undefined;
     const response = await this.#fetch(request);
-    if ('refused' in response) return this.#notes.add(`${request.url} was not loaded: ${response.refused}`);
+    if ('refused' in response) {
+      if (response.isPastLimit) this.#notes.addLimit('A response was past a limit.');
+      return this.#notes.add(`${request.url} was not loaded: ${response.refused}`);
+    }
     return this.#spend(response.body) ? withCharset(response, request.type, this.#job.charset) : undefined;
   }
 
@@ -114,14 +117,15 @@ export class Traffic {
   #spend(body: Uint8Array | undefined): boolean {
     this.#bytes += body?.length ?? 0;
     if (this.#bytes <= MAX_BYTES) return true;
-    this.#notes.add(`The page's requests after the first ${formatSize(MAX_BYTES)} were refused.`);
+    this.#notes.addLimit(`The page's requests after the first ${formatSize(MAX_BYTES)} were refused.`);
     return false;
   }
 
   #list({ url, method }: { url: string; method: string }, type: RequestType): void {
     if (method !== 'GET' || !/^https?:/.test(url) || this.#listed.has(url)) return;
     if (this.#listed.size < MAX_LISTED_URLS) this.#listed.set(url, type);
-    else this.#notes.add(`Only the first ${formatCount(MAX_LISTED_URLS)} URLs that the page asked for were noted.`);
+    else
+      this.#notes.addLimit(`Only the first ${formatCount(MAX_LISTED_URLS)} URLs that the page asked for were noted.`);
   }
 
   #noteNews(networkId: string): void {

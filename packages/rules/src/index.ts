@@ -22,7 +22,7 @@ export {
   slower,
   type Pace,
 } from './pacing.ts';
-export type { KnownUrl, Page } from './page.ts';
+export { isCutInRendering, type KnownUrl, type Page } from './page.ts';
 export { isIdle, limitOnRequests, limitReached, type Progress } from './progress.ts';
 export { readWithOf } from './reading.ts';
 export { loopVerdict, predatesCookie, REDIRECT_LOOP, redirectProblem, type Loop } from './redirects.ts';

@@ -124,10 +124,14 @@ export function fillIn(page: Page, parsed: ParsedPage, readWith: string | undefi
   page.data = parsed.data;
   page.dataError = parsed.dataError;
   page.rendered = parsed.rendered ?? false;
-  page.truncated = parsed.truncated;
+  page.truncated = parsed.truncated || isCutInRendering(page);
   page.noindex = parsed.noindex;
   page.nofollow = parsed.nofollow;
   page.needsJavascript = parsed.needsJavaScript;
   page.linkStep = parsed.isSitemapIndex ? 0 : 1;
   return page;
+}
+
+export function isCutInRendering({ rendered, rendering }: Pick<Page, 'rendered' | 'rendering'>): boolean {
+  return rendered && rendering?.truncated === true;
 }

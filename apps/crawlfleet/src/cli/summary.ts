@@ -48,13 +48,17 @@ export function pluginLines({ plugin, pluginMissing, dataErrors }: CrawlStatus):
   return [`Plug-in: ${plugin}${pluginMissing ? ', which no running parser has' : ''}${failures}`];
 }
 
-function renderLines({ state, rendered, awaitingRender, renderFailures }: CrawlStatus): string[] {
+function renderLines({ state, rendered, awaitingRender, renderFailures, truncatedRenders }: CrawlStatus): string[] {
   if (rendered + awaitingRender + renderFailures === 0) return [];
   const fate = state === 'running' || state === 'paused' ? 'waiting for a browser' : 'not rendered before the end';
   const waiting = awaitingRender > 0 ? `; ${formatCount(awaitingRender)} ${fate}` : '';
   const failures =
     renderFailures > 0 ? `; ${formatCount(renderFailures)} kept plain after a failure (see \`why\`)` : '';
-  return [`Rendered: ${counted(rendered, 'page')}${waiting}${failures}`];
+  const cut =
+    truncatedRenders > 0
+      ? `; ${formatCount(truncatedRenders)} cut short at a limit (see \`truncated\` and \`why\`)`
+      : '';
+  return [`Rendered: ${counted(rendered, 'page')}${cut}${waiting}${failures}`];
 }
 
 function kindLine(name: string, counts: Record<string, number>): string[] {

@@ -42,7 +42,11 @@ function rowFacts(crawl: string, row: Row): Html {
     ['Attempts', row.attempts],
     ['Type', row.contentType],
     ['Charset', row.charsetSource && `${row.charset}, ${DECIDED_BY[row.charsetSource]}`],
-    ['Size as sent', row.bytes !== null && `${formatSize(row.bytes)}${row.truncated ? ', cut short' : ''}`],
+    [
+      'Size as sent',
+      row.bytes !== null &&
+        `${formatSize(row.bytes)}${row.truncated ? `, ${row.rendered ? 'read only in part' : 'cut short'}` : ''}`,
+    ],
     ['Redirects to', row.location && whyLink(crawl, row.location)],
     ['Canonical', row.canonical && whyLink(crawl, row.canonical)],
     ['Language', row.lang],

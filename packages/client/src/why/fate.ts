@@ -73,7 +73,7 @@ async function fateOf(context: Context, crawl: Crawl, url: string, history: UrlH
   const last =
     row.change === 'unreachable'
       ? unreachableMessage(revisitProblem)
-      : rowMessage(row) + renderingMessage(row, rendering);
+      : rowMessage(row, rendering) + renderingMessage(row, rendering);
   const sentence = waiting || awaitsRender ? `${wait} Before that: ${last}` : last;
   return { url, verdict, code, sentence, chain, row };
 }

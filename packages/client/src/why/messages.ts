@@ -41,13 +41,13 @@ export function leftOutMessage(rule: LeftOut, url: string, depth: number, settin
   }
 }
 
-export function rowMessage(row: Row): string {
+export function rowMessage(row: Row, rendering: Rendering | null): string {
   const cause = row.error?.slice(row.error.indexOf(': ') + 2);
   switch (row.state) {
     case 'queued':
       return 'It is queued.';
     case 'done':
-      return `It was fetched (${row.status}) ${row.kind === 'asset' ? 'as an asset, ' : ''}at depth ${row.depth}${row.truncated ? ', and cut at --max-size' : ''}.`;
+      return `It was fetched (${row.status}) ${row.kind === 'asset' ? 'as an asset, ' : ''}at depth ${row.depth}${row.truncated && !rendering?.truncated ? ', and cut at --max-size' : ''}.`;
     case 'skipped':
       if (row.kind === 'external') return `It was checked as a link that leaves the scope, and answered ${row.status}.`;
       if ((row.status ?? 0) >= 400)
@@ -69,7 +69,8 @@ export function rowMessage(row: Row): string {
 export function renderingMessage({ rendered }: Row, rendering: Rendering | null): string {
   if (rendering?.problem)
     return ` It could not be rendered, so its row is that of the plain page. ${rendering.problem.message}`;
-  return rendered ? [' It was rendered in a browser.', ...(rendering?.notes ?? [])].join(' ') : '';
+  const extent = rendering?.truncated ? ', but may be incomplete' : '';
+  return rendered ? [` It was rendered in a browser${extent}.`, ...(rendering?.notes ?? [])].join(' ') : '';
 }
 
 export function awaitingRenderMessage({ state, reason }: Crawl, hasBrowser: boolean): string {

@@ -45,6 +45,8 @@ export interface CrawlStatus {
   awaitingRender: number;
   rendered: number;
   renderFailures: number;
+  /** Rendered pages that a limit kept from being read whole. */
+  truncatedRenders: number;
   errors: Record<string, number>;
   leftOut: Record<string, number>;
   depths: Record<string, number>;
@@ -95,6 +97,7 @@ export async function crawlStatus(sql: Sql, crawl: Crawl): Promise<CrawlStatus> 
       'awaitingRender',
       'rendered',
       'renderFailures',
+      'truncatedRenders',
     ],
     counters.total,
   );

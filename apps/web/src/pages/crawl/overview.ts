@@ -31,6 +31,7 @@ export function overview(report: CrawlReport, flow: Flow | undefined): Html {
     ['Failed assets', report.assets.failed],
     ['External links', Object.values(report.externals).reduce((total, count) => total + count)],
     ['Rendered', report.rendered],
+    ['Rendered in part', report.truncatedRenders],
     ['To render', report.awaitingRender],
     ['Failed to render', report.renderFailures],
   ];

@@ -1,0 +1,31 @@
+import { MAX_DOM_LENGTH } from './limits.ts';
+import { pageScript, type Tab } from './tab.ts';
+import type { Scrolled } from '../page/watcher.ts';
+
+/** Calls page/read.ts, in an isolated world of the page that the tab shows. */
+export class PageReader {
+  readonly #tab: Tab;
+  #world: number | undefined;
+
+  constructor(tab: Tab) {
+    this.#tab = tab;
+  }
+
+  /** Scrolls on, for `ms` at most. Null if there is nowhere left to go. */
+  scroll(ms: number): Promise<Scrolled | null> {
+    return this.#call(`reader.scroller.scroll(${ms})`);
+  }
+
+  /** Null if the DOM is too long. */
+  serialize(url: string): Promise<string | null> {
+    return this.#call(`reader.serialize(${JSON.stringify(url)}, ${MAX_DOM_LENGTH})`);
+  }
+
+  async #call<Value>(expression: string): Promise<Value> {
+    const tab = this.#tab;
+    if (this.#world !== undefined) return tab.evaluate(expression, this.#world);
+    const world = await tab.session.send('Page.createIsolatedWorld', { frameId: tab.id, worldName: 'crawlfleet' });
+    this.#world = world.executionContextId;
+    return tab.evaluate(`${pageScript('read')};${expression}`, this.#world);
+  }
+}
