@@ -6,12 +6,14 @@ import { inTurn, page, redirect, reply, serveSite, text } from './support/site.t
 const LINKS = `<a href=/logout>Leave</a><a href=/bye>Sign out</a><a href=/hop>Go</a>
   <a href=/?do=edit rel=nofollow>Edit</a><a href=/partner rel=nofollow>Partner</a>`;
 
+const SIGNED_IN = { cookie: ['session=1'] };
+
 describeEngine('--skip-links', 'both', (engine) => {
   const serve = () => serveSite({ '/': text(LINKS), '/hop': redirect('/sign_out'), '*': page('in') });
 
   test('leaves actions out by rules that why names and set lifts', async () => {
     const site = await serve();
-    const crawl = await engine.crawl(site.seed, { skipLinks: 'nofollow' });
+    const crawl = await engine.crawl(site.seed, { ...SIGNED_IN, skipLinks: 'nofollow' });
     expect(site.paths()).toEqual(['/', '/hop']);
     expect((await crawl.status()).leftOut).toEqual({ sign_out_link: 3, action_link: 1, nofollow_link: 1 });
     expect(await crawl.why(`${site.origin}/bye`)).toMatchObject({
@@ -27,9 +29,35 @@ describeEngine('--skip-links', 'both', (engine) => {
     expect(site.paths().slice(4).sort()).toEqual(['/?do=edit', '/logout', '/sign_out']);
   });
 
+  test('fetches pages about signing out while there is no session, and never once there is one', async () => {
+    const site = await serve();
+    site.routes['/partner'] = page('partner', '/logout?token=9f86d081884c7d65');
+    const crawl = await engine.crawl(site.seed, { header: ['Accept-Language: de'] });
+    expect(site.paths().sort()).toEqual(['/', '/bye', '/hop', '/logout', '/partner', '/sign_out']);
+    await changeSettings(engine, crawl.crawl, SIGNED_IN);
+    await startRecrawl(engine, await crawl.current());
+    await crawl.finish();
+    expect(site.paths().slice(6).sort()).toEqual(['/', '/hop', '/partner']);
+  });
+
+  test.each(['a cookie that the site sets', "a seed's password"])('does not sign out of %s', async (session) => {
+    const site = await serve();
+    const isCookie = session.includes('cookie');
+    if (isCookie) site.routes['/'] = text(LINKS, 'text/html', { 'set-cookie': 'id=1; Path=/account' });
+    const crawl = await engine.crawl(isCookie ? site.seed : site.seed.replace('//', '//ann:secret@'));
+    expect(site.paths().sort()).toEqual(['/', '/hop', '/partner']);
+    expect(await crawl.why(`${site.origin}/bye`)).toMatchObject({ code: 'sign_out_link' });
+    await addSeeds(engine, crawl.crawl, parseSeeds('local', [`${site.origin}/bye`]));
+    await crawl.finish();
+    expect(site.paths().slice(3)).toEqual(['/bye']);
+    await changeSettings(engine, crawl.crawl, { skipLinks: 'none' });
+    await crawl.finish();
+    expect(site.paths().slice(4).sort()).toEqual(['/?do=edit', '/logout', '/sign_out']);
+  });
+
   test('applies to URLs that were queued or left out under other settings', async () => {
     const site = await serve();
-    const crawl = await engine.crawl(site.seed, { skipLinks: 'none', maxPages: 1, exclude: ['bye'] });
+    const crawl = await engine.crawl(site.seed, { ...SIGNED_IN, skipLinks: 'none', maxPages: 1, exclude: ['bye'] });
     await changeSettings(engine, crawl.crawl, { skipLinks: 'actions', maxPages: null, exclude: [] });
     await crawl.finish();
     expect(site.paths().sort()).toEqual(['/', '/hop', '/partner']);
@@ -38,14 +66,14 @@ describeEngine('--skip-links', 'both', (engine) => {
   test('a later ordinary link admits an action, but not a URL that signs out', async () => {
     const site = await serve();
     site.routes['/partner'] = page('partner', '/?do=edit', '/bye');
-    await engine.crawl(site.seed);
+    await engine.crawl(site.seed, SIGNED_IN);
     expect(site.paths().sort()).toEqual(['/', '/?do=edit', '/hop', '/partner']);
   });
 
   test('a shorter path to a page does not admit its actions', async () => {
     const site = await serve();
     site.routes['/start'] = page('start', '/');
-    const crawl = await engine.crawl(`${site.origin}/start`);
+    const crawl = await engine.crawl(`${site.origin}/start`, SIGNED_IN);
     await addSeeds(engine, crawl.crawl, parseSeeds('local', [site.seed]));
     await crawl.finish();
     expect(site.paths().sort()).toEqual(['/', '/hop', '/partner', '/start']);

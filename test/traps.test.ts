@@ -40,6 +40,31 @@ describeEngine('traps and wasted requests', 'any', (engine) => {
     expect(site.requests.length).toBeLessThan(150);
   });
 
+  /** Five filters in the order of clicking make 326 URLs. */
+  const filtered = (titleOf: (chosen: string[]) => string) =>
+    serveSite({
+      '*': (response, { url }) => {
+        const chosen = url!.split('/').filter(Boolean);
+        const others = ['red', 'oak', 'big', 'new', 'dry'].filter((tag) => !chosen.includes(tag));
+        response.end(markup(titleOf(chosen), ...others.map((tag) => `/${[...chosen, tag].join('/')}`)));
+      },
+    });
+
+  test('gets each set of filters, and not each order of them', async () => {
+    const site = await filtered((chosen) => `List ${chosen.toSorted().join()}`);
+    const crawl = await engine.crawl(site.seed);
+    const done = (await crawl.rows()).filter(({ state }) => state === 'done');
+    expect(new Set(done.map(({ title }) => title)).size).toBe(32);
+    expect(done.length).toBeLessThan(200);
+    expect((await crawl.status()).traps).toMatchObject([{ pattern: expect.stringContaining('another order') }]);
+  });
+
+  test('gets every order where each is a page of its own', async () => {
+    const site = await filtered((chosen) => `Route ${chosen.join()}`);
+    await engine.crawl(site.seed);
+    expect(site.paths()).toHaveLength(326);
+  });
+
   test('leaves out a return address that is escaped again', async () => {
     const next = (form: string, target: string) => `/${form}?next=${encodeURIComponent(target)}`;
     const site = await serveSite({

@@ -108,7 +108,8 @@ describeEngine('the advice of why', 'any', (engine) => {
     [['http_500'], { retries: 0 }, { '/b': inTurn(reply(500), page('b')) }],
     [['response_timeout'], { retries: 0, timeout: 250 }, { '/b': slow }],
     [['skipped'], {}, { '/b': text('%PDF-', 'application/pdf') }],
-    [['sign_out_link'], {}, { '/b': redirect('/logout') }],
+    [['sign_out_link'], { cookie: ['id=1'] }, { '/b': redirect('/logout') }],
+    [['sign_out_link'], {}, { '/b': redirect('/logout', { 'set-cookie': 'id=1' }) }],
     [['repeating_path', 'max_depth'], { maxDepth: 1 }, { '/a': page('a', '/x/x/x/x/x') }, '/x/x/x/x/x'],
   ];
   for (const [codes, settings, routes = {}, typed = '/b'] of cases) {

@@ -5,6 +5,7 @@ import {
   classifyResponse,
   retryLane,
   retryOf,
+  signOutRejection,
   trapOf,
   waitingRoomMs,
   wantsBody,
@@ -85,6 +86,9 @@ export class Visit {
       this.#settle(url, url.attempts, { state: 'redirected' }).location = withHttps(url.url);
       return;
     }
+    const { seedOrigins } = this.#lease.batch;
+    const signsOut = signOutRejection(url, settings, { seedOrigins, hasCookies: () => !session.cookies.isEmpty });
+    if (signsOut) return this.#reject(url, signsOut);
     const result = await session.send({
       url: url.url,
       validators: url.validators,

@@ -1,6 +1,6 @@
 import type { PagesEntry, ParsedEntry } from '@crawlfleet/frontier';
 import { isRenderable, needsParsing, pickSettings, type Outcome, type Settings } from '@crawlfleet/model';
-import { readWithOf, type Result } from '@crawlfleet/rules';
+import { readWithOf, ReorderedLists, type Result } from '@crawlfleet/rules';
 import type { LoadedPlugin, Reading, ThreadPool } from '@crawlfleet/threads';
 
 export interface ReadContext {
@@ -13,6 +13,8 @@ export interface ReadContext {
   signal: AbortSignal;
   loadSegment: () => Promise<Uint8Array | null>;
 }
+
+const lists = new ReorderedLists();
 
 /**
  * Reads as many of an entry's pages as one commit should hold.
@@ -41,10 +43,15 @@ export async function readEntry(
   const readings = new Map<Outcome, Reading>();
   const traps: ParsedEntry['traps'] = [];
   for (const [index, { reading, links }] of results.entries()) {
-    readings.set(unread[index]!, reading);
+    const outcome = unread[index]!;
+    readings.set(outcome, reading);
     if (!reading || !('page' in reading)) continue;
     reading.page.links = links.map(({ url }) => url);
     if (reading.trap) traps.push(reading.trap);
+    if (reading.listKey === undefined || outcome.state !== 'done') continue;
+    const copy = lists.observe(entry.crawlId, outcome, reading.listKey);
+    if (copy) reading.page.trapPattern = copy.pattern;
+    if (copy?.trap) traps.push(copy.trap);
   }
   const rest = unread.slice(results.length);
   const items = entry.items.filter((outcome) => !rest.includes(outcome));

@@ -87,6 +87,8 @@ export async function applySettings(transaction: CrawlTransaction, given: Partia
   if (names.includes('fullText') || (settings.fullText && changesText)) await addBulkTask(transaction, 'index');
   if (names.includes('delay')) await applyDelay(sql, crawl.id, { ...settings, ...given });
   if (touches('reach')) await resetCircuitBreakers(sql, crawl.id, null);
+  if (names.includes('skipLinks') && given.skipLinks === 'none')
+    await addBulkTask(transaction, 'retry', { codes: ['sign_out_link'] });
   if (given.ignoreRobots) await applyIgnoreRobots(transaction, given.ignoreRobots);
   if (names.includes('render') && given.render === 'never') await withdrawRenders(transaction);
   if (names.includes('assets') && given.assets) {

@@ -54,6 +54,11 @@ export class HostCookies {
     this.#shared = withinLimits(current.sort((a, b) => (a.setAt ?? 0) - (b.setAt ?? 0)));
   }
 
+  /** Of those that the site has set, for any path. */
+  get isEmpty(): boolean {
+    return ![...this.#own, ...this.#shared].some(isLive);
+  }
+
   /** The host's own cookies. */
   serialize(): string | null {
     const live = this.#own.filter(isLive);

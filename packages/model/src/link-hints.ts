@@ -1,7 +1,7 @@
 /**
  * What a link's markup says against following it. An ordinary link has no hint.
  * - `sign_out`: its text is "Sign out", or the like.
- * - `action`: it has `rel=nofollow` and a query, and leads to the page's own host. So sites mark "Edit" and "Add to cart".
+ * - `action`: it has `rel=nofollow` and a query, and leads to the page's own host, but is no pager's. So sites mark "Edit".
  * - `nofollow`: any other link with `rel=nofollow`.
  */
 export type LinkHint = 'sign_out' | 'action' | 'nofollow';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ORIGIN, read } from './test-pages.ts';
+import { ORIGIN, pathsOf, read } from './test-pages.ts';
 
 test.each([
   ['<a href=/a?x rel="noopener NoFollow">Edit</a><a href=/b rel=nofollow>', { '/a?x': 'action', '/b': 'nofollow' }],
@@ -53,4 +53,53 @@ test('a link that was seen on other pages resolves as it would alone', async () 
       expect((await read(`<a href="${reference}">x</a>`, { path })).links).toEqual([expected]);
     }
   }
+});
+
+const hintOf = async (href, label, rel = '') => {
+  const { linkHints } = await read(`<a href="${href}" rel="nofollow ${rel}">${label}</a>`, {
+    path: '/top-rate?q=rope',
+  });
+  return [...linkHints.values()].join();
+};
+
+test.each([
+  ['?q=rope&zz=2', '2'],
+  ['/list/page/2?q=rope', ' Next&nbsp;page &raquo;'],
+  ['?cursor=abc', 'Load more'],
+  ['?o=40', '&rsaquo;'],
+  ['?o=40', '41–60'],
+  ['?o=40', '<img alt="Nächste Seite">'],
+  ['?o=40', 'Onward', 'next'],
+  ['?q=rope&offset=40', '<svg/>'],
+])('%s as %j is a pager and no action', async (...link) => {
+  expect(await hintOf(...link)).toBe('nofollow');
+});
+
+test.each([
+  ['?q=rope&stars=4', '4'],
+  ['/vote?id=7', '12'],
+  ['?addToCart=7&page=2', 'Next'],
+  ['?id=7', '+1'],
+  ['?q=rope&page=2&do=edit', 'Edit'],
+  ['/trash?page=2', 'Throw away'],
+])('%s as %j is an action', async (...link) => {
+  expect(await hintOf(...link)).toBe('action');
+});
+
+test('a declarative shadow root gives its links, but not a title, base or robots rule', async () => {
+  const page = await read(`<x-y><template shadowrootmode=closed><title>no</title><base href=/no/>
+    <meta name=robots content=nofollow><template><a href=inert></a></template><a href=a></a></template></x-y>
+    <template><template shadowrootmode=open><a href=inert></a></template><a href=inert></a></template>
+    <template shadowrootmode=other><a href=inert></a></template><title>page</title><a href=b>`);
+  expect([page.title, pathsOf(page.links)]).toEqual(['page', ['/dir/a', '/dir/b']]);
+});
+
+test('a srcdoc frame gives its links, by its own base or its parent’s, and none of its text', async () => {
+  const frame = (html) => `<iframe srcdoc="${html.replaceAll('&', '&amp;').replaceAll('"', '&quot;')}"></iframe>`;
+  const inner = frame('<base href=in/><a href="b?x=1&amp;y=é">B</a><a href=/bye>Sign out</a>');
+  const page = await read(`<base href=/top/>Text${frame(`<a href=a>A</a>${inner}`)}`);
+  expect(pathsOf(page.links)).toEqual(['/top/a', '/top/in/b?x=1&y=%C3%A9', '/bye']);
+  expect([...page.linkHints]).toEqual([[`${ORIGIN}/bye`, 'sign_out']]);
+  expect(page.textHash).toBe((await read('Text')).textHash);
+  expect((await read(`<meta name=robots content=nofollow>${inner}`)).links).toEqual([]);
 });

@@ -1,5 +1,5 @@
 import { noteHint, type LinkHint } from '@crawlfleet/model';
-import { hostOf, resolveUrl, siteOf, type UrlOptions, type UrlRefusal } from '@crawlfleet/url';
+import { hostOf, resolveUrl, siteOf, turnsPage, type UrlOptions, type UrlRefusal } from '@crawlfleet/url';
 import type { RouteOptions } from './hash-routes.ts';
 import type { Markup } from './markup/markup.ts';
 
@@ -11,6 +11,17 @@ export const MAX_LINK_BYTES = 50 * 2 ** 20;
 export const MAX_BASE_LENGTH = 8192;
 /** Characters of references and URLs that are remembered between pages. */
 export const LINK_CACHE_SIZE = 2 ** 22;
+
+interface LinkFacts {
+  links: Iterable<string>;
+  linkHints: ReadonlyMap<string, LinkHint>;
+  pagerLinks: ReadonlySet<string>;
+}
+
+export interface Links {
+  links: Set<string>;
+  linkHints: Map<string, LinkHint>;
+}
 
 type Resolved = string | UrlRefusal;
 
@@ -106,19 +117,19 @@ export class LinkResolver {
   }
 
   /** A page's links, with the hints of their references gathered by URL. */
-  resolveLinks(
-    facts: { links: Iterable<string>; linkHints: ReadonlyMap<string, LinkHint> },
-    markup: Markup,
-    pageUrl: URL,
-  ): { links: Set<string>; linkHints: Map<string, LinkHint> } {
+  resolveLinks(facts: LinkFacts, markup: Markup, pageUrl: URL): Links {
     const linkHints = new Map<string, LinkHint>();
     if (facts.linkHints.size === 0) return { links: this.resolveRaw(facts.links, markup), linkHints };
-    const site = siteOf(pageUrl.hostname);
-    const links = this.resolveRaw(facts.links, markup, (raw, url, isFirst) => {
-      const hint = facts.linkHints.get(raw) ?? null;
-      const isAction = hint === 'nofollow' && url.includes('?') && siteOf(hostOf(url)) === site;
-      noteHint(linkHints, url, isAction ? 'action' : hint, isFirst);
-    });
+    const links = this.resolveRaw(facts.links, markup, (raw, url, isFirst) =>
+      noteHint(linkHints, url, hintOf(facts, raw, url, pageUrl), isFirst),
+    );
     return { links, linkHints };
   }
+}
+
+/** `url` is what the reference `raw` resolves to. */
+export function hintOf(facts: LinkFacts, raw: string, url: string, pageUrl: URL): LinkHint | null {
+  const hint = facts.linkHints.get(raw) ?? null;
+  if (hint !== 'nofollow' || !url.includes('?') || siteOf(hostOf(url)) !== siteOf(pageUrl.hostname)) return hint;
+  return turnsPage(new URL(url), pageUrl, facts.pagerLinks.has(raw)) ? hint : 'action';
 }

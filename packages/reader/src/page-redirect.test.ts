@@ -15,6 +15,11 @@ test.each([
   '"use strict"; location.replace("/old"); location.href = "/new"',
   'var url = "/new";\nwindow.location.replace(url + location.hash);',
   '(function () { location.replace("/new") })();',
+  String.raw`window.setTimeout('location.href=\'/new\'', 5 * 1000)`,
+  'function go() { location = "/new" }\nsetTimeout(go, 3e3)',
+  'const go = () => { location = "/new" }; setTimeout("go()", 10)',
+  'addEventListener("load", (event) => { setTimeout(function () { location = "/new"; }, 500); }, false);',
+  'document.addEventListener("DOMContentLoaded", () => location.assign("/new"))',
 ])('%j is a redirect', async (script) => {
   const page = await read(`<script src=/stats></script><script>${script}</script>Moved <a href=/new>here</a>`);
   expect(page).toMatchObject({ redirect: { url: `${ORIGIN}/new`, by: 'script' }, links: [`${ORIGIN}/new`] });
@@ -30,6 +35,10 @@ test.each([
   '<script>// location.href = "/new"</script>',
   '<script>location.href = "#/home"</script>',
   '<script>setTimeout(() => location.replace("/new"), 600000)</script>',
+  '<script>setTimeout("location = \'/new\'", 20 * 60 * 1000)</script>',
+  '<script>addEventListener("click", () => location.assign("/new"))</script>',
+  '<script>image.onload = () => location.assign("/new")</script>',
+  '<body onload="if (isPhone) location = \'/new\'">',
   '<script type=text/template>location = "/new"</script>',
   `<template>${GO}</template>`,
   GO + TEXT,
@@ -41,6 +50,18 @@ test.each([
   `<noscript>${refresh('0; url=http://other.test/')}</noscript>`,
 ])('%j is no redirect', async (html) => {
   expect((await read(html)).redirect).toBeUndefined();
+});
+
+test.each([
+  `<body onload="location.href='/new'">`,
+  `<body onload="javascript:setTimeout(&quot;location='/new'&quot;, 2000);">`,
+  '<script>function go() { location.replace("/new"); }</script><body onload="go()">',
+  '<script>setTimeout(function () { location = "/new" }, 3000)</script>',
+])('%j redirects a bare page, and is a link of one with content', async (html) => {
+  const links = [`${ORIGIN}/new`];
+  expect(await read(html)).toMatchObject({ links, redirect: { url: links[0], by: 'script' } });
+  const page = await read(html + TEXT);
+  expect([page.links, page.redirect]).toEqual([links, undefined]);
 });
 
 test('a refresh to another host is a redirect, whatever else the page holds', async () => {

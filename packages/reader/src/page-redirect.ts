@@ -3,7 +3,7 @@ import type { PageRedirect } from '@crawlfleet/model';
 import { withoutFragment } from '@crawlfleet/url';
 import type { LinkResolver } from './links.ts';
 import type { Markup } from './markup/markup.ts';
-import type { HtmlFacts } from './markup/scan-html.ts';
+import { MAX_SCRIPT_BYTES, type HtmlFacts } from './markup/scan-html.ts';
 import { scriptTarget } from './script-redirect.ts';
 
 /** A later refresh ends an idle session. */
@@ -18,35 +18,48 @@ export interface Refresh {
 
 interface ScannedPage {
   pageUrl: URL;
-  markup: Markup;
   facts: HtmlFacts;
-  resolver: LinkResolver;
+  /** As `scriptLinks` gives them. */
+  byScript: string[];
   links: Set<string>;
   hasText: boolean;
   /** In the order in which a browser meets them. */
   refreshes: Refresh[];
 }
 
+const isSelf = (url: string, { href }: URL): boolean => url === href || url === withoutFragment(href);
+
+/** Where the page's scripts send a visitor. These are links, and a redirect only if the page holds nothing else. */
+export function scriptLinks(facts: HtmlFacts, markup: Markup, resolver: LinkResolver, pageUrl: URL): string[] {
+  const scripts = facts.scripts
+    .filter(([start, end]) => markup.bytes.subarray(start, end).includes('location'))
+    .map(([start, end]) => markup.literal(start, end));
+  if (facts.onload !== null && facts.onload.length <= MAX_SCRIPT_BYTES) {
+    const onload = markup.value(facts.onload).replace(/^\s*javascript:/i, '');
+    // It may call a function that a script declares.
+    scripts.push(onload, ...scripts.map((script) => `${script}\n;${onload}`));
+  }
+  return scripts
+    .flatMap((script) => resolver.resolve(scriptTarget(script, pageUrl)) ?? [])
+    .filter((url) => !isSelf(url, pageUrl));
+}
+
 export function redirectOf({
   pageUrl,
-  markup,
   facts,
-  resolver,
+  byScript,
   links,
   hasText,
   refreshes,
 }: ScannedPage): PageRedirect | undefined {
-  const isSelf = (url: string): boolean => url === pageUrl.href || url === withoutFragment(pageUrl.href);
   // "Click here if nothing happens" is no content.
   const holdsOnly = (url: string): boolean =>
-    !hasText && (!facts.hasNavigation || [...links].every((link) => link === url || isSelf(link)));
+    !hasText && (!facts.hasNavigation || [...links].every((link) => link === url || isSelf(link, pageUrl)));
 
-  for (const [start, end] of hasText ? [] : facts.scripts) {
-    const url = resolver.resolve(scriptTarget(markup.literal(start, end), pageUrl));
-    if (url !== null && !isSelf(url) && holdsOnly(url)) return { url, by: 'script' };
-  }
+  const target = byScript.find(holdsOnly);
+  if (target !== undefined) return { url: target, by: 'script' };
   const { url = null, seconds = 0 } = refreshes.find((refresh) => refresh.url !== null) ?? {};
-  if (url === null || isSelf(url)) return undefined;
+  if (url === null || isSelf(url, pageUrl)) return undefined;
   const moves =
     new URL(url).host === pageUrl.host
       ? seconds <= MAX_SECONDS_WITHIN_HOST && holdsOnly(url)

@@ -10,12 +10,13 @@ import {
 } from '@crawlfleet/model';
 import { refreshFromHeaders, robotsRules } from './directives.ts';
 import { routeOptionsOf } from './hash-routes.ts';
+import { addFrameLinks } from './inline-frames.ts';
 import { canonicalFromHeaders, linksFromHeaders } from './link-relations.ts';
 import { baseUrl, LinkResolver } from './links.ts';
 import { isEmptyShell } from './markup/empty-shell.ts';
 import type { Markup } from './markup/markup.ts';
 import { scanHtml } from './markup/scan-html.ts';
-import { redirectOf, refreshSeconds } from './page-redirect.ts';
+import { redirectOf, refreshSeconds, scriptLinks } from './page-redirect.ts';
 import { collapseSpaces, cutText } from './text.ts';
 
 /** In UTF-16 code units. It holds for a description too. */
@@ -24,7 +25,7 @@ export const MAX_TITLE_LENGTH = 1000;
 const BARE_TEXT_BYTES = 200;
 
 const LANGUAGE_TAG = /^[a-z][\w-]{0,63}$/i;
-const NO_LINKS = { links: [], linkHints: new Map() };
+const NO_LINKS = { links: [], linkHints: new Map(), pagerLinks: new Set<string>() };
 
 type HtmlPage = Omit<ParsedPage, 'charset' | 'charsetSource' | 'truncated' | 'digest' | 'fields'>;
 
@@ -37,6 +38,8 @@ export function readHtml(
   const { facts, text } = scanHtml(markup, 'links', productTokenOf(settings));
   const decoded = (raw: string | null): string | null => (raw === null ? null : markup.value(raw));
   const title = facts.title === null ? null : cleanLine(facts.title);
+  // Before any frame is scanned, which overwrites the text.
+  const textHash = shortHash(`${title ?? ''}\n${hash('sha1', text)}`);
   const description = decoded(facts.description ?? facts.openGraphDescription);
   const { noindex, nofollow } = robotsRules(
     capture,
@@ -53,14 +56,15 @@ export function readHtml(
     ? []
     : [resolver.resolve(refreshFromHeaders(headers), pageUrl), resolver.resolve(facts.refresh)];
   const { links, linkHints } = resolver.resolveLinks(nofollow ? NO_LINKS : facts, markup, pageUrl);
+  if (!nofollow) addFrameLinks({ links, linkHints }, { facts, markup, base }, resolver, pageUrl);
+  const byScript = nofollow ? [] : scriptLinks(facts, markup, resolver, pageUrl);
   const [headerRefresh = null, metaRefresh = null] = refreshes;
   const redirect = nofollow
     ? undefined
     : redirectOf({
         pageUrl,
-        markup,
         facts,
-        resolver,
+        byScript,
         links,
         hasText: text.length >= BARE_TEXT_BYTES,
         refreshes: [
@@ -72,7 +76,7 @@ export function readHtml(
       });
   const inHeaders = (kind: UrlKind): string[] =>
     nofollow ? [] : linksFromHeaders(headers, kind).flatMap((reference) => resolver.resolve(reference, pageUrl) ?? []);
-  for (const url of [...refreshes, redirect?.url ?? null, ...inHeaders('page')]) {
+  for (const url of [...refreshes, ...byScript, ...inHeaders('page')]) {
     if (url === null) continue;
     links.add(url);
     noteHint(linkHints, url, null, false);
@@ -98,7 +102,7 @@ export function readHtml(
     noindex,
     nofollow,
     needsJavaScript: mayNeedBrowser && (pageUrl.hash !== '' || isEmptyShell(markup, text.length, facts.prose)),
-    textHash: shortHash(`${title ?? ''}\n${hash('sha1', text)}`),
+    textHash,
   };
 }
 

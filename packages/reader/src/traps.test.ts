@@ -360,3 +360,19 @@ test('looks at few pages of a healthy pattern, and only at their titles', () => 
   expect(sampled.mock.calls.length).toBeLessThan(60);
   expect(fingerprinted).not.toHaveBeenCalled();
 });
+
+test('knows the copies of a trap that goes round hundreds of different pages', () => {
+  // The first pages repeat at once, so the trap is named before the others appear.
+  const pageOf = site(
+    byPage,
+    () => 'List',
+    (n) => prose(n < 100 ? 0 : n % 200, 12),
+  );
+  const watch = new TrapWatch();
+  const verdicts = Array.from({ length: 400 }, (_, n) => {
+    const page = readPage(new Body(pageOf(n), DEFAULT_SETTINGS), 'page', DEFAULT_SETTINGS);
+    return watch.observe(pageOf(n), page, DEFAULT_SETTINGS);
+  });
+  expect(verdicts.filter((verdict) => verdict?.trap)).toHaveLength(1);
+  expect(verdicts.slice(300)).not.toContain(null);
+});

@@ -2,6 +2,7 @@
 import { LRUCache } from 'lru-cache';
 import type { Capture, ParsedPage } from '@crawlfleet/model';
 import { catchAllPattern, hostOf, urlPattern } from '@crawlfleet/url';
+import { FilteredLists } from './traps/filtered-lists.ts';
 import { PageSample, type SampleSettings } from './traps/page-sample.ts';
 import { Trial } from './traps/trial.ts';
 import { linksIntoItself } from './traps/url-clues.ts';
@@ -28,6 +29,7 @@ export interface Duplicate {
 }
 
 export class TrapWatch {
+  readonly lists = new FilteredLists();
   readonly #patterns = new LRUCache<string, { pages: number; restsUntil: number; isTrap: boolean }>({
     maxSize: MAX_PATTERNS,
     sizeCalculation: () => 1,

@@ -1,7 +1,8 @@
 import { KINDS, type LinkHint, type Settings, type UrlKind } from '@crawlfleet/model';
-import { hasRepeatingPath, hasRepeatingQuery, isSignOutUrl, urlFilter } from '@crawlfleet/url';
+import { hasRepeatingPath, hasRepeatingQuery, urlFilter } from '@crawlfleet/url';
 import { linkKindOf, type Depths } from './depths.ts';
 import { MAX_NESTING } from './nesting.ts';
+import { looksLikeSignOut, mayBeSignedIn } from './sign-out.ts';
 
 /** The rules that leave a URL out. `strip_param` marks a queued URL that was replaced by its stripped form. */
 export type LeftOut =
@@ -65,7 +66,8 @@ function prefersAsset({ depths, fetched }: UrlCandidate, settings: Settings): bo
 
 type Rules = (candidate: UrlCandidate, kind: UrlKind, inScope: boolean) => LeftOut | null;
 
-function rulesOf({ include, exclude, maxDepth, skipLinks, assets }: Settings): Rules {
+function rulesOf(settings: Settings): Rules {
+  const { include, exclude, maxDepth, skipLinks, assets } = settings;
   const included = include.map(urlFilter);
   const excluded = exclude.map(urlFilter);
   return ({ url, depths, nesting, hint }, kind, inScope) => {
@@ -79,7 +81,7 @@ function rulesOf({ include, exclude, maxDepth, skipLinks, assets }: Settings): R
     if (depth === 0) return null;
     // Seeds, sitemaps and feeds are the way to the pages that --include names.
     if (isDocument && included.length > 0 && !included.some((matches) => matches(url))) return 'not_included';
-    const rule = repetitionIn(url) ?? skippedLink(skipLinks, url, hint);
+    const rule = repetitionIn(url) ?? skippedLink(skipLinks, url, hint, () => mayBeSignedIn(url, settings));
     return rule ?? (maxDepth !== null && depth > maxDepth ? 'max_depth' : null);
   };
 }
@@ -95,9 +97,14 @@ function repetitionIn(url: string): LeftOut | null {
   return hasRepeatingQuery(url) ? 'repeating_query' : null;
 }
 
-function skippedLink(skipLinks: Settings['skipLinks'], url: string, hint: LinkHint | null): SkippedLink | null {
+function skippedLink(
+  skipLinks: Settings['skipLinks'],
+  url: string,
+  hint: LinkHint | null,
+  hasSession = () => true,
+): SkippedLink | null {
   if (skipLinks === 'none') return null;
-  if (hint === 'sign_out' || isSignOutUrl(url)) return 'sign_out_link';
+  if (looksLikeSignOut(url, hint) && hasSession()) return 'sign_out_link';
   if (hint === 'action') return 'action_link';
   return hint === 'nofollow' && skipLinks === 'nofollow' ? 'nofollow_link' : null;
 }

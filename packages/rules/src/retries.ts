@@ -32,7 +32,14 @@ export function retryOf(
 }
 
 /** Codes of `blocked` that a site or the user intended. `retry` skips them unless one is named. */
-export const DELIBERATE_BLOCKS = ['robots_disallowed', 'crawl_delay_too_long', 'private_address', 'banned', 'trap'];
+export const DELIBERATE_BLOCKS = [
+  'robots_disallowed',
+  'crawl_delay_too_long',
+  'private_address',
+  'banned',
+  'trap',
+  'sign_out_link',
+];
 
 /** Under `retry`, a good row stays until its new answer comes. So does a failed one whose turn a limit may forestall. */
 export function keepsRowUntilRetried(revisit: boolean, settings: Settings): boolean {

@@ -2,6 +2,7 @@ export { isAllowedAddress, isCidr, isInRange, isPrivateAddress, isPrivateLiteral
 export { AutomaticName } from './automatic-name.ts';
 export { credentialsFor, mergeCredentials, sharesCredentials } from './credentials.ts';
 export { domainOf, siteOf } from './domain.ts';
+export { isPagerLabel, turnsPage } from './pagers.ts';
 export { readableHost, readableUrl, urlParts, type UrlParts } from './readable-url.ts';
 export { parseRobots, type Robots } from './robots.ts';
 export { foldersOf, rootOf } from './scope.ts';
@@ -11,7 +12,7 @@ export { twinDifferences, twinSearchFor, type TwinSearch } from './twins.ts';
 export { mayNeverEnd, urlFilter } from './url-filter.ts';
 export { sessionIdRemover, withoutSessionId } from './session-ids.ts';
 export { doublesSegments, hasRepeatingQuery } from './growing-urls.ts';
-export { catchAllPattern, looksRandom, urlPattern } from './url-pattern.ts';
+export { catchAllPattern, looksRandom, reorderedPattern, urlPattern } from './url-pattern.ts';
 export {
   hasRepeatingPath,
   hostOf,

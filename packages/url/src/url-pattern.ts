@@ -25,6 +25,11 @@ export function catchAllPattern(normalUrl: string): string {
   return `${urlPattern(`${originOf(normalUrl)}/`)}**`;
 }
 
+/** Stands for the URLs that name a list's filters in another order than one that is known. */
+export function reorderedPattern(normalUrl: string): string {
+  return `${catchAllPattern(normalUrl)} (filters in another order)`;
+}
+
 /** Whether letters and digits look randomly generated: `9f86d081` and `k3j9x2`, but not `page12` or `mp3player`. */
 export function looksRandom(word: string): boolean {
   if (word.length < 6) return false;

@@ -4,7 +4,7 @@ import { productTokenOf, type Problem, type Settings } from '@crawlfleet/model';
 import type { HostStanding } from '@crawlfleet/queries';
 import { MAX_CRAWL_DELAY_MS } from '@crawlfleet/rules';
 import { hostOf, originOf, parseRobots, urlPattern, withoutFragment } from '@crawlfleet/url';
-import type { Obstacle, Remedy } from './remedy.ts';
+import { ADD_SEED, type Obstacle, type Remedy } from './remedy.ts';
 
 const MAX_TIMEOUT_S = 3600;
 const CERTIFICATE = /^tls_(?:unknown_issuer|self_signed|expired|not_yet_valid|wrong_host|weak_key|bad_certificate)$/;
@@ -64,6 +64,7 @@ function remediesFor(code: string, { url, settings, host: standing }: AtHost, wh
     const everywhere = standing.isBannedEverywhere;
     return [{ does: `lift the ban${everywhere ? ' for all crawls' : ''}`, unban: { host, everywhere } }];
   }
+  if (code === 'sign_out_link') return [ADD_SEED];
   if (code === 'trap') return [{ does: "lift the host's traps", unban: { host, everywhere: false } }];
   if (code === 'robots_disallowed' || code === 'crawl_delay_too_long') {
     const ignore: Remedy = {

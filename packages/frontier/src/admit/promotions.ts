@@ -34,7 +34,7 @@ export const RECHECK_AGAIN = 'ON CONFLICT (crawl_id, url_id) DO UPDATE SET url_i
 // A URL without a page needs no recheck. The commit of its page locks the URL, and notes one if the depth has dropped.
 const NOTE_PAGES = `
   INSERT INTO rechecks (crawl_id, url_id) SELECT $1, id FROM unnest($2::bigint[]) AS id
-  WHERE (SELECT true FROM pages WHERE crawl_id = $1 AND url_id = id AND (links <> '{}' OR code = 'trap'))
+  WHERE (SELECT true FROM pages WHERE crawl_id = $1 AND url_id = id AND (links <> '{}' OR code IN ('trap', 'sign_out_link')))
   ${RECHECK_AGAIN}`;
 
 /** Has the links of these URLs' pages admitted again. The URLs must be locked. */

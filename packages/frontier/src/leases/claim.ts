@@ -1,5 +1,5 @@
 import { NOW_MS, SettingsCache, type Sql } from '@crawlfleet/database';
-import { KINDS, type UrlKind } from '@crawlfleet/model';
+import { KINDS, type LinkHint, type UrlKind } from '@crawlfleet/model';
 import {
   isRevisit,
   LANE,
@@ -29,6 +29,9 @@ export interface BatchUrl {
   cash: number | null;
   /** Set if only near-identical pages link to it: their pattern. */
   viaTrap: string | null;
+  hint?: LinkHint | null;
+  /** Its depth is 0. */
+  isSeed?: boolean;
   /** A seed that was typed without a scheme. */
   schemeless?: boolean;
   validators: Validators | null;
@@ -77,14 +80,14 @@ const CLAIM = `
     to_json(ARRAY(SELECT pattern FROM traps WHERE host = l.host AND crawl_id = l.crawl_id AND NOT lifted)) AS traps,
     (SELECT coalesce(json_agg(entry), '[]') FROM (
       SELECT f.url_id AS id, u.url, u.kind, u.via_trap AS "viaTrap", f.attempts, f.is_free AS "isFree",
-        u.depths, CASE WHEN f.rank < 0 THEN -f.rank END AS cash,
+        u.hint, u.depth = 0 AS "isSeed", u.depths, CASE WHEN f.rank < 0 THEN -f.rank END AS cash,
         u.depth = 0 AND (SELECT schemeless FROM seeds WHERE crawl_id = l.crawl_id AND url_id = f.url_id) IS TRUE AS schemeless,
         CASE WHEN f.is_free THEN ${LAST_VISIT} END AS page
       FROM (
         SELECT * FROM frontier
         WHERE host = l.host AND crawl_id = l.crawl_id AND lane < ${LANE.parked} AND (l.allowance > 0 OR is_free)
         ORDER BY lane, rank, url_id LIMIT l.quota) f
-      CROSS JOIN LATERAL (SELECT url, depth, depths, kind, via_trap FROM urls WHERE crawl_id = l.crawl_id AND id = f.url_id LIMIT 1) u
+      CROSS JOIN LATERAL (SELECT url, depth, depths, kind, hint, via_trap FROM urls WHERE crawl_id = l.crawl_id AND id = f.url_id LIMIT 1) u
       WHERE f.lane <= ${LANE.fresh} OR f.rank <= greatest(${NOW_MS}, extract(epoch FROM h.ready_at) * 1000)
       ORDER BY f.lane, f.rank, f.url_id) entry) AS urls
   FROM claimed l

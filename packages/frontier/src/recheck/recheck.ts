@@ -52,7 +52,9 @@ const READ_TARGETS = `
   WHERE path.depth < u.depth OR path.kind NOT IN ('link', u.kind) OR u.depths IS NOT NULL
     OR (is_ordinary AND u.via_trap IS NOT NULL)`;
 
-const STILL_TRAPPED = `SELECT url_id AS id FROM pages WHERE crawl_id = $1 AND url_id = ANY($2::bigint[]) AND state = 'blocked' AND code = 'trap'`;
+const STILL_BLOCKED = `
+  SELECT url_id AS id FROM pages
+  WHERE crawl_id = $1 AND url_id = ANY($2::bigint[]) AND state = 'blocked' AND code IN ('trap', 'sign_out_link')`;
 
 // A row that has been noted again since it was read stays.
 const REMOVE = `
@@ -62,9 +64,11 @@ const REMOVE = `
       SELECT ctid FROM rechecks WHERE crawl_id = $1 AND url_id = noted.id AND xmin::text = noted.version
       FOR UPDATE SKIP LOCKED) found))`;
 
-/** It was blocked as a trap's, and an ordinary page has since been found to link to it. */
-const isFreed = ({ page, viaTrap }: Noted): boolean =>
-  page?.state === 'blocked' && page.code === 'trap' && viaTrap === null;
+/** It was blocked as a trap's and an ordinary page links to it now, or as a sign-out and is a seed now. */
+function isFreed({ page, viaTrap, depth }: Noted): boolean {
+  if (page?.state !== 'blocked') return false;
+  return page.code === 'trap' ? viaTrap === null : page.code === 'sign_out_link' && depth === 0;
+}
 
 const mayChangeKind = ({ page, kind, depths }: Noted): boolean => depths !== null || (page?.kind ?? kind) !== kind;
 
@@ -137,7 +141,10 @@ export async function recheckUrls(database: Database, crawlId: number): Promise<
     await withCrawlTransaction(database, crawlId, (transaction) => changeKinds(transaction, ids));
     await withCrawlTransaction(database, crawlId, async (transaction) => {
       await endRedirectLoops(transaction, ids);
-      const freed = await transaction.sql.query<{ id: number }>(STILL_TRAPPED, [crawlId, ids]);
+      const freed = await transaction.sql.query<{ id: number }>(STILL_BLOCKED, [
+        crawlId,
+        idsOf(needLock.filter(isFreed)),
+      ]);
       await requeue(transaction, idsOf(freed), 'forgotten');
       if (freed.length > 0) await reopen(transaction);
       await transaction.sql.query(...remove(crawlId, needLock));

@@ -42,15 +42,16 @@ export class AnchorLabel {
     this.#imageAt ??= image.start - 1;
   }
 
+  /** Its text, and what may stand for an icon. */
+  texts(): string[] {
+    const isShort = this.#text.length - this.#textAt <= MAX_LABEL_BYTES;
+    return [isShort ? this.#decode(this.#text.rawSince(this.#textAt)) : '', ...this.#attributes()];
+  }
+
   saysSignOut(): boolean {
     if (this.#text.length - this.#textAt > MAX_LABEL_BYTES) return false;
     const says = this.#textSaysSignOut(this.#text.rawSince(this.#textAt));
-    if (says !== null) return says;
-    return (
-      this.#attributeSaysSignOut(this.#tagAt, 'aria-label') ||
-      this.#attributeSaysSignOut(this.#tagAt, 'title') ||
-      (this.#imageAt !== null && this.#attributeSaysSignOut(this.#imageAt, 'alt'))
-    );
+    return says ?? this.#attributes().some(isSignOutLabel);
   }
 
   #textSaysSignOut(raw: string): boolean | null {
@@ -70,9 +71,13 @@ export class AnchorLabel {
     return isUtf8(bytes) ? bytes.toString() : this.#markup.decode(bytes);
   }
 
-  #attributeSaysSignOut(tagAt: number, name: string): boolean {
-    this.#tag.read(tagAt, false);
-    const raw = this.#tag.attribute(name);
-    return raw !== null && raw.length <= MAX_LABEL_BYTES && isSignOutLabel(this.#markup.value(raw));
+  #attributes(): string[] {
+    this.#tag.read(this.#tagAt, false);
+    const values = [this.#tag.attribute('aria-label'), this.#tag.attribute('title')];
+    if (this.#imageAt !== null) {
+      this.#tag.read(this.#imageAt, false);
+      values.push(this.#tag.attribute('alt'));
+    }
+    return values.flatMap((raw) => (raw !== null && raw.length <= MAX_LABEL_BYTES ? this.#markup.value(raw) : []));
   }
 }

@@ -1,6 +1,7 @@
 // One pass over a page, with no tree. It departs from the standard's tree building only where that would hide a
 // link: a frame counts outside a frameset, and an anchor after one.
 import { noteHint, type LinkHint } from '@crawlfleet/model';
+import { isPagerLabel } from '@crawlfleet/url';
 import { kindOfLink } from '../link-relations.ts';
 import { MAX_LINKS } from '../links.ts';
 import { AnchorLabel } from './anchor-label.ts';
@@ -28,10 +29,16 @@ export class HtmlFacts {
   refreshContent: string | null = null;
   /** Where the first few short scripts start and end. */
   readonly scripts: [start: number, end: number][] = [];
+  /** The body's `onload` attribute. */
+  onload: string | null = null;
+  /** The documents in `<iframe srcdoc>`. */
+  readonly inlineFrames = new Set<string>();
   readonly sitemaps = new Set<string>();
   readonly links = new Set<string>();
   /** By reference. Whether a `nofollow` link is an `action` is not known until it is resolved. */
   readonly linkHints = new Map<string, LinkHint>();
+  /** The `nofollow` links whose `rel` or label is that of a pager, such as "2" or "Next". */
+  readonly pagerLinks = new Set<string>();
   readonly feeds = new Set<string>();
   /** The `content` of robots meta tags. */
   readonly robots = new Set<string>();
@@ -61,10 +68,14 @@ const MIN_PROSE_RUN = 80;
 const ENDLESS_RUN = 2 ** 30;
 const JAVASCRIPT_TYPE = /^$|^module$|(?:java|ecma|j)script/;
 const MAX_SCRIPTS = 16;
-const MAX_SCRIPT_BYTES = 10_000;
+export const MAX_SCRIPT_BYTES = 10_000;
 const NOFOLLOW = /(?:^|[\s,])nofollow(?:$|[\s,])/i;
 /** A link to a part of a page, or to the home page, does not sign out by being fetched, whatever it says. */
 const HARMLESS_TARGET = /#|^(?:(?:https?:)?\/\/[^/?]*)?\/?$/i;
+const PAGER_RELATION = /(?:^|[\s,])(?:next|prev|previous|first|last)(?:$|[\s,])/i;
+const SHADOW_ROOT_MODE = /^(?:open|closed)$/;
+/** These say nothing of the page from within a shadow root. */
+const DOCUMENT_ELEMENTS = new Set(['base', 'link', 'meta', 'html', 'body', 'title']);
 const HASH_ROUTE = /#[/!]\/?[^/]/;
 const NOT_BLANK = /[^\t\n\f\r ]/;
 const DATA_BLOCK_TYPE = /json|template/i;
@@ -93,7 +104,9 @@ class Scanner {
   readonly #label: AnchorLabel;
   /** The reference of the `<a>` that is open. */
   #anchor: string | null = null;
+  /** Of templates whose content is inert. A declarative shadow root's is shown. */
   #templateDepth = 0;
+  #shadowDepth = 0;
 
   constructor(markup: Markup, detail: Detail, productToken: string | undefined) {
     this.#markup = markup;
@@ -114,7 +127,8 @@ class Scanner {
     const skipper = visitor ? null : this.#skipper;
     while (tag.position < bytes.length) {
       const isVisible = this.#templateDepth === 0 && !foreign.hidesText;
-      if (skipper && isVisible && !foreign.isOpen) {
+      // The skipper would pass over the end of a shadow root.
+      if (skipper && isVisible && !foreign.isOpen && this.#shadowDepth === 0) {
         tag.position = skipper.skip(tag.position, text, this.#facts.prose < ENOUGH_PROSE ? MIN_PROSE_RUN : ENDLESS_RUN);
       }
       let at = tag.position;
@@ -167,13 +181,15 @@ class Scanner {
     if (tagId === ANCHOR) this.#closeAnchor();
     if (foreign.isOpen && foreign.close(this.#tag.tagName(), this.#isOpenOutsideForeign()) !== 'html') return;
     if (!foreign.isOpen && this.#openCounts[tagId]! > 0) this.#openCounts[tagId]!--;
-    if (this.#templateDepth > 0 && TAG_NAMES[tagId] === 'template') this.#templateDepth--;
+    if (TAG_NAMES[tagId] !== 'template') return;
+    if (this.#templateDepth > 0) this.#templateDepth--;
+    else if (this.#shadowDepth > 0) this.#shadowDepth--;
   }
 
   #isOpenOutsideForeign(): boolean {
     const { tagId } = this.#tag;
     const name = TAG_NAMES[tagId];
-    if (name === 'template') return this.#templateDepth > 0;
+    if (name === 'template') return this.#templateDepth + this.#shadowDepth > 0;
     if (tagId === UNKNOWN_TAG || name === 'svg' || name === 'math' || name === 'body' || name === 'html') return false;
     return this.#openCounts[tagId]! > 0;
   }
@@ -197,6 +213,7 @@ class Scanner {
   #readElement(name: string): void {
     const tag = this.#tag;
     const facts = this.#facts;
+    if (this.#shadowDepth > 0 && DOCUMENT_ELEMENTS.has(name)) return;
     switch (name) {
       case 'a':
         return this.#openAnchor(tag.attribute('href'));
@@ -207,6 +224,7 @@ class Scanner {
       case 'frame':
         return this.#addLink(tag.attribute('src') || null);
       case 'iframe':
+        addWithinLimit(facts.inlineFrames, tag.attribute('srcdoc') || null);
         return this.#addLink(tag.attribute('src') || null, false);
       case 'img':
         this.#label.addImage(tag);
@@ -220,6 +238,9 @@ class Scanner {
         return;
       case 'html':
         facts.lang ??= tag.attribute('lang') ?? tag.attribute('xml:lang');
+        return;
+      case 'body':
+        facts.onload ??= tag.attribute('onload');
         return;
       case 'script':
         facts.hasScript ||= !DATA_BLOCK_TYPE.test(tag.attribute('type') ?? '');
@@ -236,7 +257,9 @@ class Scanner {
     const start = tag.position;
     switch (name) {
       case 'template':
-        this.#templateDepth++;
+        if (!isInert && SHADOW_ROOT_MODE.test(this.#keyword('shadowrootmode') || this.#keyword('shadowroot')))
+          this.#shadowDepth++;
+        else this.#templateDepth++;
         return;
       case 'script':
         tag.position = isXml ? tag.rawTextEnd(name, true) : tag.scriptEnd();
@@ -244,7 +267,7 @@ class Scanner {
         return;
       case 'title':
         tag.position = tag.rawTextEnd(name, isXml);
-        if (!isInert) this.#facts.title ??= this.#markup.text(start, tag.position);
+        if (!isInert && this.#shadowDepth === 0) this.#facts.title ??= this.#markup.text(start, tag.position);
         return;
       case 'style':
       case 'iframe':
@@ -266,6 +289,7 @@ class Scanner {
     const kind = kindOfLink(relations, (name) => this.#keyword(name));
     if (kind === null || kind === 'asset') return;
     const href = this.#tag.attribute('href') || null;
+    if (PAGER_RELATION.test(relations.join())) addWithinLimit(this.#facts.pagerLinks, href);
     if (kind === 'page') this.#addLink(href, false, relations.includes('nofollow') ? 'nofollow' : null);
     else addWithinLimit(kind === 'feed' ? this.#facts.feeds : this.#facts.sitemaps, href);
   }
@@ -305,7 +329,9 @@ class Scanner {
     this.#closeAnchor();
     if (reference === null) return;
     const rel = this.#tag.attribute('rel');
-    this.#addLink(reference, true, rel !== null && NOFOLLOW.test(rel) ? 'nofollow' : null);
+    const isNofollow = rel !== null && NOFOLLOW.test(rel);
+    this.#addLink(reference, true, isNofollow ? 'nofollow' : null);
+    if (isNofollow && PAGER_RELATION.test(rel)) addWithinLimit(this.#facts.pagerLinks, reference);
     this.#anchor = reference;
     this.#label.open(this.#tag);
   }
@@ -313,7 +339,11 @@ class Scanner {
   #closeAnchor(): void {
     const reference = this.#anchor;
     this.#anchor = null;
-    if (reference === null || !this.#label.saysSignOut()) return;
+    if (reference === null) return;
+    const { linkHints, pagerLinks } = this.#facts;
+    if (linkHints.size > 0 && linkHints.has(reference) && this.#label.texts().some(isPagerLabel))
+      addWithinLimit(pagerLinks, reference);
+    if (!this.#label.saysSignOut()) return;
     const target = this.#markup.value(reference);
     if (HARMLESS_TARGET.test(target) && !(this.#markup.isDom && HASH_ROUTE.test(target))) return;
     if (this.#facts.links.has(reference)) this.#facts.linkHints.set(reference, 'sign_out');

@@ -14,7 +14,7 @@ export const BREAKOUT_ELEMENTS = setOf(
 );
 
 const NOTABLE_ELEMENTS = setOf(
-  'a area base frame html iframe img link math meta noembed noframes plaintext script style svg template textarea ' +
+  'a area base body frame html iframe img link math meta noembed noframes plaintext script style svg template textarea ' +
     'title xmp',
 );
 

@@ -66,7 +66,7 @@ function referencesInMarkup(markup: Markup, url: URL, readsAnchors: boolean): Do
   const { charset } = markup;
   const page = scanReferences(markup, readsAnchors);
   const base = baseUrl(url, page.base);
-  const frames = page.inlineFrames.map((html) => scanReferences(new Markup(html, charset, false), false));
+  const frames = page.inlineFrames.map((html) => scanReferences(new Markup(html, charset, false), readsAnchors));
   return [
     { base: url, charset, references: markup.isXml ? xmlStylesheets(markup) : [] },
     { base, charset, references: page.references },
@@ -74,7 +74,7 @@ function referencesInMarkup(markup: Markup, url: URL, readsAnchors: boolean): Do
       base: baseUrl(base, href),
       charset,
       references,
-      isSecondary: true,
+      isSecondary: !readsAnchors,
     })),
   ];
 }

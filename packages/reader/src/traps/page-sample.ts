@@ -64,7 +64,7 @@ export class PageSample {
 
   /** Null for a page that is too large, or not HTML. */
   fingerprint(): Fingerprint | null {
-    const content = this.#readContent();
+    const content = this.content();
     if (content === null) return null;
     const { text, links, media, references } = content;
     const pattern = urlPattern(this.#url);
@@ -80,7 +80,7 @@ export class PageSample {
   }
 
   linkHashes(): number[] {
-    return (this.#readContent()?.links ?? []).filter((link) => link !== this.#url).map(hashOf);
+    return (this.content()?.links ?? []).filter((link) => link !== this.#url).map(hashOf);
   }
 
   #withoutPath(text: string): string {
@@ -112,7 +112,8 @@ export class PageSample {
       );
   }
 
-  #readContent(): Content | null {
+  /** As it stands. Null for a page that is too large, or not HTML. */
+  content(): Content | null {
     if (this.#content !== undefined) return this.#content;
     const page = new Body(this.#capture, {
       ...this.#settings,

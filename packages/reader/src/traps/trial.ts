@@ -12,7 +12,10 @@ const NESTED_REPEATS = 8;
 const REPEATS_PER_PAGE = 2;
 /** A pattern is healthy once its new pages outnumber its repeats by this many. */
 const HEALTHY_LEAD = 8;
+/** These are kept whole, to be compared despite a counter. */
 const REMEMBERED_PAGES = 64;
+/** A trap may go round many different pages. Were they forgotten, each would be new again, and its links followed. */
+const REMEMBERED_HASHES = 8192;
 const REMEMBERED_LINKS = 4096;
 
 export type TrapStatus = 'healthy' | 'trap' | 'open';
@@ -24,7 +27,8 @@ export interface Comparison {
 
 /** What the sampled pages of one suspicious pattern have shown. */
 export class Trial {
-  readonly #titles: number[] = [];
+  readonly #titles = new Set<number>();
+  readonly #exactPages = new Set<number>();
   readonly #pages: Fingerprint[] = [];
   readonly #links = new Set<number>();
   #judged = 0;
@@ -35,21 +39,20 @@ export class Trial {
 
   /** An estimate of its memory. */
   get bytes(): number {
-    return this.#pages.reduce((sum, page) => sum + 400 + page.shingles.byteLength, 1000 + 32 * this.#links.size);
+    const hashes = this.#links.size + this.#titles.size + this.#exactPages.size;
+    return this.#pages.reduce((sum, page) => sum + 400 + page.shingles.byteLength, 1000 + 32 * hashes);
   }
 
   judge(sample: PageSample): Comparison {
     this.#judged++;
     // Most healthy patterns prove so by their titles, and are never fingerprinted.
-    if (!this.#titles.includes(sample.titleHash)) {
-      remember(this.#titles, sample.titleHash);
-      return this.#newPage();
-    }
+    if (isNew(this.#titles, sample.titleHash)) return this.#newPage();
     const page = sample.fingerprint();
     if (page === null) return this.#newPage();
     const leadsOn = this.#takeLinks(sample.linkHashes());
-    if (!this.#pages.some((earlier) => isNearIdentical(earlier, page))) {
-      remember(this.#pages, page);
+    const exactHash = page.frame * 2 ** 21 + (page.text >>> 11);
+    if (isNew(this.#exactPages, exactHash) && !this.#pages.some((earlier) => isNearIdentical(earlier, page))) {
+      if (this.#pages.push(page) > REMEMBERED_PAGES) this.#pages.shift();
       return this.#newPage();
     }
     return { status: this.#repeat(sample, leadsOn), isDuplicate: true };
@@ -86,6 +89,10 @@ export class Trial {
   }
 }
 
-function remember<Item>(items: Item[], item: Item): void {
-  if (items.push(item) > REMEMBERED_PAGES) items.shift();
+/** Remembers it, too. */
+function isNew(hashes: Set<number>, hash: number): boolean {
+  if (hashes.has(hash)) return false;
+  if (hashes.size === REMEMBERED_HASHES) hashes.delete(hashes.values().next().value!);
+  hashes.add(hash);
+  return true;
 }

@@ -46,7 +46,8 @@ interface Input {
 }
 
 /** Null if the bytes are not stored. */
-export type Reading = { page: ParsedPage; trap?: Trap | null } | { problem: Problem } | { needsBrowser: true } | null;
+export type Reading =
+  { page: ParsedPage; trap?: Trap | null; listKey?: string } | { problem: Problem } | { needsBrowser: true } | null;
 
 const watches = new LRUCache<number, TrapWatch>({ max: 16, memoMethod: () => new TrapWatch() });
 
@@ -86,6 +87,7 @@ async function readRecord(record: StoredRecord, input: Input, enter: Enter): Pro
   const mayShowTrap = record.isNew && KINDS[kind].isDocument && page.charset !== null;
   const duplicate = mayShowTrap ? watches.memo(crawlId).observe(capture, page, settings) : null;
   if (duplicate) page.trapPattern = duplicate.pattern;
+  const listKey = mayShowTrap ? watches.memo(crawlId).lists.keyOf(capture, page, settings) : undefined;
 
   const hasFields = settings.extract.length > 0 && body.isPage && !isListing(body, kind, settings);
   const comparesContent = (settings.content !== null || settings.drop.length > 0) && body.isPage;
@@ -113,7 +115,7 @@ async function readRecord(record: StoredRecord, input: Input, enter: Enter): Pro
     if (document.queryLimit) page.dataError ??= `Selectors saw only the start, since ${document.queryLimit}.`;
   }
   if (!settings.keepSessionIds) dropSessionIds(page, capture.url);
-  return { page, trap: duplicate?.trap };
+  return { page, trap: duplicate?.trap, listKey };
 }
 
 function problemOf(error: unknown): Problem {
