@@ -54,6 +54,15 @@ describeEngine('exports that are large or cut short', 'both', (engine) => {
     expectUntouched();
   });
 
+  test('a follower that goes on from a cursor does not replace the rows before it', async () => {
+    const [source, file] = [await crawled(2), path.join(scratchFolder(), 'rows.jsonl')];
+    await write(source, { follow: true }, file);
+    const rows = fs.readFileSync(file, 'utf8');
+    const since = JSON.parse(rows.split('\n')[0]).cursor;
+    await expect(write(source, { follow: true, since }, file)).rejects.toMatchObject({ code: 'output_exists' });
+    expect(fs.readFileSync(file, 'utf8')).toBe(rows);
+  });
+
   test("the output's extension names the format, unless one is given", async () => {
     const source = await crawled(1);
     const folder = scratchFolder();

@@ -5,14 +5,14 @@ import path from 'node:path';
 import type { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import {
+  BYTES_MISSING,
   exportFolder,
   exportStream,
-  BYTES_MISSING,
   type ExportOptions,
   type PageNote,
   type Source,
 } from '@crawlfleet/export';
-import { CrawlfleetError, EXPORT_FORMATS, hasExtensionOf, messageOf, type Log } from '@crawlfleet/model';
+import { CrawlfleetError, EXPORT_FORMATS, hasExtensionOf, messageOf, UsageError, type Log } from '@crawlfleet/model';
 
 /** These may lead to a file, but one that the caller holds open, so a rename would not reach them. */
 const OPEN_DESCRIPTOR = /^\/(?:dev\/(?:stdout$|stderr$|fd\/)|proc\/)/;
@@ -44,7 +44,7 @@ export async function writeExport(
   try {
     if (typeof output !== 'string') await pipeline(await exportStream(source, options), output, { end: false });
     else if (await isFolder(options, output)) await exportFolder(source, options, output);
-    else if (options.follow) await pipeline(await exportStream(source, options), createWriteStream(output));
+    else if (options.follow) await writeFollowed(source, options, output);
     else await writeWhole(await exportStream(source, options), output, source.signal);
   } catch (error) {
     if (!(error instanceof Error && 'syscall' in error)) throw error;
@@ -53,6 +53,19 @@ export async function writeExport(
     throw new CrawlfleetError('cannot_write', `Cannot write ${target}: ${cause}.`);
   }
   return result;
+}
+
+/** A follower that goes on from a cursor would not give the file's earlier rows again, so it must not replace them. */
+async function writeFollowed(source: Source, options: ExportOptions, output: string): Promise<void> {
+  const existing = await fs.stat(output).catch(() => undefined);
+  if (options.since !== undefined && existing?.isFile() && existing.size > 0) {
+    throw new UsageError(
+      'output_exists',
+      `The rows in ${output} would be lost. Name a new file, or append standard output to it.`,
+      'output',
+    );
+  }
+  await pipeline(await exportStream(source, options), createWriteStream(output));
 }
 
 /** A format of many files fills a folder, unless the output is named as their archive. */

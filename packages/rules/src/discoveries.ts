@@ -1,11 +1,26 @@
 // The URLs that a page leads to, and at what depth: once from its reading, and again from its row if its own depth drops.
-import { KINDS, type LinkHint, type Outcome, type ParsedPage, type Settings, type UrlKind } from '@crawlfleet/model';
+import {
+  KINDS,
+  type LinkHint,
+  type Outcome,
+  type ParsedPage,
+  type Problem,
+  type Settings,
+  type UrlKind,
+} from '@crawlfleet/model';
 import { depthAs } from './depths.ts';
 import { nestingWithin } from './nesting.ts';
 import type { KnownUrl, Page } from './page.ts';
 import { guessSitemaps, staysGuess } from './sitemap-guesses.ts';
 
 const MAX_SITEMAP_LEVELS = 5;
+
+/** Why a sitemap index's children are not fetched, if they are not. `hops` counts the indexes above it. */
+export function sitemapIndexProblem(hops: number): Problem | undefined {
+  if (hops < MAX_SITEMAP_LEVELS) return undefined;
+  const message = `It lies under ${MAX_SITEMAP_LEVELS} other sitemap indexes, so its sitemaps were not read.`;
+  return { code: 'too_many_sitemap_levels', message };
+}
 
 /** URLs that were found in one place. */
 export interface Discovery {
@@ -53,7 +68,7 @@ export function discoveriesOf(url: KnownUrl, outcome: Outcome, page: Page, parse
   if (!KINDS[outcome.kind].isFollowed) return [{ ...assets, nesting: nestingWithin(nesting, parsed.assets.length) }];
   const links = page.location ? parsed.links.filter((link) => link !== page.location) : parsed.links;
   // Sitemaps may lie outside the scope, so a web page that is served in place of one names no more of them.
-  const namesSitemaps = parsed.isSitemapIndex ? url.hops < MAX_SITEMAP_LEVELS : KINDS[outcome.kind].isDocument;
+  const namesSitemaps = parsed.isSitemapIndex === true || KINDS[outcome.kind].isDocument;
   return [
     ...found,
     { ...from(links, 'page', 0, cash / Math.max(links.length, 1)), hints: parsed.linkHints },

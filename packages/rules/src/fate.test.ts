@@ -77,6 +77,17 @@ describe('a first visit', () => {
     expect(decide(facts)).toMatchObject({ ...fate, budget: -1 });
   });
 
+  test('to a sitemap index that is nested too deeply says that its sitemaps were not read', () => {
+    const index = (hops: number) =>
+      decide({
+        url: { kind: 'sitemap', hops },
+        outcome: { kind: 'sitemap' },
+        parsed: { isSitemapIndex: true, links: [], sitemaps: [at('b')] },
+      });
+    expect(index(4)).toMatchObject({ page: { state: 'done' }, links: [[at('b'), 2]] });
+    expect(index(5)).toMatchObject({ page: { state: 'failed', code: 'too_many_sitemap_levels' }, links: [] });
+  });
+
   test('to a sitemap that was only guessed is no failure', () => {
     const outcome = { ...failing(404), kind: 'sitemap' };
     expect(decide({ url: { kind: 'sitemap', referrerId: null }, outcome }).page).toMatchObject({ state: 'skipped' });

@@ -10,7 +10,7 @@ import {
   type Settings,
 } from '@crawlfleet/model';
 import { changeOf, changeSince, keepRecord } from './change.ts';
-import { discoveriesOf, embeddedTarget, sitemapsBeside, type Discovery } from './discoveries.ts';
+import { discoveriesOf, embeddedTarget, sitemapIndexProblem, sitemapsBeside, type Discovery } from './discoveries.ts';
 import { fillIn, newPage, type KnownUrl, type Page } from './page.ts';
 import { isWaitingPage, redirectProblem } from './redirects.ts';
 import { isWrongGuess } from './sitemap-guesses.ts';
@@ -95,7 +95,8 @@ function fetched(url: KnownUrl, outcome: Fetched, result: Result, { round }: Cra
   if (isWrongGuess(url, page)) Object.assign(page, { state: 'skipped', code: null, message: null });
   // Revisits are not compared, and each recrawl would otherwise go one step further into a trap.
   page.trapPattern = parsed?.trapPattern ?? before?.trapPattern;
-  const failure = result.problem ?? (page.state === 'redirected' ? redirectProblem(url.hops) : undefined);
+  const tooDeep = parsed?.isSitemapIndex ? sitemapIndexProblem(url.hops) : undefined;
+  const failure = result.problem ?? (page.state === 'redirected' ? redirectProblem(url.hops) : tooDeep);
   if (failure) Object.assign(page, { state: 'failed', code: failure.code, message: failure.message });
   const change = round > 0 ? changeOf(before && asReadNow(before, result), page) : null;
   page.change = changeSince(before?.change, change);
