@@ -47,22 +47,23 @@ test('retries behind the fresh work, never takes a cut body as whole, and keeps 
   expect(site.requests.at(-1)!.at).toBeGreaterThan(slow.requests.at(-1)!.at);
 });
 
-test('opens the circuit breaker of a host that has died, and of one that only refuses', async () => {
+test('keeps the URLs of a host that hangs, and opens the circuit breaker of one that only refuses', async () => {
   const engine = await engineWithClock();
   const dead = await serveSite({
     '/robots.txt': inTurn(reply(404), () => {}),
-    '/': page('', ...paths(200)),
+    '/': inTurn(page('', ...paths(200)), () => {}),
     '*': () => {},
   });
   const refusing = await serveSite({ '*': reply(403) });
   const crawl = await engine.start([dead.seed, ...paths(200).map((path) => refusing.origin + path)], {
     timeout: 1500,
+    outageWait: 1000,
     connectionsPerHost: 2,
   });
   await expect.poll(() => engine.clock.skipIdleTime().then(crawl.current)).not.toHaveProperty('state', 'running');
-  const { setAside, errors } = await (await crawl.finish()).status();
-  expect(setAside.map(({ code }) => code).sort()).toEqual(['host_refuses', 'host_unreachable']);
-  expect(errors.host_unreachable).toBe(200);
+  const { setAside, counts } = await (await crawl.finish()).status();
+  expect(setAside.map(({ code }) => code).sort()).toEqual(['host_refuses', 'site_away']);
+  expect(counts.queued).toBe(200);
   expect(dead.paths().length).toBeLessThan(25);
   expect(refusing.paths().length).toBeLessThan(55);
 });

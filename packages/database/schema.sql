@@ -88,7 +88,7 @@ CREATE TABLE crawls (
   id integer NOT NULL GENERATED ALWAYS AS IDENTITY,
   name text NOT NULL,
   state text NOT NULL,
-  -- The limit that paused or ended it.
+  -- The limit or the trouble that paused or ended it.
   reason text,
   settings jsonb NOT NULL,
   settings_version integer NOT NULL DEFAULT 1,
@@ -97,6 +97,7 @@ CREATE TABLE crawls (
   last_url_id bigint NOT NULL DEFAULT 0,
   created_at timestamp with time zone NOT NULL DEFAULT now(),
   ended_at timestamp with time zone,
+  reparses integer NOT NULL DEFAULT 0,
   PRIMARY KEY (id),
   UNIQUE (name)
 ) WITH (fillfactor=50);
@@ -145,6 +146,8 @@ CREATE TABLE hosts (
   is_private boolean NOT NULL DEFAULT false,
   closed_until timestamp with time zone,
   address text COLLATE "C",
+  -- The part of the wait that the site asked for, which no setting shortens.
+  asked_until timestamp with time zone,
   PRIMARY KEY (host)
 ) WITH (fillfactor=70);
 
@@ -204,7 +207,7 @@ CREATE TABLE origins (
   crawl_id integer NOT NULL,
   origin text COLLATE "C" NOT NULL,
   state json NOT NULL,
-  -- Set while its circuit breaker is open.
+  -- Set while its circuit breaker is open, it is away, or the crawl is signed out of it.
   breaker_code text,
   PRIMARY KEY (host, crawl_id, origin)
 );
@@ -235,6 +238,7 @@ CREATE TABLE pages (
   set_cookie boolean NOT NULL,
   link_step smallint NOT NULL,
   state text NOT NULL,
+  -- Why its last visit failed. A good row outlives that, and stays done.
   code text COLLATE "C",
   message text,
   title text,
@@ -256,8 +260,6 @@ CREATE TABLE pages (
   position bigint,
   data json,
   data_error text,
-  -- Why the last revisit failed, when the page kept its good row.
-  revisit_problem json,
   read_with text,
   -- The URL pattern whose earlier pages it is near-identical to.
   trap_pattern text,
@@ -293,10 +295,15 @@ CREATE TABLE queues (
   seeded boolean NOT NULL,
   trusted boolean NOT NULL,
   cookies text,
+  -- Set while its site is away, or the crawl is signed out of it.
+  stalled_by text,
+  -- How long that had lasted at the last probe.
+  stalled_ms double precision,
   PRIMARY KEY (host, crawl_id)
 ) WITH (fillfactor=70, autovacuum_vacuum_scale_factor=0.05);
 CREATE INDEX queues_by_domain ON queues USING btree (domain, crawl_id);
 CREATE INDEX queues_due ON queues USING btree (crawl_id, due_at) WHERE ((due_at IS NOT NULL) AND (held_by IS NULL));
+CREATE INDEX queues_stalled ON queues USING btree (crawl_id) WHERE (stalled_by IS NOT NULL);
 
 -- URLs to which a scheduler applies the rules again, since a commit changed what their rows follow from.
 CREATE TABLE rechecks (

@@ -1,6 +1,6 @@
 import { LANE } from '@crawlfleet/rules';
 import { HttpClient } from '@crawlfleet/http';
-import { DEFAULT_SETTINGS, NEW_ORIGIN, noMeter } from '@crawlfleet/model';
+import { DEFAULT_SETTINGS, noMeter } from '@crawlfleet/model';
 import { NetworkWatch } from '@crawlfleet/session';
 import { urlPattern } from '@crawlfleet/url';
 import { expect, onTestFinished, test } from 'vitest';
@@ -174,17 +174,28 @@ test('opens the circuit breaker after 50 refusals, and tries the host again an h
   expect(site.paths()).toEqual([...paths(50), '/open']);
 });
 
-test('pauses a host that takes no connection for ever longer, and then opens its circuit breaker', async () => {
-  const { site, clock, visit } = await setUp({});
+test('probes an origin that has gone away at growing intervals, and gives its URLs their attempts back', async () => {
+  const { site, clock, visit } = await setUp({ '*': page('') });
+  await visit(['/']);
   site.close();
-  const known = { ...NEW_ORIGIN, robots: '', robotsDueAt: Infinity };
-  const pauses = [(await visit(paths(9), { origins: { [site.origin]: known } })).readyAt];
-  while (pauses.length < 7) {
-    clock.advance(pauses.at(-1)!);
-    pauses.push((await visit(paths(9))).readyAt - clock.monotonic());
+  const first = await visit(paths(9), { attempts: 1 });
+  expect([first.outcomes, new Set(first.retries.map(({ attempts }) => attempts))]).toEqual([[], new Set([1])]);
+  const waits = [first.stall!.probeAt - clock.wall()];
+  while (waits.length < 5) {
+    clock.advance(waits.at(-1)!);
+    const { stall, requests } = await visit(paths(9));
+    expect(requests.unanswered).toBe(1);
+    waits.push(stall!.probeAt - clock.wall());
   }
-  expect(pauses).toEqual([1000, 2000, 4000, 8000, 8000, 8000, 8000]);
-  expect((await visit(['/'])).results).toEqual({ '/': 'host_unreachable' });
+  expect(waits).toEqual([1000, 1000, 1000, 1500, 2250]);
+});
+
+test('opens the circuit breaker of an origin that has never answered, where robots.txt is not waited for', async () => {
+  const { site, visit } = await setUp({}, { ignoreRobots: ['dead.localhost'] });
+  const urls = batchOf(paths(9).map((path) => site.origin.replace(site.host, 'dead.localhost') + path)).urls;
+  site.close();
+  await visit(paths(9), { host: 'dead.localhost', urls });
+  expect((await visit(paths(9), { host: 'dead.localhost', urls })).results['/8']).toBe('host_unreachable');
 });
 
 test('starts no request once the machine has slept through the lease', async () => {

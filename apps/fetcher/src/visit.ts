@@ -6,17 +6,22 @@ import {
   retryLane,
   retryOf,
   signOutRejection,
+  symptomOfFailure,
+  symptomOfResponse,
   trapOf,
   waitingRoomMs,
   wantsBody,
   withRetryAfter,
+  type Origin,
   type Rejection,
   type ResponseClass,
   type Retry,
+  type Symptom,
 } from '@crawlfleet/rules';
 import { HostSession, withHttps } from '@crawlfleet/session';
 import { originOf } from '@crawlfleet/url';
 import { releaseOf, type BatchResult } from './batch.ts';
+import { FaultFinder } from './fault-finder.ts';
 import type { Lease } from './lease.ts';
 
 const MAX_BATCH_BYTES = 4 << 20;
@@ -28,6 +33,7 @@ const STORED_STATES = new Set<Fetched['state']>(['done', 'redirected', 'failed']
 export class Visit {
   readonly #lease: Lease;
   readonly #session: HostSession;
+  readonly #faults: FaultFinder;
   readonly #outcomes: Fetched[] = [];
   readonly #retries: Retry[] = [];
   readonly #captures = new Map<Outcome, Capture>();
@@ -36,6 +42,7 @@ export class Visit {
   constructor(lease: Lease) {
     this.#lease = lease;
     this.#session = new HostSession(lease.batch, lease.settings, lease.tools, lease);
+    this.#faults = new FaultFinder(lease, this.#session);
   }
 
   /** How many requests it will have in flight, on average. */
@@ -48,11 +55,16 @@ export class Visit {
 
   async run(): Promise<BatchResult> {
     const session = this.#session;
-    const wanted = this.#lease.batch.urls.filter((url) => {
+    const allowed = this.#lease.batch.urls.filter((url) => {
       const rejection = this.#rejectionOf(url);
       if (rejection) this.#reject(url, rejection);
       return !rejection;
     });
+    const well = new Set<Origin>();
+    for (const origin of new Set(allowed.map(({ url }) => session.originOf(url)))) {
+      if (await this.#faults.isWell(origin)) well.add(origin);
+    }
+    const wanted = allowed.filter(({ url }) => well.has(session.originOf(url)));
     // Before any URL, since robots.txt decides how many connections there are, and whether a seed moves to HTTPS.
     const toRead = wanted.filter((url) => !this.#movesToHttps(url));
     for (const origin of new Set(toRead.map(({ url }) => session.originOf(url)))) {
@@ -64,7 +76,10 @@ export class Visit {
       for (const url of waiting) await this.#fetch(url);
     };
     await Promise.all(Array.from({ length: Math.min(session.gate.connections, wanted.length) }, work));
-    return { release: this.#release(), captures: this.#captures };
+    await this.#faults.finish([...well]);
+    const stall = this.#faults.stall(allowed);
+    if (stall && !stall.isWholeHost) for (const url of allowed) this.#faults.postpone(url);
+    return { release: { ...this.#release(), stall }, captures: this.#captures };
   }
 
   #rejectionOf(url: BatchUrl): Rejection | null {
@@ -89,6 +104,11 @@ export class Visit {
     const { seedOrigins } = this.#lease.batch;
     const signsOut = signOutRejection(url, settings, { seedOrigins, hasCookies: () => !session.cookies.isEmpty });
     if (signsOut) return this.#reject(url, signsOut);
+    const { health } = session.originOf(url.url);
+    const observe = (symptom: Symptom, response: ResponseClass, capture?: Capture): void => {
+      const isLast = retryOf(url, response, settings, 0) === null;
+      this.#faults.observe(url, health, symptom, isLast, () => this.#retryOrSettle(url, response, capture));
+    };
     const result = await session.send({
       url: url.url,
       validators: url.validators,
@@ -98,7 +118,8 @@ export class Visit {
     });
     if ('failure' in result) {
       if (result.rejection) this.#reject(url, result.rejection);
-      else if (result.failure.kind !== 'aborted') this.#retryOrSettle(url, classifyFailure(result.failure));
+      else if (result.failure.kind !== 'aborted')
+        observe(symptomOfFailure(result.failure), classifyFailure(result.failure));
       return;
     }
     const [{ capture, cookiesChanged }, now] = [result, session.now()];
@@ -110,7 +131,7 @@ export class Visit {
     );
     const pauseMs = waitingRoomMs(capture.url, response, now);
     if (pauseMs > 0) session.gate.close(pauseMs);
-    this.#retryOrSettle(url, response, capture);
+    observe(symptomOfResponse(url.url, response, this.#faults.hasCredentials), response, capture);
   }
 
   #reject(url: BatchUrl, { state, code, message, trap, postponed }: Rejection): void {
@@ -151,7 +172,9 @@ export class Visit {
 
   #release(): Release {
     const { urls, batchSize } = this.#lease.batch;
-    const handled = this.#outcomes.length + this.#retries.length;
+    const { spared } = this.#faults;
+    const retries = [...this.#retries.filter(({ urlId }) => !spared.has(urlId)), ...spared.values()];
+    const handled = this.#outcomes.length + retries.length;
     // The next batch should be a little more than fits in a time slice.
     const nextBatchSize =
       handled < urls.length && !this.#lease.isAddressFull ? Math.ceil(1.5 * handled) : Math.max(batchSize, 2 * handled);
@@ -159,7 +182,7 @@ export class Visit {
     return {
       ...releaseOf(this.#lease, this.#session),
       outcomes: this.#outcomes,
-      retries: this.#retries,
+      retries,
       batchSize: Math.min(Math.max(nextBatchSize, BATCH_SIZE.min), BATCH_SIZE.max),
       origins: Object.fromEntries(origins.map(({ name, state }) => [name, state])),
       wasEmpty: urls.length === 0,

@@ -1,4 +1,5 @@
 import { crawlById, deletedError, findCrawl as findStoredCrawl, requireCrawl, type Crawl } from '@crawlfleet/database';
+import { CrawlfleetError, isTrouble, reasonPhrase } from '@crawlfleet/model';
 import type { Context } from './context.ts';
 
 /** Throws `no_such_crawl`. Operations take the result, so that all steps of one command act on the same crawl. */
@@ -26,7 +27,16 @@ export function hasEnded({ state }: Crawl): boolean {
   return state === 'finished' || state === 'cancelled';
 }
 
-/** Whether only a change of its settings, or a recrawl, would give the crawl more to do. */
+/** Whether it has ended, or has paused by itself. */
 export function isOver(crawl: Crawl): boolean {
-  return hasEnded(crawl) || crawl.reason === 'maxStorage';
+  return hasEnded(crawl) || crawl.reason !== null;
+}
+
+/** For a caller that has waited for the crawl, and must not take its pause for its end. */
+export function throwIfTroubled({ name, state, reason }: Crawl): void {
+  if (state !== 'paused' || !isTrouble(reason)) return;
+  const paused = `The crawl ${name} paused ${reasonPhrase(reason)}, and its URLs stay queued`;
+  throw reason === 'siteAway'
+    ? new CrawlfleetError('site_away', `${paused}; run it again to go on.`)
+    : new CrawlfleetError('signed_out', `${paused}; run it again with new credentials to go on.`);
 }

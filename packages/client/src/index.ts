@@ -16,7 +16,7 @@ export { banHost, liftBan, liftTrap, unbanHost } from './bans.ts';
 export type { Bottleneck, Stage } from './bottleneck.ts';
 export { DEFAULT_DATA_DIR, openContext, type ConnectionOptions, type Context, type ContextOptions } from './context.ts';
 export { copyCrawl, type CopyOptions, type CopyResult } from './copy.ts';
-export { crawlOrAll, findCrawl, getCrawl, hasEnded, isOver, reloadCrawl } from './crawls.ts';
+export { crawlOrAll, findCrawl, getCrawl, hasEnded, isOver, reloadCrawl, throwIfTroubled } from './crawls.ts';
 export { explainResult } from './explain-result.ts';
 export { logNotes, writeExport, type ExportResult } from './export.ts';
 export { fleetStatus, hasBrowser, hasScheduler, type FleetStatus } from './fleet.ts';

@@ -1,6 +1,6 @@
 import { deleteSegments } from '@crawlfleet/archive';
 import { halfDeletedCrawls, type Crawl } from '@crawlfleet/database';
-import { deleteCrawl, setCrawlState, type CrawlTransaction } from '@crawlfleet/frontier';
+import { deleteCrawl, forgetTrouble, reopen, setCrawlState, type CrawlTransaction } from '@crawlfleet/frontier';
 import type { CrawlState } from '@crawlfleet/model';
 import { readCounters } from '@crawlfleet/queries';
 import { changeCrawl, wrongState } from './change-crawl.ts';
@@ -27,12 +27,14 @@ export function cancelCrawl(context: Context, crawl: Crawl): Promise<void> {
 
 export function resumeCrawl(context: Context, crawl: Crawl): Promise<void> {
   return changeCrawl(context, crawl, async (transaction) => {
-    const { state, settings } = transaction.crawl;
+    const { state, reason, settings } = transaction.crawl;
     const { storedBytes = 0 } = (await readCounters(transaction.sql, crawl.id)).total;
     if (state === 'paused' && storedBytes >= (settings.maxStorage ?? Infinity)) {
       throw wrongState(transaction.crawl, 'raise its --max-storage first: its stored bytes have reached that limit');
     }
-    await moveTo(transaction, 'running');
+    await forgetTrouble(transaction.sql, crawl.id, null);
+    if (state === 'finished' && reason === 'siteAway') await reopen(transaction);
+    else await moveTo(transaction, 'running');
   });
 }
 

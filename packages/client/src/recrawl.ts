@@ -1,6 +1,6 @@
 import type { Crawl } from '@crawlfleet/database';
-import { beginRound, finishBulkTasks } from '@crawlfleet/frontier';
-import type { Settings } from '@crawlfleet/model';
+import { beginRound, finishBulkTasks, forgetTrouble, setCrawlState } from '@crawlfleet/frontier';
+import { isTrouble, type Settings } from '@crawlfleet/model';
 import { changeCrawl, wrongState } from './change-crawl.ts';
 import type { Context } from './context.ts';
 import { applySettings, checkRunnable, prepareSettings } from './settings.ts';
@@ -10,12 +10,15 @@ export async function startRecrawl(context: Context, crawl: Crawl, given: Partia
   const settings = await prepareSettings(context, crawl.name, given);
   await checkRunnable(context, crawl, settings);
   await changeCrawl(context, crawl, async (transaction) => {
-    const { state, round } = transaction.crawl;
-    if (state === 'paused' || (state === 'running' && round === 0)) {
+    const { state, round, reason } = transaction.crawl;
+    const isUnderWay = state === 'running' || (state === 'paused' && isTrouble(reason));
+    if (isUnderWay ? round === 0 : state === 'paused') {
       throw wrongState(transaction.crawl, 'let it finish, or cancel it, before a recrawl');
     }
     await applySettings(transaction, settings);
-    if (state !== 'running') await beginRound(transaction);
+    if (!isUnderWay) return beginRound(transaction);
+    await forgetTrouble(transaction.sql, crawl.id, null);
+    if (state === 'paused') await setCrawlState(transaction, 'running');
   });
   await finishBulkTasks(context.database, crawl.id);
 }

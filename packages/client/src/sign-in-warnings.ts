@@ -1,11 +1,11 @@
 import type { Crawl } from '@crawlfleet/database';
 import { counted, fileCookiesFor, formatCount, readCookieFile, type Settings } from '@crawlfleet/model';
 import { commonestRedirectTarget, someSeeds } from '@crawlfleet/queries';
+import { isSignInPage } from '@crawlfleet/rules';
 import { hostOf, readableUrl } from '@crawlfleet/url';
 import type { Context } from './context.ts';
 
 const MAX_SEEDS_CHECKED = 100;
-const SIGN_IN_PAGE = /\b(?:(?:log|sign)[-_]?(?:in|on)|sso|authorize)\b/i;
 
 function isSignedIn({ cookie, cookieFile, header }: Settings): boolean {
   return cookie.length > 0 || cookieFile !== null || header.some((line) => /^(?:cookie|authorization):/i.test(line));
@@ -32,7 +32,7 @@ async function redirectWarning({ database }: Context, crawl: Crawl): Promise<str
   const { url, redirects, of, hasAllSeeds } = target;
   const isMost = redirects > 1 && redirects > of / 2;
   // A lone seed that is turned away leads to no other URL that could be.
-  if (!isMost && !(hasAllSeeds && SIGN_IN_PAGE.test(url))) return [];
+  if (!isMost && !(hasAllSeeds && isSignInPage(url))) return [];
   const which = isMost ? `${formatCount(redirects)} of the last ${counted(of, 'URL')} were` : 'Every seed was';
   return [
     `${which} redirected to ${readableUrl(url)}, so the crawl may not be signed in. Give it fresh credentials with \`set\`, then \`recrawl\`.`,

@@ -66,7 +66,7 @@ export async function startOrResumeCrawl(
   refuseIfCancelled(stored);
   await checkRunnable(context, stored, request.settings);
   await changeSettings(context, stored, request.settings, request.seeds.urls);
-  if (stored.state === 'paused') await resumeCrawl(context, stored);
+  if (stored.state === 'paused' || stored.reason === 'siteAway') await resumeCrawl(context, stored);
   if (hasSeeds(request.seeds)) await addSeeds(context, stored, request.seeds);
   const crawl = await reloadCrawl(context, stored);
   if (crawl.lastUrlId > 0) return { crawl, wasFinished: stored.state === 'finished' && crawl.state === 'finished' };

@@ -1,4 +1,11 @@
-import { CrawlfleetError, DEFAULT_SETTINGS, type CrawlState, type Settings, type StopReason } from '@crawlfleet/model';
+import {
+  CrawlfleetError,
+  DEFAULT_SETTINGS,
+  type CrawlState,
+  type Settings,
+  type StopReason,
+  type TroubleReason,
+} from '@crawlfleet/model';
 import { exclusiveLock } from './crawl-lock.ts';
 import type { Sql, Statement } from './database.ts';
 
@@ -6,7 +13,7 @@ export interface Crawl {
   id: number;
   name: string;
   state: CrawlState;
-  reason: StopReason | null;
+  reason: StopReason | TroubleReason | null;
   settings: Settings;
   settingsVersion: number;
   round: number;

@@ -11,6 +11,7 @@ export const changeQueues = (changes: string): string => `
     size = q.size + excluded.size, free_urls = q.free_urls + excluded.free_urls, pages = q.pages + excluded.pages,
     due_at = CASE WHEN q.size + excluded.size > 0 THEN least(q.due_at, excluded.due_at) ELSE q.due_at END,
     held_by = CASE WHEN excluded.free_urls <= 0 AND excluded.pages >= 0 THEN q.held_by END,
+    stalled_by = CASE WHEN excluded.size <= 0 OR q.stalled_by = 'signedOut' THEN q.stalled_by END,
     seeded = q.seeded OR excluded.seeded, trusted = q.trusted OR excluded.trusted
   RETURNING crawl_id, xmax = 0 AS is_new`;
 

@@ -49,4 +49,5 @@ export {
 } from './schedule/offers.ts';
 export type { RenderCandidate } from './schedule/render-candidates.ts';
 export type { Snapshot } from './schedule/snapshot.ts';
+export { forgetTrouble, type Stall } from './schedule/stalls.ts';
 export { crawlsWithOldSegments, dropOldSegments, unknownKeys } from './segments.ts';

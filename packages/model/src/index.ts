@@ -24,7 +24,7 @@ export { LINK_COLUMNS, LISTING_FORMATS, type Link, type LinkKind, type ListingFo
 export { silentLog, type Log } from './log.ts';
 export { accepts, acceptsContentType, isFeedType, isHtml, isXhtml, mediaTypeOf } from './media-type.ts';
 export { noMeter, type Meter } from './meter.ts';
-export { NEW_ORIGIN, type OriginState } from './origin.ts';
+export { NEW_ORIGIN, type FailedUrl, type Health, type OriginState, type Trouble } from './origin.ts';
 export {
   isRenderable,
   needsParsing,
@@ -79,6 +79,7 @@ export {
   type SettingsInput,
 } from './settings.ts';
 export { quoted } from './shell.ts';
+export { isTrouble, reasonPhrase, type TroubleReason } from './stop-reasons.ts';
 export { formatDuration, formatSize } from './units.ts';
 export { productTokenOf, userAgentOf } from './user-agent.ts';
 export { counted, flagOf, formatCount } from './words.ts';

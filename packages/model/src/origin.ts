@@ -1,5 +1,36 @@
 import type { Problem } from './errors.ts';
 
+/** A URL in a run of failures, with the attempts that it had before. */
+export interface FailedUrl {
+  id: number;
+  attempts: number;
+  /** It has no retry left. */
+  isLast: boolean;
+}
+
+/** What keeps an origin's URLs queued, through no fault of theirs. */
+export interface Trouble extends Problem {
+  code: 'site_away' | 'signed_out';
+  /** How long it had lasted at the last probe. */
+  awayMs: number;
+  probeAt: number;
+}
+
+export interface Health {
+  /** Pages that it has served, which are asked for again to tell whose fault a failure is. */
+  probeUrls: string[];
+  latestUrl?: string;
+  /** The URLs that have failed since its last answer, and how many of them set off a probe. */
+  failures: FailedUrl[];
+  runLimit?: number;
+  /** Ids of URLs whose last failure was found to be their own only after their batch. The next one stands. */
+  cleared?: number[];
+  trouble?: Trouble;
+  awaySince?: number;
+  /** How many single probes it has been sent. */
+  probes?: number;
+}
+
 /** What one crawl knows of a scheme, host and port. Times are the database's, in milliseconds since 1970. */
 export interface OriginState {
   /** Null until robots.txt has been read; empty when there is none. */
@@ -10,8 +41,7 @@ export interface OriginState {
   robotsFailures: number;
   robotsProblem: Problem | null;
   sitemapsQueued: boolean;
-  /** Requests in a row that got no response. */
-  consecutiveFailures: number;
+  health: Health;
   /** 403s in a row. */
   consecutive403s: number;
   hasServedPage: boolean;
@@ -27,7 +57,7 @@ export const NEW_ORIGIN: OriginState = {
   robotsFailures: 0,
   robotsProblem: null,
   sitemapsQueued: false,
-  consecutiveFailures: 0,
+  health: { probeUrls: [], failures: [] },
   consecutive403s: 0,
   hasServedPage: false,
   breaker: null,

@@ -198,6 +198,14 @@ export const SETTINGS = {
     default: 3,
     help: 'Further attempts after a network error, a 408, a 429 or a 5xx',
   }),
+  outageWait: setting({
+    label: 'Wait for a site',
+    group: 'Pace',
+    type: duration('1ms'),
+    default: 300_000,
+    help: 'Pause the crawl when its site has been away for this long',
+    see: 'reaching-sites.md#a-site-that-is-away',
+  }),
   /** Empty means HTML, XHTML and bodies with no usable type. */
   accept: setting({
     label: 'Media types',

@@ -5,6 +5,30 @@ export { hasNews, NEWS } from './change.ts';
 export { depthAs, depthsOfUrl, linkKindOf, storedDepths, withPath, type Depths } from './depths.ts';
 export { pathsThrough, setLinks, type Discovery, type StoredLinks } from './discoveries.ts';
 export { fateOf, type Fate, type Result } from './fate.ts';
+export {
+  asksToSignIn,
+  diagnose,
+  isSignInPage,
+  sendsCredentials,
+  symptomOfFailure,
+  symptomOfResponse,
+  type Probe,
+  type Suspect,
+  type Symptom,
+  type Verdict,
+} from './fault.ts';
+export {
+  afterAnswerTo,
+  afterVerdict,
+  isRunTooLong,
+  needsProbe,
+  reasonOf,
+  stateWhileAway,
+  withFailure,
+  withoutProbeUrl,
+  withServedPage,
+  type AwayHosts,
+} from './health.ts';
 export { LANE, laneAfterRepricing, placeOf, retryLane } from './lanes.ts';
 export { hostRejectionOf, Origin, type Rejection } from './origin.ts';
 export {

@@ -35,13 +35,3 @@ test.each([
   const codeAt = (now) => originOf(origin.state, now).state.breaker?.code;
   expect([codeAt(HOUR_MS - 1), codeAt(HOUR_MS)]).toEqual(['host_refuses', undefined]);
 });
-
-test('backs off from the third failure, counts those in flight together once, and probes after nine', () => {
-  const origin = originOf();
-  origin.recordRobots('', 0);
-  expect([origin.recordFailure(0, 1), origin.recordFailure(0, 1), origin.recordFailure(0, 1)]).toEqual([0, 0, 0]);
-  const pauses = [1, 2, 3, 4, 5, 6, 7, 8].map((time) => origin.recordFailure(time, time + 1));
-  expect([pauses, origin.needsRobots(10)]).toEqual([[0, 1000, 2000, 4000, 8000, 8000, 8000, 8000], true]);
-  origin.recordRobotsFailure(DOWN, 10);
-  expect(origin.rejectionOf(`${NAME}/`)?.code).toBe('host_unreachable');
-});

@@ -2,6 +2,7 @@ import {
   formatDuration,
   NEW_ORIGIN,
   productTokenOf,
+  type Health,
   type OriginState,
   type Problem,
   type Settings,
@@ -14,8 +15,6 @@ import { backoffAfter } from './retries.ts';
 
 const HOUR_MS = 3_600_000;
 const ROBOTS_LIFE_MS = 24 * HOUR_MS;
-/** After how many consecutive failures the back-off begins, and the origin is probed. */
-const FAILURES = { backOff: 3, probe: 9, maxBackOffMs: 8000 };
 const MAX_CONSECUTIVE_403S = { neverServed: 50, otherwise: 500 };
 const MAX_SITEMAPS = 1000;
 
@@ -46,7 +45,6 @@ export class Origin {
   readonly #stored: OriginState;
   readonly #ignoresRobots: boolean;
   #robots: Robots | undefined;
-  #failedAt = 0;
 
   constructor(name: string, stored: OriginState | undefined, settings: Settings, now: number) {
     this.name = name;
@@ -55,7 +53,7 @@ export class Origin {
     this.#stored = stored ?? NEW_ORIGIN;
     this.state = { ...this.#stored };
     if (this.state.breaker && this.state.breaker.until <= now) {
-      Object.assign(this.state, { breaker: null, consecutiveFailures: 0, consecutive403s: 0, robotsFailures: 0 });
+      Object.assign(this.state, { breaker: null, consecutive403s: 0, robotsFailures: 0 });
     }
   }
 
@@ -84,13 +82,30 @@ export class Origin {
     return delay > MAX_CRAWL_DELAY_MS ? 0 : delay;
   }
 
-  /** After so many failures robots.txt is requested as a probe: a live server answers it even if its pages hang. */
-  get seemsDead(): boolean {
-    return this.state.consecutiveFailures >= FAILURES.probe;
+  get health(): Health {
+    return this.state.health;
+  }
+
+  set health(health: Health) {
+    this.state.health = health;
+  }
+
+  /** One that never has is not waited for. */
+  get hasAnswered(): boolean {
+    return this.state.hasServedPage || this.state.robots !== null;
+  }
+
+  recordSilence({ message }: Problem, now: number): void {
+    const cause = `${this.name} does not answer, so its circuit breaker opened. ${message}`;
+    this.#openBreaker({ state: 'failed', code: 'host_unreachable', message: cause }, now);
+  }
+
+  expireRobots(): void {
+    this.state.robotsDueAt = 0;
   }
 
   needsRobots(now: number): boolean {
-    return this.state.breaker === null && (this.state.robotsDueAt <= now || this.seemsDead);
+    return this.state.breaker === null && this.state.robotsDueAt <= now;
   }
 
   /** Why a URL may not be requested, or null if it may. */
@@ -114,7 +129,7 @@ export class Origin {
   recordRobots(text: string, now: number): void {
     this.#robots = undefined;
     Object.assign(this.state, { robots: text, robotsDueAt: now + ROBOTS_LIFE_MS });
-    Object.assign(this.state, { robotsFailures: 0, robotsProblem: null, consecutiveFailures: 0 });
+    Object.assign(this.state, { robotsFailures: 0, robotsProblem: null });
   }
 
   isHttpsOnly(now: number): boolean {
@@ -132,14 +147,10 @@ export class Origin {
 
   recordRobotsFailure({ kind, code, message }: FetchFailure, now: number): void {
     const { state } = this;
-    if (this.seemsDead && kind === 'unreachable') {
-      const cause = `${this.name} stopped answering, so its circuit breaker opened. ${message}`;
-      return this.#openBreaker({ state: 'failed', code: 'host_unreachable', message: cause }, now);
-    }
     const isDispensable = this.#ignoresRobots && (kind === 'transient' || kind === 'unreachable');
     if (state.robots !== null || isDispensable) {
       // RFC 9309 §2.4: the copy that we have stands while the file is unreachable. An ignored one is not waited for.
-      Object.assign(state, { robotsDueAt: now + HOUR_MS, consecutiveFailures: 0 });
+      state.robotsDueAt = now + HOUR_MS;
       return;
     }
     state.robotsFailures += 1;
@@ -158,7 +169,6 @@ export class Origin {
   /** A bot challenge counts as a 403, whatever its status. */
   recordResponse(status: number, now: number, challenge?: Problem): void {
     const { state } = this;
-    state.consecutiveFailures = 0;
     state.consecutive403s = status === 403 || challenge ? state.consecutive403s + 1 : 0;
     state.hasServedPage ||= status >= 200 && status < 300 && !challenge;
     if (state.consecutive403s < MAX_CONSECUTIVE_403S[state.hasServedPage ? 'otherwise' : 'neverServed']) return;
@@ -170,16 +180,6 @@ export class Origin {
       { state: challenge ? 'blocked' : 'failed', code: challenge?.code ?? 'host_refuses', message },
       now,
     );
-  }
-
-  /** Returns how long to leave the host alone. Requests that were in flight together count as one. */
-  recordFailure(startedAt: number, endedAt: number): number {
-    if (startedAt >= this.#failedAt) {
-      this.#failedAt = endedAt;
-      this.state.consecutiveFailures += 1;
-    }
-    const beyond = this.state.consecutiveFailures - FAILURES.backOff;
-    return beyond < 0 ? 0 : Math.min(1000 * 2 ** beyond, FAILURES.maxBackOffMs);
   }
 
   /** The sitemaps of its robots.txt on the first call, so that they are queued once. */

@@ -19,22 +19,33 @@ export interface Progress {
   runningMs: number;
   /** Some host has a URL that is due, now or later. */
   hasDue: boolean;
+  /** Every such host is away. */
+  isStalled: boolean;
+  isSignedOut: boolean;
   hasRechecks: boolean;
   /** Commits have changed its queues in ways that `hasDue` does not show yet. */
   hasDeltas: boolean;
   bulkTasks: string[];
 }
 
-type Spent = Pick<Progress, 'settings' | 'done' | 'runningMs' | 'storedBytes'>;
+type Spent = Pick<Progress, 'settings' | 'done' | 'runningMs' | 'storedBytes' | 'isSignedOut'>;
 
 /** The limit after which the crawl starts no new page. */
-export function limitReached(crawl: Spent): StopReason | null {
+export function limitReached(crawl: Spent): StopReason | 'signedOut' | null {
   const limit = limitOnRequests(crawl);
-  return limit !== 'maxTime' && crawl.done >= (crawl.settings.maxPages ?? Infinity) ? 'maxPages' : limit;
+  return limit !== 'maxTime' && limit !== 'signedOut' && crawl.done >= (crawl.settings.maxPages ?? Infinity)
+    ? 'maxPages'
+    : limit;
 }
 
-/** The limit after which it makes no request at all. A revisit spends no page budget. */
-export function limitOnRequests({ settings, runningMs, storedBytes }: Spent): StopReason | null {
+/** The limit, or the lost session, after which it makes no request at all. A revisit spends no page budget. */
+export function limitOnRequests({
+  settings,
+  runningMs,
+  storedBytes,
+  isSignedOut,
+}: Spent): StopReason | 'signedOut' | null {
+  if (isSignedOut) return 'signedOut';
   if (runningMs >= (settings.maxTime ?? Infinity)) return 'maxTime';
   return storedBytes >= (settings.maxStorage ?? Infinity) ? 'maxStorage' : null;
 }
@@ -45,5 +56,5 @@ export function isIdle(crawl: Progress): boolean {
     crawl.leases === 0 && crawl.backlog === 0 && !crawl.hasRechecks && !crawl.hasDeltas && crawl.bulkTasks.length === 0;
   if (crawl.renders > 0 && limitOnRequests(crawl) === null) return false;
   // A crawl whose seeds are still on their way has not begun.
-  return isQuiet && crawl.hasUrls && (!crawl.hasDue || limitReached(crawl) !== null);
+  return isQuiet && crawl.hasUrls && (!crawl.hasDue || crawl.isStalled || limitReached(crawl) !== null);
 }

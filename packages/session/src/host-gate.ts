@@ -71,6 +71,11 @@ export class HostGate {
     return Math.max(this.#pausedUntil, this.#lastRequestEnd === null ? this.#opensAt : this.#lastRequestEnd + asked);
   }
 
+  /** It has asked to be left alone for now. */
+  get isPaused(): boolean {
+    return this.closedUntil !== null || this.#pausedUntil > this.#clock.monotonic();
+  }
+
   get isOpen(): boolean {
     return !this.#stop.aborted && this.#clock.monotonic() < this.#sliceEnd;
   }

@@ -18,6 +18,7 @@ import type { Host, HostLease, HostRequest, PageOptions, SendResult, SessionTool
 
 /** After a 429 or 503 that has no Retry-After. */
 const DEFAULT_PAUSE_MS = 1000;
+const PROBE_MAX_SIZE = 64 * 1024;
 const STOPPED = { failure: ABORTED };
 const NO_ACCESS = { trusted: false, seedOrigins: [], cookies: null };
 
@@ -94,7 +95,7 @@ export class HostSession {
 
   /**
    * The rule for repeating a request at once, which costs no attempt: if the server had closed the idle connection, or
-   * asks for a wait that the throttle sits out. `origin` is null for robots.txt, which its rules and its breaker do not govern.
+   * asks for a wait that the throttle sits out. `origin` is null for robots.txt and probes, which its breaker does not govern.
    */
   async #sendAndRepeat(request: HostRequest, origin: Origin | null): Promise<SendResult> {
     const result = await this.#sendInTurn(request, origin);
@@ -118,9 +119,8 @@ export class HostSession {
         : !stopping.aborted && !request.signal?.aborted;
     const send = async (connection: Connection): Promise<SendResult> => {
       if (origin?.state.breaker) return rejected(origin.state.breaker);
-      const startedAt = clock.monotonic();
       const result = await this.#exchange(request, connection, mayStart);
-      if (origin && !this.#pages) this.#tellBreaker(origin, result, startedAt);
+      if (origin && !this.#pages) this.#tellBreaker(origin, result);
       if ('capture' in result && isOverloaded(result.capture.status) && (origin || this.#throttle)) {
         const retryAfter = retryAfterOf(result.capture.headers, clock.wall());
         gate.slowDown(retryAfter, this.now());
@@ -154,7 +154,8 @@ export class HostSession {
     const settings = this.#settings;
     // robots.txt may redirect to another host, which gets none of this one's cookies, headers or trust.
     const isOwnHost = hostOf(request.normalUrl ?? request.url) === host;
-    const access = isOwnHost ? { trusted, seedOrigins, cookies: this.cookies } : NO_ACCESS;
+    const own = request.isAnonymous ? { ...NO_ACCESS, trusted } : { trusted, seedOrigins, cookies: this.cookies };
+    const access = isOwnHost ? own : NO_ACCESS;
     let startedAt = 0;
     const result = await this.#tools.inSlot(settings, async () => {
       // Checked here, since the wait for a slot may have been long.
@@ -194,13 +195,22 @@ export class HostSession {
     return result;
   }
 
-  #tellBreaker(origin: Origin, result: FetchResult, startedAt: number): void {
-    if ('capture' in result)
-      return origin.recordResponse(result.capture.status, this.now(), challengeOf(result.capture));
-    const { kind } = result.failure;
-    const pauseMs = kind === 'unreachable' ? origin.recordFailure(startedAt, this.#tools.clock.monotonic()) : 0;
-    if (pauseMs > 0 || kind === 'aborted') this.gate.close(pauseMs);
-    this.#throttle?.pause(pauseMs);
+  #tellBreaker(origin: Origin, result: FetchResult): void {
+    if ('capture' in result) origin.recordResponse(result.capture.status, this.now(), challengeOf(result.capture));
+    else if (result.failure.kind === 'aborted') this.gate.close();
+  }
+
+  /** Asks whether a URL answers. It may follow the batch's time slice, but not break a pause that the host asked for. */
+  async probe(url: string, isAnonymous = false): Promise<SendResult> {
+    if (this.gate.isPaused) return STOPPED;
+    const result = await this.#sendAndRepeat(
+      { url, isAnonymous, maxSize: PROBE_MAX_SIZE, wantsBody: () => true },
+      null,
+    );
+    if ('failure' in result || !isOverloaded(result.capture.status)) return result;
+    const retryAfter = retryAfterOf(result.capture.headers, this.#tools.clock.wall());
+    if (retryAfter !== null) this.gate.slowDown(retryAfter, this.now());
+    return result;
   }
 
   /** Does nothing unless it is due. `mayTryHttps` is for a seed that was typed without a scheme. */

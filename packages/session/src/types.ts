@@ -57,6 +57,8 @@ export interface PageOptions {
 export interface HostRequest extends Omit<FetchRequest, 'settings' | 'trusted' | 'seedOrigins' | 'cookies' | 'signal'> {
   /** What the rules go by, if `url` is not in the normal form. */
   normalUrl?: string;
+  /** It goes without the crawl's credentials and cookies. */
+  isAnonymous?: boolean;
   /** Drops the request, in place of `aborting`. */
   signal?: AbortSignal;
 }

@@ -6,9 +6,10 @@ import {
   reachedNothing,
   type Context,
   type Crawl,
+  type CrawlReport,
   type CrawlStatus,
 } from '@crawlfleet/client';
-import { formatDuration, type Settings } from '@crawlfleet/model';
+import { flagOf, formatDuration, isTrouble, type Settings } from '@crawlfleet/model';
 import { DELIBERATE_BLOCKS } from '@crawlfleet/rules';
 import type { BrowserOption } from '../browser.ts';
 import { runCrawl, runningHere } from '../run.ts';
@@ -81,12 +82,15 @@ export function exitIfNothingFetched({ state, counts, absentSitemaps }: CrawlSta
   process.exitCode = 1;
 }
 
-function nextCommands({ name, state, reason, counts, errors, changes, plugin }: CrawlStatus): string[][] {
+function nextCommands({ name, state, reason, counts, errors, changes, plugin, settings }: CrawlReport): string[][] {
   const goOn = goOnWords(name, plugin);
   const hasFailures = changes.unreachable > 0 || Object.keys(errors).some((code) => !DELIBERATE_BLOCKS.includes(code));
-  const lift = reason === null ? [] : [stateOf({ state, reason }).replace(/^.* /, ''), 'none'];
+  const lift = reason === null || isTrouble(reason) ? [] : [flagOf(reason), 'none'];
+  const signIn = settings['cookieFile'] ? ['--cookie-file', 'FILE'] : ['--cookie', 'NAME=VALUE'];
   return [
-    ...(state === 'running' || state === 'paused' || reason ? [[...goOn, ...lift]] : []),
+    ...(state === 'running' || state === 'paused' || reason
+      ? [[...goOn, ...(reason === 'signedOut' ? signIn : lift)]]
+      : []),
     ...(hasFailures ? [['report', name, 'broken']] : []),
     ...(counts.done > 0 ? [['search', 'WORD', '--crawl', name]] : []),
     ['export', name, '--format', 'csv', '--output', `${name}.csv`],

@@ -1,5 +1,5 @@
 import type { CrawlReport, CrawlStatus } from '@crawlfleet/client';
-import { CHANGES, counted, flagOf, formatCount, formatSize, URL_STATES } from '@crawlfleet/model';
+import { CHANGES, counted, formatCount, formatSize, reasonPhrase, URL_STATES } from '@crawlfleet/model';
 
 const MAX_SHOWN = 5;
 
@@ -39,7 +39,7 @@ export function countsLine({ counts, changes: { unreachable } }: CrawlStatus): s
 }
 
 export function stateOf({ state, reason }: Pick<CrawlStatus, 'state' | 'reason'>): string {
-  return reason ? `${state} at ${flagOf(reason)}` : state;
+  return reason ? `${state} ${reasonPhrase(reason)}` : state;
 }
 
 export function pluginLines({ plugin, pluginMissing, dataErrors }: CrawlStatus): string[] {
@@ -86,7 +86,11 @@ export function factLines(status: CrawlReport): string[] {
     ...renderLines(status),
     ...pluginLines(status),
     ...(refusedLinks > 0 ? [`Refused: ${counted(refusedLinks, 'link')} past the limits on URLs and host names`] : []),
-    ...some(status.setAside, ({ origin, code }) => `Circuit breaker open: ${origin} (${code})`),
+    ...some(status.setAside, ({ origin, code, sentence }) =>
+      code === 'site_away' || code === 'signed_out'
+        ? `${sentence} Its URLs stay queued.`
+        : `Circuit breaker open: ${origin} (${code})`,
+    ),
     ...some(status.traps, ({ pattern, host }) => `Trap: ${pattern} (\`unban ${host}\` lifts it)`),
     ...some(status.bans, (host) => `Banned: ${host}`),
   ];

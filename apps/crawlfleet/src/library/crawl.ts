@@ -4,6 +4,7 @@ import {
   openContext,
   reloadCrawl,
   startOrResumeCrawl,
+  throwIfTroubled,
   type Context,
   type Crawl,
 } from '@crawlfleet/client';
@@ -44,7 +45,10 @@ export async function* crawl<const Options extends CrawlOptions = object>(
       ? exportRows({ ...context, crawl: started, signal: given.signal, isOver }, wanted)
       : rowsWhileRunning(context, started, wanted, given);
     yield* rows as AsyncIterable<RowOf<Options & { follow: true }>>;
-    if (!given.signal?.aborted && (await reloadCrawl(context, started)).reason === 'maxStorage') {
+    if (given.signal?.aborted) return;
+    const stopped = await reloadCrawl(context, started);
+    throwIfTroubled(stopped);
+    if (stopped.reason === 'maxStorage') {
       throw new CrawlfleetError('max_storage', `The crawl ${name} paused at its maxStorage; raise that to go on.`);
     }
   } finally {

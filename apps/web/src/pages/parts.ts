@@ -1,4 +1,4 @@
-import { flagOf, formatCount } from '@crawlfleet/model';
+import { reasonPhrase, formatCount } from '@crawlfleet/model';
 import type { CrawlStatus } from '@crawlfleet/client';
 import { readableUrl } from '@crawlfleet/url';
 import { html, labelCells, type Content, type Html } from './html.ts';
@@ -43,7 +43,7 @@ export function muted(text: Content): Html {
 }
 
 export function stateBadge({ state, reason }: CrawlStatus): Html {
-  return html`<span class="badge ${state}">${state}${reason && ` at ${flagOf(reason)}`}</span>`;
+  return html`<span class="badge ${state}">${state}${reason && ` ${reasonPhrase(reason)}`}</span>`;
 }
 
 export function progressBar({ counts, pending }: CrawlStatus): Html {

@@ -1,5 +1,5 @@
 import type { Crawl } from '@crawlfleet/database';
-import { counted, flagOf, showSettings, type StopReason } from '@crawlfleet/model';
+import { counted, flagOf, isTrouble, reasonPhrase, showSettings, type StopReason } from '@crawlfleet/model';
 import type { Counters, HostStanding } from '@crawlfleet/queries';
 import type { Obstacle } from './remedy.ts';
 
@@ -40,9 +40,10 @@ export function limitObstacles({ settings }: Crawl, { counters, host, isInBudget
   });
 }
 
-export function stateObstacles({ state }: Crawl): Obstacle[] {
-  const message = `The crawl is ${state}.`;
-  if (state === 'paused') return [{ code: state, message, remedies: [{ does: 'resume the crawl', resumes: true }] }];
+export function stateObstacles({ state, reason }: Crawl): Obstacle[] {
+  const message = `The crawl is ${state}${isTrouble(reason) ? ` ${reasonPhrase(reason)}` : ''}.`;
+  if (state === 'paused' || reason === 'siteAway')
+    return [{ code: state, message, remedies: [{ does: 'resume the crawl', resumes: true }] }];
   if (state !== 'cancelled') return [];
   return [{ code: state, message, remedies: [{ does: 'visit all pages again', recrawls: true }] }];
 }

@@ -3,6 +3,7 @@ import {
   counted,
   flagOf,
   formatDuration,
+  reasonPhrase,
   type Problem,
   type Rendering,
   type Row,
@@ -75,7 +76,7 @@ export function renderingMessage({ rendered }: Row, rendering: Rendering | null)
 
 export function awaitingRenderMessage({ state, reason }: Crawl, hasBrowser: boolean): string {
   const waits = 'It has been fetched, and waits for a browser.';
-  if (reason) return `${waits} The crawl stopped at ${flagOf(reason)} before its turn.`;
+  if (reason) return `${waits} The crawl stopped ${reasonPhrase(reason)} before its turn.`;
   if (state !== 'running') return `${waits} The crawl is ${state}.`;
   return hasBrowser ? waits : `${waits} No running fetcher has one.`;
 }
@@ -93,8 +94,9 @@ export function waitingMessage(crawl: Crawl, host: HostStatus | undefined, waiti
 
 function causeOfWait({ state, reason }: Crawl, host: HostStatus | undefined, { lane, rank }: FrontierEntry): string {
   if (host?.heldBy) return `Its host has reached ${flagOf(host.heldBy)}.`;
-  if (reason) return `The crawl stopped at ${flagOf(reason)} before its turn.`;
+  if (reason) return `The crawl stopped ${reasonPhrase(reason)} before its turn.`;
   if (state !== 'running') return `The crawl is ${state}.`;
+  if (host?.setAside === 'site_away') return 'Its site is away, and is probed until it is back.';
   if (lane === LANE.parked) return 'Its last retry waits until the crawl has nothing else to do.';
   if (lane >= LANE.retry)
     return `Its next attempt is due in ${formatDuration(Math.max(rank - Date.now(), 0))}, behind its host's fresh work.`;

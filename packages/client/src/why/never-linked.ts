@@ -1,11 +1,11 @@
 import type { Crawl } from '@crawlfleet/database';
-import { counted, flagOf } from '@crawlfleet/model';
+import { counted, reasonPhrase } from '@crawlfleet/model';
 import type { Counters } from '@crawlfleet/queries';
 
 /** Says where a link to a URL could be that the crawl has not seen, going by what the crawl has not read. */
 export function neverLinkedMessage({ state, reason, settings }: Crawl, counters: Counters): string {
   const { leftOut, total } = counters;
-  const stop = reason ? `when the crawl stopped at ${flagOf(reason)}` : `in this ${state} crawl`;
+  const stop = reason ? `when the crawl stopped ${reasonPhrase(reason)}` : `in this ${state} crawl`;
   const unread: [count: number | undefined, noun: string, which: string][] = [
     [counters.state['queued'], 'URL', `still queued ${stop}`],
     [leftOut['max_depth'], 'URL', `beyond --max-depth ${settings.maxDepth}`],

@@ -1,10 +1,12 @@
 import type { Sql } from '@crawlfleet/database';
+import { forgetTrouble } from '../schedule/stalls.ts';
 
 /** Closes the open circuit breakers of one host, or of all. */
 export async function resetCircuitBreakers(sql: Sql, crawlId: number, host: string | null): Promise<void> {
+  await forgetTrouble(sql, crawlId, host);
   await sql.query(
     `UPDATE origins SET breaker_code = NULL, state = (state::jsonb
-       || '{"breaker": null, "consecutiveFailures": 0, "consecutive403s": 0, "robotsFailures": 0, "robotsDueAt": 0}')::json
+       || '{"breaker": null, "consecutive403s": 0, "robotsFailures": 0, "robotsDueAt": 0}')::json
      WHERE crawl_id = $1 AND breaker_code IS NOT NULL AND ($2::text IS NULL OR host = $2)`,
     [crawlId, host],
   );

@@ -4,6 +4,7 @@ import { pluginOf } from '@crawlfleet/queries';
 import { LANE, reservesBudget, type Pace, type Retry } from '@crawlfleet/rules';
 import { describe, RESEND_AFTER, type EntryAddress } from '../backlog/entries.ts';
 import { withCrawlTransaction } from '../crawl-transaction.ts';
+import type { Stall } from '../schedule/stalls.ts';
 import { COUNT_REQUESTS, requestDeltasOf } from './count-requests.ts';
 import { cookieChangesOf, SAVE_DOMAIN_COOKIES, type DomainCookies } from './domain-cookies.ts';
 import { applyDelay } from './pace.ts';
@@ -36,6 +37,7 @@ export interface Release {
   origins: Record<string, OriginState>;
   /** The batch had no URL that was due. */
   wasEmpty: boolean;
+  stall?: Stall;
   /** Set if the batch came from `renders`, and not from the frontier. */
   renders?: RenderRelease;
 }
@@ -92,7 +94,7 @@ const POSTPONE = `
 
 const SAVE_ORIGINS = `
   INSERT INTO origins (host, crawl_id, origin, state, breaker_code)
-  SELECT host, "crawlId", origin, state, state -> 'breaker' ->> 'code'
+  SELECT host, "crawlId", origin, state, coalesce(state #>> '{breaker,code}', state #>> '{health,trouble,code}')
   FROM json_to_recordset($1::json) AS change (host text, "crawlId" integer, origin text, state json)
   WHERE (SELECT true FROM queues q WHERE q.host = change.host AND crawl_id = "crawlId")
   ON CONFLICT (host, crawl_id, origin) DO UPDATE SET state = excluded.state, breaker_code = excluded.breaker_code`;
@@ -105,7 +107,8 @@ const SAVE_HOSTS = `
     FROM clock_timestamp() AS clock, json_to_recordset($1::json) AS change (
       host text, "crawlId" integer, "readyInMs" float8, "askedForMs" float8, "delayMs" float8, "slowdownMs" float8, "responseMs" float8,
       "isPrivate" boolean, "closedUntil" float8, "batchSize" integer, cookies text, removed integer, "freeUrls" integer,
-      pages integer, "wasEmpty" boolean, address text)
+      pages integer, "wasEmpty" boolean, address text, "isRender" boolean,
+      reason text, "awayMs" float8, "probeAt" float8, "isWholeHost" boolean)
   ), paced AS (
     INSERT INTO hosts (host, ready_at, asked_until, delay_ms, slowdown_ms, response_ms, is_private, closed_until, address)
     SELECT host, ready_at, asked_until, "delayMs", "slowdownMs", "responseMs", "isPrivate", to_timestamp("closedUntil" / 1000), address
@@ -116,8 +119,15 @@ const SAVE_HOSTS = `
   )
   UPDATE queues q SET size = q.size - change.removed, free_urls = q.free_urls - change."freeUrls",
     pages = q.pages + change.pages, batch_size = change."batchSize", cookies = change.cookies,
+    stalled_by = CASE
+      WHEN change."isRender" THEN q.stalled_by
+      WHEN change.reason IS NULL OR change.reason = 'signedOut' OR change."isWholeHost" THEN change.reason
+      WHEN NOT EXISTS (
+        SELECT FROM frontier f WHERE f.host = q.host AND f.crawl_id = q.crawl_id AND lane < ${LANE.parked}
+          AND (last_error LIKE 'site_away:%') IS NOT TRUE) THEN change.reason END,
+    stalled_ms = coalesce(change."awayMs", q.stalled_ms),
     due_at = (
-      SELECT greatest(change.ready_at, CASE
+      SELECT greatest(change.ready_at, CASE WHEN change."isWholeHost" THEN to_timestamp(change."probeAt" / 1000) END, CASE
         WHEN lane >= ${LANE.retry} THEN to_timestamp(rank / 1000)
         WHEN change."wasEmpty" AND q.free_urls > 0 THEN now() + interval '1 s' END)
       FROM frontier f WHERE f.host = q.host AND f.crawl_id = q.crawl_id AND lane < ${LANE.parked}
@@ -233,6 +243,8 @@ function hostChangeOf({ outcomes, pace, readyAt, askedUntil, ...release }: Relea
     wasEmpty,
     address,
     ...pace,
+    ...release.stall,
+    isRender: release.renders !== undefined,
     readyInMs: Math.max(readyAt - now, 0),
     askedForMs: Math.max(askedUntil - now, 0),
     removed: outcomes.length,

@@ -1,8 +1,9 @@
 import { lockCrawl, type Database, type Sql } from '@crawlfleet/database';
 import type { StopReason } from '@crawlfleet/model';
-import { exhaustedLimit, isIdle, LANE, limitOnRequests, limitReached } from '@crawlfleet/rules';
+import { exhaustedLimit, isIdle, LANE, limitOnRequests, limitReached, stateWhileAway } from '@crawlfleet/rules';
 import { makeOffers, type Planner } from './offers.ts';
 import { selectSnapshot, snapshotOf } from './snapshot.ts';
+import { awayHostsOf } from './stalls.ts';
 
 const UNPARK = `
   WITH locked AS (
@@ -27,13 +28,19 @@ export function endOrUnpark(database: Database, crawlId: number): Promise<'unpar
     const onlyFree = limit === 'maxPages' && (await hasFreeUrls(sql, crawlId));
     if (onlyFree) limit = limitOnRequests(crawl);
     if (limit === null && (await sql.query(UNPARK, [crawlId])).length > 0) return 'unparked';
-    if (limit === null && onlyFree) return 'busy';
-    const reason = crawl.renders > 0 ? limitOnRequests(crawl) : await stopReason(sql, crawlId, limit);
+    if (limit === null && onlyFree && (await hasFreeUrls(sql, crawlId, true))) return 'busy';
+    const away = limit === null ? await awayHostsOf(sql, crawlId, onlyFree) : undefined;
+    const stop =
+      crawl.renders > 0 || limit === 'signedOut' ? limitOnRequests(crawl) : await stopReason(sql, crawlId, limit);
+    const state = away
+      ? stateWhileAway(away, crawl.settings)
+      : stop === 'maxStorage' || stop === 'signedOut'
+        ? 'paused'
+        : 'finished';
+    if (state === 'running') return 'busy';
     await sql.query(
-      `UPDATE crawls SET reason = $2, state = CASE WHEN $3 THEN 'paused' ELSE 'finished' END,
-         ended_at = CASE WHEN NOT $3 THEN now() END
-       WHERE id = $1`,
-      [crawlId, reason, reason === 'maxStorage'],
+      `UPDATE crawls SET reason = $2, state = $3, ended_at = CASE WHEN $3 = 'finished' THEN now() END WHERE id = $1`,
+      [crawlId, away ? 'siteAway' : stop, state],
     );
     return 'ended';
   });
@@ -70,9 +77,10 @@ export async function endIfSpent(database: Database, crawlId: number): Promise<v
   await endOrUnpark(database, crawlId);
 }
 
-async function hasFreeUrls(sql: Sql, crawlId: number): Promise<boolean> {
-  const statement = 'SELECT FROM queues WHERE crawl_id = $1 AND held_by IS NULL AND free_urls > 0 LIMIT 1';
-  return (await sql.query(statement, [crawlId])).length > 0;
+async function hasFreeUrls(sql: Sql, crawlId: number, unlessStalled = false): Promise<boolean> {
+  const statement = `
+    SELECT FROM queues WHERE crawl_id = $1 AND held_by IS NULL AND free_urls > 0 AND (stalled_by IS NULL OR NOT $2) LIMIT 1`;
+  return (await sql.query(statement, [crawlId, unlessStalled])).length > 0;
 }
 
 /** Null if no URL is left waiting. */

@@ -46,11 +46,18 @@ const SNAPSHOT = `
         coalesce((SELECT running_ms FROM clocks WHERE crawl_id = c.id), 0) AS "runningMs",
         (SELECT min(due_at) FROM queues WHERE crawl_id = c.id AND due_at IS NOT NULL AND held_by IS NULL) IS NOT NULL
           AS "hasDue",
+        CASE WHEN s.hosts > 0 THEN NOT EXISTS (
+          SELECT FROM queues WHERE crawl_id = c.id AND due_at IS NOT NULL AND held_by IS NULL AND stalled_by IS NULL)
+          ELSE false END AS "isStalled",
+        s.signed_out IS TRUE AS "isSignedOut",
         (SELECT min(url_id) FROM rechecks WHERE crawl_id = c.id) IS NOT NULL AS "hasRechecks",
         EXISTS (SELECT FROM deltas WHERE crawl_id = c.id) AS "hasDeltas",
         ARRAY(SELECT kind FROM bulk_tasks WHERE crawl_id = c.id) AS "bulkTasks"
       FROM crawls c LEFT JOIN waiting b ON b.crawl_id = c.id,
         LATERAL (SELECT count(*), coalesce(sum(allowance), 0) AS allowance FROM leases WHERE crawl_id = c.id) l,
+        LATERAL (
+          SELECT count(*) AS hosts, bool_or(stalled_by = 'signedOut') AS signed_out
+          FROM queues WHERE crawl_id = c.id AND stalled_by IS NOT NULL) s,
         LATERAL (
           SELECT ${counted('state', 'done')} AS done, ${counted('total', 'storedBytes')} AS bytes,
             ${counted('total', 'awaitingRender')} AS renders, ${counted('total', 'promisedByRenders')} AS promised

@@ -16,7 +16,8 @@ const NEXT_HOSTS = `
       WHEN NOT EXISTS (SELECT FROM frontier WHERE host = q.host AND crawl_id = c.id AND lane < ${LANE.retry})
         OR EXISTS (SELECT FROM hosts WHERE host = q.host AND slowdown_ms > 0)
         OR EXISTS (SELECT FROM origins WHERE host = q.host AND crawl_id = c.id
-                     AND (state ->> 'robotsProblem' IS NOT NULL OR state ->> 'consecutiveFailures' <> '0'))
+                     AND (state ->> 'robotsProblem' IS NOT NULL OR breaker_code IS NOT NULL
+                          OR json_array_length(state -> 'health' -> 'failures') > 0))
       THEN retry.last_error END AS error
   FROM crawls c
   CROSS JOIN LATERAL (

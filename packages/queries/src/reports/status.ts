@@ -1,5 +1,13 @@
 import type { Crawl, Sql } from '@crawlfleet/database';
-import { CHANGES, URL_STATES, type Change, type CrawlState, type StopReason, type UrlState } from '@crawlfleet/model';
+import {
+  CHANGES,
+  URL_STATES,
+  type Change,
+  type CrawlState,
+  type StopReason,
+  type TroubleReason,
+  type UrlState,
+} from '@crawlfleet/model';
 import { readCounters } from '../counters.ts';
 import { missingPlugins } from '../plugins.ts';
 
@@ -9,7 +17,7 @@ type SettledCounts = Record<Exclude<UrlState, 'queued'>, number>;
 export interface CrawlStatus {
   name: string;
   state: CrawlState;
-  reason: StopReason | null;
+  reason: StopReason | TroubleReason | null;
   round: number;
   createdAt: string;
   endedAt: string | null;
@@ -141,8 +149,10 @@ const MAX_LISTED = 100;
 export async function obstaclesOf(sql: Sql, crawlId: number): Promise<Obstacles> {
   const [setAside, traps, bans] = await Promise.all([
     sql.query<Obstacles['setAside'][number]>(
-      `SELECT origin, breaker_code AS code, state -> 'breaker' ->> 'message' AS sentence
-       FROM origins WHERE crawl_id = $1 AND breaker_code IS NOT NULL LIMIT ${MAX_LISTED}`,
+      `SELECT origin, breaker_code AS code, 
+         coalesce(state #>> '{breaker,message}', state #>> '{health,trouble,message}') AS sentence
+       FROM origins WHERE crawl_id = $1 AND breaker_code IS NOT NULL
+       ORDER BY breaker_code = 'signed_out' DESC, breaker_code = 'site_away' DESC LIMIT ${MAX_LISTED}`,
       [crawlId],
     ),
     sql.query<Obstacles['traps'][number]>(

@@ -1,5 +1,5 @@
 import { operations, raiseLimit, reloadCrawl, retryAndWatch, type Crawl } from '@crawlfleet/client';
-import { counted, flagOf, UsageError } from '@crawlfleet/model';
+import { counted, flagOf, isTrouble, UsageError } from '@crawlfleet/model';
 import type { Context } from '../../context.ts';
 import { pastedSeeds } from '../../seed-list.ts';
 import type { FormFields } from '../refusal.ts';
@@ -47,7 +47,7 @@ export const CRAWL_ACTIONS: Record<string, Action> = {
   },
 
   async 'go-on'(context, crawl, fields) {
-    const { reason } = crawl;
+    const reason = isTrouble(crawl.reason) ? null : crawl.reason;
     const limit = reason ? editedSettings(fields)[reason] : undefined;
     if (!reason || limit === undefined)
       throw new UsageError('wrong_state', `Nothing was changed: ${crawl.name} is no longer at that limit.`);

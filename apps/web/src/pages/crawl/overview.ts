@@ -17,7 +17,7 @@ export function overview(report: CrawlReport, flow: Flow | undefined): Html {
   const isOver = state === 'finished' || state === 'cancelled';
   const actions = [
     state === 'running' && action(name, 'pause', 'Pause'),
-    state === 'paused' && action(name, 'resume', 'Resume'),
+    (state === 'paused' || report.reason === 'siteAway') && action(name, 'resume', 'Resume'),
     state !== 'cancelled' && hasRetryable(report) && action(name, 'retry', 'Retry failures'),
     isOver
       ? action(name, 'recrawl', 'Recrawl')
