@@ -1,7 +1,7 @@
 import { addSeeds, parseSeeds } from '@crawlfleet/client';
 import { expect, test } from 'vitest';
 import { describeEngine } from './support/engine.ts';
-import { markup, page, serveSite } from './support/site.ts';
+import { markup, page, redirect, serveSite } from './support/site.ts';
 
 const numberIn = (path: string | undefined) => Number(/\d+/.exec(path!)?.[0] ?? 0);
 const ads = (first: number, count: number) => Array.from({ length: count }, (_, index) => `/ad/${first + index}`);
@@ -63,6 +63,19 @@ describeEngine('traps and wasted requests', 'any', (engine) => {
     const site = await filtered((chosen) => `Route ${chosen.join()}`);
     await engine.crawl(site.seed);
     expect(site.paths()).toHaveLength(326);
+  });
+
+  test('drops tracking parameters unless told to keep them, or a server insists', async () => {
+    const site = await serveSite({
+      '/': page('home', '/a?utm_source=x&part=2', '/a?part=2&fbclid=1', '/moved', '/strict'),
+      '/moved': redirect('/a?part=2&gclid=1'),
+      '/strict': redirect('/strict?utm_source=own'),
+      '*': page('in'),
+    });
+    await engine.crawl(`${site.seed}?utm_medium=mail`);
+    expect(site.paths().sort()).toEqual(['/', '/a?part=2', '/moved', '/strict', '/strict?utm_source=own']);
+    await engine.crawl(site.seed, { keepTrackingParams: true });
+    expect(site.paths().filter((path) => /^\/a.*(?:utm|clid)/.test(path))).toHaveLength(3);
   });
 
   test('leaves out a return address that is escaped again', async () => {

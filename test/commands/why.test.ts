@@ -22,7 +22,7 @@ describeEngine('why', 'both', (engine) => {
     const tls = makeCertificate(scratchFolder(), 'site', { hosts: ['pasted.localhost'] });
     const links = ['/docs/', '/list?f[a]=1&b=2', '/e%5B1%5D', '/mail?id=7&utm_source=x'];
     const site = await serveSite({ '/': page('home', ...links), '*': page('in') }, { host: 'pasted.localhost', tls });
-    const crawl = await engine.crawl(site.seed, { ca: tls.cert });
+    const crawl = await engine.crawl(site.seed, { ca: tls.cert, keepTrackingParams: true });
     const [bare, docs] = [`${site.host}:${site.port}`, `${site.origin}/docs/`];
     for (const typed of [`${bare}/docs/`, '/docs/', `"${docs}"`, ` <${docs}> `, `“/docs/”`]) {
       expect(await crawl.why(typed), typed).toMatchObject({ url: docs, verdict: 'fetched', twin: null });

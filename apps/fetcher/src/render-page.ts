@@ -1,6 +1,6 @@
 import { userAgentOf, type Capture, type Problem, type Rendering } from '@crawlfleet/model';
 import { Body } from '@crawlfleet/reader';
-import { domainOf, resolveUrl } from '@crawlfleet/url';
+import { domainOf, resolveUrl, strippedParams } from '@crawlfleet/url';
 import type { Browser } from './browser.ts';
 import type { Lease } from './lease.ts';
 import type { PageNetwork } from './page-requests.ts';
@@ -50,7 +50,7 @@ export async function renderPage(
       },
     };
   }
-  const target = resolveUrl(result.navigatedTo, undefined, { stripParam: settings.stripParam, keepsRoute: true });
+  const target = resolveUrl(result.navigatedTo, undefined, { stripParam: strippedParams(settings), keepsRoute: true });
   if (typeof target !== 'string') {
     return failed(capture, {
       code: 'render_navigation',

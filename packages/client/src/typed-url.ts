@@ -6,6 +6,7 @@ import {
   originOf,
   parseSeed,
   parseSeedReference,
+  strippedParams,
   urlParts,
   withoutSessionId,
   type UrlParts,
@@ -18,10 +19,13 @@ const MAX_SITES_FOR_PATH = 20;
 /** The normal form of a URL as a person types it, under a crawl's settings. */
 export function parseUrl(
   typed: string,
-  { stripParam = [], render = 'never' }: Partial<Settings> = {},
+  { stripParam = [], keepTrackingParams = true, render = 'never' }: Partial<Settings> = {},
   field = 'url',
 ): string {
-  const url = parseSeed(typed, { stripParam, keepsRoute: render !== 'never' });
+  const url = parseSeed(typed, {
+    stripParam: strippedParams({ stripParam, keepTrackingParams }),
+    keepsRoute: render !== 'never',
+  });
   if (typeof url === 'string') return url;
   throw new UsageError(url.code, url.message, field);
 }

@@ -3,7 +3,7 @@ import { crawlById, deletedError } from '@crawlfleet/database';
 import type { Link, LinkKind, Settings, UrlKind } from '@crawlfleet/model';
 import { linkingPages, streamLinkLists, type LinkingPage, type LinkList, type LinkTarget } from '@crawlfleet/queries';
 import { readLinks } from '@crawlfleet/reader';
-import { parseSeed, withoutSessionId } from '@crawlfleet/url';
+import { parseSeed, strippedParams, withoutSessionId } from '@crawlfleet/url';
 import { BYTES_MISSING, type Source } from './source.ts';
 
 /** Enough to hide most of a far archive's latency, and few enough to hold their bytes. */
@@ -97,8 +97,8 @@ async function readDescriptions({ archives, crawl, onNote }: Source, page: Linki
 }
 
 /** A stored URL may have lost a session ID, or have a parameter that --strip-param was told of later. */
-function looseForm(url: string, { stripParam }: Settings): string {
-  const stripped = parseSeed(url, { stripParam, keepsRoute: true });
+function looseForm(url: string, settings: Settings): string {
+  const stripped = parseSeed(url, { stripParam: strippedParams(settings), keepsRoute: true });
   return withoutSessionId(typeof stripped === 'string' ? stripped : url);
 }
 

@@ -68,6 +68,15 @@ export const SETTINGS = {
     help: 'Query parameters to remove, such as sid or utm_*',
     details: 'A name that ends in * stands for all that start that way.',
   }),
+  keepTrackingParams: setting({
+    label: 'Keep tracking parameters',
+    group: 'Scope',
+    type: boolean(),
+    default: false,
+    affects: ['admission', 'reading'],
+    help: 'Leave tracking parameters, such as utm_source and fbclid, in URLs',
+    see: 'urls.md#tracking-parameters',
+  }),
   keepSessionIds: setting({
     label: 'Keep session IDs',
     group: 'Scope',

@@ -8,6 +8,7 @@ import {
   type Settings,
   type UrlKind,
 } from '@crawlfleet/model';
+import { strippedParams } from '@crawlfleet/url';
 import { refreshFromHeaders, robotsRules } from './directives.ts';
 import { routeOptionsOf } from './hash-routes.ts';
 import { addFrameLinks } from './inline-frames.ts';
@@ -32,7 +33,7 @@ type HtmlPage = Omit<ParsedPage, 'charset' | 'charsetSource' | 'truncated' | 'di
 export function readHtml(
   capture: Capture,
   markup: Markup,
-  settings: Pick<Settings, 'sitemaps' | 'stripParam' | 'userAgent' | 'ignoreRobots'>,
+  settings: Pick<Settings, 'sitemaps' | 'stripParam' | 'keepTrackingParams' | 'userAgent' | 'ignoreRobots'>,
 ): HtmlPage {
   const { headers } = capture;
   const { facts, text } = scanHtml(markup, 'links', productTokenOf(settings));
@@ -49,7 +50,7 @@ export function readHtml(
 
   const pageUrl = new URL(capture.url);
   const base = baseUrl(pageUrl, decoded(facts.base));
-  const resolver = new LinkResolver(base, markup.charset, settings.stripParam, routeOptionsOf(capture));
+  const resolver = new LinkResolver(base, markup.charset, strippedParams(settings), routeOptionsOf(capture));
   const canonical =
     resolver.resolve(decoded(facts.canonical)) ?? resolver.resolve(canonicalFromHeaders(headers), pageUrl);
   const refreshes = nofollow

@@ -1,4 +1,5 @@
 import type { Capture, UrlKind } from '@crawlfleet/model';
+import { strippedParams } from '@crawlfleet/url';
 import { Body } from './body.ts';
 import { isListing, readPage, type ReadSettings } from './read-page.ts';
 import { referencesOf } from './references/documents.ts';
@@ -27,6 +28,6 @@ export function readLinks(capture: Capture, settings: ReadSettings, kind: UrlKin
     return [...bare(links, 'page'), ...bare(sitemaps, 'sitemap')];
   }
   const documents = referencesOf(body, true);
-  const { resolved } = resolveReferences(documents, capture, settings.stripParam);
+  const { resolved } = resolveReferences(documents, capture, strippedParams(settings));
   return resolved.map((link) => ({ ...link, kind: link.kind === 'frame' ? 'page' : link.kind }));
 }

@@ -6,7 +6,7 @@ import {
   type SettingsAffecting,
   type UrlKind,
 } from '@crawlfleet/model';
-import { resolveUrl } from '@crawlfleet/url';
+import { resolveUrl, strippedParams } from '@crawlfleet/url';
 import { type Content, gunzipIfPacked } from './content-coding.ts';
 import { charsetOf, contentOf, orEmpty, type Body } from './body.ts';
 import { robotsRules } from './directives.ts';
@@ -31,7 +31,7 @@ export function readPage(body: Body, kind: UrlKind, settings: ReadSettings): Par
   const page = body.isPage
     ? readMarkup(body, settings)
     : withHeaderLinks(readOpaque(capture, body, settings), capture, settings);
-  return settings.assets ? withAssets(page, body, settings.stripParam) : page;
+  return settings.assets ? withAssets(page, body, strippedParams(settings)) : page;
 }
 
 function readMarkup({ capture, bytes, truncated, format, encoding }: Body, settings: ReadSettings): ParsedPage {
@@ -74,21 +74,21 @@ function readListingPage(capture: Capture, format: ListingFormat, settings: Read
   const { charset, source } = charsetOf(capture, bytes, true, settings);
   const listing = page.nofollow
     ? {}
-    : readListing(new Markup(bytes, charset, true), format, capture.url, settings.stripParam);
+    : readListing(new Markup(bytes, charset, true), format, capture.url, strippedParams(settings));
   return { ...page, ...listing, charset, charsetSource: source, truncated };
 }
 
 /** A PDF names its translations in a header, and an API its next page. */
-function withHeaderLinks(page: ParsedPage, { url, headers }: Capture, { stripParam }: ReadSettings): ParsedPage {
+function withHeaderLinks(page: ParsedPage, { url, headers }: Capture, settings: ReadSettings): ParsedPage {
   const references = page.nofollow ? [] : linksFromHeaders(headers, 'page');
-  const resolver = new LinkResolver(new URL(url), 'UTF-8', stripParam);
+  const resolver = new LinkResolver(new URL(url), 'UTF-8', strippedParams(settings));
   const links = new Set(references.flatMap((reference) => resolver.resolve(reference) ?? []));
   return { ...page, links: [...links], refusedLinks: resolver.refused };
 }
 
 /** All that can be said without understanding the body. */
 function readOpaque(capture: Capture, content: Content, settings: ReadSettings): ParsedPage {
-  const { stripParam } = settings;
+  const stripParam = strippedParams(settings);
   const digest = digestOf(content.bytes);
   const reference = canonicalFromHeaders(capture.headers);
   const canonical = reference === null ? null : resolveUrl(reference, new URL(capture.url), { stripParam });

@@ -15,7 +15,7 @@ import {
   type Settings,
   type UrlKind,
 } from '@crawlfleet/model';
-import { resolveLocation } from '@crawlfleet/url';
+import { resolveLocation, strippedParams, type UrlRefusal } from '@crawlfleet/url';
 
 const REDIRECTS = new Set([300, 301, 302, 303, 307, 308]);
 const MAX_HEADER_LENGTH = 1000;
@@ -89,9 +89,13 @@ export function classifyResponse(
   return { state: 'failed', answer, problem: { code: `http_${status}`, message }, isTransient };
 }
 
-function classifyRedirect({ url, headers, status }: Capture, answer: Answer, { stripParam }: Settings): ResponseClass {
+function classifyRedirect({ url, headers, status }: Capture, answer: Answer, settings: Settings): ResponseClass {
   const [header] = headerValues(headers, 'location');
-  const target = header === undefined ? undefined : resolveLocation(header, url, { stripParam });
+  const resolve = (stripParam: string[]): string | UrlRefusal | undefined =>
+    header === undefined ? undefined : resolveLocation(header, url, { stripParam });
+  const stripped = resolve(strippedParams(settings));
+  // A server that redirects to the same URL with a tracking parameter insists on it.
+  const target = stripped === url ? resolve(settings.stripParam) : stripped;
   if (typeof target === 'string') return { state: 'redirected', answer: { ...answer, location: target } };
   const message = `The server answered ${status} with no ${target ? `usable Location. ${target.message}` : 'Location.'}`;
   return { state: 'failed', answer, problem: { code: 'bad_location', message } };

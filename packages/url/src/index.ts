@@ -8,6 +8,7 @@ export { parseRobots, type Robots } from './robots.ts';
 export { foldersOf, rootOf } from './scope.ts';
 export { isSchemeless, maskTypedUrl, parseSeedReference, seedUrlOf } from './seed-reference.ts';
 export { isSignOutLabel, isSignOutUrl } from './sign-out.ts';
+export { strippedParams } from './tracking.ts';
 export { twinDifferences, twinSearchFor, type TwinSearch } from './twins.ts';
 export { mayNeverEnd, urlFilter } from './url-filter.ts';
 export { sessionIdRemover, withoutSessionId } from './session-ids.ts';

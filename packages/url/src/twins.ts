@@ -1,7 +1,7 @@
 // Twins are URLs that people take for one, and that a crawl must keep apart, since a server may.
+import { isTracking } from './tracking.ts';
 import { routeOf } from './url.ts';
 
-const TRACKING = /^(?:utm_\w+|fbclid|gclid|gbraid|wbraid|dclid|msclkid|yclid|igshid|mc_cid|mc_eid|_ga|_gl)(?:=|$)/i;
 const INDEX_FILE = /(?<=\/)index\.(?:html?|php)$/;
 /** Browsers, mail programs and servers disagree on whether to escape these. */
 const PUNCTUATION = /[[\]()|,:;@!$'*^]/g;
@@ -17,7 +17,7 @@ const spellings = (text: string): string[] => [
 ];
 
 const parametersOf = ({ search }: URL): string[] => search.slice(1).split('&').filter(Boolean);
-const untracked = (url: URL): string[] => parametersOf(url).filter((pair) => !TRACKING.test(pair));
+const untracked = (url: URL): string[] => parametersOf(url).filter((pair) => !isTracking(pair));
 const stemOf = (path: string): string => path.replace(INDEX_FILE, '').replace(/\/$/, '');
 const withoutWww = (host: string): string => host.replace(/^www\./, '');
 
@@ -29,7 +29,7 @@ const ASPECTS: Record<string, (url: URL) => unknown> = {
   'an index file': ({ pathname }) => INDEX_FILE.exec(pathname)?.[0],
   'tracking parameters': (url) =>
     parametersOf(url)
-      .filter((pair) => TRACKING.test(pair))
+      .filter((pair) => isTracking(pair))
       .join('&'),
   'the order of its parameters': (url) => untracked(url).map(unescaped).join('&'),
   'which characters are escaped': (url) => [url.pathname, ...untracked(url)].join().match(ESCAPED_PUNCTUATION)?.length,

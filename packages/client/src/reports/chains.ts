@@ -2,7 +2,7 @@ import type { Source } from '@crawlfleet/export';
 import type { Problem } from '@crawlfleet/model';
 import { urlFacts, urlIdOf, type UrlFacts } from '@crawlfleet/queries';
 import { REDIRECT_LOOP, redirectProblem } from '@crawlfleet/rules';
-import { resolveUrl } from '@crawlfleet/url';
+import { resolveUrl, strippedParams } from '@crawlfleet/url';
 import { factsOf } from './select.ts';
 
 /** A URL, and where its redirects lead. */
@@ -17,7 +17,7 @@ export interface Chain {
 
 /** What was fetched in place of a URL that was queued when `--strip-param` changed. Links to it still have its id. */
 export async function replacementOf({ database, crawl }: Source, { url }: UrlFacts): Promise<number | undefined> {
-  const stripped = resolveUrl(url, undefined, { stripParam: crawl.settings.stripParam, keepsRoute: true });
+  const stripped = resolveUrl(url, undefined, { stripParam: strippedParams(crawl.settings), keepsRoute: true });
   return typeof stripped === 'string' && stripped !== url ? urlIdOf(database, crawl.id, stripped) : undefined;
 }
 

@@ -38,7 +38,7 @@ export function leftOutMessage(rule: LeftOut, url: string, depth: number, settin
     case 'nested_too_deep':
       return 'It lies too deep in stylesheets or other assets that embed each other, as if without end.';
     case 'strip_param':
-      return 'It was replaced by its form without the parameters that --strip-param names.';
+      return 'It was replaced by its form without tracking parameters and those that --strip-param names.';
   }
 }
 

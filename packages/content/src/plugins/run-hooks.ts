@@ -1,6 +1,7 @@
 import { inspect } from 'node:util';
 import { messageOf, type ParsedPage, type SettingsAffecting } from '@crawlfleet/model';
 import { collapseSpaces, cutText } from '@crawlfleet/reader';
+import { strippedParams } from '@crawlfleet/url';
 import type { PageDocument } from '../document.ts';
 import { HookLinks, type PageLinks } from './links.ts';
 import { pluginPageOf } from './page.ts';
@@ -34,7 +35,7 @@ export async function runHooks(
     // Links come first: `extract` may well remove a page's navigation from the tree that both share.
     culprit = 'links';
     if (plugin.links && !parsed.nofollow) {
-      const hookLinks = new HookLinks(document, parsed, settings.stripParam);
+      const hookLinks = new HookLinks(document, parsed, strippedParams(settings));
       links = hookLinks.resolve(await plugin.links(page, hookLinks.found));
     }
     enter((culprit = 'extract'));

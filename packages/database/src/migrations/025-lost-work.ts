@@ -33,4 +33,7 @@ FROM (
       FROM urls u JOIN pages p ON p.crawl_id = u.crawl_id AND p.url_id = u.id WHERE p.state = 'done' AND u.kind = 'page') page) numbered
   WHERE n IN (1, total / 2 + 1, total) GROUP BY 1, 2, 3) served
 WHERE o.host = served.host AND o.crawl_id = served.crawl_id AND o.origin = served.origin;
+
+-- Stored crawls go on with the URLs that they have.
+UPDATE crawls SET settings = '{"keepTrackingParams": true}'::jsonb || settings;
 `;

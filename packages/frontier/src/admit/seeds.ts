@@ -1,5 +1,5 @@
 import { linesOf, toLines } from '@crawlfleet/database';
-import { domainOf, hostOf, isSchemeless, resolveUrl, seedUrlOf } from '@crawlfleet/url';
+import { domainOf, hostOf, isSchemeless, resolveUrl, seedUrlOf, strippedParams } from '@crawlfleet/url';
 import type { CrawlTransaction } from '../crawl-transaction.ts';
 import { changeQueues } from '../deltas.ts';
 import { admit } from './admit.ts';
@@ -27,11 +27,12 @@ export async function insertSeeds(
   references: string[],
   trusted: boolean,
 ): Promise<number> {
-  const { stripParam, render, order } = transaction.crawl.settings;
-  const options = { stripParam, keepsRoute: render !== 'never' };
+  const { settings } = transaction.crawl;
+  const { render, order } = settings;
+  const options = { stripParam: strippedParams(settings), keepsRoute: render !== 'never' };
   const seeds = references.map((reference): Seed => {
     const given = seedUrlOf(reference);
-    const stripped = stripParam.length > 0 || given.includes('#') ? resolveUrl(given, undefined, options) : given;
+    const stripped = /[?#]/.test(given) ? resolveUrl(given, undefined, options) : given;
     const url = typeof stripped === 'string' ? stripped : given;
     return { url, host: hostOf(url), schemeless: isSchemeless(reference) };
   });

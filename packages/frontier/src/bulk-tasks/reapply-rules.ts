@@ -1,6 +1,6 @@
 import { URL_KINDS } from '@crawlfleet/model';
 import { admissionRules, depthsOfUrl, type Admission, type Discovery } from '@crawlfleet/rules';
-import { resolveUrl } from '@crawlfleet/url';
+import { resolveUrl, strippedParams } from '@crawlfleet/url';
 import { admit } from '../admit/admit.ts';
 import { scopeFor } from '../admit/scope.ts';
 import { STORED_URL, UrlChanges, type StoredUrl } from '../admit/url-changes.ts';
@@ -42,14 +42,12 @@ export async function reapplyRules(
     urls.map(({ url }) => url),
   );
   const judge = admissionRules(settings);
+  const options = { stripParam: strippedParams(settings), keepsRoute: true };
   const replacements: Discovery[] = [];
   const admissionOf = (unfetched: Unfetched): Admission => {
     const { url, referrerId, hops, hint, viaTrap } = unfetched;
     const depths = depthsOfUrl(unfetched);
-    const stripped =
-      settings.stripParam.length > 0
-        ? resolveUrl(url, undefined, { stripParam: settings.stripParam, keepsRoute: true })
-        : url;
+    const stripped = url.includes('?') ? resolveUrl(url, undefined, options) : url;
     if (stripped === url || typeof stripped !== 'string') return judge({ ...unfetched, depths }, inScope(url));
     const path = { urls: [stripped], hints: new Map([[stripped, hint]]), referrerId, hops, viaTrap, cash: 0 };
     for (const kind of URL_KINDS) {

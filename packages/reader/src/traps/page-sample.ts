@@ -1,6 +1,6 @@
 import { unescape } from 'node:querystring';
 import type { Capture, Settings } from '@crawlfleet/model';
-import { looksRandom, urlPattern } from '@crawlfleet/url';
+import { looksRandom, strippedParams, urlPattern } from '@crawlfleet/url';
 import { Body, type DecodeSettings } from '../body.ts';
 import { routeOptionsOf } from '../hash-routes.ts';
 import { baseUrl, LinkResolver } from '../links.ts';
@@ -12,7 +12,7 @@ import { readEmbedded } from './embedded.ts';
 import { type Fingerprint, fingerprintOf, hashOf } from './fingerprint.ts';
 import { echoOf, isCalendarUrl, isReturnAddress, pathOf, visitIdsOf, withoutVisitId } from './url-clues.ts';
 
-export type SampleSettings = DecodeSettings & Pick<Settings, 'stripParam'>;
+export type SampleSettings = DecodeSettings & Pick<Settings, 'stripParam' | 'keepTrackingParams'>;
 
 /** A larger page is taken to be new. */
 const MAX_SAMPLE_BYTES = 2 ** 20;
@@ -124,7 +124,12 @@ export class PageSample {
     const markup = new Markup(dom ?? page.bytes, page.encoding.charset, page.format === 'xhtml');
     const { facts, text } = scanHtml(markup, 'content');
     const base = baseUrl(new URL(this.#url), facts.base === null ? null : markup.value(facts.base));
-    const resolver = new LinkResolver(base, markup.charset, this.#settings.stripParam, routeOptionsOf(this.#capture));
+    const resolver = new LinkResolver(
+      base,
+      markup.charset,
+      strippedParams(this.#settings),
+      routeOptionsOf(this.#capture),
+    );
     const { media, formValues, data } = readEmbedded(markup);
     const values = formValues.filter((value) => !isReturnAddress(value, this.#url));
     return (this.#content = {

@@ -1,0 +1,16 @@
+/** Parameters that tell advertisers and mailing lists where a visitor came from, and never name a page. */
+const TRACKING_PARAMS = (
+  'utm_* UTM_* mtm_* pk_campaign pk_kwd pk_source pk_medium hsa_* fbclid gclid gclsrc gad_source gad_campaignid gbraid ' +
+  'wbraid dclid srsltid _ga _gl msclkid yclid ysclid twclid ttclid li_fat_id igshid igsh mc_cid mc_eid mkt_tok _hsenc ' +
+  '_hsmi __hstc __hssc __hsfp hsCtaTracking vero_id vero_conv oly_anon_id oly_enc_id _openstat s_kwcid'
+).split(' ');
+
+const TRACKING = new RegExp(`^(?:${TRACKING_PARAMS.join('|').replaceAll('*', '\\w+')})(?:=|$)`, 'i');
+
+/** Takes `name=value`. */
+export const isTracking = (pair: string): boolean => TRACKING.test(pair);
+
+/** The parameters that a crawl removes from its URLs, as `resolveUrl` takes them. */
+export function strippedParams(settings: { stripParam: string[]; keepTrackingParams: boolean }): string[] {
+  return settings.keepTrackingParams ? settings.stripParam : [...settings.stripParam, ...TRACKING_PARAMS];
+}
