@@ -42,7 +42,8 @@ async function stop(crawl: Handle) {
 
 const resumed = async (crawl: Handle) => (await resumeCrawl(engine, crawl.crawl), stop(crawl));
 const recrawled = async (crawl: Handle) => (await startRecrawl(engine, crawl.crawl), stop(crawl));
-const attemptsOf = async (crawl: Handle) => [...new Set((await crawl.rows()).map(({ attempts }) => attempts))].sort();
+const attemptsOf = async (crawl: Handle) =>
+  [...new Set((await crawl.rows()).map(({ attempts }) => attempts))].sort((one, other) => one - other);
 
 test.each([
   ['answers 502', reply(502)],

@@ -19,7 +19,7 @@ export function withServedPage(health: Health, url: string, hasCredentials: bool
   const { probeUrls } = health;
   if (hasCredentials) health = { ...health, latestUrl: url };
   if (probeUrls.includes(url)) return health;
-  const [first = url, ...others] = [...probeUrls, url];
+  const [first, ...others] = [...probeUrls, url];
   const kept = [first, ...others.sort((one, other) => crc32(one) - crc32(other))].slice(0, PROBE_URLS);
   return kept.includes(url) ? { ...health, probeUrls: kept } : health;
 }
