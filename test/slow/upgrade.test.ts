@@ -55,7 +55,7 @@ describe.skipIf(process.env.CI !== 'true').each(RELEASES)('format $format', ({ c
       '/': text(markup('home', '/gone', '/private', '/step'), 'text/html', { 'set-cookie': 'sid=renewed' }),
       '/gone': reply(404),
       '/step': page('step', '/hangs'),
-      '/hangs': inTurn(() => {}, page('late', '/private/too')),
+      '/hangs': inTurn(() => {}, page('late', '/private/too?utm_source=x')),
     });
     const cli = commandLine();
     const crawl = ['crawl', site.seed, '--name', 'c', '--delay', '0', '--cookie', 'sid=given', ...flags];
@@ -74,6 +74,7 @@ describe.skipIf(process.env.CI !== 'true').each(RELEASES)('format $format', ({ c
       'late',
       expect.stringMatching(/^robots_disallowed: Line 2/),
     ]);
+    expect((await cli.rows('c', '--state', 'all')).at(-1).url).toContain('?utm_source=x');
     const [before, after] = site.requests.filter((request) => request.path === '/hangs');
     expect(after.headers.cookie).toContain('sid=renewed');
     expect(after.headers.cookie).toBe(before.headers.cookie);
