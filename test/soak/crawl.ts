@@ -14,6 +14,9 @@ const UNFINISHED = `
     EXISTS (SELECT FROM backlog WHERE crawl_id = c.id) OR EXISTS (SELECT FROM bulk_tasks WHERE crawl_id = c.id)) AS busy
   FROM crawls c WHERE name = $1`;
 
+const LEFT_OVER = `
+  SELECT FROM crawls WHERE id = $1 UNION SELECT FROM pages WHERE crawl_id = $1 UNION SELECT FROM segments WHERE crawl_id = $1`;
+
 /** A crawl of the generated web, which knows what its rows must be. */
 export class Crawl {
   readonly name: string;
@@ -22,6 +25,7 @@ export class Crawl {
   readonly seeds: number[];
   /** A reparse goes on in a crawl that is finished. */
   wasReparsed = false;
+  isToBeRecrawled = false;
   readonly #fleet: Fleet;
 
   constructor(fleet: Fleet, number: number) {
@@ -44,6 +48,19 @@ export class Crawl {
     );
   }
 
+  async recrawl() {
+    this.isToBeRecrawled = false;
+    await this.#fleet.command((client) => client.recrawl(this.name, { detach: true }));
+  }
+
+  async delete() {
+    const { command, query } = this.#fleet;
+    const [{ id }] = await query(UNFINISHED, [this.name, false]);
+    // If only its answer was lost, the command finds nothing when it is given again.
+    await command((client) => client.delete(this.name)).catch((error) => assert.equal(error.code, 'no_such_crawl'));
+    assert.deepEqual(await query(LEFT_OVER, [id]), [], `${this.name} was deleted, but has rows or bytes.`);
+  }
+
   async isFinished() {
     return !(await this.#fleet.query(UNFINISHED, [this.name, this.wasReparsed]))[0].busy;
   }
@@ -59,7 +76,7 @@ export class Crawl {
     });
     const wrong: string[] = [];
     const expected = new Map(Object.entries(web.expected(this.seeds)).filter(([, { depth }]) => depth <= maxDepth));
-    for (const { url, state, title, depth, text, error } of rows) {
+    for (const { url, state, title, depth, text, error, change } of rows) {
       const page = expected.get(url);
       expected.delete(url);
       if (!page) wrong.push(`${url} has a row too many`);
@@ -67,6 +84,8 @@ export class Crawl {
         if (!maxPages || state !== 'queued') wrong.push(`${url} is ${state} (${error})`);
       } else if (title !== page.title) wrong.push(`${url} has the title ${title}`);
       else if (text === null) wrong.push(`${url} has lost its bytes`);
+      else if (![null, 'new', 'unchanged'].includes(change))
+        wrong.push(`${url} is ${change}, on a web that stays the same`);
       // A crawl that ends at its budget may not have seen the shortest path.
       else if (maxPages ? depth < page.depth : depth !== page.depth)
         wrong.push(`${url} has depth ${depth}, not ${page.depth}`);
@@ -105,6 +124,7 @@ export class CrawlSeries {
       this.pages += await inTurn('archive', () => this.current.check());
       this.crawls++;
       onChecked();
+      if (this.current.isToBeRecrawled) return this.current.recrawl().then(() => true);
       if (!wasLast) await (this.current = this.#next()).start();
       return !wasLast;
     };

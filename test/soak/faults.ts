@@ -5,6 +5,7 @@ import type { TestServer } from '../support/servers.ts';
 import type { Crawl, CrawlSeries } from './crawl.ts';
 import type { Fleet } from './fleet.ts';
 import type { Link } from './link.ts';
+import { inTurn } from './turns.ts';
 
 export const GROUPS = ['kills', 'freezes', 'link faults', 'server faults', 'commands'] as const;
 
@@ -96,6 +97,19 @@ export function drawFaults(count: number, roll: (limit: number) => number, fleet
     crawl.wasReparsed = true;
     await command((client) => client.reparse(crawl.name, { detach: true })).catch(unlessEnded);
   }
+  const retry = ({ name }: Crawl) => command((client) => client.retry(name, { detach: true }));
+  async function recrawl(crawl: Crawl) {
+    crawl.isToBeRecrawled = true;
+  }
+  async function cancel(crawl: Crawl, _: number, ms: number) {
+    await command((client) => client.cancel(crawl.name)).catch(unlessEnded);
+    await sleep(ms);
+    await crawl.recrawl();
+  }
+  async function remove(crawl: Crawl) {
+    await inTurn('archive', () => crawl.delete());
+    await crawl.start();
+  }
 
   const kinds: Kind[] = [
     [8, 'kills', 'SIGKILL', restart('SIGKILL')],
@@ -114,6 +128,10 @@ export function drawFaults(count: number, roll: (limit: number) => number, fleet
     [2, 'commands', 'reorder', onCrawl(reorder)],
     [3, 'commands', 'add a seed', onCrawl(add)],
     [1, 'commands', 'reparse', onCrawl(reparse)],
+    [2, 'commands', 'retry', onCrawl(retry)],
+    [1, 'commands', 'recrawl at its end', onCrawl(recrawl)],
+    [1, 'commands', 'cancel and recrawl', onCrawl(cancel)],
+    [1, 'commands', 'delete and start again', onCrawl(remove)],
   ];
 
   // Dealt from a deck that begins with one of each kind, so that a short run has them all too.

@@ -5,7 +5,7 @@ import path from 'node:path';
 import { afterAll, beforeAll, describe, expect } from 'vitest';
 import { openArchives } from '@crawlfleet/archive';
 import { addSeeds, crawlReport, whyUrl, type Context } from '@crawlfleet/client';
-import { crawlById, openDatabase, type Crawl } from '@crawlfleet/database';
+import { crawlById, listWorkers, openDatabase, removeWorkers, type Crawl } from '@crawlfleet/database';
 import { startFetcher } from '@crawlfleet/fetcher';
 import { createCrawl } from '@crawlfleet/frontier';
 import { noMeter, silentLog, type Settings } from '@crawlfleet/model';
@@ -16,6 +16,7 @@ import { startScheduler } from '@crawlfleet/scheduler';
 import { installDatabaseClock } from './clocks.ts';
 import { expectCountersRight } from './counters.ts';
 import { ANY_DATABASE, createDatabase } from './databases.ts';
+import { killable } from './killable.ts';
 import { hasServers } from './servers.ts';
 
 export type Engine = Awaited<ReturnType<typeof startEngine>>;
@@ -34,8 +35,21 @@ export async function startEngine(
   const errors: unknown[] = [];
   const log = { ...silentLog, error: (fields: object) => errors.push(fields) };
   const services = { database, archives, queues, log, meter: noMeter, access: 'local' as const };
-  const roles = [await startFetcher(services), await startParser(services, parser), await startScheduler(services)];
-  const ended = Promise.all(roles.map((role) => role.ended));
+  async function startRoles() {
+    const connection = killable(database);
+    const own = { ...services, database: connection.database, log: { ...log } };
+    const roles = [await startFetcher(own), await startParser(own, parser), await startScheduler(own)];
+    const ended = Promise.all(roles.map((role) => role.ended));
+    const stop = () => roles.forEach((role) => role.stop());
+    async function kill() {
+      own.log.error = () => {};
+      ended.catch(() => {});
+      stop();
+      await connection.kill();
+    }
+    return { ended, stop, kill };
+  }
+  let roles = await startRoles();
 
   async function start(seeds: string | string[], settings: Partial<Settings> = {}, trusted = true) {
     const crawl = (await createCrawl(database, `crawl-${++crawls}`, { delay: 0, allowPrivate: true, ...settings }))!;
@@ -43,7 +57,7 @@ export async function startEngine(
       name: crawl.name,
       urls: [seeds].flat(),
     });
-    return handleOf(services, crawl, ended, errors);
+    return handleOf(services, crawl, roles.ended, errors);
   }
 
   return {
@@ -51,9 +65,20 @@ export async function startEngine(
     clock,
     start,
     crawl: async (...args: Parameters<typeof start>) => (await start(...args)).finish(),
+    errors,
+    rolesEnded: () => roles.ended,
+    /** As `kill -9` and a new start on the same machine. */
+    async killAndRestart() {
+      await roles.kill();
+      await removeWorkers(
+        database,
+        (await listWorkers(database)).map(({ id }) => id),
+      );
+      roles = await startRoles();
+    },
     async stop() {
-      for (const role of roles) role.stop();
-      await ended;
+      roles.stop();
+      await roles.ended;
       await archives.close();
       await database.close();
       fs.rmSync(dataDir, { recursive: true, force: true });
