@@ -62,6 +62,21 @@ test.each([
   expect(await attemptsOf(crawl)).toEqual([1]);
 });
 
+test.each([3, 4, 5])(
+  'loses no page to an outage of %d requests, which may end with its last attempt',
+  async (length) => {
+    const away = await faultySite(
+      ['/a'],
+      (response, request) => {
+        if (away.faults === length) away.left = Infinity;
+        reply(502)(response, request);
+      },
+      1,
+    );
+    expect(await stop(await engine.start(away.seed))).toMatchObject({ state: 'finished', counts: { done: 2 } });
+  },
+);
+
 test.each([0, 2])('pauses past the wait with its last URL queued, under --retries %d, and goes on', async (retries) => {
   const away = await faultySite(paths(4), reply(502), 4);
   const crawl = await engine.start(away.seed, { retries, outageWait: 2000 });
@@ -92,7 +107,7 @@ test('a broken section fails, even once the page that is probed first has been r
   const crawl = await engine.start(seed, { retries: 1 });
   const finished = { state: 'finished', reason: null, counts: { failed: 12 }, setAside: [] };
   expect(await stop(crawl)).toMatchObject(finished);
-  expect(site.paths().filter((path) => path === '/').length).toBeLessThan(8);
+  expect(site.paths().filter((path) => path === '/').length).toBeLessThan(10);
   site.routes['/'] = reply(404);
   expect(await recrawled(crawl)).toMatchObject({ ...finished, counts: { done: 2 } });
 });

@@ -55,8 +55,12 @@ export class FaultFinder {
 
   /** Whether the origin's URLs may be requested. If a probe is due, it goes first. */
   async isWell(origin: Origin): Promise<boolean> {
-    if (needsProbe(origin.health, this.#session.now())) await this.#examine(origin);
-    return !origin.health.trouble && !needsProbe(origin.health, this.#session.now());
+    const last = this.#lease.batch.urls
+      .filter(({ attempts }) => attempts >= this.#settings.retries)
+      .map(({ id }) => id);
+    const isDue = (): boolean => needsProbe(origin.health, this.#session.now(), last);
+    if (isDue()) await this.#examine(origin);
+    return !origin.health.trouble && !isDue();
   }
 
   /** `before` is the origin's health when the request began. `isLast` means that `settle` would give the URL its row. */

@@ -47,10 +47,13 @@ export function isRunTooLong({ failures, runLimit = RUN.first }: Health): boolea
   return failures.length >= runLimit;
 }
 
-/** No failure becomes a row before a probe. */
-export function needsProbe(health: Health, now: number): boolean {
+/**
+ * No failure becomes a row before a probe. One also precedes a URL's last attempt: a site that comes back just after that
+ * attempt would otherwise seem to have been well all along.
+ */
+export function needsProbe(health: Health, now: number, onLastAttempt: number[] = []): boolean {
   if (health.trouble) return health.trouble.probeAt <= now;
-  return isRunTooLong(health) || health.failures.some(({ isLast }) => isLast);
+  return isRunTooLong(health) || health.failures.some(({ id, isLast }) => isLast || onLastAttempt.includes(id));
 }
 
 export function afterVerdict(
