@@ -94,7 +94,7 @@ function handleOf(context: Context, crawl: Crawl, rolesEnded: Promise<unknown>, 
     current,
     status: async () => crawlReport(context, await current()),
     why: async (url: string) => whyUrl(context, await current(), url),
-    async rows() {
+    rows: async () => {
       const rows = [];
       for await (const chunk of streamRows(database, crawl.id, {})) rows.push(...chunk.map(({ row }) => row));
       return rows;
@@ -108,7 +108,7 @@ function handleOf(context: Context, crawl: Crawl, rolesEnded: Promise<unknown>, 
         ]),
       );
     },
-    async finish() {
+    finish: async () => {
       await Promise.race([
         rolesEnded,
         expect.poll(async () => errors[0] ?? (await current()).state, { interval: 25 }).not.toBe('running'),

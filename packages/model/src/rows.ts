@@ -51,7 +51,7 @@ const ORIGINAL_FIELDS = {
   charset: { type: 'string', nullable: true, help: 'The charset in which the page was read', see: 'charsets.md' },
   charsetSource: { type: CHARSET_SOURCES, nullable: true, help: 'What decided that charset', see: 'charsets.md' },
   bytes: { type: 'number', nullable: true, help: 'The size of the body, as it was sent and kept' },
-  truncated: { type: 'boolean', help: 'Whether the body was cut' },
+  truncated: { type: 'boolean', help: 'Whether the body was cut, or a limit cut its rendering short' },
   fetchedAt: { type: 'time', nullable: true, help: 'When the last response came' },
   attempts: { type: 'number', help: 'The number of requests for it' },
   location: { type: 'string', nullable: true, help: 'Where the last response redirects to' },
