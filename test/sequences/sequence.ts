@@ -23,6 +23,7 @@ import { drawSteps, type Command, type Step } from './steps.ts';
 // A request may be kept waiting for long.
 const SETTINGS = { delay: 0, allowPrivate: true, timeout: 600_000 };
 
+const ANSWERED = 'SELECT FROM pages WHERE crawl_id = $1 AND status IS NOT NULL LIMIT 1';
 const SEGMENTS = 'SELECT key FROM segments WHERE crawl_id = $1';
 const FIND_LEFTOVERS = `
   SELECT string_agg(format('SELECT %L AS name FROM %I WHERE crawl_id = $1', table_name, table_name), ' UNION ') AS text
@@ -155,6 +156,8 @@ export class Sequence {
         while ((await this.#database.query(SEGMENTS, [crawl.id])).length > 0) await sleep(250);
         return operations.set(context, crawl, { keepBytes: null });
       case 'outage':
+        // Only a site that has answered is waited for, and a kill may yet lose the first answers.
+        if ((await this.#database.query(ANSWERED, [crawl.id])).length === 0) return this.#log.push('  (left out)');
         return this.#site.goAway(command.answer, command.requests);
       case 'kill':
         return this.#fleet.kill();
