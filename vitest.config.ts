@@ -32,7 +32,12 @@ export default defineConfig({
     // More than two cores' worth, since many tests wait on servers more than they compute.
     maxWorkers: 4,
     projects: [
-      suite('quick', ['{apps,packages}/*/src/**/*.test.ts', 'test/*.test.ts'], { exclude: SLOW_UNIT_TESTS }),
+      // Its files share their modules, since loading them for each would take a third of the time.
+      suite('quick', ['{apps,packages}/*/src/**/*.test.ts', 'test/*.test.ts'], {
+        exclude: SLOW_UNIT_TESTS,
+        isolate: false,
+        restoreMocks: true,
+      }),
       suite('commands', ['test/commands/*.test.ts']),
       // The quick suite runs the engine on Postgres. Its widest tests run here again, on the embedded database.
       suite('slow', ['test/slow/*.test.ts', ...SLOW_UNIT_TESTS, 'test/{crawling,control}.test.ts'], {

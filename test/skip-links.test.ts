@@ -9,7 +9,8 @@ const LINKS = `<a href=/logout>Leave</a><a href=/bye>Sign out</a><a href=/hop>Go
 const SIGNED_IN = { cookie: ['session=1'] };
 
 describeEngine('--skip-links', 'both', (engine) => {
-  const serve = () => serveSite({ '/': text(LINKS), '/hop': redirect('/sign_out'), '*': page('in') });
+  // A redirect to another path would have a signed-in crawl probe its session, with one more request.
+  const serve = () => serveSite({ '/': text(LINKS), '/hop': redirect('/hop?do=logout'), '*': page('in') });
 
   test('leaves actions out by rules that why names and set lifts', async () => {
     const site = await serve();
@@ -26,14 +27,14 @@ describeEngine('--skip-links', 'both', (engine) => {
     expect(site.paths().slice(2).sort()).toEqual(['/bye', '/partner']);
     await changeSettings(engine, crawl.crawl, { skipLinks: 'none' });
     await crawl.finish();
-    expect(site.paths().slice(4).sort()).toEqual(['/?do=edit', '/logout', '/sign_out']);
+    expect(site.paths().slice(4).sort()).toEqual(['/?do=edit', '/hop?do=logout', '/logout']);
   });
 
   test('fetches pages about signing out while there is no session, and never once there is one', async () => {
     const site = await serve();
     site.routes['/partner'] = page('partner', '/logout?token=9f86d081884c7d65');
     const crawl = await engine.crawl(site.seed, { header: ['Accept-Language: de'] });
-    expect(site.paths().sort()).toEqual(['/', '/bye', '/hop', '/logout', '/partner', '/sign_out']);
+    expect(site.paths().sort()).toEqual(['/', '/bye', '/hop', '/hop?do=logout', '/logout', '/partner']);
     await changeSettings(engine, crawl.crawl, SIGNED_IN);
     await startRecrawl(engine, await crawl.current());
     await crawl.finish();
@@ -52,7 +53,7 @@ describeEngine('--skip-links', 'both', (engine) => {
     expect(site.paths().slice(3)).toEqual(['/bye']);
     await changeSettings(engine, crawl.crawl, { skipLinks: 'none' });
     await crawl.finish();
-    expect(site.paths().slice(4).sort()).toEqual(['/?do=edit', '/logout', '/sign_out']);
+    expect(site.paths().slice(4).sort()).toEqual(['/?do=edit', '/hop?do=logout', '/logout']);
   });
 
   test('applies to URLs that were queued or left out under other settings', async () => {

@@ -8,9 +8,12 @@ const DOWN = { is: 'down', problem: { code: 'http_502', message: '' }, isSilent:
 const [LOGIN, HOME] = ['/login', '/'].map((path) => ({ is: 'turnedAway', place: SITE + path }));
 
 /** `probes` gives each remembered path its symptom, and `anonymous` what it has without credentials. */
-function faultOf(probes, symptom, { revisit = false, anonymous = {} } = {}) {
+function faultOf(probes, symptom, { revisit = false, anonymous = {}, suspects = 1 } = {}) {
   const urls = Object.keys(probes).map((path) => SITE + path);
-  const steps = diagnose(urls, [{ url: `${SITE}/suspect`, symptom, revisit }]);
+  const steps = diagnose(
+    urls,
+    Array.from({ length: suspects }, (_, index) => ({ url: `${SITE}/suspect${index}`, symptom, revisit })),
+  );
   let [step, requests] = [steps.next(), 0];
   for (; !step.done; requests++) {
     const path = step.value.url.slice(SITE.length);
@@ -35,6 +38,15 @@ test.each([
 test('a good row gives way to a request to sign in only if a page that needs the session is still served', () => {
   expect(faultOf({ '/a': SERVED }, LOGIN, { revisit: true })[0]).toBe('session');
   expect(faultOf({ '/a': SERVED }, LOGIN, { revisit: true, anonymous: { '/a': LOGIN } })[0]).toBe('page');
+});
+
+test('a sign-in page of any name is known by the pages that are sent to it, unless they have moved for good', () => {
+  const gate = { is: 'turnedAway', place: `${SITE}/anmelden` };
+  expect(faultOf({ '/': SERVED }, gate, { revisit: true, suspects: 2 })[0]).toBe('session');
+  expect(faultOf({ '/': SERVED, '/a': gate }, gate, { suspects: 2 })[0]).toBe('session');
+  expect(faultOf({ '/': SERVED, '/a': SERVED }, gate, { suspects: 2 })[0]).toBe('page');
+  const moved = symptomOfResponse(`${SITE}/a`, { answer: { status: 301, location: `${SITE}/docs/auth` } }, true);
+  expect(faultOf({ '/': SERVED }, moved, { revisit: true, suspects: 2 })[0]).toBe('page');
 });
 
 test.each([

@@ -3,7 +3,7 @@ import type { Problem, Settings } from '@crawlfleet/model';
 import type { FetchFailure } from './attempt.ts';
 import type { ResponseClass } from './response.ts';
 
-const SIGN_IN_PAGE = /\b(?:(?:log|sign)[-_]?(?:in|on)|sso|auth|authorize)\b/i;
+const SIGN_IN_PAGE = /\b(?:(?:log|sign)[-_]?(?:in|on)|sso|auth|authorize|sessions?\/new)\b/i;
 const CREDENTIAL_HEADER = /^[^:]*(?:cookie|auth|token|key|session)[^:]*:/i;
 /** These would be the same for any URL of the origin. */
 const ORIGIN_CODE = /^(?:dns|tls|proxy)_/;
@@ -17,7 +17,7 @@ const ORIGIN_CODE = /^(?:dns|tls|proxy)_/;
 export type Symptom =
   | { is: 'served' | 'answered' | 'unclear' }
   | { is: 'down'; problem: Problem; isSilent: boolean }
-  | { is: 'turnedAway'; place: string | null };
+  | { is: 'turnedAway'; place: string | null; isPermanent?: true };
 
 export const isSignInPage = (url: string): boolean => SIGN_IN_PAGE.test(url);
 
@@ -41,7 +41,7 @@ export function symptomOfResponse(url: string, response: ResponseClass, hasCrede
   if (hasCredentials && status === 401) return { is: 'turnedAway', place: null };
   const location = hasCredentials ? answer?.location : null;
   return location && pathOf(location) !== pathOf(url)
-    ? { is: 'turnedAway', place: placeOf(location) }
+    ? { is: 'turnedAway', place: placeOf(location), ...((status === 301 || status === 308) && { isPermanent: true }) }
     : { is: 'answered' };
 }
 
@@ -51,12 +51,24 @@ const pathOf = (url: string): string => new URL(placeOf(url)).pathname.replace(/
 
 /** Any other redirect is as likely to be that of a page which has moved. */
 export function asksToSignIn(symptom: Symptom): boolean {
-  return symptom.is === 'turnedAway' && (symptom.place === null || isSignInPage(symptom.place));
+  return symptom.is === 'turnedAway' && !symptom.isPermanent && (symptom.place === null || isSignInPage(symptom.place));
 }
 
 export interface Observation {
   url: string;
   symptom: Symptom;
+}
+
+/** Whether another of these URLs is sent to the same place as this one. */
+function sharesPlace({ url, symptom }: Observation, all: Observation[]): boolean {
+  const place = symptom.is === 'turnedAway' ? symptom.place : undefined;
+  return all.some((other) => other.url !== url && other.symptom.is === 'turnedAway' && other.symptom.place === place);
+}
+
+/** A sign-in page may have any name, but it is where several URLs are sent for the time being. */
+function seemsSignedOut(one: Observation, all: Observation[]): boolean {
+  const { symptom } = one;
+  return asksToSignIn(symptom) || (symptom.is === 'turnedAway' && !symptom.isPermanent && sharesPlace(one, all));
 }
 
 /** A URL whose outcome waits until it is known whose fault that is. */
@@ -78,7 +90,7 @@ export interface Probe {
 
 /** Yields the requests that it needs, and is given the symptom of each. `probeUrls` have answered before. */
 export function* diagnose(probeUrls: string[], suspects: Suspect[]): Generator<Probe, Verdict, Symptom> {
-  const isSignInAsked = suspects.some(({ symptom }) => asksToSignIn(symptom));
+  const isSignInAsked = suspects.some((suspect) => seemsSignedOut(suspect, suspects));
   const probes: Observation[] = [];
   for (const url of probeUrls) {
     // The page that others are sent to answers to anyone.
@@ -105,15 +117,10 @@ export function* diagnose(probeUrls: string[], suspects: Suspect[]): Generator<P
 
 /** A URL that was served before asks to sign in, or is sent to the same place as another. */
 function lostSession(probes: Observation[], suspects: Suspect[]): Verdict | null {
-  for (const { symptom } of [...probes, ...suspects.filter(({ revisit }) => revisit)]) {
-    if (symptom.is === 'turnedAway' && asksToSignIn(symptom)) return { fault: 'session', place: symptom.place };
-  }
-  if (probes.some(({ symptom }) => symptom.is === 'served')) return null;
-  for (const { url, symptom } of probes) {
-    if (symptom.is !== 'turnedAway') continue;
-    const isAlike = (other: Observation): boolean =>
-      other.url !== url && other.symptom.is === 'turnedAway' && other.symptom.place === symptom.place;
-    if ([...probes, ...suspects].some(isAlike)) return { fault: 'session', place: symptom.place };
-  }
-  return null;
+  const all = [...probes, ...suspects];
+  const isAnyServed = probes.some(({ symptom }) => symptom.is === 'served');
+  const lost =
+    [...probes, ...suspects.filter(({ revisit }) => revisit)].find((one) => seemsSignedOut(one, all)) ??
+    probes.find((probe) => !isAnyServed && sharesPlace(probe, all));
+  return lost?.symptom.is === 'turnedAway' ? { fault: 'session', place: lost.symptom.place } : null;
 }

@@ -80,7 +80,7 @@ export function afterVerdict(
 
 function signedOutMessage(origin: string, place: string | null): string {
   const what = place === null ? 'answer 401' : `redirect to ${place}`;
-  return `The crawl is signed out of ${origin}: pages that it was served before now ${what}.`;
+  return `The crawl is signed out of ${origin}: pages that it was served before now ${what}. If they have only moved, --exclude them.`;
 }
 
 export function nextProbeAt(since: number, now: number, { outageWait }: Pick<Settings, 'outageWait'>): number {

@@ -3,8 +3,10 @@ ALTER TABLE crawls ADD reparses integer NOT NULL DEFAULT 0;
 
 ALTER TABLE hosts ADD asked_until timestamptz;
 COMMENT ON COLUMN hosts.asked_until IS 'The part of the wait that the site asked for, which no setting shortens.';
--- No site can ask for more than an hour.
-UPDATE hosts SET asked_until = ready_at WHERE ready_at > now() AND delay_ms <= 3600000;
+-- A wait is the site's unless it is no longer than one of the host's crawls asked for.
+UPDATE hosts h SET asked_until = ready_at WHERE ready_at > now() AND NOT EXISTS (
+  SELECT FROM queues q JOIN crawls c ON c.id = q.crawl_id
+  WHERE q.host = h.host AND c.settings -> 'delay' = to_jsonb(h.delay_ms) AND h.ready_at <= now() + h.delay_ms * interval '1 ms');
 
 WITH moved AS (
   UPDATE pages SET code = revisit_problem ->> 'code', message = revisit_problem ->> 'message'
