@@ -83,7 +83,7 @@ describe.skipIf(!hasServers)('a fleet', () => {
     });
     await cli.run('crawl', site.seed, '--name', 'c', '--delay', '0', '--detach');
     const query = await connect(databaseUrl);
-    await expect.poll(() => query(`SELECT FROM backlog WHERE outcomes LIKE '%/next%'`)).toHaveLength(1);
+    await expect.poll(() => query(`SELECT FROM backlog WHERE items LIKE '%/next%'`)).toHaveLength(1);
     fs.renameSync(archive, `${archive}.away`);
     parser.child.kill('SIGCONT');
     await expect.poll(() => parser.output.stderr).toContain('archive');
@@ -111,7 +111,7 @@ describe.skipIf(!hasServers)('a fleet', () => {
     const query = await connect(databaseUrl);
     await query('UPDATE backlog SET attempts = 3');
     expect(await cli.attempt('parser', '--max-jobs', '1')).toMatchObject({ status: 0 });
-    expect(await query(`UPDATE backlog SET attempts = 7 WHERE outcomes LIKE '%poison%' RETURNING size`)).toEqual([
+    expect(await query(`UPDATE backlog SET attempts = 7 WHERE items LIKE '%poison%' RETURNING size`)).toEqual([
       { size: 1 },
     ]);
     cli.start('parser');

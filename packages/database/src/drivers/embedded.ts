@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { Socket } from 'node:net';
 import path from 'node:path';
 import { CrawlfleetError, messageOf, type Log } from '@crawlfleet/model';
-import type { Sql } from '../database.ts';
+import type { Database } from '../database.ts';
 import { databaseOver, ignore, type Connection, type Driver } from './connection.ts';
 import { checkFormat, createDatabaseFolder, databaseFolder } from './data-folder.ts';
 import { diskFull, isDiskFull } from './disk-full.ts';
@@ -136,9 +136,13 @@ async function maintain(pglite: Driver, dataDir: string): Promise<void> {
 }
 
 /** Says whether the disk has room, and keeps the database read-only while it has none. */
-async function checkRoom(sql: Sql, dataDir: string): Promise<boolean> {
-  const full = releaseReserveIfFull(dataDir);
-  if (!full) fillReserve(dataDir);
-  await sql.query(`set default_transaction_read_only = ${full}`);
-  return !full;
+function checkRoom(database: Database, dataDir: string): Promise<boolean> {
+  return database.session(async (sql) => {
+    // Waits for a statement that is still running, which would use up the reserve as soon as it is given up.
+    await sql.query('select');
+    const full = releaseReserveIfFull(dataDir);
+    if (!full) fillReserve(dataDir);
+    await sql.query(`set default_transaction_read_only = ${full}`);
+    return !full;
+  });
 }
