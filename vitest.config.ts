@@ -13,6 +13,9 @@ Object.assign(globalThis, constants);
 /** Unit tests that sit beside their code, but compute for too long to be in the quick suite. */
 const SLOW_UNIT_TESTS = ['packages/reader/src/traps.test.ts'];
 
+/** Tests of the engine that take long, or that mock a module and so cannot share theirs. */
+const LONG_ENGINE_TESTS = ['test/{trouble,skip-links,links,render-queue}.test.ts'];
+
 const suite = (name: string, include: string[], more = {}) => ({
   // A copy, since Vitest empties the object that it is given.
   define: { ...define },
@@ -34,11 +37,11 @@ export default defineConfig({
     projects: [
       // Its files share their modules, since loading them for each would take a third of the time.
       suite('quick', ['{apps,packages}/*/src/**/*.test.ts', 'test/*.test.ts'], {
-        exclude: SLOW_UNIT_TESTS,
+        exclude: [...SLOW_UNIT_TESTS, ...LONG_ENGINE_TESTS],
         isolate: false,
         restoreMocks: true,
       }),
-      suite('commands', ['test/commands/*.test.ts']),
+      suite('commands', ['test/commands/*.test.ts', ...LONG_ENGINE_TESTS]),
       // The quick suite runs the engine on Postgres. Its widest tests run here again, on the embedded database.
       suite('slow', ['test/slow/*.test.ts', ...SLOW_UNIT_TESTS, 'test/{crawling,control}.test.ts'], {
         globalSetup: 'test/slow/set-up.ts',

@@ -6,6 +6,8 @@ export interface FailedUrl {
   attempts: number;
   /** It has no retry left. */
   isLast: boolean;
+  /** The URL had failed before. */
+  isRetry?: true;
 }
 
 /** What keeps an origin's URLs queued, through no fault of theirs. */

@@ -17,19 +17,21 @@ test('remembers the first page and the same two others in any order, and never t
   expect(withServedPage(NEW, 'http://site.test/login', true)).toBe(NEW);
 });
 
-test('probes after three URLs or a last attempt, and less often while the site proves well', () => {
+test('probes after three URLs with a retry, six first tries or a last attempt, and less often while the site proves well', () => {
   const last = withFailure(NEW, { id: 1, attempts: 3, isLast: true });
-  expect([failing([1, 1, 2]), failing([1, 2, 3]), last].map((each) => needsProbe(each, 0))).toEqual([
-    false,
+  const retried = (ids) => withFailure(failing(ids), { id: 1, attempts: 1 });
+  expect([retried([1, 2]), failing([1, 2, 3, 4, 5])].map((each) => needsProbe(each, 0))).toEqual([false, false]);
+  expect([retried([1, 2, 3]), failing([1, 2, 3, 4, 5, 6]), last].map((each) => needsProbe(each, 0))).toEqual([
+    true,
     true,
     true,
   ]);
-  const cleared = judged(failing([1, 2, 3]), { fault: 'page' }, 0);
-  expect(needsProbe(failing([4, 5, 6], cleared), 0)).toBe(false);
+  const cleared = judged(failing([1, 2, 3, 4, 5, 6]), { fault: 'page' }, 0);
+  expect(needsProbe(failing([7, 8, 9, 10, 11, 12], cleared), 0)).toBe(false);
 });
 
 test('a run keeps the attempts from before it, and an answer ends only the failures before its request', () => {
-  expect(withFailure(failing([1]), { id: 1, attempts: 2 }).failures).toEqual([{ id: 1, attempts: 0 }]);
+  expect(withFailure(failing([1]), { id: 1, attempts: 2 }).failures).toEqual([{ id: 1, attempts: 0, isRetry: true }]);
   const before = failing([1]);
   expect(afterAnswerTo(failing([2], before), before.failures).failures).toMatchObject([{ id: 2 }]);
 });

@@ -5,7 +5,7 @@ import { isSignInPage, type Verdict } from './fault.ts';
 
 const PROBE_URLS = 3;
 /** How many URLs may fail in a row before a probe. It grows while the probes find the site well. */
-const RUN = { first: 3, most: 48 };
+const RUN = { first: 3, ofFirstTries: 6, most: 48 };
 const PROBE_EVERY_MS = { least: 1000, most: 30_000, pastTheWait: 15 * 60_000 };
 /** Hosts that are at most this share of a crawl's are waited for only so long, once all else is done. */
 const FEW_HOSTS = { share: 1 / 4, waitMs: 30_000 };
@@ -39,12 +39,16 @@ export function afterAnswerTo(health: Health, earlier: FailedUrl[]): Health {
 /** A URL keeps the attempts that it had before its first failure of the run. */
 export function withFailure(health: Health, failure: FailedUrl): Health {
   const { attempts } = health.failures.find(({ id }) => id === failure.id) ?? failure;
+  const isRetry = failure.attempts > 0 || undefined;
   const others = health.failures.filter(({ id }) => id !== failure.id);
-  return { ...health, failures: [...others, { ...failure, attempts }] };
+  return { ...health, failures: [...others, { ...failure, attempts, isRetry }] };
 }
 
-export function isRunTooLong({ failures, runLimit = RUN.first }: Health): boolean {
-  return failures.length >= runLimit;
+/** On a flaky site a few first tries fail together by chance, and a probe would only fetch a good page again. */
+export function isRunTooLong({ failures, runLimit = RUN.first, awaySince }: Health): boolean {
+  const isChance =
+    awaySince === undefined && failures.length < RUN.ofFirstTries && !failures.some(({ isRetry }) => isRetry);
+  return failures.length >= runLimit && !isChance;
 }
 
 /**

@@ -13,8 +13,8 @@ import { startFetcher } from '@crawlfleet/fetcher';
 import type { RenderJob } from '@crawlfleet/render';
 import { dropExpiredBytes } from '@crawlfleet/scheduler';
 import { expect, onTestFinished, test, vi } from 'vitest';
-import { describeEngine, type Engine } from '../support/engine.ts';
-import { markup, page, reply, serveSite, text, type Route } from '../support/site.ts';
+import { describeEngine, type Engine } from './support/engine.ts';
+import { markup, page, reply, serveSite, text, type Route } from './support/site.ts';
 
 const browser = vi.hoisted(() => ({ starts: 0, jobs: [] as RenderJob[] }));
 
