@@ -15,7 +15,16 @@ import {
   type Context,
 } from '@crawlfleet/client';
 import type { Database } from '@crawlfleet/database';
-import { createCrawl, makeOffers, runBulkTaskChunk } from '@crawlfleet/frontier';
+import {
+  assignStagedSeeds,
+  createCrawl,
+  finishBulkTasks,
+  makeOffers,
+  runBulkTaskChunk,
+  scopeFor,
+  stageSeeds,
+  withCrawlTransaction,
+} from '@crawlfleet/frontier';
 import { silentLog } from '@crawlfleet/model';
 import { readCounters } from '@crawlfleet/queries';
 import { localQueues } from '@crawlfleet/queue';
@@ -127,6 +136,11 @@ describeSharedDatabases('after a command was stopped', (database) => {
     await expect(addSeeds(contextOf(database), crawl, { name: 'a', urls: stoppedEarly() })).rejects.toThrow('stopped');
     await expect(resume()).rejects.toMatchObject({ code: 'no_seeds' });
 
+    // Beside a worker, each transaction stores one chunk.
+    await database.query(
+      `INSERT INTO workers (id, role, machine, process_space, pid, version, capacity, load)
+       VALUES ('w', 'fetcher', 'm', 'p', 1, '0', 1, '{}')`,
+    );
     let transactions = 0;
     const stoppedLate: Database = Object.assign(Object.create(database), {
       transaction: (work: never) =>
@@ -135,8 +149,39 @@ describeSharedDatabases('after a command was stopped', (database) => {
     });
     await expect(addSeeds(contextOf(stoppedLate), crawl, { name: 'a', urls })).rejects.toThrow('stopped');
     expect(await seeds()).toBe(10_000);
+    await database.query('DELETE FROM workers');
     await resume();
     expect(await seeds()).toBe(10_001);
+  });
+
+  test('chunks of seeds are stored together and in order, up to a task of another sort', async () => {
+    const { id } = (await createCrawl(database, 'chunks', {}))!;
+    const chunks = [['c', 'a'], ['b', 'c'], ['e'], ['d']].map((hosts) => hosts.map((host) => `http://${host}.test/`));
+    const staged: number[] = [];
+    for (const [at, urls] of chunks.entries()) staged.push(await stageSeeds(database, { urls, trusted: at !== 2 }));
+    await withCrawlTransaction(database, id, (transaction) => assignStagedSeeds(transaction, staged));
+    const stored = async () => {
+      const statement =
+        'SELECT host, trusted FROM urls JOIN queues USING (crawl_id, host) WHERE crawl_id = $1 ORDER BY id';
+      return (await database.query<{ host: string; trusted: boolean }>(statement, [id])).map(
+        ({ host, trusted }) => host[0] + (trusted ? '' : '?'),
+      );
+    };
+    await runBulkTaskChunk(database, id);
+    expect(await stored()).toEqual(['c', 'a', 'b']);
+    await finishBulkTasks(database, id);
+    expect(await stored()).toEqual(['c', 'a', 'b', 'e?', 'd']);
+  });
+
+  test("a change to the scope prefix takes in every seed's folder", async () => {
+    const crawl = (await createCrawl(database, 'folders', {}))!;
+    const urls = ['one/', 'two/', 'three/'].map((folder) => `http://site.localhost/${folder}`);
+    await addSeeds(contextOf(database), crawl, { name: 'a', urls });
+    await changeSettings(contextOf(database), crawl, { scope: 'prefix' });
+    const links = [...urls.map((url) => `${url}page`), 'http://site.localhost/four/page'];
+    const inScope = await scopeFor(database, { ...crawl, settings: { ...crawl.settings, scope: 'prefix' } }, links);
+    expect(links.map(inScope)).toEqual([true, true, true, false]);
+    expect((await readCounters(database, crawl.id)).total['pending']).toBe(3);
   });
 
   test("its backlog holds back a fleet, but not another crawl's own scheduler", async () => {

@@ -82,6 +82,7 @@ export async function applySettings(transaction: CrawlTransaction, given: Partia
   const touches = (effect: Effect): boolean => settingsAffecting(effect).some((name) => names.includes(name));
   if (names.length === 0) return names;
   await saveSettings(transaction, { ...settings, ...given });
+  if (names.includes('scope') && given.scope === 'prefix') await addBulkTask(transaction, 'roots');
   if (touches('admission')) await addBulkTask(transaction, 'rejudge');
   const changesText = names.includes('content') || names.includes('drop');
   if (names.includes('fullText') || (settings.fullText && changesText)) await addBulkTask(transaction, 'index');

@@ -30,7 +30,7 @@ const ENQUEUE = `
 const APPEND = 'INSERT INTO deltas (crawl_id, counters, queues) VALUES ($1, $2::json, $3::json)';
 
 /** Puts stored URLs in the frontier. The caller adds them to their hosts' queues. */
-export function enqueue({ id, settings }: Crawl, entries: Entry[]): Statement[] {
+function enqueue({ id, settings }: Crawl, entries: Entry[]): Statement[] {
   const rows = entries.map((entry) => {
     const { urlId, host, depth, cash, attempts = 0 } = entry;
     const { lane, rank } = placeOf(settings, { depth, cash, isFree: isFree(entry) });

@@ -146,7 +146,7 @@ export function withoutPassword(anyUrl: string): string {
 
 /** For an absolute URL as a URL parser writes it. */
 export function withoutUserinfo(href: string): string {
-  return href.replace(/^([a-z]+:\/\/)[^/?#]*@/, '$1');
+  return href.includes('@') ? href.replace(/^([a-z]+:\/\/)[^/?#]*@/, '$1') : href;
 }
 
 const MAX_NAME_REPEATS = 3;

@@ -16,7 +16,8 @@ const TABLES = [
    FROM urls u LEFT JOIN frontier f ON f.crawl_id = $1 AND f.url_id = u.id
    LEFT JOIN seeds s ON s.crawl_id = $1 AND s.url_id = u.id WHERE u.crawl_id = $1 ORDER BY u.url`,
   `SELECT to_jsonb(q) - '{crawl_id,due_at}'::text[] AS queue, due_at <= now() AS due FROM queues q WHERE crawl_id = $1 ORDER BY host`,
-  'SELECT domain, site, prefix_key FROM roots WHERE crawl_id = $1 ORDER BY 1, 2, 3',
+  `SELECT DISTINCT domain, site, CASE WHEN settings ->> 'scope' = 'prefix' THEN prefix_key END AS folder
+   FROM roots JOIN crawls c ON c.id = crawl_id WHERE crawl_id = $1 ORDER BY 1, 2, 3`,
 ];
 
 describeSharedDatabases('seeds', (database) => {

@@ -12,6 +12,10 @@ const INSERT_SEEDS = `
     ON CONFLICT DO NOTHING RETURNING 1)
   SELECT count(*) FROM added`;
 
+// Queues that are due at the same time take their turns as they were stored, and a statement stores them by name.
+// So the head of a long list is stored first, to be crawled first.
+const HOSTS_AT_ONCE = 10_000;
+
 const SEED_QUEUES = `
   WITH touched AS (${changeQueues(`(
     SELECT $1::integer AS crawl_id, ${linesOf('$2')} AS host, ${linesOf('$3')} AS domain, ${linesOf('$4')}::bigint AS size,
@@ -71,12 +75,11 @@ async function seedQueues(
 ): Promise<void> {
   const sizes = new Map(seeds.map(({ host }) => [host, 0]));
   for (const { host } of inserted) sizes.set(host, (sizes.get(host) ?? 0) + 1);
-  const hosts = [...sizes.keys()];
-  const columns = [hosts, hosts.map(domainOf), [...sizes.values()]].map(toLines);
-  const [created] = await transaction.sql.query<{ count: number }>(SEED_QUEUES, [
-    transaction.crawl.id,
-    ...columns,
-    trusted,
-  ]);
-  transaction.count('total', 'hosts', created?.count ?? 0);
+  const { sql, crawl } = transaction;
+  for (const rest = [...sizes.keys()]; rest.length > 0;) {
+    const hosts = rest.splice(0, HOSTS_AT_ONCE);
+    const columns = [hosts, hosts.map(domainOf), hosts.map((host) => sizes.get(host) ?? 0)].map(toLines);
+    const [created] = await sql.query<{ count: number }>(SEED_QUEUES, [crawl.id, ...columns, trusted]);
+    transaction.count('total', 'hosts', created?.count ?? 0);
+  }
 }

@@ -1,9 +1,9 @@
 import type { Database, Sql } from '@crawlfleet/database';
 import { backlogFor, FOR_PARSERS, pluginOf } from '@crawlfleet/queries';
-import { insertSeeds } from '../admit/seeds.ts';
 import { reopen, withCrawlTransaction, type CrawlTransaction } from '../crawl-transaction.ts';
 import { recheckUrls } from '../recheck/recheck.ts';
 import {
+  addSeedRoots,
   indexRange,
   recrawlRange,
   reparseRange,
@@ -15,13 +15,14 @@ import {
   type RetryFilter,
 } from './ranges.ts';
 import { reapplyRules } from './reapply-rules.ts';
-import type { SeedChunk } from './staged-seeds.ts';
+import { insertStagedSeeds, type SeedChunk } from './staged-seeds.ts';
 
 /**
  * A change to all of a crawl's URLs, done a chunk at a time.
  * `readmit` follows a wider scope, and `rejudge` any change of the rules. `index` brings the full-text index up to date.
+ * `roots` follows a change to the scope `prefix`, and goes before the others, which judge by that scope.
  */
-export type BulkTaskKind = 'readmit' | 'rejudge' | 'retry' | 'recrawl' | 'reparse' | 'index';
+export type BulkTaskKind = 'readmit' | 'rejudge' | 'retry' | 'recrawl' | 'reparse' | 'index' | 'roots';
 
 type BulkTask = { id: number; after: number } & (
   { kind: BulkTaskKind; options: RetryFilter & RecrawlOptions & ReparseOptions } | { kind: 'seeds'; options: SeedChunk }
@@ -43,7 +44,7 @@ export async function addBulkTask(
 const NEXT = `
   SELECT id, kind, options, after_url_id AS after FROM bulk_tasks
   WHERE crawl_id = $1 AND (kind NOT IN ${FOR_PARSERS} OR $2 AND ${backlogFor(pluginOf('$1'), '$3')} < ${REPARSE_BACKLOG})
-  ORDER BY id LIMIT 1`;
+  ORDER BY kind <> 'roots', id LIMIT 1`;
 
 /**
  * Does a chunk of the crawl's oldest task. Gives how many URLs that queued, or null if there was nothing to do.
@@ -59,11 +60,12 @@ export async function runBulkTaskChunk(
     const [task] = await sql.query<BulkTask>(NEXT, [crawlId, reparse, alone ? crawlId : null]);
     if (!task) return null;
     const range: Range = [crawlId, task.after, task.after + CHUNK];
-    if (task.kind === 'seeds') await insertSeeds(transaction, task.options.urls, task.options.trusted);
+    if (task.kind === 'seeds') await insertStagedSeeds(transaction, task.id, task.options);
     else if (task.kind === 'retry') await retryRange(transaction, range, task.options);
     else if (task.kind === 'recrawl') await recrawlRange(transaction, range, task.options);
     else if (task.kind === 'reparse') await reparseRange(transaction, range, task.options);
     else if (task.kind === 'index') await indexRange(transaction, range);
+    else if (task.kind === 'roots') await addSeedRoots(transaction, range);
     else await reapplyRules(transaction, range, task.kind === 'readmit');
     const renders = task.kind === 'retry' ? await retryRenders(transaction, range, task.options) : 0;
     const isDone = task.kind === 'seeds' || task.after + CHUNK >= crawl.lastUrlId;

@@ -2,6 +2,7 @@ import type { Sql, Statement } from '@crawlfleet/database';
 import type { Reparse } from '@crawlfleet/model';
 import { readCounters, ROW_KIND } from '@crawlfleet/queries';
 import { DELIBERATE_BLOCKS, hasNews, isRevisit, keepsRowUntilRetried, NEWS, type Page } from '@crawlfleet/rules';
+import { addRoots } from '../admit/scope.ts';
 import { addEntries } from '../backlog/entries.ts';
 import { textEntriesOf, type StoredPage } from '../backlog/text-backlog.ts';
 import type { Entry } from '../crawl-changes.ts';
@@ -181,4 +182,14 @@ export async function indexRange({ sql, crawl }: CrawlTransaction, range: Range)
     range,
   );
   await addEntries(sql, textEntriesOf(crawl.id, pages));
+}
+
+const SEED_URLS = `
+  SELECT (SELECT url FROM urls WHERE crawl_id = $1 AND id = s.url_id) AS url FROM seeds s
+  WHERE crawl_id = $1 AND url_id > $2 AND url_id <= $3`;
+
+/** Brings the folder of each seed into the scope `prefix`. */
+export async function addSeedRoots({ sql, crawl }: CrawlTransaction, range: Range): Promise<void> {
+  const urls = (await sql.query<{ url: string }>(SEED_URLS, range)).map(({ url }) => url);
+  if (urls.length > 0) await sql.batch({ roots: addRoots(crawl, urls) });
 }
