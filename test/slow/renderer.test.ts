@@ -15,7 +15,7 @@ import { chromiumPath, hasChromium } from '../support/tools.ts';
 
 // Nothing listens there: each request is answered by the job's `fetch`.
 const ORIGIN = 'http://shop.localhost';
-const options = { executable: chromiumPath!, log: silentLog };
+const options = { executable: chromiumPath!, log: silentLog, concurrency: 8 };
 const renderer = new Renderer(options);
 afterAll(() => renderer.close());
 

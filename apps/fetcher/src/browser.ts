@@ -1,10 +1,9 @@
-import { availableParallelism } from 'node:os';
 import type { Log } from '@crawlfleet/model';
 import type { Renderer, RenderJob, RenderResult } from '@crawlfleet/render';
 import pLimit from 'p-limit';
+import { renderCapacity, usableCores, usableMemory } from './render-capacity.ts';
 
-/** Pages at once. A page mostly waits, for its requests and for its DOM to settle. */
-export const RENDER_CAPACITY = Math.min(4 * availableParallelism(), 32);
+export const RENDER_CAPACITY = renderCapacity(usableCores(), usableMemory());
 
 /** A fetcher's browser. Nothing of it is loaded or started before the first page needs it. */
 export class Browser {

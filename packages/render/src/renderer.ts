@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import { CrawlfleetError, type Log } from '@crawlfleet/model';
 import PQueue from 'p-queue';
 import { Browser, BROWSER_LOST } from './browser.ts';
@@ -10,7 +9,7 @@ export interface RendererOptions {
   executable: string;
   log: Log;
   /** Pages rendered at once. Further jobs wait their turn. */
-  concurrency?: number;
+  concurrency: number;
   /** Chromium grows with use, so it is replaced after this many pages. */
   pagesPerBrowser?: number;
 }
@@ -32,11 +31,7 @@ export class Renderer {
   #idleTimer: NodeJS.Timeout | undefined;
   #closed = false;
 
-  constructor({
-    concurrency = Math.min(4 * availableParallelism(), 32),
-    pagesPerBrowser = 1000,
-    ...rest
-  }: RendererOptions) {
+  constructor({ concurrency, pagesPerBrowser = 1000, ...rest }: RendererOptions) {
     this.#options = { ...rest, concurrency, pagesPerBrowser };
     this.#turns = new PQueue({ concurrency });
   }
