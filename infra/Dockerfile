@@ -20,7 +20,6 @@ CMD ["--help"]
 FROM app AS browser
 USER root
 RUN apt-get update && apt-get install -y --no-install-recommends chromium fonts-liberation tini && rm -rf /var/lib/apt/lists/*
-COPY infra/chromium-without-sandbox /usr/local/bin/
 USER 1000:1000
 # Chromium writes to its home, and /tmp stays writable under a read-only root.
 ENV HOME=/tmp

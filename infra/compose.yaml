@@ -31,10 +31,10 @@ services:
     <<: *worker
     profiles: [render]
     build: { context: .., dockerfile: infra/Dockerfile, target: browser }
-    # Docker's seccomp profile forbids Chromium's sandbox: see docs/deploying.md.
-    command: [fetcher, --browser, chromium-without-sandbox]
+    command: [fetcher, --browser, chromium]
     cap_drop: [ALL]
-    security_opt: ['no-new-privileges:true']
+    # Docker's own seccomp profile forbids the namespaces of Chromium's sandbox.
+    security_opt: ['no-new-privileges:true', 'seccomp=./helm/files/chromium-seccomp.json']
     mem_limit: 6g
 
   serve:

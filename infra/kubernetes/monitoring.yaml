@@ -1,7 +1,12 @@
+# `npm run manifests` writes this file from infra/helm.
 # Needs the Prometheus Operator, whose Prometheus ignores the pods' prometheus.io annotations.
 apiVersion: monitoring.coreos.com/v1
 kind: PodMonitor
-metadata: { name: crawlfleet }
+metadata:
+  name: crawlfleet
+  labels:
+    app.kubernetes.io/component: monitoring
+    app.kubernetes.io/name: crawlfleet
 spec:
   selector:
     matchLabels: { app.kubernetes.io/name: crawlfleet }

@@ -86,7 +86,7 @@ test.skipIf(!toolPath('docker-compose') || !hasServers || !hasChromium)(
         CRAWLFLEET_METRICS_HOST: '127.0.0.1',
         CRAWLFLEET_METRICS_PORT: port,
         // As in the images, only one has a browser on its PATH.
-        PATH: name === 'browser' ? `${INFRA}:${process.env.PATH}` : '',
+        PATH: name === 'browser' ? process.env.PATH! : '',
       };
       commandLine({ ...environment, ...env, ...here }, program).start(...command);
     }
@@ -117,29 +117,21 @@ test.skipIf(!toolPath('docker-compose') || !hasServers || !hasChromium)(
   },
 );
 
-test.skipIf(!toolPath('kubectl'))('every Kubernetes deployment has probes, resources and a grace period', async () => {
-  const deployments = (await tool('kubectl', 'kustomize', 'kubernetes')).stdout
-    .split('---\n')
-    .filter((each) => /^kind: Deployment$/m.test(each));
-  expect(deployments).toHaveLength(5);
-  for (const deployment of deployments) {
-    for (const key of [
-      'livenessProbe',
-      'readinessProbe',
-      'requests',
-      'terminationGracePeriodSeconds',
-      'runAsNonRoot',
-      'containerPort',
-    ])
-      expect(deployment).toContain(`${key}:`);
-  }
-});
-
 const UNITS = fs.readdirSync(path.join(INFRA, 'systemd')).filter((name) => name.endsWith('.service'));
+const settingsOf = (unit: string) => parseEnv(read(`systemd/${unit}`).replaceAll(/^[[#].*/gm, ''));
 
 test.skipIf(!toolPath('systemd-analyze'))('systemd accepts the units', async () => {
   const files = UNITS.map((name) => `./systemd/${name}`);
   expect((await tool('systemd-analyze', 'verify', ...files)).stderr).not.toContain('crawlfleet');
+});
+
+test('a unit stops its worker before its browser, and leaves a browser its setuid helper', () => {
+  for (const name of UNITS) expect(settingsOf(name).KillMode).toBe('mixed');
+  // For a user other than root, each of these sets no_new_privs.
+  const implying =
+    /^(NoNewPrivileges|DynamicUser|LockPersonality|MemoryDeny|PrivateDevices|Protect(Clock|Hostname|Kernel)|Restrict|SystemCall)/;
+  for (const name of ['crawlfleet-fetcher@.service', 'crawlfleet-serve.service'])
+    expect(Object.keys(settingsOf(name)).filter((key) => implying.test(key))).toEqual([]);
 });
 
 test.skipIf(!toolPath('systemd-sysusers') || !isLinuxRoot)(
@@ -151,7 +143,7 @@ test.skipIf(!toolPath('systemd-sysusers') || !isLinuxRoot)(
     const [user, , , , , home] = fs.readFileSync(path.join(root, 'etc/passwd'), 'utf8').split(':');
     expect(UNITS).toHaveLength(4);
     for (const name of UNITS) {
-      const unit = parseEnv(read(`systemd/${name}`).replaceAll(/^\[.*/gm, ''));
+      const unit = settingsOf(name);
       expect([unit.User, unit.DynamicUser, `/var/lib/${unit.StateDirectory}`]).toEqual([user, undefined, home]);
     }
   },

@@ -7,6 +7,7 @@ const PROGRAMS = {
   'node-24': 'nodejs/bin/node',
   weed: 'seaweedfs/bin/weed',
   kubectl: 'infra/bin/kubectl',
+  helm: 'helm/bin/helm',
   'kube-apiserver': 'kubernetes/bin/kube-apiserver',
   etcd: 'kubernetes/bin/etcd',
   prometheus: 'prometheus/usr/bin/prometheus',
@@ -14,7 +15,7 @@ const PROGRAMS = {
   'docker-compose': 'infra/bin/docker-compose',
 };
 
-export const TOOLS = [...Object.keys(PROGRAMS), 'systemd-analyze', 'pgbouncer'];
+export const TOOLS = [...Object.keys(PROGRAMS), 'systemd-analyze', 'pgbouncer', 'runc'];
 
 export function toolPath(name: string): string | undefined {
   const onPath = [...(process.env.PATH ?? '').split(path.delimiter), '/usr/sbin'].map((folder) =>

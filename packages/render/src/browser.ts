@@ -36,7 +36,7 @@ export class Browser {
     } catch {
       await browser.close();
       const advice = /sandbox/i.test(browser.#lastWords)
-        ? ' Its sandbox needs user namespaces, or the package chromium-sandbox.'
+        ? ' Its sandbox needs user namespaces, or the package chromium-sandbox. In a container, it needs the seccomp profile in docs/deploying.md.'
         : '';
       const said = browser.#lastWords.trim().split('\n');
       const cause = said.find((line) => /FATAL|sandbox/i.test(line)) ?? (said.at(-1) || 'it gave no reason');

@@ -1,0 +1,4 @@
+{{- range $name, $role := omit (include "crawlfleet.roles" . | fromYaml) "serve" }}
+---
+{{ include "crawlfleet.deployment" (list $ $name $role) }}
+{{- end }}
