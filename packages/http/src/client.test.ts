@@ -1,11 +1,11 @@
 import dgram from 'node:dgram';
 import { once } from 'node:events';
 import net from 'node:net';
-import { DEFAULT_SETTINGS, type Settings } from '@crawlfleet/model';
+import { codeOf, DEFAULT_SETTINGS, type Settings } from '@crawlfleet/model';
 import { expect, onTestFinished, test } from 'vitest';
 import { makeCertificate } from '../../../test/support/certificates.mjs';
 import { scratchFile, scratchFolder } from '../../../test/support/scratch.ts';
-import { ADDRESS, newHost, page, serveSite } from '../../../test/support/site.ts';
+import { ADDRESS, newHost, page, serveSite, type Route } from '../../../test/support/site.ts';
 import { HttpClient, type HttpClientOptions } from './client.ts';
 
 /** The client gives a response's body, or a failure's code and sentence. */
@@ -118,6 +118,18 @@ test('gives each fault of TLS its own code, and takes --ca and --insecure', asyn
   expect(await get(own.seed)).toMatch(/^tls_self_signed/);
   expect(await get(misnamed.seed, { ca: root.cert })).toMatch(/^tls_wrong_host/);
   expect(await get((await serveSite({})).seed.replace('http', 'https'))).toMatch(/^tls_not_offered/);
+});
+
+test.each(['http', 'https'])('resets the %s connection of a request that it gives up on', async (scheme) => {
+  const ends: string[] = [];
+  const host = newHost();
+  const tls = scheme === 'https' ? makeCertificate(scratchFolder(), 'own', { hosts: [host] }) : undefined;
+  const hang: Route = (_, { socket }) =>
+    void socket.on('end', () => ends.push('closed')).on('error', (error) => ends.push(codeOf(error)));
+  const site = await serveSite({ '/': hang }, { host, tls });
+  expect(await clientIn()(site.seed, { timeout: 1000, insecure: [host] })).toMatch(/^response_timeout/);
+  await expect.poll(() => ends[0]).toBeDefined();
+  expect(ends[0]).toBe('ECONNRESET');
 });
 
 test('gives each fault of DNS its own code, and guards a name that resolves to a private address', async () => {

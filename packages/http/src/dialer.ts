@@ -18,6 +18,18 @@ const MAX_INTERMEDIATES = 3;
 // OpenSSL's own minimum. Its security level sets the one for checked connections.
 const MIN_DH_BITS = 512;
 
+/** What each TLS connection runs over. Node can reset only a TCP socket. */
+const carriers = new WeakMap<net.Socket, net.Socket>();
+
+/** Closes a connection and discards what is unsent. After a plain close, the kernel goes on sending that for minutes. */
+export function reset(socket: net.Socket): void {
+  // libuv refuses to reset a socket that is being shut down.
+  if (!socket.writable) return;
+  const carrier = carriers.get(socket);
+  if (carrier) reset(carrier);
+  else socket.resetAndDestroy();
+}
+
 /** Opens connections: DNS, the address guard, TCP, a proxy's tunnel and TLS. */
 export class Dialer {
   readonly #resolver: Resolver;
@@ -127,6 +139,7 @@ async function handshake(
     const servername = net.isIP(host) ? undefined : host;
     const secured = tls.connect({ ...options, socket, host, servername, ALPNProtocols: ['http/1.1'] });
     secured.on('error', () => {});
+    carriers.set(secured, socket);
     onStart?.(secured);
     await once(secured, 'secureConnect', { signal });
     return secured;

@@ -4,7 +4,7 @@ import { got, type Request } from 'got';
 import type { Capture, Header } from '@crawlfleet/model';
 import type { FetchFailure } from '@crawlfleet/rules';
 import { Body } from './body.ts';
-import type { Dialer } from './dialer.ts';
+import { reset, type Dialer } from './dialer.ts';
 import {
   BODY_CUT_SHORT,
   CONNECTION_RESET,
@@ -221,6 +221,8 @@ export class Exchange {
     clearTimeout(this.#deadline);
     clearTimeout(this.#drainLimit);
     this.#dialing?.abort();
+    // A request that is held up by the network must not reach the host after we have given up, and begun its delay.
+    if (!this.#reply && this.#request?.socket) reset(this.#request.socket);
     // A response that was read to its end leaves its connection to the pool.
     if (!this.#reply?.response.readableEnded) {
       this.#stream.destroy();
