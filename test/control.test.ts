@@ -1,4 +1,4 @@
-import { expect, test } from 'vitest';
+import { expect, test, vi } from 'vitest';
 import {
   addSeeds,
   banHost,
@@ -15,7 +15,7 @@ import {
 } from '@crawlfleet/client';
 import { isParsing } from '@crawlfleet/frontier';
 import { rowByUrl } from '@crawlfleet/queries';
-import { sweepOrphans } from '@crawlfleet/scheduler';
+import { orphanCutoff, sweepOrphans } from '@crawlfleet/scheduler';
 import { searchPages } from '@crawlfleet/search-index';
 import { describeEngine } from './support/engine.ts';
 import { inTurn, markup, page, reply, serveSite, text, type Route } from './support/site.ts';
@@ -197,7 +197,9 @@ describeEngine('control', 'any', (engine) => {
 
     const archive = await engine.archives.writer();
     await archive.put(`${crawl.id}-x/orphan.warc.gz`, Buffer.from('x'));
-    expect(await sweepOrphans(engine.database, archive, new Date(Date.now() - 60_000))).toBe(0);
+    const fastClock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 2 * 3_600_000);
+    const cutoff = await orphanCutoff(engine.database).finally(() => fastClock.mockRestore());
+    expect(await sweepOrphans(engine.database, archive, cutoff)).toBe(0);
     expect(await sweepOrphans(engine.database, archive, new Date(Date.now() + 60_000))).toBe(1);
     // The page, and the 404 of its link.
     expect(await storedKeys(kept.crawl.id)).toHaveLength(2);

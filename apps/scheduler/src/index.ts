@@ -1,4 +1,4 @@
 export { dropExpiredBytes } from './maintenance.ts';
 export { planner } from './planner.ts';
 export { startScheduler, type SchedulerOptions } from './scheduler.ts';
-export { sweepOrphans } from './sweep.ts';
+export { orphanCutoff, sweepOrphans } from './sweep.ts';

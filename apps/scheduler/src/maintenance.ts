@@ -19,7 +19,7 @@ import {
 import { overduePlugins } from '@crawlfleet/queries';
 import { parseQueueOf, sendToParsers } from '@crawlfleet/queue';
 import { hasEnded, type Services } from '@crawlfleet/runtime';
-import { ORPHAN_AGE_MS, sweepOrphans } from './sweep.ts';
+import { orphanCutoff, sweepOrphans } from './sweep.ts';
 
 const MINUTE_MS = 60_000;
 const FIRST_SWEEP_MS = 5000;
@@ -78,7 +78,7 @@ export class Maintenance {
     }
     if (performance.now() < this.#sweepAt) return;
     this.#sweepAt = performance.now() + SWEEP_EVERY_MS;
-    const swept = await sweepOrphans(database, await archives.writer(), new Date(Date.now() - ORPHAN_AGE_MS), stop);
+    const swept = await sweepOrphans(database, await archives.writer(), await orphanCutoff(database), stop);
     if (swept > 0) log.info({ segments: swept }, 'Deleted segments that a crash had orphaned.');
   }
 }
