@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import { createDatabase } from '../support/databases.ts';
 import { fleetOn, quickCommandLine, sharedServers } from '../support/fleet.ts';
 import { hasServers } from '../support/servers.ts';
-import { inTurn, serveSite, text } from '../support/site.ts';
+import { inTurn, serveSite, text, type Route } from '../support/site.ts';
 import { chromiumPath, hasChromium } from '../support/tools.ts';
 
 const SCRIPT = `fetch('/data').then((answer) => answer.text()).then((name) => {
@@ -53,6 +53,27 @@ describe.skipIf(!hasChromium || !hasServers)('with Chromium', () => {
     await cli.run('reparse', 'shop', '--render', 'auto');
     expect(titles(await cli.rows('shop'))).toEqual(RENDERED);
     expect(site.paths().filter((path) => path === '/')).toHaveLength(1);
+  });
+
+  test('a page that stays blank for want of an answer is rendered again, and the third time is kept', async () => {
+    const drop: Route = (response) => void response.destroy();
+    const scripts = await serveSite({
+      '/late.js': inTurn(() => {}, text(`root.innerText = document.title = 'Late'`, 'text/javascript')),
+      '/gone.js': drop,
+      '/tracker.js': drop,
+    });
+    const app = (name: string, shown = '') =>
+      text(`<div id="root">${shown}</div><script src="${scripts.origin}/${name}.js"></script>`);
+    const site = await serveSite({ '/late': app('late'), '/gone': app('gone'), '/tracked': app('tracker', 'Text') });
+    const cli = await quickCommandLine(env);
+    const seeds = ['/late', '/gone', '/tracked'].map((path) => site.origin + path);
+    await cli.run('crawl', ...seeds, '--name', 'c', '--render', 'always', '--timeout', '5s', '--allow-private');
+    const rows = await cli.rows('c');
+    expect(seeds.map((seed) => rows.find(({ url }) => url === seed))).toMatchObject([
+      { title: 'Late', truncated: false },
+      { rendered: true, truncated: true },
+      { rendered: true, truncated: false },
+    ]);
   });
 
   test('a page waits for a fetcher with a browser, is copied meanwhile, and outlives one that is killed', async () => {

@@ -2,7 +2,14 @@ import { LRUCache } from 'lru-cache';
 import type { Sql } from '@crawlfleet/database';
 import { hostAccessOf, type HostAccess } from '@crawlfleet/frontier';
 import { ResponseCache } from '@crawlfleet/http';
-import { HostSession, SingleFlight, Throttle, type PageOptions, type RobotsFile } from '@crawlfleet/session';
+import {
+  HostSession,
+  SingleFlight,
+  Throttle,
+  type PageOptions,
+  type RobotsFile,
+  type SessionTools,
+} from '@crawlfleet/session';
 import { domainOf } from '@crawlfleet/url';
 import type { Lease } from './lease.ts';
 
@@ -57,8 +64,13 @@ export async function otherHost(host: string, now: number, lease: Lease, shared:
   const throttle = shared.throttles.get(host) ?? new Throttle(tools.clock);
   shared.throttles.set(host, throttle);
   const pages = { throttle, connections: OTHER_HOST_CONNECTIONS, shareRobots: robotsSharing(partition, shared) };
-  // A dead tracker must not hold up the page while the network is probed.
-  return { session: new HostSession(access, settings, { ...tools, network: undefined }, undefined, pages), partition };
+  // A dead tracker must not hold up the page while the network is probed, so only a missing route leads to that.
+  const network: SessionTools['network'] = {
+    isToBlameFor: async (failure, since) =>
+      failure.code === 'no_route' && !!(await tools.network?.isToBlameFor(failure, since)),
+    recordResponse() {},
+  };
+  return { session: new HostSession(access, settings, { ...tools, network }, undefined, pages), partition };
 }
 
 /**

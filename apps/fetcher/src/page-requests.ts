@@ -1,8 +1,8 @@
 import { setMaxListeners } from 'node:events';
-import { ABORTED, decodeResponse, type DecodedResponse, type DecodedResult } from '@crawlfleet/http';
+import { ABORTED, decodeResponse, type DecodedResponse, type DecodedResult, type FetchFailure } from '@crawlfleet/http';
 import { formatDuration, headerValues, UnavailableError, type Header, type Problem } from '@crawlfleet/model';
 import { isOverloaded, redirectWaitOf } from '@crawlfleet/rules';
-import { HOST_PAUSED, MAX_PAUSE_MS, type HostSession } from '@crawlfleet/session';
+import { HOST_PAUSED, MAX_PAUSE_MS, type Failed, type HostSession } from '@crawlfleet/session';
 import { domainOf, hostOf, isSignOutUrl, resolveUrl, withoutFragment } from '@crawlfleet/url';
 import type { Lease } from './lease.ts';
 import { leasedHost, otherHost, type PageHost, type PageTools } from './page-hosts.ts';
@@ -27,6 +27,8 @@ export interface PageNetwork {
   fetch: (request: PageRequest) => Promise<DecodedResponse | { refused: string; isPastLimit?: boolean }>;
   /** Drops the requests that are left. Says why, if one was lost for a passing reason and the DOM may lack its part. */
   close(): Problem | null;
+  /** Names a request to which no answer has come, so far or at all. */
+  silence(): FetchFailure | null;
 }
 
 /** Those that load data. OPTIONS is the browser's CORS preflight. */
@@ -55,6 +57,7 @@ export class PageRequests {
     const closing = new AbortController();
     setMaxListeners(0, closing.signal);
     let interruption: Problem | null = null;
+    const unanswered = new Set<PageRequest>();
     const cookies = this.session.cookies.setCookiesFor(page);
     const given = new Set(cookies.map(pairOf));
     return {
@@ -71,7 +74,9 @@ export class PageRequests {
         const signal = request.signal ? AbortSignal.any([request.signal, closing.signal]) : closing.signal;
         // To another site the browser may hold back a cookie that no script has deleted.
         const browserCookies = domainOf(url.hostname) === domainOf(page.hostname) ? new Set(given) : undefined;
+        unanswered.add(request);
         const result = await this.#fetch({ ...request, signal, browserCookies }, url, normalUrl);
+        if (!('failure' in result && isSilence(result))) unanswered.delete(request);
         if ('headers' in result)
           for (const value of headerValues(result.headers, 'set-cookie')) given.add(pairOf(value));
         if (!signal.aborted) interruption ??= interruptionOf(result, url, page);
@@ -83,10 +88,16 @@ export class PageRequests {
         closing.abort();
         return interruption;
       },
+      silence() {
+        const [request] = unanswered;
+        return request
+          ? { kind: 'unreachable', code: 'no_answer', message: `${new URL(request.url).host} did not answer.` }
+          : null;
+      },
     };
   }
 
-  async #fetch(request: Outgoing, url: URL, normalUrl: string): Promise<DecodedResult> {
+  async #fetch(request: Outgoing, url: URL, normalUrl: string): Promise<DecodedResponse | Failed> {
     const host = await this.#hostOf(hostOf(normalUrl));
     if (!host) return { failure: ABORTED };
     // Before the cache, which must not answer for a URL that is forbidden by now.
@@ -134,6 +145,12 @@ export class PageRequests {
     };
     return method === 'GET' ? inFlight.run(`${partition} ${url.href}`, fetch) : fetch();
   }
+}
+
+/** Its own silence, or that of its host's robots.txt. */
+function isSilence({ failure, rejection }: Failed): boolean {
+  if (rejection) return rejection.postponed !== undefined || rejection.code === 'robots_unreachable';
+  return failure.kind !== 'refused' && failure.kind !== 'permanent';
 }
 
 /** Another site's overload does not count, since that is most often a tracker's. */

@@ -9,6 +9,7 @@ export interface RenderedPage {
   /** With its DOM, if there is one. */
   capture: Capture;
   rendering: Rendering;
+  isBlank?: boolean;
 }
 
 const failed = (capture: Capture, problem: Problem): RenderedPage => ({ capture, rendering: { problem } });
@@ -48,6 +49,7 @@ export async function renderPage(
         ...(result.notes.length > 0 && { notes: result.notes }),
         ...(result.truncated && { truncated: true }),
       },
+      isBlank: result.isBlank,
     };
   }
   const target = resolveUrl(result.navigatedTo, undefined, { stripParam: strippedParams(settings), keepsRoute: true });

@@ -8,7 +8,7 @@ import { releaseOf, type BatchResult } from './batch.ts';
 import type { Browser } from './browser.ts';
 import type { Lease } from './lease.ts';
 import type { PageTools } from './page-hosts.ts';
-import { PageRequests } from './page-requests.ts';
+import { PageRequests, type PageNetwork } from './page-requests.ts';
 import { renderPage, type RenderedPage } from './render-page.ts';
 
 /** What all of a fetcher's render visits share. */
@@ -120,6 +120,7 @@ export class RenderVisit {
   async #render(page: PageToRender, capture: Capture, timeoutMs: number): Promise<void> {
     const { url } = page.outcome;
     const network = this.#requests.open(url);
+    const startedAt = this.#lease.tools.clock.monotonic();
     const rendered = await renderPage(url, capture, network, this.#shared.browser, this.#lease, timeoutMs).catch(
       (error: unknown) => {
         if (this.#lease.tools.stopping.aborted) return null;
@@ -127,7 +128,7 @@ export class RenderVisit {
         throw error;
       },
     );
-    const interruption = network.close();
+    const interruption = network.close() ?? (rendered && (await this.#lossTo(rendered, network, startedAt)));
     if (rendered && !interruption) return this.#finish(page, rendered);
     this.#session.gate.close();
     if (!rendered || !interruption || interruption.code === ABORTED.code) this.#handedBack.push(page.id);
@@ -136,6 +137,18 @@ export class RenderVisit {
       const notes = [...(rendered.rendering.notes ?? []), interruption.message];
       this.#finish(page, { ...rendered, rendering: { ...rendered.rendering, notes, truncated: true } });
     }
+  }
+
+  /** A request with no answer is most often a tracker's. It counts if our network is down, or the page stayed blank. */
+  async #lossTo(
+    { rendering, isBlank }: RenderedPage,
+    network: PageNetwork,
+    startedAt: number,
+  ): Promise<Problem | null> {
+    const silence = network.silence();
+    if (!silence || !(isBlank || rendering.truncated || rendering.problem)) return null;
+    if (await this.#lease.tools.network?.isToBlameFor(silence, startedAt)) return ABORTED;
+    return isBlank ? silence : null;
   }
 
   #finish({ id, outcome: fetched }: PageToRender, page: RenderedPage | null): void {

@@ -79,10 +79,13 @@ function watch(): Watcher {
     }
   };
 
+  const isBlank = () => roots.length === 1 && !document.links.length && !document.body?.innerText.trim();
+
   return {
+    isBlank,
     look(selector) {
       const busy = changed || !idle;
-      const blank = !busy && roots.length === 1 && !document.links.length && !document.body?.innerText.trim();
+      const blank = !busy && isBlank();
       const hasTimer = [...timers.values()].some(({ delay }) => blank || delay <= MAX_TIMER_MS);
       // A timer that has just come due still counted above, since it may not have run yet.
       timers.forEach(({ due }, id) => due < now() && timers.delete(id));

@@ -19,6 +19,8 @@ export interface PageState {
 
 export interface Watcher {
   look(selector: string | null): PageState;
+  /** Whether it shows no text, even if it is busy. */
+  isBlank(): boolean;
 }
 
 export interface Scrolled {

@@ -50,8 +50,8 @@ export interface RequestedUrl {
 export type RenderResult =
   /**
    * `requested` is all that the page asked for by GET, fetched or not. `notes` say what the DOM may lack, and why.
-   * `truncated` is set if a limit is among the causes.
+   * `truncated` is set if a limit is among the causes. `isBlank` is set if there are notes and the page shows nothing.
    */
-  | { dom: string; requested: RequestedUrl[]; notes: string[]; truncated: boolean }
+  | { dom: string; requested: RequestedUrl[]; notes: string[]; truncated: boolean; isBlank: boolean }
   | { navigatedTo: string }
   | { problem: Problem };

@@ -8,6 +8,7 @@ import { PageReader } from './page-reader.ts';
 import { untilReady } from './readiness.ts';
 import type { Tab } from './tab.ts';
 import { Traffic } from './traffic.ts';
+import { WATCHER } from '../page/watcher.ts';
 
 /** Shows the job's page in the tab. Rejects only for the job's own signal or `fetch`. */
 export async function renderPage(tab: Tab, job: RenderJob): Promise<RenderResult> {
@@ -47,9 +48,10 @@ export async function renderPage(tab: Tab, job: RenderJob): Promise<RenderResult
         await load(tab, job);
         const reader = new PageReader(tab);
         await untilReady({ tab, reader, traffic, notes }, job, startedAt, finished.signal);
+        const isBlank = notes.list().length > 0 && (await tab.evaluate<boolean>(`${WATCHER}.isBlank()`));
         const dom = await reader.serialize(job.url);
         if (dom === null) throw tooLarge();
-        return { dom, requested: traffic.requested, notes: notes.list(), truncated: notes.isTruncated };
+        return { dom, requested: traffic.requested, notes: notes.list(), truncated: notes.isTruncated, isBlank };
       };
       show().then(resolve, (error) => resolve(toProblem(error)));
     });

@@ -25,7 +25,7 @@ export interface Host extends Pick<FetchRequest, 'trusted' | 'seedOrigins'> {
 /** What all of a process's sessions share. */
 export interface SessionTools {
   client: HttpClient;
-  network?: NetworkWatch;
+  network?: Pick<NetworkWatch, 'isToBlameFor' | 'recordResponse'>;
   meter: Meter;
   clock: Clock;
   /** Start no more requests. */
