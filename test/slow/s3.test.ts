@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { gunzipSync } from 'node:zlib';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
 import { commandLine } from '../support/cli.ts';
 import { startS3 } from '../support/s3.ts';
 import { page, serveSite } from '../support/site.ts';
@@ -11,6 +11,7 @@ test.skipIf(!toolPath('weed'))(
   'raw bytes go to S3, come back for a reparse and an export, outlive an expiry rule, and leave with their crawl',
   async () => {
     const s3 = await startS3();
+    onTestFinished(() => s3.stop());
     const cli = commandLine(s3.env);
     const site = await serveSite({ '/': page('home', '/a'), '/a': page('in the bucket') });
     await cli.run('crawl', site.seed, '--name', 'c', '--archive-url', 's3://pages/raw');
@@ -34,6 +35,7 @@ test.skipIf(!toolPath('weed'))(
 
 test.skipIf(!toolPath('weed'))("the dashboard's downloads come from S3", async () => {
   const s3 = await startS3();
+  onTestFinished(() => s3.stop());
   const site = await serveSite({ '/': page('home', '/a'), '/a': page('in the bucket') });
   const flags = ['--archive-url', 's3://pages/raw', '--allow-private', '--token', 's3cret'];
   const visitor = new Visitor((await commandLine(s3.env).serve('serve', ...flags)).url);

@@ -4,11 +4,6 @@ import { WRONG_COUNTERS } from '../support/wrong-counters.ts';
 import type { Fleet } from './fleet.ts';
 import { inTurn } from './turns.ts';
 
-export const DELAY_MS = 250;
-
-// A frozen fetcher's requests time out, and must not use up a page's attempts.
-const SETTINGS = { delay: `${DELAY_MS}ms`, timeout: '2s', retries: 20, scope: 'all', allowPrivate: true } as const;
-
 const UNFINISHED = `
   SELECT id, state <> 'finished' OR $2 AND (
     EXISTS (SELECT FROM backlog WHERE crawl_id = c.id) OR EXISTS (SELECT FROM bulk_tasks WHERE crawl_id = c.id)) AS busy
@@ -34,12 +29,14 @@ export class Crawl {
     this.name = `crawl-${number}`;
     this.limits = [{}, { maxPages: Math.floor(size / 2) }, { maxDepth: 3 }][number % 3];
     // With one seed, a single lost lease or claim would leave the whole fleet idle.
-    this.seeds = Array.from({ length: size / 32 }, (_, index) => (number * 37 + index * 32) % size);
+    this.seeds = Array.from({ length: Math.ceil(size / 32) }, (_, index) => (number * 37 + index * 32) % size);
   }
 
   async start() {
-    const { web, command } = this.#fleet;
-    const options = { ...SETTINGS, ...this.limits, name: this.name, detach: true };
+    const { web, command, settings } = this.#fleet;
+    const times = { delay: `${settings.delay}ms`, timeout: `${settings.timeout}ms` };
+    const reach = { scope: 'all', allowPrivate: true } as const;
+    const options = { ...settings, ...times, ...reach, ...this.limits, name: this.name, detach: true };
     await command((client) =>
       client.crawl(
         this.seeds.map((seed) => web.url(seed)),
@@ -65,7 +62,7 @@ export class Crawl {
     return !(await this.#fleet.query(UNFINISHED, [this.name, this.wasReparsed]))[0].busy;
   }
 
-  /** Compares a finished crawl with the web, and gives the number of its pages. */
+  /** Compares a finished crawl with the web, and counts its pages. */
   async check() {
     const { web, command, query } = this.#fleet;
     const { maxPages, maxDepth = Infinity } = this.limits;
@@ -97,7 +94,7 @@ export class Crawl {
     for (const { what, kept, counted } of await query(WRONG_COUNTERS, [id]))
       wrong.push(`the counter "${what}" is ${kept}, not ${counted}`);
     assert.ok(wrong.length === 0, `In ${this.name} ${JSON.stringify(this.limits)}:\n  ${wrong.join('\n  ')}`);
-    return done;
+    return { pages: done, rendered: rows.filter(({ rendered }) => rendered).length };
   }
 }
 
@@ -105,6 +102,7 @@ export class Crawl {
 export class CrawlSeries {
   crawls = 0;
   pages = 0;
+  rendered = 0;
   current: Crawl;
   readonly name: string;
   readonly #next: () => Crawl;
@@ -121,7 +119,9 @@ export class CrawlSeries {
     const step = async () => {
       const wasLast = isLast();
       if (!(await this.current.isFinished())) return true;
-      this.pages += await inTurn('archive', () => this.current.check());
+      const { pages, rendered } = await inTurn('archive', () => this.current.check());
+      this.pages += pages;
+      this.rendered += rendered;
       this.crawls++;
       onChecked();
       if (this.current.isToBeRecrawled) return this.current.recrawl().then(() => true);

@@ -3,39 +3,41 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { pathToFileURL } from 'node:url';
 import type { Client } from '@crawlfleet/crawlfleet';
 import pg from 'pg';
-import { GeneratedWeb } from '../support/generated-web.mjs';
-import { startPostgres, startRedis } from '../support/servers.ts';
-import { Link } from './link.ts';
-import { DIST, Worker } from './worker.ts';
+import type { GeneratedWeb } from '../support/generated-web.mjs';
+import type { TestServer } from '../support/servers.ts';
+import { DIST, type Worker } from './worker.ts';
 
-const ROLES = [
-  { count: 2, args: ['scheduler'] },
-  { count: 2, args: ['fetcher'] },
-  { count: 3, args: ['parser', '--threads', '1'] },
-];
+export interface Place {
+  folder: string;
+  faultCount: number;
+  fail: (error: Error) => void;
+}
 
-export type Fleet = Awaited<ReturnType<typeof setUpFleet>>;
+/** Servers, a web, and workers that are yet to be started. */
+interface Layout {
+  postgres: TestServer;
+  redis: TestServer;
+  web: GeneratedWeb;
+  archiveUrl: string;
+  workers: Worker[];
+  /** Of every crawl. Times are in milliseconds. */
+  settings: { delay: number; timeout: number; retries: number; render?: 'auto' };
+  /** For the last line of a run. */
+  figures: () => string[];
+  close: () => unknown;
+}
 
-/** Servers, a web, a client for commands, and workers that are yet to be started. */
-export async function setUpFleet(folder: string, hosts: number, fail: (error: Error) => void) {
-  const nameOf = (host: number) => `soak${host}.localhost`;
-  const [postgres, redis, web] = await Promise.all([
-    startPostgres(),
-    startRedis(),
-    new GeneratedWeb({ hosts, pages: 8, links: 4, flaky: 0.02, nameOf }).listen(),
-  ]);
-  const archive = path.join(folder, 'archive');
-  const archiveUrl = pathToFileURL(archive).href;
+export interface Fleet extends Layout {
+  command: <Result>(run: (client: Client) => Promise<Result>) => Promise<Result>;
+  query: (statement: string, values?: unknown[]) => Promise<pg.QueryResultRow[]>;
+  close: () => Promise<void>;
+}
+
+/** Adds a client for commands, and one for SQL. */
+export async function fleetOf(layout: Layout): Promise<Fleet> {
+  const { postgres, redis, web, archiveUrl, workers } = layout;
   const library = await import(pathToFileURL(path.join(DIST, 'library.js')).href);
   const client: Client = await library.open({ databaseUrl: postgres.url, redisUrl: redis.url, archiveUrl });
-
-  const workers: Worker[] = [];
-  for (const { count, args } of ROLES) {
-    for (let number = 1; number <= count; number++) {
-      const links = { postgres: await new Link(postgres.url).listen(), redis: await new Link(redis.url).listen() };
-      workers.push(new Worker({ name: `${args[0]}-${number}`, args, links, archiveUrl, logFolder: folder, fail }));
-    }
-  }
 
   const pool = new pg.Pool({ connectionString: postgres.url, options: '-c search_path=crawlfleet' });
   pool.on('error', () => {});
@@ -67,8 +69,8 @@ export async function setUpFleet(folder: string, hosts: number, fail: (error: Er
   async function close() {
     await Promise.all(workers.map((worker) => worker.close()));
     web.close();
-    await Promise.all([postgres.stop(), redis.stop()]);
+    await Promise.all([postgres.stop(), redis.stop(), layout.close()]);
   }
 
-  return { postgres, redis, web, archive, workers, command, query, close };
+  return { ...layout, command, query, close };
 }

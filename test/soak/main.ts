@@ -1,4 +1,4 @@
-// npm run soak -- [--faults 1000] [--seed N]. docs/reliability.md describes it.
+// npm run soak -- [--machines] [--faults N] [--seed N]. docs/reliability.md describes it.
 import assert from 'node:assert/strict';
 import { randomInt } from 'node:crypto';
 import fs from 'node:fs';
@@ -7,23 +7,39 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
 import { dice } from '../support/generated-web.mjs';
-import { Crawl, CrawlSeries, DELAY_MS } from './crawl.ts';
-import { drawFaults, GROUPS, type Fault } from './faults.ts';
-import { setUpFleet } from './fleet.ts';
+import { Crawl, CrawlSeries } from './crawl.ts';
+import { drawFaults, type Fault } from './faults.ts';
+import { onLoopback } from './loopback.ts';
+import { onMachines } from './machines.ts';
 import { inTurn } from './turns.ts';
 
-const MEAN_GAP_MS = 230;
 /** On a busy machine, the next fault waits rather than joins a growing queue. */
 const MAX_PENDING_FAULTS = 25;
 /** A run fails when for so long neither a fault nor a crawl has ended. */
 const STUCK_MS = 150_000;
-const TABLES = ['crawls', 'leases', 'backlog', 'bulk_tasks', 'queues', 'frontier', 'rechecks', 'workers', 'page_rows'];
+const TABLES = [
+  'crawls',
+  'leases',
+  'backlog',
+  'renders',
+  'bulk_tasks',
+  'queues',
+  'frontier',
+  'rechecks',
+  'workers',
+  'page_rows',
+];
 
 const { values } = parseArgs({
-  options: { faults: { type: 'string', default: '1000' }, seed: { type: 'string', default: String(randomInt(1e6)) } },
+  options: {
+    machines: { type: 'boolean' },
+    faults: { type: 'string' },
+    seed: { type: 'string', default: String(randomInt(1e6)) },
+  },
 });
+values.faults ??= values.machines ? '120' : '1000';
 if (!/^[1-9]\d*$/.test(values.faults) || !/^\d+$/.test(values.seed)) {
-  console.error('Usage: npm run soak -- [--faults 1000] [--seed N]');
+  console.error('Usage: npm run soak -- [--machines] [--faults N] [--seed N]');
   process.exit(2);
 }
 const [count, seed] = [Number(values.faults), Number(values.seed)];
@@ -34,22 +50,30 @@ let fail!: (error: Error) => void;
 const failure = new Promise<never>((_, reject) => (fail = reject));
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => fail(new Error(`It was stopped by ${signal}.`)));
 
-const fleet = await setUpFleet(folder, count < 200 ? 16 : 48, fail);
-const { web } = fleet;
+const scenario = await (values.machines ? onMachines : onLoopback)({ folder, faultCount: count, fail });
+const { fleet, meanGapMs } = scenario;
+const {
+  web,
+  settings: { delay },
+} = fleet;
 let crawlNumber = 0;
 const series = Array.from(
   { length: 3 },
   (_, index) => new CrawlSeries(`series-${index}`, () => new Crawl(fleet, crawlNumber++)),
 );
-const total = (key: 'crawls' | 'pages') => series.reduce((sum, each) => sum + each[key], 0);
+const total = (key: 'crawls' | 'pages' | 'rendered') => series.reduce((sum, each) => sum + each[key], 0);
 
 function checkPoliteness() {
-  assert.ok(web.leastGap >= DELAY_MS, `A host was asked again after ${web.leastGap} ms, with a delay of ${DELAY_MS}.`);
+  assert.ok(
+    web.leastGap >= delay,
+    `A host was asked again after ${web.leastGap} ms, with a delay of ${delay}: ${web.soonest}`,
+  );
 }
 
 function inject(fault: Fault) {
-  const { target, kind, ms } = fault;
-  fs.appendFileSync(path.join(folder, 'faults.log'), `${new Date().toISOString()} ${target}: ${kind}, ${ms} ms\n`);
+  const { target, kind, detail, ms } = fault;
+  const what = [kind, detail, `${ms} ms`].filter(Boolean).join(', ');
+  fs.appendFileSync(path.join(folder, 'faults.log'), `${new Date().toISOString()} ${target}: ${what}\n`);
   return fault.run();
 }
 
@@ -69,7 +93,7 @@ async function soak() {
   while ((await fleet.query('SELECT FROM pages')).length === 0) await sleep(100);
 
   const roll = dice(seed);
-  const faults = drawFaults(count, roll, fleet, series);
+  const faults = drawFaults(count, roll, scenario, series);
   const pending = new Set<Promise<unknown>>();
   for (const [index, fault] of faults.entries()) {
     const ended = inTurn(fault.target, () => inject(fault)).then(() => {
@@ -77,7 +101,7 @@ async function soak() {
       watchdog.refresh();
     }, fail);
     pending.add(ended);
-    await sleep(roll(2 * MEAN_GAP_MS));
+    await sleep(roll(2 * meanGapMs));
     while (pending.size >= MAX_PENDING_FAULTS) await sleep(100);
     checkPoliteness();
     if ((index + 1) % 100 === 0)
@@ -89,12 +113,16 @@ async function soak() {
   await crawling;
   checkPoliteness();
 
-  const groups = GROUPS.map((group) => `${faults.filter((fault) => fault.group === group).length} ${group}`);
-  return (
-    `Passed: seed ${seed}, ${count} faults (${groups.join(', ')}) in ${Math.round(process.uptime())} s; ` +
-    `${total('crawls')} crawls with ${total('pages')} pages exact, from ${web.requests} requests (${amidFaults} amid faults); ` +
-    `least gap ${Math.floor(web.leastGap)} ms at a delay of ${DELAY_MS} ms`
-  );
+  const groups = [...new Set(faults.map(({ group }) => group))]
+    .sort()
+    .map((group) => `${faults.filter((fault) => fault.group === group).length} ${group}`);
+  return [
+    `Passed: seed ${seed}, ${count} faults (${groups.join(', ')}) in ${Math.round(process.uptime())} s`,
+    `${total('crawls')} crawls with ${total('pages')} pages exact (${total('rendered')} rendered), ` +
+      `from ${web.requests} requests (${amidFaults} amid faults)`,
+    `least gap ${Math.floor(web.leastGap)} ms at a delay of ${delay} ms`,
+    ...fleet.figures(),
+  ].join('; ');
 }
 
 async function saveTables() {

@@ -3,7 +3,6 @@ import { EventEmitter, once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Link } from './link.ts';
 
 declare const PROJECT_ROOT: string;
 export const DIST = path.join(PROJECT_ROOT, 'dist');
@@ -11,8 +10,9 @@ export const DIST = path.join(PROJECT_ROOT, 'dist');
 export interface WorkerOptions {
   name: string;
   args: string[];
-  links: { postgres: Link; redis: Link };
-  archiveUrl: string;
+  env: Record<string, string>;
+  /** A command that runs it elsewhere, and is replaced by it. */
+  enter?: string[];
   logFolder: string;
   fail: (error: Error) => void;
 }
@@ -20,10 +20,9 @@ export interface WorkerOptions {
 /** As documented, a worker stops if the archive is away when it first looks. */
 const NEVER_SAW_ARCHIVE = /^crawlfleet: .*archive/m;
 
-/** A worker under a supervisor, which starts it again whenever it ends. An end that nothing explains is a failure. */
+/** A worker under a supervisor, which starts it again whenever it ends by itself. An end that nothing explains is a failure. */
 export class Worker {
   readonly name: string;
-  readonly links: WorkerOptions['links'];
   readonly #options: WorkerOptions;
   readonly #events = new EventEmitter();
   #child: ChildProcess | undefined;
@@ -33,7 +32,6 @@ export class Worker {
 
   constructor(options: WorkerOptions) {
     this.name = options.name;
-    this.links = options.links;
     this.#options = options;
   }
 
@@ -42,10 +40,16 @@ export class Worker {
     await once(this.#events, 'running');
   }
 
-  async restart(signal: 'SIGKILL' | 'SIGTERM') {
+  async stop(signal: 'SIGKILL' | 'SIGTERM') {
     if (!this.#isRunning) await once(this.#events, 'running');
     this.#child?.kill((this.#signal = signal));
-    await once(this.#events, 'running');
+    await once(this.#events, 'stopped');
+  }
+
+  async restart(signal: 'SIGKILL' | 'SIGTERM', awayMs = 0) {
+    await this.stop(signal);
+    await sleep(awayMs);
+    await this.start();
   }
 
   async freeze(ms: number) {
@@ -58,19 +62,13 @@ export class Worker {
   async close() {
     this.#isClosed = true;
     if (this.#child?.kill('SIGKILL')) await once(this.#child, 'close');
-    for (const link of Object.values(this.links)) link.close();
   }
 
   #spawn() {
-    const { name, args, links, archiveUrl, logFolder, fail } = this.#options;
-    const child = (this.#child = spawn(process.execPath, [path.join(DIST, 'crawlfleet.js'), ...args], {
-      env: {
-        CRAWLFLEET_DATABASE_URL: links.postgres.url,
-        CRAWLFLEET_REDIS_URL: links.redis.url,
-        CRAWLFLEET_ARCHIVE_URL: archiveUrl,
-      },
-      stdio: ['ignore', 'ignore', 'pipe'],
-    }));
+    if (this.#isClosed) return;
+    const { name, args, env, enter = [], logFolder, fail } = this.#options;
+    const [program, ...rest] = [...enter, process.execPath, path.join(DIST, 'crawlfleet.js'), ...args];
+    const child = (this.#child = spawn(program, rest, { env, stdio: ['ignore', 'ignore', 'pipe'] }));
     let log = '';
     child.stderr.setEncoding('utf8').on('data', (text: string) => {
       fs.appendFileSync(path.join(logFolder, `${name}.log`), text);
@@ -87,8 +85,9 @@ export class Worker {
       if (!obeyed && !couldNotStart)
         return fail(new Error(`${name} ended with ${signal ?? `status ${status}`}:\n${log.slice(-1000)}`));
       this.#isRunning = false;
+      if (this.#signal) this.#events.emit('stopped');
+      else this.#spawn();
       this.#signal = null;
-      this.#spawn();
     });
   }
 }

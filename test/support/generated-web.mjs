@@ -23,6 +23,8 @@ export class GeneratedWeb {
   robots = 0;
   mostOpen = 0;
   leastGap = Infinity;
+  /** The request that came after the least gap. */
+  soonest = '';
   #servers = [];
   #seen;
   #failed = new Set();
@@ -113,7 +115,11 @@ export class GeneratedWeb {
 
   #serve(watch, request, response) {
     this.mostOpen = Math.max(this.mostOpen, ++watch.open);
-    this.leastGap = Math.min(this.leastGap, performance.now() - watch.answeredAt);
+    const gap = performance.now() - watch.answeredAt;
+    if (gap < this.leastGap) {
+      this.leastGap = gap;
+      this.soonest = `${request.headers.host}${request.url} from ${request.socket.remoteAddress} at ${new Date().toISOString()}`;
+    }
     const answer = () => {
       watch.open--;
       watch.answeredAt = performance.now();

@@ -1,24 +1,28 @@
-// An S3 server for one test: SeaweedFS, with a bucket named `pages`.
+// An S3 server for a test: SeaweedFS, with a bucket named `pages`.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { CreateBucketCommand, DeleteObjectCommand, ListObjectsV2Command, S3Client } from '@aws-sdk/client-s3';
-import { expect, onTestFinished } from 'vitest';
-import { scratchFile, scratchFolder } from './scratch.ts';
 import { freePort } from './servers.ts';
 import { toolPath } from './tools.ts';
 
 const KEYS = { accessKey: 'test', secretKey: 'test-secret' };
 
-export async function startS3() {
+export async function startS3(host = '127.0.0.1') {
+  const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'crawlfleet-server-'));
   const identities = [{ name: 'test', credentials: [KEYS], actions: ['Admin', 'Read', 'Write', 'List'] }];
-  const config = scratchFile('s3.json', JSON.stringify({ identities }));
+  const config = path.join(folder, 's3.json');
+  fs.writeFileSync(config, JSON.stringify({ identities }));
   const ports: Record<string, number> = {};
   for (const part of ['master', 'volume', 'filer', 's3'])
-    for (const kind of ['port', 'port.grpc']) ports[`${part}.${kind}`] = await freePort('127.0.0.1');
+    for (const kind of ['port', 'port.grpc']) ports[`${part}.${kind}`] = await freePort(host);
   const flags = [
-    `-dir=${scratchFolder()}`,
-    '-ip=127.0.0.1',
-    '-ip.bind=127.0.0.1',
+    `-dir=${folder}`,
+    `-ip=${host}`,
+    `-ip.bind=${host}`,
     '-s3',
     `-s3.config=${config}`,
     '-master.volumeSizeLimitMB=16',
@@ -32,19 +36,30 @@ export async function startS3() {
     { stdio: 'ignore' },
   );
   const exited = once(server, 'exit');
-  onTestFinished(async () => {
-    server.kill('SIGKILL');
-    await exited;
-  });
-  const endpoint = `http://127.0.0.1:${ports['s3.port']}`;
+  const kill = () => void server.kill('SIGKILL');
+  process.on('exit', kill);
+  const endpoint = `http://${host}:${ports['s3.port']}`;
   const client = new S3Client({
     endpoint,
     region: 'us-east-1',
     forcePathStyle: true,
     credentials: { accessKeyId: KEYS.accessKey, secretAccessKey: KEYS.secretKey },
   });
-  await expect.poll(() => client.send(new CreateBucketCommand({ Bucket: 'pages' }))).toBeDefined();
+  for (let attempts = 900; ; await sleep(100)) {
+    try {
+      await client.send(new CreateBucketCommand({ Bucket: 'pages' }));
+      break;
+    } catch (error) {
+      if (--attempts === 0 || server.exitCode !== null) throw error;
+    }
+  }
   return {
+    async stop() {
+      process.off('exit', kill);
+      kill();
+      await exited;
+      fs.rmSync(folder, { recursive: true, force: true });
+    },
     env: { AWS_ENDPOINT_URL: endpoint, AWS_ACCESS_KEY_ID: KEYS.accessKey, AWS_SECRET_ACCESS_KEY: KEYS.secretKey },
     async expire(ending: string) {
       for (const { Key } of (await client.send(new ListObjectsV2Command({ Bucket: 'pages' }))).Contents ?? [])
