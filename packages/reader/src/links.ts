@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { noteHint, type LinkHint } from '@crawlfleet/model';
 import { hostOf, resolveUrl, siteOf, turnsPage, type UrlOptions, type UrlRefusal } from '@crawlfleet/url';
 import type { RouteOptions } from './hash-routes.ts';
@@ -33,6 +34,15 @@ const FOLDER_WIDE = /^[\w.~-]+(?:[/?#]|$)/;
 const caches = new Map<string, Map<string, string>>();
 let cachedSize = 0;
 
+/** Lists of parameters are long, and a cache's name is hashed for each page. */
+const listKeys = new WeakMap<string[], string>();
+
+function keyOf({ stripParam = [], ...others }: UrlOptions): string {
+  let key = listKeys.get(stripParam);
+  if (key === undefined) listKeys.set(stripParam, (key = hash('sha1', JSON.stringify(stripParam), 'base64')));
+  return key + JSON.stringify(others);
+}
+
 function cacheFor(place: string): Map<string, string> {
   if (cachedSize > LINK_CACHE_SIZE) {
     caches.clear();
@@ -48,8 +58,8 @@ function cacheFor(place: string): Map<string, string> {
 
 /** The `#` stays, since a space before it is part of the URL. After `&` it starts a character reference. */
 function withEmptyFragment(raw: string): string {
-  const hash = raw.indexOf('#');
-  return hash === -1 || raw[hash - 1] === '&' ? raw : raw.slice(0, hash + 1);
+  const mark = raw.indexOf('#');
+  return mark === -1 || raw[mark - 1] === '&' ? raw : raw.slice(0, mark + 1);
 }
 
 /** HTML 4.2.3: a base that does not parse, or is `data:` or `javascript:`, leaves the page's own URL. */
@@ -94,7 +104,7 @@ export class LinkResolver {
     onLink?: (raw: string, url: string, isFirst: boolean) => void,
   ): Set<string> {
     const { protocol, username, password, host, pathname } = this.#base;
-    const options = JSON.stringify(this.#options);
+    const options = keyOf(this.#options);
     const site = `${options} ${protocol}//${username}:${password}@${host}`;
     const folder = site + pathname.slice(0, pathname.lastIndexOf('/') + 1);
     const [ofWeb, ofSite, ofFolder] = [cacheFor(options), cacheFor(site), cacheFor(folder)];

@@ -84,7 +84,7 @@ export function readHtml(
   }
   const listings = (kind: UrlKind, references: Set<string>): string[] =>
     settings.sitemaps && !nofollow
-      ? [...new Set([...resolver.resolveRaw(references, markup), ...inHeaders(kind)])]
+      ? [...new Set([...(references.size > 0 ? resolver.resolveRaw(references, markup) : []), ...inHeaders(kind)])]
       : [];
   const mayNeedBrowser = facts.hasScript && !markup.isDom && !redirect;
 

@@ -10,7 +10,13 @@ const TRACKING = new RegExp(`^(?:${TRACKING_PARAMS.join('|').replaceAll('*', '\\
 /** Takes `name=value`. */
 export const isTracking = (pair: string): boolean => TRACKING.test(pair);
 
-/** The parameters that a crawl removes from its URLs, as `resolveUrl` takes them. */
+const withTracking = new WeakMap<string[], string[]>();
+
+/** The parameters that a crawl removes from its URLs, as `resolveUrl` takes them. The same settings give the same list. */
 export function strippedParams(settings: { stripParam: string[]; keepTrackingParams: boolean }): string[] {
-  return settings.keepTrackingParams ? settings.stripParam : [...settings.stripParam, ...TRACKING_PARAMS];
+  const { stripParam } = settings;
+  if (settings.keepTrackingParams) return stripParam;
+  let names = withTracking.get(stripParam);
+  if (!names) withTracking.set(stripParam, (names = [...stripParam, ...TRACKING_PARAMS]));
+  return names;
 }
