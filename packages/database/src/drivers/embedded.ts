@@ -115,11 +115,12 @@ async function ownOrConnect(dataDir: string, log: Log): Promise<Driver> {
 
 async function start(dataDir: string): Promise<Driver> {
   const folder = databaseFolder(dataDir);
-  if (!fs.existsSync(folder)) await createDatabaseFolder(folder);
-  checkFormat(folder);
-  // Postgres refuses to start if a power cut or a full disk left this empty. The folder's lock does its job.
-  fs.rmSync(path.join(folder, 'postmaster.pid'), { force: true });
-  const pglite = await startPglite(folder);
+  const pglite = await startPglite(folder, async () => {
+    if (!fs.existsSync(folder)) await createDatabaseFolder(folder);
+    checkFormat(folder);
+    // Postgres refuses to start if a power cut or a full disk left this empty. The folder's lock does its job.
+    fs.rmSync(path.join(folder, 'postmaster.pid'), { force: true });
+  });
   try {
     await checkRoom(databaseOver(pglite, true), dataDir);
     return pglite;

@@ -1,5 +1,6 @@
 // Runs PGlite. Each message is one request in Postgres's wire protocol, and gets its answer in one message.
 // A message of text says why Postgres has stopped.
+import { once } from 'node:events';
 import { parentPort, workerData } from 'node:worker_threads';
 import { PGlite } from '@electric-sql/pglite';
 import { SCHEMA_VERSION } from '../migrations/index.ts';
@@ -29,6 +30,9 @@ if (!port) throw new Error('This script runs in a worker thread.');
 // At each split of an index page, Postgres looks for a file that is seldom there. The error for that is thrown deep in
 // its stack, and capturing such a stack is slow. Only errors' messages are used.
 Error.stackTraceLimit = 0;
+
+// The first message says that the folder is ready. Later ones wait in the port while it has no listener.
+await once(port, 'message');
 
 let lastComplaint = '';
 const pglite = await PGlite.create({

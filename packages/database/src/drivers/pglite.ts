@@ -9,12 +9,16 @@ import { diskFull, isDiskFull } from './disk-full.ts';
 /** The database is read-only just while its disk is full: see `reserve.ts`. */
 const READ_ONLY = '25006';
 
-/** PGlite in its own thread. It has one session, so one connection is in use at a time. */
-export async function startPglite(folder: string): Promise<Driver> {
+/**
+ * PGlite in its own thread. It has one session, so one connection is in use at a time.
+ * `prepareFolder` runs while the thread loads its code.
+ */
+export async function startPglite(folder: string, prepareFolder?: () => Promise<void>): Promise<Driver> {
   const thread = new Worker(builtFile('pglite-thread.js'), { workerData: folder, execArgv: [] });
   const exited = new Promise((resolve) => thread.once('exit', resolve));
   let failure: CrawlfleetError | undefined;
-  const socket = socketTo(thread);
+  // The thread may fail before pg listens.
+  const socket = socketTo(thread).on('error', ignore);
   function fail(error: unknown): void {
     failure = isDiskFull(error)
       ? diskFull(folder)
@@ -26,8 +30,17 @@ export async function startPglite(folder: string): Promise<Driver> {
     typeof answer === 'string' ? fail(new Error(answer)) : socket.push(answer),
   );
 
-  // Loaded while the thread starts.
+  try {
+    await prepareFolder?.();
+  } catch (error) {
+    await thread.terminate();
+    throw error;
+  }
+  thread.postMessage('open');
+
+  // Loaded while Postgres starts.
   const [{ default: pg }, { CLIENT_OPTIONS, sessionOver }] = await Promise.all([import('pg'), import('./session.ts')]);
+  if (failure) throw failure;
   const client = new pg.Client({
     ...CLIENT_OPTIONS,
     stream: () => socket,
