@@ -1,9 +1,10 @@
 // Formats of many files, written to a folder or as a tar archive.
 import fs from 'node:fs/promises';
+import { createRequire } from 'node:module';
 import path from 'node:path';
 import { Readable } from 'node:stream';
 import { UsageError } from '@crawlfleet/model';
-import tar from 'tar-stream';
+import type Tar from 'tar-stream';
 import { csvHeader, csvLines } from './table.ts';
 
 export interface FolderEntry {
@@ -55,7 +56,8 @@ const LINES_IN_INDEX = 100_000;
 
 /** A tar entry must know its size, so a long index comes in parts. */
 export function writeTar({ indexColumns, entries }: FolderContents): Readable {
-  const pack = tar.pack();
+  // Loaded on first use, or every command would wait for it.
+  const pack = (createRequire(import.meta.url)('tar-stream') as typeof Tar).pack();
   const add = (name: string, bytes: Uint8Array | string): Promise<void> =>
     new Promise((resolve, reject) =>
       pack.entry({ name }, Buffer.from(bytes), (error) => (error ? reject(error) : resolve())),

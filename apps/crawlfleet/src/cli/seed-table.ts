@@ -1,5 +1,6 @@
+import { createRequire } from 'node:module';
 import { parseSeed } from '@crawlfleet/url';
-import Papa from 'papaparse';
+import type Papa from 'papaparse';
 import type { Line } from './seed-lines.ts';
 
 // From the surest name for a column of URLs to the least.
@@ -33,7 +34,9 @@ const partsOf = (line: Line): string[] => line.text.split(/[,;\t"]/);
 
 function parseCsv(lines: Line[], delimiter = ''): Papa.ParseResult<string[]> {
   const text = lines.map((line) => line.text).join('\n');
-  return Papa.parse(text, { delimiter, delimitersToGuess: ['\t', ';', ','], newline: '\n' });
+  // An import would make Node scan all its source for exports first, which is slow.
+  const papa = createRequire(import.meta.url)('papaparse') as typeof Papa;
+  return papa.parse(text, { delimiter, delimitersToGuess: ['\t', ';', ','], newline: '\n' });
 }
 
 /** Finds where the table starts among a file's first lines, if they hold a URL. */
