@@ -9,6 +9,7 @@ import {
 } from '@crawlfleet/client';
 import { quoted } from '@crawlfleet/model';
 import { captureConsole, createLog, type LogLevel } from './logs.ts';
+import { optimizeWasmLate } from './v8-flags.ts';
 
 /** The flags that every command takes. */
 export interface GlobalFlags extends ConnectionOptions {
@@ -23,6 +24,7 @@ export async function connected<Result>(
   needs: Needs,
   work: (context: Context) => Promise<Result>,
 ): Promise<Result> {
+  if (needs.roles === 'all' && !flags.databaseUrl) optimizeWasmLate();
   const log = createLog(flags.logLevel);
   captureConsole(log);
   const context = await openContext(flags, { ...needs, log });

@@ -2,7 +2,7 @@ import { writeExport, type ExportResult } from '@crawlfleet/client';
 import { parseExportOptions, type PageNote, type RawExportInput } from '@crawlfleet/export';
 import { counted, EXPORT_FORMATS, hasExtensionOf, UsageError } from '@crawlfleet/model';
 import { withCrawl, type GlobalFlags } from '../connection.ts';
-import { keepHeapSmall } from '../heap.ts';
+import { keepHeapSmall } from '../v8-flags.ts';
 import { cleaningUpOnSignal } from '../signals.ts';
 import { warn } from '../terminal.ts';
 

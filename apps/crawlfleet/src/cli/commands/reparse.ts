@@ -3,7 +3,7 @@ import { counted, formatCount } from '@crawlfleet/model';
 import { runReparse } from '../../run.ts';
 import { commandFor, goOnWords } from '../connection.ts';
 import { runUnlessDetached, withCrawlToRun, type RunFlags } from '../foreground.ts';
-import { keepHeapSmall } from '../heap.ts';
+import { keepHeapSmall } from '../v8-flags.ts';
 import { withProgress } from '../progress.ts';
 import { stopSignal } from '../signals.ts';
 import { pluginLines } from '../summary.ts';
