@@ -115,14 +115,14 @@ describeEngine('exports that are large or cut short', 'both', (engine) => {
     }
   });
 
-  test('a large segment is read in pieces, whole or by span', async () => {
+  test('a large segment is read whole or by span', async () => {
     const bytes = Buffer.alloc(9 * MIB, 'eleven long');
     await putBlob(engine.database, 'a/large', bytes);
-    const reads: number[] = [];
-    const database = watched((rows) => reads.push((rows[0]!['bytes'] as Uint8Array).length));
+    const { database } = engine;
     expect(bytes.equals((await getBlob(database, 'a/large'))!)).toBe(true);
     expect(bytes.subarray(5).equals((await getBlob(database, 'a/large', { offset: 5, length: 10 * MIB }))!)).toBe(true);
     expect(await getBlob(database, 'a/large', { offset: 10 * MIB, length: 1 })).toHaveLength(0);
-    expect(Math.max(...reads)).toBe(8 * MIB);
+    expect(String(await getBlob(database, 'a/large', { offset: 11 * 30_000 + 7, length: 4 }))).toBe('long');
+    expect(await getBlob(database, 'a/none')).toBeNull();
   });
 });

@@ -1,9 +1,11 @@
 import type { Span } from '@crawlfleet/model';
-import type { Sql } from './database.ts';
+import type { Database, Sql, Statement } from './database.ts';
 
 const KEYS_IN_PAGE = 1000;
-/** Bytes arrive as hex, in one string of twice their size, and V8's strings end at 512 MiB. */
-const MAX_BYTES_IN_READ = 8 << 20;
+/** Postgres's limit for a value. */
+const MAX_BYTES = 2 ** 30;
+/** Bounds the buffers on both sides of the connection. */
+const BYTES_IN_PIECE = 1 << 18;
 
 export async function putBlob(sql: Sql, key: string, bytes: Uint8Array): Promise<void> {
   await sql.query(
@@ -13,29 +15,32 @@ export async function putBlob(sql: Sql, key: string, bytes: Uint8Array): Promise
   );
 }
 
-/** Null when there is no such key, or it is deleted during the read. */
-export async function getBlob(sql: Sql, key: string, span?: Span): Promise<Uint8Array | null> {
-  const { offset, length } = span ?? { offset: 0, length: Infinity };
-  const readFrom = async (at: number): Promise<{ bytes: Uint8Array; size: number } | undefined> => {
-    // The column is stored uncompressed, so a substring reads only the chunks that it covers.
-    const [piece] = await sql.query<{ bytes: Uint8Array; size: number }>(
-      'select substring(bytes from $2::int for $3::int) as bytes, octet_length(bytes) as size from blobs where key = $1',
-      [key, offset + at + 1, Math.min(length - at, MAX_BYTES_IN_READ)],
-    );
-    return piece;
-  };
+// A SELECT would send the bytes as hex, which takes Postgres twice the CPU and this process six times. COPY takes no
+// parameters, so they go in settings. The column is stored uncompressed: a substring reads only the chunks that it covers.
+const SET_WANTED = `
+  select set_config('crawlfleet.blob', $1, true), set_config('crawlfleet.from', $2, true), set_config('crawlfleet.to', $3, true)`;
+const COPY_WANTED = `copy (
+  select substring(bytes from at::int + 1 for least(stop - at, ${BYTES_IN_PIECE})::int)
+  from blobs, cast(current_setting('crawlfleet.from') as bigint) start, cast(current_setting('crawlfleet.to') as bigint) stop,
+    generate_series(start, greatest(start, least(stop, octet_length(bytes)) - 1), ${BYTES_IN_PIECE}) at
+  where key = current_setting('crawlfleet.blob')) to stdout (format binary)`;
 
-  const first = await readFrom(0);
-  if (!first) return null;
-  const total = Math.min(length, first.size - offset);
-  if (total <= MAX_BYTES_IN_READ) return first.bytes;
-  const bytes = new Uint8Array(total);
-  for (let at = 0; at < total; at += MAX_BYTES_IN_READ) {
-    const piece = at === 0 ? first : await readFrom(at);
-    if (!piece) return null;
-    bytes.set(piece.bytes, at);
-  }
-  return bytes;
+/** Of COPY's binary format: before the first row, and before a row's one field. A message of its own ends the rows. */
+const HEADER_BYTES = { file: 19, row: 6 };
+
+/** Null when there is no such key. */
+export async function getBlob(database: Database, key: string, span?: Span): Promise<Uint8Array | null> {
+  const { offset, length } = span ?? { offset: 0, length: MAX_BYTES };
+  const { messages } = await database.session((sql) =>
+    sql.batch({
+      wanted: [SET_WANTED, [key, offset, offset + length]],
+      messages: [COPY_WANTED, []] as Statement<Uint8Array>,
+    }),
+  );
+  const pieces = messages
+    .slice(0, -1)
+    .map((row, at) => row.subarray(HEADER_BYTES.row + (at === 0 ? HEADER_BYTES.file : 0)));
+  return pieces.length > 0 ? Buffer.concat(pieces) : null;
 }
 
 export async function deleteBlobs(sql: Sql, keys: string[]): Promise<void> {

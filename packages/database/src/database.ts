@@ -2,7 +2,10 @@
 export type Parameter = string | number | boolean | null | Uint8Array | readonly (string | number | boolean)[];
 
 export interface Sql {
-  /** int8 and numeric come back as numbers, timestamps as Dates, bytea as a Buffer, JSON parsed. */
+  /**
+   * int8 and numeric come back as numbers, timestamps as Dates, bytea as a Buffer, JSON parsed.
+   * A statement that begins with `copy (` gives each of its messages as a Buffer.
+   */
   query<Result>(text: string, parameters?: Statement<Result>[1]): Promise<Result[]>;
 }
 

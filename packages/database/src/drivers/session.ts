@@ -21,6 +21,17 @@ const PLAN_LIFETIME_MS = 2000;
 /** Bounds the server's memory, in case a caller builds statements from data. */
 const MAX_PREPARED = 500;
 
+/** As pg-copy-streams does, whose own class pg refuses on a pipelined connection. */
+function copyOut(client: pg.ClientBase, config: pg.QueryConfig): Promise<Buffer[]> {
+  return new Promise((resolve, reject) => {
+    const messages: Buffer[] = [];
+    const query = new pg.Query(config, (error) => (error ? reject(error) : resolve(messages)));
+    // A copy, since pg uses its buffer again.
+    const handleCopyData = ({ chunk }: { chunk: Buffer }): void => void messages.push(Buffer.from(chunk));
+    client.query(Object.assign(query, { handleCopyData }));
+  });
+}
+
 /** Statements on one client. Those with parameters are prepared once; a text without may hold several. */
 export function sessionOver(client: pg.ClientBase): Sql & { keepPlans(): void } {
   const names = new Map<string, string>();
@@ -39,7 +50,9 @@ export function sessionOver(client: pg.ClientBase): Sql & { keepPlans(): void } 
         plannedAt = performance.now();
         client.query('discard plans').catch(ignore);
       }
-      const results = await client.query({ text, values, name: values && nameOf(text) });
+      const config = { text, values, name: values && nameOf(text) };
+      if (text.startsWith('copy (')) return (await copyOut(client, config)) as Result[];
+      const results = await client.query(config);
       return (Array.isArray(results) ? results.at(-1) : results).rows;
     },
   };
