@@ -66,6 +66,10 @@ export const INSERT_PAGES = `
   INSERT INTO pages (crawl_id, ${FIELDS.map(columnOf).join(', ')})
   SELECT $1, * FROM json_to_recordset($2::json) AS page (${FIELDS.map((field) => `"${field}" ${TYPES[field]}`).join(', ')})`;
 
+/** Postgres reads the links faster from an array's text than from a JSON array. */
+export const pagesAsJson = (pages: Page[]): string =>
+  toJson(pages.map((page) => ({ ...page, links: `{${page.links.join()}}` })));
+
 /** Another way of reading that gives the same row makes no new version of it. */
 export function isSamePage(one: Page, other: Page): boolean {
   return FIELDS.every((field) => field === 'readWith' || toJson(one[field] ?? null) === toJson(other[field] ?? null));

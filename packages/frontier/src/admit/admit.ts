@@ -1,4 +1,4 @@
-import { urlKey, type Crawl, type Session, type Statement } from '@crawlfleet/database';
+import type { Crawl, Session, Statement } from '@crawlfleet/database';
 import type { LinkHint } from '@crawlfleet/model';
 import {
   admissionRules,
@@ -28,7 +28,7 @@ export interface Admitted {
   idOf: (url: string) => number;
   /** How many URLs went into the frontier. */
   queued: number;
-  /** What the seen-cache may learn, after a commit that has waited for the disk. */
+  /** What the seen-cache may learn, by key, after a commit that has waited for the disk. */
   learned: Map<string, Seen>;
   /** Moves URLs forward in the frontier. The caller runs these with its own last statements. */
   promotions: Statement[];
@@ -47,7 +47,7 @@ const WITHOUT_FLUSH: Statement = [`SELECT set_config('synchronous_commit', 'off'
 export async function admit(context: AdmitContext, discoveries: Discovery[], cache?: SeenCache): Promise<Admitted> {
   const { sql, crawl, guards } = context;
   const promotions: Promotion[] = [];
-  const { cached, wanted } = splitByCache(discoveries, cache, promotions);
+  const { met, wanted } = splitByCache(crawl.id, discoveries, cache, promotions);
   const roots = wanted.filter(({ paths }) => paths.some((path) => widensScope(crawl, path))).map(({ url }) => url);
   if (roots.length > 0) await sql.batch({ roots: addRoots(crawl, roots, guards) });
 
@@ -58,7 +58,8 @@ export async function admit(context: AdmitContext, discoveries: Discovery[], cac
     queued += result.queued;
     wanted.push(...result.again);
   }
-  const idOf = (url: string): number => learned.get(url)?.id ?? cached.get(url) ?? 0;
+  for (const each of met.values()) each.seen = learned.get(each.key) ?? each.seen;
+  const idOf = (url: string): number => met.get(url)?.seen?.id ?? 0;
   return { idOf, queued, learned, promotions: promote(crawl, promotions) };
 }
 
@@ -70,7 +71,7 @@ async function admitChunk(
   promotions: Promotion[],
 ): Promise<{ queued: number; again: Wanted[] }> {
   const urls = wanted.map(({ url }) => url);
-  const keys = urls.map((url) => urlKey(crawl.id, url));
+  const keys = wanted.map(({ key }) => key);
   const [{ stored, firstId }, inScope] = await Promise.all([
     lookUpUrls(sql, crawl.id, keys, guards === undefined),
     scopeFor(sql, crawl, urls),
@@ -82,7 +83,7 @@ async function admitChunk(
   let nextId = firstId;
 
   for (const [position, link] of wanted.entries()) {
-    const { url, paths, cash } = link;
+    const { url, key, paths, cash } = link;
     const before = stored.get(position);
     const id = before?.id ?? nextId++;
     const known = before ? depthsOfUrl(before) : {};
@@ -91,7 +92,7 @@ async function admitChunk(
     const hint = hintOf(link, before && linkKindOf(known) ? before.hint : undefined);
     const viaTrap = before && link.viaTrap !== null ? before.viaTrap : link.viaTrap;
     const embedDepth = nesting === 0 ? depthAs(depths, 'asset') : Infinity;
-    learned.set(url, { id, linkDepth: depthAs(depths, 'page'), embedDepth, hint, isViaTrap: viaTrap !== null });
+    learned.set(key, { id, linkDepth: depthAs(depths, 'page'), embedDepth, hint, isViaTrap: viaTrap !== null });
     if (before && cash > 0) promotions.push({ id, cash });
     const isSame = before && depths === known && nesting === before.nesting && hint === before.hint;
     if (isSame && viaTrap === before.viaTrap) continue;
@@ -105,7 +106,7 @@ async function admitChunk(
       paths.find((path) => (kind === 'asset' ? path.kind === kind : isLink(path))) ?? paths[0];
     const change = { kind, depths, nesting, hint, viaTrap, leftOut, referrerId, dueAt };
     if (before) changes.update(before, change);
-    else changes.insert({ id, key: keys[position] ?? '', url, host: hostOf(url), hops }, change, cash);
+    else changes.insert({ id, key, url, host: hostOf(url), hops }, change, cash);
 
     if (before?.leftOut !== null) continue;
     if (!isSame && storedDepths(depths, kind) !== null) inQuestion.push(id);

@@ -1,3 +1,4 @@
+import { urlKey } from '@crawlfleet/database';
 import { combineHints, KINDS, type LinkHint, type UrlKind } from '@crawlfleet/model';
 import type { Discovery } from '@crawlfleet/rules';
 import type { Promotion } from './promotions.ts';
@@ -6,6 +7,7 @@ import type { Seen, SeenCache } from './seen-cache.ts';
 /** A URL to look up, with all that its discoveries say of it. */
 export interface Wanted {
   url: string;
+  key: string;
   /** The shortest as a link, as an asset and as an external link, of those that it was found as. */
   paths: [Discovery, ...Discovery[]];
   /** Undefined if no link leads to it. */
@@ -27,29 +29,40 @@ export function hintAfter(stored: LinkHint | null, found: LinkHint | null): Link
   return stored && combineHints(stored, found);
 }
 
+/** A URL's key, and what the cache knows of it. */
+interface Met {
+  key: string;
+  seen: Seen | undefined;
+}
+
 /** Parts the URLs that the cache answers from those to look up. */
 export function splitByCache(
+  crawlId: number,
   discoveries: Discovery[],
   cache: SeenCache | undefined,
   promotions: Promotion[],
-): { cached: Map<string, number>; wanted: Wanted[] } {
-  const cached = new Map<string, number>();
+): { met: Map<string, Met>; wanted: Wanted[] } {
   const wanted = new Map<string, Wanted>();
+  const met = new Map<string, Met>();
   for (const from of discoveries) {
     const { viaTrap = null, cash } = from;
     const areLinks = isLink(from);
     const nesting = from.kind === 'asset' ? (from.nesting ?? 0) : null;
     for (const url of from.urls) {
-      const seen = cache?.get(url);
+      let known = met.get(url);
+      if (!known) {
+        const key = urlKey(crawlId, url);
+        met.set(url, (known = { key, seen: cache?.get(key) }));
+      }
+      const { key, seen } = known;
       const hint = areLinks ? (from.hints?.get(url) ?? null) : undefined;
       if (seen && addsNothing(seen, from, hint)) {
-        cached.set(url, seen.id);
         if (cash > 0) promotions.push({ id: seen.id, cash });
         continue;
       }
       const earlier = wanted.get(url);
       if (!earlier) {
-        wanted.set(url, { url, paths: [from], hint, nesting, viaTrap, cash });
+        wanted.set(url, { url, key, paths: [from], hint, nesting, viaTrap, cash });
         continue;
       }
       if (hint !== undefined) earlier.hint = earlier.hint === undefined ? hint : combineHints(earlier.hint, hint);
@@ -59,7 +72,7 @@ export function splitByCache(
       keepShortest(earlier.paths, from);
     }
   }
-  return { cached, wanted: [...wanted.values()] };
+  return { met, wanted: [...wanted.values()] };
 }
 
 function addsNothing(seen: Seen, { kind, depth, viaTrap }: Discovery, hint: Wanted['hint']): boolean {

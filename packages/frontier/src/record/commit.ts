@@ -172,7 +172,7 @@ async function commit(
     toIndex: crawl.settings.fullText ? queuePageTexts(crawlId, writes) : [],
     idle: queued > 0 || changesOffers ? [] : [NOTHING_IN_FLIGHT, [crawlId]],
   });
-  for (const [url, seen] of learned) cache.set(url, seen);
+  for (const [key, seen] of learned) cache.set(key, seen);
   if (changesOffers || idle.length > 0) wake();
   return { ids, toIndex };
 }

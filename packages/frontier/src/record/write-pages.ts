@@ -1,5 +1,5 @@
 import type { Statement } from '@crawlfleet/database';
-import { KINDS, toJson, type Outcome } from '@crawlfleet/model';
+import { KINDS, type Outcome } from '@crawlfleet/model';
 import { blocksOf, noteStaleBlocks } from '@crawlfleet/queries';
 import type { Fate, KnownUrl, Page, Result } from '@crawlfleet/rules';
 import { indexPages, unindexPages } from '@crawlfleet/search-index';
@@ -7,7 +7,7 @@ import { RECHECK_AGAIN } from '../admit/promotions.ts';
 import { LOCK_URLS } from '../admit/url-changes.ts';
 import type { EntryAddress } from '../backlog/entries.ts';
 import { queueTexts } from '../backlog/text-backlog.ts';
-import { INSERT_PAGES, isSamePage, pageOfUrl } from '../pages.ts';
+import { INSERT_PAGES, isSamePage, pageOfUrl, pagesAsJson } from '../pages.ts';
 
 /** `$3` is true if a URL may be queued again, which is when its kind and its place in the frontier matter. */
 const IN_FRONTIER = '($3 AND (SELECT count(*) > 0 FROM frontier WHERE crawl_id = $1 AND url_id = u.id))';
@@ -99,7 +99,7 @@ export function writePages(crawlId: number, writes: PageWrite[]): Statement[] {
   if (replaced.length > 0) statements.push([DELETE_PAGES, [crawlId, replaced]]);
   if (changed.length > 0) {
     const staleBlocks = blocksOf(changed.filter(mayGainLinks).map(({ url }) => url.id));
-    statements.push([WRITE_PAGES, [crawlId, toJson(changed.map(({ page }) => page)), staleBlocks]]);
+    statements.push([WRITE_PAGES, [crawlId, pagesAsJson(changed.map(({ page }) => page)), staleBlocks]]);
   }
 
   const entries = writes
