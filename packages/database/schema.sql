@@ -172,6 +172,8 @@ CREATE TABLE leases (
   PRIMARY KEY (host),
   UNIQUE (id)
 ) WITH (fillfactor=50, autovacuum_vacuum_scale_factor=0, autovacuum_vacuum_threshold=1000);
+CREATE INDEX leases_by_address ON leases USING btree (address) WHERE (address IS NOT NULL);
+CREATE INDEX leases_by_domain ON leases USING btree (domain);
 
 CREATE TABLE left_out_hosts (
   crawl_id integer NOT NULL,

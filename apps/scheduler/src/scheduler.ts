@@ -1,5 +1,6 @@
 import {
   endOrUnpark,
+  foldDeltas,
   recheckUrls,
   listPendingWork,
   makeOffers,
@@ -11,6 +12,7 @@ import { isIdle, type Progress } from '@crawlfleet/rules';
 import { sleep, Wakeup, WorkerRuntime, type Services } from '@crawlfleet/runtime';
 import { Maintenance } from './maintenance.ts';
 import { jobsOf, planner } from './planner.ts';
+import { MANY_LEASES, resumingScans } from './resume-scans.ts';
 
 export interface SchedulerOptions {
   /** Schedules only this crawl. */
@@ -23,12 +25,18 @@ export interface SchedulerOptions {
 
 /** Wake-ups drive the work. Polling finds hosts whose delay has passed, and covers a wake-up that was lost. */
 const POLL_MS = { busy: 200, idle: 500 };
-/** With this many leases out, wait briefly between rounds, so that one round handles several releases. */
-const DEBOUNCE = { minLeases: 8, ms: 25 };
+/**
+ * With this many leases out, wait briefly between rounds, so that one round handles several releases.
+ * A round counts all leases, so a large fleet gets fewer and larger ones.
+ */
+const DEBOUNCE = { minLeases: 8, minMs: 25, maxMs: 50, leasesPerMs: 200 };
 /** Behind this many waiting jobs, an offer would expire before a fetcher reached it. */
 const MAX_WAITING_JOBS = 256;
 /** Rechecks are batched: a page's depth may drop several times, and its links then need only one update. */
 const RECHECK_EVERY_MS = 5000;
+
+/** Folds update a queue for most links to another host. In a large fleet, that is more than one connection can do. */
+const FOLDS = { loops: 2, everyMs: 50, idleMs: 1000 };
 
 const NO_OFFERS: Planner = { ...planner, candidateQueries: () => [], crawlsToRender: () => [] };
 
@@ -40,6 +48,7 @@ class Scheduler {
   readonly #work = new Wakeup();
   readonly #pendingWork = new Wakeup();
   readonly #recheckedAt = new Map<number, number>();
+  readonly #planner = resumingScans(planner);
   #running: Progress[] = [];
   #isQueueFull = false;
 
@@ -71,6 +80,13 @@ class Scheduler {
         () => this.#runPendingWork(),
         () => this.#pendingWork.wait(1000),
       ),
+      ...Array.from({ length: FOLDS.loops }, () =>
+        runtime.repeat(
+          'folds',
+          () => this.#foldBesideRounds(),
+          () => sleep(this.#leases >= MANY_LEASES ? FOLDS.everyMs : FOLDS.idleMs, runtime.stopping),
+        ),
+      ),
       runtime.repeat('queues', watchQueues, () => sleep(500, runtime.stopping)),
       runtime.repeat(
         'maintenance',
@@ -92,7 +108,7 @@ class Scheduler {
     const { snapshot, leaseIds, renderLeaseIds } = await makeOffers(
       database,
       this.#crawlId,
-      mayOffer ? planner : NO_OFFERS,
+      mayOffer ? this.#planner : NO_OFFERS,
     );
     this.#running = snapshot.crawls;
     if (leaseIds.length > 0) await queues.send('fetch', jobsOf(leaseIds, snapshot));
@@ -112,9 +128,19 @@ class Scheduler {
     }
   }
 
+  get #leases(): number {
+    return this.#running.reduce((total, crawl) => total + crawl.leases, 0);
+  }
+
+  async #foldBesideRounds(): Promise<void> {
+    if (this.#leases < MANY_LEASES) return;
+    await this.#services.database.session((sql) => sql.batch({ folded: foldDeltas(this.#crawlId) }));
+  }
+
   async #waitAfterOffers(): Promise<void> {
-    const leases = this.#running.reduce((total, crawl) => total + crawl.leases, 0);
-    if (leases >= DEBOUNCE.minLeases) await sleep(DEBOUNCE.ms);
+    const leases = this.#leases;
+    const { minLeases, minMs, maxMs, leasesPerMs } = DEBOUNCE;
+    if (leases >= minLeases) await sleep(Math.min(Math.max(leases / leasesPerMs, minMs), maxMs));
     await this.#work.wait(this.#running.length > 0 ? POLL_MS.busy : POLL_MS.idle);
   }
 

@@ -39,6 +39,7 @@ export { recheckUrls } from './recheck/recheck.ts';
 export { commitEntries, type ParsedEntry } from './record/commit.ts';
 export { thinSamples, tickClocks } from './schedule/clocks.ts';
 export { endIfSpent, endOrUnpark } from './schedule/end.ts';
+export { SOON_MS } from './schedule/free-host.ts';
 export {
   makeOffers,
   type Candidate,

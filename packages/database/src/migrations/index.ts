@@ -24,6 +24,7 @@ import { SEED_CREDENTIALS_SQL } from './022-seed-credentials.ts';
 import { markCookies, PLAIN_NAMES_SQL } from './023-plain-names.ts';
 import { indexAgain, SEARCH_ENTRIES_SQL } from './024-search-entries.ts';
 import { LOST_WORK_SQL } from './025-lost-work.ts';
+import { LEASE_COUNTS_SQL } from './026-lease-counts.ts';
 
 export interface Migration {
   version: number;
@@ -76,6 +77,7 @@ export const MIGRATIONS: Migration[] = [
   { version: 23, sql: PLAIN_NAMES_SQL, finish: markCookies, oldestReader: 23 },
   { version: 24, sql: SEARCH_ENTRIES_SQL, finish: indexAgain, oldestReader: 23 },
   { version: 25, sql: LOST_WORK_SQL, oldestReader: 25 },
+  { version: 26, sql: LEASE_COUNTS_SQL, oldestReader: 25 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

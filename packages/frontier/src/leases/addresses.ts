@@ -10,15 +10,14 @@ export interface AddressRequest {
 
 // A lease that is refused stops counting against the address that its host has left.
 const ASSIGN = `
-  WITH busy AS (SELECT address, count(*) FROM leases WHERE id <> ALL($2::uuid[]) GROUP BY address),
-  request AS (
+  WITH request AS MATERIALIZED (
     SELECT "leaseId", address,
-      coalesce(busy.count, 0) + row_number() OVER (PARTITION BY address ORDER BY "limit") <= "limit" AS has_room
+      (SELECT count(*) FROM leases WHERE address = request.address AND id <> ALL($2::uuid[]))
+        + row_number() OVER (PARTITION BY address ORDER BY "limit") <= "limit" AS has_room
     FROM json_to_recordset($1::json) AS request ("leaseId" uuid, address text COLLATE "C", "limit" integer)
-    LEFT JOIN busy USING (address)
   )
   UPDATE leases l SET address = CASE WHEN has_room THEN request.address END
-  FROM request WHERE l.id = "leaseId" RETURNING l.id, has_room AS "hasRoom"`;
+  FROM request WHERE l.id = ANY($2::uuid[]) AND l.id = "leaseId" RETURNING l.id, has_room AS "hasRoom"`;
 
 /**
  * Counts leases against their addresses as far as there is room, and gives the ids of those that got in. It takes the

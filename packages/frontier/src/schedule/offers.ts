@@ -2,7 +2,7 @@ import type { Database, Sql, Statement, Transaction } from '@crawlfleet/database
 import type { Settings } from '@crawlfleet/model';
 import { hostLimitAt, LANE } from '@crawlfleet/rules';
 import { foldDeltas } from '../deltas.ts';
-import { isHostFree, SOON } from './free-host.ts';
+import { isHostFree, SOON, withLeaseCounts } from './free-host.ts';
 import { findRenderCandidates, type RenderCandidate } from './render-candidates.ts';
 import { selectSnapshot, snapshotOf, type Snapshot } from './snapshot.ts';
 
@@ -35,6 +35,8 @@ export interface CandidateQuery {
   byDomain: boolean;
   /** If set, take the hosts of this many top-ranked URLs, not the hosts that have waited longest. */
   top: number | null;
+  /** Queues that were due before this are not looked at. */
+  from?: Date;
 }
 
 export interface Offer {
@@ -69,10 +71,12 @@ const MAX_SCAN = 4096;
 
 const IS_FREE = `q.due_at IS NOT NULL AND q.held_by IS NULL AND q.due_at <= ${SOON} AND ${isHostFree('q.host')}`;
 
+const FROM = `coalesce(query."from", '-infinity')`;
+
 /** The hosts that have waited longest. */
 const longestWaiting = (queues: string): string => `
   SELECT q.*, NULL::bigint AS share FROM ${queues} q
-  WHERE q.crawl_id = query."crawlId" AND ${IS_FREE} AND (q.free_urls > 0 OR NOT query."onlyFree")
+  WHERE q.crawl_id = query."crawlId" AND q.due_at >= ${FROM} AND ${IS_FREE} AND (q.free_urls > 0 OR NOT query."onlyFree")
   ORDER BY q.due_at LIMIT query.hosts`;
 
 // Under `--order importance` a URL's rank is its OPIC cash, negated, so `rank < 0` selects the partial index
@@ -87,30 +91,26 @@ const MOST_IMPORTANT = `
   CROSS JOIN LATERAL (SELECT * FROM queues WHERE host = best.host AND crawl_id = query."crawlId" LIMIT 1) q
   WHERE ${IS_FREE}`;
 
-const candidatesAmong = (queues: string): string => `
-  WITH busy AS MATERIALIZED (SELECT domain, count(*) FROM leases GROUP BY domain),
-    busy_address AS MATERIALIZED (SELECT address, count(*) FROM leases GROUP BY address)
+const candidatesAmong = (queues: string): string =>
+  withLeaseCounts(`
   SELECT q.crawl_id AS "crawlId", q.host, q.domain, q.due_at AS "dueAt", q.size, q.free_urls AS "freeUrls", q.pages, q.share,
-    q.batch_size AS "batchSize",
-    coalesce(busy.count, 0) AS "domainLeases", h.address, coalesce(busy_address.count, 0) AS "addressLeases",
+    q.batch_size AS "batchSize", (SELECT address FROM hosts WHERE host = q.host) AS address,
     CASE WHEN query."byDomain" THEN (SELECT sum(pages) FROM queues WHERE domain = q.domain AND crawl_id = q.crawl_id)
       ELSE 0 END AS "domainPages",
     CASE WHEN query."byDomain" THEN (
       SELECT coalesce(sum(allowance), 0) FROM leases WHERE domain = q.domain AND crawl_id = q.crawl_id)
       ELSE 0 END AS "domainPromised"
   FROM json_to_recordset($1::json) AS query (
-    "crawlId" integer, hosts integer, "onlyFree" boolean, "byDomain" boolean, top integer)
-  CROSS JOIN LATERAL (${queues}) q
-  LEFT JOIN busy ON busy.domain = q.domain
-  LEFT JOIN LATERAL (SELECT address FROM hosts WHERE host = q.host LIMIT 1) h ON true
-  LEFT JOIN busy_address ON busy_address.address = h.address`;
+    "crawlId" integer, hosts integer, "onlyFree" boolean, "byDomain" boolean, top integer, "from" timestamptz)
+  CROSS JOIN LATERAL (${queues}) q`);
 
 const CANDIDATES = candidatesAmong(longestWaiting('queues'));
 const IMPORTANT_CANDIDATES = candidatesAmong(MOST_IMPORTANT);
 const CANDIDATES_ELSEWHERE = candidatesAmong(
   longestWaiting(`(
   SELECT * FROM (
-    SELECT * FROM queues WHERE crawl_id = query."crawlId" AND due_at IS NOT NULL AND held_by IS NULL AND due_at <= ${SOON}
+    SELECT * FROM queues WHERE crawl_id = query."crawlId" AND due_at IS NOT NULL AND held_by IS NULL
+      AND due_at BETWEEN ${FROM} AND ${SOON}
     ORDER BY due_at LIMIT ${MAX_SCAN}) due
   WHERE (SELECT address = ANY($2::text[]) FROM hosts WHERE host = due.host) IS NOT TRUE)`),
 );

@@ -1,5 +1,5 @@
 import type { Sql } from '@crawlfleet/database';
-import { isHostFree } from './free-host.ts';
+import { isHostFree, withLeaseCounts } from './free-host.ts';
 
 /** A host that is free, and has pages waiting for a browser. */
 export interface RenderCandidate {
@@ -16,24 +16,19 @@ export interface RenderCandidate {
 const MAX_SCAN = 1024;
 
 // Steps through the index from host to host, so a round costs the same however many pages wait at each.
-const CANDIDATES = `
+const CANDIDATES = withLeaseCounts(`
   WITH RECURSIVE waiting AS (
     SELECT crawl_id, '' COLLATE "C" AS host, NULL::bigint AS id, 0 AS step FROM unnest($1::integer[]) AS crawl_id
     UNION ALL
     SELECT w.crawl_id, next.host, next.id, step + 1 FROM waiting w CROSS JOIN LATERAL (
       SELECT host, id FROM renders WHERE crawl_id = w.crawl_id AND host > w.host ORDER BY host, id LIMIT 1) next
     WHERE step < ${MAX_SCAN}
-  ), busy AS MATERIALIZED (SELECT domain, count(*) FROM leases GROUP BY domain),
-    busy_address AS MATERIALIZED (SELECT address, count(*) FROM leases GROUP BY address)
-  SELECT w.crawl_id AS "crawlId", w.host, q.domain, h.address,
-    coalesce(busy.count, 0) AS "domainLeases", coalesce(busy_address.count, 0) AS "addressLeases"
+  )
+  SELECT w.crawl_id AS "crawlId", w.host, q.domain, (SELECT address FROM hosts WHERE host = w.host) AS address
   FROM waiting w
   CROSS JOIN LATERAL (SELECT domain FROM queues WHERE host = w.host AND crawl_id = w.crawl_id LIMIT 1) q
-  LEFT JOIN busy ON busy.domain = q.domain
-  LEFT JOIN LATERAL (SELECT address FROM hosts WHERE host = w.host LIMIT 1) h ON true
-  LEFT JOIN busy_address ON busy_address.address = h.address
   WHERE ${isHostFree('w.host')}
-  ORDER BY w.id`;
+  ORDER BY w.id`);
 
 /** The host whose page has waited longest comes first. */
 export function findRenderCandidates(sql: Sql, crawlIds: number[]): Promise<RenderCandidate[]> {

@@ -31,18 +31,21 @@ const counted = (facet: Facet, value: Total | 'done'): string =>
 const SNAPSHOT = `
   WITH waiting AS MATERIALIZED (
     SELECT crawl_id, sum(size) AS size, sum(pages) AS pages, sum(new_bytes) AS bytes
-    FROM backlog WHERE $1::integer IS NULL OR crawl_id = $1 GROUP BY crawl_id)
-  SELECT count(*) FILTER (WHERE worker IS NULL AND NOT renders) AS offers,
-    count(*) FILTER (WHERE renders) AS "renderLeases",
+    FROM backlog WHERE $1::integer IS NULL OR crawl_id = $1 GROUP BY crawl_id),
+  leased AS MATERIALIZED (
+    SELECT crawl_id, count(*), sum(allowance) AS allowance, count(*) FILTER (WHERE worker IS NULL AND NOT renders) AS offers,
+      count(*) FILTER (WHERE renders) AS renders
+    FROM leases GROUP BY crawl_id)
+  SELECT coalesce(sum(offers), 0) AS offers, coalesce(sum(renders), 0) AS "renderLeases",
     to_json(ARRAY(
       SELECT json_build_object('role', role, 'capacity', capacity, 'renderCapacity', render_capacity, 'plugins', plugins)
       FROM workers WHERE seen_at > now() - interval '${WORKER_SILENCE_MS} ms')) AS workers,
     to_json(ARRAY(SELECT json_build_object('plugin', ${pluginOf('waiting.crawl_id')}, 'size', size) FROM waiting)) AS backlogs,
     to_json(ARRAY(SELECT progress FROM (
       SELECT c.id, c.settings, c.round, c.last_url_id > 0 AS "hasUrls", n.done,
-        l.allowance + coalesce(b.pages, 0) + CASE WHEN c.settings ->> 'render' <> 'never' THEN n.promised ELSE 0 END AS promised,
+        coalesce(l.allowance, 0) + coalesce(b.pages, 0) + CASE WHEN c.settings ->> 'render' <> 'never' THEN n.promised ELSE 0 END AS promised,
         CASE WHEN c.settings ->> 'render' <> 'never' THEN n.renders ELSE 0 END AS renders,
-        l.count AS leases, coalesce(b.size, 0) AS backlog, n.bytes + coalesce(b.bytes, 0) AS "storedBytes",
+        coalesce(l.count, 0) AS leases, coalesce(b.size, 0) AS backlog, n.bytes + coalesce(b.bytes, 0) AS "storedBytes",
         coalesce((SELECT running_ms FROM clocks WHERE crawl_id = c.id), 0) AS "runningMs",
         (SELECT min(due_at) FROM queues WHERE crawl_id = c.id AND due_at IS NOT NULL AND held_by IS NULL) IS NOT NULL
           AS "hasDue",
@@ -53,8 +56,7 @@ const SNAPSHOT = `
         (SELECT min(url_id) FROM rechecks WHERE crawl_id = c.id) IS NOT NULL AS "hasRechecks",
         EXISTS (SELECT FROM deltas WHERE crawl_id = c.id) AS "hasDeltas",
         ARRAY(SELECT kind FROM bulk_tasks WHERE crawl_id = c.id) AS "bulkTasks"
-      FROM crawls c LEFT JOIN waiting b ON b.crawl_id = c.id,
-        LATERAL (SELECT count(*), coalesce(sum(allowance), 0) AS allowance FROM leases WHERE crawl_id = c.id) l,
+      FROM crawls c LEFT JOIN waiting b ON b.crawl_id = c.id LEFT JOIN leased l ON l.crawl_id = c.id,
         LATERAL (
           SELECT count(*) AS hosts, bool_or(stalled_by = 'signedOut') AS signed_out
           FROM queues WHERE crawl_id = c.id AND stalled_by IS NOT NULL) s,
@@ -63,7 +65,7 @@ const SNAPSHOT = `
             ${counted('total', 'awaitingRender')} AS renders, ${counted('total', 'promisedByRenders')} AS promised
           FROM counter_parts WHERE crawl_id = c.id AND facet IN ('state', 'total')) n
       WHERE c.state = 'running' AND ($1::integer IS NULL OR c.id = $1)) progress)) AS crawls
-  FROM leases`;
+  FROM leased`;
 
 const sum = (numbers: number[]): number => numbers.reduce((total, each) => total + each, 0);
 
