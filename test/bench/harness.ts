@@ -18,6 +18,13 @@ declare const PROJECT_ROOT: string;
 export const ROOT = PROJECT_ROOT;
 export const FLAT_OUT = ['--delay', '0', '--connections-per-host', '8'];
 
+export const LISTS_STATEMENTS = Boolean(process.env.BENCH_STATEMENTS);
+const SLOWEST_STATEMENTS = `
+  SELECT total_exec_time::integer AS ms, calls::integer, (shared_blks_hit + shared_blks_read)::float8 AS blocks,
+    shared_blks_read::float8 AS read, (wal_bytes / 1e6)::integer AS "WAL MB",
+    left(regexp_replace(query, '\\s+', ' ', 'g'), 70) AS statement
+  FROM public.pg_stat_statements ORDER BY total_exec_time DESC LIMIT 20`;
+
 export type Figures = Record<string, number | string>;
 export type Scenario = (bench: Bench) => Promise<Figures>;
 
@@ -70,13 +77,22 @@ export class Bench {
   }
 
   /** Points the commands at a new Postgres, with its default durability, and a new Redis. */
-  async servers() {
-    const [postgres, redis] = await Promise.all([startPostgres({ settings: { fsync: 'on' } }), startRedis()]);
+  async servers(more: Record<string, string> = {}) {
+    const settings = {
+      fsync: 'on',
+      ...(LISTS_STATEMENTS && { shared_preload_libraries: 'pg_stat_statements' }),
+      ...more,
+    };
+    const [postgres, redis] = await Promise.all([startPostgres({ settings }), startRedis()]);
     Object.assign(this.env, { CRAWLFLEET_DATABASE_URL: postgres.url, CRAWLFLEET_REDIS_URL: redis.url });
     this.serverPids = { postgres: postgres.pid(), redis: redis.pid() };
     const client = new pg.Client({ connectionString: postgres.url, options: '-c search_path=crawlfleet' });
     await client.connect();
     this.later(() => client.end().then(() => Promise.all([postgres.stop(), redis.stop()])));
+    if (LISTS_STATEMENTS) {
+      await client.query('CREATE EXTENSION pg_stat_statements SCHEMA public');
+      this.later(async () => console.table((await client.query(SLOWEST_STATEMENTS)).rows));
+    }
     return async (statement: string) => (await client.query(statement)).rows;
   }
 

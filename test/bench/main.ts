@@ -2,6 +2,7 @@
 import os from 'node:os';
 import { parseArgs } from 'node:util';
 import { Bench, percentile, type Figures } from './harness.ts';
+import { ceiling } from './ceiling.ts';
 import { growth } from './growth.ts';
 import { importance } from './importance.ts';
 import { markdown } from './markdown.ts';
@@ -25,6 +26,7 @@ const SCENARIOS = {
   links,
   skewed,
   million,
+  ceiling,
   growth,
 };
 

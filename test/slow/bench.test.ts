@@ -27,6 +27,7 @@ test.skipIf(!hasServers || process.platform !== 'linux')(
       'links',
       'skewed',
       'million',
+      'ceiling',
       'growth',
       ...(hasChromium ? ['render', 'render-plain'] : []),
     ];
