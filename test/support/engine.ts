@@ -38,7 +38,8 @@ export async function startEngine(
   async function startRoles() {
     const connection = killable(database);
     const own = { ...services, database: connection.database, log: { ...log } };
-    const roles = [await startFetcher(own), await startParser(own, parser), await startScheduler(own)];
+    const reader = await startParser(own, parser);
+    const roles = [reader, await startFetcher(own, { readAhead: reader.readAhead }), await startScheduler(own)];
     const ended = Promise.all(roles.map((role) => role.ended));
     const stop = () => roles.forEach((role) => role.stop());
     async function kill() {

@@ -6,7 +6,12 @@ import type { SchedulerOptions } from '@crawlfleet/scheduler';
 
 export type RoleOptions = FetcherOptions & ParserOptions & SchedulerOptions;
 
-async function startRole(role: Role, services: Services, options: RoleOptions): Promise<Running> {
+/** A fetcher works with the parser, and the scheduler's first round must find a fetcher. */
+const START_ORDER: Role[] = ['parser', 'fetcher', 'scheduler'];
+
+type Started = Running & Pick<FetcherOptions, 'readAhead'>;
+
+async function startRole(role: Role, services: Services, options: RoleOptions): Promise<Started> {
   if (role === 'fetcher') return (await import('@crawlfleet/fetcher')).startFetcher(services, options);
   if (role === 'parser') return (await import('@crawlfleet/parser')).startParser(services, options);
   return (await import('@crawlfleet/scheduler')).startScheduler(services, options);
@@ -21,7 +26,7 @@ export async function whileRunning<Result>(
   work: (over: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   const over = new AbortController();
-  const running: Running[] = [];
+  const running: Started[] = [];
   const failures: unknown[] = [];
   const endings: Promise<unknown>[] = [];
   const end = (): void => over.abort();
@@ -32,9 +37,8 @@ export async function whileRunning<Result>(
     await Promise.all(endings);
   };
   try {
-    // The scheduler comes last, so that its first round finds a fetcher.
-    for (const role of roles.toSorted()) {
-      const started = await startRole(role, services, options);
+    for (const role of START_ORDER.filter((each) => roles.includes(each))) {
+      const started = await startRole(role, services, { ...options, readAhead: running[0]?.readAhead });
       running.push(started);
       endings.push(started.ended.catch((error: unknown) => failures.push(error)).finally(end));
     }

@@ -4,6 +4,7 @@ import { SettingsCache } from '@crawlfleet/database';
 import { claimLeases, renewLease } from '@crawlfleet/frontier';
 import { HttpClient, type FetchResult } from '@crawlfleet/http';
 import { DEFAULT_CONCURRENCY, UnavailableError, type Running, type Settings } from '@crawlfleet/model';
+import type { ReadAhead } from '@crawlfleet/rules';
 import { sleep, Wakeup, WorkerRuntime, type Services } from '@crawlfleet/runtime';
 import { NetworkWatch, systemClock } from '@crawlfleet/session';
 import { addressAssigner } from './address-limit.ts';
@@ -19,6 +20,8 @@ export interface FetcherOptions {
   maxJobs?: number;
   /** The path of Chromium or Chrome. With one, it also takes pages to render. */
   browser?: string;
+  /** That of a parser in this process. */
+  readAhead?: ReadAhead;
 }
 
 /** How long requests in flight may go on once the fetcher is told to stop. */
@@ -41,7 +44,7 @@ class Fetcher {
   #jobsLeft: number;
   #weight = 0;
 
-  constructor(services: Services, runtime: WorkerRuntime, { maxJobs = Infinity, browser }: FetcherOptions) {
+  constructor(services: Services, runtime: WorkerRuntime, { maxJobs = Infinity, browser, readAhead }: FetcherOptions) {
     this.#services = services;
     this.#runtime = runtime;
     this.#jobsLeft = maxJobs;
@@ -63,6 +66,7 @@ class Fetcher {
       renewLease: (leaseId, leaseMs) => renewLease(services.database, leaseId, leaseMs).catch(() => false),
       assignAddress: addressAssigner(services.database),
       inSlot: (settings, request) => this.#inSlot(settings, request),
+      lookahead: readAhead && { database: services.database, read: readAhead },
     };
   }
 

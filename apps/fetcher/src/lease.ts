@@ -1,14 +1,22 @@
+import type { Database } from '@crawlfleet/database';
 import type { AddressRequest, Batch } from '@crawlfleet/frontier';
 import { ABORTED, type FetchFailure } from '@crawlfleet/http';
 import type { Settings } from '@crawlfleet/model';
-import { hostLimitAt, LEASE_MARGIN_MS, SLICE_MS } from '@crawlfleet/rules';
+import { hostLimitAt, LEASE_MARGIN_MS, SLICE_MS, type ReadAhead } from '@crawlfleet/rules';
 import type { Clock, HostLease, SessionTools } from '@crawlfleet/session';
+
+/** What it takes to follow links within a lease. */
+export interface Lookahead {
+  database: Database;
+  read: ReadAhead;
+}
 
 /** What all of a fetcher's visits share. */
 export interface Tools extends SessionTools {
   renewLease(leaseId: string, leaseMs: number): Promise<boolean>;
   /** Counts a lease against its host's address, across the fleet. False if there is no room. */
   assignAddress(request: AddressRequest): Promise<boolean>;
+  lookahead?: Lookahead;
 }
 
 /** A reading of both clocks. Either can miss time that has passed, so a lease goes by the one that shows more. */

@@ -23,13 +23,14 @@ import { originOf } from '@crawlfleet/url';
 import { releaseOf, type BatchResult } from './batch.ts';
 import { FaultFinder } from './fault-finder.ts';
 import type { Lease } from './lease.ts';
+import { LinkFollower } from './link-follower.ts';
 
 const MAX_BATCH_BYTES = 4 << 20;
 const BATCH_SIZE = { min: 4, max: 256 };
 /** Only the first is parsed. An archive needs the others to answer as the site did. */
 const STORED_STATES = new Set<Fetched['state']>(['done', 'redirected', 'failed']);
 
-/** One batch at one host: robots.txt first, then its URLs until the time slice ends. */
+/** One batch at one host: robots.txt first, then its URLs, and perhaps their links, until the time slice ends. */
 export class Visit {
   readonly #lease: Lease;
   readonly #session: HostSession;
@@ -71,15 +72,27 @@ export class Visit {
       const hasSchemeless = toRead.some(({ url, schemeless }) => schemeless && session.originOf(url) === origin);
       await session.readRobots(origin, { mayTryHttps: hasSchemeless && !origin.state.hasServedPage });
     }
-    const waiting = wanted.values();
-    const work = async (): Promise<void> => {
-      for (const url of waiting) await this.#fetch(url);
-    };
-    await Promise.all(Array.from({ length: Math.min(session.gate.connections, wanted.length) }, work));
+    const follower = wanted.length > 0 ? LinkFollower.for(this.#lease) : undefined;
+    for (let level = wanted; level.length > 0;) {
+      const outcomes = await this.#fetchAll(level);
+      level = follower && session.gate.isOpen ? await follower.next(level, outcomes, this.#captures) : [];
+      allowed.push(...level);
+    }
+    follower?.end();
     await this.#faults.finish([...well]);
     const stall = this.#faults.stall(allowed);
     if (stall && !stall.isWholeHost) for (const url of allowed) this.#faults.postpone(url);
-    return { release: { ...this.#release(), stall }, captures: this.#captures };
+    return { release: { ...this.#release(), stall, followed: follower?.followed }, captures: this.#captures };
+  }
+
+  /** Gives the outcomes that are settled by the end. */
+  async #fetchAll(urls: BatchUrl[]): Promise<Fetched[]> {
+    const [waiting, earlier] = [urls.values(), this.#outcomes.length];
+    const work = async (): Promise<void> => {
+      for (const url of waiting) await this.#fetch(url);
+    };
+    await Promise.all(Array.from({ length: Math.min(this.#session.gate.connections, urls.length) }, work));
+    return this.#outcomes.slice(earlier);
   }
 
   #rejectionOf(url: BatchUrl): Rejection | null {

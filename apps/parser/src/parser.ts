@@ -10,11 +10,13 @@ import {
 } from '@crawlfleet/frontier';
 import { CrawlfleetError, messageOf, UnavailableError, type Running } from '@crawlfleet/model';
 import { parseQueueOf } from '@crawlfleet/queue';
+import type { FreshPages, ReadAhead, Result } from '@crawlfleet/rules';
 import { sleep, WorkerRuntime, type Services } from '@crawlfleet/runtime';
 import { SPARE_CORES, ThreadPool, TREE_LIMITS, type LoadedPlugin, type ThreadLimits } from '@crawlfleet/threads';
 import { readEarlierVersions } from './earlier-versions.ts';
+import { EarlyReadings } from './early-readings.ts';
 import { indexEntry } from './index-entry.ts';
-import { readEntry, resultsOf, type ReadContext } from './read-entry.ts';
+import { hasBytesToRead, readEntry, readPages, readWithFor, resultsOf, type ReadContext } from './read-entry.ts';
 import { Recorder } from './recorder.ts';
 import { sendEntries } from './send-entries.ts';
 
@@ -36,6 +38,7 @@ class Parser {
   readonly #threads: ThreadPool;
   readonly #settings: SettingsCache;
   readonly #recorder: Recorder;
+  readonly #early = new EarlyReadings();
   readonly #claimed = new Set<number>();
   readonly #plugins: LoadedPlugin[];
   readonly #givingUp = new AbortController();
@@ -74,6 +77,19 @@ class Parser {
     await Promise.all(consumers.map((consumer) => consumer.stop()));
     await Promise.all([this.#threads.close(), this.#textThreads.close()]);
     await handBackClaims(database, id);
+  }
+
+  async readAhead({ crawlId, settings, outcomes, depths, segment }: FreshPages): Promise<Result[] | null> {
+    const plugin = this.#plugins.find(({ id }) => id === settings.plugin) ?? null;
+    if ((plugin?.id ?? null) !== settings.plugin || this.#runtime.stopping.aborted) return null;
+    const { signal } = this.#givingUp;
+    const context = { settings, plugin, depths, threads: this.#threads, signal, loadSegment: async () => segment };
+    const unread = outcomes.filter(hasBytesToRead);
+    // The entry will meet the same error, and report it.
+    const read = await readPages(crawlId, unread, context).catch(() => null);
+    if (!read) return null;
+    this.#early.keep(crawlId, readWithFor(context), read);
+    return read.size < unread.length ? null : resultsOf({ id: 0, segment: null, items: outcomes }, read).results;
   }
 
   async #take(entryIds: string[]): Promise<void> {
@@ -120,7 +136,7 @@ class Parser {
       const problem = { code: 'parser_crashed', message };
       await this.#recorder.record(
         crawlId,
-        resultsOf(entry, new Map(entry.items.map((each) => [each, { problem }]))),
+        resultsOf(entry, new Map(entry.items.map((each) => [each, { reading: { problem }, traps: [], seconds: 0 }]))),
         true,
       );
       return false;
@@ -143,7 +159,7 @@ class Parser {
       };
       return !(await indexEntry(entry, reading, this.#services, runtime));
     }
-    const plugin = this.#plugins.find(({ id }) => id === entry.plugin)?.bundle ?? null;
+    const plugin = this.#plugins.find(({ id }) => id === entry.plugin) ?? null;
     const context: ReadContext = {
       settings,
       plugin,
@@ -152,7 +168,7 @@ class Parser {
       signal,
       loadSegment,
     };
-    const parsed = await readEntry(entry, context);
+    const parsed = await readEntry(entry, context, this.#early.take(crawlId, readWithFor(context), entry.items));
     await readEarlierVersions(entry, parsed, context, this.#services, runtime);
     meter.parsed(parsed.results.length, parsed.seconds);
     runtime.worked(parsed.seconds);
@@ -161,9 +177,14 @@ class Parser {
   }
 }
 
-export function startParser(services: Services, options: ParserOptions = {}): Promise<Running> {
+export async function startParser(
+  services: Services,
+  options: ParserOptions = {},
+): Promise<Running & { readAhead: ReadAhead }> {
   const threads = options.threads ?? SPARE_CORES;
   const plugins = [...new Set(options.plugins?.map(({ id }) => id))];
   const runtime = new WorkerRuntime(services.database, services.log, 'parser', threads, { plugins });
-  return runtime.run(() => new Parser(services, runtime, options).run());
+  let parser: Parser | undefined;
+  const running = await runtime.run(() => (parser = new Parser(services, runtime, options)).run());
+  return { ...running, readAhead: async (pages) => parser?.readAhead(pages) ?? null };
 }

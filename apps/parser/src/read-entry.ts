@@ -1,11 +1,11 @@
-import type { PagesEntry, ParsedEntry } from '@crawlfleet/frontier';
+import type { FoundTrap, PagesEntry, ParsedEntry } from '@crawlfleet/frontier';
 import { isRenderable, needsParsing, pickSettings, type Outcome, type Settings } from '@crawlfleet/model';
 import { readWithOf, ReorderedLists, type Result } from '@crawlfleet/rules';
 import type { LoadedPlugin, Reading, ThreadPool } from '@crawlfleet/threads';
 
 export interface ReadContext {
   settings: Settings;
-  plugin: LoadedPlugin['bundle'] | null;
+  plugin: LoadedPlugin | null;
   /** By URL id. Only hooks need them. */
   depths: Map<number, number>;
   threads: ThreadPool;
@@ -14,18 +14,30 @@ export interface ReadContext {
   loadSegment: () => Promise<Uint8Array | null>;
 }
 
+export interface PageRead {
+  reading: Reading;
+  traps: FoundTrap[];
+  /** Its share of the time that the thread took. */
+  seconds: number;
+}
+
 const lists = new ReorderedLists();
 
+export const readWithFor = ({ settings, plugin }: Pick<ReadContext, 'settings' | 'plugin'>): string =>
+  readWithOf({ ...settings, plugin: plugin?.id ?? null });
+
+export const hasBytesToRead = (outcome: Outcome): boolean => needsParsing(outcome) && outcome.span !== undefined;
+
 /**
- * Reads as many of an entry's pages as one commit should hold.
+ * Reads as many of these pages as one commit should hold.
  * One that ends its thread fails alone; if a hook did that, it loses only its record.
  */
-export async function readEntry(
-  entry: PagesEntry,
+export async function readPages(
+  crawlId: number,
+  outcomes: Outcome[],
   { settings, plugin, depths, threads, signal, loadSegment }: ReadContext,
-): Promise<ParsedEntry & { seconds: number }> {
-  const unread = entry.items.filter((outcome) => needsParsing(outcome) && outcome.span);
-  const records = unread.map((outcome) => ({
+): Promise<Map<Outcome, PageRead>> {
+  const records = outcomes.map((outcome) => ({
     span: outcome.span!,
     kind: outcome.kind,
     isNew: outcome.state === 'done' && !outcome.revisit,
@@ -33,45 +45,56 @@ export async function readEntry(
     navigatedTo: outcome.rendering?.navigatedTo,
     depth: depths.get(outcome.urlId) ?? 0,
   }));
-  const input = { crawlId: entry.crawlId, settings: pickSettings(settings, 'reading'), plugin };
+  const input = { crawlId, settings: pickSettings(settings, 'reading'), plugin: plugin?.bundle ?? null };
   const { results, seconds } = await threads.run(
     'pages',
     records,
     async () => ({ ...input, segment: await loadSegment() }),
     signal,
   );
-  const readings = new Map<Outcome, Reading>();
-  const traps: ParsedEntry['traps'] = [];
+  const pages = new Map<Outcome, PageRead>();
   for (const [index, { reading, links }] of results.entries()) {
-    const outcome = unread[index]!;
-    readings.set(outcome, reading);
+    const [outcome, traps] = [outcomes[index]!, [] as FoundTrap[]];
+    pages.set(outcome, { reading, traps, seconds: seconds / results.length });
     if (!reading || !('page' in reading)) continue;
     reading.page.links = links.map(({ url }) => url);
     if (reading.trap) traps.push(reading.trap);
     if (reading.listKey === undefined || outcome.state !== 'done') continue;
-    const copy = lists.observe(entry.crawlId, outcome, reading.listKey);
+    const copy = lists.observe(crawlId, outcome, reading.listKey);
     if (copy) reading.page.trapPattern = copy.pattern;
     if (copy?.trap) traps.push(copy.trap);
   }
-  const rest = unread.slice(results.length);
+  return pages;
+}
+
+/** `early` are those of its pages that have been read already. */
+export async function readEntry(
+  entry: PagesEntry,
+  context: ReadContext,
+  early = new Map<Outcome, PageRead>(),
+): Promise<ParsedEntry & { seconds: number }> {
+  const unread = entry.items.filter((outcome) => hasBytesToRead(outcome) && !early.has(outcome));
+  const pages = await readPages(entry.crawlId, unread, context);
+  const rest = unread.slice(pages.size);
   const items = entry.items.filter((outcome) => !rest.includes(outcome));
-  const parsed = resultsOf({ ...entry, items }, readings, readWithOf({ ...settings, plugin: entry.plugin }));
-  return { ...parsed, rest, traps, seconds };
+  const all = new Map([...early, ...pages]);
+  const seconds = [...all.values()].reduce((total, page) => total + page.seconds, 0);
+  return { ...resultsOf({ ...entry, items }, all, readWithFor(context)), rest, seconds };
 }
 
 /** A page without a reading had no bytes. */
 export function resultsOf(
-  { id, segment, items }: PagesEntry,
-  readings: Map<Outcome, Reading>,
+  { id, segment, items }: Pick<PagesEntry, 'id' | 'segment' | 'items'>,
+  pages: Map<Outcome, PageRead>,
   readWith?: string,
 ): ParsedEntry {
   const segmentId = segment?.id ?? null;
   const results = items.map((outcome): Result => {
-    const reading = readings.get(outcome);
+    const reading = pages.get(outcome)?.reading;
     if (!reading) return { outcome, segmentId, parsed: needsParsing(outcome) ? 'missing' : null };
     return 'page' in reading
       ? { outcome, segmentId, parsed: reading.page, readWith }
       : { outcome, segmentId, parsed: null, ...reading };
   });
-  return { id, readWith, results, traps: [], rest: [] };
+  return { id, readWith, results, traps: [...pages.values()].flatMap(({ traps }) => traps), rest: [] };
 }

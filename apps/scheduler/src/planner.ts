@@ -1,5 +1,5 @@
 import type { Candidate, CandidateQuery, Offer, Plan, Planner, RenderCandidate, Snapshot } from '@crawlfleet/frontier';
-import { exhaustedLimit, limitOnRequests, type Progress } from '@crawlfleet/rules';
+import { exhaustedLimit, limitOnRequests, mayReadAhead, NARROW, type Progress } from '@crawlfleet/rules';
 import { HostLimits } from './host-limits.ts';
 
 /** Backpressure: no offers are made while the backlog holds this many outcomes for each parser. */
@@ -57,6 +57,8 @@ interface CrawlPlan {
   capacity: number;
   budget: number;
   fairShare: number;
+  /** Its leases get room for links that they may follow. */
+  isNarrow: boolean;
   promisedByDomain: Map<string, number>;
 }
 
@@ -74,7 +76,17 @@ function crawlPlansOf(snapshot: Snapshot, all: Candidate[]): CrawlPlan[] {
     const budget = budgetOf(crawl);
     const fairShare = Math.ceil(budget / Math.max(Math.min(candidates.length, offerCapacity(snapshot)), 1));
     const capacity = leaseCapacity(crawl, snapshot);
-    return { crawl, candidates, leases: crawl.leases, capacity, budget, fairShare, promisedByDomain: new Map() };
+    const isNarrow = crawl.leases + candidates.length <= NARROW.hosts && mayReadAhead(crawl.settings);
+    return {
+      crawl,
+      candidates,
+      leases: crawl.leases,
+      capacity,
+      budget,
+      fairShare,
+      isNarrow,
+      promisedByDomain: new Map(),
+    };
   });
 }
 
@@ -84,8 +96,9 @@ function offerFor(crawlPlan: CrawlPlan, candidate: Candidate): Offer | null {
   const promised = crawlPlan.promisedByDomain.get(domain) ?? 0;
   const leftAtHost = (maxPagesPerHost ?? Infinity) - candidate.pages;
   const leftInDomain = (maxPagesPerDomain ?? Infinity) - candidate.domainPages - candidate.domainPromised - promised;
+  const expected = crawlPlan.isNarrow && size <= NARROW.urls ? Infinity : size;
   const maxUrls = Math.max(
-    Math.min(size, batchSize, share ?? (order === 'importance' && maxPages !== null ? 4 : Infinity)),
+    Math.min(expected, batchSize, share ?? (order === 'importance' && maxPages !== null ? 4 : Infinity)),
     1,
   );
   const allowance = Math.max(Math.min(maxUrls, crawlPlan.budget, crawlPlan.fairShare, leftAtHost, leftInDomain), 0);

@@ -7,6 +7,7 @@ const CRAWL_LOCKS = 1668440439;
 
 /** SQL calls that take the lock until the transaction ends. `id` is an SQL expression. */
 export const exclusiveLock = (id: string): string => `pg_advisory_xact_lock(${CRAWL_LOCKS}, ${id})`;
+export const sharedLock = (id: string): string => `pg_advisory_xact_lock_shared(${CRAWL_LOCKS}, ${id})`;
 export const trySharedLock = (id: string): string => `pg_try_advisory_xact_lock_shared(${CRAWL_LOCKS}, ${id})`;
 
 const IS_UNCHANGED = `
@@ -24,7 +25,7 @@ export function shareCrawl({
   round: number;
 }): Statement[] {
   return [
-    [`SELECT pg_advisory_xact_lock_shared(${CRAWL_LOCKS}, $1)`, [id]],
+    [`SELECT ${sharedLock('$1')}`, [id]],
     [IS_UNCHANGED, [id, settingsVersion, round]],
   ];
 }

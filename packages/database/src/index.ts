@@ -3,7 +3,7 @@ export { deleteBlobs, getBlob, listBlobs, putBlob } from './blobs.ts';
 export { transferCrawl, type CopyProgress } from './copy/copy-crawl.ts';
 export { COPIED_TABLES, TABLES_NOT_COPIED } from './copy/tables.ts';
 export { discardAbandonedCopies } from './copy/target.ts';
-export { exclusiveLock, shareCrawl, trySharedLock } from './crawl-lock.ts';
+export { exclusiveLock, shareCrawl, sharedLock, trySharedLock } from './crawl-lock.ts';
 export {
   crawlById,
   crawlOf,

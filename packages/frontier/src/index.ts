@@ -1,6 +1,7 @@
 export { scopeFor } from './admit/scope.ts';
 export { insertSeeds } from './admit/seeds.ts';
 export { SeenCache } from './admit/seen-cache.ts';
+export type { Wanted } from './admit/wanted.ts';
 export { versionsReadOtherwise, type StoredVersion } from './backlog/earlier-versions.ts';
 export {
   CLAIM_MS,
@@ -30,13 +31,14 @@ export { CrawlTransaction, reopen, withCrawlTransaction } from './crawl-transact
 export { foldDeltas } from './deltas.ts';
 export { assignAddresses, type AddressRequest } from './leases/addresses.ts';
 export { claimLeases, renewLease, type Batch, type BatchUrl } from './leases/claim.ts';
+export { NewLinks, type FollowedLink } from './leases/followed-links.ts';
 export { hostAccessOf, type HostAccess } from './leases/host-access.ts';
 export { applyDelay, shortenWaits } from './leases/pace.ts';
 export { reapLeases } from './leases/reap.ts';
 export { releaseLeases, type Delivery, type Release } from './leases/release.ts';
 export { noteRenderAttempt, pagesToRender, type PageToRender } from './leases/render-batches.ts';
 export { recheckUrls } from './recheck/recheck.ts';
-export { commitEntries, type ParsedEntry } from './record/commit.ts';
+export { commitEntries, type FoundTrap, type ParsedEntry } from './record/commit.ts';
 export { thinSamples, tickClocks } from './schedule/clocks.ts';
 export { endIfSpent, endOrUnpark } from './schedule/end.ts';
 export { SOON_MS } from './schedule/free-host.ts';

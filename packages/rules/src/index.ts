@@ -48,6 +48,7 @@ export {
 } from './pacing.ts';
 export { isCutInRendering, type KnownUrl, type Page } from './page.ts';
 export { isIdle, limitOnRequests, limitReached, type Progress } from './progress.ts';
+export { mayReadAhead, NARROW, type FreshPages, type ReadAhead } from './reading-ahead.ts';
 export { readWithOf } from './reading.ts';
 export { loopVerdict, predatesCookie, REDIRECT_LOOP, redirectProblem, type Loop } from './redirects.ts';
 export { ReorderedLists } from './reordered-lists.ts';

@@ -24,16 +24,16 @@ interface Queued {
   kind: UrlKind;
   hint?: LinkHint | null;
   /** A seed, or the target of its redirect. */
-  isSeed?: boolean;
+  depth: number;
 }
 
 /** Asked just before a request: a site may have set a cookie, or the user given one, since the URL was admitted. */
 export function signOutRejection(
-  { url, kind, hint, isSeed }: Queued,
+  { url, kind, hint, depth }: Queued,
   settings: Settings,
   host: { seedOrigins: string[]; hasCookies: () => boolean },
 ): Rejection | null {
-  if (settings.skipLinks === 'none' || isSeed || !KINDS[kind].inDepth || !looksLikeSignOut(url, hint)) return null;
+  if (settings.skipLinks === 'none' || depth === 0 || !KINDS[kind].inDepth || !looksLikeSignOut(url, hint)) return null;
   const hasPassword = host.seedOrigins.some((origin) => withoutUserinfo(origin) !== origin);
   if (!hasPassword && !host.hasCookies() && !mayBeSignedIn(url, settings)) return null;
   const message = `It looks like it signs out, and the crawl holds a cookie or credential for ${hostOf(url)} (--skip-links).`;

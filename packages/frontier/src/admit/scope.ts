@@ -9,11 +9,13 @@ const FIND_ROOTS = {
   prefix: `SELECT name FROM ${PROBES}, LATERAL (${ROOT} AND r.site = probe.site AND r.prefix_key = key LIMIT 1) root`,
 };
 
-function namesOf({ settings }: Crawl, url: string): string[] {
+type Scoped = Pick<Crawl, 'id' | 'settings'>;
+
+function namesOf({ settings }: Scoped, url: string): string[] {
   return settings.scope === 'prefix' ? foldersOf(url).map((folder) => hostOf(url) + folder) : [`${hostOf(url)}/`];
 }
 
-function probesOf(crawl: Crawl, urls: string[]): string {
+function probesOf(crawl: Scoped, urls: string[]): string {
   const probes = Array.from(new Set(urls.flatMap((url) => namesOf(crawl, url))), (name) => {
     const host = name.slice(0, name.indexOf('/'));
     return { name, domain: domainOf(host), site: siteOf(host), key: keyOf(name.slice(host.length)) };
@@ -21,8 +23,8 @@ function probesOf(crawl: Crawl, urls: string[]): string {
   return JSON.stringify(probes);
 }
 
-/** A test of the crawl's scope that is good for these URLs. */
-export async function scopeFor(sql: Sql, crawl: Crawl, urls: string[]): Promise<(url: string) => boolean> {
+/** A test of the crawl's scope that is good for these URLs. It may miss others, but never lets a wrong one in. */
+export async function scopeFor(sql: Sql, crawl: Scoped, urls: string[]): Promise<(url: string) => boolean> {
   const { scope } = crawl.settings;
   if (scope === 'all' || urls.length === 0) return () => true;
   const found = await sql.query<{ name: string }>(FIND_ROOTS[scope], [crawl.id, probesOf(crawl, urls)]);

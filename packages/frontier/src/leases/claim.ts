@@ -30,8 +30,8 @@ export interface BatchUrl {
   /** Set if only near-identical pages link to it: their pattern. */
   viaTrap: string | null;
   hint?: LinkHint | null;
-  /** Its depth is 0. */
-  isSeed?: boolean;
+  depth: number;
+  hops: number;
   /** A seed that was typed without a scheme. */
   schemeless?: boolean;
   validators: Validators | null;
@@ -49,6 +49,8 @@ export interface Batch extends HostAccess {
   leaseMs: number;
   pace: Pace | null;
   batchSize: number;
+  /** How many new pages it may bring, which can be more than `urls` has. */
+  allowance: number;
   /** The IP address that the lease counts against, if the host's was known when it was offered. */
   address: string | null;
   traps: string[];
@@ -80,14 +82,14 @@ const CLAIM = `
     to_json(ARRAY(SELECT pattern FROM traps WHERE host = l.host AND crawl_id = l.crawl_id AND NOT lifted)) AS traps,
     (SELECT coalesce(json_agg(entry), '[]') FROM (
       SELECT f.url_id AS id, u.url, u.kind, u.via_trap AS "viaTrap", f.attempts, f.is_free AS "isFree",
-        u.hint, u.depth = 0 AS "isSeed", u.depths, CASE WHEN f.rank < 0 THEN -f.rank END AS cash,
+        u.hint, u.depth, u.hops, u.depths, CASE WHEN f.rank < 0 THEN -f.rank END AS cash,
         u.depth = 0 AND (SELECT schemeless FROM seeds WHERE crawl_id = l.crawl_id AND url_id = f.url_id) IS TRUE AS schemeless,
         CASE WHEN f.is_free THEN ${LAST_VISIT} END AS page
       FROM (
         SELECT * FROM frontier
         WHERE host = l.host AND crawl_id = l.crawl_id AND lane < ${LANE.parked} AND (l.allowance > 0 OR is_free)
         ORDER BY lane, rank, url_id LIMIT l.quota) f
-      CROSS JOIN LATERAL (SELECT url, depth, depths, kind, hint, via_trap FROM urls WHERE crawl_id = l.crawl_id AND id = f.url_id LIMIT 1) u
+      CROSS JOIN LATERAL (SELECT url, depth, hops, depths, kind, hint, via_trap FROM urls WHERE crawl_id = l.crawl_id AND id = f.url_id LIMIT 1) u
       WHERE f.lane <= ${LANE.fresh} OR f.rank <= greatest(${NOW_MS}, extract(epoch FROM h.ready_at) * 1000)
       ORDER BY f.lane, f.rank, f.url_id) entry) AS urls
   FROM claimed l
@@ -105,12 +107,12 @@ export async function claimLeases(
   crawls = new SettingsCache(sql),
 ): Promise<Batch[]> {
   type Waiting = Omit<BatchUrl, 'revisit' | 'validators'> & { depths: Depths | null; page: LastVisit | null };
-  type Claimed = Omit<Batch, 'urls'> & { allowance: number; urls: Waiting[] };
+  type Claimed = Omit<Batch, 'urls'> & { urls: Waiting[] };
   const batches: Batch[] = [];
-  for (const { allowance, ...batch } of await sql.query<Claimed>(CLAIM, [workerId, leaseIds])) {
+  for (const batch of await sql.query<Claimed>(CLAIM, [workerId, leaseIds])) {
     const settings = await crawls.of(batch.crawlId, batch.settingsVersion);
     if (!settings) continue;
-    const urls = withinAllowance(batch.urls, allowance).map(({ depths, page, ...url }) => ({
+    const urls = withinAllowance(batch.urls, batch.allowance).map(({ depths, page, ...url }) => ({
       ...url,
       isEmbedded: settings.assets && depths?.asset !== undefined,
       // A kind that spends the budget is free only as a revisit, whatever has become of its row since.

@@ -7,6 +7,7 @@ import { withCrawlTransaction } from '../crawl-transaction.ts';
 import type { Stall } from '../schedule/stalls.ts';
 import { COUNT_REQUESTS, requestDeltasOf } from './count-requests.ts';
 import { cookieChangesOf, SAVE_DOMAIN_COOKIES, type DomainCookies } from './domain-cookies.ts';
+import { admitFollowed, type FollowedLink } from './followed-links.ts';
 import { applyDelay } from './pace.ts';
 import { finishRenders, type RenderRelease } from './render-batches.ts';
 
@@ -18,6 +19,8 @@ export interface Release {
   settingsVersion: number;
   outcomes: Outcome[];
   retries: Retry[];
+  /** The URLs that it took from links, and not from the frontier. */
+  followed?: FollowedLink[];
   requests: RequestCounts;
   pace: Pace;
   delayMs: number;
@@ -157,13 +160,15 @@ const DELIVER = `
  */
 export async function releaseLeases(
   database: Database,
-  releases: Release[],
+  finished: Release[],
   deliveries: Delivery[],
 ): Promise<Released> {
-  const batches = releases.map(({ leaseId, crawlId, outcomes, renders }) => {
-    return { leaseId, crawlId, urlIds: renders ? [] : outcomes.map(({ urlId }) => urlId) };
-  });
   const { outdated, ...released } = await database.transaction(async (sql) => {
+    const releases: Release[] = [];
+    for (const release of finished) releases.push(await admitFollowed(sql, release));
+    const batches = releases.map(({ leaseId, crawlId, outcomes, renders }) => {
+      return { leaseId, crawlId, urlIds: renders ? [] : outcomes.map(({ urlId }) => urlId) };
+    });
     const { ended } = await sql.batch({
       locked: [LOCK_QUEUES, [releases.map(({ host }) => host), releases.map(({ crawlId }) => crawlId)]],
       ended: [END_LEASES, [releases.map(({ leaseId }) => leaseId), JSON.stringify(batches)]] as Statement<Ended>,

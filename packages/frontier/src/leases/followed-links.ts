@@ -1,0 +1,94 @@
+// Links that a fetcher follows before they are stored. Until its release admits them, their ids are negative.
+import { crawlById, linesOf, sharedLock, toLines, urlKey, type Sql, type Transaction } from '@crawlfleet/database';
+import type { Settings } from '@crawlfleet/model';
+import { admissionRules, LANE, withPath, type Discovery } from '@crawlfleet/rules';
+import { admit } from '../admit/admit.ts';
+import { scopeFor } from '../admit/scope.ts';
+import { splitByCache, type Wanted } from '../admit/wanted.ts';
+import type { Batch } from './claim.ts';
+import type { Release } from './release.ts';
+
+export interface FollowedLink {
+  id: number;
+  url: string;
+  from: Discovery;
+}
+
+// No row comes if a command has changed the crawl, or the host has other URLs waiting than those of the batch.
+const FIND_UNKNOWN = `
+  SELECT to_json(ARRAY(
+    SELECT position FROM (SELECT ${linesOf('$2')}::uuid AS key, generate_series(0, $3::integer - 1) AS position) wanted
+    WHERE (SELECT true FROM urls WHERE key = wanted.key) IS NULL)) AS positions
+  FROM crawls WHERE id = $1 AND state = 'running' AND settings_version = $4
+    AND NOT EXISTS (SELECT FROM bulk_tasks WHERE crawl_id = $1)
+    AND NOT EXISTS (SELECT FROM bans WHERE host = $5 AND crawl_id IN (0, $1))
+    AND NOT EXISTS (
+      SELECT FROM frontier WHERE host = $5 AND crawl_id = $1 AND lane <= ${LANE.fresh} ORDER BY lane OFFSET $6)`;
+
+const SET_REFERRERS = `
+  UPDATE urls SET referrer_id = ($3::bigint[])[array_position($2::bigint[], id)]
+  WHERE crawl_id = $1 AND id = ANY($2::bigint[]) AND referrer_id < 0`;
+
+/** For one lease, tells which links the crawl would queue. It writes nothing. */
+export class NewLinks {
+  readonly #sql: Sql;
+  readonly #batch: Batch;
+  readonly #settings: Settings;
+  readonly #seen: Set<string>;
+  #inScope: (url: string) => boolean = () => false;
+
+  constructor(sql: Sql, batch: Batch, settings: Settings) {
+    this.#sql = sql;
+    this.#batch = batch;
+    this.#settings = settings;
+    this.#seen = new Set(batch.urls.map(({ url }) => url));
+  }
+
+  /** Gives each link once. Null if the lease should end, since what it knows is out of date. */
+  async among(discoveries: Discovery[]): Promise<Wanted[] | null> {
+    const { crawlId, settingsVersion, host, urls: claimed } = this.#batch;
+    const links = splitByCache(discoveries, undefined, []).wanted.filter(({ url }) => !this.#seen.has(url));
+    if (links.length === 0) return [];
+    const urls = links.map(({ url }) => url);
+    for (const url of urls) this.#seen.add(url);
+    if (!urls.every(this.#inScope))
+      this.#inScope = await scopeFor(this.#sql, { id: crawlId, settings: this.#settings }, urls);
+    const keys = toLines(urls.map((url) => urlKey(crawlId, url)));
+    const parameters = [crawlId, keys, urls.length, settingsVersion, host, claimed.length];
+    const [row] = await this.#sql.query<{ positions: number[] }>(FIND_UNKNOWN, parameters);
+    if (!row) return null;
+    const judge = admissionRules(this.#settings);
+    const isAdmitted = ({ url, paths, nesting, hint = null }: Wanted): boolean =>
+      judge({ url, depths: paths.reduce(withPath, {}), nesting, hint }, this.#inScope(url)).leftOut === null;
+    return row.positions.flatMap((position) => links[position] ?? []).filter(isAdmitted);
+  }
+}
+
+/**
+ * Admits the links that a release has followed, as their pages' commits will again, and gives it their real ids.
+ * Its outcomes are changed in place, by their URLs, which a transaction that is run again may do twice.
+ */
+export async function admitFollowed(sql: Transaction, release: Release): Promise<Release> {
+  const { leaseId, crawlId, followed = [] } = release;
+  if (followed.length === 0) return release;
+  const [held, crawl] = await Promise.all([
+    sql.query(`SELECT ${sharedLock('$1')} FROM leases WHERE id = $2`, [crawlId, leaseId]),
+    crawlById(sql, crawlId),
+  ]);
+  if (held.length === 0 || !crawl) return release;
+  const { idOf } = await admit(
+    { sql, crawl },
+    followed.map(({ url, from }) => ({ ...from, urls: [url] })),
+  );
+  const ids = new Map(followed.map(({ id, url }) => [id, idOf(url)]));
+  const real = (id: number): number => ids.get(id) ?? id;
+  await sql.query(SET_REFERRERS, [crawlId, [...ids.values()], followed.map(({ from }) => real(from.referrerId ?? 0))]);
+
+  for (const outcome of release.outcomes) outcome.urlId = idOf(outcome.url) || outcome.urlId;
+  const origins = Object.entries(release.origins).map(([name, { health, ...state }]) => {
+    const failures = health.failures.map((failure) => ({ ...failure, id: real(failure.id) }));
+    return [name, { ...state, health: { ...health, failures, cleared: health.cleared?.map(real) } }] as const;
+  });
+  const retries = release.retries.map((retry) => ({ ...retry, urlId: real(retry.urlId) }));
+  return { ...release, retries, origins: Object.fromEntries(origins) };
+}
