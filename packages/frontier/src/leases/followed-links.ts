@@ -1,5 +1,5 @@
 // Links that a fetcher follows before they are stored. Until its release admits them, their ids are negative.
-import { crawlById, linesOf, sharedLock, toLines, urlKey, type Sql, type Transaction } from '@crawlfleet/database';
+import { crawlById, linesOf, onlyRow, sharedLock, toLines, urlKey, type Sql, type Transaction } from '@crawlfleet/database';
 import type { Settings } from '@crawlfleet/model';
 import { admissionRules, LANE, withPath, type Discovery } from '@crawlfleet/rules';
 import { admit } from '../admit/admit.ts';
@@ -18,12 +18,18 @@ export interface FollowedLink {
 const FIND_UNKNOWN = `
   SELECT to_json(ARRAY(
     SELECT position FROM (SELECT ${linesOf('$2')}::uuid AS key, generate_series(0, $3::integer - 1) AS position) wanted
-    WHERE (SELECT true FROM urls WHERE key = wanted.key) IS NULL)) AS positions
+    WHERE (SELECT true FROM urls WHERE key = wanted.key) IS NULL)) AS positions, last_url_id AS size
   FROM crawls WHERE id = $1 AND state = 'running' AND settings_version = $4
     AND NOT EXISTS (SELECT FROM bulk_tasks WHERE crawl_id = $1)
     AND NOT EXISTS (SELECT FROM bans WHERE host = $5 AND crawl_id IN (0, $1))
     AND NOT EXISTS (
       SELECT FROM frontier WHERE host = $5 AND crawl_id = $1 AND lane <= ${LANE.fresh} ORDER BY lane OFFSET $6)`;
+
+const ALL_KEYS = 'SELECT to_json(ARRAY(SELECT key FROM urls WHERE crawl_id = $1)) AS keys';
+/** A lookup takes as long as reading about so many keys. */
+const KEYS_PER_LOOKUP = 500;
+/** How long links may be followed with no look at the crawl. */
+const TRUST_MS = 100;
 
 const SET_REFERRERS = `
   UPDATE urls SET referrer_id = ($3::bigint[])[array_position($2::bigint[], id)]
@@ -35,6 +41,10 @@ export class NewLinks {
   readonly #batch: Batch;
   readonly #settings: Settings;
   readonly #seen: Set<string>;
+  /** All of the crawl's, once the lookups have cost as much. A URL stored since cannot have been fetched. */
+  #keys: Set<string> | undefined;
+  #lookups = 0;
+  #lookedAt = 0;
   #inScope: (url: string) => boolean = () => false;
 
   constructor(sql: Sql, batch: Batch, settings: Settings) {
@@ -46,21 +56,35 @@ export class NewLinks {
 
   /** Gives each link once. Null if the lease should end, since what it knows is out of date. */
   async among(discoveries: Discovery[]): Promise<Wanted[] | null> {
-    const { crawlId, settingsVersion, host, urls: claimed } = this.#batch;
+    const { crawlId } = this.#batch;
     const links = splitByCache(discoveries, undefined, []).wanted.filter(({ url }) => !this.#seen.has(url));
     if (links.length === 0) return [];
     const urls = links.map(({ url }) => url);
     for (const url of urls) this.#seen.add(url);
     if (!urls.every(this.#inScope))
       this.#inScope = await scopeFor(this.#sql, { id: crawlId, settings: this.#settings }, urls);
-    const keys = toLines(urls.map((url) => urlKey(crawlId, url)));
-    const parameters = [crawlId, keys, urls.length, settingsVersion, host, claimed.length];
-    const [row] = await this.#sql.query<{ positions: number[] }>(FIND_UNKNOWN, parameters);
-    if (!row) return null;
+    const unknown = await this.#unknownOf(urls.map((url) => urlKey(crawlId, url)));
+    if (!unknown) return null;
     const judge = admissionRules(this.#settings);
     const isAdmitted = ({ url, paths, nesting, hint = null }: Wanted): boolean =>
       judge({ url, depths: paths.reduce(withPath, {}), nesting, hint }, this.#inScope(url)).leftOut === null;
-    return row.positions.flatMap((position) => links[position] ?? []).filter(isAdmitted);
+    return unknown.flatMap((position) => links[position] ?? []).filter(isAdmitted);
+  }
+
+  /** By position. */
+  async #unknownOf(keys: string[]): Promise<number[] | null> {
+    const stored = this.#keys;
+    if (stored && performance.now() - this.#lookedAt < TRUST_MS)
+      return keys.flatMap((key, position) => (stored.has(key) ? [] : position));
+    const { crawlId, settingsVersion, host, urls } = this.#batch;
+    const parameters = [crawlId, toLines(keys), keys.length, settingsVersion, host, urls.length];
+    const [row] = await this.#sql.query<{ positions: number[]; size: number }>(FIND_UNKNOWN, parameters);
+    this.#lookedAt = performance.now();
+    if (row && !stored && KEYS_PER_LOOKUP * this.#lookups++ > row.size) {
+      const { keys: all } = onlyRow(await this.#sql.query<{ keys: string[] }>(ALL_KEYS, [crawlId]));
+      this.#keys = new Set(all.map((key) => key.replaceAll('-', '')));
+    }
+    return row?.positions ?? null;
   }
 }
 
