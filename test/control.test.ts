@@ -195,13 +195,14 @@ describeEngine('control', 'any', (engine) => {
       expect(await engine.database.query(`SELECT '${name}' FROM ${name} WHERE crawl_id = ${crawl.id}`)).toEqual([]);
     expect(await storedKeys(crawl.id)).toEqual([]);
 
+    const keptKeys = await storedKeys(kept.crawl.id);
+    expect(keptKeys).not.toEqual([]);
     const archive = await engine.archives.writer();
     await archive.put(`${crawl.id}-x/orphan.warc.gz`, Buffer.from('x'));
     const fastClock = vi.spyOn(Date, 'now').mockReturnValue(Date.now() + 2 * 3_600_000);
     const cutoff = await orphanCutoff(engine.database).finally(() => fastClock.mockRestore());
     expect(await sweepOrphans(engine.database, archive, cutoff)).toBe(0);
     expect(await sweepOrphans(engine.database, archive, new Date(Date.now() + 60_000))).toBe(1);
-    // The page, and the 404 of its link.
-    expect(await storedKeys(kept.crawl.id)).toHaveLength(2);
+    expect(await storedKeys(kept.crawl.id)).toEqual(keptKeys);
   });
 });

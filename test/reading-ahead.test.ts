@@ -24,7 +24,7 @@ describeEngine('following links within a lease', 'both', (engine) => {
     [{ maxPages: 17 }, 17],
     [{ maxPagesPerHost: 9 }, 9],
     [{ maxDepth: 11 }, 12],
-    [{ exclude: ['**/14'] }, 14],
+    [{ exclude: ['/14$'] }, 14],
   ])('asks for nothing past %o', async (settings, pages) => {
     const site = await serveSite(chain(40));
     await engine.crawl(`${site.origin}/0`, settings);

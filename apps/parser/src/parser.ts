@@ -83,7 +83,14 @@ class Parser {
     const plugin = this.#plugins.find(({ id }) => id === settings.plugin) ?? null;
     if ((plugin?.id ?? null) !== settings.plugin || this.#runtime.stopping.aborted) return null;
     const { signal } = this.#givingUp;
-    const context = { settings, plugin, depths, threads: this.#threads, signal, loadSegment: async () => new Uint8Array(segment) };
+    const context = {
+      settings,
+      plugin,
+      depths,
+      threads: this.#threads,
+      signal,
+      loadSegment: async () => new Uint8Array(segment),
+    };
     const unread = outcomes.filter(hasBytesToRead);
     // The entry will meet the same error, and report it.
     const read = await readPages(crawlId, unread, context).catch(() => null);

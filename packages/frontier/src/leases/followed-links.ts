@@ -1,5 +1,14 @@
 // Links that a fetcher follows before they are stored. Until its release admits them, their ids are negative.
-import { crawlById, linesOf, onlyRow, sharedLock, toLines, urlKey, type Sql, type Transaction } from '@crawlfleet/database';
+import {
+  crawlById,
+  linesOf,
+  onlyRow,
+  sharedLock,
+  toLines,
+  urlKey,
+  type Sql,
+  type Transaction,
+} from '@crawlfleet/database';
 import type { Settings } from '@crawlfleet/model';
 import { admissionRules, LANE, withPath, type Discovery } from '@crawlfleet/rules';
 import { admit } from '../admit/admit.ts';
