@@ -44,11 +44,14 @@ function setUp(given = {}, known = {}) {
 }
 
 /** Answers after a moment, and counts how many requests it had at once. */
-function counting() {
+/** Answers nothing until so many requests are open at once. */
+function counting(least: number) {
   const count = { open: 0, most: 0 };
+  const held: (() => void)[] = [];
   const route: Route = (response) => {
     count.most = Math.max(count.most, ++count.open);
-    setTimeout(() => (count.open--, response.end()), 30);
+    held.push(() => (count.open--, response.end()));
+    if (count.most >= least) for (const answer of held.splice(0)) setTimeout(answer, 30);
   };
   return { count, route };
 }
@@ -143,7 +146,7 @@ test('waits for a Crawl-delay, and not for the delay between pages', async () =>
 });
 
 test("the page's host gets the lease's connections, and another gets two from all visits", async () => {
-  const [own, shared] = [counting(), counting()];
+  const [own, shared] = [counting(3), counting(2)];
   const [site, second, cdn] = await Promise.all([own, own, shared].map(({ route }) => serveSite({ '*': route })));
   const { open } = setUp({ connectionsPerHost: 3 });
   const [one, two] = [open(site.seed), open(second.seed)];
