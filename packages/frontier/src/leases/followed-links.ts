@@ -1,14 +1,5 @@
 // Links that a fetcher follows before they are stored. Until its release admits them, their ids are negative.
-import {
-  crawlById,
-  linesOf,
-  onlyRow,
-  sharedLock,
-  toLines,
-  urlKey,
-  type Sql,
-  type Transaction,
-} from '@crawlfleet/database';
+import { crawlById, linesOf, onlyRow, sharedLock, toLines, type Sql, type Transaction } from '@crawlfleet/database';
 import type { Settings } from '@crawlfleet/model';
 import { admissionRules, LANE, withPath, type Discovery } from '@crawlfleet/rules';
 import { admit } from '../admit/admit.ts';
@@ -66,13 +57,13 @@ export class NewLinks {
   /** Gives each link once. Null if the lease should end, since what it knows is out of date. */
   async among(discoveries: Discovery[]): Promise<Wanted[] | null> {
     const { crawlId } = this.#batch;
-    const links = splitByCache(discoveries, undefined, []).wanted.filter(({ url }) => !this.#seen.has(url));
+    const links = splitByCache(crawlId, discoveries, undefined, []).wanted.filter(({ url }) => !this.#seen.has(url));
     if (links.length === 0) return [];
     const urls = links.map(({ url }) => url);
     for (const url of urls) this.#seen.add(url);
     if (!urls.every(this.#inScope))
       this.#inScope = await scopeFor(this.#sql, { id: crawlId, settings: this.#settings }, urls);
-    const unknown = await this.#unknownOf(urls.map((url) => urlKey(crawlId, url)));
+    const unknown = await this.#unknownOf(links.map(({ key }) => key));
     if (!unknown) return null;
     const judge = admissionRules(this.#settings);
     const isAdmitted = ({ url, paths, nesting, hint = null }: Wanted): boolean =>
