@@ -135,7 +135,7 @@ describe.skipIf(!hasServers)('commits of one crawl', () => {
 
   test('two redirects that cannot see each other still make a loop', async () => {
     const { database, start } = await setUp();
-    const { crawl, fetched, holdOpen, settle } = await start(['a', 'b'], { scope: 'prefix' });
+    const { crawl, fetched, holdOpen, settle } = await start(['a', 'b']);
     const release = await holdOpen(await fetched('a', 'b'));
     await (await fetched('b', 'a')).commit();
     await recheckUrls(database, crawl.id);

@@ -81,5 +81,7 @@ describeEngine('following links within a lease', 'both', (engine) => {
     const crawl = await engine.start(`${site.origin}/0`);
     await expect.poll(async () => (await crawl.current()).state).toBe('finished');
     expect((await crawl.rows()).map(({ title }) => title)).toEqual(range(12).map((n) => `Page ${n}`));
+    // The first batch after the kill reads nothing ahead, in case a page was to blame.
+    expect(await segmentsOf(crawl.crawl)).toBeGreaterThan(1);
   });
 });

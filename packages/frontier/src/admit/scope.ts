@@ -44,28 +44,29 @@ const NEW_ROOTS = `(
   SELECT coalesce(domain, '') AS domain, site, key
   FROM (SELECT ${linesOf('$2')} AS domain, ${linesOf('$3')} AS site, ${linesOf('$4')}::uuid AS key) line) root`;
 
-const IS_NEW = `(
-  SELECT true FROM roots r
-  WHERE crawl_id = $1 AND r.domain = root.domain AND r.site = root.site AND prefix_key = key) IS NULL`;
+const SAME_SITE = 'SELECT true FROM roots r WHERE crawl_id = $1 AND r.domain = root.domain AND r.site = root.site';
+const IS_NEW = `(${SAME_SITE} AND prefix_key = key) IS NULL`;
+// $5 says that the scope goes by folders.
+const WIDENS = `CASE WHEN $5 THEN ${IS_NEW} ELSE (${SAME_SITE} LIMIT 1) IS NULL END`;
 
-// Only a new root takes the lock. It waits for commits that are leaving URLs out, so that ADD_ROOTS sees them.
-const LOCK_FOR_NEW_ROOTS = `SELECT ${exclusiveLock('$1')} FROM ${NEW_ROOTS} WHERE ${IS_NEW} LIMIT 1`;
+// Only a wider scope takes the lock. It waits for commits that are leaving URLs out, so that ADD_ROOTS sees them.
+const LOCK_FOR_NEW_ROOTS = `SELECT ${exclusiveLock('$1')} FROM ${NEW_ROOTS} WHERE ${WIDENS} LIMIT 1`;
 
-// Whoever has a new root holds the lock, so there is no conflict.
 // CASE spares a lookup for each root while the crawl has left nothing out.
 const ADD_ROOTS = `
   WITH added AS (
     INSERT INTO roots (crawl_id, domain, site, prefix_key) SELECT $1, domain, site, key FROM ${NEW_ROOTS}
-    WHERE ${IS_NEW} RETURNING domain
+    ON CONFLICT DO NOTHING RETURNING domain, site, prefix_key AS key
   )
   INSERT INTO bulk_tasks (crawl_id, kind, options)
   SELECT $1, 'readmit', '{}'
   WHERE EXISTS (
-      SELECT FROM added
-      WHERE CASE WHEN (SELECT true FROM left_out_hosts WHERE crawl_id = $1 LIMIT 1) THEN
-          (SELECT true FROM left_out_hosts l WHERE crawl_id = $1 AND l.domain = added.domain AND urls > 0 LIMIT 1) END
-        OR added.domain IN (
-          SELECT delta.domain FROM deltas, json_to_recordset(left_out_hosts) AS delta (domain text) WHERE crawl_id = $1))
+      SELECT FROM added root
+      WHERE CASE WHEN CASE WHEN (SELECT true FROM left_out_hosts WHERE crawl_id = $1 LIMIT 1) THEN
+            (SELECT true FROM left_out_hosts l WHERE crawl_id = $1 AND l.domain = root.domain AND urls > 0 LIMIT 1) END
+          OR root.domain IN (
+            SELECT delta.domain FROM deltas, json_to_recordset(left_out_hosts) AS delta (domain text) WHERE crawl_id = $1)
+        THEN ${WIDENS} END)
     AND NOT EXISTS (SELECT FROM bulk_tasks WHERE crawl_id = $1 AND kind = 'readmit' AND after_url_id = 0)`;
 
 /**
@@ -82,7 +83,8 @@ export function addRoots(crawl: Crawl, urls: string[], guards?: Statement[]): St
   }
   // In the order of the index, so that each of its pages is read once.
   const roots = [...distinct].sort().map((root) => root.split(' '));
-  const parameters = [crawl.id, ...[0, 1, 2].map((column) => toLines(roots.map((root) => root[column] ?? '')))];
+  const columns = [0, 1, 2].map((column) => toLines(roots.map((root) => root[column] ?? '')));
+  const parameters = [crawl.id, ...columns, crawl.settings.scope === 'prefix'];
   const add: Statement = [ADD_ROOTS, parameters];
   return guards ? [[LOCK_FOR_NEW_ROOTS, parameters], ...guards, add] : [add];
 }

@@ -99,7 +99,8 @@ export async function admitFollowed(sql: Transaction, release: Release): Promise
     sql.query(`SELECT ${sharedLock('$1')} FROM leases WHERE id = $2`, [crawlId, leaseId]),
     crawlById(sql, crawlId),
   ]);
-  if (held.length === 0 || !crawl) return release;
+  // New rules might leave out a page in the middle of a chain. Links that are not admitted have their outcomes dropped.
+  if (held.length === 0 || crawl?.settingsVersion !== release.settingsVersion) return release;
   const { idOf } = await admit(
     { sql, crawl },
     followed.map(({ url, from }) => ({ ...from, urls: [url] })),

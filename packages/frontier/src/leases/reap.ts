@@ -2,10 +2,18 @@ import type { Database } from '@crawlfleet/database';
 import type { Settings } from '@crawlfleet/model';
 import { delayAfterLoss } from '@crawlfleet/rules';
 
+// A page that was read ahead may be what killed the fetcher. A batch of one has no room for that, so a parser gets the page
+// through the backlog, which counts the attempts.
 const REAP = `
   WITH expired AS (
     DELETE FROM leases WHERE host = ANY(ARRAY(SELECT host FROM leases WHERE expires_at <= now() FOR UPDATE SKIP LOCKED))
-    RETURNING host, crawl_id, worker)
+    RETURNING host, crawl_id, worker
+  ), shrunk AS (
+    UPDATE queues SET batch_size = 1 WHERE ctid = ANY(ARRAY(
+      SELECT q.ctid FROM expired, LATERAL (
+        SELECT ctid FROM queues WHERE host = expired.host AND crawl_id = expired.crawl_id FOR UPDATE SKIP LOCKED) q
+      WHERE worker IS NOT NULL))
+  )
   SELECT host, (SELECT delay_ms FROM hosts WHERE host = expired.host) AS "lastDelayMs",
     (SELECT settings -> 'delay' FROM crawls WHERE id = crawl_id) AS delay
   FROM expired WHERE worker IS NOT NULL`;

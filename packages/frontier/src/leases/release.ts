@@ -165,7 +165,9 @@ export async function releaseLeases(
 ): Promise<Released> {
   const { outdated, ...released } = await database.transaction(async (sql) => {
     const releases: Release[] = [];
-    for (const release of finished) releases.push(await admitFollowed(sql, release));
+    // In the order of their crawls, whose rows it may lock.
+    for (const release of finished.toSorted((a, b) => a.crawlId - b.crawlId))
+      releases.push(await admitFollowed(sql, release));
     const batches = releases.map(({ leaseId, crawlId, outcomes, renders }) => {
       return { leaseId, crawlId, urlIds: renders ? [] : outcomes.map(({ urlId }) => urlId) };
     });
