@@ -1,5 +1,5 @@
 // The standard's tree building, with limits. Its cost for each tag grows with the depth of the open elements.
-import { isTag, type Document, type ParentNode } from 'domhandler';
+import { isTag, type Document, type Element, type ParentNode } from 'domhandler';
 import { html, Parser, Token, TokenizerMode } from 'parse5';
 import type { Htmlparser2TreeAdapterMap as TreeMap } from 'parse5-htmlparser2-tree-adapter';
 import { treeAdapter } from './adapter.ts';
@@ -10,6 +10,10 @@ export const MAX_TREE_DEPTH = 256;
 /** The rest of a page is not read. */
 export const MAX_TREE_ELEMENTS = 250_000;
 
+export const CONTROLS = new Set(['input', 'select', 'textarea', 'button']);
+/** A control belongs to the form that was open at its tag, which in `<table><form><tr>` is not its ancestor. */
+export const formsOpenAt = new WeakMap<Element, Element>();
+
 /** A page is past a limit. The message is a clause that says which. */
 export class PageLimitError extends Error {}
 
@@ -17,6 +21,10 @@ export class PageLimitError extends Error {}
 class ShallowParser extends Parser<TreeMap> {
   override tokenizer = new RunTokenizer(this.options, this);
   isXhtml = false;
+
+  get openForm(): Element | null {
+    return this.formElement;
+  }
 
   override onStartTag(token: Token.TagToken): void {
     const { current, stackTop } = this.openElements;
@@ -55,7 +63,9 @@ export function parseTree(markup: string, isXhtml = false): Tree {
     if (++elements === MAX_TREE_ELEMENTS) limit = `the page has ${elements.toLocaleString('en')} elements or more`;
     if (attributeRoom < 0) limit = "the page's unclosed tags repeat ten times its size in attributes";
     if (limit !== undefined) parser.tokenizer.pause();
-    return treeAdapter.createElement(name, namespace, attributes);
+    const element = treeAdapter.createElement(name, namespace, attributes);
+    if (parser.openForm && CONTROLS.has(name)) formsOpenAt.set(element, parser.openForm);
+    return element;
   };
   const parser: ShallowParser = new ShallowParser({
     treeAdapter: { ...treeAdapter, createElement },
