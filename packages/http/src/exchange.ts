@@ -1,7 +1,7 @@
 import http from 'node:http';
 import type net from 'node:net';
 import { got, type Request } from 'got';
-import type { Capture, Header } from '@crawlfleet/model';
+import { isSafeMethod, type Capture, type Header } from '@crawlfleet/model';
 import type { FetchFailure } from '@crawlfleet/rules';
 import { Body } from './body.ts';
 import { reset, type Dialer } from './dialer.ts';
@@ -79,7 +79,8 @@ export class Exchange {
   }
 
   fail(failure: FetchFailure): void {
-    this.#end({ failure });
+    const wasSent = !isSafeMethod(this.#prepared.request.fromPage?.method) && Boolean(this.#request?.socket);
+    this.#end({ failure: wasSent ? { ...failure, wasSent } : failure });
   }
 
   /**
@@ -111,7 +112,7 @@ export class Exchange {
       maxHeaderSize: MAX_HEAD_BYTES,
     };
     // An idle connection may be stale, and a POST may not be sent twice (RFC 9110 §9.2.2). So it gets a new one.
-    if (fromPage?.method === 'POST') pool.dropIdle(route.key);
+    if (!isSafeMethod(fromPage?.method)) pool.dropIdle(route.key);
     const request = http.request(options, (response) => {
       this.#receive(response);
       onResponse(response);

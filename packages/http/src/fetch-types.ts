@@ -22,10 +22,12 @@ export interface FetchRequest {
   seedOrigins: string[];
   cookies: HostCookies | null;
   validators?: { etag: string | null; lastModified: string | null } | null;
-  /** Set if a rendered page makes the request. Any other is a GET with the usual headers. */
+  /** Set for what a page's script, a form or a plug-in sends. Any other is a GET with the usual headers. */
   fromPage?: {
     method: string;
     headers: Header[];
+    /** Sent, but left out of the capture. */
+    secretHeaders?: Header[];
     body?: Uint8Array;
     /** The jar's `name=value` pairs that the browser has been given. It sends them itself, unless a script deleted them. */
     browserCookies?: ReadonlySet<string>;

@@ -1,4 +1,4 @@
-import { headerValues, userAgentOf, type Header, type Settings } from '@crawlfleet/model';
+import { headerValues, isSafeMethod, userAgentOf, type Header, type Settings } from '@crawlfleet/model';
 import { credentialsFor, sharesCredentials } from '@crawlfleet/url';
 import type { FetchRequest } from './fetch-types.ts';
 import { cookieNameOf, givenCookiesOf } from './given-cookies.ts';
@@ -56,10 +56,12 @@ export function requestHeadersOf(request: FetchRequest, url: URL, crawl: CrawlHe
     open.push(['If-Modified-Since', validators.lastModified]);
   }
 
-  let secret: Header[] = [];
+  let secret = (fromPage?.secretHeaders ?? []).filter(([name]) => !CLIENT_HEADERS.test(name));
   // Only a rendered page's script can ask for a URL with userinfo of its own.
   const authorization = basicAuthorizationOf(url) ?? basicAuthorizationOf(credentialsFor(url, seeds) ?? url);
-  if (authorization && headerValues(open, 'authorization').length === 0) secret.push(['Authorization', authorization]);
+  if (authorization && headerValues([...open, ...secret], 'authorization').length === 0) {
+    secret.push(['Authorization', authorization]);
+  }
   if (getsCredentials && crawl.custom.length > 0) {
     const isKept = ([name]: Header): boolean => !crawl.customNames.has(name.toLowerCase());
     open = open.filter(isKept);
@@ -85,7 +87,7 @@ export function requestHeadersOf(request: FetchRequest, url: URL, crawl: CrawlHe
 
 function withPageHeaders(usual: Header[], { method, headers, body }: NonNullable<FetchRequest['fromPage']>): Header[] {
   const own = headers.filter(([name]) => !CLIENT_HEADERS.test(name));
-  if (body || method === 'POST') own.push(['Content-Length', String(body?.length ?? 0)]);
+  if (body || !isSafeMethod(method)) own.push(['Content-Length', String(body?.length ?? 0)]);
   return [...usual.filter(([name]) => headerValues(own, name.toLowerCase()).length === 0), ...own];
 }
 

@@ -31,6 +31,11 @@ export interface Span {
   length: number;
 }
 
+/** Whether a request may be sent twice: it asks the server to change nothing (RFC 9110 §9.2.1). */
+export function isSafeMethod(method = 'GET'): boolean {
+  return method === 'GET' || method === 'HEAD' || method === 'OPTIONS';
+}
+
 export function headerValues(headers: Header[], lowerCaseName: string): string[] {
   const values: string[] = [];
   for (const [name, value] of headers) {

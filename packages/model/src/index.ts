@@ -1,6 +1,6 @@
 export { builtFile, READER_FINGERPRINT, VERSION } from './build.ts';
 export { maskHeaders } from './capture-secrets.ts';
-export { headerValues, type Capture, type Header, type SegmentKey, type Span } from './capture.ts';
+export { headerValues, isSafeMethod, type Capture, type Header, type SegmentKey, type Span } from './capture.ts';
 export { CHALLENGE, challengeBy, challengeOf } from './challenge.ts';
 export type { Config } from './config.ts';
 export { cookieDomainsOf, fileCookiesFor, readCookieFile, type FileCookie } from './cookie-file.ts';

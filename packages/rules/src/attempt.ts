@@ -10,12 +10,14 @@ import { redirectWaitOf, retryAfterOf } from './retry-after.ts';
  */
 export interface FetchFailure extends Problem {
   kind: 'refused' | 'permanent' | 'unreachable' | 'transient' | 'aborted';
+  /** It was a POST, or the like, that the server may have acted on. So it is not to be repeated. */
+  wasSent?: true;
 }
 
 export const isOverloaded = (status: number): boolean => status === 429 || status === 503;
 
-export function classifyFailure({ kind, code, message }: FetchFailure): ResponseClass {
-  const isTransient = kind === 'unreachable' || kind === 'transient';
+export function classifyFailure({ kind, code, message, wasSent }: FetchFailure): ResponseClass {
+  const isTransient = !wasSent && (kind === 'unreachable' || kind === 'transient');
   return { state: kind === 'refused' ? 'blocked' : 'failed', problem: { code, message }, isTransient };
 }
 

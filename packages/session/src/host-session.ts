@@ -1,5 +1,5 @@
 import { ABORTED, HostCookies, STALE_CONNECTION, type FetchResult } from '@crawlfleet/http';
-import { challengeOf, NO_REQUESTS, type RequestCounts, type Settings } from '@crawlfleet/model';
+import { challengeOf, isSafeMethod, NO_REQUESTS, type RequestCounts, type Settings } from '@crawlfleet/model';
 import {
   hostRejectionOf,
   isOverloaded,
@@ -103,7 +103,7 @@ export class HostSession {
       'failure' in result
         ? result.failure === STALE_CONNECTION
         : this.#throttle !== null &&
-          request.fromPage?.method !== 'POST' &&
+          isSafeMethod(request.fromPage?.method) &&
           isOverloaded(result.capture.status) &&
           (retryAfterOf(result.capture.headers, this.#tools.clock.wall()) ?? 0) <= MAX_PAUSE_MS;
     return mayRepeat ? this.#sendInTurn(request, origin) : result;
@@ -177,7 +177,7 @@ export class HostSession {
     });
     if ('failure' in result) {
       const { failure } = result;
-      if (await network?.isToBlameFor(failure, startedAt)) return STOPPED;
+      if (!failure.wasSent && (await network?.isToBlameFor(failure, startedAt))) return STOPPED;
       if (failure.kind !== 'aborted' && failure.kind !== 'refused' && failure !== STALE_CONNECTION)
         this.counts.unanswered += 1;
       return result;
