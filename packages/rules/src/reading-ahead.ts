@@ -8,9 +8,9 @@ export const NARROW = { urls: 16, hosts: 4 };
 /** A longer delay hides that round. */
 const MAX_DELAY_MS = 50;
 
-/** Importance is known only to the database. */
-export function mayReadAhead({ delay, order }: Settings): boolean {
-  return delay !== 'auto' && delay < MAX_DELAY_MS && order === 'breadth';
+/** Only the database knows a URL's importance, and how much room for bytes is left. */
+export function mayReadAhead({ delay, order, maxStorage }: Settings): boolean {
+  return delay !== 'auto' && delay < MAX_DELAY_MS && order === 'breadth' && maxStorage === null;
 }
 
 /** Pages that have yet to be stored. The spans of their outcomes point into `segment`. */

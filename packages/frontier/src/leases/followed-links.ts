@@ -1,17 +1,26 @@
 // Links that a fetcher follows before they are stored. Until its release admits them, their ids are negative.
 import { crawlById, linesOf, onlyRow, sharedLock, toLines, type Sql, type Transaction } from '@crawlfleet/database';
-import type { Settings } from '@crawlfleet/model';
-import { admissionRules, LANE, withPath, type Discovery } from '@crawlfleet/rules';
+import type { OriginState, Outcome, Settings } from '@crawlfleet/model';
+import { admissionRules, LANE, withPath, type Discovery, type Retry } from '@crawlfleet/rules';
 import { admit } from '../admit/admit.ts';
 import { scopeFor } from '../admit/scope.ts';
 import { splitByCache, type Wanted } from '../admit/wanted.ts';
 import type { Batch } from './claim.ts';
-import type { Release } from './release.ts';
 
 export interface FollowedLink {
   id: number;
   url: string;
   from: Discovery;
+}
+
+/** The part of a release that names URLs by their ids. */
+export interface Visited extends Pick<Batch, 'leaseId' | 'crawlId' | 'settingsVersion'> {
+  outcomes: Outcome[];
+  retries: Retry[];
+  /** Only the origins whose state changed. */
+  origins: Record<string, OriginState>;
+  /** The URLs that it took from links, and not from the frontier. */
+  followed?: FollowedLink[];
 }
 
 // No row comes if a command has changed the crawl, or the host has other URLs waiting than those of the batch.
@@ -92,7 +101,7 @@ export class NewLinks {
  * Admits the links that a release has followed, as their pages' commits will again, and gives it their real ids.
  * Its outcomes are changed in place, by their URLs, which a transaction that is run again may do twice.
  */
-export async function admitFollowed(sql: Transaction, release: Release): Promise<Release> {
+export async function admitFollowed<Release extends Visited>(sql: Transaction, release: Release): Promise<Release> {
   const { leaseId, crawlId, followed = [] } = release;
   if (followed.length === 0) return release;
   const [held, crawl] = await Promise.all([

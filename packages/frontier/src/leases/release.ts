@@ -1,26 +1,19 @@
 import { onlyRow, type Database, type Statement, type Transaction } from '@crawlfleet/database';
-import { toJson, type OriginState, type Outcome, type RequestCounts } from '@crawlfleet/model';
+import { toJson, type Outcome, type RequestCounts } from '@crawlfleet/model';
 import { pluginOf } from '@crawlfleet/queries';
-import { LANE, reservesBudget, type Pace, type Retry } from '@crawlfleet/rules';
+import { LANE, reservesBudget, type Pace } from '@crawlfleet/rules';
 import { describe, RESEND_AFTER, type EntryAddress } from '../backlog/entries.ts';
 import { withCrawlTransaction } from '../crawl-transaction.ts';
 import type { Stall } from '../schedule/stalls.ts';
 import { COUNT_REQUESTS, requestDeltasOf } from './count-requests.ts';
 import { cookieChangesOf, SAVE_DOMAIN_COOKIES, type DomainCookies } from './domain-cookies.ts';
-import { admitFollowed, type FollowedLink } from './followed-links.ts';
+import { admitFollowed, type Visited } from './followed-links.ts';
 import { applyDelay } from './pace.ts';
 import { finishRenders, type RenderRelease } from './render-batches.ts';
 
 /** What became of a batch. URLs that it does not name stay as they were. */
-export interface Release {
-  leaseId: string;
+export interface Release extends Visited {
   host: string;
-  crawlId: number;
-  settingsVersion: number;
-  outcomes: Outcome[];
-  retries: Retry[];
-  /** The URLs that it took from links, and not from the frontier. */
-  followed?: FollowedLink[];
   requests: RequestCounts;
   pace: Pace;
   delayMs: number;
@@ -36,8 +29,6 @@ export interface Release {
   cookies: string | null;
   /** Only those that changed. */
   domainCookies: DomainCookies<string | null>;
-  /** Only the origins whose state changed. */
-  origins: Record<string, OriginState>;
   /** The batch had no URL that was due. */
   wasEmpty: boolean;
   stall?: Stall;
