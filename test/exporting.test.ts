@@ -26,7 +26,7 @@ describeEngine('export', 'any', (engine) => {
   }
 
   test('writes CSV that a spreadsheet reads as text, and selects rows and columns', async () => {
-    const titles = ['=1+1', '+1', '-1', '@SUM(A1)', '中文, "quoted"; more'];
+    const titles = ['=1+1', '+1+1', '-A1', '@SUM(A1)', '中文, "quoted"; more'];
     const { bytes, options } = await crawled({
       '/': page('home', ...titles.map((_, index) => `/${index}`), '/missing'),
       ...Object.fromEntries(titles.map((title, index) => [`/${index}`, page(title)])),
@@ -37,7 +37,7 @@ describeEngine('export', 'any', (engine) => {
       Papa.parse<string[]>(csv.trim())
         .data.slice(2)
         .map(([title]) => title),
-    ).toEqual(["'=1+1", "'+1", "'-1", "'@SUM(A1)", titles[4]]);
+    ).toEqual(["'=1+1", "'+1+1", "'-A1", "'@SUM(A1)", titles[4]]);
     expect(parseLines((await bytes({ state: 'failed', columns: 'status' })).toString())).toEqual([{ status: 404 }]);
     expect(await bytes({ host: 'elsewhere.test' })).toHaveLength(0);
     expect(() => options({ columns: 'titel' })).toThrow(/"titel" is not one of url/);

@@ -3,6 +3,7 @@ import { checkContentSelectors } from '@crawlfleet/content';
 import { UsageError, type EXPORT_FORMATS, type ExportFormat } from '@crawlfleet/model';
 import { pageFiles } from './files.ts';
 import { writeFolder, writeTar, type FolderContents } from './folder.ts';
+import { writeItemsCsv } from './items-csv.ts';
 import { markdownFiles } from './markdown.ts';
 import type { ExportOptions } from './options.ts';
 import { openRows } from './rows.ts';
@@ -33,9 +34,15 @@ function folderWriter(contentsOf: (source: Source, options: ExportOptions) => Fo
   };
 }
 
+async function exportCsv(source: Source, options: ExportOptions): Promise<Pieces> {
+  const { columns, items } = options;
+  const batches = await openRows(source, options);
+  return items ? writeItemsCsv(batches, columns, items) : writeCsv(batches, columns);
+}
+
 const WRITERS: Writers = {
   jsonl: { stream: async (source, options) => writeJsonLines(await openRows(source, options)) },
-  csv: { stream: async (source, options) => writeCsv(await openRows(source, options), options.columns) },
+  csv: { stream: exportCsv },
   warc: { stream: exportWarc },
   wacz: { stream: exportWacz },
   files: folderWriter(pageFiles),

@@ -29,8 +29,10 @@ export interface ExportInput {
   state?: List<UrlState | 'all'>;
   change?: List<Change>;
   host?: string;
-  /** The fields to give, in this order. */
-  columns?: List<keyof Row | Extra | `fields.${string}` | 'contentNote' | 'cursor'>;
+  /** Gives each record in `data`, or each element if it is a list, with its page's `url`. */
+  items?: boolean;
+  /** The fields to give, in this order. With `items`, a row's field is `page.NAME`. */
+  columns?: List<keyof Row | Extra | `${'fields' | 'data'}.${string}` | `page.${keyof Row}` | 'contentNote' | 'cursor'>;
   with?: List<Extra>;
   /** For text and Markdown, in place of the crawl's own setting. So is `drop`. */
   content?: string | null;
@@ -46,11 +48,21 @@ type ListName = 'format' | 'state' | 'change' | 'columns' | 'with';
 /** Its words are not checked yet. A list may also be one text with commas. */
 export type RawExportInput = Omit<ExportInput, ListName> & Partial<Record<ListName, List<string>>>;
 
+export interface ItemOptions {
+  /** The columns that come from the page, each with its name in a row. The others are keys of the record. */
+  pageColumns: Map<string, string>;
+  /** Whether all of a record's keys follow the columns. */
+  hasAllKeys: boolean;
+  /** With no plug-in, a page's `--extract` fields are all that it has to give. */
+  isPageAnItem: boolean;
+}
+
 export interface ExportOptions {
   format: ExportFormat;
   filter: RowFilter;
-  /** Row fields, extras, `fields.NAME`, `contentNote` and `cursor`. */
+  /** Row fields, extras, `fields.NAME`, `data.PATH`, `contentNote` and `cursor`. */
   columns: string[];
+  items: ItemOptions | undefined;
   extras: Extra[];
   /** The forms in which pages' content is wanted. */
   forms: ContentForm[];
@@ -69,15 +81,20 @@ export function refuse(field: keyof ExportInput, message: string): never {
   throw new UsageError('bad_export', message, field);
 }
 
+export const isDataPath = (column: string): boolean => /^data\../.test(column);
+
+/** A word for which `isFree` holds is taken as it is. */
 export function wordsOf<Word extends string>(
   input: RawExportInput,
   field: ListName,
   known: readonly Word[],
+  isFree: (word: string) => boolean = () => false,
 ): Word[] | undefined {
   const given = input[field];
   if (given === undefined) return undefined;
   const words = [given].flat().flatMap((text) => text.split(',').flatMap((part) => part.trim() || []));
   const find = (word: string): Word =>
+    (isFree(word) ? (word as Word) : undefined) ??
     known.find((each) => each === word) ??
     known.find((each) => each.toLowerCase() === word.toLowerCase()) ??
     refuse(field, `${JSON.stringify(word)} is not one of ${known.join(', ')}.`);
@@ -87,20 +104,25 @@ export function wordsOf<Word extends string>(
 export function parseExportOptions(input: RawExportInput, settings: Settings, output = ''): ExportOptions {
   const [format = formatOfFile(output), another] = wordsOf(input, 'format', EXPORT_FORMAT_NAMES) ?? [];
   if (another) refuse('format', 'Give one format.');
-  for (const field of ['columns', 'with', 'follow', 'since'] as const) {
+  for (const field of ['items', 'columns', 'with', 'follow', 'since'] as const) {
     if (input[field] === undefined || input[field] === false || TABLE_FORMATS.includes(format)) continue;
     refuse(field, `This is for the formats ${TABLE_FORMATS.join(' and ')}, not ${format}.`);
   }
   const { follow = false } = input;
   const since = input.since === undefined ? undefined : parseCursor(input.since);
   const hasCursor = follow || since !== undefined;
-  const columns = columnsOf(input, format, hasCursor, settings);
-  const extras = EXTRAS.filter((extra) => columns.includes(extra));
-  const forms = CONTENT_FORMS.filter((form) => form === format || columns.includes(form));
-  if (forms.length === 0 && columns.includes('contentNote'))
+  const { columns, items } = input.items
+    ? itemColumnsOf(input, hasCursor, settings)
+    : { columns: columnsOf(input, format, hasCursor, settings), items: undefined };
+  if (items?.hasAllKeys && follow && format === 'csv')
+    refuse('columns', 'Name the columns to follow items in CSV: its header comes before the records are known.');
+  const fields = items ? [...items.pageColumns.values()] : columns;
+  const extras = EXTRAS.filter((extra) => fields.includes(extra));
+  const forms = CONTENT_FORMS.filter((form) => form === format || fields.includes(form));
+  if (forms.length === 0 && fields.includes('contentNote'))
     refuse('columns', 'contentNote needs text or markdown too.');
   const selectors = selectorsOf(input, forms);
-  return { format, filter: filterOf(input, hasCursor), columns, extras, forms, selectors, follow, since };
+  return { format, filter: filterOf(input, hasCursor), columns, items, extras, forms, selectors, follow, since };
 }
 
 /** An empty `drop` empties the list, as it does on the command line. */
@@ -112,11 +134,39 @@ function selectorsOf(input: RawExportInput, forms: ContentForm[]): ExportOptions
   return parseSettings({ content: input.content, drop });
 }
 
-function columnsOf(input: RawExportInput, format: ExportFormat, hasCursor: boolean, { extract }: Settings): string[] {
-  const fields = extract.map((spec) => `fields.${spec.slice(0, spec.indexOf('=')).trim()}`);
+const fieldColumnsOf = ({ extract }: Settings): string[] =>
+  extract.map((spec) => `fields.${spec.slice(0, spec.indexOf('=')).trim()}`);
+
+/** A bare name is the record's key, as in the header of all keys. Records often have a `title` or `status` of their own. */
+function itemColumnsOf(
+  input: RawExportInput,
+  hasCursor: boolean,
+  settings: Settings,
+): Pick<ExportOptions, 'columns' | 'items'> {
+  const fields = fieldColumnsOf(settings);
+  const extras = wordsOf(input, 'with', EXTRAS) ?? [];
+  const appended = [...extras, ...(hasCursor ? ['cursor'] : [])];
+  const note = CONTENT_FORMS.some((form) => extras.includes(form)) ? ['contentNote'] : [];
+  const prefixed = [...ROW_COLUMNS, ...EXTRAS, 'contentNote'].map((name) => `page.${name}`);
+  const known = ['url', ...fields, ...appended, ...note, ...prefixed];
+  const chosen = wordsOf(input, 'columns', known, (word) => !/^(?:$|page\.|fields\.)/.test(word));
+  const columns = [...new Set(chosen ? [...chosen, ...appended] : ['url', ...fields, ...appended, ...note])];
+  const pageColumns = new Map(
+    columns.filter((column) => known.includes(column)).map((column) => [column, column.replace(/^page\./, '')]),
+  );
+  return { columns, items: { pageColumns, hasAllKeys: !chosen, isPageAnItem: settings.plugin === null } };
+}
+
+function columnsOf(input: RawExportInput, format: ExportFormat, hasCursor: boolean, settings: Settings): string[] {
+  const fields = fieldColumnsOf(settings);
   const cursor = hasCursor ? ['cursor'] : [];
   const appended = [...(wordsOf(input, 'with', EXTRAS) ?? []), ...cursor];
-  const chosen = wordsOf(input, 'columns', [...ROW_COLUMNS, ...EXTRAS, ...fields, 'contentNote', ...cursor]);
+  const chosen = wordsOf(
+    input,
+    'columns',
+    [...ROW_COLUMNS, ...EXTRAS, ...fields, 'contentNote', ...cursor],
+    isDataPath,
+  );
   if (chosen) return [...new Set([...chosen, ...appended])];
   const original = ROW_COLUMNS.filter((name) => !ADDED_COLUMNS.includes(name));
   const note = CONTENT_FORMS.some((form) => appended.includes(form)) ? ['contentNote'] : [];

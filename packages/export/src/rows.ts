@@ -2,7 +2,8 @@ import { checkContentSelectors } from '@crawlfleet/content';
 import { UnavailableError, type Row } from '@crawlfleet/model';
 import { withContent, type ContentValues } from './content.ts';
 import { followRows, waitingOutOutages, type RowBatch } from './follow.ts';
-import type { ExportOptions } from './options.ts';
+import { itemsOf, RecordKeys } from './items.ts';
+import { isDataPath, type ExportOptions } from './options.ts';
 import { allRows, type Source } from './source.ts';
 
 /** A row with what `with` adds, and under `follow` or `since` its cursor. `columns` leaves only the fields it names. */
@@ -39,25 +40,30 @@ export async function openRows(given: Source, options: ExportOptions): Promise<A
       ? await followRows(source, options).catch(endIfAborted)
       : storedRows(source, options);
 
+  const { items } = options;
+  const columns = items ? [...items.pageColumns.values(), 'url', 'data', 'dataError', 'fields'] : options.columns;
+  const keys = new RecordKeys(columns.filter(isDataPath));
+
   async function* picked(): AsyncIterable<Values[]> {
     try {
       for await (const { crawl, rows } of batches) {
         if (source.signal?.aborted) return;
         if (options.forms.length === 0) {
-          yield rows.map((row) => pick(row, options.columns));
+          yield rows.map((row) => pick(row, columns, keys));
           continue;
         }
         // Text is large, so rows that have it go one at a time.
         for await (const row of withContent({ ...source, crawl }, rows, options)) {
           if (source.signal?.aborted) return;
-          yield [pick(row, options.columns, row.content)];
+          yield [pick(row, columns, keys, row.content)];
         }
       }
+      if (!source.signal?.aborted) keys.noteUnseen(source);
     } catch (error) {
       endIfAborted(error);
     }
   }
-  return picked();
+  return items ? itemsOf(source, picked(), options.columns, items) : picked();
 }
 
 async function* storedRows(source: Source, { filter, extras }: ExportOptions): AsyncIterable<RowBatch> {
@@ -65,8 +71,15 @@ async function* storedRows(source: Source, { filter, extras }: ExportOptions): A
     yield { crawl: source.crawl, rows };
 }
 
-function pick({ row, links, cursor }: RowBatch['rows'][number], columns: string[], content?: ContentValues): Values {
+function pick(
+  { row, links, cursor }: RowBatch['rows'][number],
+  columns: string[],
+  keys: RecordKeys,
+  content?: ContentValues,
+): Values {
   const values: Values = { ...row, links, cursor, ...content };
   for (const [name, matches] of Object.entries(row.fields ?? {})) values[`fields.${name}`] = matches;
-  return Object.fromEntries(columns.map((column) => [column, values[column] ?? null]));
+  return Object.fromEntries(
+    columns.map((column) => [column, isDataPath(column) ? keys.read(row.data, column) : (values[column] ?? null)]),
+  );
 }

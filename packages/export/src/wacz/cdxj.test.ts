@@ -3,8 +3,8 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { getSurt } from 'warcio';
 import { blockIndex, surtOf } from './cdxj.ts';
-import { LineSorter } from './lines.ts';
-import { openTempFile } from './temp-file.ts';
+import { LineSorter } from '../lines.ts';
+import { openTempFile } from '../temp-file.ts';
 
 async function all<Item>(items: AsyncIterable<Item>): Promise<Item[]> {
   const list = [];

@@ -6,8 +6,8 @@ import type { ExportOptions } from '../options.ts';
 import type { Source } from '../source.ts';
 import { digestOf, exportWarc, type WrittenResponse } from '../warc.ts';
 import { blockIndex, cdxjLine } from './cdxj.ts';
-import { LineSorter, LineSpool } from './lines.ts';
-import { openTempFile } from './temp-file.ts';
+import { LineSorter, LineSpool } from '../lines.ts';
+import { openTempFile } from '../temp-file.ts';
 import { zipOf, type ZipEntry } from './zip.ts';
 
 const WARC_NAME = 'data.warc.gz';

@@ -18,6 +18,8 @@ export function exportCrawl(name: string, flags: GlobalFlags & RawExportInput & 
     if (output === undefined && (shape === 'folder' || (shape === 'binary' && process.stdout.isTTY))) {
       throw new UsageError('no_output', `Name the ${shape === 'folder' ? 'folder' : 'file'} to write to.`, 'output');
     }
+    if (options.items?.isPageAnItem && crawl.settings.extract.length === 0)
+      warn(`Items come from --plugin or --extract, and ${name} has neither.`);
     let outage: string | null = null;
     const onOutage = (message: string | null): void => {
       if (message !== null && message !== outage) warn(`${message} Waiting for it.`);
@@ -36,8 +38,9 @@ export function exportCrawl(name: string, flags: GlobalFlags & RawExportInput & 
     if (output !== undefined && hasExtensionOf(options.format, output) && /\.gz$/i.test(output) !== isGzipped) {
       warn(`${output} is ${isGzipped ? '' : 'not '}gzipped, so its name should end in .${extension}.`);
     }
-    const where = options.forms.length > 0 ? ' The column contentNote tells of each.' : '';
     for (const [code, count] of counts) {
+      const column = code === 'data_error' ? 'page.dataError' : options.forms.length > 0 && 'contentNote';
+      const where = column ? ` The column ${column} tells of each.` : '';
       if (count > MAX_NAMED_PAGES)
         warn(`Not named here: ${counted(count - MAX_NAMED_PAGES, 'more page')} with ${code}.${where}`);
     }

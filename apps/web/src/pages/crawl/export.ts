@@ -28,9 +28,15 @@ export function exportCard({ name }: CrawlReport): Html {
   const extras = EXTRAS.map(
     (extra) => html`<label><input type="checkbox" name="with" value="${extra}" />${EXTRA_LABELS[extra]}</label>`,
   );
+  const items = html`<label><input type="checkbox" name="items" value="true" />A line for each record</label>`;
   return card(
     'Export',
-    exportForm(name, 'Rows', EXPORT_FORMAT_NAMES.filter(isTable), html`<div class="row extras">${extras}</div>`),
+    exportForm(
+      name,
+      'Rows',
+      EXPORT_FORMAT_NAMES.filter(isTable),
+      html`<div class="row extras">${extras}${items}</div>`,
+    ),
     exportForm(
       name,
       'Stored pages',
