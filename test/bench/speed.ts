@@ -34,6 +34,15 @@ export async function flatOut(bench: Bench, shape: Parameters<Bench['web']>[0], 
 
 export const usual = (bench: Bench) => ({ hosts: bench.sized(50), pages: 200 });
 
+async function overTls(bench: Bench, isHttp2: boolean) {
+  await bench.servers();
+  const shape = usual(bench);
+  const tls = makeCertificate(bench.folder, 'web', {
+    hosts: Array.from({ length: shape.hosts }, (_, host) => `127.3.0.${host + 1}`),
+  });
+  return flatOut(bench, { ...shape, tls, isHttp2 }, ['--ca', 'web.pem']);
+}
+
 function peer(variable: string, commandOf: (place: string) => string[]): Scenario {
   return async (bench) => {
     const place = process.env[variable];
@@ -55,15 +64,8 @@ export const SPEED: Record<string, Scenario> = {
   ]),
   large: (bench) => flatOut(bench, { hosts: bench.sized(500), pages: 200 }),
   hosts: (bench) => bench.servers().then(() => flatOut(bench, { hosts: bench.sized(5000), pages: 2 })),
-
-  async https(bench) {
-    await bench.servers();
-    const shape = usual(bench);
-    const tls = makeCertificate(bench.folder, 'web', {
-      hosts: Array.from({ length: shape.hosts }, (_, host) => `127.3.0.${host + 1}`),
-    });
-    return flatOut(bench, { ...shape, tls }, ['--ca', 'web.pem']);
-  },
+  https: (bench) => overTls(bench, false),
+  http2: (bench) => overTls(bench, true),
 
   async site(bench) {
     if (!fs.existsSync(MANUAL)) return { skipped: "install Debian's postgresql-doc-15" };

@@ -11,6 +11,7 @@ test.skipIf(!hasServers || process.platform !== 'linux')(
   async () => {
     const scenarios = [
       'https',
+      'http2',
       'hosts',
       'site',
       'markdown',

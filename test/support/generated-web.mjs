@@ -1,6 +1,7 @@
 // A seeded web of many hosts on loopback, which watches how politely it is crawled. Tests and benchmarks share it.
 import { once } from 'node:events';
 import http from 'node:http';
+import http2 from 'node:http2';
 import https from 'node:https';
 
 /** Whole numbers below a limit, the same for the same seed. */
@@ -13,6 +14,8 @@ export function dice(seed) {
     return ((again ^ (again >>> 15)) >>> 0) % limit;
   };
 }
+
+const hostOf = ({ headers }) => headers.host ?? headers[':authority'];
 
 const TOPICS = ['Harbour', '图书馆', 'Bücher', '博物館', 'Meadow', 'Музей', '도서관'];
 
@@ -42,9 +45,10 @@ export class GeneratedWeb {
     network = '127.3',
     nameOf = null,
     tls = null,
+    isHttp2 = false,
     dress = plain,
   }) {
-    Object.assign(this, { hosts, pages, links, latency, flaky, network, nameOf, tls, dress, port: 0 });
+    Object.assign(this, { hosts, pages, links, latency, flaky, network, nameOf, tls, isHttp2, dress, port: 0 });
     this.#seen = new Uint8Array(this.size);
   }
 
@@ -94,10 +98,10 @@ export class GeneratedWeb {
   async listen() {
     const watches = Array.from({ length: this.hosts }, (_, host) => ({ host, open: 0, answeredAt: -Infinity }));
     const byName = new Map(watches.map((watch) => [this.address(watch.host), watch]));
-    const handle = (request, response) =>
-      this.#serve(byName.get(request.headers.host.split(':')[0]), request, response);
+    const handle = (request, response) => this.#serve(byName.get(hostOf(request).split(':')[0]), request, response);
     for (let host = 0; host < (this.nameOf ? 1 : this.hosts); host++) {
-      const server = this.tls ? https.createServer(this.tls, handle) : http.createServer(handle);
+      const createSecure = this.isHttp2 ? http2.createSecureServer : https.createServer;
+      const server = this.tls ? createSecure(this.tls, handle) : http.createServer(handle);
       server.keepAliveTimeout = 60_000;
       await once(
         server.listen({ port: this.port, host: this.nameOf ? '127.0.0.1' : this.address(host), backlog: 4096 }),
@@ -110,7 +114,7 @@ export class GeneratedWeb {
   }
 
   close() {
-    for (const server of this.#servers) server.close().closeAllConnections();
+    for (const server of this.#servers) server.close().closeAllConnections?.();
   }
 
   #serve(watch, request, response) {
@@ -118,7 +122,7 @@ export class GeneratedWeb {
     const gap = performance.now() - watch.answeredAt;
     if (gap < this.leastGap) {
       this.leastGap = gap;
-      this.soonest = `${request.headers.host}${request.url} from ${request.socket.remoteAddress} at ${new Date().toISOString()}`;
+      this.soonest = `${hostOf(request)}${request.url} from ${request.socket.remoteAddress} at ${new Date().toISOString()}`;
     }
     const answer = () => {
       watch.open--;

@@ -72,6 +72,19 @@ describe('a segment', () => {
     expect(bytes.length).toBeLessThan(html.length / 10);
   });
 
+  it('writes HTTP/2 as HTTP/1.1, and notes the protocol', async () => {
+    const capture = captureOf({ httpVersion: '2', body: Buffer.from('body') });
+    const records = [];
+    for await (const record of new WARCParser([packSegment([capture]).bytes])) {
+      records.push([record.warcHeader('WARC-Protocol'), record.httpHeaders.statusline, await record.contentText()]);
+    }
+    expect(records).toEqual([
+      ['h2', expect.stringMatching(/^GET .* HTTP\/1\.1$/), ''],
+      ['h2', 'HTTP/1.1 200 OK', 'body'],
+    ]);
+    expect(comparable(roundTrip(capture))).toEqual(comparable(capture));
+  });
+
   it('reads a compressed body without copying it', () => {
     const { bytes } = packSegment([captureOf({ headers: GZIP, body: Buffer.alloc(20_000) })]);
     expect(unpackCapture(bytes).body.buffer).toBe(bytes.buffer);

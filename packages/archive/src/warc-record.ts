@@ -38,17 +38,22 @@ export function recordsOf(capture: Capture): CaptureRecords {
     ['WARC-Date', capture.fetchedAt],
     ['WARC-Target-URI', capture.url],
   ];
+  // Replay tools read only HTTP/1 messages. The field is the IIPC's proposal (warc-specifications, issue 42).
+  const isHttp2 = capture.httpVersion === '2';
+  const protocol: Header[] = isHttp2 ? [['WARC-Protocol', 'h2']] : [];
   const requestFields: Header[] = [
     ['WARC-Type', 'request'],
     ['WARC-Record-ID', newRecordId()],
     ...shared,
     ['WARC-Concurrent-To', responseId],
+    ...protocol,
     ['Content-Type', 'application/http;msgtype=request'],
   ];
   const responseFields: Header[] = [
     ['WARC-Type', 'response'],
     ['WARC-Record-ID', responseId],
     ...shared,
+    ...protocol,
     ['Content-Type', 'application/http;msgtype=response'],
   ];
   if (capture.address !== null) responseFields.push(['WARC-IP-Address', capture.address]);
@@ -67,7 +72,7 @@ export function recordsOf(capture: Capture): CaptureRecords {
   const outlinks = capture.requested?.map((url) => `outlink: ${url}\r\n`).join('');
 
   const target = capture.url.slice(capture.url.indexOf('/', 'https://'.length)).replace(/#.*/, '');
-  const statusLine = `HTTP/${capture.httpVersion} ${String(capture.status).padStart(3, '0')} ${capture.statusText}`;
+  const statusLine = `HTTP/${isHttp2 ? '1.1' : capture.httpVersion} ${String(capture.status).padStart(3, '0')} ${capture.statusText}`;
   return {
     request: { fields: requestFields, block: [writeHead(`GET ${target} HTTP/1.1`, capture.requestHeaders)] },
     response: { fields: responseFields, block: [writeHead(statusLine, capture.headers.map(hide)), capture.body] },
@@ -110,7 +115,7 @@ export function captureOf(request: Buffer, response: Buffer): Capture {
     fetchedAt,
     address: fields.get('WARC-IP-Address') ?? null,
     requestHeaders: readHead(readRecord(request).block).headers,
-    httpVersion,
+    httpVersion: fields.get('WARC-Protocol') === 'h2' ? '2' : httpVersion,
     status: Number(status),
     statusText,
     headers: http.headers.map(unhide),

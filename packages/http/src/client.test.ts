@@ -132,6 +132,16 @@ test.each(['http', 'https'])('resets the %s connection of a request that it give
   expect(ends[0]).toBe('ECONNRESET');
 });
 
+test('goes on working after a TLS server has hung up without an answer', async () => {
+  const host = newHost();
+  const tls = makeCertificate(scratchFolder(), 'own', { hosts: [host] });
+  const [get, rude] = [clientIn(), await serveSite({ '/': (_, { socket }) => socket.end() }, { host, tls })];
+  expect(await get(rude.seed, { insecure: [host] })).toMatch(/^connection_reset/);
+  const site = await serveSite({ '/': (response) => response.end('ok') });
+  const many = Array.from({ length: 4 }, () => get(site.seed, { timeout: 5000 }));
+  expect(await Promise.all(many)).toEqual(['ok', 'ok', 'ok', 'ok']);
+});
+
 test('gives each fault of DNS its own code, and guards a name that resolves to a private address', async () => {
   const site = await serveSite({ '/': page('named') });
   const dns = dgram.createSocket('udp4').on('message', (query, { port, address }) => {

@@ -3,15 +3,17 @@ import net from 'node:net';
 import type { Settings } from '@crawlfleet/model';
 import type { FetchFailure } from '@crawlfleet/rules';
 import { Dialer } from './dialer.ts';
-import { Exchange, type PreparedRequest } from './exchange.ts';
+import { Exchange } from './exchange.ts';
 import { ABORTED, failureOf, timeoutFailure } from './failures.ts';
 import type { FetchRequest, FetchResult } from './fetch-types.ts';
+import { Http2Fallback } from './http2-fallback.ts';
 import { Issuers } from './issuers.ts';
 import { Pool } from './pool.ts';
 import { endpointOf, proxyChoiceOf, type ProxyChoice } from './proxy.ts';
 import { crawlHeadersOf, requestHeadersOf, type CrawlHeaders } from './request-headers.ts';
 import { Resolver, type NameSources } from './resolver.ts';
 import { SecureContexts } from './secure-contexts.ts';
+import type { PreparedRequest } from './transfer.ts';
 
 /** Each defaults to the machine's own, or to a built-in limit. */
 export interface HttpClientOptions {
@@ -35,6 +37,7 @@ export class HttpClient {
   readonly #resolver: Resolver;
   readonly #dialer: Dialer;
   readonly #pool: Pool;
+  readonly #fallback = new Http2Fallback();
   readonly #profiles = new WeakMap<Settings, Profile>();
   readonly #running = new Map<Pick<Exchange, 'fail'>, AbortSignal>();
   readonly #watched = new WeakSet<AbortSignal>();
@@ -117,10 +120,18 @@ export class HttpClient {
     return {
       request,
       url,
-      route: { key, target, proxy: profile.proxyFor(target), trusted, settings },
+      route: {
+        key,
+        target,
+        proxy: profile.proxyFor(target),
+        trusted,
+        settings,
+        offersHttp2: target.isSecure && !this.#fallback.isBroken(key),
+      },
       headers: requestHeadersOf(request, url, profile.headers),
       pool: this.#pool,
       dialer: this.#dialer,
+      fallback: this.#fallback,
     };
   }
 

@@ -96,7 +96,11 @@ export class Dialer {
     try {
       socket = await connect(proxy, await this.#resolver.resolve(proxy.host), signal);
       if (proxy.isSecure)
-        socket = await this.#secure(socket, { ...route, target: proxy, key: `proxy ${route.key}` }, signal);
+        socket = await this.#secure(
+          socket,
+          { ...route, target: proxy, key: `proxy ${route.key}`, offersHttp2: false },
+          signal,
+        );
     } catch (error) {
       const { kind, message } = failureOf(error);
       throw new FetchError(kind, 'proxy_unreachable', `The proxy cannot be reached: ${message}`);
@@ -108,7 +112,7 @@ export class Dialer {
 
   #secure(
     socket: net.Socket,
-    { key, target, settings }: Route,
+    { key, target, settings, offersHttp2 }: Route,
     signal: AbortSignal,
     intermediates = '',
   ): Promise<net.Socket> {
@@ -116,10 +120,17 @@ export class Dialer {
     const checks = isChecked
       ? { secureContext: this.#contexts.trusting((settings.ca ?? '') + intermediates), rejectUnauthorized: true }
       : { secureContext: this.#contexts.unchecked(), rejectUnauthorized: false, minDHSize: MIN_DH_BITS };
-    return handshake(socket, target, { ...checks, session: this.#sessions.get(key) }, signal, (secured) => {
-      secured.on('session', (session: Buffer) => this.#sessions.set(key, session));
-      secured.on('error', () => this.#sessions.delete(key));
-    });
+    const ALPNProtocols = offersHttp2 ? ['h2', 'http/1.1'] : ['http/1.1'];
+    return handshake(
+      socket,
+      target,
+      { ...checks, ALPNProtocols, session: this.#sessions.get(key) },
+      signal,
+      (secured) => {
+        secured.on('session', (session: Buffer) => this.#sessions.set(key, session));
+        secured.on('error', () => this.#sessions.delete(key));
+      },
+    );
   }
 }
 
@@ -137,7 +148,7 @@ async function handshake(
   const host = endpoint.host.replace(/\.$/, '');
   try {
     const servername = net.isIP(host) ? undefined : host;
-    const secured = tls.connect({ ...options, socket, host, servername, ALPNProtocols: ['http/1.1'] });
+    const secured = tls.connect({ ...options, socket, host, servername });
     secured.on('error', () => {});
     carriers.set(secured, socket);
     onStart?.(secured);

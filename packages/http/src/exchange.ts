@@ -1,36 +1,17 @@
-import http from 'node:http';
 import type net from 'node:net';
-import { got, type Request } from 'got';
-import { isSafeMethod, type Capture, type Header } from '@crawlfleet/model';
+import { TLSSocket } from 'node:tls';
+import { headerValues, isSafeMethod, type Capture } from '@crawlfleet/model';
 import type { FetchFailure } from '@crawlfleet/rules';
 import { Body } from './body.ts';
-import { reset, type Dialer } from './dialer.ts';
-import {
-  BODY_CUT_SHORT,
-  CONNECTION_RESET,
-  failureOf,
-  MAX_HEAD_BYTES,
-  NOT_HTTP,
-  PROXY_AUTH,
-  STALE_CONNECTION,
-  timeoutFailure,
-} from './failures.ts';
-import type { FetchRequest, FetchResult, Route } from './fetch-types.ts';
-import type { Pool, PooledRequestOptions } from './pool.ts';
-import type { RequestHeaders } from './request-headers.ts';
-
-export interface PreparedRequest {
-  request: FetchRequest;
-  url: URL;
-  route: Route;
-  headers: RequestHeaders;
-  pool: Pool;
-  dialer: Dialer;
-}
+import { failureOf, SEND_AGAIN, timeoutFailure } from './failures.ts';
+import type { FetchResult } from './fetch-types.ts';
+import { Http1Transfer } from './http1-transfer.ts';
+import { Http2Connection } from './http2-connection.ts';
+import { Http2Transfer, isSentInHttp2 } from './http2-transfer.ts';
+import type { Head, PreparedRequest, Receiver, Transfer } from './transfer.ts';
 
 interface Reply {
-  response: http.IncomingMessage;
-  headers: Header[];
+  head: Head;
   address: string | null;
   isWanted: boolean;
   isKept: boolean;
@@ -41,178 +22,139 @@ interface Reply {
 const MAX_DRAINED_BYTES = 64 * 1024;
 const MAX_DRAIN_TIME = 500;
 
-// Redirects, retries and decompression are steps of the crawl. The lists are empty because got copies them per request.
-const singleRequests = got.extend({
-  decompress: false,
-  followRedirect: false,
-  throwHttpErrors: false,
-  retry: { limit: 0, methods: [], statusCodes: [], errorCodes: [] },
-});
-
-/** One request and its response. Calls `onEnd` exactly once. */
-export class Exchange {
+/** One request and its response, within their limits of time and size. Calls `onResult` exactly once. */
+export class Exchange implements Receiver {
   readonly #prepared: PreparedRequest;
-  readonly #onEnd: (result: FetchResult) => void;
+  readonly #onResult: (result: FetchResult) => void;
   readonly #startedAt = new Date();
   readonly #deadline: NodeJS.Timeout;
   #drainLimit: NodeJS.Timeout | undefined;
   #dialing: AbortController | undefined;
-  readonly #stream: Request;
-  #request: http.ClientRequest | undefined;
+  #transfer: Transfer;
   #reply: Reply | undefined;
   #hasEnded = false;
 
-  constructor(prepared: PreparedRequest, onEnd: (result: FetchResult) => void) {
+  constructor(prepared: PreparedRequest, onResult: (result: FetchResult) => void) {
     this.#prepared = prepared;
-    this.#onEnd = onEnd;
-    const { timeout } = prepared.request.settings;
+    this.#onResult = onResult;
+    const { request, route, pool } = prepared;
+    // An idle connection may be stale, and a POST may not be sent twice (RFC 9110 §9.2.2). So it gets a new one.
+    if (!isSafeMethod(request.fromPage?.method)) pool.dropIdle(route.key);
+    const idle = pool.takeHttp2(route.key);
+    this.#transfer = idle ? this.#sendOn(idle) : new Http1Transfer(prepared, this, () => this.#dial());
+    const { timeout } = request.settings;
     this.#deadline = setTimeout(() => {
-      this.#interrupt(timeoutFailure(this.#reply ? 'body' : this.#dialing ? 'connect' : 'response', timeout), 'time');
+      this.onFailure(timeoutFailure(this.#reply ? 'body' : this.#dialing ? 'connect' : 'response', timeout), 'time');
     }, timeout);
-    this.#stream = singleRequests
-      .stream(prepared.request.url, {
-        request: () => new Promise<http.IncomingMessage>((resolve) => this.#send(resolve)),
-      })
-      .on('data', (chunk: Buffer) => this.#addToBody(chunk))
-      .on('end', () => this.#reply && this.#succeed(this.#reply))
-      .on('error', (error) => this.#interrupt(this.#reply ? BODY_CUT_SHORT : failureOf(error)));
   }
 
   fail(failure: FetchFailure): void {
-    const wasSent = !isSafeMethod(this.#prepared.request.fromPage?.method) && Boolean(this.#request?.socket);
-    this.#end({ failure: wasSent ? { ...failure, wasSent } : failure });
+    this.#end({ failure: this.#mayHaveActed ? { ...failure, wasSent: true } : failure });
   }
 
-  /**
-   * got's `request` option, since it has none for lenient parsing or for a request line in a proxy's form. got is given
-   * the response, not the request: on a request's error it drops the unread body, even when the response is complete.
-   * The option allows either. Given the request, got loses all three pages in client.test.ts that have junk after them.
-   * It also saves no CPU: about 0.6 ms a request either way, by process.cpuUsage over 4,000 requests on loopback.
-   */
-  #send(onResponse: (response: http.IncomingMessage) => void): void {
-    const { url, route, headers, pool } = this.#prepared;
-    const { fromPage } = this.#prepared.request;
-    const lines: string[] = [];
-    for (const [name, value] of headers.open) lines.push(name, value);
-    for (const [name, value] of headers.secret) lines.push(name, value);
-    // `search` is empty for a bare `?`, which servers can tell from none.
-    let path = url.href.slice(url.href.indexOf('/', 'https://'.length)).replace(/#.*/, '');
-    if (route.proxy && !isTunnelled(route)) {
-      path = url.origin + path;
-      if (route.proxy.authorization) lines.push('Proxy-Authorization', route.proxy.authorization);
-    }
-    const options: PooledRequestOptions = {
-      agent: pool,
-      routeKey: route.key,
-      dial: () => this.#dial(),
-      method: fromPage?.method,
-      path,
-      headers: lines,
-      insecureHTTPParser: true,
-      maxHeaderSize: MAX_HEAD_BYTES,
-    };
-    // An idle connection may be stale, and a POST may not be sent twice (RFC 9110 §9.2.2). So it gets a new one.
-    if (!isSafeMethod(fromPage?.method)) pool.dropIdle(route.key);
-    const request = http.request(options, (response) => {
-      this.#receive(response);
-      onResponse(response);
-    });
-    this.#request = request;
-    request.maxHeadersCount = 0;
-    let bytesBefore = 0;
-    request.on('socket', (socket) => (bytesBefore = socket.bytesRead));
-    request.on('upgrade', (_response, socket) => {
-      socket.destroy();
-      this.fail(NOT_HTTP);
-    });
-    request.on('error', (error) => {
-      const wasStale = request.reusedSocket && request.socket?.bytesRead === bytesBefore;
-      const failure = failureOf(error);
-      // On a used connection, the junk may be the overflow of an earlier response whose length was wrong.
-      this.#onError(
-        failure === NOT_HTTP && request.reusedSocket ? { ...failure, kind: 'transient' } : failure,
-        wasStale,
-      );
-    });
-    request.end(fromPage?.body);
-  }
-
-  async #dial(): Promise<net.Socket> {
-    this.#dialing = new AbortController();
-    const socket = await this.#prepared.dialer.dial(this.#prepared.route, this.#dialing.signal);
-    this.#dialing = undefined;
-    return socket;
-  }
-
-  #onError(failure: FetchFailure, wasStale: boolean): void {
-    // Junk or a reset after the end of a response does not spoil it: the stream still ends normally.
-    if (this.#hasEnded || this.#reply?.response.complete) return;
-    if (this.#reply) {
-      this.#interrupt(BODY_CUT_SHORT);
-    } else if (wasStale && failure === CONNECTION_RESET) {
-      // The server closed an idle connection as the request left (RFC 9112 §9.3.1), and probably the other idle ones.
-      this.#prepared.pool.dropIdle(this.#prepared.route.key);
-      this.fail(STALE_CONNECTION);
-    } else {
-      this.fail(failure);
-    }
-  }
-
-  #receive(response: http.IncomingMessage): void {
+  onHead(head: Head, address: string | undefined): void {
+    if (this.#hasEnded) return;
     const { request, route } = this.#prepared;
-    if (response.statusCode === 407 && route.proxy && !isTunnelled(route)) return this.fail(PROXY_AUTH);
-    const headers = pairsOf(response.rawHeaders);
-    const status = response.statusCode ?? 0;
+    const { status, headers } = head;
     const isWanted = request.wantsBody(status, headers);
     const reply: Reply = {
-      response,
-      headers,
-      address: route.proxy ? null : (response.socket.remoteAddress ?? null),
+      head,
+      address: route.proxy ? null : (address ?? null),
       isWanted,
       isKept: isWanted || (request.keepsErrorBody === true && status >= 300),
       body: new Body(),
     };
     this.#reply = reply;
     if (isWanted) return;
-    if (!reply.isKept && status !== 304 && Number(response.headers['content-length']) > MAX_DRAINED_BYTES) {
+    if (!reply.isKept && status !== 304 && Number(headerValues(headers, 'content-length')[0]) > MAX_DRAINED_BYTES) {
       return this.#succeed(reply);
     }
     this.#drainLimit = setTimeout(() => this.#succeed(reply, 'time'), MAX_DRAIN_TIME);
   }
 
-  #addToBody(chunk: Buffer): void {
+  onData(chunk: Buffer): void {
     const reply = this.#reply;
     if (!reply || this.#hasEnded) return;
     reply.body.add(chunk);
     if (reply.body.size > (reply.isWanted ? this.#prepared.request.maxSize : MAX_DRAINED_BYTES)) this.#succeed(reply);
   }
 
-  /** Fails the exchange, unless only an unwanted body was left to read. */
-  #interrupt(failure: FetchFailure, cutBy: Capture['cutBy'] = 'disconnect'): void {
-    if (this.#reply && !this.#reply.isWanted) this.#succeed(this.#reply, cutBy);
-    else this.fail(failure);
+  onEnd(): void {
+    if (this.#reply) this.#succeed(this.#reply);
   }
 
-  #succeed({ response, headers, address, isWanted, isKept, body }: Reply, cutBy?: Capture['cutBy']): void {
+  /** Fails the exchange, unless only an unwanted body was left to read. */
+  onFailure(failure: FetchFailure, cutBy: Capture['cutBy'] = 'disconnect'): void {
     if (this.#hasEnded) return;
-    const { request, url } = this.#prepared;
-    const setCookies = response.headers['set-cookie'];
+    if (this.#reply && !this.#reply.isWanted) this.#succeed(this.#reply, cutBy);
+    else this.fail(this.#withFallback(failure));
+  }
+
+  get #mayHaveActed(): boolean {
+    return !isSafeMethod(this.#prepared.request.fromPage?.method) && this.#transfer.wasSent;
+  }
+
+  /** The protocol is known only after the handshake. If it is HTTP/2, that takes over from the waiting request. */
+  async #dial(): Promise<net.Socket> {
+    const { dialer, route, url } = this.#prepared;
+    this.#dialing = new AbortController();
+    const socket = await dialer.dial(route, this.#dialing.signal);
+    this.#dialing = undefined;
+    if (!(socket instanceof TLSSocket) || socket.alpnProtocol !== 'h2') return socket;
+    this.#transfer.close();
+    try {
+      this.#transfer = this.#sendOn(new Http2Connection(socket, url.origin));
+    } catch (error) {
+      this.fail(failureOf(error));
+    }
+    if (this.#hasEnded) socket.destroy();
+    throw new Error('not an HTTP/1.1 connection');
+  }
+
+  #sendOn(connection: Http2Connection): Transfer {
+    try {
+      return new Http2Transfer(this.#prepared, this, connection);
+    } catch (error) {
+      connection.destroy();
+      throw error;
+    }
+  }
+
+  /** SEND_AGAIN in place of a failure that another connection or protocol may not have. */
+  #withFallback(failure: FetchFailure): FetchFailure {
+    const { route, pool, fallback } = this.#prepared;
+    let isWorthRepeating = false;
+    if (this.#transfer instanceof Http2Transfer) {
+      isWorthRepeating = fallback.recordFailure(route.key, failure);
+      if (fallback.isBroken(route.key)) pool.dropIdle(route.key);
+    } else if (route.target.isSecure && !route.offersHttp2) {
+      isWorthRepeating = fallback.recordFallbackFailure(route.key, failure);
+    }
+    return isWorthRepeating && !this.#mayHaveActed ? SEND_AGAIN : failure;
+  }
+
+  #succeed({ head, address, isWanted, isKept, body }: Reply, cutBy?: Capture['cutBy']): void {
+    if (this.#hasEnded) return;
+    const { request, url, route, headers, fallback } = this.#prepared;
+    const isHttp2 = this.#transfer instanceof Http2Transfer;
+    if (isHttp2) fallback.recordResponse(route.key);
+    const setCookies = headerValues(head.headers, 'set-cookie');
     const maxSize = isWanted ? request.maxSize : Math.min(request.maxSize, MAX_DRAINED_BYTES);
     this.#end({
       capture: {
         url: request.url,
         fetchedAt: this.#startedAt.toISOString(),
         address,
-        requestHeaders: this.#prepared.headers.open,
-        httpVersion: response.httpVersion,
-        status: response.statusCode ?? 0,
-        statusText: response.statusMessage ?? '',
-        headers,
+        requestHeaders: isHttp2 ? headers.open.filter(isSentInHttp2) : headers.open,
+        httpVersion: head.httpVersion,
+        status: head.status,
+        statusText: head.statusText,
+        headers: head.headers,
         body: body.bytes(isKept ? maxSize : 0),
         truncated: isKept && (body.size > maxSize || cutBy !== undefined),
         ...(isKept && cutBy && { cutBy }),
       },
-      cookiesChanged: (setCookies && request.cookies?.store(setCookies, url)) ?? false,
+      cookiesChanged: setCookies.length > 0 && (request.cookies?.store(setCookies, url) ?? false),
     });
   }
 
@@ -222,25 +164,7 @@ export class Exchange {
     clearTimeout(this.#deadline);
     clearTimeout(this.#drainLimit);
     this.#dialing?.abort();
-    // A request that is held up by the network must not reach the host after we have given up, and begun its delay.
-    if (!this.#reply && this.#request?.socket) reset(this.#request.socket);
-    // A response that was read to its end leaves its connection to the pool.
-    if (!this.#reply?.response.readableEnded) {
-      this.#stream.destroy();
-      this.#request?.destroy();
-    }
-    this.#onEnd(result);
+    this.#transfer.close();
+    this.#onResult(result);
   }
-}
-
-function isTunnelled({ proxy, target }: Route): boolean {
-  return target.isSecure || Boolean(proxy?.socks);
-}
-
-function pairsOf(rawHeaders: string[]): Header[] {
-  const headers: Header[] = [];
-  for (let index = 0; index < rawHeaders.length; index += 2) {
-    headers.push([rawHeaders[index] ?? '', rawHeaders[index + 1] ?? '']);
-  }
-  return headers;
 }

@@ -44,6 +44,25 @@ export const CONNECTION_RESET: FetchFailure = {
 /** A reset on a connection that had been idle, so never of a POST. The server may or may not have seen the request. */
 export const STALE_CONNECTION: FetchFailure = { ...CONNECTION_RESET };
 
+export const STREAM_REFUSED: FetchFailure = {
+  kind: 'transient',
+  code: 'http2_failed',
+  message: 'The server keeps refusing HTTP/2 streams.',
+};
+
+export const HTTP2_FAILED: FetchFailure = {
+  kind: 'transient',
+  code: 'http2_failed',
+  message: 'The server reset the stream, or broke the rules of HTTP/2.',
+};
+
+/** The request is safe to repeat, and will then go on another connection, or over the other protocol. */
+export const SEND_AGAIN: FetchFailure = {
+  kind: 'transient',
+  code: 'http2_failed',
+  message: 'The server gave no whole answer over HTTP/2.',
+};
+
 export const PROXY_AUTH: FetchFailure = {
   kind: 'permanent',
   code: 'proxy_auth',

@@ -10,6 +10,8 @@ export interface Route {
   proxy: Proxy | null;
   trusted: boolean;
   settings: Settings;
+  /** In the TLS handshake, beside HTTP/1.1. */
+  offersHttp2: boolean;
 }
 
 export interface FetchRequest {

@@ -2,6 +2,7 @@ import http from 'node:http';
 import type net from 'node:net';
 import type { Duplex } from 'node:stream';
 import { HeadRepair } from './head-repair.ts';
+import type { Http2Connection } from './http2-connection.ts';
 
 export interface PooledRequestOptions extends http.RequestOptions {
   routeKey: string;
@@ -13,11 +14,12 @@ const MAX_IDLE_SOCKETS = 512;
 const IDLE_TIMEOUT = 35_000;
 const SWEEP_INTERVAL = 5000;
 
-/** Keep-alive connections by route. Node bounds idle sockets for each host; this bounds them over all hosts. */
+/** Idle connections of both protocols, by route. Node bounds them for each host; this bounds them over all hosts. */
 export class Pool extends http.Agent {
   /** Oldest first. */
   readonly #idleSince = new Map<Duplex, number>();
   readonly #repairs = new WeakMap<Duplex, HeadRepair>();
+  readonly #idleHttp2 = new Map<string, Http2Connection[]>();
   readonly #maxIdle: number;
   readonly #sweeper = setInterval(() => this.#sweep(), SWEEP_INTERVAL).unref();
 
@@ -59,13 +61,37 @@ export class Pool extends http.Agent {
     super.reuseSocket(socket, request);
   }
 
+  keepHttp2(routeKey: string, connection: Http2Connection): void {
+    const { socket } = connection;
+    if (!connection.isUsed) socket.once('close', () => this.#forgetHttp2(routeKey, connection));
+    connection.isUsed = true;
+    this.#idleHttp2.set(routeKey, [...(this.#idleHttp2.get(routeKey) ?? []), connection]);
+    this.keepSocketAlive(socket);
+  }
+
+  takeHttp2(routeKey: string): Http2Connection | undefined {
+    const connection = this.#idleHttp2.get(routeKey)?.findLast(({ isOpen }) => isOpen);
+    if (connection) this.#forgetHttp2(routeKey, connection);
+    connection?.socket.ref();
+    return connection;
+  }
+
   dropIdle(routeKey: string): void {
+    for (const connection of this.#idleHttp2.get(routeKey) ?? []) connection.destroy();
     for (const socket of this.freeSockets[routeKey]?.slice() ?? []) this.#drop(socket);
   }
 
   override destroy(): void {
     clearInterval(this.#sweeper);
+    for (const routeKey of this.#idleHttp2.keys()) this.dropIdle(routeKey);
     super.destroy();
+  }
+
+  #forgetHttp2(routeKey: string, connection: Http2Connection): void {
+    this.#idleSince.delete(connection.socket);
+    const others = this.#idleHttp2.get(routeKey)?.filter((other) => other !== connection) ?? [];
+    if (others.length > 0) this.#idleHttp2.set(routeKey, others);
+    else this.#idleHttp2.delete(routeKey);
   }
 
   #sweep(): void {

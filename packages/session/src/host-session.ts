@@ -1,4 +1,4 @@
-import { ABORTED, HostCookies, STALE_CONNECTION, type FetchResult } from '@crawlfleet/http';
+import { ABORTED, HostCookies, SEND_AGAIN, STALE_CONNECTION, type FetchResult } from '@crawlfleet/http';
 import { challengeOf, isSafeMethod, NO_REQUESTS, type RequestCounts, type Settings } from '@crawlfleet/model';
 import {
   hostRejectionOf,
@@ -18,6 +18,7 @@ import type { Host, HostLease, HostRequest, PageOptions, SendResult, SessionTool
 
 /** After a 429 or 503 that has no Retry-After. */
 const DEFAULT_PAUSE_MS = 1000;
+const MAX_SENDS = 10;
 const PROBE_MAX_SIZE = 64 * 1024;
 const STOPPED = { failure: ABORTED };
 const NO_ACCESS = { trusted: false, seedOrigins: [], cookies: null };
@@ -98,7 +99,7 @@ export class HostSession {
    * asks for a wait that the throttle sits out. `origin` is null for robots.txt and probes, which its breaker does not govern.
    */
   async #sendAndRepeat(request: HostRequest, origin: Origin | null): Promise<SendResult> {
-    const result = await this.#sendInTurn(request, origin);
+    const result = await this.#sendUntilTaken(request, origin);
     const mayRepeat =
       'failure' in result
         ? result.failure === STALE_CONNECTION
@@ -106,7 +107,15 @@ export class HostSession {
           isSafeMethod(request.fromPage?.method) &&
           isOverloaded(result.capture.status) &&
           (retryAfterOf(result.capture.headers, this.#tools.clock.wall()) ?? 0) <= MAX_PAUSE_MS;
-    return mayRepeat ? this.#sendInTurn(request, origin) : result;
+    return mayRepeat ? this.#sendUntilTaken(request, origin) : result;
+  }
+
+  /** Nor does it cost an attempt if the server refuses a stream, or its HTTP/2 fails. Each repeat waits for its turn. */
+  async #sendUntilTaken(request: HostRequest, origin: Origin | null): Promise<SendResult> {
+    for (let sends = 1; ; sends++) {
+      const result = await this.#sendInTurn(request, origin);
+      if (!('failure' in result) || result.failure !== SEND_AGAIN || sends === MAX_SENDS) return result;
+    }
   }
 
   #sendInTurn(request: HostRequest, origin: Origin | null): Promise<SendResult> {
@@ -178,8 +187,8 @@ export class HostSession {
     if ('failure' in result) {
       const { failure } = result;
       if (!failure.wasSent && (await network?.isToBlameFor(failure, startedAt))) return STOPPED;
-      if (failure.kind !== 'aborted' && failure.kind !== 'refused' && failure !== STALE_CONNECTION)
-        this.counts.unanswered += 1;
+      const isRepeated = failure === STALE_CONNECTION || failure === SEND_AGAIN;
+      if (failure.kind !== 'aborted' && failure.kind !== 'refused' && !isRepeated) this.counts.unanswered += 1;
       return result;
     }
     const { status, address, body } = result.capture;
