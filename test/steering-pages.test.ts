@@ -119,7 +119,7 @@ describeEngine('steering from the pages', 'any', (engine) => {
       await (await open('/')).submit('crawls', { seeds: site.seed.replace('//', '//ann:hush6@'), ...secrets }),
     ];
     expect(refusals[1].alert).toContain('type each again in place of ***');
-    for (const { alert } of refusals) expect(alert).toMatch(/fill in again: Proxy, Headers, Cookie file\.$/);
+    for (const { alert } of refusals) expect(alert).toMatch(/fill in again: Proxies, Headers, Cookie file\.$/);
     const saved = await form.submit('settings', { retries: '1' });
     for (const { source } of [form, saved, ...refusals]) expect(source).not.toContain('hush');
     expect((await crawl.current()).settings).toMatchObject({ header: ['X-Key: hush1'], cookie: ['sid=hush2'] });

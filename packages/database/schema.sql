@@ -102,6 +102,20 @@ CREATE TABLE crawls (
   UNIQUE (name)
 ) WITH (fillfactor=50);
 
+CREATE TABLE dead_proxies (
+  crawl_id integer NOT NULL,
+  settings_version integer NOT NULL,
+  -- In the setting proxy, as that version of the settings has it.
+  position integer NOT NULL,
+  -- Its URL, without credentials.
+  name text NOT NULL,
+  code text NOT NULL,
+  message text NOT NULL,
+  since timestamp with time zone NOT NULL,
+  failed_at timestamp with time zone NOT NULL,
+  PRIMARY KEY (crawl_id, settings_version, "position")
+);
+
 -- What commits add to counters, queues and left_out_hosts, until a scheduler folds it in.
 CREATE TABLE deltas (
   crawl_id integer NOT NULL,

@@ -116,6 +116,8 @@ test.skipIf(!hasServers)(
     );
     const [site, cli] = [await serveGuardedSite(), commandLine({ CRAWLFLEET_DATABASE_URL: url })];
     const proxy = ['--proxy', `127.0.0.1:${site.port}`];
+    // That release stored the one proxy as a string.
+    expect(JSON.parse(await cli.run('status', 'half', '--json')).settings.proxy).toEqual(['http://127.0.0.1:39747/']);
 
     // The command that started a crawl finds it under its new name.
     const [, name] = /^(\S+) finished on /.exec(await cli.run('crawl', GUARDED_SEED, ...proxy))!;

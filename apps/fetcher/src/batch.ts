@@ -4,13 +4,16 @@ import type { Capture, Outcome } from '@crawlfleet/model';
 import type { HostSession } from '@crawlfleet/session';
 import type { Lease } from './lease.ts';
 
+/** Between a host's batches, while every proxy is dead. */
+export const PROXY_OUTAGE_REST_MS = 2000;
+
 export interface BatchResult {
   release: Release;
   captures: Map<Outcome, Capture>;
 }
 
 /** The host's pace and cookies as a visit leaves them, with no URL settled. */
-export function releaseOf({ batch, address }: Lease, { gate, cookies, counts }: HostSession): Release {
+export function releaseOf({ batch, address }: Lease, { gate, cookies, counts, proxies }: HostSession): Release {
   const { leaseId, host, crawlId, settingsVersion, batchSize } = batch;
   const { pace, delay: delayMs, readyAt, askedUntil, closedUntil } = gate;
   return {
@@ -32,5 +35,7 @@ export function releaseOf({ batch, address }: Lease, { gate, cookies, counts }: 
     domainCookies: cookies.sharedChanges(),
     origins: {},
     wasEmpty: false,
+    proxies: proxies?.takeNews(),
+    restMs: proxies?.outage && PROXY_OUTAGE_REST_MS,
   };
 }

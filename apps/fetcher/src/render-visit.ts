@@ -4,7 +4,7 @@ import { codeOf, counted, type Capture, type Outcome, type Problem } from '@craw
 import { hostRejectionOf } from '@crawlfleet/rules';
 import type { Services } from '@crawlfleet/runtime';
 import type { Connection, HostSession } from '@crawlfleet/session';
-import { releaseOf, type BatchResult } from './batch.ts';
+import { PROXY_OUTAGE_REST_MS, releaseOf, type BatchResult } from './batch.ts';
 import type { Browser } from './browser.ts';
 import type { Lease } from './lease.ts';
 import type { PageTools } from './page-hosts.ts';
@@ -130,7 +130,7 @@ export class RenderVisit {
     );
     const interruption = network.close() ?? (rendered && (await this.#lossTo(rendered, network, startedAt)));
     if (rendered && !interruption) return this.#finish(page, rendered);
-    this.#session.gate.close();
+    this.#session.gate.close(this.#session.proxies?.outage && PROXY_OUTAGE_REST_MS);
     if (!rendered || !interruption || interruption.code === ABORTED.code) this.#handedBack.push(page.id);
     // The page is tried again once its host has recovered, but not for ever: what always fails may not matter to it.
     else if (page.attempts >= ATTEMPTS.alone) {

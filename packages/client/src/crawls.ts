@@ -36,6 +36,7 @@ export function isOver(crawl: Crawl): boolean {
 export function throwIfTroubled({ name, state, reason }: Crawl): void {
   if (state !== 'paused' || !isTrouble(reason)) return;
   const paused = `The crawl ${name} paused ${reasonPhrase(reason)}, and its URLs stay queued`;
+  if (reason === 'proxiesDead') throw new CrawlfleetError('proxies_dead', `${paused}; run it again once one works.`);
   throw reason === 'siteAway'
     ? new CrawlfleetError('site_away', `${paused}; run it again to go on.`)
     : new CrawlfleetError('signed_out', `${paused}; run it again with new credentials to go on.`);

@@ -208,10 +208,10 @@ test("goes through a proxy, with CONNECT for HTTPS, and keeps the proxy's passwo
       .pipe(socket);
   });
   const withPassword = proxy.origin.replace('//', '//me:s3cret@');
-  expect(await clientIn()(plain.seed, { proxy: withPassword })).toContain('proxied');
+  expect(await clientIn()(plain.seed, { proxy: [withPassword] })).toContain('proxied');
   expect(await clientIn({ env: { HTTPS_PROXY: withPassword } })(secure.seed, { ca: tls.cert })).toContain('tunnelled');
   expect(await clientIn({ env: { HTTP_PROXY: withPassword, NO_PROXY: plain.host } })(plain.seed)).toContain('direct');
-  expect(await clientIn()(secure.seed, { proxy: proxy.origin })).toMatch(/^proxy_auth/);
-  expect(await clientIn()(plain.seed, { proxy: withPassword, allowPrivate: false })).toMatch(/^private_address/);
+  expect(await clientIn()(secure.seed, { proxy: [proxy.origin] })).toMatch(/^proxy_auth/);
+  expect(await clientIn()(plain.seed, { proxy: [withPassword], allowPrivate: false })).toMatch(/^private_address/);
   expect(secure.requests[0].headers).not.toHaveProperty('proxy-authorization');
 });

@@ -9,6 +9,7 @@ import type { FetchRequest, FetchResult } from './fetch-types.ts';
 import { Http2Fallback } from './http2-fallback.ts';
 import { Issuers } from './issuers.ts';
 import { Pool } from './pool.ts';
+import { checkProxy } from './proxy-check.ts';
 import { endpointOf, proxyChoiceOf, type ProxyChoice } from './proxy.ts';
 import { crawlHeadersOf, requestHeadersOf, type CrawlHeaders } from './request-headers.ts';
 import { Resolver, type NameSources } from './resolver.ts';
@@ -97,6 +98,22 @@ export class HttpClient {
     });
   }
 
+  /** Why the crawl's first proxy is of no use, or null if it answers. No site is asked. Never rejects. */
+  async checkProxy(settings: Settings): Promise<FetchFailure | null> {
+    const [url] = settings.proxy;
+    if (url === undefined || this.#isClosed) return null;
+    const { key, proxyFor } = this.#profileOf(settings);
+    const target = endpointOf(new URL(url));
+    const proxy = proxyFor(target);
+    const stop = new AbortController();
+    const running = { fail: () => stop.abort() };
+    this.#running.set(running, stop.signal);
+    const route = { key, target, proxy, trusted: true, settings, offersHttp2: false };
+    const failure = proxy && (await checkProxy(this.#dialer, route, proxy, stop.signal));
+    this.#running.delete(running);
+    return failure;
+  }
+
   /** Aborts what is running, and closes every connection. */
   close(): void {
     this.#isClosed = true;
@@ -143,7 +160,7 @@ export class HttpClient {
       profile = {
         key: createHash('sha256').update(connectionSettings).digest('base64').slice(0, 22),
         headers: crawlHeadersOf(settings),
-        proxyFor: proxyChoiceOf(proxy, this.#env),
+        proxyFor: proxyChoiceOf(proxy[0] ?? null, this.#env),
       };
       this.#profiles.set(settings, profile);
     }

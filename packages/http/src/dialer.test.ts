@@ -135,7 +135,7 @@ test('goes through a SOCKS5 proxy, for HTTP and HTTPS', async () => {
   const get = clientIn({ env: { ALL_PROXY: `socks5h://me:s%40cret@${place}` } });
   for (const site of sites) expect(await get(site.seed, { ca: tls.cert })).toBe('in');
   expect(asked).toEqual([host, host]);
-  expect(await get(sites[0].seed, { proxy: `socks5://me:wrong@${place}` })).toMatch(/^proxy_auth/);
+  expect(await get(sites[0].seed, { proxy: [`socks5://me:wrong@${place}`] })).toMatch(/^proxy_auth/);
 });
 
 const hasIpv6 = Object.values(os.networkInterfaces()).some((all) => all?.some(({ address }) => address === '::1'));

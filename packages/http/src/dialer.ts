@@ -92,22 +92,27 @@ export class Dialer {
       const refused = addresses.find((address) => !isAllowedAddress(target.host, address, settings));
       if (refused) throw privateAddressError(target.host, refused);
     }
-    let socket: net.Socket;
-    try {
-      socket = await connect(proxy, await this.#resolver.resolve(proxy.host), signal);
-      if (proxy.isSecure)
-        socket = await this.#secure(
-          socket,
-          { ...route, target: proxy, key: `proxy ${route.key}`, offersHttp2: false },
-          signal,
-        );
-    } catch (error) {
-      const { kind, message } = failureOf(error);
-      throw new FetchError(kind, 'proxy_unreachable', `The proxy cannot be reached: ${message}`);
-    }
+    const socket = await this.reachProxy(route, proxy, signal);
     if (proxy.socks) await openSocksTunnel(socket, target, proxy);
     else if (target.isSecure) await openTunnel(socket, target, proxy);
     return socket;
+  }
+
+  /** A connection to the proxy itself, on which nothing has been asked yet. */
+  async reachProxy(route: Route, proxy: Proxy, signal: AbortSignal): Promise<net.Socket> {
+    try {
+      const socket = await connect(proxy, await this.#resolver.resolve(proxy.host), signal);
+      if (!proxy.isSecure) return socket;
+      return await this.#secure(
+        socket,
+        { ...route, target: proxy, key: `proxy ${route.key}`, offersHttp2: false },
+        signal,
+      );
+    } catch (error) {
+      const { kind, code, message } = failureOf(error);
+      if (code === 'too_many_open_files') throw error;
+      throw new FetchError(kind, 'proxy_unreachable', `The proxy cannot be reached: ${message}`);
+    }
   }
 
   #secure(

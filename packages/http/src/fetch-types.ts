@@ -16,7 +16,7 @@ export interface Route {
 
 export interface FetchRequest {
   url: string;
-  /** Headers and the proxy are cached by this object's identity: reuse it, and never change it. */
+  /** Headers and the proxy are cached by this object's identity: reuse it, and never change it. Of several proxies, the first is used. */
   settings: Settings;
   /** The host of a seed that the user typed, which may have a private address. */
   trusted: boolean;

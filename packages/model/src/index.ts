@@ -79,6 +79,7 @@ export {
   type SettingsInput,
 } from './settings.ts';
 export { quoted } from './shell.ts';
+export { withoutProxyCredentials, type ProxyNews } from './proxies.ts';
 export { isTrouble, reasonPhrase, type TroubleReason } from './stop-reasons.ts';
 export { formatDuration, formatSize } from './units.ts';
 export { productTokenOf, userAgentOf } from './user-agent.ts';

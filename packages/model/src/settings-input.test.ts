@@ -33,6 +33,7 @@ test.each([
   { userAgent: 'a\nb' },
   { allowAddress: '10.0.0.0/99' },
   { proxy: 'ftp://proxy.test' },
+  { proxy: ['none', 'proxy.test'] },
   { colour: 'red' },
 ])('refuses %j, and names the field', (input) => {
   expect(() => parseSettings(input)).toThrow(expect.objectContaining({ field: Object.keys(input)[0] }));
@@ -71,6 +72,8 @@ test.each([
   [{ allowPrivate: true }, 'allowPrivate'],
   [{ allowAddress: '10.0.0.0/8' }, 'allowAddress'],
   [{ proxy: 'proxy.test' }, 'proxy'],
+  [{ proxy: ['one.test', 'two.test'] }, 'proxy'],
+  [{ proxy: ['none'] }, undefined],
 ])('tells whether %j reaches private addresses', (input, name) => {
   expect(settingReachingPrivate(parseSettings(input))).toBe(name);
 });

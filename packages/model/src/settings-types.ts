@@ -12,7 +12,7 @@ export type Shape =
   | { kind: 'boolean' }
   | { kind: 'choice'; choices: readonly string[] }
   | { kind: 'scalar'; maxLength: number; nullable: boolean }
-  | { kind: 'list'; maxLength: number; maxItems: number };
+  | { kind: 'list'; maxLength: number; maxItems: number; nullable?: true };
 
 export type ShownValue = string | number | boolean | null | string[];
 
@@ -151,6 +151,22 @@ export function orNone<Value, Input>(type: ValueType<Value, Input>): ValueType<V
       return isScalar(input) ? type.parse(input) : refuse('Give a string, a number or null.');
     },
     show: (value) => (value === null ? null : type.show(value)),
+  };
+}
+
+/** A list that null or `none` empties. */
+export function listOrNone(
+  placeholder: string,
+  parse: Parse<string>,
+): ValueType<string[], string | readonly string[] | null> {
+  const type = list(placeholder, (item) => (isNone(item) ? refuse('Give none by itself.') : parse(item)));
+  return {
+    ...type,
+    shape: { kind: 'list', maxLength: MAX_TEXT_LENGTH, maxItems: MAX_LIST_LENGTH, nullable: true },
+    parse(input) {
+      const items: unknown[] = [input].flat();
+      return items.length === 1 && isNone(items[0]) ? [] : type.parse(input);
+    },
   };
 }
 

@@ -1,9 +1,10 @@
 import { countCookies, parseCookieFile } from './cookie-file.ts';
 import { parseHost } from './parse-host.ts';
 import { pluginReference } from './plugin-id.ts';
+import { withoutProxyCredentials } from './proxies.ts';
 import { setting } from './settings-declaration.ts';
 import * as parse from './settings-parsers.ts';
-import { boolean, choice, count, duration, list, orAuto, orNone, size, text } from './settings-types.ts';
+import { boolean, choice, count, duration, list, listOrNone, orAuto, orNone, size, text } from './settings-types.ts';
 
 const SCOPES = ['prefix', 'host', 'domain', 'all'] as const;
 export type Scope = (typeof SCOPES)[number];
@@ -212,7 +213,7 @@ export const SETTINGS = {
     group: 'Pace',
     type: duration('1ms'),
     default: 300_000,
-    help: 'Pause the crawl when its site has been away for this long',
+    help: 'Pause the crawl when its site has been away, or every proxy dead, for this long',
     see: 'reaching-sites.md#a-site-that-is-away',
   }),
   /** Empty means HTML, XHTML and bodies with no usable type. */
@@ -406,17 +407,16 @@ export const SETTINGS = {
     see: 'reaching-sites.md#certificates',
   }),
   proxy: setting({
-    label: 'Proxy',
+    label: 'Proxies',
     group: 'Access',
-    type: orNone(text('url', parse.parseProxy)),
-    default: null,
+    type: listOrNone('url', parse.parseProxy),
+    default: [],
     affects: ['reach'],
-    // Proxy services often put their key in the user name.
-    secret: (url) => url.replace(/\/\/.*@/, '//***@'),
+    secret: withoutProxyCredentials,
     // The address guard cannot see behind a proxy.
     reachesPrivate: true,
-    help: 'An HTTP or SOCKS5 proxy, such as http://proxy.example:3128',
-    see: 'reaching-sites.md#proxies-and-credentials',
+    help: 'HTTP or SOCKS5 proxies, such as http://proxy.example:3128, of which each host keeps to one',
+    see: 'reaching-sites.md#proxy-pools',
   }),
   header: setting({
     label: 'Headers',

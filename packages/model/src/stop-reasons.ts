@@ -1,7 +1,11 @@
 import type { StopReason } from './rows.ts';
 import { flagOf } from './words.ts';
 
-const TROUBLES = { siteAway: 'with a site away', signedOut: 'on being signed out' };
+const TROUBLES = {
+  siteAway: 'with a site away',
+  signedOut: 'on being signed out',
+  proxiesDead: 'with every proxy dead',
+};
 
 /** Why a crawl stopped with URLs queued, though no limit was reached. */
 export type TroubleReason = keyof typeof TROUBLES;

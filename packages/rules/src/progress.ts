@@ -1,4 +1,4 @@
-import type { Settings, StopReason } from '@crawlfleet/model';
+import { isTrouble, type Settings, type StopReason, type TroubleReason } from '@crawlfleet/model';
 
 /** A running crawl, as the scheduler needs to see it. All of it comes from one snapshot. */
 export interface Progress {
@@ -22,18 +22,20 @@ export interface Progress {
   /** Every such host is away. */
   isStalled: boolean;
   isSignedOut: boolean;
+  /** How long all of its proxies have been dead. Null while one is not. */
+  proxiesDeadMs: number | null;
   hasRechecks: boolean;
   /** Commits have changed its queues in ways that `hasDue` does not show yet. */
   hasDeltas: boolean;
   bulkTasks: string[];
 }
 
-type Spent = Pick<Progress, 'settings' | 'done' | 'runningMs' | 'storedBytes' | 'isSignedOut'>;
+type Spent = Pick<Progress, 'settings' | 'done' | 'runningMs' | 'storedBytes' | 'isSignedOut' | 'proxiesDeadMs'>;
 
 /** The limit after which the crawl starts no new page. */
-export function limitReached(crawl: Spent): StopReason | 'signedOut' | null {
+export function limitReached(crawl: Spent): StopReason | TroubleReason | null {
   const limit = limitOnRequests(crawl);
-  return limit !== 'maxTime' && limit !== 'signedOut' && crawl.done >= (crawl.settings.maxPages ?? Infinity)
+  return limit !== 'maxTime' && !isTrouble(limit) && crawl.done >= (crawl.settings.maxPages ?? Infinity)
     ? 'maxPages'
     : limit;
 }
@@ -44,8 +46,10 @@ export function limitOnRequests({
   runningMs,
   storedBytes,
   isSignedOut,
-}: Spent): StopReason | 'signedOut' | null {
+  proxiesDeadMs,
+}: Spent): StopReason | TroubleReason | null {
   if (isSignedOut) return 'signedOut';
+  if ((proxiesDeadMs ?? -1) >= settings.outageWait) return 'proxiesDead';
   if (runningMs >= (settings.maxTime ?? Infinity)) return 'maxTime';
   return storedBytes >= (settings.maxStorage ?? Infinity) ? 'maxStorage' : null;
 }

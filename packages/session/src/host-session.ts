@@ -1,4 +1,11 @@
-import { ABORTED, HostCookies, SEND_AGAIN, STALE_CONNECTION, type FetchResult } from '@crawlfleet/http';
+import {
+  ABORTED,
+  HostCookies,
+  SEND_AGAIN,
+  STALE_CONNECTION,
+  type FetchFailure,
+  type FetchResult,
+} from '@crawlfleet/http';
 import { challengeOf, isSafeMethod, NO_REQUESTS, type RequestCounts, type Settings } from '@crawlfleet/model';
 import {
   hostRejectionOf,
@@ -12,6 +19,7 @@ import { hostOf, originOf } from '@crawlfleet/url';
 import { fetchRobots, ROBOTS_MAX_SIZE, type RobotsFile } from './fetch-robots.ts';
 import { HostGate, type Connection } from './host-gate.ts';
 import { speaksHttps, speaksNoHttp, withHttps } from './https-fallback.ts';
+import { ProxyPool, stoppedAtProxy, type PooledProxy } from './proxy-pool.ts';
 import { SingleFlight } from './single-flight.ts';
 import { MAX_PAUSE_MS, Throttle } from './throttle.ts';
 import type { Host, HostLease, HostRequest, PageOptions, SendResult, SessionTools, Failed } from './types.ts';
@@ -21,6 +29,8 @@ const DEFAULT_PAUSE_MS = 1000;
 const MAX_SENDS = 10;
 const PROBE_MAX_SIZE = 64 * 1024;
 const STOPPED = { failure: ABORTED };
+/** The request met a dead proxy, and is to go through another. */
+const PROXY_DIED: Failed = { failure: { kind: 'transient', code: 'proxy_unreachable', message: 'The proxy is dead.' } };
 const NO_ACCESS = { trusted: false, seedOrigins: [], cookies: null };
 
 function rejected(rejection: Rejection): Failed {
@@ -31,6 +41,7 @@ function rejected(rejection: Rejection): Failed {
 export class HostSession {
   readonly gate: HostGate;
   readonly cookies: HostCookies;
+  readonly proxies: ProxyPool | undefined;
   readonly origins = new Map<string, Origin>();
   readonly counts: RequestCounts = { ...NO_REQUESTS };
   /** Why the host may be sent nothing at all. */
@@ -50,6 +61,7 @@ export class HostSession {
     this.cookies = host.isAnonymous
       ? new HostCookies(null)
       : new HostCookies(host.cookies, host.domainCookies, settings);
+    this.proxies = ProxyPool.for(settings, tools.client, tools.clock);
     this.rejection = hostRejectionOf(host.host, host.banned, host.closedUntil);
     this.#host = host.isAnonymous ? { ...host, seedOrigins: [] } : host;
     this.#settings = settings;
@@ -88,7 +100,7 @@ export class HostSession {
     const origin = this.originOf(url);
     if (origin.needsRobots(this.now())) {
       await this.readRobots(origin, { signal });
-      if (origin.needsRobots(this.now())) return STOPPED;
+      if (origin.needsRobots(this.now())) return this.#stopped();
     }
     const rejection = origin.rejectionOf(url);
     return rejection && rejected(rejection);
@@ -110,12 +122,18 @@ export class HostSession {
     return mayRepeat ? this.#sendUntilTaken(request, origin) : result;
   }
 
-  /** Nor does it cost an attempt if the server refuses a stream, or its HTTP/2 fails. Each repeat waits for its turn. */
+  /** Nor does it cost an attempt if the server refuses a stream, its HTTP/2 fails, or the proxy is dead. Each repeat waits for its turn. */
   async #sendUntilTaken(request: HostRequest, origin: Origin | null): Promise<SendResult> {
-    for (let sends = 1; ; sends++) {
+    for (let sends = 1, deaths = 0; ;) {
       const result = await this.#sendInTurn(request, origin);
-      if (!('failure' in result) || result.failure !== SEND_AGAIN || sends === MAX_SENDS) return result;
+      if (result === PROXY_DIED) {
+        if (++deaths > this.#settings.proxy.length) return this.#stopped();
+      } else if (!('failure' in result) || result.failure !== SEND_AGAIN || sends++ === MAX_SENDS) return result;
     }
+  }
+
+  #stopped(): Failed {
+    return { failure: this.proxies?.outage ?? ABORTED };
   }
 
   #sendInTurn(request: HostRequest, origin: Origin | null): Promise<SendResult> {
@@ -166,6 +184,7 @@ export class HostSession {
     const own = request.isAnonymous ? { ...NO_ACCESS, trusted } : { trusted, seedOrigins, cookies: this.cookies };
     const access = isOwnHost ? own : NO_ACCESS;
     let startedAt = 0;
+    let proxy: PooledProxy | undefined;
     const result = await this.#tools.inSlot(settings, async () => {
       // Checked here, since the wait for a slot may have been long.
       if (!mayStart()) return STOPPED;
@@ -175,22 +194,34 @@ export class HostSession {
         if (failure.kind !== 'aborted') this.gate.recordRequestEnd(connection);
         return { failure };
       }
+      if (this.proxies) {
+        proxy = await this.proxies.choose(hostOf(request.normalUrl ?? request.url));
+        if (!proxy) return this.#stopped();
+      }
       // A slow lookup must not cost the request its turn, or the next batch could lose it in the same way.
       if (!(await this.#extendLease(0)) || stopping.aborted) return STOPPED;
       startedAt = clock.monotonic();
       const { version } = this.cookies;
-      const fetched = await client.fetch({ ...request, ...access, settings, signal: request.signal ?? aborting });
-      this.gate.recordRequestEnd(connection);
+      const fetched = await client.fetch({
+        ...request,
+        ...access,
+        settings: proxy?.settings ?? settings,
+        signal: request.signal ?? aborting,
+      });
+      if (!('failure' in fetched && stoppedAtProxy(fetched.failure))) this.gate.recordRequestEnd(connection);
       // Another connection may have been first to bring the cookie that this response sets.
       return 'capture' in fetched ? { ...fetched, cookiesChanged: this.cookies.version !== version } : fetched;
     });
     if ('failure' in result) {
       const { failure } = result;
+      const isProxyDead = proxy && (await this.#isProxyToBlame(proxy, failure));
+      if (isProxyDead && (stoppedAtProxy(failure) || !failure.wasSent)) return PROXY_DIED;
       if (!failure.wasSent && (await network?.isToBlameFor(failure, startedAt))) return STOPPED;
       const isRepeated = failure === STALE_CONNECTION || failure === SEND_AGAIN;
       if (failure.kind !== 'aborted' && failure.kind !== 'refused' && !isRepeated) this.counts.unanswered += 1;
       return result;
     }
+    if (proxy) this.proxies?.recordAnswer(proxy);
     const { status, address, body } = result.capture;
     const responseMs = clock.monotonic() - startedAt;
     meter.fetched(responseMs / 1000, body.length);
@@ -202,6 +233,14 @@ export class HostSession {
     network?.recordResponse(request.url, address);
     this.gate.recordResponse(status, responseMs, address);
     return result;
+  }
+
+  async #isProxyToBlame(proxy: PooledProxy, failure: FetchFailure): Promise<boolean | undefined> {
+    if (failure.kind === 'aborted' || failure.kind === 'refused') return false;
+    if (failure === STALE_CONNECTION || failure === SEND_AGAIN) return false;
+    // A check of the proxy may take as long as a request.
+    await this.#extendLease(0);
+    return this.proxies?.isToBlameFor(proxy, failure);
   }
 
   #tellBreaker(origin: Origin, result: FetchResult): void {

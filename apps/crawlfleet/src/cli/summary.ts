@@ -91,6 +91,7 @@ export function factLines(status: CrawlReport): string[] {
         ? `${sentence} Its URLs stay queued.`
         : `Circuit breaker open: ${origin} (${code})`,
     ),
+    ...some(status.deadProxies, ({ proxy, sentence }) => `Dead proxy: ${proxy}. ${sentence}`),
     ...some(status.traps, ({ pattern, host }) => `Trap: ${pattern} (\`unban ${host}\` lifts it)`),
     ...some(status.bans, (host) => `Banned: ${host}`),
   ];

@@ -34,8 +34,10 @@ function jsonSchemaOf(shape: Shape): JsonSchema {
   if (shape.kind === 'boolean') return { type: 'boolean' };
   if (shape.kind === 'choice') return { type: 'string', examples: [...shape.choices] };
   const string: JsonSchema = { type: 'string', maxLength: shape.maxLength };
-  if (shape.kind === 'list') return { anyOf: [{ type: 'array', maxItems: shape.maxItems, items: string }, string] };
-  return { anyOf: [string, { type: 'number' }, ...(shape.nullable ? [{ type: 'null' } as const] : [])] };
+  const none = shape.nullable ? [{ type: 'null' } as const] : [];
+  if (shape.kind === 'list')
+    return { anyOf: [{ type: 'array', maxItems: shape.maxItems, items: string }, string, ...none] };
+  return { anyOf: [string, { type: 'number' }, ...none] };
 }
 
 function fieldOf(name: SettingName): z.ZodType {

@@ -53,6 +53,7 @@ export const COPIED_TABLES: Record<string, TableRule> = {
 /** With the reason for each. */
 export const TABLES_NOT_COPIED: Record<string, string> = {
   leases: "They are held by the source's fetchers. A leased URL is still in the frontier.",
+  dead_proxies: 'The fetchers of the copy find out for themselves.',
   link_indexes: 'The copy builds its own index of links, when it needs one.',
   link_buckets: 'They are part of the index of links.',
   stale_link_blocks: 'They are part of the index of links.',

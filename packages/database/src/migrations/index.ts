@@ -25,6 +25,7 @@ import { markCookies, PLAIN_NAMES_SQL } from './023-plain-names.ts';
 import { indexAgain, SEARCH_ENTRIES_SQL } from './024-search-entries.ts';
 import { LOST_WORK_SQL } from './025-lost-work.ts';
 import { LEASE_COUNTS_SQL } from './026-lease-counts.ts';
+import { PROXY_POOLS_SQL } from './027-proxy-pools.ts';
 
 export interface Migration {
   version: number;
@@ -78,6 +79,8 @@ export const MIGRATIONS: Migration[] = [
   { version: 24, sql: SEARCH_ENTRIES_SQL, finish: indexAgain, oldestReader: 23 },
   { version: 25, sql: LOST_WORK_SQL, oldestReader: 25 },
   { version: 26, sql: LEASE_COUNTS_SQL, oldestReader: 25 },
+  // Older code takes `proxy` for one URL.
+  { version: 27, sql: PROXY_POOLS_SQL, oldestReader: 27 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

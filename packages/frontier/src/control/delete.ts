@@ -28,6 +28,7 @@ const TABLES_AFTER_BYTES = [
   'left_out_hosts',
   'origins',
   'domain_cookies',
+  'dead_proxies',
   'traps',
   'bans',
   'counters',

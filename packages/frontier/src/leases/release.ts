@@ -1,11 +1,12 @@
 import { onlyRow, type Database, type Statement, type Transaction } from '@crawlfleet/database';
-import { toJson, type Outcome, type RequestCounts } from '@crawlfleet/model';
+import { toJson, type Outcome, type ProxyNews, type RequestCounts } from '@crawlfleet/model';
 import { pluginOf } from '@crawlfleet/queries';
 import { LANE, reservesBudget, type Pace } from '@crawlfleet/rules';
 import { describe, RESEND_AFTER, type EntryAddress } from '../backlog/entries.ts';
 import { withCrawlTransaction } from '../crawl-transaction.ts';
 import type { Stall } from '../schedule/stalls.ts';
 import { COUNT_REQUESTS, requestDeltasOf } from './count-requests.ts';
+import { proxyNewsOf, SAVE_PROXY_NEWS } from './dead-proxies.ts';
 import { cookieChangesOf, SAVE_DOMAIN_COOKIES, type DomainCookies } from './domain-cookies.ts';
 import { admitFollowed, type Visited } from './followed-links.ts';
 import { applyDelay } from './pace.ts';
@@ -32,6 +33,9 @@ export interface Release extends Visited {
   /** The batch had no URL that was due. */
   wasEmpty: boolean;
   stall?: Stall;
+  proxies?: ProxyNews[];
+  /** How long this crawl leaves the host alone for a trouble of its own. Other crawls need not. */
+  restMs?: number;
   /** Set if the batch came from `renders`, and not from the frontier. */
   renders?: RenderRelease;
 }
@@ -102,7 +106,7 @@ const SAVE_HOSTS = `
       host text, "crawlId" integer, "readyInMs" float8, "askedForMs" float8, "delayMs" float8, "slowdownMs" float8, "responseMs" float8,
       "isPrivate" boolean, "closedUntil" float8, "batchSize" integer, cookies text, removed integer, "freeUrls" integer,
       pages integer, "wasEmpty" boolean, address text, "isRender" boolean,
-      reason text, "awayMs" float8, "probeAt" float8, "isWholeHost" boolean)
+      reason text, "awayMs" float8, "probeAt" float8, "isWholeHost" boolean, "restMs" float8)
   ), paced AS (
     INSERT INTO hosts (host, ready_at, asked_until, delay_ms, slowdown_ms, response_ms, is_private, closed_until, address)
     SELECT host, ready_at, asked_until, "delayMs", "slowdownMs", "responseMs", "isPrivate", to_timestamp("closedUntil" / 1000), address
@@ -121,7 +125,8 @@ const SAVE_HOSTS = `
           AND (last_error LIKE 'site_away:%') IS NOT TRUE) THEN change.reason END,
     stalled_ms = coalesce(change."awayMs", q.stalled_ms),
     due_at = (
-      SELECT greatest(change.ready_at, CASE WHEN change."isWholeHost" THEN to_timestamp(change."probeAt" / 1000) END, CASE
+      SELECT greatest(change.ready_at, change.clock + change."restMs" * interval '1 ms',
+        CASE WHEN change."isWholeHost" THEN to_timestamp(change."probeAt" / 1000) END, CASE
         WHEN lane >= ${LANE.retry} THEN to_timestamp(rank / 1000)
         WHEN change."wasEmpty" AND q.free_urls > 0 THEN now() + interval '1 s' END)
       FROM frontier f WHERE f.host = q.host AND f.crawl_id = q.crawl_id AND lane < ${LANE.parked}
@@ -217,6 +222,7 @@ async function save(
     delivered: [DELIVER, [toJson(entries)]] as Statement<EntryAddress>,
     origins: write(SAVE_ORIGINS, origins),
     cookies: write(SAVE_DOMAIN_COOKIES, releases.flatMap(cookieChangesOf)),
+    proxies: write(SAVE_PROXY_NEWS, proxyNewsOf(releases)),
     requests: write(COUNT_REQUESTS, requestDeltasOf(releases)),
   });
   const versions = new Map(queues.map(({ crawlId, settingsVersion }) => [crawlId, settingsVersion]));
@@ -242,6 +248,7 @@ function hostChangeOf({ outcomes, pace, readyAt, askedUntil, ...release }: Relea
     address,
     ...pace,
     ...release.stall,
+    restMs: release.restMs,
     isRender: release.renders !== undefined,
     readyInMs: Math.max(readyAt - now, 0),
     askedForMs: Math.max(askedUntil - now, 0),

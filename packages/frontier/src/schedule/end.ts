@@ -1,5 +1,5 @@
 import { lockCrawl, type Database, type Sql } from '@crawlfleet/database';
-import type { StopReason } from '@crawlfleet/model';
+import { isTrouble, type StopReason } from '@crawlfleet/model';
 import { exhaustedLimit, isIdle, LANE, limitOnRequests, limitReached, stateWhileAway } from '@crawlfleet/rules';
 import { makeOffers, type Planner } from './offers.ts';
 import { selectSnapshot, snapshotOf } from './snapshot.ts';
@@ -30,11 +30,10 @@ export function endOrUnpark(database: Database, crawlId: number): Promise<'unpar
     if (limit === null && (await sql.query(UNPARK, [crawlId])).length > 0) return 'unparked';
     if (limit === null && onlyFree && (await hasFreeUrls(sql, crawlId, true))) return 'busy';
     const away = limit === null ? await awayHostsOf(sql, crawlId, onlyFree) : undefined;
-    const stop =
-      crawl.renders > 0 || limit === 'signedOut' ? limitOnRequests(crawl) : await stopReason(sql, crawlId, limit);
+    const stop = crawl.renders > 0 || isTrouble(limit) ? limitOnRequests(crawl) : await stopReason(sql, crawlId, limit);
     const state = away
       ? stateWhileAway(away, crawl.settings)
-      : stop === 'maxStorage' || stop === 'signedOut'
+      : stop === 'maxStorage' || isTrouble(stop)
         ? 'paused'
         : 'finished';
     if (state === 'running') return 'busy';

@@ -2,6 +2,7 @@ import { onlyRow, withDefaults, WORKER_SILENCE_MS, type Statement } from '@crawl
 import type { Role } from '@crawlfleet/model';
 import { pluginOf, type Facet, type Total } from '@crawlfleet/queries';
 import type { Progress } from '@crawlfleet/rules';
+import { PROXIES_DEAD_MS } from '../leases/dead-proxies.ts';
 
 export interface Snapshot {
   crawls: Progress[];
@@ -52,7 +53,7 @@ const SNAPSHOT = `
         CASE WHEN s.hosts > 0 THEN NOT EXISTS (
           SELECT FROM queues WHERE crawl_id = c.id AND due_at IS NOT NULL AND held_by IS NULL AND stalled_by IS NULL)
           ELSE false END AS "isStalled",
-        s.signed_out IS TRUE AS "isSignedOut",
+        s.signed_out IS TRUE AS "isSignedOut", ${PROXIES_DEAD_MS} AS "proxiesDeadMs",
         (SELECT min(url_id) FROM rechecks WHERE crawl_id = c.id) IS NOT NULL AS "hasRechecks",
         EXISTS (SELECT FROM deltas WHERE crawl_id = c.id) AS "hasDeltas",
         ARRAY(SELECT kind FROM bulk_tasks WHERE crawl_id = c.id) AS "bulkTasks"

@@ -27,6 +27,7 @@ export async function awayHostsOf(sql: Sql, crawlId: number, onlyFree: boolean):
 
 /** Has the URLs of one host, or of all, tried again at once, with the whole wait before them. */
 export async function forgetTrouble(sql: Sql, crawlId: number, host: string | null): Promise<void> {
+  await sql.query('DELETE FROM dead_proxies WHERE crawl_id = $1', [crawlId]);
   await sql.query(
     `WITH unstalled AS (
        UPDATE queues SET stalled_by = NULL, due_at = now()

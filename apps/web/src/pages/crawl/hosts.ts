@@ -8,7 +8,7 @@ import { card, crawlPath, facts, listPath, muted, withInlineCode } from '../part
 export const MAX_LISTED = 20;
 
 export function hostsCard(report: CrawlReport, busiest: HostStatus[], bans: ListPage<Ban, string>): Html {
-  const { name, traps, setAside, warnings, hosts: total } = report;
+  const { name, traps, setAside, deadProxies, warnings, hosts: total } = report;
   const here = crawlPath(name);
   // By name, so that rows stay in place as their queues change.
   const hosts = busiest.slice(0, MAX_LISTED).sort((one, other) => (one.host < other.host ? -1 : 1));
@@ -18,6 +18,7 @@ export function hostsCard(report: CrawlReport, busiest: HostStatus[], bans: List
   return html`${trapsCard(name, traps, here)}
   ${warnings.map((warning) => card('Warning', html`<p>${withInlineCode(warning)}</p>`))}
   ${setAside.length > 0 && card('Open circuit breakers', facts(setAside.map((each) => [each.origin, withInlineCode(each.sentence)])))}
+  ${deadProxies.length > 0 && card('Dead proxies', facts(deadProxies.map((each) => [each.proxy, withInlineCode(each.sentence)])))}
   ${bans.results.length > 0 && card('Bans', bansTable(bans.results, here), allBans)}
   ${card('Hosts', hosts.length > 0 && hostsTable(name, hosts, here), muted(allHosts))}`;
 }
