@@ -112,7 +112,7 @@ test.each(['http', 'https'])('goes through the tunnel of an %s proxy', async (sc
     socket.on('error', () => {}).write('HTTP/1.1 200 OK\r\n\r\n');
     socket.pipe(net.connect(site.port, ADDRESS).on('error', () => {})).pipe(socket);
   });
-  const { get } = clientOf(site, { proxy: `${scheme}://${site.otherHost}:${proxy.port}` });
+  const { get } = clientOf(site, { proxy: [`${scheme}://${site.otherHost}:${proxy.port}`] });
   expect([await get(), await get(), tunnels]).toEqual(['2 ok', '2 ok', 1]);
 });
 
