@@ -30,6 +30,21 @@ const wideSite = (pages: number) =>
     '*': (response, request) => page(request.url!)(response, request, 1),
   });
 
+test('a program gives its plug-in as an object, and reads the items', async () => {
+  const site = await serveSite({ '/': page('home', '/a'), '/a': page('a') });
+  const program = `
+    const { open } = await import(${JSON.stringify(pathToFileURL(path.join(ROOT, 'dist/library.js')).href)});
+    const client = await open();
+    const shop = (sizes) => ({ name: 'shop', sizes, extract({ url }) { return this.sizes.map((size) => ({ size, at: new URL(url).pathname })); } });
+    await client.crawl(${JSON.stringify(site.seed)}, { name: 'shop', delay: 0, plugin: shop(['S']) });
+    await client.reparse('shop', { plugin: shop(['S', 'L']) });
+    for await (const item of client.export('shop', { items: true })) console.log(item.at, item.size);
+    await client.reparse('shop', { plugin: { name: 'shop', extract: () => shop } }).catch(({ code }) => console.log(code));
+    await client.close();`;
+  const result = await commandLine({}, [process.execPath, '--input-type=module', '--eval', program]).attempt();
+  expect(result).toMatchObject({ stdout: '/ S\n/ L\n/a S\n/a L\nbad_plugin\n', stderr: '' });
+});
+
 test('a program crawls, prints only its own output, installs no signal handler and ends', async () => {
   const site = await serveSite({ '/': page('home', '/a'), '/a': page('a') });
   const program = `

@@ -39,10 +39,10 @@ const withCookie = {
 
 /** It compiles only if the types are exact: each expected error must be one. */
 const PROGRAM = `
-  import { crawl, defineConfig, definePlugin, open, type Row } from 'crawlfleet';
+  import { crawl, defineConfig, definePlugin, open, type DataOf, type Row } from 'crawlfleet';
   const config = defineConfig({ name: 'typed', scope: 'host', delay: '10ms', maxPages: null });
-  definePlugin({ name: 'shop', extract: (page) => ({ name: page.$('h1').text(), depth: page.depth + 1 }) });
-  for await (const row of crawl(process.argv[2]!, { name: config.name, dataDir: 'typed', with: ['links'] })) {
+  const plugin = definePlugin({ name: 'shop', extract: (page) => ({ name: page.$('h1').text(), depth: page.depth + 1 }) });
+  for await (const row of crawl(process.argv[2]!, { name: config.name, dataDir: 'typed', with: ['links'], plugin })) {
     const whole: Row = row;
     console.log(whole.title, row.links.length, typeof row.cursor.length);
     // @ts-expect-error
@@ -56,6 +56,15 @@ const PROGRAM = `
   }
   console.log((await client.status('typed')).counts.done);
   await client.close();
+  export async function records() {
+    const plugin = definePlugin({ name: 'shop', unit: 'EUR', extract() { return [{ unit: this.unit, at: new Date() }]; } });
+    for await (const row of crawl('a', { plugin })) console.log(row.data?.[0]?.at.length);
+    for await (const item of (await open<DataOf<typeof plugin>>()).export('a', { items: true })) {
+      console.log(item.url.length, item.unit.length);
+      // @ts-expect-error
+      item.price;
+    }
+  }
   export const mistakes = () => [
     // @ts-expect-error
     crawl('a', { name: 'a', maxPage: 1 }),

@@ -31,7 +31,10 @@ export { defineConfig } from './library/define-config.ts';
 export { open } from './library/open.ts';
 export type {
   CrawlOptions,
+  DataOf,
   ExportOptions,
+  ItemOf,
+  ItemsOptions,
   LinksOptions,
   OpenOptions,
   ReportOptions,

@@ -7,22 +7,17 @@ const loaded = new Map<string, LoadedPlugin>();
 
 export async function loadPlugins(given: unknown = []): Promise<LoadedPlugin[]> {
   const plugins: LoadedPlugin[] = [];
-  for (const file of [given].flat()) {
-    if (typeof file !== 'string' && !(file instanceof URL)) {
-      throw new UsageError(
-        'bad_plugin',
-        "Give a plug-in's path or file URL: it runs in the parser's threads.",
-        'plugin',
-      );
-    }
-    const plugin = await (await import('@crawlfleet/parser')).loadPlugin(file);
+  for (const each of [given].flat()) {
+    if (typeof each !== 'string' && (typeof each !== 'object' || each === null))
+      throw new UsageError('bad_plugin', 'Give a plug-in as an object, a path or a file URL.', 'plugin');
+    const plugin = await (await import('@crawlfleet/parser')).loadPlugin(each);
     loaded.set(plugin.id, plugin);
     plugins.push(plugin);
   }
   return plugins;
 }
 
-/** Loads the file that a user gave as `plugin`, and gives the value of the setting. */
+/** Loads what a user gave as `plugin`, and gives the value of the setting. */
 export async function pluginSettingOf(given: unknown): Promise<Settings['plugin'] | undefined> {
   if (given === undefined) return undefined;
   if (isNone(given)) return null;

@@ -1,3 +1,4 @@
+import type { Plugin } from '@crawlfleet/content';
 import type { BrowserOption } from './browser.ts';
 
 export const DEFAULT_HOST = '127.0.0.1';
@@ -26,6 +27,6 @@ export interface ServeOptions extends BrowserOption {
   concurrency?: number;
   /** Threads that parse. */
   threads?: number;
-  /** The files of plug-ins that the API's crawls may name. */
-  plugin?: string | URL | readonly (string | URL)[];
+  /** The plug-ins that the API's crawls may name. */
+  plugin?: string | URL | Plugin | readonly (string | URL | Plugin)[];
 }

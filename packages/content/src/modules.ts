@@ -11,7 +11,10 @@ export interface ModuleBundle {
 
 export type ModuleExports = Record<string, unknown>;
 
-export async function bundleModule(file: string | URL): Promise<ModuleBundle> {
+/** Of a file, or of an object that is to be the default export. */
+export async function bundleModule(file: string | object): Promise<ModuleBundle> {
+  if (typeof file !== 'string' && !(file instanceof URL))
+    return (await import('./modules/object.ts')).bundleObject(file);
   const { bundle } = await import('./modules/bundle.ts');
   return bundle(file);
 }

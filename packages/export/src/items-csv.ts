@@ -1,8 +1,7 @@
 import { formatCount } from '@crawlfleet/model';
 import { LineSpool } from './lines.ts';
 import { refuse, type ItemOptions } from './options.ts';
-import type { Values } from './rows.ts';
-import { writeCsv } from './table.ts';
+import { writeCsv, type Values } from './table.ts';
 import { openTempFile } from './temp-file.ts';
 
 /** As many as Excel and LibreOffice have. */

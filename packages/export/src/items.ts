@@ -2,7 +2,7 @@
 import type { Json } from '@crawlfleet/model';
 import { formatCursor, parseCursor } from './cursor.ts';
 import type { ItemOptions } from './options.ts';
-import type { Values } from './rows.ts';
+import type { Values } from './table.ts';
 import type { Source } from './source.ts';
 
 /** A page's columns are repeated in each of its items, so items are batched by size and not by page. */

@@ -2,8 +2,7 @@
 import { Readable } from 'node:stream';
 import { harmlessJson, LISTING_FORMATS, type ListingFormat } from '@crawlfleet/model';
 import { refuse, wordsOf, type RawExportInput } from './options.ts';
-import type { Values } from './rows.ts';
-import { writeCsv, writeJsonLines } from './table.ts';
+import { writeCsv, writeJsonLines, type Values } from './table.ts';
 import { writeTextTable } from './text-table.ts';
 
 export type ListingInput = Pick<RawExportInput, 'format' | 'columns'> & { json?: boolean };

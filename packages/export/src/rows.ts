@@ -5,6 +5,7 @@ import { followRows, waitingOutOutages, type RowBatch } from './follow.ts';
 import { itemsOf, RecordKeys } from './items.ts';
 import { isDataPath, type ExportOptions } from './options.ts';
 import { allRows, type Source } from './source.ts';
+import type { Values } from './table.ts';
 
 /** A row with what `with` adds, and under `follow` or `since` its cursor. `columns` leaves only the fields it names. */
 export type ExportedRow = Row & {
@@ -14,8 +15,6 @@ export type ExportedRow = Row & {
   contentNote?: string | null;
   cursor?: string;
 };
-
-export type Values = Record<string, unknown>;
 
 /** Reads only as rows are asked for, and holds no connection or snapshot in between. */
 export async function* exportRows(source: Source, options: ExportOptions): AsyncIterable<ExportedRow> {

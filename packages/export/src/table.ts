@@ -1,7 +1,8 @@
 import { ROW_FIELDS, type RowField } from '@crawlfleet/model';
 import { stringify } from 'csv-stringify/sync';
 import { isDataPath } from './options.ts';
-import type { Values } from './rows.ts';
+
+export type Values = Record<string, unknown>;
 
 const FIELDS: Record<string, RowField> = ROW_FIELDS;
 

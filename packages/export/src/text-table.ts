@@ -1,7 +1,7 @@
 // A table for people to read. It streams, so its first rows decide how wide the columns are.
 import { harmless } from '@crawlfleet/model';
 import { readableUrl } from '@crawlfleet/url';
-import type { Values } from './rows.ts';
+import type { Values } from './table.ts';
 
 const ROWS_MEASURED = 200;
 /** A longer cell is not cut. It pushes the rest of its own line along. */

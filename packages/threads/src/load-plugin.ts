@@ -9,8 +9,8 @@ export interface LoadedPlugin {
 }
 
 /** Reads a plug-in once: later edits of its file do not reach a running parser. */
-export async function loadPlugin(file: string | URL): Promise<LoadedPlugin> {
-  const bundle = await bundleModule(file).catch((error: unknown) => {
+export async function loadPlugin(given: string | object): Promise<LoadedPlugin> {
+  const bundle = await bundleModule(given).catch((error: unknown) => {
     throw error instanceof UsageError ? new UsageError('bad_plugin', error.message, 'plugin') : error;
   });
   // The user's code runs only in threads, so that its output, timers and exits stay out of this process.

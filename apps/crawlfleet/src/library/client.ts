@@ -10,17 +10,20 @@ import type {
   SearchResults,
   Why,
 } from '@crawlfleet/client';
-import type { ReportKind, ReportRows, Link, SettingsInput } from '@crawlfleet/model';
+import type { Json, ReportKind, ReportRows, Link, SettingsInput } from '@crawlfleet/model';
 import type { UrlParts } from '@crawlfleet/url';
 import type { ServeOptions } from '../serve-options.ts';
 import type {
   ExportOptions,
+  ItemOf,
+  ItemsOptions,
   LinksOptions,
   Named,
   ReportOptions,
   RowOf,
   RunOptions,
   Seeds,
+  SettingsOptions,
   Stoppable,
 } from './options.ts';
 
@@ -35,20 +38,20 @@ export interface WorkerOptions extends Stoppable {
 }
 
 /** A method for each command. Errors are `CrawlfleetError`s, with the codes that the API gives. */
-export interface Client {
+export interface Client<Data = Json> {
   /** Starts or resumes a crawl, and runs it to its end. */
-  crawl(seeds: Seeds, options?: SettingsInput & Named & RunOptions): Promise<CrawlReport>;
+  crawl(seeds: Seeds, options?: SettingsOptions & Named & RunOptions): Promise<CrawlReport>;
   /** Adds seeds, also to a finished crawl. It does not run the crawl. */
   add(name: string, seeds: Seeds): Promise<CrawlReport & { added: number; warnings: string[] }>;
   /** Queues again what failed, and runs the crawl. */
   retry(
     name: string,
-    options?: RetryFilter & Pick<SettingsInput, 'plugin'> & RunOptions,
+    options?: RetryFilter & Pick<SettingsOptions, 'plugin'> & RunOptions,
   ): Promise<CrawlReport & { retried: number; warnings: string[] }>;
   /** Visits the known pages again, with conditional requests. */
-  recrawl(name: string, options?: SettingsInput & RunOptions): Promise<CrawlReport>;
+  recrawl(name: string, options?: SettingsOptions & RunOptions): Promise<CrawlReport>;
   /** Reads the stored bytes again, with no request. With `render`, it renders them and runs the crawl on. */
-  reparse(name: string, options?: SettingsInput & RunOptions): Promise<CrawlReport>;
+  reparse(name: string, options?: SettingsOptions & RunOptions): Promise<CrawlReport>;
 
   /** All crawls, and the fleet. */
   status(): Promise<Overview>;
@@ -56,12 +59,17 @@ export interface Client {
   status(name: string, options?: { watch?: boolean } & Stoppable): Promise<CrawlReport>;
   search(query: string, options?: SearchOptions): Promise<SearchResults>;
   /** Writes a file, or a folder. */
-  export(name: string, options: ExportOptions & { output: string }): Promise<ExportResult>;
+  export(name: string, options: (ExportOptions | ItemsOptions) & { output: string }): Promise<ExportResult>;
+  /** Yields each record, with its page's `url`. */
+  export<const Options extends Omit<ItemsOptions, 'format'>>(
+    name: string,
+    options: Options & Record<Exclude<keyof Options, keyof Omit<ItemsOptions, 'format'>>, never>,
+  ): AsyncGenerator<ItemOf<Options, Data>, void, undefined>;
   /** Yields the rows, reading only as far as they are asked for. */
-  export<const Options extends Omit<ExportOptions, 'format'> = object>(
+  export<const Options extends Omit<ExportOptions, 'format'> & { items?: false } = object>(
     name: string,
     options?: Options & Record<Exclude<keyof Options, keyof Omit<ExportOptions, 'format'>>, never>,
-  ): AsyncGenerator<RowOf<Options>, void, undefined>;
+  ): AsyncGenerator<RowOf<Options, Data>, void, undefined>;
   /** Yields the links of the pages as they were last read, reading only as far as they are asked for. */
   links<Column extends keyof Link = keyof Link>(
     name: string,
@@ -87,7 +95,7 @@ export interface Client {
   /** Copies a crawl, with its frontier and bytes, to Postgres. A running one is paused here, and runs there. */
   copy(name: string, options: CopyOptions): Promise<CopyResult>;
   /** Changes settings, also for the queued URLs. `changed` names those that differed. */
-  set(name: string, settings: SettingsInput): Promise<CrawlReport & { changed: (keyof SettingsInput)[] }>;
+  set(name: string, settings: SettingsOptions): Promise<CrawlReport & { changed: (keyof SettingsInput)[] }>;
   /** Sends a host no more requests, from one crawl or from all. */
   ban(host: string, options?: { crawl?: string }): Promise<{ host: string; crawl: string | null }>;
   /** Lifts a host's bans and traps. */

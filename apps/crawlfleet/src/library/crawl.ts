@@ -9,11 +9,12 @@ import {
   type Crawl,
 } from '@crawlfleet/client';
 import { exportInput, startInput } from '@crawlfleet/client/inputs';
+import type { Plugin } from '@crawlfleet/content';
 import { exportRows, hasRowsAfter, parseExportOptions, type ExportedRow, type ExportOptions } from '@crawlfleet/export';
-import { CrawlfleetError, DEFAULT_SETTINGS, silentLog } from '@crawlfleet/model';
+import { CrawlfleetError, DEFAULT_SETTINGS, silentLog, type Json, type SettingsInput } from '@crawlfleet/model';
 import { runCrawl, runningHere } from '../run.ts';
 import { inputIn, opening, running as runOptions, seedsIn } from './input.ts';
-import type { CrawlOptions, RowOf, Seeds } from './options.ts';
+import type { CrawlOptions, DataOf, RowOf, Seeds } from './options.ts';
 
 /** No new batch starts while the loop's body is running and so many rows wait for it. */
 const MAX_UNREAD_ROWS = 100;
@@ -22,10 +23,10 @@ const MAX_UNREAD_ROWS = 100;
  * Crawls, and yields each row as it is recorded. Leaving the loop stops the work and keeps it.
  * A crawl that is resumed first yields the rows that it has, or with `since` those after that cursor.
  */
-export async function* crawl<const Options extends CrawlOptions = object>(
+export async function* crawl<const With extends CrawlOptions['with'] = never, Data = Json>(
   seeds: Seeds,
-  options?: Options & CrawlOptions & Record<Exclude<keyof Options, keyof CrawlOptions>, never>,
-): AsyncGenerator<RowOf<Options & { follow: true }>, void, undefined> {
+  options?: Omit<CrawlOptions, 'with' | 'plugin'> & { with?: With; plugin?: SettingsInput['plugin'] | Plugin<Data> },
+): AsyncGenerator<RowOf<{ with: With; follow: true }, DataOf<Plugin<Data>>>, void, undefined> {
   const given: CrawlOptions = options ?? {};
   const own = { ...opening, ...runOptions, ...exportInput.pick({ with: true, since: true }).shape };
   const { name: chosenName, ...settings } = await inputIn(startInput, given, own);
@@ -44,7 +45,7 @@ export async function* crawl<const Options extends CrawlOptions = object>(
     const rows = given.detach
       ? exportRows({ ...context, crawl: started, signal: given.signal, isOver }, wanted)
       : rowsWhileRunning(context, started, wanted, given);
-    yield* rows as AsyncIterable<RowOf<Options & { follow: true }>>;
+    yield* rows as AsyncIterable<RowOf<{ with: With; follow: true }, DataOf<Plugin<Data>>>>;
     if (given.signal?.aborted) return;
     const stopped = await reloadCrawl(context, started);
     throwIfTroubled(stopped);

@@ -1,6 +1,7 @@
 import type { LinkFilter, ConnectionOptions } from '@crawlfleet/client';
+import type { Plugin } from '@crawlfleet/content';
 import type { ExportInput } from '@crawlfleet/export';
-import type { ReportGaps, Link, Log, Row, SettingsInput } from '@crawlfleet/model';
+import type { Json, ReportGaps, Link, Log, Row, SettingsInput } from '@crawlfleet/model';
 import type { BrowserOption } from '../browser.ts';
 
 /** One URL or several. One without a scheme gets `http://`, or `https://` if nothing speaks HTTP there. */
@@ -26,13 +27,54 @@ export interface Named {
   name?: string;
 }
 
-export type CrawlOptions = SettingsInput & OpenOptions & RunOptions & Named & Pick<ExportInput, 'with' | 'since'>;
+export type SettingsOptions = Omit<SettingsInput, 'plugin'> & {
+  /** A file, or an object whose hooks use nothing from outside it. */
+  plugin?: SettingsInput['plugin'] | Plugin;
+};
+
+export type CrawlOptions = SettingsOptions & OpenOptions & RunOptions & Named & Pick<ExportInput, 'with' | 'since'>;
 
 export type ExportOptions = ExportInput & Stoppable;
 
+/** With `items`, a column may be any key of the records. */
+export type ItemsOptions = Omit<ExportOptions, 'items' | 'columns'> & {
+  items: true;
+  columns?: string | readonly string[];
+};
+
+/** A value as it is after JSON, which has no dates and no `undefined`. */
+type Stored<Value> = unknown extends Value
+  ? Json
+  : Value extends Json
+    ? Value
+    : Value extends { toJSON(): infer Text }
+      ? Text
+      : Value extends readonly (infer Element)[]
+        ? Stored<Element>[]
+        : Value extends object
+          ? { -readonly [Key in keyof Value]: Stored<Exclude<Value[Key], undefined>> | Extract<Value[Key], undefined> }
+          : null;
+
+/** The record that a plug-in stores. That of a file is any JSON. */
+export type DataOf<Given> = Given extends Plugin<infer Data> ? Stored<Awaited<Data>> : Json;
+
+type ItemKeys<Item> = Item extends readonly unknown[]
+  ? { value: Item }
+  : Item extends object
+    ? { [Key in keyof Item as Key extends 'url' ? 'data.url' : Key]: Item[Key] }
+    : { value: Item };
+
+type PageColumns<Options> = RowOf<Omit<Options, 'columns'> & { columns: 'url' }>;
+
+/** An item of such records. The keys of records of no known type, and chosen columns, hold any JSON. */
+export type ItemOf<Options, Data = Json> = Options extends { columns: infer List }
+  ? Record<Items<List> & string, Json> & Omit<PageColumns<Options>, 'url'>
+  : PageColumns<Options> & (Json extends Data ? Record<string, Json> : ItemKeys<Items<NonNullable<Data>>>);
+
 type Items<List> = List extends readonly (infer Item)[] ? Item : List;
 
-type Columns = Row & {
+type Columns<Data> = Omit<Row, 'data'> & {
+  data: Data | null;
   links: string[];
   text: string | null;
   markdown: string | null;
@@ -40,6 +82,7 @@ type Columns = Row & {
   cursor: string;
 } & {
   [field: `fields.${string}`]: string[] | null;
+  [path: `data.${string}`]: Json;
 };
 
 type NoteColumn<Options> = Options extends { with: infer List }
@@ -54,7 +97,9 @@ type ChosenColumns<Options> =
   | (Options extends { follow: true } | { since: string } ? 'cursor' : never);
 
 /** A row with exactly the fields that these export options give it. */
-export type RowOf<Options> = { [Name in ChosenColumns<Options> & keyof Columns]: Columns[Name] };
+export type RowOf<Options, Data = Json> = {
+  [Name in ChosenColumns<Options> & keyof Columns<Data>]: Columns<Data>[Name];
+};
 
 export interface LinksOptions<Column extends keyof Link = keyof Link> extends LinkFilter, Stoppable {
   /** The fields to give. With only `from` and `url`, no page's bytes are read, which is much quicker. */

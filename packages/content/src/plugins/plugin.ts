@@ -46,7 +46,9 @@ export interface Plugin<Data = unknown> {
 export const HOOKS = ['links', 'extract'] as const;
 export type HookName = (typeof HOOKS)[number];
 
-/** Only gives the plug-in its types: a plain object does too. */
-export function definePlugin<Data>(plugin: Plugin<Data>): Plugin<Data> {
+/** Only gives the plug-in its types: a plain object does too. `Own` is what else its methods read from `this`. */
+export function definePlugin<Data, Own = object>(
+  plugin: Plugin<Data> & { [Key in keyof Own]: Own[Key] } & ThisType<Own & { name: string }>,
+): Plugin<Data> {
   return plugin;
 }
