@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { SettingsCache } from '@crawlfleet/database';
-import { claimLeases, renewLease } from '@crawlfleet/frontier';
+import { claimLeases, renewLease, saveLogin } from '@crawlfleet/frontier';
 import { HttpClient, type FetchResult } from '@crawlfleet/http';
 import { DEFAULT_CONCURRENCY, UnavailableError, type Running, type Settings } from '@crawlfleet/model';
 import type { ReadAhead } from '@crawlfleet/rules';
@@ -64,6 +64,7 @@ class Fetcher {
       stopping: runtime.stopping,
       aborting: this.#abort.signal,
       renewLease: (leaseId, leaseMs) => renewLease(services.database, leaseId, leaseMs).catch(() => false),
+      saveLogin: (...login) => saveLogin(services.database, ...login).catch(() => false),
       assignAddress: addressAssigner(services.database),
       inSlot: (settings, request) => this.#inSlot(settings, request),
       lookahead: readAhead && { database: services.database, read: readAhead },

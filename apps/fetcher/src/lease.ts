@@ -1,7 +1,7 @@
 import type { Database } from '@crawlfleet/database';
 import type { AddressRequest, Batch } from '@crawlfleet/frontier';
 import { ABORTED, type FetchFailure } from '@crawlfleet/http';
-import type { Settings } from '@crawlfleet/model';
+import type { OriginState, Settings } from '@crawlfleet/model';
 import { hostLimitAt, LEASE_MARGIN_MS, SLICE_MS, type ReadAhead } from '@crawlfleet/rules';
 import type { Clock, HostLease, SessionTools } from '@crawlfleet/session';
 
@@ -16,6 +16,8 @@ export interface Tools extends SessionTools {
   renewLease(leaseId: string, leaseMs: number): Promise<boolean>;
   /** Counts a lease against its host's address, across the fleet. False if there is no room. */
   assignAddress(request: AddressRequest): Promise<boolean>;
+  /** False if it could not be stored. */
+  saveLogin(leaseId: string, origin: string, state: OriginState): Promise<boolean>;
   lookahead?: Lookahead;
 }
 

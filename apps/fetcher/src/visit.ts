@@ -6,6 +6,7 @@ import {
   retryLane,
   retryOf,
   signOutRejection,
+  signsInAt,
   symptomOfFailure,
   symptomOfResponse,
   trapOf,
@@ -38,11 +39,13 @@ export class Visit {
   readonly #outcomes: Fetched[] = [];
   readonly #retries: Retry[] = [];
   readonly #captures = new Map<Outcome, Capture>();
+  #sender: Pick<HostSession, 'send'>;
   #bytes = 0;
 
   constructor(lease: Lease) {
     this.#lease = lease;
     this.#session = new HostSession(lease.batch, lease.settings, lease.tools, lease);
+    this.#sender = this.#session;
     this.#faults = new FaultFinder(lease, this.#session);
   }
 
@@ -71,6 +74,11 @@ export class Visit {
     for (const origin of new Set(toRead.map(({ url }) => session.originOf(url)))) {
       const hasSchemeless = toRead.some(({ url, schemeless }) => schemeless && session.originOf(url) === origin);
       await session.readRobots(origin, { mayTryHttps: hasSchemeless && !origin.state.hasServedPage });
+    }
+    const { batch, settings } = this.#lease;
+    if (signsInAt(batch.host, settings)) {
+      const { Login } = await import('./login/login.ts');
+      this.#sender = new Login(settings.login!, this.#lease, session);
     }
     const follower = wanted.length > 0 ? LinkFollower.for(this.#lease) : undefined;
     for (let level = wanted; level.length > 0;) {
@@ -122,7 +130,7 @@ export class Visit {
       const isLast = retryOf(url, response, settings, 0) === null;
       this.#faults.observe(url, health, symptom, isLast, () => this.#retryOrSettle(url, response, capture));
     };
-    const result = await session.send({
+    const result = await this.#sender.send({
       url: url.url,
       validators: url.validators,
       maxSize: url.kind === 'sitemap' ? MAX_SITEMAP_BYTES : settings.maxSize,

@@ -4,6 +4,7 @@ import {
   expireRobots,
   finishBulkTasks,
   firstFailedUrls,
+  forgetLoginAttempts,
   reopenHost,
   resetCircuitBreakers,
 } from '@crawlfleet/frontier';
@@ -46,6 +47,7 @@ export async function retryUrls(context: Context, crawl: Crawl, only: RetryFilte
   const before = await changeCrawl(context, crawl, async (transaction) => {
     refuseIfCancelled(transaction.crawl);
     await resetCircuitBreakers(transaction.sql, crawl.id, host ?? null);
+    if (transaction.crawl.settings.login) await forgetLoginAttempts(transaction.sql, crawl.id, host ?? null);
     await expireRobots(transaction.sql, crawl.id, host ?? null);
     // The host asked to be left alone, so only a retry that names it overrules that.
     if (host !== undefined) await reopenHost(transaction.sql, host);

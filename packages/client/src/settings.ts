@@ -9,6 +9,7 @@ import {
   reopen,
   resetCircuitBreakers,
   saveSettings,
+  setCrawlState,
   withdrawRenders,
   type CrawlTransaction,
 } from '@crawlfleet/frontier';
@@ -18,6 +19,7 @@ import { changeCrawl } from './change-crawl.ts';
 import type { Context } from './context.ts';
 import { hasBrowser } from './fleet.ts';
 import { applyIgnoreRobots, checkIgnoreRobots } from './ignore-robots.ts';
+import { checkLogin } from './login.ts';
 import { resolvePlugin } from './plugins.ts';
 import type { Seeds } from './seeds.ts';
 
@@ -58,6 +60,7 @@ export async function prepareSettings(
 ): Promise<Partial<Settings>> {
   await checkSettings(context.access, given);
   await checkIgnoreRobots(context, crawlName, given, seeds);
+  await checkLogin(context, crawlName, given, seeds);
   await checkServerCanRender(context, given);
   return given.plugin ? { ...given, plugin: await resolvePlugin(context, given.plugin) } : given;
 }
@@ -88,6 +91,8 @@ export async function applySettings(transaction: CrawlTransaction, given: Partia
   if (names.includes('fullText') || (settings.fullText && changesText)) await addBulkTask(transaction, 'index');
   if (names.includes('delay')) await applyDelay(sql, crawl.id, { ...settings, ...given });
   if (touches('reach')) await resetCircuitBreakers(sql, crawl.id, null);
+  const hasNewLogin = names.includes('login') || names.includes('loginField');
+  if (hasNewLogin && crawl.state === 'paused' && reason === 'signedOut') await setCrawlState(transaction, 'running');
   if (names.includes('skipLinks') && given.skipLinks === 'none')
     await addBulkTask(transaction, 'retry', { codes: ['sign_out_link'] });
   if (given.ignoreRobots) await applyIgnoreRobots(transaction, given.ignoreRobots);

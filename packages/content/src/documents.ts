@@ -3,3 +3,4 @@ export { PageDocument } from './document.ts';
 export { selectFields } from './fields/select.ts';
 export { runHooks } from './plugins/run-hooks.ts';
 export { fillForm } from './forms/fill-form.ts';
+export { fillLoginForm, hasLoginForm, offersSignOut } from './forms/login-form.ts';

@@ -54,3 +54,4 @@ export type { RenderCandidate } from './schedule/render-candidates.ts';
 export type { Snapshot } from './schedule/snapshot.ts';
 export { forgetTrouble, type Stall } from './schedule/stalls.ts';
 export { crawlsWithOldSegments, dropOldSegments, unknownKeys } from './segments.ts';
+export { forgetLoginAttempts, saveLogin } from './leases/login.ts';

@@ -59,6 +59,10 @@ export class HostCookies {
     return ![...this.#own, ...this.#shared].some(isLive);
   }
 
+  clear(): void {
+    [this.#own, this.#shared] = [[], []];
+  }
+
   /** The host's own cookies. */
   serialize(): string | null {
     const live = this.#own.filter(isLive);

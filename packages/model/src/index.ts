@@ -24,7 +24,15 @@ export { LINK_COLUMNS, LISTING_FORMATS, type Link, type LinkKind, type ListingFo
 export { silentLog, type Log } from './log.ts';
 export { accepts, acceptsContentType, isFeedType, isHtml, isXhtml, mediaTypeOf } from './media-type.ts';
 export { noMeter, type Meter } from './meter.ts';
-export { NEW_ORIGIN, type FailedUrl, type Health, type OriginState, type Trouble } from './origin.ts';
+export {
+  NEW_ORIGIN,
+  type FailedUrl,
+  type Health,
+  type LoginState,
+  type OriginState,
+  type Trouble,
+  type View,
+} from './origin.ts';
 export {
   isRenderable,
   needsParsing,

@@ -33,6 +33,21 @@ export interface Health {
   probes?: number;
 }
 
+/** How a page treats a visitor. */
+export type View = 'withheld' | 'served' | 'offersSignOut';
+
+/** Of the origin of `--login`. */
+export interface LoginState {
+  /** Of the URL and the fields that the rest is about. */
+  digest: string;
+  /** How often the form was sent since that was last shown to work, and what became of the last time. */
+  attempts: number;
+  refusal?: string;
+  isSignedIn: boolean;
+  /** A page that has this view only within a session. */
+  witness?: { url: string; view: View };
+}
+
 /** What one crawl knows of a scheme, host and port. Times are the database's, in milliseconds since 1970. */
 export interface OriginState {
   /** Null until robots.txt has been read; empty when there is none. */
@@ -44,6 +59,7 @@ export interface OriginState {
   robotsProblem: Problem | null;
   sitemapsQueued: boolean;
   health: Health;
+  login?: LoginState;
   /** 403s in a row. */
   consecutive403s: number;
   hasServedPage: boolean;

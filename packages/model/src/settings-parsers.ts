@@ -130,6 +130,21 @@ export function parseCookie(text: string): string {
   return `${name}=${value}`;
 }
 
+export function parseLoginUrl(text: string): string {
+  const url = URL.parse(text);
+  if (!url || !/^https?:$/.test(url.protocol)) refuse('Give a whole URL, such as https://example.org/login.');
+  if (url.username || url.password) refuse('Give the user and the password with --login-field, and not in the URL.');
+  url.hash = '';
+  return url.href;
+}
+
+export function parseLoginField(text: string): string {
+  const equals = text.indexOf('=');
+  if (equals < 1) refuse('Write a field as name=value.');
+  if (text.slice(equals + 1) === '***') refuse('Type the value in place of ***.');
+  return text;
+}
+
 /** Its syntax is for whatever matches it to judge. */
 export function parseSelector(typed: string): string {
   return typed.trim() || refuse('Give a CSS selector, such as .product.');

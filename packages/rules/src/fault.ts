@@ -22,7 +22,9 @@ export type Symptom =
 export const isSignInPage = (url: string): boolean => SIGN_IN_PAGE.test(url);
 
 /** `seedOrigins` are those of one host, with the passwords that its seeds came with. */
-export function sendsCredentials({ cookie, cookieFile, header }: Settings, seedOrigins: string[]): boolean {
+export function sendsCredentials({ cookie, cookieFile, header, login }: Settings, seedOrigins: string[]): boolean {
+  // On its own host, `--login` judges the session itself. Other seeds' hosts may share its cookies.
+  if (login !== null && seedOrigins.length > 0) return new URL(seedOrigins[0]!).hostname !== new URL(login).hostname;
   if (cookieFile !== null || seedOrigins.some((origin) => origin.includes('@'))) return true;
   return seedOrigins.length > 0 && (cookie.length > 0 || header.some((line) => CREDENTIAL_HEADER.test(line)));
 }
@@ -80,7 +82,7 @@ export interface Suspect extends Observation {
 export type Verdict =
   | { fault: 'page' }
   | { fault: 'site'; problem: Problem; isSilent: boolean }
-  | { fault: 'session'; place: string | null };
+  | { fault: 'session'; place: string | null; message?: string };
 
 /** A request to make. `isAnonymous` leaves the credentials out, to learn whether the URL needs them. */
 export interface Probe {

@@ -78,7 +78,7 @@ export function afterVerdict(
   const trouble: Trouble =
     verdict.fault === 'site'
       ? { code: 'site_away', message: `${origin} is away. ${verdict.problem.message}`, awayMs, probeAt }
-      : { code: 'signed_out', message: signedOutMessage(origin, verdict.place), awayMs, probeAt };
+      : { code: 'signed_out', message: verdict.message ?? signedOutMessage(origin, verdict.place), awayMs, probeAt };
   return { ...health, failures: [], awaySince, trouble };
 }
 

@@ -58,3 +58,4 @@ export { redirectWaitOf, retryAfterOf } from './retry-after.ts';
 export { isRevisit, validatorsFor, type LastVisit, type Validators } from './revisits.ts';
 export { signOutRejection } from './sign-out.ts';
 export { trapOf } from './traps.ts';
+export { isLoginPage, loginStateOf, MAX_LOGIN_ATTEMPTS, signsInAt } from './login.ts';

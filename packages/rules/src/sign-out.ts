@@ -10,7 +10,8 @@ export const looksLikeSignOut = (url: string, hint: LinkHint | null = null): boo
   hint === 'sign_out' || isSignOutUrl(url);
 
 /** What the user gave counts for every host, since single sign-on ends a session from another. */
-export function mayBeSignedIn(url: string, { cookie, cookieFile, header }: Settings): boolean {
+export function mayBeSignedIn(url: string, { cookie, cookieFile, header, login }: Settings): boolean {
+  if (login !== null) return true;
   return cookie.length > 0 || cookieFile !== null || header.some((line) => !PLAIN_HEADER.test(line)) || hasToken(url);
 }
 

@@ -94,6 +94,17 @@ export class HostSession {
     return (await this.check(url, request.signal)) ?? this.#sendAndRepeat(request, this.originOf(url));
   }
 
+  /** For steps that must end in one batch, as those of signing in. It extends the lease, but breaks no pause. */
+  async sendPastSlice(request: HostRequest): Promise<SendResult> {
+    if (this.gate.isPaused) return STOPPED;
+    const origin = this.originOf(request.url);
+    const result = (await this.check(request.url)) ?? (await this.#sendAndRepeat(request, null));
+    this.#tellBreaker(origin, result);
+    if ('capture' in result && isOverloaded(result.capture.status))
+      this.gate.slowDown(retryAfterOf(result.capture.headers, this.#tools.clock.wall()), this.now());
+    return result;
+  }
+
   /** Null if the host, its circuit breaker and robots.txt allow a URL. Otherwise what `send` would give. */
   async check(url: string, signal?: AbortSignal): Promise<Failed | null> {
     if (this.rejection) return rejected(this.rejection);

@@ -86,7 +86,9 @@ function nextCommands({ name, state, reason, counts, errors, changes, plugin, se
   const goOn = goOnWords(name, plugin);
   const hasFailures = changes.unreachable > 0 || Object.keys(errors).some((code) => !DELIBERATE_BLOCKS.includes(code));
   const lift = reason === null || isTrouble(reason) ? [] : [flagOf(reason), 'none'];
-  const signIn = settings['cookieFile'] ? ['--cookie-file', 'FILE'] : ['--cookie', 'NAME=VALUE'];
+  const cookies = settings['cookieFile'] ? ['--cookie-file', 'FILE'] : ['--cookie', 'NAME=VALUE'];
+  const fields = [settings['loginField']].flat().map((field) => String(field).replace(/\*+$/, 'VALUE'));
+  const signIn = settings['login'] ? fields.flatMap((field) => ['--login-field', field]) : cookies;
   return [
     ...(state === 'running' || state === 'paused' || reason
       ? [[...goOn, ...(reason === 'signedOut' ? signIn : lift)]]

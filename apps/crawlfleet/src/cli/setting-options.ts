@@ -2,7 +2,7 @@ import { DEFAULT_SETTINGS, flagOf, SETTING_NAMES, SETTINGS, showSettings, type S
 import { Option, type Command } from 'commander';
 import { repeatable } from './options.ts';
 import { warn } from './terminal.ts';
-import { expandVariable } from './variables.ts';
+import { expandField, expandVariable } from './variables.ts';
 
 export const SETTINGS_HEADING = 'Crawl settings:';
 
@@ -41,7 +41,9 @@ function readVariables(command: Command, names: SettingName[]): void {
   for (const name of names.filter((each) => SETTINGS[each].secret)) {
     const typed = command.getOptionValue(name) as string | string[] | undefined;
     if (typed === undefined) continue;
-    const lines = [typed].flat().flatMap((argument) => expandVariable(argument, name));
+    const lines = [typed]
+      .flat()
+      .flatMap((argument) => (name === 'loginField' ? expandField : expandVariable)(argument, name));
     command.setOptionValueWithSource(name, Array.isArray(typed) ? lines : lines.join('\n'), 'cli');
   }
 }

@@ -14,3 +14,10 @@ export function expandVariable(argument: string, field: string): string[] {
   if (text) return text.split(/\r?\n/).filter((line) => line.trim() !== '');
   throw new UsageError('bad_variable', `The variable ${name} is ${text === undefined ? 'not set' : 'empty'}.`, field);
 }
+
+/** As `expandVariable`, but the variable may also be just the value, as in `password=env:NAME`. */
+export function expandField(argument: string, field: string): string[] {
+  const [, name, variable] = /^([^=]+)=(env:[A-Za-z_]\w*)$/.exec(argument) ?? [];
+  if (!variable) return expandVariable(argument, field);
+  return [`${name}=${expandVariable(variable, field).join('\n')}`];
+}
