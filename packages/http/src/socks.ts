@@ -5,7 +5,8 @@ import type { Endpoint, Proxy } from './proxy.ts';
 
 /** RFC 1928. The proxy is given the name, as an HTTP proxy is: this machine may have no DNS. */
 export async function openSocksTunnel(socket: net.Socket, { host, port }: Endpoint, proxy: Proxy): Promise<void> {
-  const { SocksClient } = await import('socks');
+  // In the bundle, a CommonJS module that is loaded lazily has only a default export.
+  const { SocksClient } = (await import('socks')).default;
   try {
     await SocksClient.createConnection({
       command: 'connect',

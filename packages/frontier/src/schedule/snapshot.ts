@@ -2,7 +2,7 @@ import { onlyRow, withDefaults, WORKER_SILENCE_MS, type Statement } from '@crawl
 import type { Role } from '@crawlfleet/model';
 import { pluginOf, type Facet, type Total } from '@crawlfleet/queries';
 import type { Progress } from '@crawlfleet/rules';
-import { PROXIES_DEAD_MS } from '../leases/dead-proxies.ts';
+import { PROXIES_DEAD_MS } from './dead-proxies.ts';
 
 export interface Snapshot {
   crawls: Progress[];
