@@ -12,7 +12,7 @@ import { silentLog } from '@crawlfleet/model';
 import { GeneratedWeb } from '../support/generated-web.mjs';
 import { startPostgres, startRedis } from '../support/servers.ts';
 import { realistic } from './pages.ts';
-import { memoryOf } from './processes.ts';
+import { memoryOf, ownCpuOf } from './processes.ts';
 
 declare const PROJECT_ROOT: string;
 export const ROOT = PROJECT_ROOT;
@@ -109,8 +109,11 @@ export class Bench {
       stdio: ['ignore', 'pipe', 'inherit'],
     });
     const [start, cpuBefore] = [performance.now(), othersCpu()];
-    let megabytes = 0;
-    const watch = setInterval(() => (megabytes = Math.max(megabytes, memoryOf(child.pid, 'VmHWM'))), 25);
+    let [megabytes, ownCpuMs] = [0, 0];
+    const watch = setInterval(() => {
+      megabytes = Math.max(megabytes, memoryOf(child.pid, 'VmHWM'));
+      ownCpuMs = Math.max(ownCpuMs, ownCpuOf(child.pid));
+    }, 25);
     const result = Promise.all([read(child.stdout), once(child, 'exit')]).then(([output, [status]]) => {
       clearInterval(watch);
       return {
@@ -118,6 +121,7 @@ export class Bench {
         output,
         seconds: (performance.now() - start) / 1000,
         cpu: othersCpu() - cpuBefore,
+        ownCpuMs,
         megabytes,
       };
     });

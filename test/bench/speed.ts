@@ -21,13 +21,14 @@ export async function serveManual(bench: Bench) {
 
 export async function flatOut(bench: Bench, shape: Parameters<Bench['web']>[0], flags: string[] = []) {
   const web = await bench.web(shape);
-  const { seconds, cpu, megabytes } = await bench.crawl('c', web.seeds, [...FLAT_OUT, ...flags]);
+  const { seconds, cpu, ownCpuMs, megabytes } = await bench.crawl('c', web.seeds, [...FLAT_OUT, ...flags]);
   await bench.check('c', web);
   return {
     pages: web.size,
     seconds,
     'pages/s': web.size / seconds,
     'CPU ms a page': (1000 * cpu) / web.size,
+    'own CPU ms a page': ownCpuMs / web.size,
     'peak MB': megabytes,
   };
 }

@@ -1,6 +1,8 @@
 import http2 from 'node:http2';
 import type net from 'node:net';
+import { Duplex } from 'node:stream';
 import { MAX_HEAD_BYTES } from './failures.ts';
+import { HeaderCounter } from './header-counter.ts';
 
 // The default of 64 KiB would cost a large body a round trip for each 64 KiB.
 const WINDOW_SIZE = 8 * 1024 * 1024;
@@ -15,6 +17,7 @@ export class Http2Connection {
   readonly socket: net.Socket;
   readonly address: string | undefined;
   readonly session: http2.ClientHttp2Session;
+  readonly headers = new HeaderCounter();
   isUsed = false;
   /** From a GOAWAY: the server acts on no later stream. */
   lastStreamId = Infinity;
@@ -23,7 +26,7 @@ export class Http2Connection {
     this.socket = socket;
     this.address = socket.remoteAddress;
     this.session = http2.connect(origin, {
-      createConnection: () => socket,
+      createConnection: () => watched(socket, this.headers),
       maxHeaderListPairs: MAX_HEAD_BYTES / HEADER_OVERHEAD,
       settings: { enablePush: false, initialWindowSize: WINDOW_SIZE, maxHeaderListSize: MAX_HEAD_BYTES },
     });
@@ -42,4 +45,19 @@ export class Http2Connection {
     this.session.destroy();
     this.socket.destroy();
   }
+}
+
+/** Given the socket itself, a session would read it natively, and no listener would see the bytes. */
+function watched(socket: net.Socket, counter: HeaderCounter): Duplex {
+  const stream = new Duplex({
+    read() {},
+    writev: (writes, done) => socket.write(Buffer.concat(writes.map(({ chunk }) => chunk as Buffer)), done),
+    final: (done) => socket.end(done),
+  });
+  socket.on('data', (chunk: Buffer) => {
+    counter.add(chunk);
+    stream.push(chunk);
+  });
+  socket.on('error', (error) => stream.destroy(error)).on('close', () => stream.destroy());
+  return stream.on('error', () => {}).on('close', () => socket.destroy());
 }

@@ -24,6 +24,10 @@ export class Http2Fallback {
     return this.#states.get(routeKey)?.http2 === 'broken';
   }
 
+  isOnlyHttp2(routeKey: string): boolean {
+    return this.#states.get(routeKey)?.http2 === 'only';
+  }
+
   recordResponse(routeKey: string): void {
     const state = this.#stateOf(routeKey);
     state.refusals = 0;

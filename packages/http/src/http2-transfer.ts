@@ -1,6 +1,6 @@
 import { STATUS_CODES, validateHeaderName, validateHeaderValue } from 'node:http';
 import { constants, type ClientHttp2Stream, type IncomingHttpStatusHeader, type OutgoingHttpHeaders } from 'node:http2';
-import { codeOf, type Header } from '@crawlfleet/model';
+import { codeOf, isSafeMethod, type Header } from '@crawlfleet/model';
 import type { FetchFailure } from '@crawlfleet/rules';
 import { reset } from './dialer.ts';
 import {
@@ -48,16 +48,21 @@ export class Http2Transfer implements Transfer {
       if (this.#hasHead && this.#isWhole && stream.readableLength === 0) receiver.onEnd();
       else receiver.onFailure(this.#failureOf(error ?? stream.errored));
     };
+    const { counts } = connection.headers;
+    counts.length = 0;
+    stream.on('headers', () => counts.shift());
     stream.on('response', ({ ':status': status = 0 }: IncomingHttpStatusHeader, _flags: number, raw: string[]) => {
       this.#hasHead = true;
+      if (counts.shift() !== raw.length / 2 && this.#canAskAgain()) return receiver.onFailure(HTTP2_FAILED);
       const headers = pairsOf(raw).filter(([name]) => !name.startsWith(':'));
       // HTTP/2 has no reason phrase, and some readers of WARC need one.
       receiver.onHead(
         { httpVersion: '2', status, statusText: STATUS_CODES[status] ?? '', headers },
         connection.address,
       );
+      // Not sooner: Node emits 'response' a tick late, and a flowing stream would give its first data before that.
+      stream.on('data', (chunk: Buffer) => receiver.onData(chunk));
     });
-    stream.on('data', (chunk: Buffer) => receiver.onData(chunk));
     stream.on('end', end).on('error', end).on('close', end);
     if (body?.length) stream.end(body);
   }
@@ -80,6 +85,14 @@ export class Http2Transfer implements Transfer {
     // RST_STREAM would only queue up behind a request that the network holds, and so could not keep it from the host.
     if (!hasLeft) reset(connection.socket);
     connection.destroy();
+  }
+
+  /** For a response that lacks a header. If the request cannot be repeated over HTTP/1.1, that is still the best there is. */
+  #canAskAgain(): boolean {
+    const { request, route, fallback } = this.#prepared;
+    if (isSafeMethod(request.fromPage?.method)) return !fallback.isOnlyHttp2(route.key);
+    fallback.recordFailure(route.key, HTTP2_FAILED);
+    return false;
   }
 
   #failureOf(error: Error | null): FetchFailure {

@@ -157,6 +157,17 @@ test('falls back from a server that agrees to HTTP/2 and then speaks HTTP/1.1', 
   expect([await get(), await get()]).toEqual(['again', '1.1 ok']);
 });
 
+test('asks again over HTTP/1.1, if it can, when Node drops a header for its trailing space', async () => {
+  const answer: Http2Route = (response) => response.writeHead(200, { 'set-cookie': 'a=1; ' }).end('ok');
+  const { get, fetch } = clientOf(await serveHttp2(answer));
+  expect(await get()).toBe('again');
+  expect((await fetch('/')).capture.headers).toContainEqual(['set-cookie', 'a=1;']);
+  const posting = clientOf(await serveHttp2(answer));
+  expect([await posting.get('/', POST), await posting.get()]).toEqual(['2 ok', '1.1 ok']);
+  const only = clientOf(await serveHttp2(answer, { allowHTTP1: false }));
+  expect([await only.get(), await only.get(), await only.get()]).toEqual(['again', 'again', '2 ok']);
+});
+
 test('goes back to HTTP/2 if the page fails over HTTP/1.1 too', async () => {
   const site = await serveHttp2((response, { url }) => (url === '/bad' ? response.destroy() : response.end('ok')));
   const { get } = clientOf(site);
