@@ -12,7 +12,7 @@ export async function serveProxy() {
   const hosts = new Set<string>();
   const sockets = new Set<net.Socket>();
   const proxy = http.createServer((request, response) => {
-    if (fault === 'wants a password') return void response.writeHead(407).end();
+    if (fault === 'wants a password') return void response.writeHead(407, { 'proxy-authenticate': 'Basic' }).end();
     const { hostname, port, pathname, search } = new URL(request.url!);
     hosts.add(hostname);
     const { method, headers } = request;

@@ -183,7 +183,8 @@ async function openTunnel(socket: net.Socket, { host, port }: Endpoint, proxy: P
   });
   if (status !== undefined && status >= 200 && status < 300) return;
   socket.destroy();
-  if (status === 407) throw new FetchError(PROXY_AUTH.kind, PROXY_AUTH.code, PROXY_AUTH.message);
+  // Tinyproxy answers a wrong password with 401.
+  if (status === 407 || status === 401) throw new FetchError(PROXY_AUTH.kind, PROXY_AUTH.code, PROXY_AUTH.message);
   const isRefusal = status !== undefined && status < 500 && status !== 408 && status !== 429;
   const answer = status === undefined ? 'gave no HTTP answer' : `answered ${status}`;
   throw new FetchError(

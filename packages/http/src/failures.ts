@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import { codeOf, messageOf } from '@crawlfleet/model';
 import type { FetchFailure } from '@crawlfleet/rules';
 
@@ -68,6 +69,17 @@ export const PROXY_AUTH: FetchFailure = {
   code: 'proxy_auth',
   message: 'The proxy wants a valid user name and password; give them as http://USER:PASSWORD@HOST:PORT.',
 };
+
+/**
+ * Without a tunnel, an answer may be the proxy's or the site's. A proxy's own 407 has Proxy-Authenticate, which it does
+ * not pass on from a site (RFC 9110 §11.7.1). Tinyproxy answers a wrong password with a 401 in its own realm.
+ */
+export function proxyAuthFailureOf(status: number, headers: IncomingHttpHeaders): FetchFailure | null {
+  if (status === 407 && headers['proxy-authenticate']) return PROXY_AUTH;
+  if (status !== 407 && !(status === 401 && headers['www-authenticate'] === 'Basic realm="Tinyproxy"')) return null;
+  const message = `The answer was ${status}: the proxy wants a valid user name and password, unless the site sent that.`;
+  return { kind: 'permanent', code: 'proxy_or_site_auth', message };
+}
 
 export type Stage = 'connect' | 'response' | 'body';
 

@@ -8,7 +8,7 @@ import {
   failureOf,
   MAX_HEAD_BYTES,
   NOT_HTTP,
-  PROXY_AUTH,
+  proxyAuthFailureOf,
   STALE_CONNECTION,
 } from './failures.ts';
 import type { Route } from './fetch-types.ts';
@@ -113,7 +113,8 @@ export class Http1Transfer implements Transfer {
   #receive(response: http.IncomingMessage): void {
     const { route } = this.#prepared;
     const { httpVersion, statusCode: status = 0, statusMessage, rawHeaders, socket } = response;
-    if (status === 407 && route.proxy && !isTunnelled(route)) return this.#receiver.onFailure(PROXY_AUTH);
+    const refusal = route.proxy && !isTunnelled(route) && proxyAuthFailureOf(status, response.headers);
+    if (refusal) return this.#receiver.onFailure(refusal);
     this.#response = response;
     const statusText = statusMessage || (http.STATUS_CODES[status] ?? '');
     this.#receiver.onHead({ httpVersion, status, statusText, headers: pairsOf(rawHeaders) }, socket.remoteAddress);

@@ -5,7 +5,7 @@ import { makeCertificate } from '../../../test/support/certificates.mjs';
 import { TestClock } from '../../../test/support/clocks.ts';
 import { serveProxy } from '../../../test/support/proxy.ts';
 import { scratchFolder } from '../../../test/support/scratch.ts';
-import { newHost, page, reply, serveSite } from '../../../test/support/site.ts';
+import { inTurn, newHost, page, reply, serveSite } from '../../../test/support/site.ts';
 import { HostSession } from './host-session.ts';
 import { ProxyPool } from './proxy-pool.ts';
 
@@ -79,6 +79,7 @@ test.each([
   ['a 403', reply(403), 403],
   ['a 429', reply(429), 429],
   ['a challenge', reply(403, { 'cf-mitigated': 'challenge' }), 403],
+  ['a 407 of its own', reply(407), 'proxy_or_site_auth'],
   ['a 502', reply(502), 502],
   ['a hang-up', (_, { socket }) => socket.destroy(), 'connection_reset'],
   ['silence', () => {}, 'response_timeout'],
@@ -86,6 +87,14 @@ test.each([
   const { get, dead, other } = await setUp({ '/a': route, '/b': page('in') });
   expect([await get('/a'), await get('/b')]).toEqual([outcome, 200]);
   expect([dead(), other.hosts.size]).toEqual([[], 0]);
+});
+
+test.each([
+  ['a bare 407', reply(407)],
+  ["Tinyproxy's 401", reply(401, { 'www-authenticate': 'Basic realm="Tinyproxy"' })],
+])('takes %s for a wrong password, from a proxy that has never worked', async (_, route) => {
+  const { get, dead, own } = await setUp({ '/robots.txt': inTurn(route, reply(404)), '/': page('in') });
+  expect([await get('/'), dead()]).toEqual([200, [own.name]]);
 });
 
 test('keeps a proxy that reports a site as down', async () => {

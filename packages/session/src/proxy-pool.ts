@@ -89,6 +89,10 @@ export class ProxyPool {
   /** Any response counts, whatever its status: a site's refusal is no reason to change proxy. */
   recordAnswer(proxy: PooledProxy): void {
     proxy.answeredAt = this.#clock.monotonic();
+    this.#recordLife(proxy);
+  }
+
+  #recordLife(proxy: PooledProxy): void {
     proxy.death = undefined;
     this.#news.set(proxy, null);
   }
@@ -96,10 +100,13 @@ export class ProxyPool {
   /** Whether a request failed because its proxy is dead. Silence or a broken connection may be the site's, so that takes a check. */
   async isToBlameFor(proxy: PooledProxy, failure: FetchFailure): Promise<boolean> {
     if (stoppedAtProxy(failure)) return this.#recordDeath(proxy, failure);
+    // A site must not be able to talk the crawl out of a proxy that has worked.
+    if (failure.code === 'proxy_or_site_auth')
+      return proxy.answeredAt === -Infinity && this.#recordDeath(proxy, { ...failure, code: 'proxy_auth' });
     const failedAt = this.#clock.monotonic();
     const problem = await this.#check(proxy);
     if (problem && proxy.answeredAt <= failedAt) return this.#recordDeath(proxy, problem);
-    this.recordAnswer(proxy);
+    this.#recordLife(proxy);
     return false;
   }
 
@@ -121,7 +128,7 @@ export class ProxyPool {
     if (!proxy.death) return;
     if (problem) this.#recordDeath(proxy, problem);
     else if (proxy.death.problem.code === 'proxy_auth') proxy.death.isOnTrial = true;
-    else this.recordAnswer(proxy);
+    else this.#recordLife(proxy);
   }
 
   #check(proxy: PooledProxy): Promise<FetchFailure | null> {
