@@ -99,7 +99,7 @@ test('a report has pages and keeps crawled text as text, and each choice of expo
   const formats = crawl('[name=format] option')
     .toArray()
     .map(({ attribs }) => attribs.value);
-  expect(formats).toEqual(['csv', 'jsonl', 'warc', 'wacz', 'files', 'markdown']);
+  expect(formats).toEqual(['csv', 'jsonl', 'warc', 'wacz', 'files', 'markdown', 'screenshots']);
   for (const format of formats) {
     const response = await exported(`format=${format}`);
     expect([response.status, (await response.arrayBuffer()).byteLength > 0]).toEqual([200, true]);

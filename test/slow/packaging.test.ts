@@ -149,7 +149,19 @@ describe.skipIf(process.env.CI !== 'true')('installed', () => {
   test('renders', async () => {
     const site = await serveSite({ '/': text('<p></p><script>document.title = "rendered"</script>') });
     const cli = installed({ CRAWLFLEET_BROWSER: chromiumPath });
-    await cli.run('crawl', site.seed, '--name', 'c', '--render', 'always', '--wait-for', 'p');
+    await cli.run(
+      'crawl',
+      site.seed,
+      '--name',
+      'c',
+      '--render',
+      'always',
+      '--wait-for',
+      'p',
+      '--click',
+      'p',
+      '--screenshots',
+    );
     expect(titles(await cli.rows('c'))).toEqual(['rendered']);
   });
 

@@ -44,9 +44,9 @@ test.skipIf(!hasChromium)("a page's requests keep to credentials, bans, Crawl-de
 
   const rows = await cli.rows('c');
   const titles = seeds.map((seed) => rows.find(({ url }) => url === seed).title);
-  expect(titles).toEqual(['Answer own=1', 'Slow', 'Busy', 'Enough']);
+  expect(titles).toEqual(['Answer session=renewed; own=1', 'Slow', 'Busy', 'Enough']);
   expect([signedIn.paths(), banned.requests]).toEqual([['/', '/data'], []]);
-  expect(signedIn.requests.at(-1).headers).toMatchObject({ cookie: 'session=renewed; id=1; own=1', 'x-key': 'key' });
+  expect(signedIn.requests.at(-1).headers).toMatchObject({ cookie: 'id=1; session=renewed; own=1', 'x-key': 'key' });
   expect(api.requests.at(-1).headers['x-app']).toBe('1');
   expect(api.requests.filter(({ headers }) => headers.cookie ?? headers['x-key'])).toEqual([]);
   const gaps = ({ requests }) => requests.slice(1).map(({ at }, index) => at - requests[index].at);

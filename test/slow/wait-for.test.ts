@@ -1,4 +1,4 @@
-import { checkWaitFor } from '@crawlfleet/content';
+import { checkBrowserSelectors } from '@crawlfleet/content';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { useBrowser } from '../support/browser.ts';
@@ -38,7 +38,7 @@ describe.skipIf(!hasChromium)('--wait-for', () => {
         }),
       selectors,
     );
-    const answers = await Promise.allSettled(selectors.map((waitFor) => checkWaitFor({ waitFor })));
+    const answers = await Promise.allSettled(selectors.map((waitFor) => checkBrowserSelectors({ waitFor })));
     const refused = selectors.map((_, index) => answers[index].status === 'rejected');
     const count = (flags: boolean[]) => flags.filter(Boolean).length;
     expect(selectors.filter((_, index) => taken[index] && refused[index])).toEqual([]);

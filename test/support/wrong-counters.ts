@@ -11,6 +11,8 @@ export const WRONG_COUNTERS = `
     UNION ALL SELECT 'code', code, count(*) FROM own GROUP BY 2
     UNION ALL SELECT 'charset', charset, count(*) FROM own WHERE kind IS NULL GROUP BY 2
     UNION ALL SELECT 'change', change, count(*) FROM own WHERE kind IS NULL GROUP BY 2
+    UNION ALL SELECT CASE WHEN click ->> 'clicks' = '0' THEN 'notClicked' ELSE 'clicked' END, click ->> 'selector', count(*)
+      FROM own, json_array_elements(rendering::json -> 'clicks') click GROUP BY 1, 2
     UNION ALL SELECT 'total', 'dataErrors', count(data_error) FROM own
     UNION ALL SELECT 'total', 'rendered', count(*) FROM own WHERE rendered
     UNION ALL SELECT 'total', 'renderFailures', count(rendering -> 'problem') FROM own

@@ -121,14 +121,25 @@ test("credentials go to seeds' origins alone, and not at the wish of a page from
   expect([sent(other, '/a'), sent(otherPort, '/a'), sent(seed, '/b')]).toEqual(['', '', '']);
 });
 
-test('scripts see and set cookies, but for HttpOnly ones and those that the user gave', async () => {
-  const cookies = ['theme=dark', 'lang=en', 'id=1; HttpOnly', 'session=renewed'];
+test('scripts see and set cookies, but for HttpOnly ones', async () => {
+  const cookies = ['theme=dark', 'lang=en', 'id=1; HttpOnly', 'session=renewed; Domain=localhost'];
   const site = await serveSite({ '*': script({ 'set-cookie': cookies }) });
-  const { fetch, requests } = setUp({ cookie: ['session=given'] }).open(site.seed);
-  expect(headerValues((await fetch('/a')).headers, 'set-cookie')).toEqual(['theme=dark', 'lang=en']);
-  expect(requests.open(site.seed).cookies).toEqual(['theme=dark; Path=/', 'lang=en; Path=/']);
+  const { fetch, requests, page } = setUp({ cookie: ['session=given'] }).open(site.seed);
+  expect(page.cookies).toEqual(['session=given; Path=/']);
+  expect(headerValues((await fetch('/a')).headers, 'set-cookie')).toEqual([
+    'theme=dark',
+    'lang=en',
+    'session=renewed; Path=/',
+  ]);
+  expect(requests.open(site.seed).cookies).toEqual([
+    'theme=dark; Path=/',
+    'lang=en; Path=/',
+    'session=renewed; Path=/',
+  ]);
+  // Another port of the host is no seed's origin.
+  expect(requests.open(site.seed.replace(/:\d+/, ':1')).cookies).toEqual(['theme=dark; Path=/', 'lang=en; Path=/']);
   // A script has changed theme, deleted lang and set own.
-  await fetch('/b', { headers: [['Cookie', 'theme=light; own=1']] });
+  await fetch('/b', { headers: [['Cookie', 'session=renewed; theme=light; own=1']] });
   expect(site.requests.at(-1).headers.cookie).toBe('id=1; session=renewed; theme=light; own=1');
 });
 

@@ -12,6 +12,8 @@ export interface PageRequest {
   method: string;
   headers: Header[];
   body?: Uint8Array;
+  /** It is only for a screenshot, so the page is whole without its answer. */
+  isOptional?: boolean;
   signal?: AbortSignal;
 }
 
@@ -58,7 +60,7 @@ export class PageRequests {
     setMaxListeners(0, closing.signal);
     let interruption: Problem | null = null;
     const unanswered = new Set<PageRequest>();
-    const cookies = this.session.cookies.setCookiesFor(page);
+    const cookies = this.session.cookies.setCookiesFor(page, this.#lease.batch.seedOrigins);
     const given = new Set(cookies.map(pairOf));
     return {
       cookies,
@@ -74,12 +76,12 @@ export class PageRequests {
         const signal = request.signal ? AbortSignal.any([request.signal, closing.signal]) : closing.signal;
         // To another site the browser may hold back a cookie that no script has deleted.
         const browserCookies = domainOf(url.hostname) === domainOf(page.hostname) ? new Set(given) : undefined;
-        unanswered.add(request);
+        if (!request.isOptional) unanswered.add(request);
         const result = await this.#fetch({ ...request, signal, browserCookies }, url, normalUrl);
         if (!('failure' in result && isSilence(result))) unanswered.delete(request);
         if ('headers' in result)
           for (const value of headerValues(result.headers, 'set-cookie')) given.add(pairOf(value));
-        if (!signal.aborted) interruption ??= interruptionOf(result, url, page);
+        if (!signal.aborted && !request.isOptional) interruption ??= interruptionOf(result, url, page);
         if (!('failure' in result)) return result;
         const { code, message } = result.failure;
         return { refused: message, ...(LIMITS.has(code) && { isPastLimit: true }) };
@@ -112,9 +114,11 @@ export class PageRequests {
       return { failure: { kind: 'refused', code: 'redirect_wait', message } };
     }
     if (waitMs > 0) await clock.sleep(waitMs, request.signal);
-    const isShown = ([name, value]: Header): boolean =>
-      name.toLowerCase() !== 'set-cookie' || host.session.cookies.showsToScripts(value, url);
-    return { ...result, headers: result.headers.filter(isShown) };
+    const headers = result.headers.flatMap(([name, value]): Header[] => {
+      const shown = name.toLowerCase() === 'set-cookie' ? host.session.cookies.forScripts(value, url) : value;
+      return shown === null ? [] : [[name, shown]];
+    });
+    return { ...result, headers };
   }
 
   /** Null while the database is away. */

@@ -17,7 +17,9 @@ interface Bundle {
 }
 
 function bytesOf({ captures }: BatchResult): number {
-  return [...captures.values()].reduce((total, { body, dom }) => total + body.length + (dom?.length ?? 0), 0);
+  return [...captures.values()]
+    .flatMap(({ body, dom = '', attachments = [] }) => [body, dom, ...attachments.map(({ bytes }) => bytes)])
+    .reduce((total, { length }) => total + length, 0);
 }
 
 /** Stores and releases finished batches. All that finish during one commit share the next. */

@@ -36,6 +36,8 @@ export async function renderPage(
     cookies: network.cookies,
     userAgent: userAgentOf(settings),
     waitFor: settings.waitFor,
+    click: settings.click,
+    screenshot: settings.screenshots,
     timeoutMs,
     signal: tools.stopping,
     fetch: network.fetch,
@@ -44,10 +46,17 @@ export async function renderPage(
   if ('problem' in result) return failed(capture, result.problem);
   if ('dom' in result) {
     return {
-      capture: { ...capture, dom: result.dom, requested: result.requested.map(({ url }) => url) },
+      capture: {
+        ...capture,
+        dom: result.dom,
+        requested: result.requested.map(({ url }) => url),
+        attachments: result.attachments,
+      },
       rendering: {
         ...(result.notes.length > 0 && { notes: result.notes }),
         ...(result.truncated && { truncated: true }),
+        ...(result.clicks.length > 0 && { clicks: result.clicks }),
+        ...(result.screenshotNotes.length > 0 && { screenshotNotes: result.screenshotNotes }),
       },
       isBlank: result.isBlank,
     };

@@ -24,12 +24,13 @@ export function packSegment(captures: Capture[]): { bytes: Uint8Array; spans: Sp
 }
 
 function packCapture(capture: Capture): Uint8Array[] {
-  const { request, response, conversion, metadata } = recordsOf(capture);
+  const { request, response, conversion, metadata, attachments } = recordsOf(capture);
   const responseMember = isWorthDeflating(capture) ? deflatedMember : storedMember;
   return [
     ...storedMember(serializeRecord(request)),
     ...responseMember(serializeRecord(response)),
     ...[conversion, metadata].flatMap((record) => (record ? deflatedMember(serializeRecord(record)) : [])),
+    ...attachments.flatMap((record) => deflatedMember(serializeRecord(record))),
   ];
 }
 

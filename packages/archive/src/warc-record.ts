@@ -14,6 +14,7 @@ const LINE_BREAK = /[\r\n]/;
 // The body has lost its chunk framing, so a reader must not find the header that announces it.
 const HIDING_PREFIX = 'X-Crawlfleet-Original-';
 const TO_HIDE = /^(?:X-Crawlfleet-Original-)*transfer-encoding$/i;
+const DOM_TYPE = 'text/html; charset=utf-8';
 const OUTLINK = /(?<=^outlink: ).*/gm;
 const STATUS_LINE = /^HTTP\/(\S*) (\d+) (.*)$/s;
 
@@ -28,6 +29,8 @@ interface CaptureRecords {
   response: WarcRecord;
   /** The DOM of a rendered page. */
   conversion?: WarcRecord;
+  /** Conversions too, told from the DOM by their type. */
+  attachments: WarcRecord[];
   /** What a rendered page asked for. */
   metadata?: WarcRecord;
 }
@@ -59,7 +62,7 @@ export function recordsOf(capture: Capture): CaptureRecords {
   if (capture.address !== null) responseFields.push(['WARC-IP-Address', capture.address]);
   if (capture.truncated) responseFields.push(['WARC-Truncated', capture.cutBy ?? 'length']);
 
-  const derived = (type: string, contentType: string, text: string): WarcRecord => ({
+  const derived = (type: string, contentType: string, block: string | Uint8Array): WarcRecord => ({
     fields: [
       ['WARC-Type', type],
       ['WARC-Record-ID', newRecordId()],
@@ -67,7 +70,7 @@ export function recordsOf(capture: Capture): CaptureRecords {
       ['WARC-Refers-To', responseId],
       ['Content-Type', contentType],
     ],
-    block: [Buffer.from(text)],
+    block: [typeof block === 'string' ? Buffer.from(block) : block],
   });
   const outlinks = capture.requested?.map((url) => `outlink: ${url}\r\n`).join('');
 
@@ -76,7 +79,8 @@ export function recordsOf(capture: Capture): CaptureRecords {
   return {
     request: { fields: requestFields, block: [writeHead(`GET ${target} HTTP/1.1`, capture.requestHeaders)] },
     response: { fields: responseFields, block: [writeHead(statusLine, capture.headers.map(hide)), capture.body] },
-    ...(capture.dom !== undefined && { conversion: derived('conversion', 'text/html; charset=utf-8', capture.dom) }),
+    ...(capture.dom !== undefined && { conversion: derived('conversion', DOM_TYPE, capture.dom) }),
+    attachments: capture.attachments?.map(({ type, bytes }) => derived('conversion', type, bytes)) ?? [],
     ...(outlinks && { metadata: derived('metadata', 'application/warc-fields', outlinks) }),
   };
 }
@@ -126,13 +130,16 @@ export function captureOf(request: Buffer, response: Buffer): Capture {
   };
 }
 
-function readRendering(bytes: Buffer, userinfo?: string): Pick<Capture, 'dom' | 'requested'> {
-  const rendering: Pick<Capture, 'dom' | 'requested'> = {};
+function readRendering(bytes: Buffer, userinfo?: string): Pick<Capture, 'dom' | 'requested' | 'attachments'> {
+  const rendering: Pick<Capture, 'dom' | 'requested' | 'attachments'> = {};
   while (bytes.length > 0) {
     const { fields, block, rest } = readRecord(bytes);
-    const text = userinfo ? block.toString().replaceAll(userinfo, '//') : block.toString();
-    if (fields.get('WARC-Type') === 'conversion') rendering.dom = text;
-    else rendering.requested = text.match(OUTLINK)?.map(withoutUserinfo) ?? [];
+    const text = (): string => (userinfo ? block.toString().replaceAll(userinfo, '//') : block.toString());
+    const type = fields.get('Content-Type') ?? '';
+    if (fields.get('WARC-Type') !== 'conversion')
+      rendering.requested = text().match(OUTLINK)?.map(withoutUserinfo) ?? [];
+    else if (type === DOM_TYPE) rendering.dom = text();
+    else (rendering.attachments ??= []).push({ type, bytes: block });
     bytes = rest;
   }
   return rendering;

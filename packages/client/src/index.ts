@@ -37,7 +37,7 @@ export { openReport, parseReportKind } from './reports/report.ts';
 export { retryAndWatch, retryUrls, type RetryFilter } from './retry.ts';
 export { countResults, DEFAULT_SEARCH_LIMIT, search, type SearchOptions } from './search.ts';
 export { addSeeds, parseSeeds, type Seeds } from './seeds.ts';
-export { changeSettings, checkSettings } from './settings.ts';
+export { asksForBrowser, changeSettings, checkSettings } from './settings.ts';
 export { endSignIn, isSignInValid, SIGN_IN_LIFETIME_MS, startSignIn } from './sign-ins.ts';
 export { nameOf, startCrawl, startingSettings, startOrResumeCrawl } from './start.ts';
 export {

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { checkContentSelectors, checkExtract, checkWaitFor } from '@crawlfleet/content';
+import { checkContentSelectors, checkExtract, checkBrowserSelectors } from '@crawlfleet/content';
 import type { Crawl } from '@crawlfleet/database';
 import {
   addBulkTask,
@@ -13,7 +13,7 @@ import {
   withdrawRenders,
   type CrawlTransaction,
 } from '@crawlfleet/frontier';
-import { settingsAffecting, UsageError, type Effect, type Settings } from '@crawlfleet/model';
+import { DEFAULT_SETTINGS, settingsAffecting, UsageError, type Effect, type Settings } from '@crawlfleet/model';
 import { authorizeSettings, type Access } from './access.ts';
 import { changeCrawl } from './change-crawl.ts';
 import type { Context } from './context.ts';
@@ -30,7 +30,19 @@ export async function checkSettings(access: Access, settings: Partial<Settings>)
   authorizeSettings(access, settings);
   await checkExtract(settings.extract ?? []);
   await checkContentSelectors(settings);
-  await checkWaitFor(settings);
+  await checkBrowserSelectors(settings);
+  if (settings.render === 'never' && asksForBrowser(settings)) {
+    const message = 'Clicks and screenshots need a browser, so rendering cannot be never. Choose auto or always.';
+    throw new UsageError('bad_setting', message, 'render');
+  }
+}
+
+export const asksForBrowser = ({ click = [], screenshots = false }: Partial<Settings>): boolean =>
+  click.length > 0 || screenshots;
+
+/** Clicks and screenshots turn rendering on, in a crawl that does not render. */
+export function withRendering({ render }: Settings, given: Partial<Settings>): Partial<Settings> {
+  return asksForBrowser(given) ? { render: render === 'never' ? 'always' : render, ...given } : given;
 }
 
 /** A server without Redis runs its crawls itself, so no fetcher with a browser could join later. */
@@ -46,7 +58,7 @@ export async function checkRunnable(
   crawl: Pick<Crawl, 'name' | 'settings'>,
   given: Partial<Settings>,
 ): Promise<void> {
-  const settings = { ...crawl.settings, ...given };
+  const settings = { ...crawl.settings, ...withRendering(crawl.settings, given) };
   await checkServerCanRender(context, settings);
   await context.checkRunner?.({ name: crawl.name, settings });
 }
@@ -61,7 +73,7 @@ export async function prepareSettings(
   await checkSettings(context.access, given);
   await checkIgnoreRobots(context, crawlName, given, seeds);
   await checkLogin(context, crawlName, given, seeds);
-  await checkServerCanRender(context, given);
+  await checkServerCanRender(context, withRendering(DEFAULT_SETTINGS, given));
   return given.plugin ? { ...given, plugin: await resolvePlugin(context, given.plugin) } : given;
 }
 
@@ -78,9 +90,10 @@ export async function changeSettings(
   return changed;
 }
 
-export async function applySettings(transaction: CrawlTransaction, given: Partial<Settings>): Promise<Name[]> {
+export async function applySettings(transaction: CrawlTransaction, asked: Partial<Settings>): Promise<Name[]> {
   const { sql, crawl } = transaction;
   const { settings, reason } = crawl;
+  const given = withRendering(settings, asked);
   const names = (Object.keys(given) as Name[]).filter((name) => !isDeepStrictEqual(given[name], settings[name]));
   const touches = (effect: Effect): boolean => settingsAffecting(effect).some((name) => names.includes(name));
   if (names.length === 0) return names;

@@ -6,7 +6,7 @@ import type { Context } from './context.ts';
 import { getCrawl, reloadCrawl } from './crawls.ts';
 import { resumeCrawl } from './lifecycle.ts';
 import { addSeeds, hasSeeds, noSeedsError, type Seeds } from './seeds.ts';
-import { changeSettings, checkRunnable, prepareSettings } from './settings.ts';
+import { changeSettings, checkRunnable, prepareSettings, withRendering } from './settings.ts';
 
 export interface CrawlRequest {
   /** Without one, the seeds name the crawl. */
@@ -26,7 +26,7 @@ async function tryToStart(
   name: string,
   { seeds, settings: given }: CrawlRequest,
 ): Promise<Crawl | undefined> {
-  const settings = await prepareSettings(context, name, given, seeds.urls);
+  const settings = await prepareSettings(context, name, withRendering(DEFAULT_SETTINGS, given), seeds.urls);
   await checkRunnable(context, { name, settings: DEFAULT_SETTINGS }, settings);
   const crawl = await createCrawl(context.database, name, { ...startingSettings(context), ...settings });
   if (!crawl) return undefined;

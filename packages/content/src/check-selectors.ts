@@ -31,8 +31,9 @@ export async function checkContentSelectors({ content, drop = [] }: Partial<Sett
   for (const selector of drop) await checkSelector(selector, 'drop');
 }
 
-export async function checkWaitFor({ waitFor }: Partial<Settings>): Promise<void> {
-  if (!waitFor) return;
+export async function checkBrowserSelectors({ waitFor, click = [] }: Partial<Settings>): Promise<void> {
+  if (!waitFor && click.length === 0) return;
   const { browserSelectorFault } = await import('./browser-selector.ts');
-  refuseIf(browserSelectorFault(waitFor), waitFor, 'waitFor');
+  if (waitFor) refuseIf(browserSelectorFault(waitFor), waitFor, 'waitFor');
+  for (const selector of click) refuseIf(browserSelectorFault(selector), selector, 'click');
 }

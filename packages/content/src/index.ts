@@ -1,5 +1,5 @@
 // Importing this is cheap: the parsers and esbuild are loaded when they are first needed.
-export { checkContentSelectors, checkExtract, checkWaitFor } from './check-selectors.ts';
+export { checkContentSelectors, checkExtract, checkBrowserSelectors } from './check-selectors.ts';
 export { bundleModule, importModule, type ModuleBundle } from './modules.ts';
 export { importPlugin } from './plugins/load.ts';
 export { definePlugin, type FoundLink, type Plugin, type PluginLink, type PluginPage } from './plugins/plugin.ts';

@@ -7,6 +7,7 @@ import { writeItemsCsv } from './items-csv.ts';
 import { markdownFiles } from './markdown.ts';
 import type { ExportOptions } from './options.ts';
 import { openRows } from './rows.ts';
+import { screenshotFiles } from './screenshots.ts';
 import type { Source } from './source.ts';
 import { writeCsv, writeJsonLines } from './table.ts';
 import { exportWacz } from './wacz/wacz.ts';
@@ -47,6 +48,7 @@ const WRITERS: Writers = {
   wacz: { stream: exportWacz },
   files: folderWriter(pageFiles),
   markdown: folderWriter(markdownFiles),
+  screenshots: folderWriter(screenshotFiles),
 };
 
 /** An export as one stream of bytes. A folder is then a tar archive. */

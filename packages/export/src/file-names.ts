@@ -47,14 +47,14 @@ export function fileNameOf(
  * It depends on the URL alone, so it is the same in every export. That is why each name has the hash, and not only
  * those that would clash, such as the names of `/a`, `/A` and `/a.html`.
  */
-export function markdownNameOf(url: string): string {
+export function stableNameOf(url: string, extension: string): string {
   const [, pathname = '', query = ''] = /^([^?#]*)(.*)/s.exec(targetOf(url).toLowerCase()) ?? [];
   const segments = pathname.replace(PAGE_EXTENSION, '').split('/').slice(1);
   const folders = segments
     .splice(0, Math.min(segments.length - 1, MAX_FOLDERS))
     .flatMap((segment) => words(segment, MAX_FOLDER_LENGTH) || [])
     .map((folder) => (WINDOWS_DEVICE.test(folder) ? `${folder}_` : folder));
-  const name = `${words(segments.join('/') + query) || 'index'}-${hash('sha256', url).slice(0, 16)}.md`;
+  const name = `${words(segments.join('/') + query) || 'index'}-${hash('sha256', url).slice(0, 16)}.${extension}`;
   return [siteFolderOf(url), ...folders, name].join('/');
 }
 

@@ -1,6 +1,6 @@
 import { KINDS, type Row } from '@crawlfleet/model';
 import { withContent } from './content.ts';
-import { markdownNameOf } from './file-names.ts';
+import { stableNameOf } from './file-names.ts';
 import type { FolderContents, FolderEntry } from './folder.ts';
 import type { ExportOptions } from './options.ts';
 import { allRows, type Source } from './source.ts';
@@ -20,7 +20,7 @@ export function markdownFiles(source: Source, options: ExportOptions): FolderCon
         const file =
           markdown === undefined
             ? null
-            : { name: markdownNameOf(row.url), bytes: `${frontMatter(row, contentNote)}\n${markdown}\n` };
+            : { name: stableNameOf(row.url, 'md'), bytes: `${frontMatter(row, contentNote)}\n${markdown}\n` };
         yield { file, indexRow: [row.url, file?.name, row.title, contentNote] };
       }
     }

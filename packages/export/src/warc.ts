@@ -66,12 +66,12 @@ export async function* exportWarc(
   for await (const stored of captures(source, filter, responseOf)) {
     const { headers, requestHeaders } = stored.capture;
     const capture = { ...stored.capture, headers: maskHeaders(headers), requestHeaders: maskHeaders(requestHeaders) };
-    const { request, response, conversion } = recordsOf(withTrueLength(capture));
+    const { request, response, conversion, attachments } = recordsOf(withTrueLength(capture));
     const digest = digestOf([capture.body]);
     const member = isWorthDeflating(capture) ? deflatedMember : storedMember;
     const before = deflatedMember(serialize(request, [info]));
     const own = member(serialize(response, [info, ['WARC-Payload-Digest', digest]]));
-    const after = conversion ? deflatedMember(serialize(conversion, [info])) : [];
+    const after = [conversion ?? [], attachments].flat().flatMap((record) => deflatedMember(serialize(record, [info])));
     await onResponse?.({ ...stored, capture, digest, span: { offset: written + sizeOf(before), length: sizeOf(own) } });
     const bytes = Buffer.concat([...before, ...own, ...after]);
     written += bytes.length;

@@ -86,6 +86,9 @@ export function countPage(changes: CounterChanges, page: Page | null, delta: num
   if (page.needsJavascript) changes.count('total', 'needsJavaScript', delta);
   if (page.rendered) changes.count('total', 'rendered', delta);
   if (page.rendering?.problem) changes.count('total', 'renderFailures', delta);
+  for (const { selector, clicks } of page.rendering?.clicks ?? []) {
+    changes.count(clicks > 0 ? 'clicked' : 'notClicked', selector, delta);
+  }
   if (isCutInRendering(page)) changes.count('total', 'truncatedRenders', delta);
   if (page.dataError) changes.count('total', 'dataErrors', delta);
   if (page.state === 'skipped' && (page.status ?? 0) >= 400) changes.count('total', 'absentSitemaps', delta);

@@ -1,5 +1,6 @@
 import { isUtf8 } from 'node:buffer';
 import { cookieDomainsOf, DEFAULT_SETTINGS, fileCookiesFor, type Settings } from '@crawlfleet/model';
+import { sharesCredentials } from '@crawlfleet/url';
 import { Cookie, defaultPath, pathMatch } from 'tough-cookie';
 import { cookieNameOf, givenCookiesOf, type GivenCookies } from './given-cookies.ts';
 
@@ -92,38 +93,53 @@ export class HostCookies {
 
   /** The same, of --cookie-file. */
   filePairsFor(url: URL): string[] {
-    if (this.#given.file.length === 0) return [];
-    this.#fromFile ??= fileCookiesFor(url.hostname, this.#given.file).map(({ name, value, path, secure, expires }) => {
-      const pair = Buffer.from(name === '' ? value : `${name}=${value}`).toString('latin1');
-      return { pair, name, path, secure, expires };
-    });
-    return pairsOf(this.#fromFile, url);
+    return this.#given.file.length === 0 ? [] : pairsOf(this.#fileCookiesFor(url), url);
   }
 
-  /** The Set-Cookie values that give a page's browser the cookies that scripts may see, of every path. */
-  setCookiesFor(page: URL): string[] {
+  #fileCookiesFor({ hostname }: URL): StoredCookie[] {
+    return (this.#fromFile ??= fileCookiesFor(hostname, this.#given.file).map((cookie) => {
+      const { name, value, path, secure, httpOnly, expires, domain, hasSubdomains } = cookie;
+      const pair = Buffer.from(name === '' ? value : `${name}=${value}`).toString('latin1');
+      return { pair, name, path, secure, httpOnly, expires, domain: hasSubdomains ? domain : undefined };
+    }));
+  }
+
+  /**
+   * The Set-Cookie values that give a page's browser the cookies that scripts may see, of every path. As in a request,
+   * --cookie is only for the seeds' origins, and what the site has set takes the place of what the user gave.
+   */
+  setCookiesFor(page: URL, seedOrigins: string[] = []): string[] {
+    const getsCredentials = seedOrigins.some((origin) => sharesCredentials(new URL(origin), page));
+    const secure = page.protocol === 'https:';
+    const given = (getsCredentials ? this.#given.pairs : []).map((pair): StoredCookie => {
+      return { pair, name: cookieNameOf(pair) ?? '', path: '/', secure, httpOnly: false, expires: null };
+    });
+    const set = [...this.#own, ...this.#shared].filter(
+      ({ name }) => getsCredentials || seedOrigins.length === 0 || !this.#isGiven(name),
+    );
+    const cookies: StoredCookie[] = [];
+    for (const source of [set, given, this.#fileCookiesFor(page)]) {
+      const names = new Set(cookies.map(({ name }) => name));
+      cookies.push(...source.filter((cookie) => isSentTo(cookie, page) && !names.has(cookie.name)));
+    }
     return (
-      [...this.#own, ...this.#shared]
-        .filter((cookie) => isSentTo(cookie, page) && this.#isForScripts(cookie))
+      cookies
+        .filter(isForScripts)
         // A Path cannot hold a semicolon. Such a cookie has its page's folder, so other pages there give it the same.
         .filter(({ path }) => !path.includes(';') || path === defaultPath(page.pathname))
         .map(setCookieOf)
     );
   }
 
-  /** Whether a browser may be shown this Set-Cookie value. */
-  showsToScripts(setCookie: string, url: URL): boolean {
+  /** A response's Set-Cookie value as a browser may be shown it, if at all. A renewed --cookie stays with its host. */
+  forScripts(setCookie: string, url: URL): string | null {
     const cookie = parseCookie(setCookie, url);
-    return cookie !== null && this.#isForScripts(cookie);
+    if (cookie === null || !isForScripts(cookie)) return null;
+    return this.#isGiven(cookie.name) ? setCookieOf({ ...cookie, domain: undefined }) : setCookie;
   }
 
-  /** A script could send a cookie anywhere, so it sees none that the user gave, even once the site has renewed it. */
-  #isForScripts({ name, httpOnly, pair }: StoredCookie): boolean {
-    // The browser would hand back other bytes than the site's.
-    if (!isUtf8(Buffer.from(pair, 'latin1'))) return false;
-    const { pairs, file } = this.#given;
-    const isGiven = pairs.some((pair) => cookieNameOf(pair) === name) || file.some((cookie) => cookie.name === name);
-    return httpOnly === false && !isGiven;
+  #isGiven(name: string): boolean {
+    return this.#given.pairs.some((pair) => cookieNameOf(pair) === name);
   }
 
   /** Takes a response's Set-Cookie values. True if a later request may differ; a renewed lifetime alone is no change. */
@@ -142,7 +158,7 @@ export class HostCookies {
   #add({ domain, ...cookie }: StoredCookie): void {
     const isOther = ({ name, path }: StoredCookie): boolean => name !== cookie.name || path !== cookie.path;
     // A renewed --cookie is as secret as the one that was given, so it stays with its host.
-    if (domain === undefined || this.#given.pairs.some((pair) => cookieNameOf(pair) === cookie.name)) {
+    if (domain === undefined || this.#isGiven(cookie.name)) {
       this.#own = [...this.#own.filter(isOther), cookie];
       return;
     }
@@ -162,6 +178,11 @@ export class HostCookies {
 
 function isLive({ expires }: StoredCookie): boolean {
   return expires === null || expires > Date.now();
+}
+
+/** Of a value that is not UTF-8, the browser would hand back other bytes than the site's. */
+function isForScripts({ httpOnly, pair }: StoredCookie): boolean {
+  return httpOnly === false && isUtf8(Buffer.from(pair, 'latin1'));
 }
 
 function isSentTo(cookie: StoredCookie, { protocol, hostname }: URL): boolean {

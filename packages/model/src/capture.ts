@@ -1,6 +1,15 @@
 /** A header's name and value as sent. Each character stands for one byte (Latin-1). */
 export type Header = [name: string, value: string];
 
+/** Something that was made of a response, and is stored with it. */
+export interface Attachment {
+  /** Its media type. */
+  type: string;
+  bytes: Uint8Array;
+}
+
+export const SCREENSHOT_TYPE = 'image/jpeg';
+
 /** One request and its response, as they crossed the wire. */
 export interface Capture {
   url: string;
@@ -23,6 +32,7 @@ export interface Capture {
   dom?: string;
   /** The URLs that the page asked for by GET while it was rendered. Only with `dom`. */
   requested?: string[];
+  attachments?: Attachment[];
 }
 
 /** Where a capture lies within its segment. */

@@ -4,13 +4,17 @@ import { fileCookiesFor, parseCookieFile, readCookieFile } from './cookie-file.t
 const CLEAN = 'example.org\tTRUE\t/\tFALSE\t0\tid\ta b\n';
 
 test.each([
-  ['curl', '# Netscape HTTP Cookie File\n\n#HttpOnly_.example.org\tTRUE\t/\tFALSE\t0\tid\ta b\n'],
+  ['curl', '# Netscape HTTP Cookie File\n\n.example.org\tTRUE\t/\tFALSE\t0\tid\ta b\n'],
   ['wget', '.example.org:8080\tTRUE\t/\tFALSE\t0\tid\ta b'],
   ['Python on Windows', '\ufeff# Cookies\r\n.Example.org\tTRUE\t/\tFALSE\t\tid\ta b\r\n'],
   ['a terminal', '  .example.org   TRUE  /  FALSE  0  id  a b  \n'],
   ['a browser, with an expired cookie', `${CLEAN}example.org\tTRUE\t/\tFALSE\t1000.5\told\t1\n`],
 ])('reads the file of %s', (_, text) => {
   expect(parseCookieFile(text)).toBe(CLEAN);
+});
+
+test('keeps the mark of an HttpOnly cookie', () => {
+  expect(parseCookieFile(`#HttpOnly_.${CLEAN}`)).toBe(`#HttpOnly_${CLEAN}`);
 });
 
 test.each([

@@ -9,6 +9,7 @@ export interface FileCookie {
   hasSubdomains: boolean;
   path: string;
   secure: boolean;
+  httpOnly: boolean;
   /** In milliseconds since 1970. Null for a session cookie. */
   expires: number | null;
   name: string;
@@ -18,16 +19,18 @@ export interface FileCookie {
 const TABBED = /^(\S+)\t(true|false)\t([^\t]*)\t(true|false)\t(-?[\d.]*)\t([^\t]*)(?:\t([^\t]*))?\t*$/i;
 // Copying from a terminal turns the tabs into spaces.
 const SPACED = /^(\S+)\s+(true|false)\s+(\/\S*)\s+(true|false)\s+(-?[\d.]+)\s+(\S+)(?:\s+(\S.*)?)?$/i;
+const HTTP_ONLY = /^#HttpOnly_/i;
 const FIELDS = 'domain, TRUE or FALSE, path, TRUE or FALSE, expiry, name and value, with tabs between them';
 
 export function readCookieFile(text: string): FileCookie[] {
   return text.split(/\r\n?|\n/).flatMap((raw, index) => {
-    const line = raw.trimStart().replace(/^#HttpOnly_/i, '');
-    return line === '' || line.startsWith('#') ? [] : [readLine(line, index + 1)];
+    const line = raw.trimStart().replace(HTTP_ONLY, '');
+    if (line === '' || line.startsWith('#')) return [];
+    return [{ ...readLine(line, index + 1), httpOnly: HTTP_ONLY.test(raw.trimStart()) }];
   });
 }
 
-function readLine(line: string, number: number): FileCookie {
+function readLine(line: string, number: number): Omit<FileCookie, 'httpOnly'> {
   const [, domain, subdomains = '', path, secure = '', expiry, name = '', value = ''] =
     TABBED.exec(line) ?? SPACED.exec(line) ?? [];
   if (domain === undefined) refuse(`Line ${number} is not a cookie in Netscape's format: ${FIELDS}.`);
@@ -60,8 +63,16 @@ export function parseCookieFile(text: string): string {
   const live = cookies.filter(({ expires }) => expires === null || expires > Date.now());
   if (live.length === 0) refuse('Every cookie in the file has expired. Sign in, and save it again.');
   const flag = (isSet: boolean): string => (isSet ? 'TRUE' : 'FALSE');
-  const lines = live.map(({ domain, hasSubdomains, path, secure, expires, name, value }) =>
-    [domain, flag(hasSubdomains), path, flag(secure), (expires ?? 0) / 1000, name, value].join('\t'),
+  const lines = live.map(({ domain, hasSubdomains, path, secure, httpOnly, expires, name, value }) =>
+    [
+      httpOnly ? `#HttpOnly_${domain}` : domain,
+      flag(hasSubdomains),
+      path,
+      flag(secure),
+      (expires ?? 0) / 1000,
+      name,
+      value,
+    ].join('\t'),
   );
   return `${lines.join('\n')}\n`;
 }

@@ -16,6 +16,12 @@ export const EXPORT_FORMATS = {
   wacz: { label: 'WACZ, for ReplayWeb.page', shape: 'binary', extension: 'wacz', mediaType: 'application/wacz' },
   files: { label: 'Files, as a tar archive', shape: 'folder', extension: 'tar', mediaType: 'application/x-tar' },
   markdown: { label: 'Markdown, as a tar archive', shape: 'folder', extension: 'tar', mediaType: 'application/x-tar' },
+  screenshots: {
+    label: 'Screenshots, as a tar archive',
+    shape: 'folder',
+    extension: 'tar',
+    mediaType: 'application/x-tar',
+  },
 } as const satisfies Record<string, FormatFacts>;
 
 export type ExportFormat = keyof typeof EXPORT_FORMATS;

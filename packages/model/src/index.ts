@@ -1,6 +1,15 @@
 export { builtFile, READER_FINGERPRINT, VERSION } from './build.ts';
 export { maskHeaders } from './capture-secrets.ts';
-export { headerValues, isSafeMethod, type Capture, type Header, type SegmentKey, type Span } from './capture.ts';
+export {
+  headerValues,
+  SCREENSHOT_TYPE,
+  type Attachment,
+  isSafeMethod,
+  type Capture,
+  type Header,
+  type SegmentKey,
+  type Span,
+} from './capture.ts';
 export { CHALLENGE, challengeBy, challengeOf } from './challenge.ts';
 export type { Config } from './config.ts';
 export { cookieDomainsOf, fileCookiesFor, readCookieFile, type FileCookie } from './cookie-file.ts';
@@ -39,6 +48,7 @@ export {
   type Answer,
   type Fetched,
   type Outcome,
+  type ClickCount,
   type Rendering,
   type Reparse,
 } from './outcome.ts';

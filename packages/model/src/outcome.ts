@@ -17,6 +17,12 @@ export interface Answer {
   setCookie: boolean;
 }
 
+/** How often a selector of `--click` was clicked on a page. */
+export interface ClickCount {
+  selector: string;
+  clicks: number;
+}
+
 /** What came of running a page in a browser, beside the DOM that is stored with its bytes. */
 export interface Rendering {
   /** Why there is no DOM. */
@@ -27,6 +33,9 @@ export interface Rendering {
   notes?: string[];
   /** A limit kept the page from being read whole. `notes` say which. */
   truncated?: true;
+  clicks?: ClickCount[];
+  /** What the screenshot lacks, or why there is none. */
+  screenshotNotes?: string[];
 }
 
 interface Visited {

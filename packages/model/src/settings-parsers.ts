@@ -146,6 +146,11 @@ export function parseLoginField(text: string): string {
 }
 
 /** Its syntax is for whatever matches it to judge. */
+/** Pages are counted by selector, and the index of the counters takes no long key. */
+export function parseClick(typed: string): string {
+  return typed.length > 500 ? refuse('A selector to click may have 500 characters at most.') : parseSelector(typed);
+}
+
 export function parseSelector(typed: string): string {
   return typed.trim() || refuse('Give a CSS selector, such as .product.');
 }

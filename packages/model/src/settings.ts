@@ -342,6 +342,26 @@ export const SETTINGS = {
     help: 'With --render, wait for an element that matches this CSS selector',
     see: 'rendering.md#when-a-page-is-read',
   }),
+  click: setting({
+    label: 'Click',
+    group: 'Reading',
+    type: list('selector', parse.parseClick),
+    default: [],
+    affects: ['reading'],
+    help: 'Click what matches this CSS selector, while it is there, enabled and brings something new',
+    details: 'In a crawl that does not render, it sets `--render always`.',
+    see: 'rendering.md#clicking',
+  }),
+  screenshots: setting({
+    label: 'Screenshots',
+    group: 'Reading',
+    type: boolean(),
+    default: false,
+    affects: ['reading'],
+    help: 'Keep a picture of each rendered page',
+    details: 'In a crawl that does not render, it sets `--render always`.',
+    see: 'rendering.md#screenshots',
+  }),
   /** Null means `crawlfleet/VERSION`. */
   userAgent: setting({
     label: 'User-Agent',

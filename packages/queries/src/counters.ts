@@ -7,11 +7,22 @@ import type { RequestCounts, UnfollowedKind } from '@crawlfleet/model';
  * - `asset` and `external`: such rows by state, once they are not queued. Of the others only `code` counts them then
  * - `depth`: rows by depth; the last value stands for all that are deeper
  * - `leftOut`: URLs that have no row, by the code of the rule that left them out
+ * - `clicked` and `notClicked`: rendered pages, by each selector of `--click` that they were given
  * - `total`: see `Total`
  * - `reparse`: of the last reparse, `pages` read, `titles` and `records` changed, and pages `missing` their bytes
  */
 export type Facet =
-  'state' | UnfollowedKind | 'code' | 'charset' | 'change' | 'depth' | 'leftOut' | 'total' | 'reparse';
+  | 'state'
+  | UnfollowedKind
+  | 'code'
+  | 'charset'
+  | 'change'
+  | 'depth'
+  | 'leftOut'
+  | 'clicked'
+  | 'notClicked'
+  | 'total'
+  | 'reparse';
 
 /**
  * `pending` URLs are in the frontier or the backlog; in a recrawl they may have rows already.
@@ -75,6 +86,8 @@ export async function readCounters(sql: Sql, crawlId: number): Promise<Counters>
     change: {},
     depth: {},
     leftOut: {},
+    clicked: {},
+    notClicked: {},
     total: {},
     reparse: {},
   };

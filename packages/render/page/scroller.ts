@@ -1,7 +1,7 @@
 import { allElements } from './markup.ts';
 import { merge } from './merge.ts';
 import { endOf, panesAmong, scrollPane } from './panes.ts';
-import { htmlOf, Snapshots, type Snapshot } from './snapshot.ts';
+import { Snapshots, type Snapshot } from './snapshot.ts';
 import type { Scrolled } from './watcher.ts';
 
 const MAX_SWEEP_STEPS = 100;
@@ -43,9 +43,13 @@ export class Scroller {
   }
 
   /** The document with all that scrolling removed from it. Null if that is nothing. */
-  html(): string | null {
+  withRemoved(): Snapshot | null {
     const seen = this.#seen && this.#record();
-    return seen?.hasRemoved ? htmlOf(seen) : null;
+    return seen?.hasRemoved ? seen : null;
+  }
+
+  stop(): void {
+    this.#snapshots.stop();
   }
 
   #findPanes(): Element[] {

@@ -34,6 +34,14 @@ const CHANGES = { subtree: true, childList: true, characterData: true, attribute
 
 export const htmlOf = ({ start, children, end }: Snapshot): string => start + children.map(htmlOf).join('') + end;
 
+/** The document as it is now. */
+export function takeSnapshot(): Snapshot {
+  const snapshots = new Snapshots();
+  const snapshot = snapshots.take();
+  snapshots.stop();
+  return snapshot;
+}
+
 /** Takes snapshots of the document. Each shares with the last what has neither changed nor moved. */
 export class Snapshots {
   /** Goes up when nodes, text or links change. Other attributes change all the time in animations. */
@@ -46,6 +54,10 @@ export class Snapshots {
   /** What changes is noticed from now on. */
   watch(root: Document | ShadowRoot): void {
     this.#observer.observe(root, CHANGES);
+  }
+
+  stop(): void {
+    this.#observer.disconnect();
   }
 
   take(): Snapshot {

@@ -23,6 +23,14 @@ export interface Watcher {
   isBlank(): boolean;
 }
 
+export interface NextClick {
+  selector: string;
+  /** The browser does not take the selector. */
+  isInvalid?: boolean;
+  /** Of the HTML of all steps so far. */
+  length: number;
+}
+
 export interface Scrolled {
   /** The page changed in answer, and has stopped changing. */
   hasDrawn: boolean;

@@ -1,6 +1,6 @@
-import type { Header, Problem } from '@crawlfleet/model';
+import type { Attachment, ClickCount, Header, Problem } from '@crawlfleet/model';
 
-/** Only `script`, `stylesheet`, `data` and `other` are ever fetched. */
+/** `purposeOf` says which are fetched. */
 export type RequestType = 'script' | 'stylesheet' | 'data' | 'other' | 'image' | 'font' | 'media' | 'frame';
 
 export interface PageRequest {
@@ -11,6 +11,8 @@ export interface PageRequest {
   headers: Header[];
   body?: Uint8Array;
   type: RequestType;
+  /** It is only for the screenshot. */
+  isOptional?: boolean;
   /** Aborts when the rendering no longer needs the answer. */
   signal?: AbortSignal;
 }
@@ -34,6 +36,10 @@ export interface RenderJob {
   userAgent: string;
   /** A CSS selector. The page is not ready until something matches it. */
   waitFor?: string | null;
+  /** CSS selectors. Each is clicked while it is there, enabled and brings something new. */
+  click?: string[];
+  /** Loads images and fonts, and takes a picture. */
+  screenshot?: boolean;
   /** Counted from when the page has a tab. */
   timeoutMs: number;
   /** Makes `render` reject with the signal's reason. */
@@ -52,6 +58,15 @@ export type RenderResult =
    * `requested` is all that the page asked for by GET, fetched or not. `notes` say what the DOM may lack, and why.
    * `truncated` is set if a limit is among the causes. `isBlank` is set if there are notes and the page shows nothing.
    */
-  | { dom: string; requested: RequestedUrl[]; notes: string[]; truncated: boolean; isBlank: boolean }
+  | {
+      dom: string;
+      requested: RequestedUrl[];
+      notes: string[];
+      truncated: boolean;
+      isBlank: boolean;
+      clicks: ClickCount[];
+      attachments: Attachment[];
+      screenshotNotes: string[];
+    }
   | { navigatedTo: string }
   | { problem: Problem };

@@ -9,6 +9,8 @@ export class Notes {
   readonly #notes = new Set<string>();
   #overflowed = false;
   readonly #limits = new Set<string>();
+  /** What the screenshot lacks, or why there is none. */
+  readonly onScreenshot = new Set<string>();
 
   /** Whether a limit kept the page from being read whole. */
   get isTruncated(): boolean {
@@ -24,6 +26,10 @@ export class Notes {
     const short = shorten(note);
     if (this.#notes.size < MAX_NOTES) this.#notes.add(short);
     else this.#overflowed ||= !this.#notes.has(short);
+  }
+
+  addOnScreenshot(note: string): undefined {
+    this.onScreenshot.add(shorten(note));
   }
 
   list(): string[] {

@@ -1,6 +1,6 @@
 import { MAX_DOM_LENGTH } from './limits.ts';
 import { pageScript, type Tab } from './tab.ts';
-import type { Scrolled } from '../page/watcher.ts';
+import type { NextClick, Scrolled } from '../page/watcher.ts';
 
 /** Calls page/read.ts, in an isolated world of the page that the tab shows. */
 export class PageReader {
@@ -13,12 +13,26 @@ export class PageReader {
 
   /** Scrolls on, for `ms` at most. Null if there is nowhere left to go. */
   scroll(ms: number): Promise<Scrolled | null> {
-    return this.#call(`reader.scroller.scroll(${ms})`);
+    return this.#call(`reader.scroll(${ms})`);
+  }
+
+  chooseClick(selectors: string[], onlyBanners: boolean): Promise<NextClick | null> {
+    return this.#call(`reader.chooseClick(${JSON.stringify(selectors)}, ${onlyBanners})`);
+  }
+
+  /** Clicks what `chooseClick` chose. */
+  click(): Promise<void> {
+    return this.#call('reader.click()');
+  }
+
+  /** Gives the page's height. */
+  scrollToTop(): Promise<number> {
+    return this.#call('reader.scrollToTop()');
   }
 
   /** Null if the DOM is too long. */
-  serialize(url: string): Promise<string | null> {
-    return this.#call(`reader.serialize(${JSON.stringify(url)}, ${MAX_DOM_LENGTH})`);
+  serialize(url: string, clickTargets: string[]): Promise<string | null> {
+    return this.#call(`reader.serialize(${JSON.stringify(url)}, ${MAX_DOM_LENGTH}, ${JSON.stringify(clickTargets)})`);
   }
 
   async #call<Value>(expression: string): Promise<Value> {

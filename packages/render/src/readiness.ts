@@ -1,4 +1,5 @@
-import { CrawlfleetError, formatCount, formatDuration, sleep } from '@crawlfleet/model';
+import { formatCount, formatDuration, sleep } from '@crawlfleet/model';
+import { badSelector, type Clicks } from './clicks.ts';
 import type { RenderJob } from './job.ts';
 import { MAX_BATCHES, MAX_BLANK_MS, MAX_BUSY_MS, MAX_SCROLLED_LENGTH } from './limits.ts';
 import type { Notes } from './notes.ts';
@@ -15,11 +16,17 @@ const READING_MS = 2000;
 const RESTLESS = { stepMs: 250, endMs: MAX_BUSY_MS / 2 };
 
 /**
- * Waits until the page has no open request and its DOM is still, then scrolls on and waits again, until there is no more.
- * If it gives up first, it notes why.
+ * Waits until the page has no open request and its DOM is still, then scrolls on, or else clicks, and waits again,
+ * until there is no more. If it gives up first, it notes why.
  */
 export async function untilReady(
-  { tab, reader, traffic, notes }: { tab: Tab; reader: PageReader; traffic: Traffic; notes: Notes },
+  {
+    tab,
+    reader,
+    traffic,
+    notes,
+    clicks,
+  }: { tab: Tab; clicks: Clicks; reader: PageReader; traffic: Traffic; notes: Notes },
   job: RenderJob,
   startedAt: number,
   signal: AbortSignal,
@@ -37,8 +44,7 @@ export async function untilReady(
     if (!hasDrawn) await sleep(Math.max(0, from + MOMENT_MS - performance.now()));
     signal.throwIfAborted();
     const page = await tab.evaluate<PageState>(`${WATCHER}.look(${JSON.stringify(selector)})`);
-    if (page.matches === null)
-      throw new CrawlfleetError('bad_selector', `The browser does not take ${selector} as a selector.`);
+    if (page.matches === null) throw badSelector(selector);
     if (selector && page.matches) [selector, busyMs, isRestless] = [null, 0, false];
 
     const now = performance.now();
@@ -57,17 +63,23 @@ export async function untilReady(
     const mayScroll = isStill
       ? !page.blank || busyMs >= MAX_BLANK_MS || isOutOfTime
       : isRestless && !isLoading && busyMs >= RESTLESS.stepMs;
-    if (mayScroll) scrolled = await reader.scroll(deadline - now);
-    if (scrolled) {
+    // A banner goes first, since an endless list behind it would use up the time.
+    let hasClicked =
+      mayScroll && !isOutOfTime && !hasScrolled && !clicks.hasBegun && (await clicks.next({ onlyBanners: true }));
+    if (mayScroll && !hasClicked) scrolled = await reader.scroll(deadline - now);
+    const isAtEnd = mayScroll && !scrolled && (isStill ? !hasDrawn : busyMs >= RESTLESS.endMs);
+    if (isAtEnd && !hasClicked) hasClicked = await clicks.next({ isOutOfTime });
+    if (hasClicked) [busyMs, from] = [0, performance.now()];
+    else if (scrolled) {
       const limit = limitPassedBy(scrolled);
       if (limit) return notes.addLimit(`The page was still growing ${limit}.`);
       [busyMs, hasScrolled] = [0, true];
-    } else if (mayScroll && selector === null) {
-      if (isStill && !hasDrawn) return open[0] && notes.addLimit(`${open[0].url} had not answered.`);
-      if (!isStill && busyMs >= RESTLESS.endMs)
-        return notes.add('The page never came to rest, and was read as it was.');
+    } else if (isAtEnd && selector === null) {
+      if (!isStill) return notes.add('The page never came to rest, and was read as it was.');
+      return open[0] && notes.addLimit(`${open[0].url} had not answered.`);
     }
     if (isOutOfTime) {
+      clicks.runOutOfTime();
       const state = selector
         ? `nothing matched ${selector}`
         : open[0]

@@ -1,11 +1,13 @@
 import { CrawlfleetError, formatCount, formatDuration, messageOf } from '@crawlfleet/model';
 import type { Protocol } from 'devtools-protocol';
+import { Clicks } from './clicks.ts';
 import type { RenderJob, RenderResult } from './job.ts';
 import { MAX_DOM_LENGTH } from './limits.ts';
 import { documentOf, toFulfilment } from './messages.ts';
 import { Notes } from './notes.ts';
 import { PageReader } from './page-reader.ts';
 import { untilReady } from './readiness.ts';
+import { takeScreenshot } from './screenshot.ts';
 import type { Tab } from './tab.ts';
 import { Traffic } from './traffic.ts';
 import { WATCHER } from '../page/watcher.ts';
@@ -15,6 +17,8 @@ export async function renderPage(tab: Tab, job: RenderJob): Promise<RenderResult
   const { session } = tab;
   const notes = new Notes();
   const traffic = new Traffic(session, job, notes);
+  const reader = new PageReader(tab);
+  const clicks = new Clicks(job.click ?? [], reader, notes);
   const finished = new AbortController();
   let timer: NodeJS.Timeout | undefined;
   try {
@@ -27,15 +31,19 @@ export async function renderPage(tab: Tab, job: RenderJob): Promise<RenderResult
       }, job.timeoutMs);
 
       let pageUrl: string | undefined;
+      let isRead = false;
       const navigate = ({ requestId, request }: Protocol.Fetch.RequestPausedEvent) => {
         if (pageUrl === undefined) {
           pageUrl = request.url;
           return session.tell('Fetch.fulfillRequest', toFulfilment(requestId, documentOf(job)));
         }
         session.tell('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
+        const target = request.url + (request.urlFragment ?? '');
         if (request.method !== 'GET') notes.add(`The form that the page submitted to ${request.url} was not sent.`);
         else if (request.url === pageUrl) notes.add('The page was not allowed to reload itself.');
-        else resolve({ navigatedTo: request.url + (request.urlFragment ?? '') });
+        // A click that leaves the page is a link, and no redirect.
+        else if (clicks.hasBegun) clicks.targets.add(target);
+        else if (!isRead) resolve({ navigatedTo: target });
       };
       tab.onRequest = (event) => {
         // A download differs from a navigation only in having no id in the Network domain.
@@ -46,12 +54,16 @@ export async function renderPage(tab: Tab, job: RenderJob): Promise<RenderResult
       const show = async (): Promise<RenderResult> => {
         const startedAt = performance.now();
         await load(tab, job);
-        const reader = new PageReader(tab);
-        await untilReady({ tab, reader, traffic, notes }, job, startedAt, finished.signal);
+        await untilReady({ tab, reader, traffic, notes, clicks }, job, startedAt, finished.signal);
         const isBlank = notes.list().length > 0 && (await tab.evaluate<boolean>(`${WATCHER}.isBlank()`));
-        const dom = await reader.serialize(job.url);
+        const dom = await reader.serialize(job.url, [...clicks.targets]);
         if (dom === null) throw tooLarge();
-        return { dom, requested: traffic.requested, notes: notes.list(), truncated: notes.isTruncated, isBlank };
+        const read = { dom, requested: traffic.requested, notes: notes.list(), truncated: notes.isTruncated, isBlank };
+        isRead = true;
+        clearTimeout(timer);
+        const screenshot = job.screenshot ? await takeScreenshot(tab, reader, notes) : undefined;
+        const screenshotNotes = [...notes.onScreenshot, ...traffic.missingLooks];
+        return { ...read, clicks: clicks.counts, attachments: screenshot ? [screenshot] : [], screenshotNotes };
       };
       show().then(resolve, (error) => resolve(toProblem(error)));
     });

@@ -63,9 +63,9 @@ export class Renderer {
   async #attempt(job: RenderJob): Promise<RenderResult> {
     // Only what comes from the job itself is thrown. The browser's failures are the page's problem.
     let rendering: Promise<RenderResult> | undefined;
-    const result = await this.#withPool((pool) =>
-      pool.use(job.context, (tab) => (rendering = renderPage(tab, job))),
-    ).catch((error) => rendering ?? toProblem(error));
+    const result = await this.#withPool((pool) => pool.use(job, (tab) => (rendering = renderPage(tab, job)))).catch(
+      (error) => rendering ?? toProblem(error),
+    );
     if ('problem' in result) this.#throwIfClosed();
     return result;
   }

@@ -1,4 +1,5 @@
 import type { Browser } from './browser.ts';
+import type { RenderJob } from './job.ts';
 import { Tab } from './tab.ts';
 
 /** A busy tab's process seldom collects its past pages, and grows by about 1 MB with each. */
@@ -24,10 +25,15 @@ export class TabPool {
     this.#maxIdle = IDLE_TABS_PER_PAGE * concurrency;
   }
 
-  async use<Result>(context: string, work: (tab: Tab) => Promise<Result>): Promise<Result> {
+  async use<Result>(job: RenderJob, work: (tab: Tab) => Promise<Result>): Promise<Result> {
+    // A hidden tab never answers a request for a screenshot.
+    const hidden = !job.screenshot;
+    const context = `${job.context} ${hidden}`;
     const index = this.#idle.findLastIndex((each) => each.context === context && each.tab.isAlive);
     const pooled =
-      index < 0 ? { tab: await Tab.open(this.browser), context, pages: 0 } : this.#idle.splice(index, 1)[0]!;
+      index < 0
+        ? { tab: await Tab.open(this.browser, { hidden }), context, pages: 0 }
+        : this.#idle.splice(index, 1)[0]!;
     const { tab } = pooled;
     try {
       const result = await work(tab);

@@ -5,7 +5,7 @@ import type { Browser } from './browser.ts';
 import type { Session } from './cdp.ts';
 import { MAX_HEAP_MB, MAX_PROCESS_BYTES } from './limits.ts';
 
-const VIEWPORT = { width: 1280, height: 1024 };
+export const VIEWPORT = { width: 1280, height: 1024 };
 const CLEAR_MS = 2000;
 
 const scripts = new Map<string, string>();
@@ -31,7 +31,7 @@ export class Tab {
   onRequest: ((event: Protocol.Fetch.RequestPausedEvent) => void) | undefined;
   #prepared = false;
 
-  static async open({ connection }: Browser): Promise<Tab> {
+  static async open({ connection }: Browser, { hidden }: { hidden: boolean }): Promise<Tab> {
     const { root } = connection;
     const { browserContextId } = await root.send('Target.createBrowserContext');
     let targetId: string | undefined;
@@ -39,7 +39,7 @@ export class Tab {
     try {
       await root.send('Browser.setDownloadBehavior', { behavior: 'deny', browserContextId });
       // A hidden tab has no window or toolbar, which would cost more than the page does.
-      const blank = { url: 'about:blank', browserContextId, hidden: true, background: true };
+      const blank = { url: 'about:blank', browserContextId, hidden, background: true };
       ({ targetId } = await root.send('Target.createTarget', blank));
       const { sessionId } = await root.send('Target.attachToTarget', { targetId, flatten: true });
       const session = connection.session(sessionId);

@@ -1,16 +1,16 @@
 import { createHash } from 'node:crypto';
-import { formatCount, formatSize, headerValues } from '@crawlfleet/model';
+import { formatCount, headerValues } from '@crawlfleet/model';
 import type { Protocol } from 'devtools-protocol';
 import type { Session } from './cdp.ts';
 import type { PageRequest, RenderJob, RequestedUrl, RequestType } from './job.ts';
-import { MAX_BYTES, MAX_LISTED_URLS, MAX_REQUESTS } from './limits.ts';
+import { MAX_LISTED_URLS } from './limits.ts';
 import { BLANK_IMAGE, toFulfilment, toRequest, typeOf, withCharset, type Response } from './messages.ts';
 import type { Notes } from './notes.ts';
+import { Allowance, purposeOf } from './resources.ts';
 
 /** The page's process does not report the end of every request: not of a worker's script, nor of an unread body. */
 const MAX_TRANSIT_MS = 1000;
 const NOT_CONTENT = new Set<Protocol.Network.ResourceType>(['Ping', 'CSPViolationReport', 'Prefetch', 'Manifest']);
-const NOT_FETCHED = new Set<RequestType>(['image', 'font', 'media', 'frame']);
 
 export interface OpenRequest {
   url: string;
@@ -34,8 +34,14 @@ export class Traffic {
   /** Requests on their way between the page's process and this one, with the time of their last news. */
   readonly #inTransit = new Map<string, number>();
   readonly #ended = new AbortController();
-  #requests = 0;
-  #bytes = 0;
+  readonly #startedAt = performance.now();
+  readonly #content = new Allowance((limit) =>
+    this.#notes.addLimit(`The page's requests after the first ${limit} were refused.`),
+  );
+  readonly #looks = new Allowance((limit) =>
+    this.#notes.addOnScreenshot(`The screenshot lacks the images and fonts after the first ${limit}.`),
+  );
+  readonly #missingLooks = { count: 0, first: '' };
 
   constructor(session: Session, job: RenderJob, notes: Notes) {
     this.#session = session;
@@ -54,6 +60,12 @@ export class Traffic {
 
   get requested(): RequestedUrl[] {
     return Array.from(this.#listed, ([url, type]) => ({ url, type }));
+  }
+
+  /** A note on the images and fonts that were not loaded, if there are any. */
+  get missingLooks(): string[] {
+    const { count, first } = this.#missingLooks;
+    return count > 0 ? [`The screenshot lacks ${formatCount(count)} of its images and fonts, such as ${first}`] : [];
   }
 
   get isInTransit(): boolean {
@@ -83,23 +95,43 @@ export class Traffic {
     const request = toRequest(event);
     if (NOT_CONTENT.has(event.resourceType) || isBackground(request)) return undefined;
     this.#list(request, request.type);
-    if (NOT_FETCHED.has(request.type)) return request.type === 'image' ? BLANK_IMAGE : undefined;
+    const purpose = purposeOf(request.type, this.#job);
+    if (purpose === 'content') return this.#fetchContent(request);
+    const response = purpose && (await this.#fetchLooks(request));
+    return response ?? (request.type === 'image' ? BLANK_IMAGE : undefined);
+  }
+
+  async #fetchContent(request: PageRequest): Promise<Response | undefined> {
     if (headerValues(request.headers, 'accept')[0] === 'text/event-stream') {
       return this.#notes.add(`The event stream ${request.url} was not opened.`);
     }
-    if (++this.#requests > MAX_REQUESTS) {
-      return this.#notes.addLimit(`The page's requests after the first ${MAX_REQUESTS} were refused.`);
-    }
-    if (!this.#spend(request.body)) return undefined;
+    if (!this.#content.takeRequest(request.body)) return undefined;
     const response = await this.#fetch(request);
     if ('refused' in response) {
       if (response.isPastLimit) this.#notes.addLimit('A response was past a limit.');
       return this.#notes.add(`${request.url} was not loaded: ${response.refused}`);
     }
-    return this.#spend(response.body) ? withCharset(response, request.type, this.#job.charset) : undefined;
+    return this.#content.takeBytes(response.body) ? withCharset(response, request.type, this.#job.charset) : undefined;
   }
 
-  async #fetch(request: PageRequest) {
+  /** It waits a third of the page's time at most, and not into the last third, since the page's load waits for it. */
+  async #fetchLooks(request: PageRequest): Promise<Response | undefined> {
+    if (!this.#looks.takeRequest(request.body)) return undefined;
+    const third = this.#job.timeoutMs / 3;
+    const waitMs = Math.min(third, this.#startedAt + 2 * third - performance.now());
+    const late = new AbortController();
+    const timer = setTimeout(() => late.abort(), Math.max(waitMs, 0));
+    const response = await this.#fetch({ ...request, isOptional: true }, late.signal).finally(() =>
+      clearTimeout(timer),
+    );
+    if (!('refused' in response)) return this.#looks.takeBytes(response.body) ? response : undefined;
+    const cause = late.signal.aborted ? 'It did not come in time.' : response.refused;
+    this.#missingLooks.count++;
+    this.#missingLooks.first ||= `${request.url.slice(0, 200)}: ${cause}`;
+    return undefined;
+  }
+
+  async #fetch(request: PageRequest, ...signals: AbortSignal[]) {
     const { url, method, type, body = '' } = request;
     const key = createHash('sha1').update(`${method} ${url} `).update(body).digest('base64');
     const open = { url, type, since: performance.now(), repeated: this.#seen.has(key) };
@@ -107,18 +139,11 @@ export class Traffic {
     this.open.add(open);
     try {
       // A signal each, since Node warns of many listeners on one.
-      return await this.#job.fetch({ ...request, signal: AbortSignal.any([this.#ended.signal]) });
+      return await this.#job.fetch({ ...request, signal: AbortSignal.any([this.#ended.signal, ...signals]) });
     } finally {
       this.open.delete(open);
       this.events++;
     }
-  }
-
-  #spend(body: Uint8Array | undefined): boolean {
-    this.#bytes += body?.length ?? 0;
-    if (this.#bytes <= MAX_BYTES) return true;
-    this.#notes.addLimit(`The page's requests after the first ${formatSize(MAX_BYTES)} were refused.`);
-    return false;
   }
 
   #list({ url, method }: { url: string; method: string }, type: RequestType): void {

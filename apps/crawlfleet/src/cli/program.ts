@@ -158,7 +158,7 @@ function addResults(program: Command): void {
       '--format <format>',
       `One of ${EXPORT_FORMAT_NAMES.join(', ')} (default: by the extension of --output, or ${DEFAULT_EXPORT_FORMAT})`,
     )
-    .option('--output <path>', 'A file, or for files and markdown a folder (default: standard output)')
+    .option('--output <path>', 'A file, or for files, markdown and screenshots a folder (default: standard output)')
     .option('--state <list>', `Only rows in these states: ${URL_STATES.join(', ')}, or all`)
     .option('--change <list>', `Only what the last recrawl found: ${CHANGES.join(', ')}`)
     .option('--host <host>', 'Only rows of this host')

@@ -61,6 +61,14 @@ function renderLines({ state, rendered, awaitingRender, renderFailures, truncate
   return [`Rendered: ${counted(rendered, 'page')}${cut}${waiting}${failures}`];
 }
 
+function clickLines({ clicks }: CrawlStatus): string[] {
+  return clicks.flatMap(({ selector, clicked, notClicked }) => {
+    if (clicked > 0) return `Clicked: ${selector} on ${counted(clicked, 'page')}`;
+    if (notClicked === 0) return `Not clicked: ${selector}, since no page has been rendered with it`;
+    return `Not clicked: ${selector} matched nothing visible and enabled on ${counted(notClicked, 'rendered page')}`;
+  });
+}
+
 function kindLine(name: string, counts: Record<string, number>): string[] {
   const shown = Object.entries(counts).filter(([, count]) => count > 0);
   return shown.length > 0
@@ -84,6 +92,7 @@ export function factLines(status: CrawlReport): string[] {
     ...(Object.keys(errors).length > 0 ? [`Errors: ${largest(errors, (code) => code)}`] : []),
     ...(Object.keys(leftOut).length > 0 ? [`Left out: ${largest(leftOut, (rule) => RULES[rule] ?? rule)}`] : []),
     ...renderLines(status),
+    ...clickLines(status),
     ...pluginLines(status),
     ...(refusedLinks > 0 ? [`Refused: ${counted(refusedLinks, 'link')} past the limits on URLs and host names`] : []),
     ...some(status.setAside, ({ origin, code, sentence }) =>

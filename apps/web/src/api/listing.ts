@@ -45,7 +45,7 @@ function sendListing(
 export function addListingRoutes(app: App, context: Context): void {
   const items = z.stringbool().optional().describe("A line for each record in `data`, with its page's `url`");
   const follow = z.stringbool().optional().describe('Goes on with each new row until the crawl is over');
-  const summary = 'As the command export; `files` and `markdown` are tar archives';
+  const summary = 'As the command export; `files`, `markdown` and `screenshots` are tar archives';
   const exporting = documented(summary, { querystring: exportInput.extend({ items, follow }) }, z.unknown());
   app.get('/api/crawls/:name/export', exporting, async ({ crawl, query }, reply) => {
     const options = parseExportOptions(query, crawl.settings);

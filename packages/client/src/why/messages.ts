@@ -71,7 +71,11 @@ export function renderingMessage({ rendered }: Row, rendering: Rendering | null)
   if (rendering?.problem)
     return ` It could not be rendered, so its row is that of the plain page. ${rendering.problem.message}`;
   const extent = rendering?.truncated ? ', but may be incomplete' : '';
-  return rendered ? [` It was rendered in a browser${extent}.`, ...(rendering?.notes ?? [])].join(' ') : '';
+  const clicks = (rendering?.clicks ?? []).map(({ selector, clicks }) =>
+    clicks > 0 ? `${selector} was clicked ${counted(clicks, 'time')}.` : `${selector} was not clicked.`,
+  );
+  const notes = [...(rendering?.notes ?? []), ...(rendering?.screenshotNotes ?? [])];
+  return rendered ? [` It was rendered in a browser${extent}.`, ...clicks, ...notes].join(' ') : '';
 }
 
 export function awaitingRenderMessage({ state, reason }: Crawl, hasBrowser: boolean): string {

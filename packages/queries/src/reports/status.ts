@@ -55,6 +55,8 @@ export interface CrawlStatus {
   renderFailures: number;
   /** Rendered pages that a limit kept from being read whole. */
   truncatedRenders: number;
+  /** For each selector of `--click`, the rendered pages on which it was clicked, and those on which it was not. */
+  clicks: { selector: string; clicked: number; notClicked: number }[];
   errors: Record<string, number>;
   leftOut: Record<string, number>;
   depths: Record<string, number>;
@@ -137,6 +139,11 @@ export async function crawlStatus(sql: Sql, crawl: Crawl): Promise<CrawlStatus> 
     secondsLeft: state === 'running' && secondsLeft < Infinity ? Math.max(Math.ceil(secondsLeft), 0) : null,
     plugin,
     pluginMissing: plugin !== null && (await missingPlugins(sql, crawl.id)).length > 0,
+    clicks: crawl.settings.click.map((selector) => ({
+      selector,
+      clicked: counters.clicked[selector] ?? 0,
+      notClicked: counters.notClicked[selector] ?? 0,
+    })),
     errors: counters.code,
     leftOut: counters.leftOut,
     depths: counters.depth,

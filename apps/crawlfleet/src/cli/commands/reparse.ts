@@ -1,4 +1,4 @@
-import { crawlProgress, operations, reloadCrawl, reparseRenders } from '@crawlfleet/client';
+import { asksForBrowser, crawlProgress, operations, reloadCrawl, reparseRenders } from '@crawlfleet/client';
 import { counted, formatCount } from '@crawlfleet/model';
 import { runReparse } from '../../run.ts';
 import { commandFor, goOnWords } from '../connection.ts';
@@ -15,6 +15,11 @@ export async function reparse(name: string, flags: RunFlags): Promise<void> {
     const before = await crawlProgress(context, crawl);
     await operations.reparse(context, crawl, settings);
     if (flags.detach) return say(`Submitted a reparse of ${name}. It runs where a fleet or \`serve\` does.`);
+    if (asksForBrowser(settings) && before.rendered > 0) {
+      say(
+        `Pages that were rendered before stay as they are. To render them again: ${commandFor(flags, 'recrawl', name)}`,
+      );
+    }
     if (reparseRenders(settings)) return runUnlessDetached(flags, context, crawl);
     const signal = stopSignal();
     await withProgress(
