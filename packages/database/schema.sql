@@ -341,6 +341,14 @@ CREATE TABLE renders (
 ) WITH (autovacuum_vacuum_scale_factor=0, autovacuum_vacuum_threshold=1000);
 CREATE INDEX renders_by_host ON renders USING btree (crawl_id, host, id);
 
+-- What a plug-in asked for beyond a URL, as JSON. A plain link has no row.
+CREATE TABLE requests (
+  url_id bigint NOT NULL,
+  crawl_id integer NOT NULL,
+  details text NOT NULL,
+  PRIMARY KEY (crawl_id, url_id)
+);
+
 -- What the seeds put within each kind of scope.
 CREATE TABLE roots (
   crawl_id integer NOT NULL,

@@ -10,7 +10,14 @@ export type {
   SearchResults,
   Why,
 } from '@crawlfleet/client';
-export { definePlugin, type FoundLink, type Plugin, type PluginLink, type PluginPage } from '@crawlfleet/content';
+export {
+  definePlugin,
+  type FoundLink,
+  type Plugin,
+  type PluginLink,
+  type PluginPage,
+  type PluginRequest,
+} from '@crawlfleet/content';
 export {
   CrawlfleetError,
   UnavailableError,

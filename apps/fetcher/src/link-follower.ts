@@ -25,7 +25,8 @@ export class LinkFollower {
   static for(lease: Lease): LinkFollower | undefined {
     const { batch, settings, tools } = lease;
     const { urls, allowance } = batch;
-    const isNarrow = urls.length <= NARROW.urls && urls.every(({ kind, isFree }) => kind === 'page' && !isFree);
+    const isNarrow =
+      urls.length <= NARROW.urls && urls.every(({ kind, isFree, request }) => kind === 'page' && !isFree && !request);
     const gains = isNarrow && urls.length < allowance && mayReadAhead(settings);
     return gains && tools.lookahead ? new LinkFollower(lease, tools.lookahead) : undefined;
   }
@@ -43,9 +44,10 @@ export class LinkFollower {
     if (this.#room === 0) return [];
     const links = await Promise.race([this.#newLinksOf(urls, outcomes, captures), this.#tooLate]);
     const origins = new Set(urls.map(({ url }) => originOf(url)));
-    const isPlain = ({ url, paths, viaTrap }: Wanted): boolean =>
+    const isPlain = ({ url, paths, viaTrap, request }: Wanted): boolean =>
       origins.has(originOf(url)) &&
       viaTrap === null &&
+      !request &&
       // A seed's redirect may widen the scope.
       paths.every(({ kind, depth, dueAt }) => kind === 'page' && depth > 0 && dueAt === undefined);
     if (!links || links.length > Math.min(this.#room, NARROW.urls) || !links.every(isPlain)) return [];
@@ -66,8 +68,8 @@ export class LinkFollower {
     const stored = settled.filter((outcome) => captures.has(outcome));
     const { bytes: segment, spans } = packSegment(stored.flatMap((outcome) => captures.get(outcome) ?? []));
     const outcomes = settled.map((outcome) => ({ ...outcome, span: spans[stored.indexOf(outcome)] }));
-    const depths = new Map(urls.map(({ id, depth }) => [id, depth]));
-    const results = await this.#read({ crawlId: batch.crawlId, settings, outcomes, depths, segment });
+    const hookFacts = new Map(urls.map(({ id, depth }) => [id, { depth }]));
+    const results = await this.#read({ crawlId: batch.crawlId, settings, outcomes, hookFacts, segment });
     if (!results || results.some(({ needsBrowser }) => needsBrowser)) return null;
     const discoveries = results.flatMap((result): Discovery[] => {
       const url = urls.find(({ id }) => id === result.outcome.urlId)!;

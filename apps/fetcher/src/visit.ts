@@ -3,10 +3,13 @@ import { KINDS, MAX_SITEMAP_BYTES, type Capture, type Fetched, type Outcome } fr
 import {
   classifyFailure,
   classifyResponse,
+  messageFor,
+  responseTo,
   retryLane,
   retryOf,
   signOutRejection,
   signsInAt,
+  symptomFor,
   symptomOfFailure,
   symptomOfResponse,
   trapOf,
@@ -20,7 +23,7 @@ import {
   type Symptom,
 } from '@crawlfleet/rules';
 import { HostSession, withHttps } from '@crawlfleet/session';
-import { originOf } from '@crawlfleet/url';
+import { originOf, withoutRequestTag } from '@crawlfleet/url';
 import { releaseOf, type BatchResult } from './batch.ts';
 import { FaultFinder } from './fault-finder.ts';
 import type { Lease } from './lease.ts';
@@ -123,15 +126,23 @@ export class Visit {
       return;
     }
     const { seedOrigins } = this.#lease.batch;
-    const signsOut = signOutRejection(url, settings, { seedOrigins, hasCookies: () => !session.cookies.isEmpty });
+    const { request } = url;
+    const [target, fromPage] = [withoutRequestTag(url.url), messageFor(request)];
+    const signsOut = signOutRejection({ ...url, url: target }, settings, {
+      seedOrigins,
+      hasCookies: () => !session.cookies.isEmpty,
+    });
     if (signsOut) return this.#reject(url, signsOut);
     const { health } = session.originOf(url.url);
     const observe = (symptom: Symptom, response: ResponseClass, capture?: Capture): void => {
       const isLast = retryOf(url, response, settings, 0) === null;
-      this.#faults.observe(url, health, symptom, isLast, () => this.#retryOrSettle(url, response, capture));
+      this.#faults.observe(url, health, symptomFor(request, symptom, response), isLast, () =>
+        this.#retryOrSettle(url, response, capture),
+      );
     };
     const result = await this.#sender.send({
-      url: url.url,
+      url: target,
+      fromPage,
       validators: url.validators,
       maxSize: url.kind === 'sitemap' ? MAX_SITEMAP_BYTES : settings.maxSize,
       wantsBody: (status, headers) => wantsBody(url, settings, status, headers),
@@ -139,17 +150,18 @@ export class Visit {
     });
     if ('failure' in result) {
       if (result.rejection) this.#reject(url, result.rejection);
-      else if (result.failure.kind !== 'aborted')
+      else if (result.failure.kind !== 'aborted' || result.failure.wasSent)
         observe(symptomOfFailure(result.failure), classifyFailure(result.failure));
       return;
     }
     const [{ capture, cookiesChanged }, now] = [result, session.now()];
     const response = withRetryAfter(
-      classifyResponse(url, settings, capture, cookiesChanged),
+      responseTo(request, target, classifyResponse(url, settings, capture, cookiesChanged)),
       capture,
       now,
       tools.clock.wall(),
     );
+    if (request?.method) Object.assign(capture, { method: request.method, requestBody: fromPage?.body });
     const pauseMs = waitingRoomMs(capture.url, response, now);
     if (pauseMs > 0) session.gate.close(pauseMs);
     observe(symptomOfResponse(url.url, response, this.#faults.hasCredentials), response, capture);
@@ -169,7 +181,7 @@ export class Visit {
     const outcome = this.#settle(url, url.attempts + 1, responseClass);
     if (!capture || !KINDS[url.kind].isStored || !STORED_STATES.has(outcome.state)) return;
     this.#captures.set(outcome, capture);
-    this.#bytes += capture.body.length;
+    this.#bytes += capture.body.length + (capture.requestBody?.length ?? 0);
     if (this.#bytes >= MAX_BATCH_BYTES) this.#session.gate.close();
   }
 

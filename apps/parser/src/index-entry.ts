@@ -8,7 +8,7 @@ import type { ReadContext } from './read-entry.ts';
 /** Indexes the entry's pages, as many at a time as one commit should hold. False if the settings changed meanwhile. */
 export async function indexEntry(
   entry: TextEntry,
-  { settings, threads, signal, loadSegment }: Omit<ReadContext, 'plugin' | 'depths'>,
+  { settings, threads, signal, loadSegment }: Omit<ReadContext, 'plugin' | 'hookFacts'>,
   { database, log }: Services,
   runtime: WorkerRuntime,
 ): Promise<boolean> {

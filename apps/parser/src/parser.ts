@@ -2,7 +2,7 @@ import { SettingsCache } from '@crawlfleet/database';
 import {
   CLAIM_MS,
   claimEntries,
-  depthsOf,
+  hookFactsOf,
   handBackClaims,
   renewClaims,
   splitEntry,
@@ -79,14 +79,14 @@ class Parser {
     await handBackClaims(database, id);
   }
 
-  async readAhead({ crawlId, settings, outcomes, depths, segment }: FreshPages): Promise<Result[] | null> {
+  async readAhead({ crawlId, settings, outcomes, hookFacts, segment }: FreshPages): Promise<Result[] | null> {
     const plugin = this.#plugins.find(({ id }) => id === settings.plugin) ?? null;
     if ((plugin?.id ?? null) !== settings.plugin || this.#runtime.stopping.aborted) return null;
     const { signal } = this.#givingUp;
     const context = {
       settings,
       plugin,
-      depths,
+      hookFacts,
       threads: this.#threads,
       signal,
       loadSegment: async () => new Uint8Array(segment),
@@ -170,7 +170,7 @@ class Parser {
     const context: ReadContext = {
       settings,
       plugin,
-      depths: plugin ? await runtime.retryWhileUnavailable('claim', () => depthsOf(database, entry)) : new Map(),
+      hookFacts: plugin ? await runtime.retryWhileUnavailable('claim', () => hookFactsOf(database, entry)) : new Map(),
       threads: this.#threads,
       signal,
       loadSegment,

@@ -1,5 +1,12 @@
 import type { FoundTrap, PagesEntry, ParsedEntry } from '@crawlfleet/frontier';
-import { isRenderable, needsParsing, pickSettings, type Outcome, type Settings } from '@crawlfleet/model';
+import {
+  isRenderable,
+  needsParsing,
+  pickSettings,
+  type HookFacts,
+  type Outcome,
+  type Settings,
+} from '@crawlfleet/model';
 import { readWithOf, ReorderedLists, type Result } from '@crawlfleet/rules';
 import type { LoadedPlugin, Reading, ThreadPool } from '@crawlfleet/threads';
 
@@ -7,7 +14,7 @@ export interface ReadContext {
   settings: Settings;
   plugin: LoadedPlugin | null;
   /** By URL id. Only hooks need them. */
-  depths: Map<number, number>;
+  hookFacts: Map<number, HookFacts>;
   threads: ThreadPool;
   /** Ends the task in hand, which slow hooks could make last for hours. */
   signal: AbortSignal;
@@ -35,7 +42,7 @@ export const hasBytesToRead = (outcome: Outcome): boolean => needsParsing(outcom
 export async function readPages(
   crawlId: number,
   outcomes: Outcome[],
-  { settings, plugin, depths, threads, signal, loadSegment }: ReadContext,
+  { settings, plugin, hookFacts, threads, signal, loadSegment }: ReadContext,
 ): Promise<Map<Outcome, PageRead>> {
   const records = outcomes.map((outcome) => ({
     span: outcome.span!,
@@ -43,7 +50,7 @@ export async function readPages(
     isNew: outcome.state === 'done' && !outcome.revisit,
     isRenderable: isRenderable(outcome),
     navigatedTo: outcome.rendering?.navigatedTo,
-    depth: depths.get(outcome.urlId) ?? 0,
+    hookFacts: hookFacts.get(outcome.urlId),
   }));
   const input = { crawlId, settings: pickSettings(settings, 'reading'), plugin: plugin?.bundle ?? null };
   const { results, seconds } = await threads.run(

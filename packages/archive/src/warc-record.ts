@@ -23,7 +23,7 @@ export function newRecordId(): string {
 }
 
 interface CaptureRecords {
-  /** Its block is the HTTP head. */
+  /** The HTTP head and any body. */
   request: WarcRecord;
   /** The HTTP head and the body. */
   response: WarcRecord;
@@ -76,8 +76,10 @@ export function recordsOf(capture: Capture): CaptureRecords {
 
   const target = capture.url.slice(capture.url.indexOf('/', 'https://'.length)).replace(/#.*/, '');
   const statusLine = `HTTP/${isHttp2 ? '1.1' : capture.httpVersion} ${String(capture.status).padStart(3, '0')} ${capture.statusText}`;
+  const { method = 'GET', requestBody } = capture;
+  const requestHead = writeHead(`${method} ${target} HTTP/1.1`, capture.requestHeaders);
   return {
-    request: { fields: requestFields, block: [writeHead(`GET ${target} HTTP/1.1`, capture.requestHeaders)] },
+    request: { fields: requestFields, block: [requestHead, ...(requestBody ? [requestBody] : [])] },
     response: { fields: responseFields, block: [writeHead(statusLine, capture.headers.map(hide)), capture.body] },
     ...(capture.dom !== undefined && { conversion: derived('conversion', DOM_TYPE, capture.dom) }),
     attachments: capture.attachments?.map(({ type, bytes }) => derived('conversion', type, bytes)) ?? [],
@@ -114,12 +116,15 @@ export function captureOf(request: Buffer, response: Buffer): Capture {
   if (url === undefined || fetchedAt === undefined || httpVersion === undefined) throw new Error('no response record');
   // Segments of format 2 and older have a seed's password in their URLs, from where scripts may have copied it.
   const userinfo = /^https?:(\/\/[^/]*@)/.exec(url)?.[1];
+  const sent = readHead(readRecord(request).block);
+  const method = sent.firstLine.slice(0, sent.firstLine.indexOf(' '));
   return {
     url: withoutUserinfo(url),
     fetchedAt,
     address: fields.get('WARC-IP-Address') ?? null,
-    requestHeaders: readHead(readRecord(request).block).headers,
     httpVersion: fields.get('WARC-Protocol') === 'h2' ? '2' : httpVersion,
+    ...(method !== 'GET' && { method, requestBody: sent.rest }),
+    requestHeaders: sent.headers,
     status: Number(status),
     statusText,
     headers: http.headers.map(unhide),

@@ -6,8 +6,10 @@ import {
   originOf,
   parseSeed,
   parseSeedReference,
+  requestTagOf,
   strippedParams,
   urlParts,
+  withoutRequestTag,
   withoutSessionId,
   type UrlParts,
 } from '@crawlfleet/url';
@@ -26,7 +28,7 @@ export function parseUrl(
     stripParam: strippedParams({ stripParam, keepTrackingParams }),
     keepsRoute: render !== 'never',
   });
-  if (typeof url === 'string') return url;
+  if (typeof url === 'string') return url + requestTagOf(typed.trim());
   throw new UsageError(url.code, url.message, field);
 }
 
@@ -45,7 +47,9 @@ export async function findTypedUrl(context: Context, crawl: Crawl, typed: string
   const [first] = readings;
   if (first === undefined) throw new UsageError('not_a_url', 'The crawl has no seed to look for this path at.', field);
   // Seeds and the targets of redirects keep their session IDs, and links do not.
-  const bare = crawl.settings.keepSessionIds ? readings : readings.map((url) => withoutSessionId(url));
+  const bare = crawl.settings.keepSessionIds
+    ? readings
+    : readings.map((url) => withoutSessionId(withoutRequestTag(url)) + requestTagOf(url));
   const known = await knownUrls(context.database, crawl.id, [...readings, ...bare]);
   const meant = readings.length > 1 ? (known.find(({ isDone }) => isDone) ?? known[0]) : known[0];
   return { url: meant?.url ?? bare[0] ?? first, isKnown: meant !== undefined, readings: bare };

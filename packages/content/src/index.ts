@@ -2,7 +2,14 @@
 export { checkContentSelectors, checkExtract, checkBrowserSelectors } from './check-selectors.ts';
 export { bundleModule, importModule, type ModuleBundle } from './modules.ts';
 export { importPlugin } from './plugins/load.ts';
-export { definePlugin, type FoundLink, type Plugin, type PluginLink, type PluginPage } from './plugins/plugin.ts';
+export {
+  definePlugin,
+  type FoundLink,
+  type Plugin,
+  type PluginLink,
+  type PluginPage,
+  type PluginRequest,
+} from './plugins/plugin.ts';
 export type { ContentSettings, PageContent } from './document.ts';
 export type { ContentForm } from './main-content.ts';
 

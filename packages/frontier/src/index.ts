@@ -6,7 +6,7 @@ export { versionsReadOtherwise, type StoredVersion } from './backlog/earlier-ver
 export {
   CLAIM_MS,
   claimEntries,
-  depthsOf,
+  hookFactsOf,
   handBackClaims,
   overdueEntries,
   renewClaims,

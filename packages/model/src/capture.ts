@@ -16,6 +16,9 @@ export interface Capture {
   /** ISO 8601. */
   fetchedAt: string;
   address: string | null;
+  /** Unless it is GET. */
+  method?: string;
+  requestBody?: Uint8Array;
   /** Without credentials. */
   requestHeaders: Header[];
   httpVersion: string;

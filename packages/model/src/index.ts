@@ -103,3 +103,4 @@ export { formatDuration, formatSize } from './units.ts';
 export { productTokenOf, userAgentOf } from './user-agent.ts';
 export { counted, flagOf, formatCount } from './words.ts';
 export { ROLES, type Load, type Role, type Running } from './workers.ts';
+export { bodyOf, sizeOfRequest, type Chain, type HookFacts, type RequestDetails } from './request-details.ts';

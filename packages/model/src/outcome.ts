@@ -1,6 +1,7 @@
 import type { Span } from './capture.ts';
 import type { Problem } from './errors.ts';
 import { KINDS, type UrlKind } from './kinds.ts';
+import type { RequestDetails } from './request-details.ts';
 import type { UrlState } from './rows.ts';
 
 /** A response's status and the headers that are recorded. */
@@ -59,6 +60,8 @@ export interface Fetched extends Visited {
   answer?: Answer;
   /** Where a URL is redirected to without an answer: the HTTPS form of a seed that had no scheme. */
   location?: string;
+  /** What a redirect's target keeps of a plug-in's request. */
+  followWith?: RequestDetails;
   /** When a redirect's Retry-After lets its target be requested, on the database's clock. */
   followAt?: number;
   problem?: Problem;

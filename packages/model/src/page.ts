@@ -1,5 +1,6 @@
 import type { LinkHint } from './link-hints.ts';
 import type { Problem } from './errors.ts';
+import type { RequestDetails } from './request-details.ts';
 import type { CharsetSource, Json } from './rows.ts';
 
 /** A page's own way to send its visitors on. A refresh counts only on a seed. */
@@ -18,6 +19,8 @@ export interface ParsedPage {
   links: string[];
   /** By URL, for the few links that have one. */
   linkHints?: ReadonlyMap<string, LinkHint>;
+  /** By URL, for the links to which a plug-in gave more than that. */
+  requests?: ReadonlyMap<string, RequestDetails>;
   /** Its URL is also in `links`. */
   redirect?: PageRedirect;
   /** The children of a sitemap index, or those that a page names. */

@@ -1,5 +1,5 @@
 import { KINDS, type LinkHint, type Settings, type UrlKind } from '@crawlfleet/model';
-import { hasRepeatingPath, hasRepeatingQuery, urlFilter } from '@crawlfleet/url';
+import { hasRepeatingPath, hasRepeatingQuery, requestTagOf, urlFilter, withoutRequestTag } from '@crawlfleet/url';
 import { linkKindOf, type Depths } from './depths.ts';
 import { MAX_NESTING } from './nesting.ts';
 import { looksLikeSignOut, mayBeSignedIn } from './sign-out.ts';
@@ -52,7 +52,8 @@ export function admissionRules(settings: Settings): AdmissionRules {
     if (asset?.leftOut === null && (link?.leftOut !== null || prefersAsset(candidate, settings))) return asset;
     if (link?.leftOut === null) return link;
     const leavesScope = link?.leftOut === 'out_of_scope' || depths.external !== undefined;
-    if (leavesScope && settings.checkLinks) return as('external');
+    // Only a GET can check a link.
+    if (leavesScope && settings.checkLinks && !requestTagOf(candidate.url)) return as('external');
     return link ?? asset ?? { kind: 'external', leftOut: 'out_of_scope' };
   };
 }
@@ -70,7 +71,8 @@ function rulesOf(settings: Settings): Rules {
   const { include, exclude, maxDepth, skipLinks, assets } = settings;
   const included = include.map(urlFilter);
   const excluded = exclude.map(urlFilter);
-  return ({ url, depths, nesting, hint }, kind, inScope) => {
+  return ({ url: tagged, depths, nesting, hint }, kind, inScope) => {
+    const url = withoutRequestTag(tagged);
     const { isScoped, isDocument, inDepth } = KINDS[kind];
     if (kind === 'asset' && !assets) return 'assets_off';
     if (isScoped && !inScope) return 'out_of_scope';

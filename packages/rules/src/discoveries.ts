@@ -5,6 +5,7 @@ import {
   type Outcome,
   type ParsedPage,
   type Problem,
+  type RequestDetails,
   type Settings,
   type UrlKind,
 } from '@crawlfleet/model';
@@ -27,6 +28,8 @@ export interface Discovery {
   urls: string[];
   /** By URL, for those whose links had one. */
   hints?: ReadonlyMap<string, LinkHint | null>;
+  /** By URL, for those that are not plain. */
+  requests?: ReadonlyMap<string, RequestDetails>;
   kind: UrlKind;
   depth: number;
   referrerId: number | null;
@@ -55,13 +58,14 @@ export function discoveriesOf(url: KnownUrl, outcome: Outcome, page: Page, parse
     const step = KINDS[kind].inDepth && !parsed?.isSitemapIndex ? 1 : 0;
     return { urls, kind, hops, cash, viaTrap, depth: depth + step, referrerId: url.id };
   };
-  const { cash = 0, followAt } = outcome.state === 'reparse' ? {} : outcome;
+  const { cash = 0, followAt, followWith } = outcome.state === 'reparse' ? {} : outcome;
   const nesting = url.nesting ?? 0;
   const found: Discovery[] = [];
   if (page.state === 'redirected' && page.location) {
     const referrerId = staysGuess(url, page.location) ? null : url.id;
     const target = from([page.location], outcome.kind, url.hops + 1, cash);
-    found.push({ ...target, depth, referrerId, nesting, dueAt: followAt });
+    const requests = followWith ? new Map([[page.location, followWith]]) : parsed?.requests;
+    found.push({ ...target, depth, referrerId, nesting, dueAt: followAt, requests });
   }
   if (!parsed || page.state === 'failed') return found;
   const assets = from(parsed.assets, 'asset', 0, 0);
@@ -71,7 +75,7 @@ export function discoveriesOf(url: KnownUrl, outcome: Outcome, page: Page, parse
   const namesSitemaps = parsed.isSitemapIndex === true || KINDS[outcome.kind].isDocument;
   return [
     ...found,
-    { ...from(links, 'page', 0, cash / Math.max(links.length, 1)), hints: parsed.linkHints },
+    { ...from(links, 'page', 0, cash / Math.max(links.length, 1)), hints: parsed.linkHints, requests: parsed.requests },
     from(parsed.feeds, 'feed', 0, cash),
     from(namesSitemaps ? parsed.sitemaps : [], 'sitemap', parsed.isSitemapIndex ? url.hops + 1 : 0, cash),
     assets,

@@ -12,6 +12,7 @@ import {
 import { changeOf, changeSince, keepRecord } from './change.ts';
 import { discoveriesOf, embeddedTarget, sitemapIndexProblem, sitemapsBeside, type Discovery } from './discoveries.ts';
 import { fillIn, newPage, type KnownUrl, type Page } from './page.ts';
+import { withoutEndlessPager } from './plugin-requests.ts';
 import { isWaitingPage, redirectProblem } from './redirects.ts';
 import { isWrongGuess } from './sitemap-guesses.ts';
 
@@ -67,11 +68,11 @@ const NO_PROBLEM = { code: null, message: null, blockingTrap: null };
 
 type Verdict = Omit<Fate, 'beside'>;
 
-function fetched(url: KnownUrl, outcome: Fetched, result: Result, { round }: CrawlFacts): Verdict {
+function fetched(url: KnownUrl, outcome: Fetched, result: Result, { round, settings }: CrawlFacts): Verdict {
   const again: Verdict = { is: 'again', page: url.page, found: null };
   if (result.parsed === 'missing' || result.isUnblocked) return again;
   const challenge = result.parsed?.challenge;
-  const parsed = challenge ? null : result.parsed;
+  const parsed = challenge ? null : result.parsed && withoutEndlessPager(result.parsed, settings);
   if (isWaitingPage(outcome, parsed)) return again;
 
   // What it was as another kind is no earlier version of it.
@@ -123,8 +124,8 @@ function asReadNow(stored: Page, { earlier, readWith }: Result): Page {
 function reread(
   url: KnownUrl,
   outcome: Reparse,
-  { segmentId, parsed, readWith }: Result,
-  { reparses }: CrawlFacts,
+  { segmentId, parsed: read, readWith }: Result,
+  { reparses, settings }: CrawlFacts,
 ): Verdict {
   const { replaces, rendering, span, run = reparses, mayRender } = outcome;
   if (
@@ -133,7 +134,8 @@ function reread(
     (replaces ? url.page.digest !== replaces : url.page.segmentId !== segmentId)
   )
     return { is: 'superseded', page: url.page, found: null };
-  if (parsed === 'missing' || parsed === null) return { is: 'lost', page: url.page, found: null };
+  if (read === 'missing' || read === null) return { is: 'lost', page: url.page, found: null };
+  const parsed = withoutEndlessPager(read, settings);
   const stored = { rendering, segmentId, spanOffset: span?.offset, spanLength: span?.length };
   const page: Page = {
     ...url.page,

@@ -59,3 +59,4 @@ export { isRevisit, validatorsFor, type LastVisit, type Validators } from './rev
 export { signOutRejection } from './sign-out.ts';
 export { trapOf } from './traps.ts';
 export { isLoginPage, loginStateOf, MAX_LOGIN_ATTEMPTS, signsInAt } from './login.ts';
+export { messageFor, responseTo, symptomFor } from './plugin-requests.ts';

@@ -14,14 +14,26 @@ interface Arrival {
   isFree: boolean;
   /** Its importance, under `--order importance`. */
   cash?: number;
+  /** A plug-in's. The highest goes first, and a plain link has 0. */
+  priority?: number;
   /** It must wait until then. */
   dueAt?: number;
 }
 
 /** Where a URL enters the frontier. */
-export function placeOf({ order }: Pick<Settings, 'order'>, { depth, isFree, cash = 0, dueAt }: Arrival): Place {
+export function placeOf({ order }: Pick<Settings, 'order'>, arrival: Arrival): Place {
+  const { isFree, dueAt } = arrival;
   if (dueAt !== undefined) return { lane: LANE.retry, rank: dueAt };
-  return { lane: isFree ? LANE.free : LANE.fresh, rank: order === 'importance' ? -Math.max(cash, 1e-300) : depth };
+  return { lane: isFree ? LANE.free : LANE.fresh, rank: rankOf(order, arrival) };
+}
+
+const BEYOND_ANY_DEPTH = 2 ** 31;
+
+/** A rank below 0 is read back as importance, so by breadth a high priority lies between the seeds and their links. */
+function rankOf(order: Settings['order'], { depth, cash = 0, priority = 0 }: Arrival): number {
+  if (priority < 0) return BEYOND_ANY_DEPTH - priority;
+  if (order === 'importance') return -Math.max(cash + priority, 1e-300);
+  return priority > 0 ? 1 / (1 + priority) : depth;
 }
 
 /** A last retry is parked, unless it is free: a spent budget could keep it there for good. */

@@ -1,6 +1,6 @@
 // Where each page leads to few others, the way through the database costs more than the pages do. So a fetcher that has
 // a parser beside it has its pages read at once, and follows their links under the same lease.
-import type { Fetched, Settings } from '@crawlfleet/model';
+import type { Fetched, HookFacts, Settings } from '@crawlfleet/model';
 import type { Result } from './fate.ts';
 
 /** More URLs than this at a time share the cost of a round through the database, and so do more hosts. */
@@ -19,7 +19,7 @@ export interface FreshPages {
   settings: Settings;
   outcomes: Fetched[];
   /** By URL id. */
-  depths: Map<number, number>;
+  hookFacts: Map<number, HookFacts>;
   segment: Uint8Array;
 }
 

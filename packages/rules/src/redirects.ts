@@ -1,4 +1,5 @@
 import type { Fetched, ParsedPage, Problem } from '@crawlfleet/model';
+import { requestTagOf } from '@crawlfleet/url';
 
 const MAX_REDIRECTS = 20;
 
@@ -17,7 +18,8 @@ export function redirectProblem(hops: number): Problem | undefined {
 }
 
 /** It brought a new cookie and reloads itself, so the page is yet to come. */
-export function isWaitingPage({ state, answer, attempts }: Fetched, parsed: ParsedPage | null): boolean {
+export function isWaitingPage({ url, state, answer, attempts }: Fetched, parsed: ParsedPage | null): boolean {
+  if (requestTagOf(url)) return false;
   return state === 'done' && !!parsed?.reloads && !!answer?.setCookie && attempts < MAX_COOKIE_LOOP_ATTEMPTS;
 }
 

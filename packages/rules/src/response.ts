@@ -12,6 +12,7 @@ import {
   type Fetched,
   type Header,
   type Problem,
+  type RequestDetails,
   type Settings,
   type UrlKind,
 } from '@crawlfleet/model';
@@ -26,6 +27,7 @@ interface Requested {
   /** It is embedded as well as linked. */
   isEmbedded?: boolean;
   revisit: boolean;
+  request?: RequestDetails;
 }
 
 export interface ResponseClass {
@@ -34,19 +36,20 @@ export interface ResponseClass {
   kind?: UrlKind;
   answer?: Answer;
   followAt?: number;
+  followWith?: RequestDetails;
   problem?: Problem;
   /** Another attempt may end differently. */
   isTransient?: boolean;
 }
 
 export function wantsBody(
-  { kind, isEmbedded }: Requested,
+  { kind, isEmbedded, request }: Requested,
   settings: Settings,
   status: number,
   headers: Header[],
 ): boolean {
   if (!KINDS[kind].isStored || status < 200 || status >= 300) return false;
-  if (!KINDS[kind].isDocument || isEmbedded) return true;
+  if (!KINDS[kind].isDocument || isEmbedded || request?.chain) return true;
   const { essence } = mediaTypeOf(headers);
   return accepts(settings.accept, essence) || (settings.sitemaps && isFeedType(essence));
 }
@@ -77,12 +80,12 @@ export function classifyResponse(
   const challenge = challengeOf(capture);
   if (challenge) return { state: 'blocked', answer, problem: challenge };
   if (status >= 200 && status < 300) {
-    const isEitherKind = url.isEmbedded && KINDS[url.kind].isDocument;
+    const isEitherKind = url.isEmbedded && !url.request?.chain && KINDS[url.kind].isDocument;
     if (isEitherKind && !acceptsContentType(settings.accept, answer.contentType))
       return { state: 'done', kind: 'asset', answer };
     return { state: wantsBody(url, settings, status, headers) ? 'done' : 'skipped', answer };
   }
-  if (status === 304 && url.revisit) return { state: 'unmodified', answer };
+  if (status === 304 && url.revisit && !url.request?.method) return { state: 'unmodified', answer };
   if (REDIRECTS.has(status)) return classifyRedirect(capture, answer, settings);
   const message = `The server answered ${status}${STATUS_CODES[status] ? ` (${STATUS_CODES[status]})` : ''}.`;
   const isTransient = status >= 500 || status === 429 || status === 408;

@@ -29,3 +29,4 @@ export {
   withoutUserinfo,
   type UrlRefusal,
 } from './url.ts';
+export { requestTagOf, withoutRequestTag, withRequestTag } from './request-tag.ts';

@@ -1,9 +1,15 @@
-import { formatCount, type ParsedPage } from '@crawlfleet/model';
+import { bodyOf, formatCount, messageOf, sizeOfRequest, type ParsedPage, type RequestDetails } from '@crawlfleet/model';
 import { baseUrl, collapseSpaces, LinkResolver, MAX_LINKS, routeOptionsOf } from '@crawlfleet/reader';
+import { withRequestTag } from '@crawlfleet/url';
 import type { PageDocument } from '../document.ts';
 import type { FoundLink } from './plugin.ts';
+import { detailsOf } from './request.ts';
 
-export type PageLinks = Pick<ParsedPage, 'links' | 'feeds' | 'sitemaps' | 'refusedLinks'>;
+const MAX_REQUEST_BYTES_IN_PAGE = 32_000_000;
+/** Until the page's record is known. */
+const NEW_CHAIN = { length: 1, gist: '', repeats: 0 };
+
+export type PageLinks = Pick<ParsedPage, 'links' | 'feeds' | 'sitemaps' | 'refusedLinks' | 'requests'>;
 
 /** A page's links on their way to a `links` hook and back. */
 export class HookLinks {
@@ -40,12 +46,22 @@ export class HookLinks {
     const known = new Set([...parsed.links, ...parsed.feeds, ...parsed.sitemaps]);
     const resolver = this.#newResolver();
     const urls = new Set<string>();
-    let added = 0;
+    const requests = new Map<string, RequestDetails>();
+    let [added, bytes] = [0, 0];
     for (const [index, link] of (returned as unknown[]).entries()) {
       const reference = referenceOf(link, index);
-      const url = known.has(reference) ? reference : resolver.resolve(reference);
-      if (url === null || urls.has(url)) continue;
+      const request = requestOf(link, index);
+      const target = known.has(reference) ? reference : resolver.resolve(reference);
+      if (target === null && request.method)
+        throw new Error(`Item ${index} of what it returned has no usable HTTP URL`);
+      const url = target && withRequestTag(target, request.method ?? 'GET', bodyOf(request));
+      if (url === null || requests.has(url)) continue;
       urls.add(url);
+      if (!known.has(url) || request.headers) request.chain = NEW_CHAIN;
+      if (Object.keys(request).length === 0) continue;
+      requests.set(url, request);
+      if ((bytes += sizeOfRequest(request)) > MAX_REQUEST_BYTES_IN_PAGE)
+        throw new Error(`Its requests are too large: over ${formatCount(MAX_REQUEST_BYTES_IN_PAGE)} bytes in all`);
       if (!known.has(url) && ++added > MAX_LINKS) throw new Error(`It added more than ${formatCount(MAX_LINKS)} links`);
     }
     const pages = new Set(parsed.links);
@@ -54,6 +70,7 @@ export class HookLinks {
       feeds: parsed.feeds.filter((url) => urls.has(url)),
       sitemaps: parsed.sitemaps.filter((url) => urls.has(url)),
       refusedLinks: parsed.refusedLinks + resolver.refused,
+      ...(requests.size > 0 && { requests }),
     };
   }
 
@@ -72,6 +89,14 @@ export class HookLinks {
       anchors.set(JSON.stringify(link), link);
     }
     return [...anchors.values()];
+  }
+}
+
+function requestOf(link: unknown, index: number): RequestDetails {
+  try {
+    return typeof link === 'string' || link instanceof URL ? {} : detailsOf(link as Record<string, unknown>);
+  } catch (cause) {
+    throw new Error(`Item ${index} of what it returned cannot be sent: ${messageOf(cause)}`, { cause });
   }
 }
 

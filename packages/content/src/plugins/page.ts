@@ -1,7 +1,9 @@
+import type { HookFacts } from '@crawlfleet/model';
 import type { PageDocument } from '../document.ts';
+import { fillForm } from '../forms/fill-form.ts';
 import type { PluginPage } from './plugin.ts';
 
-export function pluginPageOf(document: PageDocument, depth: number): PluginPage {
+export function pluginPageOf(document: PageDocument, { depth, userData = {} }: HookFacts): PluginPage {
   const { body } = document;
   const { capture } = body;
   const headers = new Map<string, string>();
@@ -11,10 +13,13 @@ export function pluginPageOf(document: PageDocument, depth: number): PluginPage 
   }
   return {
     url: capture.url,
+    method: capture.method ?? 'GET',
     status: capture.status,
     headers: Object.fromEntries(headers),
     contentType: body.mediaType,
     depth,
+    userData: userData as PluginPage['userData'],
+    form: (selector, values, options) => fillForm(document, selector, values, options),
     body: body.bytes,
     get text() {
       return body.text;

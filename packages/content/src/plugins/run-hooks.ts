@@ -1,8 +1,9 @@
 import { inspect } from 'node:util';
-import { messageOf, type ParsedPage, type SettingsAffecting } from '@crawlfleet/model';
+import { messageOf, type HookFacts, type ParsedPage, type SettingsAffecting } from '@crawlfleet/model';
 import { collapseSpaces, cutText } from '@crawlfleet/reader';
 import { strippedParams } from '@crawlfleet/url';
 import type { PageDocument } from '../document.ts';
+import { extendChain } from './chain.ts';
 import { HookLinks, type PageLinks } from './links.ts';
 import { pluginPageOf } from './page.ts';
 import type { HookName, Plugin } from './plugin.ts';
@@ -10,8 +11,7 @@ import { toRecord } from './record.ts';
 
 const MAX_MESSAGE_LENGTH = 500;
 
-interface HookCall {
-  depth: number;
+interface HookCall extends HookFacts {
   settings: SettingsAffecting<'reading'>;
   /** Told before work is done for a hook, so that a hang is blamed on the right one. It throws if the hook must not run. */
   enter: (hook: HookName) => void;
@@ -22,9 +22,9 @@ export async function runHooks(
   load: () => Promise<Plugin>,
   document: PageDocument,
   parsed: ParsedPage,
-  { depth, settings, enter }: HookCall,
+  { settings, enter, ...facts }: HookCall,
 ): Promise<ParsedPage> {
-  const page = pluginPageOf(document, depth);
+  const page = pluginPageOf(document, facts);
   let culprit: HookName | 'plug-in' = 'links';
   let links: PageLinks | undefined;
   try {
@@ -39,11 +39,12 @@ export async function runHooks(
       links = hookLinks.resolve(await plugin.links(page, hookLinks.found));
     }
     enter((culprit = 'extract'));
-    return { ...parsed, ...links, data: toRecord(await plugin.extract?.(page)) };
+    const data = toRecord(await plugin.extract?.(page));
+    return extendChain(document, { ...parsed, ...links, data }, facts.chain);
   } catch (error) {
     const message =
       error instanceof Error || typeof error === 'string' ? messageOf(error) : `It threw ${inspect(error)}`;
     const dataError = `${culprit}: ${collapseSpaces(cutText(String(message), MAX_MESSAGE_LENGTH))}`;
-    return { ...parsed, ...links, data: null, dataError };
+    return extendChain(document, { ...parsed, ...links, data: null, dataError }, facts.chain);
   }
 }

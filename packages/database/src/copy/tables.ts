@@ -25,6 +25,7 @@ export const COPIED_TABLES: Record<string, TableRule> = {
   urls: {
     rewrite: { key: (old) => `left(encode(sha256(convert_to($1 || ' ' || ${old('url')}, 'UTF8')), 'hex'), 32)::uuid` },
   },
+  requests: {},
   pages: { rewrite: { segment_id: segmentId } },
   search_entries: { rewrite: { terms } },
   text_entries: { rewrite: { terms } },

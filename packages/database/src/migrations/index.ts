@@ -26,6 +26,7 @@ import { indexAgain, SEARCH_ENTRIES_SQL } from './024-search-entries.ts';
 import { LOST_WORK_SQL } from './025-lost-work.ts';
 import { LEASE_COUNTS_SQL } from './026-lease-counts.ts';
 import { PROXY_POOLS_SQL } from './027-proxy-pools.ts';
+import { REQUESTS_SQL } from './028-requests.ts';
 
 export interface Migration {
   version: number;
@@ -81,6 +82,8 @@ export const MIGRATIONS: Migration[] = [
   { version: 26, sql: LEASE_COUNTS_SQL, oldestReader: 25 },
   // Older code takes `proxy` for one URL.
   { version: 27, sql: PROXY_POOLS_SQL, oldestReader: 27 },
+  // An older fetcher would send a GET in place of a POST.
+  { version: 28, sql: REQUESTS_SQL, oldestReader: 28 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

@@ -2,7 +2,7 @@ import { gunzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { getSurt } from 'warcio';
-import { blockIndex, surtOf } from './cdxj.ts';
+import { blockIndex, cdxjLine, surtOf } from './cdxj.ts';
 import { LineSorter } from '../lines.ts';
 import { openTempFile } from '../temp-file.ts';
 
@@ -24,6 +24,20 @@ test('a key is the one that warcio makes', () => {
   const urls = fc.sample(fc.webUrl({ withQueryParameters: true }), { seed: 1, numRuns: 300 });
   urls.push('https://www2.Example.org:8443/A/?z=1&b=%C3%A9&b', 'http://127.0.0.1/?', 'http://[::1]:81/', 'http://www/');
   expect(urls.map(surtOf)).toEqual(urls.map((url) => getSurt(url)));
+});
+
+test("a POST's key has its method and body", () => {
+  const capture = {
+    url: 'https://shop.example/more',
+    fetchedAt: '2026-01-02T03:04:05.000Z',
+    headers: [],
+    method: 'POST',
+    requestHeaders: [['Content-Type', 'application/json']],
+    requestBody: Buffer.from('{"page":2}'),
+  };
+  expect(cdxjLine({ capture } as never, 'a')).toMatch(
+    /^example,shop\)\/more\?__wb_method=post&page=2 .*"method":"POST"/,
+  );
 });
 
 test.for([1, 5000, 100_000, Infinity])('lines come out sorted from runs of %d characters', async (runLength) => {

@@ -1,9 +1,12 @@
 // The index of a WARC file: https://specs.webrecorder.net/cdxj/0.1.0/
 import { gzipSync } from 'node:zlib';
-import { mediaTypeOf } from '@crawlfleet/model';
+import { mediaTypeOf, type Capture } from '@crawlfleet/model';
+import { postToGetUrl } from 'warcio/utils';
 import { digestOf, type WrittenResponse } from '../warc.ts';
 
 const BLOCK_LENGTH = 512 << 10;
+/** As in warcio's own indexer. */
+const MAX_BODY_IN_KEY = 4096;
 
 /** The key under which ReplayWeb.page looks a URL up: `https://www.example.org/A?z&b` is `org,example)/a?b&z`. */
 export function surtOf(url: string): string {
@@ -13,13 +16,30 @@ export function surtOf(url: string): string {
   return `${labels.reverse().join(',')}${port && `:${port}`})${pathname}${query}`;
 }
 
+/** A viewer looks a POST up by a URL that has its method and body in the query. */
+function lookupOf(
+  url: string,
+  { method, requestHeaders, requestBody }: Capture,
+): { url: string; requestBody?: string } {
+  if (!method) return { url };
+  const request: Parameters<typeof postToGetUrl>[0] = {
+    url,
+    method,
+    headers: new Map(requestHeaders),
+    postData: requestBody,
+  };
+  postToGetUrl(request, MAX_BODY_IN_KEY);
+  return request;
+}
+
 export function cdxjLine({ capture, digest, span }: WrittenResponse, filename: string): string {
   // A browser never asks for a hash route.
   const url = capture.url.replace(/#.*/, '');
   const mime = mediaTypeOf(capture.headers).essence ?? 'unk';
   const timestamp = capture.fetchedAt.replace(/\D/g, '').slice(0, 14);
-  const fields = { url, mime, status: capture.status, digest, ...span, filename };
-  return `${surtOf(url)} ${timestamp} ${JSON.stringify(fields)}`;
+  const { url: key, requestBody } = lookupOf(url, capture);
+  const fields = { url, mime, status: capture.status, digest, ...span, filename, method: capture.method, requestBody };
+  return `${surtOf(key)} ${timestamp} ${JSON.stringify(fields)}`;
 }
 
 /**

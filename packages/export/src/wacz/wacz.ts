@@ -31,7 +31,8 @@ export async function* exportWacz(source: Source, options: ExportOptions): Async
   async function list(response: WrittenResponse): Promise<void> {
     const { urlId, row, capture } = response;
     await index.add(cdxjLine(response, WARC_NAME));
-    if (row.state !== 'done' || !KINDS[row.kind].isDocument) return;
+    // A viewer opens a page by GET.
+    if (capture.method || row.state !== 'done' || !KINDS[row.kind].isDocument) return;
     mainPage ??= { mainPageUrl: row.url, mainPageDate: capture.fetchedAt };
     const page = { id: String(urlId), url: row.url, ts: capture.fetchedAt, title: row.title ?? undefined };
     await pages.add(JSON.stringify(page));

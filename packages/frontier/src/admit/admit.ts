@@ -104,7 +104,9 @@ async function admitChunk(
     changed.set(id, { ...link, cash: before ? 0 : cash });
     const { referrerId, hops, dueAt } =
       paths.find((path) => (kind === 'asset' ? path.kind === kind : isLink(path))) ?? paths[0];
-    const change = { kind, depths, nesting, hint, viaTrap, leftOut, referrerId, dueAt };
+    // The link that admits a URL decides how it is requested.
+    const request = isSettled ? undefined : link.request;
+    const change = { kind, depths, nesting, hint, viaTrap, leftOut, referrerId, dueAt, request };
     if (before) changes.update(before, change);
     else changes.insert({ id, key, url, host: hostOf(url), hops }, change, cash);
 

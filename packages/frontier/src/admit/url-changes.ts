@@ -1,8 +1,9 @@
 import { onlyRow, type Crawl, type Session, type Statement } from '@crawlfleet/database';
-import { toJson, type LinkHint, type UrlKind } from '@crawlfleet/model';
+import { toJson, type LinkHint, type RequestDetails, type UrlKind } from '@crawlfleet/model';
 import { kindHas, MAX_COUNTED_DEPTH } from '@crawlfleet/queries';
 import { depthAs, isFree, LANE, placeOf, storedDepths, type Depths, type LeftOut } from '@crawlfleet/rules';
 import { domainOf } from '@crawlfleet/url';
+import { storeRequests } from '../requests.ts';
 
 export interface StoredUrl {
   id: number;
@@ -27,6 +28,7 @@ interface UrlChange extends Pick<StoredUrl, 'kind' | 'nesting' | 'hint' | 'leftO
   referrerId: number | null;
   /** If this queues it, it waits until then. */
   dueAt?: number;
+  request?: RequestDetails;
 }
 
 interface NewUrl {
@@ -121,6 +123,7 @@ export class UrlChanges {
   readonly #rows: object[] = [];
   readonly #updatedIds: number[] = [];
   readonly #movedIds: number[] = [];
+  readonly #requests = new Map<number, RequestDetails>();
   readonly #domains = new Map<string, string>();
 
   constructor(crawl: Crawl) {
@@ -129,6 +132,7 @@ export class UrlChanges {
 
   insert(url: NewUrl, change: UrlChange, cash: number): void {
     this.#rows.push(Object.assign(this.#rowOf(url.host, change, cash), url));
+    if (change.request) this.#requests.set(url.id, change.request);
   }
 
   /** Whoever leaves a URL out has taken it from the frontier first. Only `changeKinds` gives an admitted one another kind. */
@@ -136,6 +140,7 @@ export class UrlChanges {
     const { id, host, kind: oldKind, depth: oldDepth, depths: oldDepths, leftOut: oldLeftOut, hint: oldHint } = before;
     this.#rows.push({ ...this.#rowOf(host, change, 0), id, host, oldKind, oldDepth, oldDepths, oldLeftOut, oldHint });
     this.#updatedIds.push(id);
+    if (change.request) this.#requests.set(id, change.request);
     if (change.kind !== oldKind || depthAs(change.depths, change.kind) !== oldDepth) this.#movedIds.push(id);
   }
 
@@ -146,17 +151,24 @@ export class UrlChanges {
     const locked: Statement[] = this.#updatedIds.length > 0 ? [[LOCK_URLS, [id, this.#updatedIds]]] : [];
     const apply: Statement<Applied> = [APPLY, [id, toJson(this.#rows)]];
     const unnumbered: Statement[] = this.#movedIds.length > 0 ? [[UNNUMBER, [id, this.#movedIds]]] : [];
-    return onlyRow((await sql.batch({ before, locked, apply, unnumbered, after })).apply);
+    const requests = storeRequests(id, this.#requests);
+    return onlyRow((await sql.batch({ before, locked, apply, requests, unnumbered, after })).apply);
   }
 
   #rowOf(
     host: string,
-    { kind, depths, nesting, hint, leftOut, viaTrap, referrerId, dueAt }: UrlChange,
+    { kind, depths, nesting, hint, leftOut, viaTrap, referrerId, dueAt, request }: UrlChange,
     cash: number,
   ): object {
     const depth = depthAs(depths, kind);
     const free = isFree({ kind });
-    const { lane, rank } = placeOf(this.#crawl.settings, { depth, cash, dueAt, isFree: free });
+    const { lane, rank } = placeOf(this.#crawl.settings, {
+      depth,
+      cash,
+      dueAt,
+      isFree: free,
+      priority: request?.priority,
+    });
     // A field that is left out reads as null, and costs Postgres no parsing.
     return {
       kind,

@@ -1,5 +1,5 @@
 import { urlKey } from '@crawlfleet/database';
-import { combineHints, KINDS, type LinkHint, type UrlKind } from '@crawlfleet/model';
+import { combineHints, KINDS, type LinkHint, type RequestDetails, type UrlKind } from '@crawlfleet/model';
 import type { Discovery } from '@crawlfleet/rules';
 import type { Promotion } from './promotions.ts';
 import type { Seen, SeenCache } from './seen-cache.ts';
@@ -16,6 +16,8 @@ export interface Wanted {
   /** Null if any place that names it is an ordinary one. */
   viaTrap: string | null;
   cash: number;
+  /** Of the first that is not a plain link. */
+  request: RequestDetails | undefined;
 }
 
 export const isLink = ({ kind }: { kind: UrlKind }): boolean => KINDS[kind].isFollowed;
@@ -61,14 +63,16 @@ export function splitByCache(
         continue;
       }
       const earlier = wanted.get(url);
+      const request = from.requests?.get(url);
       if (!earlier) {
-        wanted.set(url, { url, key, paths: [from], hint, nesting, viaTrap, cash });
+        wanted.set(url, { url, key, paths: [from], hint, nesting, viaTrap, cash, request });
         continue;
       }
       if (hint !== undefined) earlier.hint = earlier.hint === undefined ? hint : combineHints(earlier.hint, hint);
       if (viaTrap === null) earlier.viaTrap = null;
       earlier.nesting = leastNesting(earlier.nesting, nesting);
       earlier.cash += cash;
+      earlier.request ??= request;
       keepShortest(earlier.paths, from);
     }
   }

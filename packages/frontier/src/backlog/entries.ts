@@ -1,7 +1,8 @@
 import type { Database, Sql, Statement, WorkerIdentity } from '@crawlfleet/database';
-import type { Outcome } from '@crawlfleet/model';
+import type { HookFacts, Outcome } from '@crawlfleet/model';
 import { pluginOf } from '@crawlfleet/queries';
 import { reservesBudget } from '@crawlfleet/rules';
+import { parseRequest, REQUEST_OF_URL } from '../requests.ts';
 
 interface Claimed {
   id: number;
@@ -54,13 +55,18 @@ export async function claimEntries(
   return entries.map((entry) => ({ ...entry, items: JSON.parse(entry.items) }) as BacklogEntry);
 }
 
-/** The depths of an entry's URLs, by their ids. */
-export async function depthsOf(sql: Sql, { crawlId, items }: PagesEntry): Promise<Map<number, number>> {
-  const urls = await sql.query<{ id: number; depth: number }>(
-    'SELECT id, depth FROM urls WHERE crawl_id = $1 AND id = ANY($2::bigint[])',
+/** By URL id. */
+export async function hookFactsOf(sql: Sql, { crawlId, items }: PagesEntry): Promise<Map<number, HookFacts>> {
+  const urls = await sql.query<{ id: number; depth: number; details: string | null }>(
+    `SELECT id, depth, ${REQUEST_OF_URL} AS details FROM urls u WHERE crawl_id = $1 AND id = ANY($2::bigint[])`,
     [crawlId, items.map(({ urlId }) => urlId)],
   );
-  return new Map(urls.map(({ id, depth }) => [id, depth]));
+  return new Map(
+    urls.map(({ id, depth, details }) => {
+      const { userData, chain } = parseRequest(details) ?? {};
+      return [id, { depth, userData, chain }];
+    }),
+  );
 }
 
 export async function renewClaims(sql: Sql, workerId: string, ids: number[]): Promise<void> {

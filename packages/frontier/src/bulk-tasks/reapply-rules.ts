@@ -1,11 +1,12 @@
 import { URL_KINDS } from '@crawlfleet/model';
 import { admissionRules, depthsOfUrl, type Admission, type Discovery } from '@crawlfleet/rules';
-import { resolveUrl, strippedParams } from '@crawlfleet/url';
+import { requestTagOf, resolveUrl, strippedParams } from '@crawlfleet/url';
 import { admit } from '../admit/admit.ts';
 import { scopeFor } from '../admit/scope.ts';
 import { STORED_URL, UrlChanges, type StoredUrl } from '../admit/url-changes.ts';
 import type { CrawlTransaction } from '../crawl-transaction.ts';
 import { changeKinds } from '../recheck/kind-changes.ts';
+import { parseRequest, REQUEST_OF_URL } from '../requests.ts';
 import type { Range } from './ranges.ts';
 import { withdraw, withhold } from './withhold.ts';
 
@@ -13,10 +14,13 @@ interface Unfetched extends StoredUrl {
   url: string;
   referrerId: number | null;
   hops: number;
+  /** Only of a URL that has a query. */
+  details: string | null;
 }
 
 const UNFETCHED = `
-  SELECT ${STORED_URL}, url, hops, referrer_id AS "referrerId"
+  SELECT ${STORED_URL}, url, hops, referrer_id AS "referrerId",
+    CASE WHEN url LIKE '%?%' THEN ${REQUEST_OF_URL} END AS details
   FROM urls u
   WHERE crawl_id = $1 AND id > $2 AND id <= $3 AND (left_out = 'out_of_scope' OR NOT $4)
     AND (SELECT true FROM pages WHERE crawl_id = $1 AND url_id = u.id) IS NULL`;
@@ -47,9 +51,12 @@ export async function reapplyRules(
   const admissionOf = (unfetched: Unfetched): Admission => {
     const { url, referrerId, hops, hint, viaTrap } = unfetched;
     const depths = depthsOfUrl(unfetched);
-    const stripped = url.includes('?') ? resolveUrl(url, undefined, options) : url;
-    if (stripped === url || typeof stripped !== 'string') return judge({ ...unfetched, depths }, inScope(url));
-    const path = { urls: [stripped], hints: new Map([[stripped, hint]]), referrerId, hops, viaTrap, cash: 0 };
+    const resolved = url.includes('?') && resolveUrl(url, undefined, options);
+    const stripped = typeof resolved === 'string' ? resolved + requestTagOf(url) : url;
+    if (stripped === url) return judge({ ...unfetched, depths }, inScope(url));
+    const request = parseRequest(unfetched.details);
+    const requests = request && new Map([[stripped, request]]);
+    const path = { urls: [stripped], hints: new Map([[stripped, hint]]), requests, referrerId, hops, viaTrap, cash: 0 };
     for (const kind of URL_KINDS) {
       const depth = depths[kind];
       if (depth !== undefined) replacements.push({ ...path, kind, depth, nesting: unfetched.nesting ?? 0 });

@@ -21,6 +21,7 @@ const TABLES_AFTER_BYTES = [
   'text_entries',
   'pages',
   'page_positions',
+  'requests',
   'urls',
   'seeds',
   'seed_origins',
@@ -45,6 +46,7 @@ const URL_ID_COLUMNS: Record<string, string> = {
   rechecks: 'url_id',
   text_entries: 'url_id',
   pages: 'url_id',
+  requests: 'url_id',
   urls: 'id',
   seeds: 'url_id',
 };

@@ -1,5 +1,5 @@
 import { NOW_MS, SettingsCache, type Sql } from '@crawlfleet/database';
-import { KINDS, type LinkHint, type UrlKind } from '@crawlfleet/model';
+import { KINDS, type LinkHint, type RequestDetails, type UrlKind } from '@crawlfleet/model';
 import {
   isRevisit,
   LANE,
@@ -13,6 +13,7 @@ import {
   type Validators,
 } from '@crawlfleet/rules';
 import { pageColumns } from '../pages.ts';
+import { withRequests } from '../requests.ts';
 import { HOST_ACCESS, type HostAccess } from './host-access.ts';
 
 export interface BatchUrl {
@@ -35,6 +36,7 @@ export interface BatchUrl {
   /** A seed that was typed without a scheme. */
   schemeless?: boolean;
   validators: Validators | null;
+  request?: RequestDetails;
 }
 
 /** A host's URLs under one lease, with all that a fetcher needs to know to fetch them. */
@@ -80,6 +82,7 @@ const CLAIM = `
     (extract(epoch FROM l.expires_at - now()) * 1000)::float8 AS "leaseMs",
     h.pace, q.batch_size AS "batchSize", l.address, ${HOST_ACCESS},
     to_json(ARRAY(SELECT pattern FROM traps WHERE host = l.host AND crawl_id = l.crawl_id AND NOT lifted)) AS traps,
+    (SELECT true FROM requests WHERE crawl_id = l.crawl_id ORDER BY url_id LIMIT 1) AS "hasRequests",
     (SELECT coalesce(json_agg(entry), '[]') FROM (
       SELECT f.url_id AS id, u.url, u.kind, u.via_trap AS "viaTrap", f.attempts, f.is_free AS "isFree",
         u.hint, u.depth, u.hops, u.depths, CASE WHEN f.rank < 0 THEN -f.rank END AS cash,
@@ -107,17 +110,21 @@ export async function claimLeases(
   crawls = new SettingsCache(sql),
 ): Promise<Batch[]> {
   type Waiting = Omit<BatchUrl, 'revisit' | 'validators'> & { depths: Depths | null; page: LastVisit | null };
-  type Claimed = Omit<Batch, 'urls'> & { urls: Waiting[] };
+  type Claimed = Omit<Batch, 'urls'> & { urls: Waiting[]; hasRequests: true | null };
   const batches: Batch[] = [];
-  for (const batch of await sql.query<Claimed>(CLAIM, [workerId, leaseIds])) {
+  for (const { hasRequests, ...batch } of await sql.query<Claimed>(CLAIM, [workerId, leaseIds])) {
     const settings = await crawls.of(batch.crawlId, batch.settingsVersion);
     if (!settings) continue;
-    const urls = withinAllowance(batch.urls, batch.allowance).map(({ depths, page, ...url }) => ({
+    const allowed = withinAllowance(batch.urls, batch.allowance);
+    const waiting: Waiting[] = hasRequests ? await withRequests(sql, batch.crawlId, allowed) : allowed;
+    const urls = waiting.map(({ depths, page, ...url }) => ({
       ...url,
       isEmbedded: settings.assets && depths?.asset !== undefined,
       // A kind that spends the budget is free only as a revisit, whatever has become of its row since.
       revisit: url.isFree && (KINDS[url.kind].inBudget || isRevisit(url.kind, page)),
-      validators: validatorsFor(url.kind, page, settings),
+      validators: url.request?.method ? null : validatorsFor(url.kind, page, settings),
+      // Another site gets nothing of a plug-in's.
+      request: url.kind === 'external' ? undefined : url.request,
     }));
     batches.push({ ...batch, urls });
   }

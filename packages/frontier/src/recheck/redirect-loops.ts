@@ -1,6 +1,7 @@
 // A site may send visitors who lack a cookie on a detour that sets it. The redirects to that detour are then out of date.
 import type { Sql } from '@crawlfleet/database';
 import { loopVerdict, predatesCookie, REDIRECT_LOOP, type Loop, type Page } from '@crawlfleet/rules';
+import { requestTagOf } from '@crawlfleet/url';
 import type { CrawlTransaction } from '../crawl-transaction.ts';
 import { requeue } from './requeue.ts';
 
@@ -47,6 +48,11 @@ const FIND_SHARED_DETOURS = `
   SELECT start, json_agg(redirect) FILTER (WHERE redirect ->> 'msAfterCookie' IS NOT NULL) AS redirects
   FROM walk GROUP BY start HAVING count(*) > max(steps) + 1`;
 
+// Only a 307 or a 308 says that a request has yet to be acted on.
+const ACTED_ON = `
+  SELECT url_id AS id, (SELECT url FROM urls WHERE crawl_id = $1 AND id = p.url_id) AS url
+  FROM pages p WHERE crawl_id = $1 AND url_id = ANY($2::bigint[]) AND status < 307`;
+
 const FAIL = `
   UPDATE pages SET state = 'failed', code = $3, message = $4, position = NULL
   WHERE crawl_id = $1 AND url_id = ANY($2::bigint[]) RETURNING kind`;
@@ -79,7 +85,14 @@ export async function endRedirectLoops(transaction: CrawlTransaction, redirectId
   const membersOf = (verdict: Detour['verdict']): Set<number> =>
     new Set(loops.filter((loop) => loop.verdict === verdict).flatMap((loop) => loop.members));
   const retried = membersOf('retry');
-  await requeue(transaction, [...retried], 'kept');
+  const actedOn =
+    retried.size > 0 ? await sql.query<{ id: number; url: string }>(ACTED_ON, [crawl.id, [...retried]]) : [];
+  const posts = new Set(actedOn.filter(({ url }) => requestTagOf(url)).map(({ id }) => id));
+  await requeue(
+    transaction,
+    [...retried].filter((id) => !posts.has(id)),
+    'kept',
+  );
   const failed = [...membersOf('fail')].filter((id) => !retried.has(id));
   if (failed.length === 0) return;
   const { code, message } = REDIRECT_LOOP;

@@ -4,6 +4,7 @@ import {
   CrawlfleetError,
   KINDS,
   messageOf,
+  type HookFacts,
   type ParsedPage,
   type Problem,
   type Span,
@@ -35,7 +36,7 @@ interface StoredRecord {
   /** Where a script sent the browser. */
   navigatedTo?: string;
   /** Looked up only for a plug-in. */
-  depth: number;
+  hookFacts?: HookFacts;
 }
 
 interface Input {
@@ -74,7 +75,7 @@ export async function* readPages(
 
 async function readRecord(record: StoredRecord, input: Input, enter: Enter): Promise<Reading> {
   const { crawlId, settings, plugin, segment } = input;
-  const { span, kind, depth } = record;
+  const { span, kind, hookFacts = { depth: 0 } } = record;
   if (!segment) return null;
   enter('page');
   const capture = unpackCapture(segment.subarray(span.offset, span.offset + span.length));
@@ -84,7 +85,8 @@ async function readRecord(record: StoredRecord, input: Input, enter: Enter): Pro
   if (!KINDS[kind].isFollowed) return { page };
   if (record.isRenderable && needsBrowser(page, body, settings)) return { needsBrowser: true };
   applyRendering(page, capture, record.navigatedTo);
-  const mayShowTrap = record.isNew && KINDS[kind].isDocument && page.charset !== null;
+  // A trap is a pattern of URLs, which says nothing of what a POST asked for.
+  const mayShowTrap = record.isNew && !capture.method && KINDS[kind].isDocument && page.charset !== null;
   const duplicate = mayShowTrap ? watches.memo(crawlId).observe(capture, page, settings) : null;
   if (duplicate) page.trapPattern = duplicate.pattern;
   const listKey = mayShowTrap ? watches.memo(crawlId).lists.keyOf(capture, page, settings) : undefined;
@@ -111,7 +113,7 @@ async function readRecord(record: StoredRecord, input: Input, enter: Enter): Pro
       page.textHash = shortHash(`${page.title ?? ''}\n${text.replace(/\s+/g, '')}`);
     }
     // Hooks come last, since they may change the tree.
-    if (plugin) page = await runHooks(() => pluginOf(plugin), document, page, { depth, settings, enter });
+    if (plugin) page = await runHooks(() => pluginOf(plugin), document, page, { ...hookFacts, settings, enter });
     if (document.queryLimit) page.dataError ??= `Selectors saw only the start, since ${document.queryLimit}.`;
   }
   if (!settings.keepSessionIds) dropSessionIds(page, capture.url);
