@@ -79,7 +79,7 @@ test('redirects change a POST as a browser does, and keep its secrets within the
       '/away': reply(308, { location: `${other.origin}/` }),
       '*': echo,
     },
-    { scope: 'any', allowPrivate: true },
+    { scope: 'all', allowPrivate: true },
   );
   const type = 'text/plain;charset=UTF-8';
   expect(rows['/got'].data).toEqual({ method: 'GET', body: '', key: 'k', u: 1 });
