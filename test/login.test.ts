@@ -38,6 +38,15 @@ describeEngine('--login', 'any', (engine) => {
     expect(members.posts).toBe(1);
   });
 
+  test('goes on past links that end the session, and do not say so', async () => {
+    const exits = ['/bye', '/ciao', '/adieu'];
+    const members = await serveMembersSite({ links: [...exits, ...links] });
+    for (const exit of exits)
+      members.site.routes[exit] = (...exchange) => (members.sessions.clear(), redirect('/enter')(...exchange));
+    const crawl = await engine.crawl([members.seed], members.login());
+    expect(await crawl.outcomes(members.origin)).toMatchObject({ ...titled(links), '/bye': 'redirected' });
+  });
+
   test('tries a wrong password twice in all, and goes on with a new one', async () => {
     const members = await serveMembersSite();
     const crawl = await engine.crawl([members.seed], members.login('wrong'));

@@ -14,6 +14,7 @@ import { makeCertificate } from '../support/certificates.mjs';
 import { BIN, commandLine, ROOT } from '../support/cli.ts';
 import { createDatabase } from '../support/databases.ts';
 import { fleetOn } from '../support/fleet.ts';
+import { serveMembersSite } from '../support/members-site.ts';
 import { startS3 } from '../support/s3.ts';
 import { scratchFile, scratchFolder } from '../support/scratch.ts';
 import { ADDRESS, markup, newHost, page, reply, serveSite, text } from '../support/site.ts';
@@ -144,6 +145,15 @@ describe.skipIf(process.env.CI !== 'true')('installed', () => {
       const output = fs.statSync(path.join(cli.folder, format));
       expect(output.isFile() ? output.size : fs.readdirSync(path.join(cli.folder, format)).length).toBeGreaterThan(0);
     }
+  });
+
+  test('signs in', async () => {
+    const members = await serveMembersSite();
+    const { login, loginField } = members.login();
+    const cli = installed();
+    const flags = ['--login', login, ...loginField.flatMap((field) => ['--login-field', field])];
+    await cli.run('crawl', members.seed, '--name', 'c', '--delay', '0', ...flags);
+    expect(titles(await cli.rows('c'))).toEqual(['/', '/a', '/b']);
   });
 
   test('renders', async () => {

@@ -1,5 +1,6 @@
 import { crawlById, deletedError, findCrawl as findStoredCrawl, requireCrawl, type Crawl } from '@crawlfleet/database';
 import { CrawlfleetError, isTrouble, reasonPhrase } from '@crawlfleet/model';
+import { obstaclesOf } from '@crawlfleet/queries';
 import type { Context } from './context.ts';
 
 /** Throws `no_such_crawl`. Operations take the result, so that all steps of one command act on the same crawl. */
@@ -33,11 +34,11 @@ export function isOver(crawl: Crawl): boolean {
 }
 
 /** For a caller that has waited for the crawl, and must not take its pause for its end. */
-export function throwIfTroubled({ name, state, reason }: Crawl): void {
+export async function throwIfTroubled({ database }: Context, { id, name, state, reason }: Crawl): Promise<void> {
   if (state !== 'paused' || !isTrouble(reason)) return;
   const paused = `The crawl ${name} paused ${reasonPhrase(reason)}, and its URLs stay queued`;
   if (reason === 'proxiesDead') throw new CrawlfleetError('proxies_dead', `${paused}; run it again once one works.`);
-  throw reason === 'siteAway'
-    ? new CrawlfleetError('site_away', `${paused}; run it again to go on.`)
-    : new CrawlfleetError('signed_out', `${paused}; run it again with new credentials to go on.`);
+  if (reason === 'siteAway') throw new CrawlfleetError('site_away', `${paused}; run it again to go on.`);
+  const cause = (await obstaclesOf(database, id)).setAside.find(({ code }) => code === 'signed_out')?.sentence ?? '';
+  throw new CrawlfleetError('signed_out', `${paused}; run it again with new credentials to go on. ${cause}`.trimEnd());
 }

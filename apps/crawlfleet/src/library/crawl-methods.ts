@@ -46,7 +46,7 @@ export function crawlMethods(context: Context, calls: Calls): Pick<Client, Names
 
   async function run(crawl: Crawl, { detach, browser }: RunOptions, signal: AbortSignal): Promise<void> {
     if (!detach && (await reloadCrawl(context, crawl)).state === 'running')
-      throwIfTroubled(await runCrawl(context, crawl, { signal, browser }));
+      await throwIfTroubled(context, await runCrawl(context, crawl, { signal, browser }));
   }
 
   /** Unless `fetches` holds for the input, only the stored bytes are read. */

@@ -48,7 +48,7 @@ export async function* crawl<const With extends CrawlOptions['with'] = never, Da
     yield* rows as AsyncIterable<RowOf<{ with: With; follow: true }, DataOf<Plugin<Data>>>>;
     if (given.signal?.aborted) return;
     const stopped = await reloadCrawl(context, started);
-    throwIfTroubled(stopped);
+    await throwIfTroubled(context, stopped);
     if (stopped.reason === 'maxStorage') {
       throw new CrawlfleetError('max_storage', `The crawl ${name} paused at its maxStorage; raise that to go on.`);
     }

@@ -28,7 +28,7 @@ export class LoginHalt extends Error {
 }
 
 /** For messages. A query may hold a token. */
-export const shown = (url: string): string => url.replace(/[?#;].*/, '');
+const shown = (url: string): string => url.replace(/[?#;].*/, '');
 
 function haltOf({ failure }: Failed): LoginHalt {
   if (failure.kind === 'aborted') return new LoginHalt('later');

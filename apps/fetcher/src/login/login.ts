@@ -4,7 +4,7 @@ import { afterVerdict, isLoginPage, loginStateOf, MAX_LOGIN_ATTEMPTS, type Origi
 import type { HostRequest, HostSession, SendResult } from '@crawlfleet/session';
 import pLimit from 'p-limit';
 import type { Lease } from '../lease.ts';
-import { locationOf, LoginHalt, LoginPage, shown } from './login-page.ts';
+import { locationOf, LoginHalt, LoginPage } from './login-page.ts';
 
 const STAYS_QUEUED = { failure: ABORTED };
 const MAX_WITNESS_CANDIDATES = 3;
@@ -106,39 +106,52 @@ export class Login {
 
   /** The request goes first in the new session, so that even the shortest session gets somewhere. */
   async #signInAndSend(request: HostRequest, wasTurnedAway = false): Promise<SendResult> {
-    for (;;) {
-      const landed = await this.#submit();
-      if (!landed) continue;
-      const result = await this.#session.sendPastSlice(request);
-      const answer = 'capture' in result ? result.capture : undefined;
-      if (!answer || !this.#isSuspect(answer)) {
-        const isServed = answer !== undefined && answer.status < 400;
-        const fresh = isServed && !request.fromPage && !request.validators ? [...landed, answer] : landed;
-        const isProven = await this.#prove(fresh).catch((error: unknown) => this.#halt(error));
-        if (isProven || (isServed && wasTurnedAway)) await this.#forgetAttempts();
-        return result;
-      }
-      // The session may have ended already, so the witness is asked anew.
-      const isProven = await this.#prove([], landed);
-      if (isProven) await this.#forgetAttempts();
-      if (isProven || !this.#turnsAway(answer)) return result;
-      const advice = 'If that page is closed to this user, --exclude it.';
-      const refusal = `After the form was sent, ${shown(request.url)} still asked to sign in. ${advice}`;
-      this.#update({ refusal, isSignedIn: false });
+    const landed = await this.#signIn();
+    const result = await this.#session.sendPastSlice(request);
+    const answer = 'capture' in result ? result.capture : undefined;
+    if (answer && this.#isSuspect(answer)) {
+      await this.#vouchFor(answer, landed);
+      return result;
     }
+    const isServed = answer !== undefined && answer.status < 400;
+    const fresh = isServed && !request.fromPage && !request.validators ? [...landed, answer] : landed;
+    const isProven = await this.#prove(fresh).catch((error: unknown) => this.#halt(error));
+    if (isProven || (isServed && wasTurnedAway)) await this.#forgetAttempts();
+    return result;
+  }
+
+  /**
+   * Returns if the first answer of a new session is its URL's own. That URL may have ended the session, as one that
+   * signs out does, so a session in which the witness goes first is proof too.
+   */
+  async #vouchFor(answer: Capture, landed: Capture[]): Promise<void> {
+    while (!(await this.#prove([], landed))) {
+      if (!this.#state.witness && !this.#turnsAway(answer)) return;
+      const advice = 'If that page is closed to this user, --exclude it.';
+      this.#update({ refusal: `After the form was sent, ${answer.url} still asked to sign in. ${advice}` });
+      landed = await this.#signIn();
+    }
+    await this.#forgetAttempts();
+  }
+
+  async #signIn(): Promise<Capture[]> {
+    return (await this.#submit()) ?? this.#signIn();
   }
 
   /** Gives the page that the form redirected to, if any. Null if the site refused. */
   async #submit(): Promise<Capture[] | null> {
-    const { attempts, refusal = 'No answer showed that it had worked.' } = this.#state;
-    if (attempts >= MAX_LOGIN_ATTEMPTS) {
-      const advice = 'Give each --login-field again, with the right value, or use `retry` to try the same ones.';
-      throw new LoginHalt('login', `${refusal} That was tried ${attempts} times, and will not be again. ${advice}`);
-    }
     // The session of other credentials must not pass for that of these.
     if (this.#origin.state.login?.digest !== this.#state.digest) this.#session.cookies.clear();
-    this.#signIns += 1;
+    const { attempts, refusal = 'No answer showed that it had worked.' } = this.#state;
     this.#update({ isSignedIn: false });
+    if (attempts >= MAX_LOGIN_ATTEMPTS) {
+      const advice = 'Give each --login-field again, with the right value, or use `retry` to try the same ones.';
+      throw new LoginHalt(
+        'login',
+        `${refusal} These values were sent ${attempts} times, and will not be sent again. ${advice}`,
+      );
+    }
+    this.#signIns += 1;
     const form = await this.#page.fill();
     if (!(await this.#saveAttempts(attempts + 1))) throw new LoginHalt('later');
     this.#update({ attempts: attempts + 1, refusal: undefined });
@@ -199,7 +212,7 @@ export class Login {
     this.#isHalted = true;
     session.gate.close();
     if (fault === 'later') return null;
-    const problem = { code: 'signed_out', message: `Could not sign in at ${shown(this.#page.url)}. ${message}` };
+    const problem = { code: 'signed_out', message: `Could not sign in at ${this.#page.url}. ${message}` };
     for (const origin of new Set(batch.urls.map(({ url }) => session.originOf(url)))) {
       const verdict =
         fault === 'site'
