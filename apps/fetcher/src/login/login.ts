@@ -1,5 +1,5 @@
 import { ABORTED } from '@crawlfleet/http';
-import type { Capture, LoginState } from '@crawlfleet/model';
+import { isSafeMethod, type Capture, type LoginState } from '@crawlfleet/model';
 import { afterVerdict, isLoginPage, loginStateOf, MAX_LOGIN_ATTEMPTS, type Origin } from '@crawlfleet/rules';
 import type { HostRequest, HostSession, SendResult } from '@crawlfleet/session';
 import pLimit from 'p-limit';
@@ -50,7 +50,7 @@ export class Login {
       });
       if (!sent?.pending) return sent?.result ?? STAYS_QUEUED;
       const result = await sent.pending.finally(() => this.#inFlight.delete(sent.pending));
-      if (!('capture' in result) || !this.#isSuspect(result.capture)) return result;
+      if (!('capture' in result) || !this.#isSuspect(request, result.capture)) return result;
       const settled = await this.#inTurn(async () => {
         if (this.#signIns !== sent.signIns) return null;
         // A late answer could set the cookie of another session.
@@ -73,9 +73,13 @@ export class Login {
     });
   }
 
-  /** A sign-in page may have any name, and some sites answer a stranger with 403. */
-  #isSuspect(capture: Capture): boolean {
-    return [302, 303, 307, 403].includes(capture.status) || this.#page.asksToSignIn(capture);
+  /**
+   * A sign-in page may have any name, and some sites answer a stranger with 403. But a suspect may be sent again, and
+   * a 302 or 303 is also the usual answer to a POST that was acted on.
+   */
+  #isSuspect({ fromPage }: HostRequest, capture: Capture): boolean {
+    const statuses = isSafeMethod(fromPage?.method) ? [302, 303, 307, 403] : [307, 403];
+    return statuses.includes(capture.status) || this.#page.asksToSignIn(capture);
   }
 
   /** The sign-in page itself may show its form to anyone. */
@@ -109,7 +113,7 @@ export class Login {
     const landed = await this.#signIn();
     const result = await this.#session.sendPastSlice(request);
     const answer = 'capture' in result ? result.capture : undefined;
-    if (answer && this.#isSuspect(answer)) {
+    if (answer && this.#isSuspect(request, answer)) {
       await this.#vouchFor(answer, landed);
       return result;
     }

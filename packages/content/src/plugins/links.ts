@@ -2,7 +2,7 @@ import { bodyOf, formatCount, messageOf, sizeOfRequest, type ParsedPage, type Re
 import { baseUrl, collapseSpaces, LinkResolver, MAX_LINKS, routeOptionsOf } from '@crawlfleet/reader';
 import { withRequestTag } from '@crawlfleet/url';
 import type { PageDocument } from '../document.ts';
-import type { FoundLink } from './plugin.ts';
+import type { FoundLink, PluginRequest } from './plugin.ts';
 import { detailsOf } from './request.ts';
 
 const MAX_REQUEST_BYTES_IN_PAGE = 32_000_000;
@@ -57,7 +57,8 @@ export class HookLinks {
       const url = target && withRequestTag(target, request.method ?? 'GET', bodyOf(request));
       if (url === null || requests.has(url)) continue;
       urls.add(url);
-      if (!known.has(url) || request.headers) request.chain = NEW_CHAIN;
+      const isAdded = !known.has(url) || request.headers || (link as Partial<PluginRequest>).method;
+      if (isAdded) request.chain = NEW_CHAIN;
       if (Object.keys(request).length === 0) continue;
       requests.set(url, request);
       if ((bytes += sizeOfRequest(request)) > MAX_REQUEST_BYTES_IN_PAGE)

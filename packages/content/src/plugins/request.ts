@@ -45,7 +45,7 @@ function jsonOf(part: string, value: unknown): string {
     return value === undefined ? 'null' : JSON.stringify(toRecord(value));
   } catch (cause) {
     const fault = cause instanceof Error ? cause.message.replace(/^It returned /, '') : '';
-    throw new Error(`its \`${part}\` is ${/^more/.test(fault) ? 'too large' : 'not JSON'}: ${fault}`, { cause });
+    throw new Error(`its \`${part}\` is ${fault.startsWith('more') ? 'too large' : 'not JSON'}: ${fault}`, { cause });
   }
 }
 
