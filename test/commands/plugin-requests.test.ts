@@ -26,13 +26,17 @@ const pluginFile = (links: string, extract = `page.contentType === 'application/
       extract: (page) => ({ ...(${extract}), ...page.userData }) };`,
   );
 
-/** `fromSeed` is what the hook returns for the seed. Rows are by their paths, without the digest in a tag. */
-async function crawl(fromSeed: string, routes, settings = {}, later = '[]') {
-  const plugin = await loadPlugin(pluginFile(`page.depth === 0 ? ${fromSeed} : ${later}`));
+async function rowsOf(links: string, site, settings) {
+  const plugin = await loadPlugin(pluginFile(links));
   const engine = await startEngine(await anyDatabase(), { parser: { plugins: [plugin] } });
   onTestFinished(() => engine.stop());
+  return (await engine.crawl(site.seed, { plugin: plugin.id, ...settings })).rows();
+}
+
+/** `fromSeed` is what the hook returns for the seed. Rows are by their paths, without the digest in a tag. */
+async function crawl(fromSeed: string, routes, settings = {}, later = '[]') {
   const site = await serveSite({ '/': page('Home'), ...routes });
-  const list = await (await engine.crawl(site.seed, { plugin: plugin.id, ...settings })).rows();
+  const list = await rowsOf(`page.depth === 0 ? ${fromSeed} : ${later}`, site, settings);
   const rows = Object.fromEntries(list.map((row) => [row.url.replace(site.origin, '').replace(/-\w{16}$/, ''), row]));
   return { rows, list, site, count: (at: string) => site.paths().filter((each) => each === at).length };
 }
@@ -95,6 +99,30 @@ test('POSTs that share a redirect to a page that sets a cookie are not sent agai
     '/end': page('End'),
   });
   expect(count('/send')).toBe(3);
+});
+
+test('a POST that was acted on is not sent again when it also ended the session', async () => {
+  let isSignedIn = false;
+  const guarded =
+    (route: Route): Route =>
+    (response, request, visit) =>
+      (isSignedIn && request.headers.cookie ? route : reply(302, { location: '/login' }))(response, request, visit);
+  const site = await serveSite({
+    '/login': text('<form method=post action=/session><input type=password name=password></form>'),
+    '/session': (response) => {
+      isSignedIn = true;
+      response.writeHead(303, { location: '/', 'set-cookie': 's=1' }).end();
+    },
+    '/send': guarded((response) => {
+      isSignedIn = false;
+      response.writeHead(303, { location: '/thanks' }).end();
+    }),
+    '*': guarded(page('Page')),
+  });
+  const settings = { login: `${site.origin}/login`, loginField: ['password=a'] };
+  const rows = await rowsOf(`page.depth ? [] : [{ url: '/send', json: 1 }]`, site, settings);
+  expect(rows.map(({ state }) => state)).toEqual(['done', 'redirected', 'done']);
+  expect(site.paths().filter((at) => at === '/send')).toHaveLength(1);
 });
 
 test('robots.txt, the scope and --exclude hold, and no POST checks a link', async () => {

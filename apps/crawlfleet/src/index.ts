@@ -12,6 +12,10 @@ export type {
 } from '@crawlfleet/client';
 export {
   definePlugin,
+  type FormOptions,
+  type FormRequest,
+  type FormValue,
+  type FormValues,
   type FoundLink,
   type Plugin,
   type PluginLink,

@@ -14,3 +14,4 @@ export type { ContentSettings, PageContent } from './document.ts';
 export type { ContentForm } from './main-content.ts';
 
 export const loadDocuments = (): Promise<typeof import('./documents.ts')> => import('./documents.ts');
+export type { FormOptions, FormRequest, FormValue, FormValues } from './forms/types.ts';
