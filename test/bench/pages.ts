@@ -33,6 +33,7 @@ export function realistic(response, { number, title, hrefs }) {
   block.writeUInt16LE(start.length ^ 0xffff, 3);
   trailer.writeUInt32LE(zlib.crc32(plain, zlib.crc32(start)));
   trailer.writeUInt32LE(start.length + plain.length, 4);
-  response.setHeader('content-type', 'text/html; charset=utf-8').setHeader('content-encoding', 'gzip');
+  response.setHeader('content-type', 'text/html; charset=utf-8');
+  response.setHeader('content-encoding', 'gzip');
   response.end(Buffer.concat([GZIP_HEADER, block, start, packed, trailer]));
 }

@@ -114,7 +114,10 @@ export class GeneratedWeb {
   }
 
   close() {
-    for (const server of this.#servers) server.close().closeAllConnections?.();
+    for (const server of this.#servers) {
+      server.close();
+      server.closeAllConnections?.();
+    }
   }
 
   #serve(watch, request, response) {
