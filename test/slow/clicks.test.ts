@@ -6,6 +6,7 @@ import { Renderer, type RenderJob } from '@crawlfleet/render';
 import { WARCParser } from 'warcio';
 import { afterAll, describe, expect, test } from 'vitest';
 import { commandLine } from '../support/cli.ts';
+import { quickCommandLine } from '../support/fleet.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { serveSite, text } from '../support/site.ts';
 import { chromiumPath, hasChromium } from '../support/tools.ts';
@@ -78,6 +79,11 @@ describe.runIf(hasChromium)('clicking', () => {
     expect([page.dom.match(/Answer ./g), page.truncated]).toEqual([['Answer a', 'Answer b'], false]);
   });
 
+  test('reaches a button within the match, as a mouse does', async () => {
+    const html = `<span class="next"><button onclick="this.outerHTML = '<a href=/rope>Rope</a>'">Next</button></span>`;
+    expect((await render(html, ['.next'])).links[0]).toBe('/rope');
+  });
+
   test('a click that leaves the page is a link, and no form is posted', async () => {
     const html = `<button id="go" onclick="location = '/next'">Next</button><form method="post" action="/buy"><button id="buy">Buy</button></form>`;
     expect(await render(html, ['#go', '#buy'])).toMatchObject({
@@ -113,7 +119,7 @@ describe.runIf(hasChromium)('the command', () => {
       '/a.svg': picture('teal'),
       '/b.svg': picture('orange'),
     });
-    const [cli, scratch] = [commandLine(), scratchFolder()];
+    const [cli, scratch] = [await quickCommandLine(), scratchFolder()];
     const jar = path.join(scratch, 'cookies.txt');
     const line = (name) => `${new URL(site.seed).hostname}\tFALSE\t/\tFALSE\t0\t${name}\t1\n`;
     fs.writeFileSync(jar, `${line('open')}#HttpOnly_${line('secret')}`);

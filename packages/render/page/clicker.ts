@@ -34,7 +34,8 @@ export class Clicker {
   choose(selectors: string[], onlyBanners: boolean, look: () => Snapshot): NextClick | null {
     const invalid = selectors.find((selector) => !isSelector(selector));
     if (invalid !== undefined) return { selector: invalid, isInvalid: true, length: 0 };
-    if (this.#last) this.#record(look());
+    const hasClicked = this.#last !== undefined;
+    if (hasClicked) this.#record(look());
     const roots = [document, ...allElements().flatMap(({ shadowRoot }) => shadowRoot ?? [])];
     for (const selector of selectors) {
       const matches = roots.flatMap((root) => [...root.querySelectorAll(selector)]).filter(isClickable);
@@ -42,7 +43,7 @@ export class Clicker {
       if (!element || (this.#misses.get(selector) ?? 0) >= matches.length) continue;
       const banners = bannersOf(element);
       if (onlyBanners && banners.length === 0) continue;
-      this.#record(look());
+      if (!hasClicked) this.#record(look());
       this.#next = { selector, element, banners, matches: matches.length };
       return { selector, length: this.#steps!.all.length };
     }
@@ -52,12 +53,16 @@ export class Clicker {
   /** Clicks what was chosen, with the events that a mouse sends. */
   click(): void {
     const { element } = (this.#last = this.#next!);
+    element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
     const { left, top, width, height } = element.getBoundingClientRect();
     const place = { clientX: left + width / 2, clientY: top + height / 2 };
+    // The handler may be on a child, as in `li.next > a`.
+    const hit = document.elementFromPoint(place.clientX, place.clientY);
+    const target = hit && element.contains(hit) ? hit : element;
     const init = { ...place, bubbles: true, cancelable: true, composed: true, view: window, detail: 1 };
     for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click']) {
       const pointer = { ...init, pointerType: 'mouse', isPrimary: true };
-      element.dispatchEvent(type.startsWith('mouse') ? new MouseEvent(type, init) : new PointerEvent(type, pointer));
+      target.dispatchEvent(type.startsWith('mouse') ? new MouseEvent(type, init) : new PointerEvent(type, pointer));
     }
   }
 

@@ -14,10 +14,8 @@ export const scroll = (ms: number) => scroller.scroll(ms);
 
 export const chooseClick = (selectors: string[], onlyBanners: boolean) => clicker.choose(selectors, onlyBanners, look);
 
-/** What the click brings is scrolled as a new page would be. */
 export function click(): void {
-  scroller.stop();
-  scroller = new Scroller();
+  scroller = scroller.next();
   clicker.click();
 }
 

@@ -29,6 +29,7 @@ export class Scroller {
   /** The last sweep: what had been seen before it, where it found each pane, and what height each has lost since. */
   #sweep: { before: Snapshot | undefined; tops: Map<Element, number>; lost: Map<Element, number> } | undefined;
   #batches = 0;
+  #sweptBefore: (pane: Element) => number = () => 0;
 
   /** Null if there is nowhere left to go. */
   async scroll(ms: number): Promise<Scrolled | null> {
@@ -48,8 +49,17 @@ export class Scroller {
     return seen?.hasRemoved ? seen : null;
   }
 
-  stop(): void {
+  /** Ends this one, and gives that for after a click. If the click only adds, what was swept is not swept again. */
+  next(): Scroller {
     this.#snapshots.stop();
+    const next = new Scroller();
+    const links = Array.from(document.links, (link) => ({ link, href: link.href }));
+    const isKept = ({ link, href }: (typeof links)[number]) => link.isConnected && link.href === href;
+    const ends = new Map(this.#ends);
+    // The button may be a link too.
+    const hasGrown = () => links.length > 1 && links.filter(isKept).length >= links.length - 1;
+    next.#sweptBefore = (pane) => (hasGrown() ? (ends.get(pane) ?? 0) : 0);
+    return next;
   }
 
   #findPanes(): Element[] {
@@ -70,6 +80,7 @@ export class Scroller {
     if (!this.#hasMissed) return false;
     for (const pane of this.#ends.keys()) scrollPane(pane, 0);
     this.#ends.clear();
+    this.#sweptBefore = () => 0;
     this.#sweep = undefined;
     return true;
   }
@@ -120,7 +131,7 @@ export class Scroller {
     for (const pane of grown) {
       const end = endOf(pane);
       // A list grows above its footer, so its new end may lie before where the last sweep stopped.
-      let top = Math.max(0, (this.#ends.get(pane) ?? 0) - 3 * pane.clientHeight);
+      let top = Math.max(0, (this.#ends.get(pane) ?? this.#sweptBefore(pane)) - 3 * pane.clientHeight);
       // A screen a frame, so that what loads on coming into view does come into view.
       const step = Math.max(pane.clientHeight, (end - top) / MAX_SWEEP_STEPS);
       while (top < end && !this.#isLosingRows(pane) && !this.#hasMissed) {

@@ -3,6 +3,8 @@ import { MAX_CLICKS, MAX_SCROLLED_LENGTH } from './limits.ts';
 import type { Notes } from './notes.ts';
 import type { PageReader } from './page-reader.ts';
 
+const OUT_OF_TIME = `the page's time (--timeout) was up`;
+
 export const badSelector = (selector: string | null): CrawlfleetError =>
   new CrawlfleetError('bad_selector', `The browser does not take ${selector} as a selector.`);
 
@@ -37,7 +39,7 @@ export class Clicks {
     if (next?.isInvalid) throw badSelector(next.selector);
     this.#current = this.counts.find(({ selector }) => selector === next?.selector);
     if (!next || !this.#current) return false;
-    if (isOutOfTime) this.runOutOfTime();
+    if (isOutOfTime) this.#stop(OUT_OF_TIME);
     else if (this.#total >= MAX_CLICKS) this.#stop(`a page gets at most ${MAX_CLICKS}`);
     else if (next.length > MAX_SCROLLED_LENGTH)
       this.#stop(`the page passed ${formatCount(MAX_SCROLLED_LENGTH)} characters`);
@@ -48,8 +50,9 @@ export class Clicks {
     return true;
   }
 
+  /** Between two clicks. One click alone may have been the last, as on a banner. */
   runOutOfTime(): void {
-    this.#stop(`the page's time (--timeout) was up`);
+    if ((this.#current?.clicks ?? 0) > 1) this.#stop(OUT_OF_TIME);
   }
 
   /** Notes it, if that leaves a list unfinished. */
