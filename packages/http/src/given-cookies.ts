@@ -17,7 +17,8 @@ export function givenCookiesOf(settings: Settings): GivenCookies {
   if (!given) {
     const inHeaders = settings.header.flatMap((line) => /^cookie:\s*(.*)/i.exec(line)?.[1]?.split(/;\s*/) ?? []);
     const pairs = [...inHeaders.filter(Boolean), ...settings.cookie];
-    const text = pairs.join(';') + (settings.cookieFile ?? '');
+    // A mark alone is no reason to replace cookies that a site has renewed.
+    const text = pairs.join(';') + (settings.cookieFile ?? '').replaceAll('#HttpOnly_', '');
     given = { pairs, file: readCookieFile(settings.cookieFile ?? ''), digest: text && hash('sha1', text).slice(0, 8) };
     cache.set(settings, given);
   }

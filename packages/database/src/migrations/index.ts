@@ -27,6 +27,7 @@ import { LOST_WORK_SQL } from './025-lost-work.ts';
 import { LEASE_COUNTS_SQL } from './026-lease-counts.ts';
 import { PROXY_POOLS_SQL } from './027-proxy-pools.ts';
 import { REQUESTS_SQL } from './028-requests.ts';
+import { HIDDEN_COOKIES_SQL } from './029-hidden-cookies.ts';
 
 export interface Migration {
   version: number;
@@ -84,6 +85,7 @@ export const MIGRATIONS: Migration[] = [
   { version: 27, sql: PROXY_POOLS_SQL, oldestReader: 27 },
   // An older fetcher would send a GET in place of a POST.
   { version: 28, sql: REQUESTS_SQL, oldestReader: 28 },
+  { version: 29, sql: HIDDEN_COOKIES_SQL, oldestReader: 28 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */
