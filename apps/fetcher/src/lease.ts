@@ -43,7 +43,8 @@ export class Lease implements HostLease {
   #lengthMs: number;
 
   constructor(batch: Batch, settings: Settings, tools: Tools, askedAt: Moment) {
-    this.batch = batch;
+    // The database's time at the latest, so that a wait which is counted from it is never too short.
+    this.batch = { ...batch, now: batch.now + tools.clock.monotonic() - askedAt.monotonic };
     this.settings = settings;
     this.tools = tools;
     this.address = batch.address;
