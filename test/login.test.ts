@@ -86,6 +86,19 @@ describeEngine('--login', 'any', (engine) => {
     expect(members.site.paths().filter((path) => path === '/session')).toHaveLength(2);
   });
 
+  test('counts an attempt that the site answers with 429', async () => {
+    const members = await serveMembersSite({ routes: { '/session': reply(429, { 'retry-after': '0' }) } });
+    expect(await troubleOf(await engine.crawl([members.seed], members.login('wrong')))).toMatch(/sent 2 times/);
+    expect(members.site.paths().filter((path) => path === '/session')).toHaveLength(2);
+  });
+
+  test('asks for no excluded page after the form', async () => {
+    const members = await serveMembersSite();
+    const crawl = await engine.crawl([`${members.origin}/a`], { ...members.login(), exclude: ['\\d/$'] });
+    expect(await crawl.outcomes(members.origin)).toEqual(titled(['/a']));
+    expect(members.site.paths()).not.toContain('/');
+  });
+
   test('waits for a sign-in page that is away', async () => {
     const members = await serveMembersSite();
     members.site.routes['/enter'] = inTurn(reply(502), members.site.routes['*']);

@@ -169,6 +169,15 @@ test('a pager that brings nothing new is stopped', async () => {
   expect(list.at(-1)!.dataError).toMatch(/^links: Its last 100 requests in a row brought nothing new/);
 });
 
+test('a pager goes on while it leads to new items at its own endpoint', async () => {
+  const items = `[1, 2].map((n) => ({ url: '/api', json: { item: page.depth + ' ' + n } }))`;
+  const next = `[...${items}, { url: '/api', json: { page: page.depth + 1 }, userData: { isList: true } }]`;
+  const later = `page.userData.isList && page.depth < 104 ? ${next} : []`;
+  const { list } = await crawl(next, { '/api': json({}) }, {}, later);
+  expect(list.filter(({ dataError }) => dataError)).toEqual([]);
+  expect(list).toHaveLength(1 + 3 * 104);
+});
+
 test.runIf(hasServers)(
   'requests outlast a reparse, a copy and a recrawl, and exports tell them apart without their secrets',
   async () => {

@@ -4,6 +4,7 @@ import { codeOf, counted, type Capture, type Outcome, type Problem } from '@craw
 import { hostRejectionOf } from '@crawlfleet/rules';
 import type { Services } from '@crawlfleet/runtime';
 import type { Connection, HostSession } from '@crawlfleet/session';
+import { withoutRequestTag } from '@crawlfleet/url';
 import { PROXY_OUTAGE_REST_MS, releaseOf, type BatchResult } from './batch.ts';
 import type { Browser } from './browser.ts';
 import type { Lease } from './lease.ts';
@@ -118,7 +119,7 @@ export class RenderVisit {
   }
 
   async #render(page: PageToRender, capture: Capture, timeoutMs: number): Promise<void> {
-    const { url } = page.outcome;
+    const url = withoutRequestTag(page.outcome.url);
     const network = this.#requests.open(url);
     const startedAt = this.#lease.tools.clock.monotonic();
     const rendered = await renderPage(url, capture, network, this.#shared.browser, this.#lease, timeoutMs).catch(

@@ -4,12 +4,12 @@ import type { RequestDetails } from '@crawlfleet/model';
 
 const MAX_BYTES_IN_BATCH = 8 << 20;
 
-// An id whose URL another commit stored first names no row.
+// An id whose URL another commit stored first names no row. A URL that was left out may have details already.
 const STORE = `
   INSERT INTO requests (crawl_id, url_id, details)
   SELECT $1, given.id, details FROM json_to_recordset($2::json) AS given (id bigint, details text)
   WHERE (SELECT true FROM urls WHERE crawl_id = $1 AND id = given.id)
-  ON CONFLICT DO NOTHING`;
+  ON CONFLICT (crawl_id, url_id) DO UPDATE SET details = excluded.details`;
 
 const READ = `
   SELECT id, CASE WHEN sum(octet_length(details)) OVER (ORDER BY position) <= ${MAX_BYTES_IN_BATCH} THEN details END AS details

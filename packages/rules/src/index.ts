@@ -29,7 +29,8 @@ export {
   withServedPage,
   type AwayHosts,
 } from './health.ts';
-export { LANE, laneAfterRepricing, placeOf, retryLane } from './lanes.ts';
+export { BEYOND_ANY_DEPTH, LANE, laneAfterRepricing, placeOf, retryLane } from './lanes.ts';
+export { isLoginPage, loginStateOf, MAX_LOGIN_ATTEMPTS, signsInAt } from './login.ts';
 export { hostRejectionOf, Origin, type Rejection } from './origin.ts';
 export {
   afterAnswer,
@@ -47,6 +48,7 @@ export {
   type Pace,
 } from './pacing.ts';
 export { isCutInRendering, type KnownUrl, type Page } from './page.ts';
+export { messageFor, responseTo, symptomFor } from './plugin-requests.ts';
 export { isIdle, limitOnRequests, limitReached, type Progress } from './progress.ts';
 export { mayReadAhead, NARROW, type FreshPages, type ReadAhead } from './reading-ahead.ts';
 export { readWithOf } from './reading.ts';
@@ -58,5 +60,3 @@ export { redirectWaitOf, retryAfterOf } from './retry-after.ts';
 export { isRevisit, validatorsFor, type LastVisit, type Validators } from './revisits.ts';
 export { signOutRejection } from './sign-out.ts';
 export { trapOf } from './traps.ts';
-export { isLoginPage, loginStateOf, MAX_LOGIN_ATTEMPTS, signsInAt } from './login.ts';
-export { messageFor, responseTo, symptomFor } from './plugin-requests.ts';

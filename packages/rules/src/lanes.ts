@@ -27,7 +27,7 @@ export function placeOf({ order }: Pick<Settings, 'order'>, arrival: Arrival): P
   return { lane: isFree ? LANE.free : LANE.fresh, rank: rankOf(order, arrival) };
 }
 
-const BEYOND_ANY_DEPTH = 2 ** 31;
+export const BEYOND_ANY_DEPTH = 2 ** 31;
 
 /** A rank below 0 is read back as importance, so by breadth a high priority lies between the seeds and their links. */
 function rankOf(order: Settings['order'], { depth, cash = 0, priority = 0 }: Arrival): number {

@@ -2,9 +2,9 @@
 import { loadDocuments } from '@crawlfleet/content';
 import { CrawlfleetError, headerValues, type Capture, type Settings, type View } from '@crawlfleet/model';
 import { Body } from '@crawlfleet/reader';
-import { classifyResponse, isLoginPage, isOverloaded, isSignInPage, symptomOfFailure } from '@crawlfleet/rules';
+import { classifyResponse, isLoginPage, isSignInPage, symptomOfFailure } from '@crawlfleet/rules';
 import type { Failed, HostRequest, HostSession, SendResult } from '@crawlfleet/session';
-import { hostOf, sharesCredentials } from '@crawlfleet/url';
+import { hostOf, sharesCredentials, urlFilter } from '@crawlfleet/url';
 
 const { fillLoginForm, hasLoginForm, offersSignOut, PageDocument } = await loadDocuments();
 
@@ -92,13 +92,11 @@ export class LoginPage {
     return `${where} has no form with a password field. ${USE_COOKIES}`;
   }
 
-  /** `unsent` means that the site has not looked at the password. */
+  /** `unsent` means that the password never left. Any answer counts, since a 429 may be how a site refuses it. */
   async post({ url, method, headers, body }: FilledForm): Promise<{ capture: Capture } | { unsent: LoginHalt }> {
     for (let hops = 0; hops < MAX_REDIRECTS; hops++) {
       const result = await this.#send({ url, fromPage: { method, headers: Object.entries(headers), body } });
       if ('failure' in result && !result.failure.wasSent) return { unsent: haltOf(result) };
-      if ('capture' in result && isOverloaded(result.capture.status))
-        return { unsent: new LoginHalt('site', `The server answered ${result.capture.status}.`) };
       const capture = this.#answerOf(result);
       const location = capture.status === 307 || capture.status === 308 ? locationOf(capture) : null;
       if (!location) return { capture };
@@ -111,7 +109,14 @@ export class LoginPage {
   /** The page that a submitted form leads to. It may still be a redirect, which is not to be followed. */
   landing(answer: Capture, { password }: FilledForm): Promise<Capture> {
     const holdsPassword = (url: string): boolean => [...new URL(url).searchParams.values()].includes(password);
-    return this.#follow(answer, (url) => !holdsPassword(url) && !this.#session.originOf(url).rejectionOf(url));
+    return this.#follow(answer, (url) => !holdsPassword(url) && this.mayGet(url));
+  }
+
+  /** Of a page that is asked for only to check the session. */
+  mayGet(url: string): boolean {
+    return (
+      !this.#session.originOf(url).rejectionOf(url) && !this.#settings.exclude.some((each) => urlFilter(each)(url))
+    );
   }
 
   async #follow(capture: Capture, mayGet = (_url: string): boolean => true): Promise<Capture> {

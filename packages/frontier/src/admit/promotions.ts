@@ -1,6 +1,6 @@
 // What follows when a known URL is reached by a shorter path, or gains importance.
 import type { Crawl, Statement } from '@crawlfleet/database';
-import { LANE } from '@crawlfleet/rules';
+import { BEYOND_ANY_DEPTH, LANE } from '@crawlfleet/rules';
 
 export interface Promotion {
   id: number;
@@ -15,10 +15,11 @@ const RERANK = `
   FROM json_to_recordset($2::json) AS change (id bigint, depth integer, cash float8)
   CROSS JOIN LATERAL (
     SELECT ctid FROM frontier WHERE crawl_id = $1 AND url_id = change.id AND lane = ${LANE.fresh}
+      AND rank <= ${BEYOND_ANY_DEPTH}
     FOR UPDATE SKIP LOCKED) found
   WHERE f.ctid = found.ctid`;
 
-/** Moves URLs forward, if they are still in the frontier. */
+/** Moves URLs forward, if they are still in the frontier and no plug-in has put them last. */
 export function promote(crawl: Crawl, promotions: Promotion[]): Statement[] {
   const byId = new Map<number, Promotion>();
   for (const { id, depth, cash = 0 } of promotions) {

@@ -74,7 +74,7 @@ export async function reapplyRules(
   for (const { url, kind, leftOut } of changed) {
     // A URL that was no longer in the frontier has been fetched, and keeps its row.
     if (url.leftOut !== null || withdrawn.has(url.id))
-      changes.update(url, { ...url, kind, leftOut, depths: depthsOfUrl(url) });
+      changes.update(url, { ...url, kind, leftOut, depths: depthsOfUrl(url), request: parseRequest(url.details) });
   }
   await changes.write(transaction.sql);
   await transaction.sql.batch({ promotions: (await admit(transaction, replacements)).promotions });
