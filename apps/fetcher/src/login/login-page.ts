@@ -1,5 +1,5 @@
 // The requests of one sign-in. None of them is stored.
-import { loadDocuments } from '@crawlfleet/content';
+import { loadDocuments, type FormRequest } from '@crawlfleet/content';
 import { CrawlfleetError, headerValues, type Capture, type Settings, type View } from '@crawlfleet/model';
 import { Body } from '@crawlfleet/reader';
 import { classifyResponse, isLoginPage, isSignInPage, symptomOfFailure } from '@crawlfleet/rules';
@@ -15,7 +15,7 @@ const PASSWORD_INPUT = /type\s*=\s*["']?password/i;
 const PAGE = { kind: 'page', revisit: false } as const;
 const USE_COOKIES = 'Sign in with a browser, and give its cookies with --cookie-file.';
 
-export type FilledForm = NonNullable<ReturnType<typeof fillLoginForm>>;
+export type FilledForm = FormRequest & { password: string };
 
 /** Signing in cannot go on. It is for `later`, or the `site` is away, or the user must mend the `login`. */
 export class LoginHalt extends Error {
