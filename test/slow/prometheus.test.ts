@@ -49,7 +49,7 @@ test.skipIf(!toolPath('prometheus') || !hasServers)(
     await cli.run('crawl', ...web.seeds, '--name', 'c', '--delay', '0', '--detach');
 
     await expect.poll(() => firing('CrawlfleetRoleMissing')).toMatchObject([{ role: 'parser' }]);
-    const [parsers, fetchers, browsers] = read('kubernetes/autoscaling.yaml').match(/(?<=query: ).*/g)!;
+    const [browsers, fetchers, parsers] = read('kubernetes/autoscaling.yaml').match(/(?<=query: ).*/g)!;
     await expect.poll(() => query(`${parsers} >= 2`)).toHaveLength(1);
     expect(await query(fetchers)).toHaveLength(1);
     expect(await query(browsers)).toEqual([{ value: 0 }]);
