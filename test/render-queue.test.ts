@@ -38,7 +38,8 @@ vi.mock('@crawlfleet/render', () => ({
       if ('refused' in data || data.status !== 200)
         return { problem: { code: 'render_timeout', message: 'It never came to rest.' } };
       const dom = Buffer.from(data.body).toString();
-      return dom.startsWith('/') ? { navigatedTo: origin + dom } : { dom, requested: [], notes: [] };
+      if (dom.startsWith('/')) return { navigatedTo: origin + dom };
+      return { dom, requested: [], notes: [], clicks: [], attachments: [], screenshotNotes: [] };
     }
   },
 }));

@@ -74,7 +74,10 @@ test.runIf(isLinuxRoot)(
     await cli.run('crawl', (await serveSite({ '/': page('home') })).seed, '--name', 'old');
     const running = cli.start(...crawl, '20ms');
     await expect.poll(() => web.distinct).toBeGreaterThan(5);
+    // A crawl that gave up its reserve while the disk was still filling would lose it to the filler.
+    running.child.kill('SIGSTOP');
     fill();
+    running.child.kill('SIGCONT');
     expect(await running.result).toMatchObject(full);
     expect(await cli.attempt(...crawl, '0')).toMatchObject(full);
 
