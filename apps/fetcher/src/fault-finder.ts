@@ -24,7 +24,7 @@ import {
   type Verdict,
 } from '@crawlfleet/rules';
 import type { HostSession } from '@crawlfleet/session';
-import { originOf, urlFilter } from '@crawlfleet/url';
+import { originOf } from '@crawlfleet/url';
 import type { Lease } from './lease.ts';
 
 /** A batch ends when so many of its URLs have asked it to sign in. */
@@ -165,9 +165,9 @@ export class FaultFinder {
   /** robots.txt stands in where no page has answered. A site that is away gets one request at a time, for each in turn. */
   #probeUrlsOf(origin: Origin): string[] {
     const { probeUrls, latestUrl, trouble, probes = 0 } = origin.health;
-    const isAllowed = (url: string): boolean =>
-      !origin.rejectionOf(url) && !this.#settings.exclude.some((pattern) => urlFilter(pattern)(url));
-    const urls = [...new Set([...probeUrls, ...(latestUrl ? [latestUrl] : [])])].filter(isAllowed);
+    const urls = [...new Set([...probeUrls, ...(latestUrl ? [latestUrl] : [])])].filter((url) =>
+      this.#session.mayProbe(url),
+    );
     if (urls.length === 0) return [`${origin.name}/robots.txt`];
     if (trouble?.code !== 'site_away') return urls;
     origin.health = { ...origin.health, probes: probes + 1 };

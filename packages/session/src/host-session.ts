@@ -15,7 +15,7 @@ import {
   retryAfterOf,
   type Rejection,
 } from '@crawlfleet/rules';
-import { hostOf, originOf } from '@crawlfleet/url';
+import { hostOf, originOf, urlFilter } from '@crawlfleet/url';
 import { fetchRobots, ROBOTS_MAX_SIZE, type RobotsFile } from './fetch-robots.ts';
 import { HostGate, type Connection } from './host-gate.ts';
 import { speaksHttps, speaksNoHttp, withHttps } from './https-fallback.ts';
@@ -32,6 +32,12 @@ const STOPPED = { failure: ABORTED };
 /** The request met a dead proxy, and is to go through another. */
 const PROXY_DIED: Failed = { failure: { kind: 'transient', code: 'proxy_unreachable', message: 'The proxy is dead.' } };
 const NO_ACCESS = { trusted: false, seedOrigins: [], cookies: null };
+
+/** Whether a failure may be the site's or the way to it, and is not ours or a cue to send again. */
+function isUnanswered(failure: FetchFailure): boolean {
+  const isRepeated = failure === STALE_CONNECTION || failure === SEND_AGAIN;
+  return failure.kind !== 'aborted' && failure.kind !== 'refused' && !isRepeated;
+}
 
 function rejected(rejection: Rejection): Failed {
   return { failure: { kind: 'refused', code: rejection.code, message: rejection.message }, rejection };
@@ -228,8 +234,7 @@ export class HostSession {
       const isProxyDead = proxy && (await this.#isProxyToBlame(proxy, failure));
       if (isProxyDead && (stoppedAtProxy(failure) || !failure.wasSent)) return PROXY_DIED;
       if (!failure.wasSent && (await network?.isToBlameFor(failure, startedAt))) return STOPPED;
-      const isRepeated = failure === STALE_CONNECTION || failure === SEND_AGAIN;
-      if (failure.kind !== 'aborted' && failure.kind !== 'refused' && !isRepeated) this.counts.unanswered += 1;
+      if (isUnanswered(failure)) this.counts.unanswered += 1;
       return result;
     }
     if (proxy) this.proxies?.recordAnswer(proxy);
@@ -247,8 +252,7 @@ export class HostSession {
   }
 
   async #isProxyToBlame(proxy: PooledProxy, failure: FetchFailure): Promise<boolean | undefined> {
-    if (failure.kind === 'aborted' || failure.kind === 'refused') return false;
-    if (failure === STALE_CONNECTION || failure === SEND_AGAIN) return false;
+    if (!isUnanswered(failure)) return false;
     // A check of the proxy may take as long as a request.
     await this.#extendLease(0);
     return this.proxies?.isToBlameFor(proxy, failure);
@@ -257,6 +261,11 @@ export class HostSession {
   #tellBreaker(origin: Origin, result: FetchResult): void {
     if ('capture' in result) origin.recordResponse(result.capture.status, this.now(), challengeOf(result.capture));
     else if (result.failure.kind === 'aborted') this.gate.close();
+  }
+
+  /** Whether a URL that is not in the queue may be asked for, to check the site or the session. */
+  mayProbe(url: string): boolean {
+    return !this.originOf(url).rejectionOf(url) && !this.#settings.exclude.some((pattern) => urlFilter(pattern)(url));
   }
 
   /** Asks whether a URL answers. It may follow the batch's time slice, but not break a pause that the host asked for. */

@@ -4,7 +4,7 @@ import { CrawlfleetError, headerValues, type Capture, type Settings, type View }
 import { Body } from '@crawlfleet/reader';
 import { classifyResponse, isLoginPage, isSignInPage, symptomOfFailure } from '@crawlfleet/rules';
 import type { Failed, HostRequest, HostSession, SendResult } from '@crawlfleet/session';
-import { hostOf, sharesCredentials, urlFilter } from '@crawlfleet/url';
+import { hostOf, sharesCredentials } from '@crawlfleet/url';
 
 const { fillLoginForm, hasLoginForm, offersSignOut, PageDocument } = await loadDocuments();
 
@@ -109,14 +109,7 @@ export class LoginPage {
   /** The page that a submitted form leads to. It may still be a redirect, which is not to be followed. */
   landing(answer: Capture, { password }: FilledForm): Promise<Capture> {
     const holdsPassword = (url: string): boolean => [...new URL(url).searchParams.values()].includes(password);
-    return this.#follow(answer, (url) => !holdsPassword(url) && this.mayGet(url));
-  }
-
-  /** Of a page that is asked for only to check the session. */
-  mayGet(url: string): boolean {
-    return (
-      !this.#session.originOf(url).rejectionOf(url) && !this.#settings.exclude.some((each) => urlFilter(each)(url))
-    );
+    return this.#follow(answer, (url) => !holdsPassword(url) && this.#session.mayProbe(url));
   }
 
   async #follow(capture: Capture, mayGet = (_url: string): boolean => true): Promise<Capture> {

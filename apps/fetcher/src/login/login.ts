@@ -97,7 +97,7 @@ export class Login {
 
   async #asksWitness(): Promise<boolean> {
     const { witness } = this.#state;
-    if (!witness || !this.#page.mayGet(witness.url)) return false;
+    if (!witness || !this.#session.mayProbe(witness.url)) return false;
     try {
       return this.#page.viewOf(await this.#page.get(witness.url)) === witness.view;
     } catch (error) {
@@ -182,7 +182,7 @@ export class Login {
     const known = fresh.find(({ url }) => url === witness?.url);
     if (known ? this.#page.viewOf(known) === witness?.view : await this.#asksWitness()) return true;
     const urls = [...[...fresh, ...others].map(({ url }) => url), ...this.#origin.health.probeUrls];
-    const candidates = [...new Set(urls)].filter((url) => this.#page.mayGet(url));
+    const candidates = [...new Set(urls)].filter((url) => this.#session.mayProbe(url));
     for (const url of candidates.slice(0, MAX_WITNESS_CANDIDATES)) {
       const view = this.#page.viewOf(fresh.find((each) => each.url === url) ?? (await this.#page.get(url)));
       if (view === 'withheld' || this.#page.viewOf(await this.#page.get(url, true)) === view) continue;
