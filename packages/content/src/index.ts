@@ -15,3 +15,4 @@ export type { ContentForm } from './main-content.ts';
 
 export const loadDocuments = (): Promise<typeof import('./documents.ts')> => import('./documents.ts');
 export type { FormOptions, FormRequest, FormValue, FormValues } from './forms/types.ts';
+export type { Section } from './sections/sections.ts';

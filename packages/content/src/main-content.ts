@@ -1,20 +1,24 @@
 import { Element, Text, type AnyNode, type Document } from 'domhandler';
 import { findOne } from 'domutils';
+import { findAnchors, type Anchors } from './sections/anchors.ts';
+import { textSections, type Section } from './sections/sections.ts';
 import { Removals } from './selection/remove.ts';
 import { selectContent, type ContentSelectors } from './selection/select-content.ts';
 import { HEADINGS } from './tree/elements.ts';
 import { plainText } from './tree/plain-text.ts';
 import { toMarkdown } from './write/markdown.ts';
-import { toText } from './write/text.ts';
+import { printText, textBlocks, toText } from './write/text.ts';
 import { collapseSpace, isNotText, walk } from './write/walk.ts';
 
-export type ContentForm = 'text' | 'markdown' | 'headings';
+export type ContentForm = 'text' | 'markdown' | 'headings' | 'sections';
 
 export interface MainContent {
   text?: string;
   markdown?: string;
   /** The text of each heading, and of each term of a definition list. */
   headings?: string[];
+  /** Absent if the content has no headings to be cut at, as in plain text. */
+  sections?: Section[];
   /** `--content` matched nothing. */
   isUnmatched?: boolean;
 }
@@ -27,20 +31,29 @@ export function mainContent(
   selectors: ContentSelectors,
 ): MainContent {
   const base = forms.includes('markdown') ? baseOf(document, url) : url;
+  const anchors = forms.includes('sections') ? findAnchors(document) : undefined;
   const removals = new Removals();
   try {
     const { nodes, title, isUnmatched } = selectContent(document, selectors, removals);
-    return { ...write(nodes, title, base, forms), isUnmatched };
+    return { ...write(nodes, title, base, forms, anchors), isUnmatched };
   } finally {
     removals.undo();
   }
 }
 
 /** Text leaves out a headline that the row's title has. Markdown is a document of its own, and keeps it. */
-function write(nodes: AnyNode[], title: Element | undefined, base: string, forms: readonly ContentForm[]): MainContent {
+function write(
+  nodes: AnyNode[],
+  title: Element | undefined,
+  base: string,
+  forms: readonly ContentForm[],
+  anchors: Anchors | undefined,
+): MainContent {
   const titled = title ? [title, ...nodes] : nodes;
+  const body = forms.includes('text') || forms.includes('sections') ? textBlocks(nodes) : [];
   return {
-    ...(forms.includes('text') && { text: toText(nodes) }),
+    ...(forms.includes('text') && { text: printText(body) }),
+    ...(forms.includes('sections') && { sections: textSections(textBlocks(title ? [title] : []), body, anchors) }),
     ...(forms.includes('markdown') && { markdown: toMarkdown(titled, base) }),
     ...(forms.includes('headings') && { headings: headingsOf(titled) }),
   };

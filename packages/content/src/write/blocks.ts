@@ -1,4 +1,5 @@
 // What the writers know of a page. Blocks nest to a bounded depth, so they can be printed by recursion.
+import type { Element } from 'domhandler';
 
 /** Links are told apart by identity, so two neighbours with one URL stay two. */
 export type Mark = 'strong' | 'emphasis' | 'deleted' | { url: string };
@@ -26,7 +27,7 @@ export type Grid = Run[][][];
 
 export type Block =
   | { kind: 'paragraph'; runs: Run[] }
-  | { kind: 'heading'; level: number; runs: Run[] }
+  | { kind: 'heading'; level: number; runs: Run[]; element?: Element }
   | { kind: 'code'; language: string; text: string }
   | { kind: 'rule' }
   | { kind: 'quote'; blocks: Block[] }

@@ -24,6 +24,7 @@ interface Style {
   marks: readonly Mark[];
   /** 0 outside a heading. */
   level: number;
+  heading?: Element;
 }
 
 type Container = { items: Item[]; next: number | null } | { rows: Row[] } | null;
@@ -121,7 +122,7 @@ class BlockReader implements Visitor {
       case 'h4':
       case 'h5':
       case 'h6':
-        return this.#paragraphIn({ level: Number(name[1]) });
+        return this.#paragraphIn({ level: Number(name[1]), heading: element });
       case 'summary':
         return this.#paragraphIn({ marks: ['strong'] });
     }
@@ -133,8 +134,8 @@ class BlockReader implements Visitor {
   readonly endParagraph = (): void => {
     const runs = this.#runs;
     if (runs.length === 0) return;
-    const { level } = this.#style;
-    this.blocks.push(level ? { kind: 'heading', level, runs } : { kind: 'paragraph', runs });
+    const { level, heading: element } = this.#style;
+    this.blocks.push(level ? { kind: 'heading', level, runs, element } : { kind: 'paragraph', runs });
     this.#runs = [];
   };
 

@@ -1,5 +1,5 @@
 import type { AnyNode } from 'domhandler';
-import type { Run } from './blocks.ts';
+import type { Block, Run } from './blocks.ts';
 import { print, type Leaf } from './print.ts';
 import { readBlocks } from './read.ts';
 
@@ -24,7 +24,8 @@ function leaf(block: Leaf): string {
 }
 
 /** Plain text, with no URLs or images. A table has a line for each row, with tabs between its cells. */
-export function toText(nodes: readonly AnyNode[]): string {
-  const blocks = readBlocks(nodes, () => null);
-  return print(blocks, { quotePrefix: '', leaf });
-}
+export const toText = (nodes: readonly AnyNode[]): string => printText(textBlocks(nodes));
+
+export const textBlocks = (nodes: readonly AnyNode[]): Block[] => readBlocks(nodes, () => null);
+
+export const printText = (blocks: Block[]): string => print(blocks, { quotePrefix: '', leaf });
