@@ -16,6 +16,9 @@ const SLOW_UNIT_TESTS = ['packages/reader/src/traps.test.ts'];
 /** Tests of the engine that take long, or that mock a module and so cannot share theirs. */
 const LONG_ENGINE_TESTS = ['test/{trouble,login,skip-links,links,kinds,render-queue}.test.ts'];
 
+/** It starts a dozen processes and two browsers, which must meet real timeouts. */
+const FLEET_TEST = 'test/slow/machines.test.ts';
+
 const suite = (name: string, include: string[], more = {}) => ({
   // A copy, since Vitest empties the object that it is given.
   define: { ...define },
@@ -46,7 +49,9 @@ export default defineConfig({
       suite('slow', ['test/slow/*.test.ts', ...SLOW_UNIT_TESTS, 'test/{crawling,control}.test.ts'], {
         globalSetup: 'test/slow/set-up.ts',
         env: { TEST_DATABASE: 'embedded' },
+        exclude: [FLEET_TEST],
       }),
+      suite('alone', [FLEET_TEST], { sequence: { groupOrder: 1 } }),
     ],
   },
 });

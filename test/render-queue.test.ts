@@ -133,6 +133,15 @@ describeEngine('rendering', 'both', (engine) => {
     expect(pagesAsked(site)).toEqual(['/']);
   });
 
+  test("renders a page again after one timeout, which may have been the machine's", async () => {
+    await addBrowser(engine);
+    const site = await serveApp({
+      '/': (response, request, visit) => (visit === 1 ? reply(404) : page('Shop'))(response, request, visit),
+    });
+    const crawl = await engine.crawl(site.seed, { render: 'auto' });
+    expect(await crawl.why(site.seed)).toMatchObject({ code: null, row: { title: 'Shop', rendered: true } });
+  });
+
   test('renders the stored pages of a finished crawl that need it, and crawls on', async () => {
     await addBrowser(engine);
     const site = await serveApp({ '/app': page('App', '/more') }, { '/': page('Home', '/app'), '/more': page('More') });

@@ -27,6 +27,7 @@ const TABLES = [
   'frontier',
   'rechecks',
   'workers',
+  'pages',
   'page_rows',
 ];
 

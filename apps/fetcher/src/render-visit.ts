@@ -30,6 +30,10 @@ const ATTEMPTS = { alone: 2, giveUp: 5 };
 /** A Crawl-delay lies between a page's own requests too, so its waits come on top of --timeout. */
 const CRAWL_DELAY_ALLOWANCE = { requests: 20, maxMs: 5 * 60_000 };
 
+/** A busy machine or a browser that has just started can use up a page's time, so only a second timeout is the page's. */
+const doubtOf = ({ attempts }: PageToRender, { rendering: { problem } }: RenderedPage): Problem | null =>
+  attempts === 0 && problem?.code === 'render_timeout' ? problem : null;
+
 /** One batch of a host's stored pages: renders them at the host's pace, until the time slice ends. */
 export class RenderVisit {
   readonly #lease: Lease;
@@ -129,7 +133,8 @@ export class RenderVisit {
         throw error;
       },
     );
-    const interruption = network.close() ?? (rendered && (await this.#lossTo(rendered, network, startedAt)));
+    const interruption =
+      network.close() ?? (rendered && ((await this.#lossTo(rendered, network, startedAt)) ?? doubtOf(page, rendered)));
     if (rendered && !interruption) return this.#finish(page, rendered);
     this.#session.gate.close(this.#session.proxies?.outage && PROXY_OUTAGE_REST_MS);
     if (!rendered || !interruption || interruption.code === ABORTED.code) this.#handedBack.push(page.id);
