@@ -1,26 +1,11 @@
-import {
-  ABORTED,
-  HostCookies,
-  SEND_AGAIN,
-  STALE_CONNECTION,
-  type FetchFailure,
-  type FetchResult,
-} from '@crawlfleet/http';
-import { challengeOf, isSafeMethod, NO_REQUESTS, type RequestCounts, type Settings } from '@crawlfleet/model';
-import {
-  hostRejectionOf,
-  isOverloaded,
-  MAX_RETRY_AFTER_MS,
-  Origin,
-  retryAfterOf,
-  type Rejection,
-} from '@crawlfleet/rules';
-import { hostOf, originOf, urlFilter } from '@crawlfleet/url';
-import { fetchRobots, ROBOTS_MAX_SIZE, type RobotsFile } from './fetch-robots.ts';
+import { SEND_AGAIN, STALE_CONNECTION, type FetchResult, type HostCookies } from '@crawlfleet/http';
+import { challengeOf, isSafeMethod, type RequestCounts, type Settings } from '@crawlfleet/model';
+import { hostRejectionOf, isOverloaded, Origin, retryAfterOf, type Rejection } from '@crawlfleet/rules';
+import { originOf, urlFilter } from '@crawlfleet/url';
 import { HostGate, type Connection } from './host-gate.ts';
-import { speaksHttps, speaksNoHttp, withHttps } from './https-fallback.ts';
-import { ProxyPool, stoppedAtProxy, type PooledProxy } from './proxy-pool.ts';
-import { SingleFlight } from './single-flight.ts';
+import type { ProxyPool } from './proxy-pool.ts';
+import { RobotsReader } from './robots-reader.ts';
+import { PROXY_DIED, Sender, STOPPED } from './sender.ts';
 import { MAX_PAUSE_MS, Throttle } from './throttle.ts';
 import type { Host, HostLease, HostRequest, PageOptions, SendResult, SessionTools, Failed } from './types.ts';
 
@@ -28,16 +13,6 @@ import type { Host, HostLease, HostRequest, PageOptions, SendResult, SessionTool
 const DEFAULT_PAUSE_MS = 1000;
 const MAX_SENDS = 10;
 const PROBE_MAX_SIZE = 64 * 1024;
-const STOPPED = { failure: ABORTED };
-/** The request met a dead proxy, and is to go through another. */
-const PROXY_DIED: Failed = { failure: { kind: 'transient', code: 'proxy_unreachable', message: 'The proxy is dead.' } };
-const NO_ACCESS = { trusted: false, seedOrigins: [], cookies: null };
-
-/** Whether a failure may be the site's or the way to it, and is not ours or a cue to send again. */
-function isUnanswered(failure: FetchFailure): boolean {
-  const isRepeated = failure === STALE_CONNECTION || failure === SEND_AGAIN;
-  return failure.kind !== 'aborted' && failure.kind !== 'refused' && !isRepeated;
-}
 
 function rejected(rejection: Rejection): Failed {
   return { failure: { kind: 'refused', code: rejection.code, message: rejection.message }, rejection };
@@ -49,7 +24,7 @@ export class HostSession {
   readonly cookies: HostCookies;
   readonly proxies: ProxyPool | undefined;
   readonly origins = new Map<string, Origin>();
-  readonly counts: RequestCounts = { ...NO_REQUESTS };
+  readonly counts: RequestCounts;
   /** Why the host may be sent nothing at all. */
   readonly rejection: Rejection | null;
   readonly #host: Host;
@@ -60,22 +35,33 @@ export class HostSession {
   /** Null for a leased batch, which takes its turns from the gate and ends where others would wait. */
   readonly #throttle: Throttle | null;
   readonly #clockOffset: number;
-  readonly #readingRobots = new SingleFlight();
+  readonly #sender: Sender;
+  readonly #robots: RobotsReader;
 
   constructor(host: Host, settings: Settings, tools: SessionTools, lease?: HostLease, pages?: PageOptions) {
     this.gate = new HostGate(host, settings, tools.clock, tools.stopping);
-    this.cookies = host.isAnonymous
-      ? new HostCookies(null)
-      : new HostCookies(host.cookies, host.domainCookies, settings);
-    this.proxies = ProxyPool.for(settings, tools.client, tools.clock);
+    this.#sender = new Sender(host, settings, tools, this.gate, lease);
+    ({ cookies: this.cookies, proxies: this.proxies, counts: this.counts } = this.#sender);
     this.rejection = hostRejectionOf(host.host, host.banned, host.closedUntil);
-    this.#host = host.isAnonymous ? { ...host, seedOrigins: [] } : host;
+    this.#host = host;
     this.#settings = settings;
     this.#tools = tools;
     this.#lease = lease;
     this.#pages = pages;
     this.#throttle = pages?.throttle ?? (lease ? null : new Throttle(tools.clock));
     this.#clockOffset = host.now - tools.clock.monotonic();
+    this.#robots = new RobotsReader(
+      {
+        gate: this.gate,
+        isLeased: !this.#throttle,
+        share: pages?.shareRobots,
+        now: () => this.now(),
+        originOf: (url) => this.originOf(url),
+        send: (request) => this.#sendAndRepeat(request, null),
+        extendLease: (waitMs) => this.#sender.extendLease(waitMs),
+      },
+      tools,
+    );
   }
 
   /** The time on the host's clock, which under a lease is the database's. */
@@ -117,7 +103,7 @@ export class HostSession {
     const origin = this.originOf(url);
     if (origin.needsRobots(this.now())) {
       await this.readRobots(origin, { signal });
-      if (origin.needsRobots(this.now())) return this.#stopped();
+      if (origin.needsRobots(this.now())) return this.#sender.stopped();
     }
     const rejection = origin.rejectionOf(url);
     return rejection && rejected(rejection);
@@ -144,13 +130,9 @@ export class HostSession {
     for (let sends = 1, deaths = 0; ;) {
       const result = await this.#sendInTurn(request, origin);
       if (result === PROXY_DIED) {
-        if (++deaths > this.#settings.proxy.length) return this.#stopped();
+        if (++deaths > this.#settings.proxy.length) return this.#sender.stopped();
       } else if (!('failure' in result) || result.failure !== SEND_AGAIN || sends++ === MAX_SENDS) return result;
     }
-  }
-
-  #stopped(): Failed {
-    return { failure: this.proxies?.outage ?? ABORTED };
   }
 
   #sendInTurn(request: HostRequest, origin: Origin | null): Promise<SendResult> {
@@ -163,7 +145,7 @@ export class HostSession {
         : !stopping.aborted && !request.signal?.aborted;
     const send = async (connection: Connection): Promise<SendResult> => {
       if (origin?.state.breaker) return rejected(origin.state.breaker);
-      const result = await this.#exchange(request, connection, mayStart);
+      const result = await this.#sender.exchange(request, connection, mayStart);
       if (origin && !this.#pages) this.#tellBreaker(origin, result);
       if ('capture' in result && isOverloaded(result.capture.status) && (origin || this.#throttle)) {
         const retryAfter = retryAfterOf(result.capture.headers, clock.wall());
@@ -180,82 +162,10 @@ export class HostSession {
     return gate.onConnection(async (connection) => {
       if (isInSlice) return (await gate.waitForTurn(connection)) ? send(connection) : STOPPED;
       // Finish robots.txt's redirects in this batch, extending the lease: the next batch would restart them.
-      if (!(await this.#extendLease(gate.readyAtFor(connection) - clock.monotonic()))) return STOPPED;
+      if (!(await this.#sender.extendLease(gate.readyAtFor(connection) - clock.monotonic()))) return STOPPED;
       await gate.waitUntilReady(connection);
       return send(connection);
     });
-  }
-
-  /** To cover a wait and then a request. */
-  #extendLease(waitMs: number): Promise<boolean> | true {
-    return this.#lease?.extendToCover(Math.max(waitMs, 0) + this.#settings.timeout) ?? true;
-  }
-
-  /** A request that was not made, or that failed while this machine's network was down, counts as aborted. */
-  async #exchange(request: HostRequest, connection: Connection, mayStart: () => boolean): Promise<FetchResult> {
-    const { client, network, meter, clock, stopping, aborting } = this.#tools;
-    const { host, trusted, seedOrigins } = this.#host;
-    const settings = this.#settings;
-    // robots.txt may redirect to another host, which gets none of this one's cookies, headers or trust.
-    const isOwnHost = hostOf(request.normalUrl ?? request.url) === host;
-    const own = request.isAnonymous ? { ...NO_ACCESS, trusted } : { trusted, seedOrigins, cookies: this.cookies };
-    const access = isOwnHost ? own : NO_ACCESS;
-    let startedAt = 0;
-    let proxy: PooledProxy | undefined;
-    const result = await this.#tools.inSlot(settings, async () => {
-      // Checked here, since the wait for a slot may have been long.
-      if (!mayStart()) return STOPPED;
-      startedAt = clock.monotonic();
-      const failure = await this.#lease?.enterAddress(request.url);
-      if (failure) {
-        if (failure.kind !== 'aborted') this.gate.recordRequestEnd(connection);
-        return { failure };
-      }
-      if (this.proxies) {
-        proxy = await this.proxies.choose(hostOf(request.normalUrl ?? request.url));
-        if (!proxy) return this.#stopped();
-      }
-      // A slow lookup must not cost the request its turn, or the next batch could lose it in the same way.
-      if (!(await this.#extendLease(0)) || stopping.aborted) return STOPPED;
-      startedAt = clock.monotonic();
-      const { version } = this.cookies;
-      const fetched = await client.fetch({
-        ...request,
-        ...access,
-        settings: proxy?.settings ?? settings,
-        signal: request.signal ?? aborting,
-      });
-      if (!('failure' in fetched && stoppedAtProxy(fetched.failure))) this.gate.recordRequestEnd(connection);
-      // Another connection may have been first to bring the cookie that this response sets.
-      return 'capture' in fetched ? { ...fetched, cookiesChanged: this.cookies.version !== version } : fetched;
-    });
-    if ('failure' in result) {
-      const { failure } = result;
-      const isProxyDead = proxy && (await this.#isProxyToBlame(proxy, failure));
-      if (isProxyDead && (stoppedAtProxy(failure) || !failure.wasSent)) return PROXY_DIED;
-      if (!failure.wasSent && (await network?.isToBlameFor(failure, startedAt))) return STOPPED;
-      if (isUnanswered(failure)) this.counts.unanswered += 1;
-      return result;
-    }
-    if (proxy) this.proxies?.recordAnswer(proxy);
-    const { status, address, body } = result.capture;
-    const responseMs = clock.monotonic() - startedAt;
-    meter.fetched(responseMs / 1000, body.length);
-    this.counts.responses += 1;
-    this.counts.responseMs += responseMs;
-    if (status >= 500) this.counts.http5xx += 1;
-    else if (status >= 400 && !(status === 404 && request.url.endsWith('/robots.txt'))) this.counts.http4xx += 1;
-    if (!isOwnHost) return result;
-    network?.recordResponse(request.url, address);
-    this.gate.recordResponse(status, responseMs, address);
-    return result;
-  }
-
-  async #isProxyToBlame(proxy: PooledProxy, failure: FetchFailure): Promise<boolean | undefined> {
-    if (!isUnanswered(failure)) return false;
-    // A check of the proxy may take as long as a request.
-    await this.#extendLease(0);
-    return this.proxies?.isToBlameFor(proxy, failure);
   }
 
   #tellBreaker(origin: Origin, result: FetchResult): void {
@@ -282,46 +192,7 @@ export class HostSession {
   }
 
   /** Does nothing unless it is due. `mayTryHttps` is for a seed that was typed without a scheme. */
-  readRobots(origin: Origin, { mayTryHttps, signal }: { mayTryHttps?: boolean; signal?: AbortSignal }): Promise<void> {
-    return this.#readingRobots.run(origin.name, async () => {
-      if (!origin.needsRobots(this.now())) return;
-      if (!this.#throttle && !(await this.gate.waitForTurn(this.gate.newConnection()))) return;
-      const { file, first } = await this.#requestRobots(origin.name, signal);
-      if (mayTryHttps && speaksNoHttp(origin.name, first)) {
-        const secure = await this.#requestRobots(withHttps(origin.name), signal);
-        if ('failure' in secure.first && secure.first.failure.kind === 'aborted') return this.gate.close();
-        if (speaksHttps(origin.name, secure.first, origin.isOnLastTry)) {
-          origin.recordHttpsOnly(this.now());
-          return this.#recordRobots(this.originOf(`${withHttps(origin.name)}/`), secure.file);
-        }
-      }
-      this.#recordRobots(origin, file);
-    });
-  }
-
-  /** `first` is the origin's own answer, before any redirect. */
-  async #requestRobots(origin: string, signal?: AbortSignal): Promise<{ file: RobotsFile; first: FetchResult }> {
-    let first: FetchResult | undefined;
-    const get = async (url: string, waitMs: number): Promise<FetchResult> => {
-      if (waitMs > 0 && !(await this.#extendLease(waitMs))) return STOPPED;
-      if (waitMs > 0) await this.#tools.clock.sleep(waitMs, signal ?? this.#tools.stopping);
-      const request = { url, signal, maxSize: ROBOTS_MAX_SIZE, wantsBody: (status: number) => status < 300 };
-      const result = await this.#sendAndRepeat(request, null);
-      first ??= result;
-      return result;
-    };
-    const read = (): Promise<RobotsFile> =>
-      fetchRobots(origin, get, this.#throttle ? MAX_PAUSE_MS : MAX_RETRY_AFTER_MS);
-    const file = await (this.#pages?.shareRobots(origin, read) ?? read());
-    return { file, first: first ?? STOPPED };
-  }
-
-  #recordRobots(origin: Origin, file: RobotsFile): void {
-    if ('text' in file) origin.recordRobots(file.text, this.now());
-    else if (file.failure.kind !== 'aborted') {
-      origin.recordRobotsFailure(file.failure, this.now());
-      if (file.retryAfter !== null && !this.#throttle) this.gate.slowDown(file.retryAfter, this.now());
-    } else if (!this.#throttle) this.gate.close();
-    this.gate.crawlDelay = Math.max(this.gate.crawlDelay, origin.crawlDelay);
+  readRobots(origin: Origin, options: { mayTryHttps?: boolean; signal?: AbortSignal }): Promise<void> {
+    return this.#robots.read(origin, options);
   }
 }

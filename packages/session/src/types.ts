@@ -51,7 +51,7 @@ export interface PageOptions {
   /** In place of the number that the host's pace allows. */
   connections?: number;
   /** Gives an origin's robots.txt as another session has just read it, or else calls `read`. */
-  shareRobots(origin: string, read: () => Promise<RobotsFile>): Promise<RobotsFile>;
+  shareRobots: (origin: string, read: () => Promise<RobotsFile>) => Promise<RobotsFile>;
 }
 
 export interface HostRequest extends Omit<FetchRequest, 'settings' | 'trusted' | 'seedOrigins' | 'cookies' | 'signal'> {
