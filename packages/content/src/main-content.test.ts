@@ -107,6 +107,14 @@ describe('an article', () => {
     expect(wordsOf(article('', `<div id=comments>${paragraphs('junk').repeat(12)}</div>`))).toBe(whole);
   });
 
+  test.each([
+    '<section role=doc-endnotes><ol><li>Kept, page four. <a href=#r1>↩</a></ol></section>',
+    '<aside class=footnotes><ol><li><a href=/log>Kept in the log of the harbour</a></ol></aside>',
+  ])('keeps its notes, beside its body or within: %s', (notes) => {
+    expect(wordsOf(article('', notes))).toContain('Kept');
+    expect(wordsOf(article(notes))).toContain('Kept');
+  });
+
   test('is whole when it comes in parts', () => {
     expect(wordsOf(article('', `<hr><div class=text>${paragraphs('skua')}</div>`))).toContain('skua');
   });
@@ -119,6 +127,51 @@ describe('an article', () => {
 
   test('has its headline in its text too, if the title does not say it', () => {
     expect(wordsOf(article('').replace('Whale seen - ', ''))).toBe(`Whale seen ${whole}`);
+  });
+});
+
+describe('a heading above the content', () => {
+  const page = (above: string): string => `${above}<main>${BODY}</main>`;
+
+  test('stays if it names the subject', () => {
+    expect(read(page('<div class=header><h1>Harbour API</h1></div>')).headings).toEqual(['Harbour API', 'Tides']);
+  });
+
+  test.each(['<h1><a href=/>Junk</a></h1>', '<div class=logo><h1>Junk</h1></div>', '<h1>Tides</h1>'])(
+    'goes if it is %s',
+    (above) => expect(read(page(above)).headings).toEqual(['Tides']),
+  );
+
+  test("is Doxygen's title", () => {
+    const html = `<meta name=generator content="Doxygen 1.9"><div id=projectname>Junk</div><div class=header>
+      <div class=summary>${MENU}</div><div class=headertitle><div class=title>Tide Class</div></div></div>
+      <div class=contents>${BODY}</div>`;
+    expect(read(html).markdown).toMatch(/^# Tide Class\n\n# Tides\n/);
+  });
+});
+
+describe('a thread', () => {
+  const post = (body: string, n: number): string => `<div class="post n${n}">
+    <div class=author><h4>sailor${n}</h4><div>Junk rank</div></div><time>May ${n + 1}</time>
+    <div class=body>${body}</div><div class=signature>${sentence('junk')}</div><a href=/like>Junk</a></div>`;
+  const thread = (head: string, ...bodies: string[]): string =>
+    `${head}<main><h1>Mooring</h1><div>${bodies.map(post).join('')}</div><div>${paragraphs('junk')}</div></main>`;
+  const opening = ['whale', 'seal', 'tern', 'gull', 'skua', 'auk', 'eel', 'cod', 'ray', 'dab'];
+
+  test.each([
+    '',
+    '<meta property=og:type content=article>',
+    '<script type=application/ld+json>{"@type":"DiscussionForumPosting"}</script>',
+  ])('keeps short replies with their authors and dates, given "%s"', (head) => {
+    expect(wordsOf(thread(head, paragraphs(...opening), 'Use a longer line.', 'That worked.'))).toBe(
+      `Mooring sailor0 May 1 ${opening.map(sentence).join(' ')} sailor1 May 2 Use a longer line. sailor2 May 3 That worked.`,
+    );
+  });
+
+  test('has a quoted paragraph once, and keeps an excerpt', () => {
+    const quotes = [`<blockquote>${sentence('whale')}</blockquote>Where?`, '<blockquote>for a week</blockquote>Why?'];
+    const words = wordsOf(thread('', paragraphs(...opening), ...quotes));
+    expect(words).toMatch(/May 2 Where\? sailor2 May 3 for a week Why\?$/);
   });
 });
 

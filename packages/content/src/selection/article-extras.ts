@@ -11,9 +11,18 @@ const WARNING = anyName('warning, caution, danger, alert, note, notice, admoniti
 const ADVERTISEMENT = /^\W*(?:advert(?:isement|ising)?|sponsored|anzeige|publicidad|publicité)\W*$/i;
 const ADDRESS = /^(?:https?:\/\/|www\.)|\S@\S/;
 const LEAD_IN = /^[^.!?:]{1,25}:/;
+const NOTES = anyName('footnotes?, endnotes?');
+const NOTES_ROLE = /^doc-(?:endnotes?|footnote|bibliography)$/;
+
+/** An article's footnotes or endnotes, which may stand beside its body and be mostly links. */
+export const isNotes = (box: Box): boolean =>
+  box.size > 0 && BLOCKS.has(box.tag) && (NOTES_ROLE.test(box.role ?? '') || NOTES.test(box.names));
+
+const findOutsideNotes = (body: Box, test: (box: Box) => boolean): Box[] =>
+  findBoxes(body, (box) => isNotes(box) || test(box)).filter((box) => !isNotes(box));
 
 export function findExtras(body: Box): Box[] {
-  const extras = findBoxes(body, (box) => box.size > 0 && box.prose <= 0.4 * body.prose && isExtra(box, body));
+  const extras = findOutsideNotes(body, (box) => box.size > 0 && box.prose <= 0.4 * body.prose && isExtra(box, body));
   return [...extras, ...labelsOf(new Set(extras))];
 }
 
@@ -25,7 +34,7 @@ export function findRelatedLinks(body: Box, host: string | undefined): Box[] {
     const target = URL.parse(href, `https://${host}`)?.hostname ?? '';
     return host === undefined || target.endsWith(host.replace(/^www\./, ''));
   };
-  const links = findBoxes(body, isLinksAlone).filter((box) => findBoxes(box, isOnSite).length > 0);
+  const links = findOutsideNotes(body, isLinksAlone).filter((box) => findBoxes(box, isOnSite).length > 0);
   // Where links are most of an article, they are its point.
 
   const linkSize = links.reduce((sum, box) => sum + box.size, 0);

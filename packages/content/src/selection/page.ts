@@ -1,7 +1,7 @@
 // What a page says of itself: where its content is, and what its headline is.
 import { isText, type Element } from 'domhandler';
 import { isMarkedHidden } from '../tree/elements.ts';
-import { closest, findBoxes, labelOf, measure, type Box } from './boxes.ts';
+import { anyName, closest, findBoxes, labelOf, measure, type Box } from './boxes.ts';
 
 export interface Page {
   boxes: Box[];
@@ -13,14 +13,25 @@ export interface Page {
   isHeadlineInTitle: boolean;
   /** Its `meta` elements, by name or property. */
   meta: Map<string, string>;
+  /** The schema.org types that it names, in JSON-LD or microdata. */
+  types: Set<string>;
+  /** Its own address, as its canonical link or Open Graph gives it. */
+  address: string;
+  /** What stands above the main landmark and names its subject. */
+  headingAbove: Box | undefined;
 }
 
 const HOME = /^(?:(?:https?:)?\/\/[^/]+)?\/?(?:index\.\w+)?$/;
 const MAX_TITLE = 1000;
+const JSON_LD_TYPE = /"@type"\s*:\s*(?:\[\s*)?"(\w+)"/g;
+const SITE_NAME = anyName('logo, brand, branding, site, menu, navbar, masthead, sr only, hidden, screen reader');
 
-export const sourceOf = ({ children }: Element): string =>
-  children.map((node) => (isText(node) ? node.data : '')).join('');
+const sourceOf = ({ children }: Element): string => children.map((node) => (isText(node) ? node.data : '')).join('');
 const lettersOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\p{N}]+/gu, '');
+
+/** Doxygen puts a page's title in a `div`, and uses `h1` for its sections. */
+export const isDoxygenTitle = ({ element, parent }: Box): boolean =>
+  element.attribs['class'] === 'title' && parent?.element.attribs['class'] === 'headertitle';
 
 export function readPage(html: Element): Page {
   const boxes = measure(html);
@@ -28,8 +39,16 @@ export function readPage(html: Element): Page {
   const meta = new Map<string, string>();
   const headlines: Box[] = [];
   let title: string | undefined;
+  const types = new Set<string>();
+  let canonical: string | undefined;
   for (const box of boxes) {
-    if (box.tag === 'h1' && box.size > 0) headlines.push(box);
+    const { itemtype, itemprop, type, rel, href } = box.element.attribs;
+    if (itemtype !== undefined) types.add(itemtype.slice(itemtype.lastIndexOf('/') + 1));
+    if (itemprop === 'articleBody') types.add('Article');
+    if (type === 'application/ld+json')
+      for (const [, name = ''] of sourceOf(box.element).matchAll(JSON_LD_TYPE)) types.add(name);
+    if (rel === 'canonical') canonical ??= href;
+    if (box.size > 0 && (box.tag === 'h1' || isDoxygenTitle(box))) headlines.push(box);
     else if (box.tag === 'title') title ??= lettersOf(sourceOf(box.element).slice(0, MAX_TITLE));
     else if (box.tag === 'meta') {
       const { property, name, content = '' } = box.element.attribs;
@@ -44,9 +63,25 @@ export function readPage(html: Element): Page {
   };
   const inMain = headlines.filter((box) => main?.contains(box));
   const candidates = inMain.length > 0 ? inMain : headlines.filter((box) => !isSiteName(box, boxes));
-  const headline = candidates.filter((box) => isIn(titles, box)).sort((a, b) => b.size - a.size)[0] ?? candidates[0];
+  const headline =
+    candidates.find(isDoxygenTitle) ??
+    candidates.filter((box) => isIn(titles, box)).sort((a, b) => b.size - a.size)[0] ??
+    candidates[0];
   const isHeadlineInTitle = headline !== undefined && isIn(title ?? '', headline);
-  return { boxes, root: main ?? whole, hasMain: main !== undefined, headline, isHeadlineInTitle, meta };
+  const address = canonical ?? meta.get('og:url') ?? '';
+  const above = headlines.findLast((box) => main !== undefined && box.end <= main.start);
+  const headingAbove = main && above && above !== headline && isSubject(above, main, headline) ? above : undefined;
+  const root = main ?? whole;
+  return { boxes, root, hasMain: main !== undefined, headline, isHeadlineInTitle, meta, types, address, headingAbove };
+}
+
+/** Just above the landmark, and neither the site's name nor a copy of the headline. */
+function isSubject(heading: Box, main: Box, headline: Box | undefined): boolean {
+  const isOfSite = (box: Box): boolean =>
+    !box.contains(main) &&
+    (box.tag === 'a' || box.tag === 'nav' || SITE_NAME.test(box.names) || isMarkedHidden(box.element.attribs));
+  if (heading.links > 0 || main.offset - heading.offset > 500 || closest(heading, isOfSite)) return false;
+  return headline === undefined || labelOf(heading) !== labelOf(headline);
 }
 
 function mainOf(whole: Box, headlines: Box[]): Box | undefined {

@@ -1,14 +1,15 @@
 // The page is believed first: --content, then its main landmark. Scoring only trims an article.
-import { isTag, type Document, type Element } from 'domhandler';
-import { findExtras, findRelatedLinks } from './article-extras.ts';
+import { Element, isTag, type Document } from 'domhandler';
+import { findExtras, findRelatedLinks, isNotes } from './article-extras.ts';
 import { findArticle } from './article.ts';
 import { findBoxes, measure, type Box } from './boxes.ts';
 import { isPermalink } from './controls.ts';
 import { findFurniture } from './navigation.ts';
 import { kindOf } from './page-kind.ts';
-import { readPage, type Page } from './page.ts';
+import { isDoxygenTitle, readPage, type Page } from './page.ts';
 import type { Removals } from './remove.ts';
 import { outermostMatches } from './selectors.ts';
+import { findMessages, findThreadExtras } from './thread.ts';
 
 export interface ContentSelectors {
   content?: string | null;
@@ -50,29 +51,43 @@ export function selectContent(
   return { ...(html ? chooseContent(html, remove) : { nodes: [] }), isUnmatched: Boolean(content) };
 }
 
+const isGroupLink = (box: Box): boolean => box.element.attribs['class'] === 'ingroups';
+
 function chooseContent(html: Element, remove: Remove): Selection {
   const page = readPage(html);
   const kind = kindOf(page);
   const furniture = findFurniture(page);
   // A page that is all navigation, such as a site map, keeps it.
   if (furniture.reduce((size, box) => size + box.size, 0) < page.root.size) remove(furniture);
-  const article = kind === 'document' ? undefined : trimToArticle(readPage(html), MIN_ARTICLE[kind], remove);
-  if (article) return article;
-  const { root, headline } = page;
-  if (headline === undefined || root.contains(headline)) return { nodes: [root.element] };
-  remove(findBoxes(headline, isPermalink));
-  return { nodes: [headline.element, root.element] };
+  if (kind !== 'manual') {
+    const rest = readPage(html);
+    const messages = findMessages(rest);
+    if (messages.length > 0) remove(findThreadExtras(messages, rest));
+    else if (kind !== 'document') {
+      const article = trimToArticle(rest, MIN_ARTICLE[kind], remove);
+      if (article) return article;
+    }
+  }
+  const { root, headline, headingAbove } = page;
+  if (headline && isDoxygenTitle(headline)) {
+    // Above the title are only the project's name and the links to the page's sections.
+    remove([...findBoxes(root, (box) => box.end <= headline.start), ...findBoxes(headline, isGroupLink), headline]);
+    return { nodes: [new Element('h1', {}, headline.element.children), root.element] };
+  }
+  const headings = [headingAbove, headline].filter((box) => box !== undefined).filter((box) => !root.contains(box));
+  remove(headings.flatMap((box) => findBoxes(box, isPermalink)));
+  return { nodes: [...headings, root].map((box) => box.element) };
 }
 
 function trimToArticle(page: Page, least: { prose: number; share: number }, remove: Remove): Selection | undefined {
   const { body, share } = findArticle(page);
   if (body.prose < least.prose || share < least.share) return undefined;
   const { headline, isHeadlineInTitle } = page;
+  const notes = findBoxes(page.root, isNotes).filter((box) => box.start >= body.end);
+  const nodes = [body, ...notes].map((box) => box.element);
   remove(findExtras(body));
   remove(findRelatedLinks(measure(body.element)[0], URL.parse(page.meta.get('og:url') ?? '')?.hostname));
-  if (headline === undefined || headline.contains(body)) return { nodes: [body.element] };
+  if (headline === undefined || headline.contains(body)) return { nodes };
   remove([headline]);
-  return isHeadlineInTitle
-    ? { title: headline.element, nodes: [body.element] }
-    : { nodes: [headline.element, body.element] };
+  return isHeadlineInTitle ? { title: headline.element, nodes } : { nodes: [headline.element, ...nodes] };
 }
