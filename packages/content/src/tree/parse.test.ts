@@ -9,6 +9,13 @@ const TAGS = 'a b p div li table tr td pre script style title textarea select sv
 const PIECES = [
   ...TAGS.flatMap((tag) => [`<${tag}>`, `</${tag}>`, `<${tag} id="`]),
   '">',
+  '<a href="/a>b" id="" id="2">',
+  '<p\nx-y:z="<b>=" />',
+  '<path d="1"/>',
+  '<h1 viewbox="😀">',
+  '</p id="a">',
+  '<B Id="a">',
+  '<br/>',
   'two words',
   ' ',
   '\n',
@@ -50,6 +57,13 @@ test.each([
   parseTree(markup.replace('@', 'word '.repeat(1000)));
   expect(consume.mock.calls.length).toBeGreaterThan(0);
   expect(consume.mock.calls.length).toBeLessThan(50);
+});
+
+test('takes a plain tag in one step', () => {
+  const consume = vi.spyOn(Tokenizer.prototype, '_consume');
+  onTestFinished(() => consume.mockRestore());
+  parseTree('<a href="/" class="next"></a>');
+  expect(consume).toHaveBeenCalledTimes(3);
 });
 
 test('moves the children of a misnested element all at once', () => {
