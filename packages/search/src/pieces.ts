@@ -36,7 +36,12 @@ export function* piecesOf(text: string): Iterable<Piece> {
 
 /** The words that `snake_case` joins. */
 export function partsOf({ text, start }: Piece): Piece[] {
-  return Array.from(text.matchAll(/[^_]+/g), (part) => ({ text: part[0], isRun: false, start: start + part.index }));
+  const parts: Piece[] = [];
+  for (const part of text.split('_')) {
+    if (part) parts.push({ text: part, isRun: false, start });
+    start += part.length + 1;
+  }
+  return parts;
 }
 
 /** A run's characters, folded, each with its place in the text. */

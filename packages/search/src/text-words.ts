@@ -20,10 +20,12 @@ export interface Words {
 interface Chunk {
   keys: string[];
   sequence: string;
+  /** In the text that is being counted. */
+  uses: number;
 }
 
 const MAX_CACHED_CHUNKS = 100_000;
-const MAX_CACHED_LENGTH = 12;
+const MAX_CACHED_LENGTH = 32;
 const caches = new Map<Language, Map<string, Chunk>>();
 
 export const keysOf = ({ stems, forms }: Step): string[] => (stems.length > 0 ? stems : forms);
@@ -41,35 +43,44 @@ function readChunk(text: string, language: Language): Chunk {
   const tokens = tokensOf(text, language);
   // A bigram or a whole snake_case word shares its position with its first part.
   const shortest: Token[] = [];
+  const keys: string[] = [];
   for (const token of tokens) {
+    keys.push(...keysOfToken(token));
     if (token.form.length < (shortest[token.position]?.form.length ?? Infinity)) shortest[token.position] = token;
   }
-  return {
-    keys: tokens.flatMap(keysOfToken),
-    sequence: shortest.map(({ form }) => symbolOf(form)).join(''),
-  };
+  return { keys, sequence: shortest.map(({ form }) => symbolOf(form)).join(''), uses: 0 };
 }
 
 export function wordsOf(text: string, language: Language): Words {
   if ([...caches.values()].reduce((sum, { size }) => sum + size, 0) > MAX_CACHED_CHUNKS) caches.clear();
   const cache = caches.get(language) ?? new Map<string, Chunk>();
   caches.set(language, cache);
-  const uses = new Map<Chunk, number>();
-  const parts: string[] = [];
-  for (const written of text.split(/\s+/)) {
-    let chunk = cache.get(written);
-    if (!chunk) {
-      chunk = readChunk(written, language);
-      // V8 keeps a longer substring as a view, which would hold its whole page in memory.
-      if (written.length <= MAX_CACHED_LENGTH) cache.set(written, chunk);
-    }
-    uses.set(chunk, (uses.get(chunk) ?? 0) + 1);
-    parts.push(chunk.sequence);
-  }
-  const counts = new Map<string, number>();
-  for (const [{ keys }, count] of uses) for (const key of keys) counts.set(key, (counts.get(key) ?? 0) + count);
-  const sequence = parts.join('');
+  const chunks = chunksOf(text, language, cache);
+  const counts = countKeys(chunks);
+  const sequence = chunks.map((chunk) => chunk.sequence).join('');
   return { counts, length: sequence.length / 2, sequence };
+}
+
+function chunksOf(text: string, language: Language, cache: Map<string, Chunk>): Chunk[] {
+  return text.split(/\s+/).map((written) => {
+    const cached = cache.get(written);
+    if (cached) return cached;
+    if (written.length > MAX_CACHED_LENGTH) return readChunk(written, language);
+    // V8 keeps a substring as a view, which would hold its whole page in memory. This makes a copy.
+    const copy = ` ${written}`.slice(1);
+    const chunk = readChunk(copy, language);
+    cache.set(copy, chunk);
+    return chunk;
+  });
+}
+
+function countKeys(chunks: Chunk[]): Map<string, number> {
+  const counts = new Map<string, number>();
+  for (const chunk of chunks.filter((each) => each.uses++ === 0)) {
+    for (const key of chunk.keys) counts.set(key, (counts.get(key) ?? 0) + chunk.uses);
+    chunk.uses = 0;
+  }
+  return counts;
 }
 
 /** A regular expression that finds the term's words, as they were typed, in a `sequence`. */

@@ -4,6 +4,7 @@ import { type Language, stem } from './language.ts';
 // Postgres refuses a lexeme of 2 KB. A longer word is truncated.
 const MAX_WORD_LENGTH = 100;
 const STEMMABLE = /^[\p{L}\p{M}]{3,40}$/u;
+const ASCII_WORD = /^[a-z]+$/i;
 const MAX_CACHED_WORDS = 100_000;
 
 export interface Word {
@@ -43,6 +44,7 @@ function formOf(text: string): string {
 /** A stemmer needs the accents, and a query may come without them, so both spellings are stemmed. */
 function stemmed(text: string, language: Language): Word {
   const form = formOf(text);
+  if (ASCII_WORD.test(text)) return { form, stems: [`${formOf(stem(form, language)) || form}~${language}`] };
   const spellings = new Set([form, text.normalize('NFKC').toLowerCase()]);
   const stems = Array.from(spellings, (spelling) => `${formOf(stem(spelling, language)) || form}~${language}`);
   return { form, stems: [...new Set(stems)] };
