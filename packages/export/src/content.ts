@@ -7,10 +7,13 @@ import type { ContentForm, ExportOptions } from './options.ts';
 import { BYTES_MISSING, captureOf, type Source } from './source.ts';
 
 /** Enough to keep the threads busy while bytes are loaded and rows are written. It bounds an export's memory. */
-const PAGES_IN_FLIGHT = 2 * SPARE_CORES + 2;
+const BATCHES_IN_FLIGHT = 2 * SPARE_CORES + 2;
+/** A thread is idle between tasks, so small pages go to it together. */
+const BATCH = { pages: 16, bytes: 256 * 1024 };
 
 /** All exports of a process share it. */
 let pool: ThreadPool | undefined;
+const threads = (): ThreadPool => (pool ??= new ThreadPool(SPARE_CORES, { ...TREE_LIMITS, idleMs: 30_000 }));
 
 /** The columns that a page's content gives. */
 export type ContentValues = Pick<PageContent, 'text' | 'markdown'> & { contentNote?: string };
@@ -21,35 +24,49 @@ export async function* withContent<Stored extends StoredRow>(
   rows: Stored[],
   options: ExportOptions,
 ): AsyncIterable<Stored & { content: ContentValues }> {
-  const read = async (stored: Stored): Promise<[Stored, PageContent]> => [stored, await load(source, stored, options)];
-  for await (const [stored, { note, ...content }] of pMapIterable(rows, read, { concurrency: PAGES_IN_FLIGHT })) {
-    if (note) source.onNote?.({ url: stored.row.url, ...note });
-    yield { ...stored, content: { ...content, contentNote: note && shown(note) } };
+  const read = (batch: Stored[]): Promise<[Stored, PageContent][]> => load(source, batch, options);
+  for await (const batch of pMapIterable(batchesOf(rows), read, { concurrency: BATCHES_IN_FLIGHT })) {
+    for (const [stored, { note, ...content }] of batch) {
+      if (note) source.onNote?.({ url: stored.row.url, ...note });
+      yield { ...stored, content: { ...content, contentNote: note && shown(note) } };
+    }
   }
 }
 
 const shown = ({ code, message }: Problem): string => `${code}: ${message}`;
 
-async function load(source: Source, stored: StoredRow, { forms, selectors }: ExportOptions): Promise<PageContent> {
-  const capture = await captureOf(source, stored);
-  if (!capture) return stored.row.state === 'done' ? { note: BYTES_MISSING } : {};
-  return contentOf(
-    { ...capture, url: stored.row.url },
-    forms,
-    { ...source.crawl.settings, ...selectors },
-    source.signal,
-  );
+function* batchesOf<Stored extends StoredRow>(rows: Stored[]): Iterable<Stored[]> {
+  let [start, bytes] = [0, 0];
+  for (const [index, { row }] of rows.entries()) {
+    bytes += row.bytes ?? 0;
+    if (bytes < BATCH.bytes && index + 1 - start < BATCH.pages && index + 1 < rows.length) continue;
+    yield rows.slice(start, index + 1);
+    [start, bytes] = [index + 1, 0];
+  }
 }
 
-async function contentOf(
-  capture: Capture,
+async function load<Stored extends StoredRow>(
+  source: Source,
+  batch: Stored[],
+  { forms, selectors }: ExportOptions,
+): Promise<[Stored, PageContent][]> {
+  const captures = await Promise.all(batch.map((stored) => captureOf(source, stored)));
+  const found = captures.flatMap((capture, index) => (capture ? { ...capture, url: batch[index]!.row.url } : []));
+  const contents = await contentsOf(found, forms, { ...source.crawl.settings, ...selectors }, source.signal);
+  return batch.map((stored, index) => {
+    if (captures[index]) return [stored, contents.shift()!];
+    return [stored, stored.row.state === 'done' ? { note: BYTES_MISSING } : {}];
+  });
+}
+
+async function contentsOf(
+  captures: Capture[],
   forms: ContentForm[],
   { encoding, maxSize, content, drop }: Settings,
   signal?: AbortSignal,
-): Promise<PageContent> {
-  pool ??= new ThreadPool(SPARE_CORES, { ...TREE_LIMITS, idleMs: 30_000 });
+): Promise<PageContent[]> {
   const input = { forms, settings: { encoding, maxSize, content, drop } };
-  return (await pool.run('contents', [capture], async () => input, signal)).results[0]!;
+  return (await threads().run('contents', captures, async () => input, signal)).results;
 }
 
 /** Of one page, whose bytes are at hand. */
@@ -58,6 +75,6 @@ export async function markdownOf(
   url: string,
   settings: Settings,
 ): Promise<{ markdown: string | null; contentNote: string | null }> {
-  const { markdown = null, note } = await contentOf({ ...capture, url }, ['markdown'], settings);
+  const { markdown = null, note } = (await contentsOf([{ ...capture, url }], ['markdown'], settings))[0]!;
   return { markdown, contentNote: note ? shown(note) : null };
 }

@@ -1,4 +1,5 @@
 // Formats of many files, written to a folder or as a tar archive.
+import { mkdirSync, writeFileSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import { createRequire } from 'node:module';
 import path from 'node:path';
@@ -18,6 +19,8 @@ export interface FolderContents {
   entries: AsyncIterable<FolderEntry>;
 }
 
+const INDEX_WRITE_LENGTH = 16_384;
+
 /** The files, and last `index.csv`. An export that fails leaves the folder empty. */
 export async function writeFolder({ indexColumns, entries }: FolderContents, folder: string): Promise<void> {
   await fs.mkdir(folder, { recursive: true });
@@ -30,15 +33,20 @@ export async function writeFolder({ indexColumns, entries }: FolderContents, fol
   }
   const siteFolders = new Set<string>();
   async function* indexLines(): AsyncIterable<string> {
-    yield csvHeader(indexColumns);
+    let lines = csvHeader(indexColumns);
     for await (const { file, indexRow } of entries) {
       if (file) {
         siteFolders.add(path.join(folder, file.name.slice(0, file.name.indexOf('/'))));
-        await fs.mkdir(path.join(folder, path.dirname(file.name)), { recursive: true });
-        await fs.writeFile(path.join(folder, file.name), file.bytes, { flag: 'wx' });
+        // Most files are small, and waiting for the thread pool four times costs more than writing one.
+        mkdirSync(path.join(folder, path.dirname(file.name)), { recursive: true });
+        writeFileSync(path.join(folder, file.name), file.bytes, { flag: 'wx' });
       }
-      yield csvLines([indexRow]);
+      lines += csvLines([indexRow]);
+      if (lines.length < INDEX_WRITE_LENGTH) continue;
+      yield lines;
+      lines = '';
     }
+    yield lines;
   }
   const part = path.join(folder, 'index.csv.part');
   // Of two exports to one folder, the second fails here and removes nothing.

@@ -16,7 +16,7 @@ export function keepHeapSmall(): void {
 }
 
 /**
- * For a crawl on the embedded database, before that starts. V8 would optimize each of PGlite's functions that runs for
+ * For a crawl or an export on the embedded database, before that starts. V8 would optimize each of PGlite's functions that runs for
  * a few milliseconds, which is a quarter of the CPU time of a crawl of 1,000 pages. With this, only the hot ones are.
  */
 export function optimizeWasmLate(): void {

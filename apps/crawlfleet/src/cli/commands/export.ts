@@ -2,7 +2,7 @@ import { writeExport, type ExportResult } from '@crawlfleet/client';
 import { parseExportOptions, type PageNote, type RawExportInput } from '@crawlfleet/export';
 import { counted, EXPORT_FORMATS, hasExtensionOf, UsageError } from '@crawlfleet/model';
 import { withCrawl, type GlobalFlags } from '../connection.ts';
-import { keepHeapSmall } from '../v8-flags.ts';
+import { keepHeapSmall, optimizeWasmLate } from '../v8-flags.ts';
 import { cleaningUpOnSignal } from '../signals.ts';
 import { warn } from '../terminal.ts';
 
@@ -11,6 +11,7 @@ const MAX_NAMED_PAGES = 20;
 
 export function exportCrawl(name: string, flags: GlobalFlags & RawExportInput & { output?: string }): Promise<void> {
   keepHeapSmall();
+  optimizeWasmLate();
   const output = flags.output === '-' ? undefined : flags.output;
   return withCrawl(flags, name, async (context, crawl) => {
     const options = parseExportOptions(flags, crawl.settings, output);
