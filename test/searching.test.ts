@@ -1,18 +1,18 @@
 import iconv from 'iconv-lite';
-import { expect, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { searchPages, type Search } from '@crawlfleet/search-index';
 import { describeEngine } from './support/engine.ts';
 import { markup, newHost, page, serveSite, text, type Route } from './support/site.ts';
 
 describeEngine('search in titles and URLs', 'both', (engine) => {
   /** Crawls the pages in their order, and gives a search of that crawl. */
-  async function crawled(sites: Record<string, Record<string, Route>>) {
+  async function crawled(sites: Record<string, Record<string, Route>>, settings = {}) {
     const seeds = [];
     for (const [host, routes] of Object.entries(sites)) {
       const site = await serveSite(routes, { host });
       seeds.push(...Object.keys(routes).map((path) => site.origin + path));
     }
-    const { crawl } = await engine.crawl(seeds, { connectionsPerHost: 1 });
+    const { crawl } = await engine.crawl(seeds, { connectionsPerHost: 1, ...settings });
     const search = (query: string, more: Partial<Search> = {}) =>
       searchPages(engine.database, { query, crawlId: crawl.id, limit: 20, ...more });
     const titles = async (query: string, more: Partial<Search> = {}) =>
@@ -61,7 +61,7 @@ describeEngine('search in titles and URLs', 'both', (engine) => {
       'foreign key': ['Foreign Keys', 'A key to foreign lands'],
       '"foreign keys"': ['Foreign Keys'],
       '"key foreign"': [],
-      'key -land': ['Foreign Keys'],
+      'key -land': ['Foreign Keys', 'Keyboards'],
       'foreign -"foreign lands"': ['Foreign Keys'],
       '-key': [],
       keyb: ['Keyboards'],
@@ -84,6 +84,66 @@ describeEngine('search in titles and URLs', 'both', (engine) => {
     const found = [];
     for (const query of Object.keys(expected)) found.push([query, await titles(query)]);
     expect(Object.fromEntries(found)).toEqual(expected);
+  });
+
+  describe.each([false, true])('with fullText %s', (fullText) => {
+    test('completes the words of a title, and a name as a whole', async () => {
+      const { titles } = await crawled(
+        {
+          [newHost()]: pagesOf(
+            ...['Performance Tips', 'The perf tool', 'Tips for perf', 'Performers', 'Theory'],
+            ...['sqlite3_prepare_v2', 'Prep for sqlite3'],
+          ),
+        },
+        { fullText },
+      );
+      expect(await titles('perf tips')).toEqual(['Tips for perf', 'Performance Tips']);
+      expect(await titles('perf tips -performance')).toEqual(['Tips for perf']);
+      expect(await titles('"perf" tips')).toEqual(['Tips for perf']);
+      expect((await titles('perf')).slice(2).sort()).toEqual(['Performance Tips', 'Performers']);
+      expect(await titles('the')).toEqual(['The perf tool']);
+      expect(await titles('sqlite3_prep')).toEqual(['sqlite3_prepare_v2']);
+    });
+
+    test('corrects only a plain word that no page holds, and says so', async () => {
+      const [host, other] = [newHost(), newHost()];
+      const { search } = await crawled(
+        {
+          [host]: pagesOf('Vacuum', 'Routine vacuum', 'Foreign key', 'Card games', 'Card tricks', 'Carp pond', 'Книга'),
+          [other]: pagesOf('Cart'),
+        },
+        { fullText },
+      );
+      const expected = {
+        vacum: ['vacuum', 'Routine vacuum', 'Vacuum'],
+        'Foriegn "key" -foriegn': ['foreign "key" -foriegn', 'Foreign key'],
+        'rutine vaccuum': ['routine vacuum', 'Routine vacuum'],
+        carx: ['card', 'Card games', 'Card tricks'],
+        'carx pond': ['carp pond', 'Carp pond'],
+        кнега: ['книга', 'Книга'],
+        'cart games': [null],
+        [`cart site:${host}`]: [null],
+        '"vacum"': [null],
+        'vacum zzzzzz': [null],
+        kez: [null],
+      };
+      const found = {};
+      for (const query of Object.keys(expected)) {
+        const { correctedQuery, results } = await search(query);
+        found[query] = [correctedQuery, ...results.map(({ title }) => title!).sort()];
+      }
+      expect(found).toEqual(expected);
+      const { next } = await search('vacum', { limit: 1 });
+      expect(await search('vacum', { cursor: next! })).toMatchObject({
+        correctedQuery: 'vacuum',
+        results: [{ title: 'Routine vacuum' }],
+      });
+
+      const hint = async (query: string) => (await search(query)).hint;
+      expect(await hint('vacuum')).toBeNull();
+      expect((await hint('zzzzzz'))!.includes('--full-text')).toBe(!fullText);
+      for (const query of ['->>', 'vacuum ->>']) expect(await hint(query)).toContain('->> cannot be searched for');
+    });
   });
 
   test('a host covers its www, and a site its subdomains too', async () => {

@@ -12,11 +12,13 @@ export interface Cursor {
   text: Place;
   /** How many of the ranked matches that begin at those places were shown. */
   shown: number;
-  /** The indexes of the terms that the first page loosened. Later pages keep to that, whatever has been crawled since. */
-  loosened: number[];
+  /** The number of each term's reading on the first page. Later pages keep to that, whatever has been crawled since. */
+  readings: number[];
 }
 
-export const TITLES_ONLY: Cursor = { lastTitle: 0, lastText: 0, titles: START, text: END, shown: 0, loosened: [] };
+export const NO_LAST = Number.MAX_SAFE_INTEGER;
+
+export const TITLES_ONLY: Cursor = { lastTitle: 0, lastText: 0, titles: START, text: END, shown: 0, readings: [] };
 
 // Titles are searched too, unless every page is known to be in text_entries.
 const INDEXED = `
@@ -33,9 +35,9 @@ export async function firstCursor(sql: Sql, crawlId: number | undefined): Promis
   return { ...TITLES_ONLY, lastTitle, lastText, titles: isWhole ? END : START, text: START };
 }
 
-export function formatCursor({ lastTitle, lastText, titles, text, shown, loosened }: Cursor): string {
+export function formatCursor({ lastTitle, lastText, titles, text, shown, readings }: Cursor): string {
   const places = [titles, text].flatMap(({ tier, from, skip }) => [tier, from, skip]);
-  return [lastTitle, lastText, shown, ...places, ...loosened].join('-');
+  return [lastTitle, lastText, shown, ...places, ...readings].join('-');
 }
 
 export function parseCursor(cursor: string): Cursor {
@@ -44,5 +46,5 @@ export function parseCursor(cursor: string): Cursor {
   }
   const [lastTitle = 0, lastText = 0, shown = 0, ...rest] = cursor.split('-').map(Number);
   const placeOf = ([tier = 0, from = 0, skip = 0]: number[]): Place => ({ tier, from, skip });
-  return { lastTitle, lastText, shown, titles: placeOf(rest), text: placeOf(rest.slice(3)), loosened: rest.slice(6) };
+  return { lastTitle, lastText, shown, titles: placeOf(rest), text: placeOf(rest.slice(3)), readings: rest.slice(6) };
 }

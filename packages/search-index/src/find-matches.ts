@@ -1,8 +1,10 @@
 import type { Sql } from '@crawlfleet/database';
-import { loosen, parseQuery, type Language, type Term } from '@crawlfleet/search';
-import { firstCursor, formatCursor, parseCursor, TITLES_ONLY, type Cursor } from './cursor.ts';
+import { parseQuery, respell, type Language, type Query, type Term } from '@crawlfleet/search';
+import { scoreTiers, withCompletedTexts, withCompletedTitles } from './completion.ts';
+import { firstCursor, formatCursor, NO_LAST, parseCursor, TITLES_ONLY, type Cursor } from './cursor.ts';
 import { bestFirst, rateTerms, scoreTexts, scoreTitles } from './rank.ts';
-import { filtersOf, textOf, textTier, textTiers, titleTier, titleTiers, type Wanted } from './tiers.ts';
+import { chooseReadings, readingOf } from './readings.ts';
+import { filtersOf, textTier, textTiers, titleTiers, type Wanted } from './tiers.ts';
 import { END, PLAN_FOR_WINDOWS, walk, type Match, type Place } from './walk.ts';
 
 export interface Search {
@@ -16,13 +18,18 @@ export interface Search {
 }
 
 interface Matches {
-  matches: { crawlId: number; urlId: number }[];
+  /** `terms` are what a page was found by, if text was searched. */
+  matches: { crawlId: number; urlId: number; terms?: Term[] }[];
   next: string | null;
-  /** What was looked for in the end, if text was searched. */
-  terms?: Term[];
+  /** Only of titles: some match needed no word to be completed. */
+  hasWholeWords?: boolean;
 }
 
-const NO_LAST = Number.MAX_SAFE_INTEGER;
+interface Found extends Matches {
+  query: Query;
+  correctedQuery: string | null;
+}
+
 const ROUND = 500;
 
 // It takes one step through the index for each.
@@ -35,45 +42,47 @@ const INDEXED_LANGUAGES = `
   SELECT language FROM found WHERE language IS NOT NULL`;
 
 /** The best first. Needs a transaction. */
-export async function findMatches(sql: Sql, { query: typed, crawlId, host, limit, cursor }: Search): Promise<Matches> {
+export async function findMatches(sql: Sql, { query: typed, crawlId, host, limit, cursor }: Search): Promise<Found> {
   const languages = (await sql.query<{ language: Language }>(INDEXED_LANGUAGES)).map(({ language }) => language);
   const query = parseQuery(typed, languages);
   const hasTerms = query.terms.length > 0;
   const start = cursor ? parseCursor(cursor) : hasTerms ? await firstCursor(sql, crawlId) : TITLES_ONLY;
   const filters = filtersOf(query, crawlId, host);
-  if (!hasTerms && query.sites.length === 0) return { matches: [], next: null };
+  if (!hasTerms && query.sites.length === 0) return { matches: [], next: null, query, correctedQuery: null };
   await sql.query(PLAN_FOR_WINDOWS);
 
-  const read = (loosened: number[]): Promise<Matches> => {
-    const terms = query.terms.flatMap((term, at) => (loosened.includes(at) ? loosen(term, languages) : term));
-    const wanted = { terms, excluded: query.excluded, filters };
-    return hasTerms && start.lastText > 0
-      ? byScore(sql, wanted, textOf(query.terms), { ...start, loosened }, limit)
-      : byTier(sql, wanted, { ...start, loosened }, limit);
+  const read = async (readings: number[]): Promise<Found> => {
+    const parts = query.terms.map((term, at) => ({
+      typed: term.text,
+      ...readingOf(term, readings[at] ?? 0, languages),
+    }));
+    const corrections = new Map(parts.flatMap((each) => (each.correction ? [[each.typed, each.correction]] : [])));
+    const wanted = { terms: parts.flatMap(({ terms }) => terms), excluded: query.excluded, filters };
+    const words = parts.map((each) => each.correction ?? each.typed).join(' ');
+    const found = await (hasTerms && start.lastText > 0
+      ? byScore(sql, wanted, words, { ...start, readings }, limit)
+      : byTier(sql, wanted, { ...start, readings }, limit));
+    return { ...found, query, correctedQuery: corrections.size > 0 ? respell(typed, corrections) : null };
   };
-  if (cursor) return read(start.loosened);
+  if (cursor) return read(start.readings);
   // Asking for each term costs less than a search in text, but about as much as one in titles.
   const asTyped = start.lastText > 0 ? undefined : await read([]);
-  if (asTyped?.matches.length) return asTyped;
-
-  const loosened: number[] = [];
-  for (const [at, term] of query.terms.entries()) {
-    if (loosen(term, languages)[0] === term) continue;
-    if (!(await hasMatch(sql, { terms: [term], excluded: [], filters }, start))) loosened.push(at);
-  }
-  return asTyped && loosened.length === 0 ? asTyped : read(loosened);
-}
-
-async function hasMatch(sql: Sql, wanted: Wanted, { text, lastText, titles }: Cursor): Promise<boolean> {
-  const inText = await walk(sql, [textTier(wanted)], text, lastText, 1);
-  return inText.length > 0 || (await walk(sql, [titleTier(wanted)], titles, NO_LAST, 1)).length > 0;
+  if (asTyped?.hasWholeWords) return asTyped;
+  const crawlFilters = filtersOf({ ...query, sites: [], excludedSites: [] }, crawlId);
+  const readings = await chooseReadings(sql, query, { languages, filters, crawlFilters, start });
+  return asTyped && !readings.some(Boolean) ? asTyped : read(readings);
 }
 
 async function byTier(sql: Sql, wanted: Wanted, cursor: Cursor, limit: number): Promise<Matches> {
+  const tiers = withCompletedTitles(titleTiers(wanted), wanted);
   // One match more than is shown tells whether there is a next page.
-  const found = await walk(sql, titleTiers(wanted), cursor.titles, NO_LAST, limit + 1);
+  const found = await walk(sql, tiers.all, cursor.titles, NO_LAST, limit + 1);
   const last = found.length > limit ? found[limit - 1] : undefined;
-  return { matches: found.slice(0, limit), next: last ? formatCursor({ ...cursor, titles: last.next }) : null };
+  return {
+    matches: found.slice(0, limit),
+    next: last ? formatCursor({ ...cursor, titles: last.next }) : null,
+    hasWholeWords: found.some(({ next }) => next.tier !== tiers.completed),
+  };
 }
 
 /**
@@ -84,19 +93,25 @@ async function byScore(sql: Sql, wanted: Wanted, typed: string, start: Cursor, l
   const { lastText, lastTitle } = start;
   const terms = await rateTerms(sql, wanted.terms, lastText);
   const rarestFirst = terms.toSorted((one, other) => other.idf - one.idf);
-  const tiers = { text: textTiers({ ...wanted, terms: rarestFirst }, typed), titles: titleTiers(wanted) };
+  const tiers = {
+    text: withCompletedTexts(textTiers({ ...wanted, terms: rarestFirst }, typed), wanted),
+    titles: withCompletedTitles(titleTiers(wanted), wanted),
+  };
   const inText = { typed, last: lastText, matches: textTier(wanted).matches };
   const after = (round: Match[]): Place => round[ROUND - 1]?.next ?? END;
   const matches: Matches['matches'] = [];
   for (let cursor = start; cursor.text.tier < END.tier || cursor.titles.tier < END.tier;) {
-    const texts = await walk(sql, tiers.text, cursor.text, lastText, ROUND);
-    const titles = await walk(sql, tiers.titles, cursor.titles, lastTitle, ROUND);
-    const scored = [...(await scoreTexts(sql, texts, terms)), ...(await scoreTitles(sql, titles, terms, inText))];
+    const texts = await walk(sql, tiers.text.all, cursor.text, lastText, ROUND);
+    const titles = await walk(sql, tiers.titles.all, cursor.titles, lastTitle, ROUND);
+    const scored = [
+      ...(await scoreTiers(texts, tiers.text, terms, (some, read) => scoreTexts(sql, some, read))),
+      ...(await scoreTiers(titles, tiers.titles, terms, (some, read) => scoreTitles(sql, some, read, inText))),
+    ];
     const left = scored.sort(bestFirst).slice(cursor.shown);
     const room = limit - matches.length;
     matches.push(...left.slice(0, room));
-    if (left.length > room) return { matches, terms, next: formatCursor({ ...cursor, shown: cursor.shown + room }) };
+    if (left.length > room) return { matches, next: formatCursor({ ...cursor, shown: cursor.shown + room }) };
     cursor = { ...cursor, text: after(texts), titles: after(titles), shown: 0 };
   }
-  return { matches, terms, next: null };
+  return { matches, next: null };
 }

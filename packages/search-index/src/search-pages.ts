@@ -3,6 +3,7 @@ import { UsageError, type Row } from '@crawlfleet/model';
 import { rowsById } from '@crawlfleet/queries';
 import { NO_SNIPPET, readablePageUrl, type Snippet } from '@crawlfleet/search';
 import { findMatches, type Search } from './find-matches.ts';
+import { hintFor } from './hints.ts';
 import { snippetsOf } from './snippets.ts';
 
 const MAX_SEARCH_LIMIT = 100_000;
@@ -10,6 +11,10 @@ const MAX_SEARCH_LIMIT = 100_000;
 export interface SearchResults {
   results: (Row & { crawl: string; readableUrl: string } & Snippet)[];
   next: string | null;
+  /** The query that these results are for, if a word was in no page and its spelling was corrected. */
+  correctedQuery: string | null;
+  /** For people: why there are no results, or what of the query could not be searched for. */
+  hint: string | null;
 }
 
 /** The best matches first. Identical pages show once. */
@@ -20,17 +25,18 @@ export async function searchPages(database: Database, search: Search): Promise<S
   }
 
   return database.transaction(async (sql) => {
-    const { matches, next, terms } = await findMatches(sql, search);
+    const { matches, next, query, correctedQuery } = await findMatches(sql, search);
     // The pages of a crawl that is still being copied here have no crawl yet.
     const rows = (await rowsById(sql, matches)).filter(({ crawl }) => crawl !== null);
-    const snippets = terms ? await snippetsOf(sql, rows, terms) : [];
+    const snippets = await snippetsOf(sql, rows, matches);
     const results = rows.map(({ row, crawl }, at) => ({
       ...row,
       crawl,
       readableUrl: readablePageUrl(row),
       ...(snippets[at] ?? NO_SNIPPET),
     }));
-    return { results, next };
+    const hint = await hintFor(sql, query, results.length === 0 && !search.cursor, search.crawlId);
+    return { results, next, correctedQuery, hint };
   });
 }
 

@@ -1,7 +1,8 @@
 export { type Language, languageOf, LANGUAGES } from './language.ts';
 export { findTerm, matchRanges, type Range } from './matches.ts';
-export { MAX_QUERY_LENGTH, parseQuery, type Query } from './query.ts';
-export { loosen, phraseOf, type Step, type Term } from './terms.ts';
+export { MAX_QUERY_LENGTH, parseQuery, respell, type Query } from './query.ts';
+export { commonestOf, variantsOf } from './spelling.ts';
+export { completed, looserReadings, phraseOf, type Step, type Term, termsOf } from './terms.ts';
 export { titleKey, type Token, tokensOf } from './tokens.ts';
 export { type PageWithUrl, readablePageUrl } from './urls.ts';
 export { splitStem } from './words.ts';

@@ -22,7 +22,8 @@ test.each<[string, string, string[], string?]>([
   ['かき', 'かぎ', []],
   ['pg_dump and dump', 'pg_dump', ['pg_dump']],
   ['pg_dump', 'dump', ['dump']],
-  ['pg_stat_activity', 'pg_stat_act', ['pg', 'stat', 'activity']],
+  ['pg_stat_activity', 'pg_stat_act', ['pg_stat_activity']],
+  ['pg_stat_activity', 'stat_act', ['stat', 'activity']],
   ['C, C++17 and C#', 'c++', ['C++']],
   ['C, C++17 and C#', 'C#', ['C#']],
   ['C, C++17 and C#', 'c', ['C']],
@@ -46,6 +47,8 @@ test('operators count only where they are meant', () => {
     excluded: ['c', 'd e', 'f-g'],
     sites: ['xn--bcher-kva.example'],
     excludedSites: ['edu'],
+    plainWords: ['e', 'mail', 'force', 'website', 'h', 'i'],
+    ignored: ['-'],
   });
 });
 

@@ -1,6 +1,6 @@
 import { languageOf } from './language.ts';
 import { parseQuery } from './query.ts';
-import { loosen, type Step, type Term } from './terms.ts';
+import { looserReadings, type Step, type Term } from './terms.ts';
 import { type Token, tokensOf } from './tokens.ts';
 
 /** As arguments for `slice`. */
@@ -31,8 +31,8 @@ export function matchRanges(text: string, query: string, lang: string | null = n
   // In `my%20file`, the word is `file`.
   const tokens = tokensOf(text.replace(/%[\dA-F]{2}/g, '   '), language);
   const ranges = parseQuery(query, [language]).terms.flatMap((term) => {
-    const found = findTerm(tokens, term);
-    return found.length > 0 ? found : loosen(term, [language]).flatMap((looser) => findTerm(tokens, looser));
+    const readings = [[term], ...looserReadings(term, [language])];
+    return readings.map((terms) => terms.flatMap((each) => findTerm(tokens, each))).find(({ length }) => length) ?? [];
   });
   return merged(ranges.sort(([one], [other]) => one - other));
 }

@@ -1,6 +1,7 @@
 import { parseHost, UsageError } from '@crawlfleet/model';
 import { parseSeed, readableUrl } from '@crawlfleet/url';
 import { type Language, LANGUAGES } from './language.ts';
+import { piecesOf } from './pieces.ts';
 import { phraseOf, type Term, termsOf } from './terms.ts';
 import { searchableUrl } from './urls.ts';
 
@@ -15,6 +16,10 @@ export interface Query {
   sites: string[];
   /** and on none of these. */
   excludedSites: string[];
+  /** The words that may be corrected: those outside quotes, exclusions and URLs. */
+  plainWords: string[];
+  /** What was typed that holds nothing searchable, such as `->>`. */
+  ignored: string[];
 }
 
 // A minus excludes only at the start of a word, so `e-mail` and `--force` are plain words. A quote needs its pair.
@@ -27,7 +32,7 @@ export function parseQuery(text: string, languages: Language[] = LANGUAGES): Que
   if (text.length > MAX_QUERY_LENGTH) {
     throw new UsageError('query_too_long', `A query has at most ${MAX_QUERY_LENGTH} characters.`, 'query');
   }
-  const query: Query = { terms: [], excluded: [], sites: [], excludedSites: [] };
+  const query: Query = { terms: [], excluded: [], sites: [], excludedSites: [], plainWords: [], ignored: [] };
   for (const clause of text.matchAll(CLAUSE)) {
     const { minus, phrase, site, words = '' } = clause.groups ?? {};
     if (site !== undefined) {
@@ -36,11 +41,30 @@ export function parseQuery(text: string, languages: Language[] = LANGUAGES): Que
     }
     const typed = (phrase ?? words).replace(PASTED_URL, asSearchableUrl);
     const terms = termsOf(typed, languages);
+    if (terms.length === 0) query.ignored.push(clause[0]);
+    if (isPlain(clause.groups)) query.plainWords.push(...terms.map((term) => term.text));
     // `-e-mail` excludes the two words together, not each of them.
     const isPhrase = phrase !== undefined || (minus !== undefined && terms.length > 1);
     (minus ? query.excluded : query.terms).push(...(isPhrase ? phraseOf(typed, languages) : terms));
   }
   return query;
+}
+
+const isPlain = ({ minus, words }: Partial<Record<string, string>> = {}): boolean =>
+  minus === undefined && words?.search(PASTED_URL) === -1;
+
+/** The query with other words in place of some of its `plainWords`. */
+export function respell(text: string, corrections: Map<string, string>): string {
+  const words = [...text.matchAll(CLAUSE)]
+    .filter(({ groups }) => isPlain(groups))
+    .flatMap(({ 0: clause, index }) =>
+      Array.from(piecesOf(clause), (word) => ({ ...word, start: index + word.start })),
+    );
+  return words.reduceRight(
+    (query, { text: word, start }) =>
+      query.slice(0, start) + (corrections.get(word) ?? word) + query.slice(start + word.length),
+    text,
+  );
 }
 
 /** A pasted URL finds its page, in normal or in readable form. */

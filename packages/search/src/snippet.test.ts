@@ -30,3 +30,10 @@ test('never cuts a character in two', () => {
   expect(marks).toEqual(['港口']);
   expect(snippet).toMatch(/^…𠮷+的港口𠮷+…$/u);
 });
+
+test('stop words do not choose the passage, unless they stand as they were typed', () => {
+  const text = `How to read a map.${filler(200)}The ferry is late.${filler(200)}It is not free.${filler(200)}`;
+  expect(marksIn(text, 'how to a ferry').marks).toEqual(['ferry']);
+  expect(marksIn(`Free tea.${filler(200)}${text}`, 'is not free').marks).toEqual(['is not free']);
+  expect(marksIn(text, 'to how').marks).toEqual(['How', 'to']);
+});

@@ -1,6 +1,6 @@
 import { languageOf } from './language.ts';
 import { findTerm, merged, type Range } from './matches.ts';
-import type { Term } from './terms.ts';
+import { isStopWord, phraseOf, type Term } from './terms.ts';
 import { tokensOf } from './tokens.ts';
 
 const LENGTH = 200;
@@ -26,9 +26,10 @@ interface Hit {
 }
 
 /** The first passage that holds the most of the terms, or the text's start if it has none. */
-export function snippetOf(body: string, terms: Term[], lang: string | null): Snippet {
+export function snippetOf(body: string, query: Term[], lang: string | null): Snippet {
   const text = body.replace(/\s{2,}|[^\S ]/g, ' ').trim();
   if (text === '') return NO_SNIPPET;
+  const terms = steeringTerms(text, query, lang);
   let best = { terms: 0, hits: [] as Hit[] };
   for (let from = 0; from < text.length && best.terms < terms.length; from += BLOCK) {
     // Blocks overlap by more than a query's length, so a phrase lies whole in one of them.
@@ -47,6 +48,15 @@ export function snippetOf(body: string, terms: Term[], lang: string | null): Sni
   const snippet = `${lead}${text.slice(start, end).trimEnd()}${end < text.length ? '…' : ''}`;
   const hits = hitsBetween(snippet, 0, snippet.length, terms, lang);
   return { snippet, snippetMatches: merged(hits.map(({ range }) => range)) };
+}
+
+/** Stop words count only in the whole query as it was typed, or if it has no other words. */
+function steeringTerms(text: string, terms: Term[], lang: string | null): Term[] {
+  const telling = terms.filter((term) => !isStopWord(term, languageOf(lang)));
+  if (telling.length === terms.length) return terms;
+  const typed = terms.map((term) => term.text).join(' ');
+  const phrase = text.toLowerCase().includes(typed.toLowerCase()) ? phraseOf(typed, []) : [];
+  return [...(telling.length > 0 ? telling : terms), ...phrase];
 }
 
 function hitsBetween(text: string, from: number, to: number, terms: Term[], lang: string | null): Hit[] {

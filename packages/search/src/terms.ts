@@ -1,6 +1,7 @@
 import { hanVariants } from './han-variants.ts';
 import { type Language, LANGUAGES } from './language.ts';
 import { charactersOf, partsOf, type Piece, piecesOf } from './pieces.ts';
+import { stopWordsOf } from './stop-words.ts';
 import { wordOf } from './words.ts';
 
 /** What may stand at one position: any of these will do. */
@@ -22,7 +23,7 @@ export interface Term {
 }
 
 // Shorter starts match too much, and 123 is not the start of 1234.
-const PREFIX = /^(?=.*\p{L})[\p{L}\p{M}\p{N}]{3,}$/u;
+const PREFIX = /^(?=.*\p{L})[\p{L}\p{M}\p{N}_]{3,}$/u;
 
 /** A term for each word and each run. */
 export function termsOf(text: string, languages: Language[]): Term[] {
@@ -44,20 +45,34 @@ export function phraseOf(text: string, languages: Language[]): Term[] {
   return steps.length > 0 ? [{ text, steps, isQuoted: true, isPrefix: false }] : [];
 }
 
+/** A stop word is searched for, but says nothing of what a passage is about. */
+export const isStopWord = ({ isQuoted, steps }: Term, language: Language): boolean =>
+  !isQuoted && steps.length === 1 && stopWordsOf(language).includes(steps[0]?.forms[0] ?? '');
+
+function asPrefix(term: Term): Term {
+  const isWord = !term.isQuoted && !term.isPrefix && term.steps.some(({ stems }) => stems.length > 0);
+  return isWord && PREFIX.test(term.text) ? { ...term, isPrefix: true } : term;
+}
+
+/** The term as the start of a word in a title, or the term itself if it cannot be one. `the` does not begin "Theory". */
+export const completed = (term: Term): Term => (isStopWord(term, 'en') ? term : asPrefix(term));
+
 /**
- * What to try for a term that finds nothing: a word as a prefix, `snake_case` as its parts, and a run as its
- * dictionary words. Gives the term itself where there is nothing looser.
+ * What to try, in order, for a term that finds nothing: a word as a prefix, then `snake_case` as its parts, and a run as
+ * its dictionary words.
  */
-export function loosen(term: Term, languages: Language[] = LANGUAGES): Term[] {
+export function looserReadings(term: Term, languages: Language[] = LANGUAGES): Term[][] {
   const [piece] = piecesOf(term.text);
-  if (term.isQuoted || !piece) return [term];
+  if (term.isQuoted || !piece) return [];
   if (piece.isRun) {
     const words = Array.from(new Intl.Segmenter('zh', { granularity: 'word' }).segment(term.text), (at) => at.segment);
     // Single characters, in any order, would find pages that have nothing to do with the query.
-    return words.length > 1 && words.some((word) => word.length > 1) ? termsOf(words.join(' '), languages) : [term];
+    return words.length > 1 && words.some((word) => word.length > 1) ? [termsOf(words.join(' '), languages)] : [];
   }
-  const parts = term.text.includes('_') ? termsOf(term.text.replaceAll('_', ' '), languages) : [term];
-  return parts.map((part) => (part === parts.at(-1) && PREFIX.test(part.text) ? { ...part, isPrefix: true } : part));
+  const readings = asPrefix(term) === term ? [] : [[asPrefix(term)]];
+  if (!term.text.includes('_')) return readings;
+  const parts = termsOf(term.text.replaceAll('_', ' '), languages);
+  return [...readings, parts.map((part) => (part === parts.at(-1) ? asPrefix(part) : part))];
 }
 
 function stepsOfWord({ text }: Piece, languages: Language[]): Step[] {

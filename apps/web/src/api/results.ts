@@ -42,7 +42,12 @@ export function addPageRoutes(app: App, context: Context): void {
     snippet: z.string().nullable().describe('Plain text around the match, in a crawl with `fullText`'),
     snippetMatches: z.array(z.array(z.number())).describe('The start and end of each match in it, in UTF-16 units'),
   });
-  const results = z.object({ results: z.array(result), next: z.string().nullable().describe('The next `cursor`') });
+  const results = z.object({
+    results: z.array(result),
+    next: z.string().nullable().describe('The next `cursor`'),
+    correctedQuery: z.string().nullable().describe('The query that was run, if a misspelt word was corrected'),
+    hint: z.string().nullable().describe('Why there are no results, or what could not be searched for'),
+  });
   const searching = documented('Search titles, URLs and indexed text', { querystring }, results);
   app.get('/api/search', searching, ({ query: { q, ...options } }) => search(context, q, options));
 

@@ -84,16 +84,19 @@ function answer(query: SearchQuery, crawls: string[], found: Found): Content {
   if (query.q.trim() === '')
     return muted('Type words in any language. Titles and URLs are searched, and the text of crawls with --full-text.');
   if (found.results.length === 0 && found.before > 0) return [muted('There are no more results.'), paging(query, null)];
-  if (found.results.length === 0)
-    return muted(
-      'Nothing holds all of these words. Try fewer, or drop a filter. Text is searched only in crawls with --full-text.',
-    );
-  return html`<div class="heading">
+  const notes = [
+    found.correctedQuery !== null &&
+      html`<p>Spelling corrected. Searched for: <strong>${found.correctedQuery}</strong></p>`,
+    found.hint !== null && muted(found.hint),
+  ];
+  if (found.results.length === 0) return notes;
+  return html`${notes}
+    <div class="heading">
       <h2>${summary(found)}</h2>
       ${pageSizes(query)}
     </div>
     <ol class="results">
-      ${found.results.map((each) => result(each, query.q))}
+      ${found.results.map((each) => result(each, found.correctedQuery ?? query.q))}
     </ol>
     ${paging(query, found.next)}`;
 }

@@ -12,13 +12,14 @@ function snippetLines({ snippet, snippetMatches }: SearchResults['results'][numb
 
 export function search(words: string[], flags: GlobalFlags & Json & SearchOptions): Promise<void> {
   return connected(flags, {}, async (context) => {
-    const { results, next } = await searchCrawls(context, words.join(' '), flags);
+    const { results, next, correctedQuery, hint } = await searchCrawls(context, words.join(' '), flags);
+    if (correctedQuery !== null) warn(`Spelling corrected. Searched for: ${correctedQuery}`);
     for (const result of results) {
       if (flags.json) sayJson(result);
       else say(result.title || '(no title)', `  ${result.readableUrl}`, ...snippetLines(result));
     }
     if (flags.json) return;
-    if (results.length === 0) warn('Nothing matches. Text is searched only in crawls with --full-text.');
+    if (hint !== null) warn(hint);
     if (next !== null) warn('There are more; raise --limit to see them.');
   });
 }
