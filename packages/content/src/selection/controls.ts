@@ -7,6 +7,8 @@ const PERMALINK = anyName('permalink, headerlink, anchor, anchorjs, hash link, m
 const PERMALINK_LABEL = /^(?:permalink|anchor|link|(?:direct |permanent )?link (?:to|for) .*|section titled .*)$/i;
 const SKIP_LABEL = /^(?:skip|jump) to (?:the )?(?:main|content|nav|search|footer|primary)|^skip nav|^back to top$/i;
 const PANEL = anyName('tabs?, tabbed, tabpanel, panel?, accordion, collapse, collapsible, answer, spoiler, toggle');
+const VARIANT = /(?<!page.?|font.?)size|colou?r|varia(?:nt|tion)|attribute|flavou?r|options?\[|product.?option/i;
+const PRICE = /\p{Sc} ?\d|\d ?\p{Sc}/u;
 const ASKS_FOR_SCRIPTS = /javascript|\bjs\b|\bscript|browser/i;
 
 const isHeading = (box: Box | undefined): boolean => box !== undefined && (HEADINGS.has(box.tag) || box.tag === 'dt');
@@ -37,6 +39,13 @@ function isActionButton(box: Box): boolean {
   return controls === undefined && expanded === undefined ? !isPanel(box) : box.size < 15;
 }
 
+/** Sizes, colours and their prices describe a product. Other menus search, sort or lead elsewhere. */
+function isProductChoice(select: Box): boolean {
+  const { name = '', 'aria-label': label = '' } = select.element.attribs;
+  if (VARIANT.test(`${select.names} ${name} ${label} ${select.parent?.names}`)) return true;
+  return select.children.some((option) => PRICE.test(labelOf(option)));
+}
+
 function isPanel(box: Box): boolean {
   if (box.role === 'tabpanel' || box.element.attribs['aria-labelledby'] !== undefined) return true;
   return PANEL.test(box.names) || PANEL.test(box.parent?.names ?? '');
@@ -50,6 +59,8 @@ export function isControl(box: Box, targets: () => Set<string>): boolean {
       return isPermalink(box) || (attribs['href']?.[0] === '#' && SKIP_LABEL.test(labelOf(box)));
     case 'button':
       return isActionButton(box);
+    case 'select':
+      return !isProductChoice(box);
     case 'dialog':
       return attribs['open'] === undefined;
     case 'noscript':

@@ -4,6 +4,7 @@ import { findExtras, findRelatedLinks, isNotes } from './article-extras.ts';
 import { findArticle } from './article.ts';
 import { findBoxes, measure, type Box } from './boxes.ts';
 import { isPermalink } from './controls.ts';
+import { mendTree } from '../tree/mend.ts';
 import { findFurniture } from './navigation.ts';
 import { kindOf } from './page-kind.ts';
 import { isDoxygenTitle, readPage, type Page } from './page.ts';
@@ -36,6 +37,7 @@ export function selectContent(
   removals: Removals,
 ): Selection {
   const remove: Remove = (boxes) => removals.remove(boxes.map((box) => box.element));
+  mendTree(document, removals);
   // Both are matched first, so that each means what it does in a browser.
   const dropped = drop.length > 0 ? outermostMatches(document, drop.join(', ')) : [];
   const chosen = content ? outermostMatches(document, content) : [];

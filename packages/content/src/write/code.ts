@@ -1,6 +1,7 @@
 // Blocks of code, as syntax highlighters mark them up.
 import { isTag, isText, type AnyNode, type Element } from 'domhandler';
 import { names } from '../tree/elements.ts';
+import { signsOf } from './superscripts.ts';
 import { findNear, hasClass, isNotText, walk } from './walk.ts';
 
 const LINES = names('div li p pre tr');
@@ -33,13 +34,13 @@ export function isGutterBesideCode(element: Element): boolean {
 
 export function codeOf(pre: Element): string {
   let code = '';
-  let isLineStart = true;
+  let last = '\n';
   let isLineOver = false;
   const add = (text: string): void => {
     if (text === '') return;
-    if (isLineOver && !isLineStart && !text.startsWith('\n')) code += '\n';
+    if (isLineOver && last !== '\n' && !text.startsWith('\n')) code += '\n';
     code += text;
-    isLineStart = text.endsWith('\n');
+    last = text.at(-1)!;
     isLineOver = false;
   };
   const endLine = (): void => void (isLineOver = true);
@@ -48,8 +49,13 @@ export function codeOf(pre: Element): string {
     enter(element) {
       if (isNotText(element) || element.name === 'button' || isGutter(element)) return 'skip';
       if (element.name === 'br') add('\n');
+      const signs = element.name === 'sup' || element.name === 'sub' ? signsOf(element, last.trim()) : undefined;
+      if (signs) {
+        add(signs[0]);
+        return () => add(signs[1]);
+      }
       if (!LINES.has(element.name) && !isLineSpan(element)) return undefined;
-      if (!isLineStart) add('\n');
+      if (last !== '\n') add('\n');
       return LINES.has(element.name) ? endLine : undefined;
     },
   });

@@ -1,6 +1,7 @@
 import type { AnyNode } from 'domhandler';
 import type { Grid, Run } from './blocks.ts';
 import { escapeLineStart } from './escape.ts';
+import { withLiteralNumbers } from './lists.ts';
 import { inlineMarkdown } from './markdown-inline.ts';
 import { print, type Leaf } from './print.ts';
 import { readBlocks } from './read.ts';
@@ -44,5 +45,5 @@ function leaf(block: Leaf): string {
 
 /** CommonMark, with GitHub's tables, strikethrough and math. It holds no HTML, and its URLs are absolute. */
 export function toMarkdown(nodes: readonly AnyNode[], baseUrl: string): string {
-  return print(readBlocks(nodes, resolverFor(baseUrl)), { quotePrefix: '> ', leaf });
+  return print(readBlocks(nodes, resolverFor(baseUrl)), { quotePrefix: '> ', items: withLiteralNumbers, leaf });
 }

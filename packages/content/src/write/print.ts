@@ -5,6 +5,8 @@ export type Leaf = Exclude<Block, { kind: 'list' | 'quote' }>;
 
 export interface Syntax {
   quotePrefix: string;
+  /** A list's items, as they are to be written. */
+  items(items: Item[]): Item[];
   /** One line or more. An empty string writes nothing. */
   leaf(block: Leaf): string;
 }
@@ -38,8 +40,9 @@ export function print(page: Block[], syntax: Syntax): string {
     if (block.kind === 'quote') {
       printBlocks(block.blocks, first + syntax.quotePrefix, rest + syntax.quotePrefix, false);
     } else if (block.kind === 'list') {
-      const isTight = block.items.every(isCompact);
-      for (const { number, blocks } of block.items) {
+      const items = syntax.items(block.items);
+      const isTight = items.every(isCompact);
+      for (const { number, blocks } of items) {
         const marker = number === null ? '- ' : `${number}. `;
         const isFirst = lines.length === start;
         if (!isFirst && !isTight) lines.push(rest.trimEnd());

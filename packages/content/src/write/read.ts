@@ -1,7 +1,11 @@
 // One pass over the nodes, which gives blocks. What is hidden or is navigation has been decided before.
-import { isText, type AnyNode, type Element } from 'domhandler';
-import { appendRuns, plainRun, type Block, type Item, type Mark, type Run } from './blocks.ts';
+import { type AnyNode, type Element } from 'domhandler';
+import { prevElementSibling } from 'domutils';
+import { type Block, type Mark, type Run } from './blocks.ts';
 import { codeOf, isGutterBesideCode, languageOf } from './code.ts';
+import { iconIn, textOfDrawing, type Icon } from './icons.ts';
+import { integer, List } from './lists.ts';
+import { signsOf } from './superscripts.ts';
 import { formulaOf, type Formula } from './math.ts';
 import { tableBlocks, type Row } from './tables.ts';
 import { imageUrl, type Resolve } from './urls.ts';
@@ -14,10 +18,9 @@ export const MAX_NESTING = 24;
 const BLOCKS = names(`address article aside blockquote body caption center dd details dialog dir div dl dt fieldset
   figcaption figure footer form header hgroup legend li main menu nav ol p search section summary table td th tr ul`);
 /** Boxes within a line, whose words must not run into their neighbours'. */
-const BOXES = names('button label mtd option select text textarea');
+const BOXES = names('button label select textarea');
 /** Sphinx's signature of a function or a class. */
 const isSignature = hasClass('sig');
-const EXPONENT = /^(?!(?:st|nd|rd|th|er?|re|TM|SM)$)[-−+]?[\dA-Za-z]+$/;
 
 interface Style {
   kind: 'text' | 'code';
@@ -27,24 +30,16 @@ interface Style {
   heading?: Element;
 }
 
-type Container = { items: Item[]; next: number | null } | { rows: Row[] } | null;
+type Container = List | { rows: Row[] } | null;
 
-function integer(value: string | undefined, otherwise: number): number {
-  const number = Number.parseInt(value ?? '', 10);
-  return number >= 0 && number < 1e8 ? number : otherwise;
-}
+type Leave = (() => void) | undefined;
 
-/** A list whose items all begin with a heading is a series of sections. */
-function listBlocks(allItems: Item[]): Block[] {
-  const items = allItems.filter((item) => item.blocks.length > 0);
-  if (!items.every((item) => item.blocks[0]?.kind === 'heading')) return [{ kind: 'list', items }];
-  return items.flatMap(({ number, blocks }) =>
-    blocks.map((block, index) =>
-      index === 0 && number !== null && block.kind === 'heading'
-        ? { ...block, runs: appendRuns([plainRun(`${number}.`)], block.runs) }
-        : block,
-    ),
-  );
+function both(outer: Leave, inner: Leave): Leave {
+  if (!outer || !inner) return outer ?? inner;
+  return () => {
+    inner();
+    outer();
+  };
 }
 
 class BlockReader implements Visitor {
@@ -56,6 +51,8 @@ class BlockReader implements Visitor {
   #gap: Run['gap'] = '';
   #style: Style = { kind: 'text', marks: [], level: 0 };
   #lastImage: string | null = null;
+  /** That of the cell or the item that began last. */
+  #icon: Icon | undefined;
   readonly #resolve: Resolve;
 
   constructor(resolve: Resolve) {
@@ -79,10 +76,11 @@ class BlockReader implements Visitor {
     const formula = formulaOf(element);
     if (formula) return this.#formula(formula);
     if (isNotText(element) || isGutterBesideCode(element)) return 'skip';
+    if (element === this.#icon?.element && this.#writeIcon(this.#icon)) return 'skip';
     const { name, attribs } = element;
     switch (name) {
       case 'a':
-        return this.#link(attribs['href']);
+        return both(this.#signs(element), this.#link(attribs['href']));
       case 'b':
       case 'strong':
         return this.#mark('strong');
@@ -101,8 +99,14 @@ class BlockReader implements Visitor {
       case 'q':
         this.text('“');
         return () => this.text('”');
+      case 'span':
+      case 'sub':
       case 'sup':
-        return this.#superscript(element);
+        return this.#signs(element);
+      case 'svg':
+        return this.#drawing(element);
+      case 'option':
+        return this.#option(element);
       case 'br':
         return this.#lineBreak();
       case 'img':
@@ -186,7 +190,7 @@ class BlockReader implements Visitor {
     return kind === 'code' ? undefined : this.#restyle({ kind: 'code', marks: [...marks] });
   }
 
-  #link(href: string | undefined): Visit {
+  #link(href: string | undefined): Leave {
     const { marks, level } = this.#style;
     // A heading's link within its page leads to itself, or to the table of contents.
     if (href === undefined || (level && href.startsWith('#'))) return undefined;
@@ -195,11 +199,29 @@ class BlockReader implements Visitor {
     return this.#restyle({ marks: [...marks.filter((mark) => typeof mark === 'string'), { url }] });
   }
 
-  /** Without a sign, 2³¹ would be read as 231. */
-  #superscript({ children: [child] }: Element): Visit {
-    const followsWord = this.#gap === '' && this.#runs.length > 0;
-    if (followsWord && child && isText(child) && EXPONENT.test(child.data)) this.text('^');
-    return undefined;
+  #signs(element: Element): Leave {
+    const signs = signsOf(element, this.#gap === '' ? (this.#runs.at(-1)?.text.at(-1) ?? '') : '');
+    if (!signs) return undefined;
+    this.text(signs[0]);
+    return () => this.text(signs[1]);
+  }
+
+  /** False for an image that says more as an image. */
+  #writeIcon({ element, text, isAnswer }: Icon): boolean {
+    if (element.name === 'img' && !isAnswer && imageUrl(element, this.#resolve) !== null) return false;
+    this.text(` ${text} `);
+    return true;
+  }
+
+  #option(option: Element): Visit {
+    if (prevElementSibling(option)) this.text(' /');
+    return this.#apart(this.#space);
+  }
+
+  #drawing(svg: Element): Visit {
+    const text = textOfDrawing(svg);
+    if (text !== '') this.text(` ${text} `);
+    return 'skip';
   }
 
   #lineBreak(): Visit {
@@ -223,7 +245,7 @@ class BlockReader implements Visitor {
 
   /** Only a task list's: other checkboxes are controls, such as a menu's switch. */
   #checkbox({ attribs }: Element): Visit {
-    const startsItem = this.#container && 'items' in this.#container && this.blocks.length + this.#runs.length === 0;
+    const startsItem = this.#container instanceof List && this.blocks.length + this.#runs.length === 0;
     if (startsItem && attribs['type'] === 'checkbox') this.text('checked' in attribs ? '[x] ' : '[ ] ');
     return undefined;
   }
@@ -245,13 +267,11 @@ class BlockReader implements Visitor {
   #structure(element: Element): Visit {
     const { name, attribs } = element;
     const container = this.#container;
-    if (container && 'items' in container && (name === 'li' || name === 'dt')) {
+    if (container instanceof List && (name === 'li' || name === 'dt')) {
       this.endParagraph();
-      const number = container.next === null ? null : integer(attribs['value'], container.next);
-      if (number !== null) container.next = number + 1;
       // Whatever comes before the next item joins this one: a dd, or a list put straight into a list.
-      this.blocks = [];
-      container.items.push({ number, blocks: this.blocks });
+      this.blocks = container.add(element);
+      this.#icon = name === 'li' ? iconIn(element) : undefined;
       return isSignature(element) ? this.#paragraphIn({ kind: 'code' }) : this.endParagraph;
     }
     if (container && 'rows' in container) {
@@ -269,12 +289,12 @@ class BlockReader implements Visitor {
       return this.#nest({ rows }, this.blocks, () => tableBlocks(rows, isPresentation));
     }
     if (name !== 'ul' && name !== 'ol' && name !== 'dl' && name !== 'menu') return undefined;
-    const items: Item[] = [];
-    const next = name === 'ol' ? integer(attribs['start'], 1) : null;
-    return this.#nest({ items, next }, this.blocks, () => listBlocks(items));
+    const list = new List(element);
+    return this.#nest(list, this.blocks, () => list.finish());
   }
 
-  #cell({ name, attribs, parent }: Element, rows: Row[]): Visit {
+  #cell(cell: Element, rows: Row[]): Visit {
+    const { name, attribs, parent } = cell;
     if (rows.length === 0) rows.push({ cells: [], group: null });
     const group = parent?.parent;
     const blocks: Block[] = [];
@@ -284,7 +304,10 @@ class BlockReader implements Visitor {
       colspan: integer(attribs['colspan'], 1) || 1,
       rowspan: integer(attribs['rowspan'], 1) || Infinity,
     });
-    return this.#nest(null, blocks, () => []);
+    const leave = this.#nest(null, blocks, () => []);
+    this.#icon = iconIn(cell);
+    if (this.#icon?.element === cell) this.#writeIcon(this.#icon);
+    return leave;
   }
 
   /** Reads an element's children into `blocks`, and then adds what `finish` makes of them. */

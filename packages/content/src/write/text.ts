@@ -28,4 +28,4 @@ export const toText = (nodes: readonly AnyNode[]): string => printText(textBlock
 
 export const textBlocks = (nodes: readonly AnyNode[]): Block[] => readBlocks(nodes, () => null);
 
-export const printText = (blocks: Block[]): string => print(blocks, { quotePrefix: '', leaf });
+export const printText = (blocks: Block[]): string => print(blocks, { quotePrefix: '', items: (items) => items, leaf });

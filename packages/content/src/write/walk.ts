@@ -41,6 +41,16 @@ export function findNear(node: AnyNode, depth: number, test: (node: AnyNode) => 
   return undefined;
 }
 
+/** The first few nodes at any depth, in document order. */
+export function firstNodes(nodes: readonly AnyNode[], count: number, found: AnyNode[] = []): AnyNode[] {
+  for (const node of nodes) {
+    if (found.length >= count) break;
+    found.push(node);
+    if (isTag(node)) firstNodes(node.children, count, found);
+  }
+  return found;
+}
+
 /** Makes a test for any of the classes. */
 export function hasClass(list: string): (element: Element) => boolean {
   const pattern = new RegExp(`(?:^|\\s)(?:${[...names(list)].join('|')})(?:\\s|$)`);

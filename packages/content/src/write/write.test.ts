@@ -82,8 +82,15 @@ describe('lists and other blocks', () => {
     ['<details><summary>a</summary>b</details>', '**a**\n\nb'],
     ['<h2><a href=#a>1. a</a><div>b</div><br>#</h2>', '## 1. a b \\#'],
     ['<hr>a<br>b<br><br>c<hr><hr>d<hr>', 'a  \nb\n\nc\n\n---\n\nd'],
-    ['2<sup>31</sup> on the 1<sup>st</sup>', '2^31 on the 1st'],
-    ['<span class=math>\\(a_1\\)</span><div class=math>\\[b\\]</div>', `$\`a_1\`$\n\n${fence('b', 'math')}`],
+    ['<ol reversed><li>a<li>b</ol>', '- 2\\. a\n- 1\\. b'],
+    [
+      '<ol reversed start=9><li>a<li value=4>b<li><pre>c</pre></ol>',
+      '- 9\\. a\n\n- 4\\. b\n\n- 3\\.\n\n  ```\n  c\n  ```',
+    ],
+    ['<ol start=-1><li>a<li>b</ol>', '- -1. a\n- 0\\. b'],
+    ['<ol><li value=5>a<li>b</ol>', '5. a\n6. b'],
+    ['<svg aria-label=Flow><text>a</text><g><text>b</text></g></svg><svg><text>c</text></svg>', 'Flow c'],
+    ['a<svg><title>Share</title><path/></svg>', 'a'],
     [
       '<span class=katex><span><math><semantics><mi>x</mi><annotation encoding=application/x-tex>x^2</annotation></semantics></math></span><span>x2</span></span>',
       '$`x^2`$',
@@ -97,6 +104,70 @@ describe('lists and other blocks', () => {
     expect(toMarkdown([node], 'https://example.org/')).toMatch(/^[-> ]{1,100}\*\*deep\*\*$/);
     expect(toText([node])).toMatch(/^[- ]*deep$/);
   });
+});
+
+describe('superscripts, subscripts and note marks', () => {
+  test.each([
+    ['2<sup>31</sup> on the 1<sup>st</sup>, Acme<sup>®</sup>', '2^31 on the 1st, Acme®'],
+    ['<b>2</b><sup><small><i>64</i></small></sup> 10<sup>−3</sup> 2<sup>1.5</sup>', '2^64 10^−3 2^(1.5)'],
+    ['2<sup><i>n</i>+1</sup> 2<sup>2<sup>n</sup></sup> 2<sup>3</sup>5', '2^(n+1) 2^(2^n) 2^(3)5'],
+    ['101<sub>2</sub> x<sub>i</sub> log<sub>2</sub>8 H<sub>2</sub>O', '101_2 x_i log_(2)8 H2O'],
+    ['3<sup>1</sup>/<sub>2</sub> <sup>14</sup>C <sup>1</sup>1984', '3 1/2 14C ^(1)1984'],
+    ['10<span style="vertical-align:super">6</span>', '10^6'],
+    ['1984<sup><a href=#n>3</a></sup> 1985<a href=#n><sup>4</sup></a> 1986<a href=#n>5</a>', '1984[3] 1985[4] 1986[5]'],
+    ['1984<sup><a href=#n>[3]</a></sup> 1985<sup>1,2</sup>', '1984[3] 1985^(1,2)'],
+    ['<pre>2<sup>8</sup> - 1</pre>', '2^8 - 1'],
+  ])('%s', (html, text) => expect(textOf(html)).toBe(text));
+});
+
+describe('formulas', () => {
+  test.each([
+    ['<math><mn>2</mn><mfrac><mn>1</mn> <mn>2</mn></mfrac></math>', '2\\frac{1}{2}'],
+    [
+      '<math><msqrt><mi>x</mi><mo>+</mo><mn>1</mn></msqrt><mroot><mn>8</mn><mn>3</mn></mroot></math>',
+      '\\sqrt{x+1}\\sqrt[3]{8}',
+    ],
+    [
+      '<math><msup><mn>10</mn><mn>64</mn></msup><msubsup><mi>x</mi><mi>i</mi><mn>2</mn></msubsup></math>',
+      '10^{64}x_{i}^{2}',
+    ],
+    [
+      '<math><munderover><mo>∑</mo><mi>i</mi><mi>n</mi></munderover><mi>sin</mi><mover><mi>x</mi><mo>¯</mo></mover></math>',
+      '∑_{i}^{n}\\sin \\overline{x}',
+    ],
+    ['<math><mfenced><mn>1</mn><mn>2</mn></mfenced><mtext>5% off</mtext></math>', '(1,2)\\text{5\\% off}'],
+    [
+      '<math><mtable><mtr><mtd><mn>1</mn></mtd><mtd><mn>2</mn></mtd></mtr></mtable></math>',
+      '\\begin{matrix}1 & 2\\end{matrix}',
+    ],
+    ['<math><mmultiscripts><mi>C</mi><mprescripts/><mn>6</mn><mn>14</mn></mmultiscripts></math>', '{}_{6}^{14}C'],
+    ['<mjx-container><svg></svg><mjx-assistive-mml><math><mi>x</mi></math></mjx-assistive-mml></mjx-container>', 'x'],
+    ['<span class=MathJax_Preview>x</span><span class=MathJax>x1</span><script type=math/tex>x_1</script>', 'x_1'],
+    ['<img class=formulaInl src=f.png alt="$ a_1 $">', 'a_1'],
+    ['<span class="math inline">a_1</span>', 'a_1'],
+  ])('%s', (html, tex) => expect(markdownOf(html)).toBe(`$\`${tex}\`$`));
+});
+
+describe('ticks and crosses', () => {
+  test.each([
+    ['<td><svg aria-label=No><path/></svg>', 'No'],
+    ['<td><div class=check> <svg><title>Included</title></svg></div>', 'Included'],
+    ['<td><img src=/a.png alt=Yes>', 'Yes'],
+    ['<td><img src="data:," alt=Partly>', 'Partly'],
+    ['<td><img src=/icons/tick.png>', '✓'],
+    ['<td><i class="fa fa-times"></i>', '✗'],
+    ['<td><svg><use href="/all.svg#icon-check"/></svg>', '✓'],
+    ['<td class=no>', '✗'],
+    ['<td><input type=checkbox checked disabled>', '[x]'],
+    ['<td><i class="bi bi-x"></i> Parking', '✗ Parking'],
+    ['<td><i class=fa-check></i><span class=sr-only>Yes</span>', 'Yes'],
+    ['<td><img src=/a.png alt=Boat>', '![Boat](https://example.org/a.png)'],
+    ['<td class=no-wrap><i class="px-2 overflow-x-auto"></i>', ''],
+  ])('%s', (cell, text) => {
+    expect(markdownOf(`<table><tr><th>a<th>b<tr><td>c${cell}</table>`).split('\n')[2]).toBe(`| c | ${text} |`);
+  });
+
+  writes([['<ul><li><i class=fa-xmark></i>Parking<li><svg aria-label=Home></svg>Berth</ul>', '- ✗ Parking\n- Berth']]);
 });
 
 describe('links and images', () => {
