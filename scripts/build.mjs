@@ -12,11 +12,14 @@ const ENTRIES = {
   crawlfleet: 'apps/crawlfleet/src/cli/main.ts',
   library: 'apps/crawlfleet/src/index.ts',
   'reading-thread': 'packages/threads/src/main.ts',
+  'document-thread': 'packages/content/src/convert/thread.ts',
 };
 
 async function buildProgram() {
   const { outputFiles, metafile } = await bundle(ENTRIES, {
-    define: { BUILD_READER: JSON.stringify(await readerFingerprint(ENTRIES['reading-thread'])) },
+    define: {
+      BUILD_READER: JSON.stringify(await readerFingerprint([ENTRIES['reading-thread'], ENTRIES['document-thread']])),
+    },
     splitting: true,
     // A library's ES modules, where it has them, lose what we do not use.
     mainFields: ['module', 'main'],

@@ -13,6 +13,7 @@ import { beforeAll, describe, expect, test } from 'vitest';
 import { makeCertificate } from '../support/certificates.mjs';
 import { BIN, commandLine, ROOT } from '../support/cli.ts';
 import { createDatabase } from '../support/databases.ts';
+import { docx, line, pdf } from '../support/documents.ts';
 import { fleetOn } from '../support/fleet.ts';
 import { serveMembersSite } from '../support/members-site.ts';
 import { startS3 } from '../support/s3.ts';
@@ -145,6 +146,17 @@ describe.skipIf(process.env.CI !== 'true')('installed', () => {
       const output = fs.statSync(path.join(cli.folder, format));
       expect(output.isFile() ? output.size : fs.readdirSync(path.join(cli.folder, format)).length).toBeGreaterThan(0);
     }
+  });
+
+  test('reads documents', async () => {
+    const site = await serveSite({
+      '/': page('home', '/a.pdf', '/b.docx'),
+      '/a.pdf': text(pdf([line('Oar', 700)], { title: 'A' }), 'application/pdf'),
+      '/b.docx': text(docx('B', '<w:p/>'), 'application/octet-stream'),
+    });
+    const cli = installed();
+    await cli.run('crawl', site.seed, '--name', 'c', '--delay', '0', '--documents');
+    expect(titles(await cli.rows('c'))).toEqual(['home', 'A', 'B']);
   });
 
   test('signs in', async () => {

@@ -1,5 +1,5 @@
 import type { BatchUrl, Release } from '@crawlfleet/frontier';
-import { KINDS, MAX_SITEMAP_BYTES, type Capture, type Fetched, type Outcome } from '@crawlfleet/model';
+import { KINDS, MAX_SITEMAP_BYTES, maxSizeOf, type Capture, type Fetched, type Outcome } from '@crawlfleet/model';
 import {
   classifyFailure,
   classifyResponse,
@@ -144,8 +144,8 @@ export class Visit {
       url: target,
       fromPage,
       validators: url.validators,
-      maxSize: url.kind === 'sitemap' ? MAX_SITEMAP_BYTES : settings.maxSize,
-      wantsBody: (status, headers) => wantsBody(url, settings, status, headers),
+      maxSize: url.kind === 'sitemap' ? MAX_SITEMAP_BYTES : (headers) => maxSizeOf(settings, { url: target, headers }),
+      wantsBody: (status, headers) => wantsBody(url, settings, { url: target, status, headers }),
       keepsErrorBody: KINDS[url.kind].isStored,
     });
     if ('failure' in result) {

@@ -1,6 +1,6 @@
 import type { Crawl } from '@crawlfleet/database';
 import { counted } from '@crawlfleet/model';
-import { mostLeftOutHosts, someSeeds, type CrawlStatus } from '@crawlfleet/queries';
+import { countSkippedDocuments, mostLeftOutHosts, someSeeds, type CrawlStatus } from '@crawlfleet/queries';
 import { readableUrl, rootOf } from '@crawlfleet/url';
 import type { Context } from './context.ts';
 import { followRedirects, traceUrl } from './why/fate.ts';
@@ -37,6 +37,15 @@ function renderHint({ name }: Crawl, { needsJavaScript, renderFailures }: CrawlS
   ];
 }
 
+async function documentsHint({ database }: Context, crawl: Crawl, { counts }: CrawlStatus): Promise<string[]> {
+  const count = crawl.settings.documents || counts.skipped === 0 ? 0 : await countSkippedDocuments(database, crawl.id);
+  if (count === 0) return [];
+  const [seem, them] = count === 1 ? ['seems to be a document', 'it'] : ['seem to be documents', 'them'];
+  return [
+    `${counted(count, 'skipped file')} ${seem}. To fetch and read ${them}: crawlfleet crawl --name ${crawl.name} --documents`,
+  ];
+}
+
 /** A host's count includes the external links that were checked, and URLs that another rule would leave out too. */
 async function scopeLines({ database }: Context, crawl: Crawl, { externals }: CrawlStatus): Promise<string[]> {
   const checksLinks = crawl.settings.checkLinks || Object.values(externals).some((count) => count > 0);
@@ -47,7 +56,7 @@ async function scopeLines({ database }: Context, crawl: Crawl, { externals }: Cr
   });
 }
 
-/** Says when a seed widened the scope or pages need a browser, and why there are so few pages if there are. */
+/** Says when a seed widened the scope or pages need a browser or --documents, and why there are so few pages if there are. */
 export async function explainResult(context: Context, crawl: Crawl, status: CrawlStatus): Promise<string[]> {
   const { counts, seeds, nofollow } = status;
   const isThin = counts.done < THIN * Math.max(seeds, 1) && (status.reason === null || counts.done === 0);
@@ -55,7 +64,7 @@ export async function explainResult(context: Context, crawl: Crawl, status: Craw
   for (const seed of await someSeeds(context.database, crawl.id, MAX_SEEDS_SHOWN))
     explained.push(await explainSeed(context, crawl, seed));
   const lines = explained.filter(({ widens }) => isThin || widens).map(({ line }) => line);
-  lines.push(...renderHint(crawl, status));
+  lines.push(...renderHint(crawl, status), ...(await documentsHint(context, crawl, status)));
   if (!isThin) return lines;
   if (seeds > explained.length) lines.push(`\`why\` tells of the other ${counted(seeds - explained.length, 'seed')}.`);
   lines.push(...(await scopeLines(context, crawl, status)));

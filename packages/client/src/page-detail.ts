@@ -1,7 +1,7 @@
 import { isUtf8 } from 'node:buffer';
 import type { Crawl } from '@crawlfleet/database';
 import { downloadNameOf, markdownOf } from '@crawlfleet/export';
-import { CrawlfleetError, formatDuration, maskHeaders, type Capture, type Row } from '@crawlfleet/model';
+import { maxSizeOf, CrawlfleetError, formatDuration, maskHeaders, type Capture, type Row } from '@crawlfleet/model';
 import { linksById, rowByUrl, type StoredRow } from '@crawlfleet/queries';
 import { contentOf } from '@crawlfleet/reader';
 import type { Context } from './context.ts';
@@ -58,7 +58,7 @@ export async function pageBytes(
   typed: string,
 ): Promise<{ fileName: string; bytes: Uint8Array }> {
   const { urlId, row, capture } = await pageCapture(context, crawl, typed);
-  const { bytes } = contentOf(capture, Math.max(crawl.settings.maxSize, capture.body.length));
+  const { bytes } = contentOf(capture, Math.max(maxSizeOf(crawl.settings, capture), capture.body.length));
   return { fileName: `${crawl.name}-${downloadNameOf(urlId, row)}`, bytes };
 }
 

@@ -110,8 +110,10 @@ export async function applySettings(transaction: CrawlTransaction, asked: Partia
     await addBulkTask(transaction, 'retry', { codes: ['sign_out_link'] });
   if (given.ignoreRobots) await applyIgnoreRobots(transaction, given.ignoreRobots);
   if (names.includes('render') && given.render === 'never') await withdrawRenders(transaction);
-  if (names.includes('assets') && given.assets) {
-    // What the stored pages embed was not noted when they were read.
+  const turnsOn = (name: 'assets' | 'documents'): boolean => names.includes(name) && given[name] === true;
+  if (turnsOn('documents')) await addBulkTask(transaction, 'documents');
+  if (turnsOn('assets') || turnsOn('documents')) {
+    // What the stored pages embed was not noted when they were read, and stored documents were not read at all.
     await addBulkTask(transaction, 'reparse');
     await reopen(transaction);
   }

@@ -1,12 +1,15 @@
-import type { Problem, Settings } from '@crawlfleet/model';
+import { looksLikeDocument, messageOf, type Problem, type Settings, type SizeSettings } from '@crawlfleet/model';
 import type { Body, Format } from '@crawlfleet/reader';
 import { load, type CheerioAPI, type CheerioOptions } from 'cheerio/slim';
+import { unreadable, type Conversion } from './convert/conversion.ts';
+import { convert } from './convert/convert.ts';
+import { pageOf, type ConvertedPage } from './convert/converted-page.ts';
 import { mainContent, plainContent, type ContentForm, type MainContent } from './main-content.ts';
 import type { ContentSelectors } from './selection/select-content.ts';
 import { PageLimitError, parseTree, type Tree } from './tree/parse.ts';
 import { fenced } from './write/markdown.ts';
 
-export type ContentSettings = Pick<Settings, 'encoding' | 'maxSize' | 'content' | 'drop'>;
+export type ContentSettings = Pick<Settings, 'encoding' | 'content' | 'drop'> & SizeSettings;
 
 export interface PageContent extends Omit<MainContent, 'isUnmatched'> {
   /** Why this is not the content that was asked for. */
@@ -16,6 +19,8 @@ export interface PageContent extends Omit<MainContent, 'isUnmatched'> {
 interface Reader {
   /** How cheerio parses it, if not as HTML. */
   xml?: CheerioOptions['xml'];
+  /** A document is read as the HTML that this makes of it. */
+  toHtml?: (bytes: Uint8Array) => Promise<Conversion | null>;
   content(document: PageDocument, forms: readonly ContentForm[], selectors: ContentSelectors): PageContent;
 }
 
@@ -25,6 +30,8 @@ const READERS: Record<Format, Reader> = {
   xml: { content: noContent, xml: true },
   text: { content: ({ body }) => textContent(body.text.trimEnd(), fenced) },
   markdown: { content: ({ body }) => textContent(body.text.trimEnd(), (text) => text) },
+  pdf: { content: convertedContent, toHtml: (bytes) => convert({ bytes, isPdf: true }) },
+  office: { content: convertedContent, toHtml: (bytes) => convert({ bytes, isPdf: false }) },
   other: { content: noContent },
 };
 
@@ -34,6 +41,7 @@ export class PageDocument {
   readonly #format: Format;
   #tree: Tree | undefined;
   #query: CheerioAPI | undefined;
+  #converted: ConvertedPage | undefined;
 
   constructor(body: Body) {
     this.body = body;
@@ -41,8 +49,32 @@ export class PageDocument {
     this.#format = body.isPage && body.capture.dom !== undefined ? 'html' : body.format;
   }
 
+  /** Comes before any other use of a PDF or the like. `onStart` may refuse it by throwing. */
+  async convert(onStart: () => void): Promise<void> {
+    const { toHtml } = READERS[this.#format];
+    if (!toHtml) return;
+    let conversion: Conversion | null;
+    try {
+      onStart();
+      conversion = await toHtml(this.body.bytes);
+    } catch (error) {
+      conversion = unreadable(messageOf(error));
+    }
+    // What a ZIP archive holds is listed at its end.
+    if (this.body.truncated && looksLikeDocument(this.body.capture)) conversion ??= { html: '' };
+    if (conversion) this.#converted = pageOf(this.body, conversion);
+  }
+
+  get converted(): ConvertedPage | undefined {
+    return this.#converted;
+  }
+
+  get #markup(): string {
+    return this.#converted?.markup ?? this.body.text;
+  }
+
   get tree(): Tree {
-    return (this.#tree ??= parseTree(this.body.text, this.#format === 'xhtml'));
+    return (this.#tree ??= parseTree(this.#markup, this.#format === 'xhtml'));
   }
 
   get $(): CheerioAPI {
@@ -65,7 +97,7 @@ export class PageDocument {
   /** All the text, with the navigation. It needs no tree, so no page is too much for it. */
   plainContent(forms: readonly ContentForm[], cause: string): PageContent {
     const note = { code: 'fallback', message: `${cause}, so all its text is given, plain.` };
-    return { ...plainContent(this.body.text, this.body.capture.url, forms), note };
+    return { ...plainContent(this.#markup, this.body.capture.url, forms), note };
   }
 }
 
@@ -86,8 +118,17 @@ function markupContent(
   }
 }
 
+/** A document has no navigation to leave out, and `--content` and `--drop` are meant for the site's pages. */
+function convertedContent(document: PageDocument, forms: readonly ContentForm[]): PageContent {
+  if (!document.converted) return noContent(document);
+  const content = markupContent(document, forms, { content: 'body' });
+  return { ...content, note: document.converted.note ?? content.note };
+}
+
 function noContent({ body }: PageDocument): PageContent {
-  const message = `Its bytes are not HTML, plain text or Markdown; its type is ${body.mediaType ?? 'not given'}.`;
+  const hint =
+    !body.settings.documents && looksLikeDocument(body.capture) ? ' `reparse --documents` reads documents.' : '';
+  const message = `Its bytes are not HTML, plain text or Markdown; its type is ${body.mediaType ?? 'not given'}.${hint}`;
   return { note: { code: 'not_text', message } };
 }
 

@@ -62,10 +62,10 @@ async function load<Stored extends StoredRow>(
 async function contentsOf(
   captures: Capture[],
   forms: ContentForm[],
-  { encoding, maxSize, content, drop }: Settings,
+  { encoding, maxSize, documents, maxDocumentSize, content, drop }: Settings,
   signal?: AbortSignal,
 ): Promise<PageContent[]> {
-  const input = { forms, settings: { encoding, maxSize, content, drop } };
+  const input = { forms, settings: { encoding, maxSize, documents, maxDocumentSize, content, drop } };
   return (await threads().run('contents', captures, async () => input, signal)).results;
 }
 

@@ -1,3 +1,4 @@
+import { maxSizeOf } from '@crawlfleet/model';
 import { contentOf } from '@crawlfleet/reader';
 import { fileNameOf } from './file-names.ts';
 import type { FolderContents, FolderEntry } from './folder.ts';
@@ -9,7 +10,7 @@ export function pageFiles(source: Source, { filter }: ExportOptions): FolderCont
   async function* entries(): AsyncIterable<FolderEntry> {
     for await (const { urlId, row, capture } of captures(source, filter)) {
       const name = fileNameOf(urlId, row);
-      const { bytes } = contentOf(capture, Math.max(source.crawl.settings.maxSize, capture.body.length));
+      const { bytes } = contentOf(capture, Math.max(maxSizeOf(source.crawl.settings, capture), capture.body.length));
       yield { file: { name, bytes }, indexRow: [row.url, name, row.depth, row.charset] };
     }
   }

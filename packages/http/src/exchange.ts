@@ -14,6 +14,7 @@ interface Reply {
   head: Head;
   address: string | null;
   isWanted: boolean;
+  maxSize: number;
   isKept: boolean;
   body: Body;
 }
@@ -61,6 +62,7 @@ export class Exchange implements Receiver {
       head,
       address: route.proxy ? null : (address ?? null),
       isWanted,
+      maxSize: typeof request.maxSize === 'number' ? request.maxSize : request.maxSize(headers),
       isKept: isWanted || (request.keepsErrorBody === true && status >= 300),
       body: new Body(),
     };
@@ -76,7 +78,7 @@ export class Exchange implements Receiver {
     const reply = this.#reply;
     if (!reply || this.#hasEnded) return;
     reply.body.add(chunk);
-    if (reply.body.size > (reply.isWanted ? this.#prepared.request.maxSize : MAX_DRAINED_BYTES)) this.#succeed(reply);
+    if (reply.body.size > (reply.isWanted ? reply.maxSize : MAX_DRAINED_BYTES)) this.#succeed(reply);
   }
 
   onEnd(): void {
@@ -133,13 +135,13 @@ export class Exchange implements Receiver {
     return isWorthRepeating && !this.#mayHaveActed ? SEND_AGAIN : failure;
   }
 
-  #succeed({ head, address, isWanted, isKept, body }: Reply, cutBy?: Capture['cutBy']): void {
+  #succeed({ head, address, isWanted, isKept, body, maxSize: limit }: Reply, cutBy?: Capture['cutBy']): void {
     if (this.#hasEnded) return;
     const { request, url, route, headers, fallback } = this.#prepared;
     const isHttp2 = this.#transfer instanceof Http2Transfer;
     if (isHttp2) fallback.recordResponse(route.key);
     const setCookies = headerValues(head.headers, 'set-cookie');
-    const maxSize = isWanted ? request.maxSize : Math.min(request.maxSize, MAX_DRAINED_BYTES);
+    const maxSize = isWanted ? limit : Math.min(limit, MAX_DRAINED_BYTES);
     this.#end({
       capture: {
         url: request.url,

@@ -34,7 +34,7 @@ export interface FetchRequest {
     /** The jar's `name=value` pairs that the browser has been given. It sends them itself, unless a script deleted them. */
     browserCookies?: ReadonlySet<string>;
   };
-  maxSize: number;
+  maxSize: number | ((headers: Header[]) => number);
   wantsBody(status: number, headers: Header[]): boolean;
   /** Of a redirect's or an error's body that is not wanted, keeps the part that is read to save the connection. */
   keepsErrorBody?: boolean;

@@ -14,6 +14,7 @@ export { CHALLENGE, challengeBy, challengeOf } from './challenge.ts';
 export type { Config } from './config.ts';
 export { cookieDomainsOf, fileCookiesFor, readCookieFile, type FileCookie } from './cookie-file.ts';
 export { MAX_NAME_LENGTH, parseCrawlName } from './crawl-name.ts';
+export { DOCUMENT_PATTERNS, looksLikeDocument, maxSizeOf, servedNameOf, type SizeSettings } from './documents.ts';
 export { codeOf, CrawlfleetError, messageOf, UnavailableError, UsageError, type Problem } from './errors.ts';
 export {
   DEFAULT_EXPORT_FORMAT,
@@ -31,7 +32,7 @@ export { KINDS, recordedKind, URL_KINDS, type KindPolicy, type UnfollowedKind, t
 export { combineHints, noteHint, type LinkHint } from './link-hints.ts';
 export { LINK_COLUMNS, LISTING_FORMATS, type Link, type LinkKind, type ListingFormat } from './link.ts';
 export { silentLog, type Log } from './log.ts';
-export { accepts, acceptsContentType, isFeedType, isHtml, isXhtml, mediaTypeOf } from './media-type.ts';
+export { accepts, isFeedType, isHtml, isXhtml, mediaTypeOf } from './media-type.ts';
 export { noMeter, type Meter } from './meter.ts';
 export {
   NEW_ORIGIN,

@@ -82,8 +82,3 @@ export function accepts(accept: string[], essence: string | null): boolean {
     return range === '*/*' || range === type || (range.endsWith('/*') && type.startsWith(range.slice(0, -1)));
   });
 }
-
-/** The same, for a `contentType` as a row has it. */
-export function acceptsContentType(accept: string[], contentType: string | null): boolean {
-  return accepts(accept, mediaTypeOf([['content-type', contentType ?? '']]).essence);
-}

@@ -80,7 +80,7 @@ export const ROW_FIELDS = {
   dataError: {
     type: 'string',
     nullable: true,
-    help: "Why a plug-in's hook failed, or `fields` are cut or missing",
+    help: "Why a plug-in's hook failed, `fields` are cut or missing, or a document was not read whole",
     see: 'plugins.md#when-a-hook-fails',
   },
   rendered: {

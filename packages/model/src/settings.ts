@@ -233,6 +233,23 @@ export const SETTINGS = {
     affects: ['reading'],
     help: 'Cut a body at this size, both as sent and once inflated',
   }),
+  documents: setting({
+    label: 'Documents',
+    group: 'Scope',
+    type: boolean(),
+    default: false,
+    affects: ['reading'],
+    help: 'Also fetch and read PDF, Office, OpenDocument, RTF and EPUB files',
+    see: 'documents.md',
+  }),
+  maxDocumentSize: setting({
+    label: 'Maximum document size',
+    group: 'Limits',
+    type: size('1B', '256MiB'),
+    default: 50_000_000,
+    affects: ['reading'],
+    help: 'Under --documents, cut a document at this size, and not at --max-size',
+  }),
   encoding: setting({
     label: 'Charsets',
     group: 'Reading',

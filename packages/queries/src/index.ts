@@ -56,3 +56,4 @@ export {
   type RowFilter,
   type StoredRow,
 } from './rows.ts';
+export { countSkippedDocuments, IS_SKIPPED_DOCUMENT } from './skipped-documents.ts';

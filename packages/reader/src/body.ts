@@ -1,14 +1,22 @@
-import { CrawlfleetError, mediaTypeOf, type Capture, type CharsetSource, type Settings } from '@crawlfleet/model';
+import {
+  CrawlfleetError,
+  maxSizeOf,
+  mediaTypeOf,
+  type Capture,
+  type CharsetSource,
+  type Settings,
+  type SizeSettings,
+} from '@crawlfleet/model';
 import { decideCharset } from './charset/decide.ts';
 import { overrideFor } from './charset/labels.ts';
 import { decodeContent, type Content } from './content-coding.ts';
 import { decode } from './decode.ts';
-import { pageSyntax } from './sniff.ts';
+import { documentFormat, pageSyntax } from './sniff.ts';
 
-export type DecodeSettings = Pick<Settings, 'encoding' | 'maxSize'>;
+export type DecodeSettings = Pick<Settings, 'encoding'> & SizeSettings;
 
-/** How a body is read. */
-export type Format = 'html' | 'xhtml' | 'xml' | 'text' | 'markdown' | 'other';
+/** How a body is read. `office` stands for OpenDocument, RTF and EPUB too. */
+export type Format = 'html' | 'xhtml' | 'xml' | 'text' | 'markdown' | 'pdf' | 'office' | 'other';
 
 /** For what is not a page, which takes a look at the bytes to tell. */
 const FORMATS: [mediaType: RegExp, format: Format][] = [
@@ -34,10 +42,18 @@ export class Body implements Content {
   constructor(capture: Capture, settings: DecodeSettings) {
     this.capture = capture;
     this.settings = settings;
-    ({ bytes: this.bytes, truncated: this.truncated, fault: this.fault } = contentOf(capture, settings.maxSize));
+    ({
+      bytes: this.bytes,
+      truncated: this.truncated,
+      fault: this.fault,
+    } = contentOf(capture, maxSizeOf(settings, capture)));
     const syntax = pageSyntax(capture.headers, this.bytes);
     this.isPage = syntax !== null;
-    this.format = syntax ?? FORMATS.find(([type]) => type.test(this.mediaType ?? ''))?.[1] ?? 'other';
+    this.format =
+      syntax ??
+      (settings.documents ? documentFormat(this.bytes) : null) ??
+      FORMATS.find(([type]) => type.test(this.mediaType ?? ''))?.[1] ??
+      'other';
   }
 
   get mediaType(): string | null {

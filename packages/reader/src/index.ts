@@ -4,7 +4,7 @@ export { routeOptionsOf, type RouteOptions } from './hash-routes.ts';
 export { baseUrl, LinkResolver, MAX_LINKS } from './links.ts';
 export { shortHash } from './read-html.ts';
 export { readLinks, type DescribedLink } from './read-links.ts';
-export { isListing, readPage, type ReadSettings } from './read-page.ts';
+export { isListing, readConverted, readPage, type ReadSettings } from './read-page.ts';
 export { dropSessionIds } from './session-ids.ts';
 export { collapseSpaces, cutText } from './text.ts';
 export { TrapWatch, type Trap } from './traps.ts';

@@ -48,6 +48,13 @@ function readMarkup({ capture, bytes, truncated, format, encoding }: Body, setti
   };
 }
 
+/** What a document adds to its reading, once it has been converted to HTML. It has no charset, which marks a page. */
+export function readConverted(capture: Capture, html: string, settings: ReadSettings): Partial<ParsedPage> {
+  const read = readHtml(capture, new Markup(html, 'UTF-8', false), settings);
+  const { title, lang, links, linkHints, refusedLinks, textHash } = read;
+  return { title, lang, links, linkHints, refusedLinks, textHash };
+}
+
 /** Whether `readPage` takes the response for a sitemap or feed. */
 export function isListing(body: Body, kind: UrlKind, settings: ReadSettings): boolean {
   return settings.sitemaps && listingFormat(body, kind) !== null;

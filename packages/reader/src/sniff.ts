@@ -61,6 +61,15 @@ export function pageSyntax(headers: Header[], bytes: Uint8Array): 'html' | 'xhtm
   return rootElement(bytes) === 'html' ? 'xhtml' : null;
 }
 
+const PDF_SIGNATURE = /^(?:\xef\xbb\xbf)?[\t\n\r ]*%PDF-/;
+/** Only their contents tell whether a ZIP archive or a compound file is a document. */
+const OFFICE_SIGNATURE = /^(?:PK\x03\x04|\xd0\xcf\x11\xe0|\{\\rtf)/;
+
+export function documentFormat(bytes: Uint8Array): 'pdf' | 'office' | null {
+  const head = headOf(bytes, SIGNATURE_BYTES);
+  return PDF_SIGNATURE.test(head) ? 'pdf' : OFFICE_SIGNATURE.test(head) ? 'office' : null;
+}
+
 /** How a body that is no page is to be read for what it embeds. Servers often mislabel these, so the name counts too. */
 export function assetSyntax(
   { pathname }: URL,

@@ -54,7 +54,7 @@ export { mayReadAhead, NARROW, type FreshPages, type ReadAhead } from './reading
 export { readWithOf } from './reading.ts';
 export { loopVerdict, predatesCookie, REDIRECT_LOOP, redirectProblem, type Loop } from './redirects.ts';
 export { ReorderedLists } from './reordered-lists.ts';
-export { classifyResponse, wantsBody, type ResponseClass } from './response.ts';
+export { classifyResponse, isAccepted, wantsBody, type ResponseClass } from './response.ts';
 export { DELIBERATE_BLOCKS, keepsRowUntilRetried, retryOf, type Retry } from './retries.ts';
 export { redirectWaitOf, retryAfterOf } from './retry-after.ts';
 export { isRevisit, validatorsFor, type LastVisit, type Validators } from './revisits.ts';

@@ -1,11 +1,11 @@
 import { STATUS_CODES } from 'node:http';
 import {
   accepts,
-  acceptsContentType,
   challengeOf,
   headerValues,
   isFeedType,
   KINDS,
+  looksLikeDocument,
   mediaTypeOf,
   type Answer,
   type Capture,
@@ -45,13 +45,16 @@ export interface ResponseClass {
 export function wantsBody(
   { kind, isEmbedded, request }: Requested,
   settings: Settings,
-  status: number,
-  headers: Header[],
+  { url, status, headers }: Pick<Capture, 'url' | 'status' | 'headers'>,
 ): boolean {
   if (!KINDS[kind].isStored || status < 200 || status >= 300) return false;
   if (!KINDS[kind].isDocument || isEmbedded || request?.chain) return true;
-  const { essence } = mediaTypeOf(headers);
-  return accepts(settings.accept, essence) || (settings.sitemaps && isFeedType(essence));
+  return isAccepted(settings, { url, headers }) || (settings.sitemaps && isFeedType(mediaTypeOf(headers).essence));
+}
+
+/** Whether a crawl takes it for a page, by `--accept` and `--documents`. */
+export function isAccepted({ accept, documents }: Settings, response: { url: string; headers: Header[] }): boolean {
+  return accepts(accept, mediaTypeOf(response.headers).essence) || (documents && looksLikeDocument(response));
 }
 
 /** What a response means for its URL. */
@@ -81,9 +84,8 @@ export function classifyResponse(
   if (challenge) return { state: 'blocked', answer, problem: challenge };
   if (status >= 200 && status < 300) {
     const isEitherKind = url.isEmbedded && !url.request?.chain && KINDS[url.kind].isDocument;
-    if (isEitherKind && !acceptsContentType(settings.accept, answer.contentType))
-      return { state: 'done', kind: 'asset', answer };
-    return { state: wantsBody(url, settings, status, headers) ? 'done' : 'skipped', answer };
+    if (isEitherKind && !isAccepted(settings, capture)) return { state: 'done', kind: 'asset', answer };
+    return { state: wantsBody(url, settings, capture) ? 'done' : 'skipped', answer };
   }
   if (status === 304 && url.revisit && !url.request?.method) return { state: 'unmodified', answer };
   if (REDIRECTS.has(status)) return classifyRedirect(capture, answer, settings);

@@ -10,6 +10,8 @@ export interface ThreadLimits {
   fieldsTimeoutMs: number;
   /** For finding the main content of an export or the index. */
   contentTimeoutMs: number;
+  /** For converting a PDF or the like. */
+  documentTimeoutMs: number;
   heapMb: number;
   youngGenerationMb: number;
   /** What one call of a hook may add to the process's memory, buffers included. */
@@ -21,6 +23,7 @@ export const DEFAULT_LIMITS: ThreadLimits = {
   timeoutMs: 60_000,
   fieldsTimeoutMs: 10_000,
   contentTimeoutMs: 60_000,
+  documentTimeoutMs: 60_000,
   heapMb: 1536,
   // Small, so that inflated bodies are freed soon after they are read.
   youngGenerationMb: 3,
@@ -31,7 +34,7 @@ export const DEFAULT_LIMITS: ThreadLimits = {
 /** For threads that build trees. A tree that outlives the young generation costs twice the CPU. */
 export const TREE_LIMITS: Partial<ThreadLimits> = { youngGenerationMb: 48 };
 
-const STEPS = ['page', 'fields', 'content', 'links', 'extract'] as const;
+const STEPS = ['page', 'document', 'fields', 'content', 'links', 'extract'] as const;
 export type Step = (typeof STEPS)[number];
 
 export const isHook = (step: Step | undefined): step is 'links' | 'extract' => step === 'links' || step === 'extract';

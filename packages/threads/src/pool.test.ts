@@ -2,6 +2,7 @@ import { packSegment } from '@crawlfleet/archive';
 import { DEFAULT_SETTINGS } from '@crawlfleet/model';
 import { expect, onTestFinished, test } from 'vitest';
 import { captureOf } from '../../../test/support/captures.ts';
+import { line, pdf } from '../../../test/support/documents.ts';
 import { ThreadPool } from './pool.ts';
 
 // Matching these takes time in the square of the siblings.
@@ -30,6 +31,17 @@ test('a page that runs out of time is given as plain text, and the others are re
 test('a page whose tree takes too much memory is given as plain text', async () => {
   const [{ text, note }] = await contentsOf(poolOf({ heapMb: 32 }), [`${'<i a b></i>'.repeat(240_000)}Rope`]);
   expect([text, note.message]).toEqual(['Rope', expect.stringContaining('took over 32 MiB of memory')]);
+});
+
+test('an endless PDF is given up at the limit of time', async () => {
+  // Each form draws the next ten times.
+  const endless = pdf(['/Next Do'], { forms: Array(12).fill(`${'q Q '.repeat(20_000)}${'/Next Do '.repeat(10)}`) });
+  const captures = [endless, pdf([line('Oar', 700)])].map((body) => captureOf({ body }));
+  const input = { forms: ['text'], settings: { ...DEFAULT_SETTINGS, documents: true } };
+  const read = async (pool, capture) => (await pool.run('contents', [capture], async () => input)).results[0];
+  const { note } = await read(poolOf({ documentTimeoutMs: 700 }), captures[0]);
+  expect(note).toEqual({ code: 'unreadable', message: expect.stringContaining('took over 0.7 s') });
+  expect(await read(poolOf(), captures[1])).toEqual({ text: 'Oar' });
 });
 
 test('a page whose fields run out of time loses only those', async () => {

@@ -63,7 +63,7 @@ export class Thread {
   }
 
   #watch(hookTimeoutMs: number, signal?: AbortSignal): NodeJS.Timeout {
-    const { timeoutMs, fieldsTimeoutMs, contentTimeoutMs, hookMemoryMb } = this.#limits;
+    const { timeoutMs, documentTimeoutMs, fieldsTimeoutMs, contentTimeoutMs, hookMemoryMb } = this.#limits;
     const { performance } = this.#worker;
     let [place, checks, grownBytes, lastRss, lastUse] = ['', 0, 0, 0, performance.eventLoopUtilization()];
 
@@ -82,7 +82,12 @@ export class Thread {
       if (place === `${item} ${step}`) checks += 1;
       else [place, checks, grownBytes] = [`${item} ${step}`, 0, 0];
       if (step && !isHook(step)) {
-        const limitMs = { page: timeoutMs, fields: fieldsTimeoutMs, content: contentTimeoutMs }[step];
+        const limitMs = {
+          page: timeoutMs,
+          document: documentTimeoutMs,
+          fields: fieldsTimeoutMs,
+          content: contentTimeoutMs,
+        }[step];
         return checks * CHECK_MS >= limitMs ? `it took over ${limitMs / 1000} s` : null;
       }
       measureGrowth();

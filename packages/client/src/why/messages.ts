@@ -48,7 +48,7 @@ export function rowMessage(row: Row, rendering: Rendering | null): string {
     case 'queued':
       return 'It is queued.';
     case 'done':
-      return `It was fetched (${row.status}) ${row.kind === 'asset' ? 'as an asset, ' : ''}at depth ${row.depth}${row.truncated && !rendering?.truncated ? ', and cut at --max-size' : ''}.`;
+      return `It was fetched (${row.status}) ${row.kind === 'asset' ? 'as an asset, ' : ''}at depth ${row.depth}${row.truncated && !rendering?.truncated ? `, and cut at ${row.dataError?.includes('(--max-document-size)') ? '--max-document-size' : '--max-size'}` : ''}.`;
     case 'skipped':
       if (row.kind === 'external') return `It was checked as a link that leaves the scope, and answered ${row.status}.`;
       if ((row.status ?? 0) >= 400)

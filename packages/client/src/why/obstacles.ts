@@ -1,6 +1,6 @@
 import type { Crawl } from '@crawlfleet/database';
 import { hostAccessOf, scopeFor } from '@crawlfleet/frontier';
-import { KINDS, type Problem, type Row } from '@crawlfleet/model';
+import { KINDS, looksLikeDocument, type Problem, type Row } from '@crawlfleet/model';
 import { hostStanding, readCounters } from '@crawlfleet/queries';
 import { hostOf } from '@crawlfleet/url';
 import type { Context } from '../context.ts';
@@ -59,11 +59,15 @@ async function admissionObstacles({ database }: Context, crawl: Crawl, { fate, h
   ];
 }
 
-/** Only a recrawl asks again for a body that was skipped. */
-function typeObstacles(crawl: Crawl, { state, status, contentType }: Row): Obstacle[] {
+/** Only --documents and a recrawl ask again for a body that was skipped. */
+function typeObstacles(crawl: Crawl, { url, state, status, contentType }: Row): Obstacle[] {
   if (state !== 'skipped' || (status ?? 0) >= 400) return [];
   const type = /^[\w.+-]+\/[\w.+-]+/.exec(contentType ?? '')?.[0].toLowerCase() ?? 'text/html';
-  const { accept } = crawl.settings;
+  const { accept, documents } = crawl.settings;
+  if (!documents && looksLikeDocument({ url, headers: [['content-type', type]] })) {
+    const remedy = { does: 'fetch and read documents', settings: { documents: true } };
+    return [{ code: 'skipped', message: `It seems to be a document; its type is ${type}.`, remedies: [remedy] }];
+  }
   const remedy = {
     does: 'accept that type, visit all pages again',
     condition: hasEnded(crawl) ? undefined : 'once the crawl has finished',

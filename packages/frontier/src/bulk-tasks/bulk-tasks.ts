@@ -5,6 +5,7 @@ import { recheckUrls } from '../recheck/recheck.ts';
 import {
   addSeedRoots,
   indexRange,
+  queueSkippedDocuments,
   recrawlRange,
   reparseRange,
   retryRange,
@@ -22,7 +23,7 @@ import { insertStagedSeeds, type SeedChunk } from './staged-seeds.ts';
  * `readmit` follows a wider scope, and `rejudge` any change of the rules. `index` brings the full-text index up to date.
  * `roots` follows a change to the scope `prefix`, and goes before the others, which judge by that scope.
  */
-export type BulkTaskKind = 'readmit' | 'rejudge' | 'retry' | 'recrawl' | 'reparse' | 'index' | 'roots';
+export type BulkTaskKind = 'readmit' | 'rejudge' | 'retry' | 'recrawl' | 'reparse' | 'index' | 'roots' | 'documents';
 
 type BulkTask = { id: number; after: number } & (
   { kind: BulkTaskKind; options: RetryFilter & RecrawlOptions & ReparseOptions } | { kind: 'seeds'; options: SeedChunk }
@@ -65,6 +66,7 @@ export async function runBulkTaskChunk(
     else if (task.kind === 'recrawl') await recrawlRange(transaction, range, task.options);
     else if (task.kind === 'reparse') await reparseRange(transaction, range, task.options);
     else if (task.kind === 'index') await indexRange(transaction, range);
+    else if (task.kind === 'documents') await queueSkippedDocuments(transaction, range);
     else if (task.kind === 'roots') await addSeedRoots(transaction, range);
     else await reapplyRules(transaction, range, task.kind === 'readmit');
     const renders = task.kind === 'retry' ? await retryRenders(transaction, range, task.options) : 0;

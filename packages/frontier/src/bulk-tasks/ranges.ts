@@ -1,6 +1,6 @@
 import type { Sql, Statement } from '@crawlfleet/database';
 import type { Reparse } from '@crawlfleet/model';
-import { readCounters, ROW_KIND } from '@crawlfleet/queries';
+import { IS_SKIPPED_DOCUMENT, readCounters, ROW_KIND } from '@crawlfleet/queries';
 import { DELIBERATE_BLOCKS, hasNews, isRevisit, keepsRowUntilRetried, NEWS, type Page } from '@crawlfleet/rules';
 import { addRoots } from '../admit/scope.ts';
 import { addEntries } from '../backlog/entries.ts';
@@ -86,6 +86,21 @@ export async function retryRange(transaction: CrawlTransaction, range: Range, fi
   }
   await requeue(transaction, erased, 'forgotten');
   transaction.count('total', 'retried', failed.length);
+}
+
+/** Follows `--documents`. */
+export async function queueSkippedDocuments(transaction: CrawlTransaction, range: Range): Promise<void> {
+  const skipped = await transaction.sql.query<{ id: number }>(
+    `SELECT u.id FROM ${PAGES} AND ${IS_SKIPPED_DOCUMENT}`,
+    range,
+  );
+  const ids = skipped.map(({ id }) => id);
+  const withheld = await withhold(transaction, ids);
+  await requeue(
+    transaction,
+    ids.filter((id) => !withheld.has(id)),
+    'forgotten',
+  );
 }
 
 /** Pages keep their rows while they wait, and lose only what the last recrawl said of them. */

@@ -1,11 +1,12 @@
 // An admitted URL changes its kind when it is found in a new way, when its answer shows what it is, or when the rules
 // change. That alters what it costs, so it is done under the crawl's exclusive lock and never by a commit.
 import type { Crawl, Sql } from '@crawlfleet/database';
-import { acceptsContentType, KINDS, recordedKind, type Settings, type UrlKind } from '@crawlfleet/model';
+import { KINDS, recordedKind, type Header, type Settings, type UrlKind } from '@crawlfleet/model';
 import {
   admissionRules,
   depthAs,
   depthsOfUrl,
+  isAccepted,
   isFree,
   isRevisit,
   laneAfterRepricing,
@@ -87,12 +88,16 @@ function needsFetching(change: KindChange): boolean {
   return change.url.page !== null && !change.url.inFrontier && !wasFetchedAs(change);
 }
 
-function fetchedAs(url: AdmittedUrl, { accept }: Settings): UrlCandidate['fetched'] {
+function fetchedAs(url: AdmittedUrl, settings: Settings): UrlCandidate['fetched'] {
   if (!url.page) return undefined;
   const { state, contentType = null } = url.page;
   const kind = url.page.kind ?? linkKindOf(depthsOfUrl(url)) ?? 'page';
   if (KINDS[kind].isFollowed) return { kind, isPage: state !== 'skipped' };
-  return { kind, isPage: state === 'redirected' || (state === 'done' && acceptsContentType(accept, contentType)) };
+  const headers: Header[] = [['content-type', contentType ?? '']];
+  return {
+    kind,
+    isPage: state === 'redirected' || (state === 'done' && isAccepted(settings, { url: url.url, headers })),
+  };
 }
 
 /** Moves URLs of the frontier into the page budget, or out of it. */

@@ -12,6 +12,7 @@ export async function* readContents(
   const { PageDocument } = await loadDocuments();
   for (const capture of captures) {
     const document = new PageDocument(new Body(capture, settings));
+    await document.convert(() => enter('document'));
     try {
       enter('content');
       yield document.mainContent(forms, settings);

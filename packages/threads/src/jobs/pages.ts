@@ -14,6 +14,7 @@ import {
   Body,
   dropSessionIds,
   isListing,
+  readConverted,
   readPage,
   shortHash,
   TrapWatch,
@@ -93,9 +94,17 @@ async function readRecord(record: StoredRecord, input: Input, enter: Enter): Pro
 
   const hasFields = settings.extract.length > 0 && body.isPage && !isListing(body, kind, settings);
   const comparesContent = (settings.content !== null || settings.drop.length > 0) && body.isPage;
-  if (hasFields || comparesContent || plugin) {
+  const isDocument = body.format === 'pdf' || body.format === 'office';
+  if (hasFields || comparesContent || plugin || isDocument) {
     const { PageDocument, runHooks, selectFields } = await loadDocuments();
     const document = new PageDocument(body);
+    await document.convert(() => enter('document'));
+    enter('page');
+    const { markup, note } = document.converted ?? {};
+    if (markup) {
+      // Where some of the text could not be read, only the bytes show a change.
+      Object.assign(page, readConverted(capture, markup, settings), note && { textHash: page.textHash });
+    }
     try {
       if (hasFields) {
         enter('fields');
@@ -114,6 +123,7 @@ async function readRecord(record: StoredRecord, input: Input, enter: Enter): Pro
     }
     // Hooks come last, since they may change the tree.
     if (plugin) page = await runHooks(() => pluginOf(plugin), document, page, { ...hookFacts, settings, enter });
+    if (note) page.dataError = [`${note.code}: ${note.message}`, page.dataError].filter(Boolean).join(' ');
     if (document.queryLimit) page.dataError ??= `Selectors saw only the start, since ${document.queryLimit}.`;
   }
   if (!settings.keepSessionIds) dropSessionIds(page, capture.url);

@@ -23,7 +23,10 @@ export async function* readTexts(
       enter('content');
       if (!span || !segment) throw new Error('its bytes are not stored, or stopped the parser');
       const body = new Body(unpackCapture(segment.subarray(span.offset, span.offset + span.length)), settings);
-      if (body.isPage) content = new PageDocument(body).mainContent(['text', 'headings'], settings);
+      const document = new PageDocument(body);
+      await document.convert(() => enter('document'));
+      enter('content');
+      if (body.isPage || document.converted) content = document.mainContent(['text', 'headings'], settings);
     } catch (error) {
       warning = `The page can be found only by its title and URL (${messageOf(error)}).`;
       enter('page');
