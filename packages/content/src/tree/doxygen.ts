@@ -26,7 +26,7 @@ function fragment(element: Element, edits: Edits): void {
     edits.setChildren(line, line.children.map(trim));
   }
   for (const fold of new Set(lines.map((line) => line.parent))) if (fold) edits.takeChildren(fold);
-  const code = lines.flatMap((line) => [line, new Text('\n')]);
+  const code = lines.flatMap((line) => (textContent(line).trim() === '' ? [new Text('\n')] : [line, new Text('\n')]));
   edits.setChildren(element, [edits.setChildren(new Element('pre', {}), code)]);
 }
 
@@ -53,6 +53,7 @@ function members(table: Element, edits: Edits): void {
   let continuesItem = false;
   for (const row of rowsOf(table)) {
     const cells = elementsIn(row);
+    for (const cell of cells) dropOrnaments(cell, edits);
     const nodes = cells.flatMap((cell) => [...edits.takeChildren(cell), new Text(' ')]);
     const line = edits.setChildren(new Element('span', {}), nodes);
     const kind = /^(?:memitem|memdesc|separator)/.exec(classOf(row))?.[0];
@@ -69,31 +70,47 @@ function members(table: Element, edits: Edits): void {
   edits.setChildren(table, blocks);
 }
 
-/** A member's heading begins with a ◆ that links to it. */
-function title(heading: Element, edits: Edits): void {
-  edits.setChildren(
-    heading,
-    heading.children.filter((node) => classOf(node) !== 'permalink'),
-  );
+/** A member's heading begins with a ◆ that links to it, and other lines with a letter or an arrow in a box. */
+function dropOrnaments(element: Element, edits: Edits): void {
+  const isOrnament = (node: ChildNode): boolean =>
+    /^(?:permalink|icona|arrow)$/.test(classOf(node)) || (isTag(node) && /^[-+]$/.test(node.attribs['alt'] ?? ''));
+  if (element.children.some(isOrnament))
+    edits.setChildren(
+      element,
+      element.children.filter((node) => !isOrnament(node)),
+    );
+}
+
+/** A table of two cells puts labels, such as `inline`, beside a signature. */
+function labelled(table: Element, edits: Edits): void {
+  const [declaration, labels] = rowsOf(table).flatMap(elementsIn);
+  if (!declaration || !labels) return;
+  const words = elementsIn(labels)
+    .flatMap(elementsIn)
+    .map((label) => textContent(label));
+  edits.setChildren(table, [...edits.takeChildren(declaration), new Element('p', {}, [new Text(words.join(', '))])]);
 }
 
 function empty(element: Element, edits: Edits): void {
   edits.takeChildren(element);
 }
 
+/** By tag and class. */
 const PARTS = new Map([
-  ['fragment', fragment],
-  ['memname', signature],
-  ['memberdecls', members],
-  ['memtitle', title],
-  ['ttc', empty],
+  ['div.fragment', fragment],
+  ['table.memname', signature],
+  ['table.memberdecls', members],
+  ['table.mlabels', labelled],
+  ['h2.memtitle', dropOrnaments],
+  ['td.entry', dropOrnaments],
+  ['div.dynheader closed', dropOrnaments],
+  ['div.navpath', empty],
+  ['div.ttc', empty],
 ]);
+const CLASSES = new Set([...PARTS.keys()].map((key) => key.split('.')[1]));
 
-export function isDoxygenPart(element: Element): boolean {
-  const { name } = element;
-  return (name === 'div' || name === 'table' || name === 'h2') && PARTS.has(classOf(element));
-}
+export const isDoxygenPart = (element: Element): boolean => CLASSES.has(classOf(element));
 
 export function mendDoxygenPart(element: Element, edits: Edits): void {
-  PARTS.get(classOf(element))?.(element, edits);
+  PARTS.get(`${element.name}.${classOf(element)}`)?.(element, edits);
 }

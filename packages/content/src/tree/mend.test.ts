@@ -71,6 +71,11 @@ describe('TeX in the text', () => {
 describe('Doxygen', () => {
   writes([
     [
+      `<table class=mlabels><tr><td><table class=memname><tr><td>f<td>(<td>)</table>
+<td><span><span>inline</span><span>static</span></span></table><div class="dynheader closed"><img src=c.png alt=+> Graph</div>`,
+      `${fence('f()')}\n\ninline, static\n\nGraph`,
+    ],
+    [
       `<div class=fragment><div class=line><span class=lineno>1</span>&nbsp;a <span class=comment>// b</span></div>
 <div class=line><span class=lineno>2</span>&nbsp;</div>\n<div class=line>  c</div><div class=ttc>Tip</div></div><div class=ttc>Tip</div>`,
       fence('a // b\n\n  c'),

@@ -16,7 +16,7 @@ const FORMULA = new RegExp(
     /\$\$(?<block>[^$]+)\$\$/,
     /\\\[(?<bracketed>(?:[^\\]|\\[^[\]]){1,10000})\\\]/,
     /\\\((?<inline>(?:[^\\]|\\[^()]){1,10000})\\\)/,
-    /(?<environment>\\begin\{(?<name>[a-z]{1,20}\*?)\}(?:(?!\\begin\{\k<name>\})[^]){1,10000}?\\end\{\k<name>\})/,
+    /(?<environment>\\begin\{(?<name>(?:align(?:at|ed)?|array|cases|eqnarray|equation|flalign|gather|multline|split|[bpv]?matrix)\*?)\}(?:(?!\\begin\{\k<name>\})[^]){1,10000}?\\end\{\k<name>\})/,
     // As in Pandoc, so that "$5 or $6" is no formula.
     /(?<![\\\w$])\$(?<dollars>[^\s$](?:[^$]*[^\s$\\])?)\$(?![\d$])/,
   ]

@@ -9,6 +9,9 @@ const CROSS =
   /(?:^|[^a-z])(?:cross|xmark|x-mark|times|close|(?<=(?:icon|bi|lucide|feather|octicon|ti|ph)-)x)(?![a-z])|(?:^|[\s#]|icon-)no(?:$|[\s.])/;
 const ANSWER =
   /^(?:[✓✔✅☑✗✘✕✖❌×]\ufe0f?|yes|no|true|false|tick|cross|check(?: ?mark)?|(?:not |un)?(?:included|available|supported))$/i;
+/** A file must be named for nothing else, or `new-york-times.jpg` would be a cross. */
+const ICON_FILE = /^(?:check|checkmark|tick|yes|cross|xmark|no)$/;
+const FILE_DETAILS = /icon|green|red|gr[ae]y|small|circle|[^a-z]/g;
 const ICONS = names('em i img span svg use');
 /** An icon comes early, and has few parts. */
 const MAX_NODES = 24;
@@ -19,11 +22,14 @@ function nameOf({ name, attribs, children }: Element): string {
   return (attribs['aria-label'] || attribs['alt'] || (title && textContent(title)) || attribs['title'] || '').trim();
 }
 
-/** By its class, or by the name of its file or symbol. */
+/** By its class, or by the name of its symbol or file. */
 function signOf({ attribs }: Element): string {
-  const file = (attribs['src'] ?? attribs['href'] ?? attribs['xlink:href'] ?? '').slice(-60).replace(/^.*\//, '');
-  const isData = attribs['src']?.startsWith('data:');
-  const words = `${attribs['class'] ?? ''} ${attribs['data-icon'] ?? ''} ${isData ? '' : file}`.toLowerCase();
+  const { class: classes = '', 'data-icon': icon = '', 'data-testid': id = '', src = '' } = attribs;
+  const symbol = (attribs['href'] ?? attribs['xlink:href'] ?? '').split('#')[1] ?? '';
+  const file = /\/?([\w-]+)\.\w+(?:\?[^/]*)?$/.exec(src.slice(-80))?.[1]?.toLowerCase().replace(FILE_DETAILS, '') ?? '';
+  const words = `${classes} ${icon} ${id} ${symbol} ${ICON_FILE.test(file) ? file : ''}`
+    .replace(/(?<=[a-z])(?=[A-Z])/g, '-')
+    .toLowerCase();
   return CROSS.test(words) ? '✗' : TICK.test(words) ? '✓' : '';
 }
 
@@ -48,11 +54,16 @@ export function iconIn(holder: Element): Icon | undefined {
   const words = nodes.find(isWords);
   if (words && isText(words) && ANSWER.test(words.data.trim())) return undefined;
   const isBareCell = !words && holder.name !== 'li';
+  // What is written in place of an element must not hide words or an image in it.
+  const isLeaf = ({ name, children }: Element): boolean => {
+    const inner = name === 'svg' ? [] : firstNodes(children, MAX_NODES);
+    return inner.length < MAX_NODES && !inner.some((node) => isWords(node) || (isTag(node) && node.name === 'img'));
+  };
   const parts = nodes
     .slice(0, words && nodes.indexOf(words))
     .filter(isTag)
-    .filter((part) => isBareCell || (ICONS.has(part.name) && !firstNodes(part.children, MAX_NODES).some(isWords)));
-  if (isBareCell) parts.push(holder);
+    .filter((part) => (isBareCell || ICONS.has(part.name)) && isLeaf(part));
+  if (isBareCell && isLeaf(holder)) parts.push(holder);
   const iconOf = (part: Element, text: string): Icon => ({
     element: part.name === 'use' && part.parent && isTag(part.parent) ? part.parent : part,
     text,

@@ -103,14 +103,15 @@ function joinHeaders(rows: Grid): Run[][] {
   return header;
 }
 
+const withColon = (line: Run[]): Run[] =>
+  line.at(-1)?.text.endsWith(':') ? line : [...line, { ...plainRun(':'), gap: '' }];
+
 /** Cell after cell, each under its column's header, with a rule between rows. */
 function records(places: (Cell | undefined)[][], header: Run[][]): Block[] {
   const blocks: Block[] = [];
   const written = new Set<Cell>();
   const isLabel = (line: Run[]): boolean => header.length > 1 && lengthOf(line) <= MAX_REPEATED_LENGTH;
-  const labels = header.map((line) =>
-    line.length > 0 && isLabel(line) ? [...line, { ...plainRun(':'), gap: '' as const }] : [],
-  );
+  const labels = header.map((line) => (line.length > 0 && isLabel(line) ? withColon(line) : []));
   const unused = new Set(header.filter((line) => line.length > 0));
   for (const row of places) {
     blocks.push({ kind: 'rule' });
