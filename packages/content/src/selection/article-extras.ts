@@ -49,6 +49,9 @@ function isExtra(box: Box, body: Box): boolean {
     if (box.images === 0 && box.size < 1000 && !isOfText) return true;
   }
   if (box.tag === 'select') return true;
+  // A word for screen readers may be all that says what a cell's icon means.
+  if (box.size < 20 && [box.parent, box.parent?.parent].some((cell) => cell?.tag === 'td' && cell.size === box.size))
+    return false;
   if (box.size < 20 && BLOCKS.has(box.tag) && ADVERTISEMENT.test(labelOf(box))) return true;
   if (HEADINGS.has(box.tag) || box.quotes > 0 || box.role === 'note' || WARNING.test(box.names)) return false;
   const isInSentence = !BLOCKS.has(box.tag) && (closest(box, ({ tag }) => BLOCKS.has(tag))?.ownProse ?? 0) > box.size;

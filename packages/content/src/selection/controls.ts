@@ -1,6 +1,6 @@
 // What is no content wherever it stands: permalink marks, buttons, dialogs and what is hidden for good.
 import { HEADINGS, isMarkedHidden } from '../tree/elements.ts';
-import { anyName, labelOf, type Box } from './boxes.ts';
+import { anyName, findBoxes, labelOf, type Box } from './boxes.ts';
 
 const MARK = /^(?:[¶§🔗⚓\p{Co}\u200b]\ufe0f?)$/u;
 const PERMALINK = anyName('permalink, headerlink, anchor, anchorjs, hash link, mark');
@@ -46,6 +46,15 @@ function isProductChoice(select: Box): boolean {
   return select.children.some((option) => PRICE.test(labelOf(option)));
 }
 
+/** A form that holds more than its labels may be around the results, or the whole page. */
+function isSearchForm(form: Box): boolean {
+  if (form.prose > 0 || form.headings > 0 || form.links > 2 || form.size > 300 || form.end - form.start > 100)
+    return false;
+  const isQuery = ({ tag, element: { attribs } }: Box): boolean =>
+    tag === 'input' && (attribs['type'] === 'search' || /^(?:q|s|query|search)$/.test(attribs['name'] ?? ''));
+  return /search/i.test(`${form.names} ${form.element.attribs['action']}`) || findBoxes(form, isQuery).length > 0;
+}
+
 function isPanel(box: Box): boolean {
   if (box.role === 'tabpanel' || box.element.attribs['aria-labelledby'] !== undefined) return true;
   return PANEL.test(box.names) || PANEL.test(box.parent?.names ?? '');
@@ -59,6 +68,9 @@ export function isControl(box: Box, targets: () => Set<string>): boolean {
       return isPermalink(box) || (attribs['href']?.[0] === '#' && SKIP_LABEL.test(labelOf(box)));
     case 'button':
       return isActionButton(box);
+    case 'form':
+      if (isSearchForm(box)) return true;
+      break;
     case 'select':
       return !isProductChoice(box);
     case 'dialog':

@@ -93,9 +93,17 @@ describe('Doxygen', () => {
   ]);
 });
 
+test('an article keeps the words that stand for a cell’s icon', () => {
+  const prose = '<p>The harbour board met to hear how the dredging had gone, and whether it was done.</p>'.repeat(5);
+  const table = '<table><tr><th>a<th>b<tr><td>Parking<td><svg></svg><span class=sr-only>No</span></table>';
+  const { markdown } = contentOf(`<meta property=og:type content=article><article>${prose}${table}${prose}</article>`);
+  expect(markdown).toContain('| Parking | No |');
+});
+
 describe('menus of options', () => {
   writes([
     ['<form><select><option>Search the manual<option>Search the news</select></form><h1>Fees</h1>', '# Fees'],
+    ['<h1>Fees</h1><form><label><input type=radio>This site</label><input name=q></form>', '# Fees'],
     ['<h1>Boots</h1><select name=size><option>41<option>42</select>', '# Boots\n\n41 / 42'],
   ]);
 });

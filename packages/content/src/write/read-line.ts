@@ -36,6 +36,7 @@ export class LineReader implements Visitor {
   #lastImage: string | null = null;
   /** Kept apart, since reading the end of a text that is still growing copies all of it. */
   #lastCharacter = '';
+  #isAfterSign = false;
   #icon: Icon | undefined;
   readonly #resolve: Resolve;
 
@@ -68,6 +69,7 @@ export class LineReader implements Visitor {
     const text = spaced.trim();
     if (spaced.startsWith(' ')) this.space();
     if (text === '') return;
+    this.#isAfterSign = false;
     const { kind, marks } = this.#style;
     const last = this.#runs.at(-1);
     if (last?.kind === kind && last.marks === marks && this.#gap !== '\n') last.text += this.#gap + text;
@@ -78,7 +80,7 @@ export class LineReader implements Visitor {
   }
 
   readonly space = (): void => {
-    this.#gap ||= ' ';
+    if (!this.#isAfterSign) this.#gap ||= ' ';
   };
 
   lineBreak(): void {
@@ -172,7 +174,14 @@ export class LineReader implements Visitor {
     const signs = signsOf(element, this.#gap === '' ? this.#lastCharacter : '');
     if (!signs) return undefined;
     this.text(signs[0]);
-    return () => this.text(signs[1]);
+    // Space within the element must not part it from its signs.
+    this.#isAfterSign = true;
+    return () => {
+      const gap = this.#gap;
+      this.#gap = '';
+      this.text(signs[1]);
+      this.#gap = gap;
+    };
   }
 
   /** False for an image that says more as an image. */

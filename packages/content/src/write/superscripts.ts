@@ -14,8 +14,8 @@ const ONE_TERM = /^[-−+]?(?:\d+|\p{L}+)$/u;
 const SUFFIX = /^(?:st|nd|rd|th|ST|ND|RD|TH|er|re|ère|[eè]me|nde|[ºª]|TM|SM|MD|MC)$/;
 const isNoteReference = hasClass('footnote footnote-ref footnote-reference footnote-anchor fnref noteref');
 
-const linksToFragment = (node: AnyNode | null): boolean =>
-  node !== null && isTag(node) && node.name === 'a' && !!node.attribs['href']?.includes('#');
+const linksToFragment = (node: AnyNode): boolean =>
+  isTag(node) && node.name === 'a' && !!node.attribs['href']?.includes('#');
 
 function positionOf({ name, attribs }: Element): string | undefined {
   if (name === 'sup' || name === 'sub') return name;
@@ -42,22 +42,18 @@ export function signsOf(element: Element, before: string): Signs | undefined {
   const position = positionOf(element);
   if (position === undefined && (before === '' || !linksToFragment(element))) return undefined;
   const nodes = firstNodes(element.children, 16);
-  const text = nodes
-    .map((node) => (isText(node) ? node.data : ''))
-    .join('')
-    .trim();
+  const spaced = nodes.map((node) => (isText(node) ? node.data : '')).join('');
+  const text = spaced.trim();
   if (!WORD.test(text) || /^[[(].*[\])]$/s.test(text)) return undefined;
   if (position === undefined) {
     const isNote = element.attribs['role'] === 'doc-noteref' || isNoteReference(element) || DIGIT.test(before);
     const isPlain = !nodes.some((node) => isTag(node) && positionOf(node));
     return isNote && isPlain && /^\d{1,3}$/.test(text) ? ['[', ']'] : undefined;
   }
-  if (position === 'sup' && (nodes.some(linksToFragment) || linksToFragment(element.parent))) {
-    // A heading or a name may be a link too, with a power in it.
-    const isAlone = nodes.some(linksToFragment) || element.parent?.children.length === 1;
-    if (isAlone) return ['[', ']'];
-  }
-  const following = textAfter(element);
+  const { parent } = element;
+  const isAllOfLink = parent !== null && isTag(parent) && parent.name === 'a' && parent.children.length === 1;
+  if (position === 'sup' && (isAllOfLink || nodes.some(linksToFragment))) return ['[', ']'];
+  const following = spaced.endsWith(text) ? textAfter(element) : ' ';
   const after = following.charAt(0);
   const joinsNumber = DIGIT.test(after) && DIGIT.test(text.at(-1)!);
   if (position === 'sup') {

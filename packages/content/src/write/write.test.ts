@@ -117,6 +117,7 @@ describe('superscripts, subscripts and note marks', () => {
     ['10<span style="vertical-align:super">6</span>', '10^6'],
     ['1984<sup><a href=#n>3</a></sup> 1985<a href=#n><sup>4</sup></a> 1986<a href=#n>5</a>', '1984[3] 1985[4] 1986[5]'],
     ['1984<sup><a href=#n>[3]</a></sup> 1985<sup>1,2</sup>', '1984[3] 1985^(1,2)'],
+    ['2<sup>\n <small> 64 </small>\n</sup>rows', '2^64 rows'],
     ['<pre>2<sup>8</sup> - 1</pre>', '2^8 - 1'],
   ])('%s', (html, text) => expect(textOf(html)).toBe(text));
 });
