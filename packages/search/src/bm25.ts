@@ -42,12 +42,17 @@ export function weighPage(row: PageWithUrl, { text = '', headings = [] }: PageTe
   for (const [name, { weight, b, usualLength }] of Object.entries(FIELDS)) {
     const { counts, length, sequence } = wordsOf(fields[name as keyof typeof FIELDS], languageOf(row.lang));
     const each = weight / (1 - b + (b * length) / usualLength);
-    for (const [key, count] of counts) page.weights.set(key, (page.weights.get(key) ?? 0) + count * each);
+    addWeights(page.weights, counts, each);
     if (name === 'title') page.titleKeys = new Set(counts.keys());
     // The body holds the headings too.
     if (name !== 'headings') page.sequence += `${sequence} `;
   }
   return page;
+}
+
+/** Apart from `weighPage`, all of which V8 would optimize for this loop's sake, again and again. */
+function addWeights(weights: Weights, counts: Map<string, number>, each: number): void {
+  counts.forEach((count, key) => weights.set(key, (weights.get(key) ?? 0) + count * each));
 }
 
 export interface RatedTerm extends Term {
