@@ -1,19 +1,22 @@
+import { availableParallelism } from 'node:os';
 import { pMapIterable } from 'p-map';
 import type { PageContent } from '@crawlfleet/content';
 import type { Capture, Problem, Settings } from '@crawlfleet/model';
 import type { StoredRow } from '@crawlfleet/queries';
-import { SPARE_CORES, ThreadPool, TREE_LIMITS } from '@crawlfleet/threads';
+import { ThreadPool, TREE_LIMITS } from '@crawlfleet/threads';
 import type { ContentForm, ExportOptions } from './options.ts';
 import { BYTES_MISSING, captureOf, type Source } from './source.ts';
 
+/** The main thread does little of an export's work, so no core is left for it. */
+const THREADS = Math.min(availableParallelism(), 8);
 /** Enough to keep the threads busy while bytes are loaded and rows are written. It bounds an export's memory. */
-const BATCHES_IN_FLIGHT = 2 * SPARE_CORES + 2;
+const BATCHES_IN_FLIGHT = THREADS + 3;
 /** A thread is idle between tasks, so small pages go to it together. */
 const BATCH = { pages: 16, bytes: 256 * 1024 };
 
 /** All exports of a process share it. */
 let pool: ThreadPool | undefined;
-const threads = (): ThreadPool => (pool ??= new ThreadPool(SPARE_CORES, { ...TREE_LIMITS, idleMs: 30_000 }));
+const threads = (): ThreadPool => (pool ??= new ThreadPool(THREADS, { ...TREE_LIMITS, idleMs: 30_000 }));
 
 /** The columns that a page's content gives. */
 export type ContentValues = Pick<PageContent, 'text' | 'markdown'> & { contentNote?: string };

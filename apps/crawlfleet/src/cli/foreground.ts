@@ -19,6 +19,7 @@ import { withProgress } from './progress.ts';
 import { stopSignal } from './signals.ts';
 import { factLines, stateOf } from './summary.ts';
 import { say, warn } from './terminal.ts';
+import { optimizeLess } from './v8-flags.ts';
 
 export type RunFlags = GlobalFlags & BrowserOption & { detach?: boolean };
 
@@ -45,6 +46,7 @@ export function warnOfNewPlugin(crawl: Crawl, { plugin }: Partial<Settings>): vo
 }
 
 export async function runUnlessDetached(flags: RunFlags, context: Context, crawl: Crawl): Promise<void> {
+  if (crawl.settings.fullText) optimizeLess();
   if (!flags.detach) return runInForeground(flags, context, crawl);
   say(
     `Submitted ${crawl.name}. It runs where a fleet or \`serve\` does; to follow it:`,

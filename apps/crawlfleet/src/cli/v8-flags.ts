@@ -4,6 +4,8 @@ import { setFlagsFromString } from 'node:v8';
 export const V8_FLAGS = {
   smallHeap: '--heap-growing-percent=50',
   lateWasmOptimizing: '--wasm-tiering-budget=100000000',
+  littleInlining: '--max-inlined-bytecode-size-cumulative=100',
+  lateOptimizing: '--interrupt-budget=200000',
 };
 
 /**
@@ -21,4 +23,13 @@ export function keepHeapSmall(): void {
  */
 export function optimizeWasmLate(): void {
   setFlagsFromString(V8_FLAGS.lateWasmOptimizing);
+}
+
+/**
+ * For a command that finds pages' main content. V8 would spend a third of the CPU time of 1,000 pages on optimizing
+ * that code, and spends about half as much with this. The optimized code is up to a tenth slower.
+ */
+export function optimizeLess(): void {
+  setFlagsFromString(V8_FLAGS.littleInlining);
+  setFlagsFromString(V8_FLAGS.lateOptimizing);
 }

@@ -2,7 +2,7 @@ import { writeExport, type ExportResult } from '@crawlfleet/client';
 import { parseExportOptions, type PageNote, type RawExportInput } from '@crawlfleet/export';
 import { counted, EXPORT_FORMATS, hasExtensionOf, UsageError } from '@crawlfleet/model';
 import { withCrawl, type GlobalFlags } from '../connection.ts';
-import { keepHeapSmall, optimizeWasmLate } from '../v8-flags.ts';
+import { keepHeapSmall, optimizeLess, optimizeWasmLate } from '../v8-flags.ts';
 import { cleaningUpOnSignal } from '../signals.ts';
 import { warn } from '../terminal.ts';
 
@@ -15,6 +15,7 @@ export function exportCrawl(name: string, flags: GlobalFlags & RawExportInput & 
   const output = flags.output === '-' ? undefined : flags.output;
   return withCrawl(flags, name, async (context, crawl) => {
     const options = parseExportOptions(flags, crawl.settings, output);
+    if (options.forms.length > 0) optimizeLess();
     const { shape, extension } = EXPORT_FORMATS[options.format];
     if (output === undefined && (shape === 'folder' || (shape === 'binary' && process.stdout.isTTY))) {
       throw new UsageError('no_output', `Name the ${shape === 'folder' ? 'folder' : 'file'} to write to.`, 'output');
