@@ -1,4 +1,7 @@
 import { changeSettings, isReparsed, removeCrawl, search, startRecrawl, startReparse } from '@crawlfleet/client';
+import { openDatabase } from '@crawlfleet/database';
+import { silentLog } from '@crawlfleet/model';
+import { load } from 'cheerio';
 import { expect, test } from 'vitest';
 import { commandLine, parseLines } from '../support/cli.ts';
 import { describeEngine, type Engine } from '../support/engine.ts';
@@ -17,6 +20,15 @@ async function crawlSite(engine: Engine, routes: Record<string, Route>, settings
   const paths = async (query: string) => (await results(query)).map(({ url }) => new URL(url).pathname);
   return { ...handle, site, results, paths };
 }
+
+/** Entries for 5,000 more pages like the one of this title, over several of the index's windows. Later pages lie far beyond. */
+const copiesOfEntry = (title: string) => `
+  WITH copies AS (
+    INSERT INTO text_entries (position, crawl_id, url_id, source, terms, sequence, body) OVERRIDING SYSTEM VALUE
+    SELECT (SELECT max(position) FROM text_entries) + n * 20, crawl_id, -n, source, terms, sequence, body
+    FROM text_entries JOIN pages USING (crawl_id, url_id), generate_series(1, 5000) n WHERE title = '${title}'
+    RETURNING position)
+  SELECT setval(pg_get_serial_sequence('text_entries', 'position'), max(position) + 200000) FROM copies`;
 
 describeEngine('full text', 'both', (engine) => {
   test('ranks the exact title, then titles, headings and text, and a rare word above a common one', async () => {
@@ -119,6 +131,25 @@ describeEngine('full text', 'both', (engine) => {
     }
     expect(paged.map(({ url }) => url)).toEqual(all.map(({ url }) => url));
   });
+
+  test('says when it has not checked every page for a phrase, and goes on from there', async () => {
+    const early = await crawlSite(engine, {
+      '/first': article('First', '<p>Ebb then flow.</p>'),
+      '/other': article('Other', '<p>Flow then ebb.</p>'),
+    });
+    await engine.database.query(copiesOfEntry('Other'));
+    const late = await crawlSite(engine, { '/last': article('Last', '<p>Ebb then flow again.</p>') });
+    for (const query of ['"ebb then flow"', 'ebb -"flow then"', '"ebb then flow" flo']) {
+      const first = await search(engine, query);
+      expect(first).toMatchObject({ results: [{ url: `${early.site.origin}/first` }], isCutShort: true });
+      expect(await search(engine, query, { cursor: first.next! })).toMatchObject({
+        results: [{ url: `${late.site.origin}/last` }],
+        isCutShort: false,
+        next: null,
+      });
+    }
+    expect(await search(engine, '"then ebb flow"')).toMatchObject({ results: [], isCutShort: true, hint: null });
+  });
 });
 
 test('the command, the API and the page mark the match, and keep the text of the web as text', async () => {
@@ -134,4 +165,27 @@ test('the command, the API and the page mark the match, and keep the text of the
   expect(await (await fetch(new URL('/api/search?q=harbour', server.url))).json()).toMatchObject({ results: [marked] });
   const html = await (await fetch(new URL('/search?q=harbour', server.url))).text();
   expect(html).toContain('&#60;/script&#62; by the <mark>harbours</mark>.');
+});
+
+test.skipIf(!hasServers)('the API and the page say that a search was cut short, and the command goes on', async () => {
+  const site = await serveSite({
+    '/a': article('Other', '<p>Flow then ebb.</p>'),
+    '/b': article('Last', '<p>Ebb then flow.</p>'),
+  });
+  const { cli, databaseUrl } = await sharedServers();
+  const crawl = (name: string) =>
+    cli.run('crawl', `${site.origin}/${name}`, '--name', name, '--full-text', '--max-depth', '0', '--delay', '0');
+  await crawl('a');
+  const database = await openDatabase({ databaseUrl, dataDir: '', create: false, log: silentLog });
+  await database.query(copiesOfEntry('Other')).finally(() => database.close());
+  await crawl('b');
+  expect(await cli.run('search', '"ebb then flow"')).toContain('**Ebb then flow**');
+  expect((await cli.attempt('search', '"then ebb flow"')).stderr).toContain('Nothing matches.');
+  const server = await cli.serve('serve');
+  const open = (path: string) => fetch(new URL(path, server.url));
+  expect(await (await open('/api/search?q="ebb then flow"')).json()).toMatchObject({ results: [], isCutShort: true });
+  const first = load(await (await open('/search?q="ebb then flow"')).text());
+  expect(first('main').text()).toContain('The search was cut short');
+  const second = load(await (await open(first('main a:contains("Next")').attr('href')!)).text());
+  expect(second('h2').text()).toBe('1 result');
 });

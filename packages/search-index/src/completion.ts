@@ -1,11 +1,11 @@
 // A word also matches the start of a word in a title, where the title then holds the whole query: `perf tips`.
 import { anyOf, completed, IN_TITLE, KEY_MARKS, keysOf, prefixesOf, type RatedTerm } from '@crawlfleet/search';
 import type { Scored } from './rank.ts';
-import { textTier, titleTier, type Tier, type Wanted } from './tiers.ts';
+import { textTier, titleTier, type TextTier, type Tier, type Wanted } from './tiers.ts';
 import type { Match } from './walk.ts';
 
-export interface Tiers {
-  all: Tier[];
+export interface Tiers<T extends Tier = Tier> {
+  all: T[];
   /** Which of them has the completed titles, if any does. */
   completed?: number;
 }
@@ -17,7 +17,7 @@ export interface Tiers {
 const SHARES = { best: 1.1, second: 0.95, lone: 0.5 };
 
 /** Several words that all begin words of a title name that page, so it comes `early`. One word begins too many. */
-function withTier(tiers: Tier[], { terms }: Wanted, early: number, tier: () => Tier): Tiers {
+function withTier<T extends Tier>(tiers: T[], { terms }: Wanted, early: number, tier: () => T): Tiers<T> {
   if (terms.every((term) => completed(term) === term)) return { all: tiers };
   const at = terms.length > 1 ? early : tiers.length;
   return { all: tiers.toSpliced(at, 0, tier()), completed: at };
@@ -30,7 +30,7 @@ export const withCompletedTitles = (tiers: Tier[], wanted: Wanted): Tiers =>
   );
 
 /** After the pages whose titles hold the whole words. */
-export const withCompletedTexts = (tiers: Tier[], wanted: Wanted): Tiers =>
+export const withCompletedTexts = (tiers: TextTier[], wanted: Wanted): Tiers<TextTier> =>
   withTier(tiers, wanted, 2, () => {
     const { inTitle } = KEY_MARKS;
     const starts = wanted.terms.map(completed).flatMap((term) => {
@@ -38,7 +38,7 @@ export const withCompletedTexts = (tiers: Tier[], wanted: Wanted): Tiers =>
       return term.steps.map((step) => anyOf([...keysOf(step).map((key) => `'${inTitle}${key}'`), ...prefixes]));
     });
     const terms = wanted.terms.filter((term) => !completed(term).isPrefix);
-    return { ...textTier({ ...wanted, terms, filters: [...starts, ...wanted.filters] }), hasPrefix: true };
+    return textTier({ ...wanted, terms, filters: [...starts, ...wanted.filters] }, []);
   });
 
 /** Scores each match by the terms as its tier read them. */

@@ -36,15 +36,15 @@ export async function firstCursor(sql: Sql, crawlId: number | undefined): Promis
 }
 
 export function formatCursor({ lastTitle, lastText, titles, text, shown, readings }: Cursor): string {
-  const places = [titles, text].flatMap(({ tier, from, skip }) => [tier, from, skip]);
+  const places = [titles, text].flatMap(({ tier, from, skip, span }) => [tier, from, skip, span]);
   return [lastTitle, lastText, shown, ...places, ...readings].join('-');
 }
 
 export function parseCursor(cursor: string): Cursor {
-  if (!/^\d{1,15}(?:-\d{1,15}){8,258}$/.test(cursor)) {
+  if (!/^\d{1,15}(?:-\d{1,15}){10,260}$/.test(cursor)) {
     throw new UsageError('bad_cursor', 'The cursor is not the "next" value of an earlier search.', 'cursor');
   }
   const [lastTitle = 0, lastText = 0, shown = 0, ...rest] = cursor.split('-').map(Number);
-  const placeOf = ([tier = 0, from = 0, skip = 0]: number[]): Place => ({ tier, from, skip });
-  return { lastTitle, lastText, shown, titles: placeOf(rest), text: placeOf(rest.slice(3)), readings: rest.slice(6) };
+  const placeOf = ([tier = 0, from = 0, skip = 0, span = 1]: number[]): Place => ({ tier, from, skip, span });
+  return { lastTitle, lastText, shown, titles: placeOf(rest), text: placeOf(rest.slice(4)), readings: rest.slice(8) };
 }

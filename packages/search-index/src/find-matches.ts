@@ -5,7 +5,7 @@ import { firstCursor, formatCursor, NO_LAST, parseCursor, TITLES_ONLY, type Curs
 import { bestFirst, rateTerms, scoreTexts, scoreTitles } from './rank.ts';
 import { chooseReadings, readingOf } from './readings.ts';
 import { filtersOf, textTier, textTiers, titleTiers, type Wanted } from './tiers.ts';
-import { END, PLAN_FOR_WINDOWS, walk, type Match, type Place } from './walk.ts';
+import { END, PLAN_FOR_WINDOWS, walkText, walkTitles } from './walk.ts';
 
 export interface Search {
   query: string;
@@ -21,6 +21,8 @@ interface Matches {
   /** `terms` are what a page was found by, if text was searched. */
   matches: { crawlId: number; urlId: number; terms?: Term[] }[];
   next: string | null;
+  /** Only of text: it stopped before it had checked enough pages. */
+  isCutShort?: boolean;
   /** Only of titles: some match needed no word to be completed. */
   hasWholeWords?: boolean;
 }
@@ -76,7 +78,7 @@ export async function findMatches(sql: Sql, { query: typed, crawlId, host, limit
 async function byTier(sql: Sql, wanted: Wanted, cursor: Cursor, limit: number): Promise<Matches> {
   const tiers = withCompletedTitles(titleTiers(wanted), wanted);
   // One match more than is shown tells whether there is a next page.
-  const found = await walk(sql, tiers.all, cursor.titles, NO_LAST, limit + 1);
+  const found = await walkTitles(sql, tiers.all, cursor.titles, NO_LAST, limit + 1);
   const last = found.length > limit ? found[limit - 1] : undefined;
   return {
     matches: found.slice(0, limit),
@@ -98,20 +100,20 @@ async function byScore(sql: Sql, wanted: Wanted, typed: string, start: Cursor, l
     titles: withCompletedTitles(titleTiers(wanted), wanted),
   };
   const inText = { typed, last: lastText, matches: textTier(wanted).matches };
-  const after = (round: Match[]): Place => round[ROUND - 1]?.next ?? END;
   const matches: Matches['matches'] = [];
   for (let cursor = start; cursor.text.tier < END.tier || cursor.titles.tier < END.tier;) {
-    const texts = await walk(sql, tiers.text.all, cursor.text, lastText, ROUND);
-    const titles = await walk(sql, tiers.titles.all, cursor.titles, lastTitle, ROUND);
+    const texts = await walkText(sql, tiers.text.all, cursor.text, lastText, ROUND);
+    const titles = await walkTitles(sql, tiers.titles.all, cursor.titles, lastTitle, ROUND);
     const scored = [
-      ...(await scoreTiers(texts, tiers.text, terms, (some, read) => scoreTexts(sql, some, read))),
+      ...(await scoreTiers(texts.matches, tiers.text, terms, (some, read) => scoreTexts(sql, some, read))),
       ...(await scoreTiers(titles, tiers.titles, terms, (some, read) => scoreTitles(sql, some, read, inText))),
     ];
     const left = scored.sort(bestFirst).slice(cursor.shown);
     const room = limit - matches.length;
     matches.push(...left.slice(0, room));
     if (left.length > room) return { matches, next: formatCursor({ ...cursor, shown: cursor.shown + room }) };
-    cursor = { ...cursor, text: after(texts), titles: after(titles), shown: 0 };
+    cursor = { ...cursor, text: texts.next, titles: titles[ROUND - 1]?.next ?? END, shown: 0 };
+    if (texts.isCutShort) return { matches, next: formatCursor(cursor), isCutShort: true };
   }
   return { matches, next: null };
 }

@@ -14,7 +14,7 @@ import {
   type Term,
 } from '@crawlfleet/search';
 import { textTier } from './tiers.ts';
-import { START, walk, type Match } from './walk.ts';
+import { END, START, walkText, type Match } from './walk.ts';
 
 /** A term's frequency is extrapolated from where its first so many matches lie. */
 const SAMPLE = 500;
@@ -28,8 +28,8 @@ export async function rateTerms(sql: Sql, terms: Term[], last: number): Promise<
   for (const term of terms) {
     const phrases = { wanted: [], excluded: [], excludedWords: [] };
     const words = { ...textTier({ terms: [term], excluded: [], filters: [] }), phrases };
-    const sample = await walk(sql, [words], START, last, SAMPLE);
-    const reached = sample.length < SAMPLE ? last : Math.max(...sample.map(({ position }) => position));
+    const { matches: sample, next } = await walkText(sql, [words], START, last, SAMPLE);
+    const reached = next === END ? last : Math.max(...sample.map(({ position }) => position));
     rated.push({ ...term, idf: idfOf((sample.length * pagesUpTo(last)) / pagesUpTo(reached), pagesUpTo(last)) });
   }
   return rated;

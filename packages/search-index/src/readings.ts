@@ -4,7 +4,7 @@ import { looserReadings, termsOf, variantsOf, type Language, type Query, type Te
 import { bestVariant } from './corrections.ts';
 import { NO_LAST, type Cursor } from './cursor.ts';
 import { textTier, titleTier, type Wanted } from './tiers.ts';
-import { walk } from './walk.ts';
+import { END, walkText, walkTitles } from './walk.ts';
 
 /** Each costs some hundreds of lookups. */
 const MAX_CORRECTIONS = 3;
@@ -66,6 +66,7 @@ export async function chooseReadings(sql: Sql, query: Query, scope: Scope): Prom
 }
 
 async function hasMatch(sql: Sql, wanted: Wanted, { text, lastText, titles }: Cursor): Promise<boolean> {
-  const inText = await walk(sql, [textTier(wanted)], text, lastText, 1);
-  return inText.length > 0 || (await walk(sql, [titleTier(wanted)], titles, NO_LAST, 1)).length > 0;
+  const inText = await walkText(sql, [textTier(wanted)], text, lastText, 1);
+  // A walk that was cut short may yet find the term.
+  return inText.next !== END || (await walkTitles(sql, [titleTier(wanted)], titles, NO_LAST, 1)).length > 0;
 }

@@ -11,6 +11,8 @@ const MAX_SEARCH_LIMIT = 100_000;
 export interface SearchResults {
   results: (Row & { crawl: string; readableUrl: string } & Snippet)[];
   next: string | null;
+  /** The search stopped before it had checked enough pages, as for a rare phrase of common words. It goes on from `next`. */
+  isCutShort: boolean;
   /** The query that these results are for, if a word was in no page and its spelling was corrected. */
   correctedQuery: string | null;
   /** For people: why there are no results, or what of the query could not be searched for. */
@@ -25,7 +27,7 @@ export async function searchPages(database: Database, search: Search): Promise<S
   }
 
   return database.transaction(async (sql) => {
-    const { matches, next, query, correctedQuery } = await findMatches(sql, search);
+    const { matches, next, query, correctedQuery, isCutShort = false } = await findMatches(sql, search);
     // The pages of a crawl that is still being copied here have no crawl yet.
     const rows = (await rowsById(sql, matches)).filter(({ crawl }) => crawl !== null);
     const snippets = await snippetsOf(sql, rows, matches);
@@ -35,8 +37,8 @@ export async function searchPages(database: Database, search: Search): Promise<S
       readableUrl: readablePageUrl(row),
       ...(snippets[at] ?? NO_SNIPPET),
     }));
-    const hint = await hintFor(sql, query, results.length === 0 && !search.cursor, search.crawlId);
-    return { results, next, correctedQuery, hint };
+    const hint = await hintFor(sql, query, results.length === 0 && !search.cursor && !isCutShort, search.crawlId);
+    return { results, next, isCutShort, correctedQuery, hint };
   });
 }
 
@@ -44,10 +46,12 @@ export interface ResultCount {
   count: number;
   /** Counting stopped at the limit, and there are more. */
   hasMore: boolean;
+  /** Counting stopped early, and there may be more. */
+  isCutShort?: boolean;
 }
 
 /** How many results `searchPages` would give, without reading their rows. */
 export async function countPages(database: Database, search: Omit<Search, 'cursor'>): Promise<ResultCount> {
-  const { matches, next } = await database.transaction((sql) => findMatches(sql, search));
-  return { count: matches.length, hasMore: next !== null };
+  const { matches, next, isCutShort } = await database.transaction((sql) => findMatches(sql, search));
+  return { count: matches.length, hasMore: next !== null && !isCutShort, isCutShort };
 }

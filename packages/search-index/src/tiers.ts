@@ -5,6 +5,7 @@ import {
   crawlLexeme,
   exactTitleLexeme,
   hostLexeme,
+  idfOf,
   IN_TITLE,
   IN_URL,
   KEY_MARKS,
@@ -19,6 +20,7 @@ import {
   tokensOf,
   type Field,
   type Query,
+  type RatedTerm,
   type Step,
   type Term,
 } from '@crawlfleet/search';
@@ -27,14 +29,16 @@ export interface Tier {
   /** What the index is asked for: every match, and perhaps a few more. */
   candidates: string;
   matches: string;
-  /** Only in titles. */
-  hasPrefix?: boolean;
-  /** Only in text: patterns for a page's sequence, and a tsquery of each excluded one's words. */
-  phrases?: { wanted: string[]; excluded: string[]; excludedWords: string[] };
+  hasPrefix: boolean;
 }
 
-export interface Wanted {
-  terms: Term[];
+export interface TextTier extends Tier {
+  /** Patterns for a page's sequence, and a tsquery of each excluded one's words. */
+  phrases: { wanted: string[]; excluded: string[]; excludedWords: string[] };
+}
+
+export interface Wanted<T extends Term = Term> {
+  terms: T[];
   excluded: Term[];
   /** Tsqueries that a page must all match, whatever its words. */
   filters: string[];
@@ -110,29 +114,41 @@ function titleStep(term: Term, { forms, stems }: Step, field: Field, isExact: bo
   return anyOf([...forms.map((form) => tokenLexeme(field, form) + (term.isPrefix ? ':*' : '')), ...byStem]);
 }
 
+/** Of a term that one page in five has. */
+const COMMON_IDF = idfOf(200, 1000);
+
 /**
  * By how high a page is likely to score: its title is what was `typed`; it holds the terms; they are much used; the
  * rarest is; the rest. `wanted` has the rarest term first.
  */
-export function textTiers(wanted: Wanted, typed: string): Tier[] {
-  const marked = (terms: Term[], mark: string): string[] => few(terms.flatMap((term) => textSteps(term, mark)));
+export function textTiers(wanted: Wanted<RatedTerm>, typed: string): TextTier[] {
+  // The index takes long to gather a common prefix's pages, and most of the other terms' pages have it anyway.
+  const narrowing = wanted.terms.filter(({ isPrefix, idf }, at) => at === 0 || !isPrefix || idf > COMMON_IDF);
+  const marked = (count: number, mark: string): TextTier => {
+    const marks = few(wanted.terms.slice(0, count).flatMap((term) => textSteps(term, mark)));
+    const unmarked = narrowing.filter((term) => !textSteps(term, mark).every((step) => marks.includes(step)));
+    return textTier({ ...wanted, filters: [...marks, ...wanted.filters] }, unmarked);
+  };
   return [
-    [exactTitleLexeme(typed)],
-    marked(wanted.terms, KEY_MARKS.inTitle),
-    marked(wanted.terms, KEY_MARKS.heavy),
-    marked(wanted.terms.slice(0, 1), KEY_MARKS.heavy),
-    [],
-  ].map((marks) => textTier({ ...wanted, filters: [...marks, ...wanted.filters] }));
+    textTier({ ...wanted, filters: [exactTitleLexeme(typed), ...wanted.filters] }, []),
+    marked(wanted.terms.length, KEY_MARKS.inTitle),
+    marked(wanted.terms.length, KEY_MARKS.heavy),
+    marked(1, KEY_MARKS.heavy),
+    textTier(wanted, narrowing),
+  ];
 }
 
-export function textTier({ terms, excluded, filters }: Wanted): Tier {
+/** The index is asked only for the filters and the `narrowing` terms. */
+export function textTier({ terms, excluded, filters }: Wanted, narrowing = terms): TextTier {
   const isPhrase = ({ isQuoted, steps }: Term): boolean => isQuoted || steps.length > 1;
   const wordsOf = (term: Term): string => allOf(textSteps(term));
-  const required = terms.flatMap((term) => textSteps(term));
+  const stepsOf = (some: Term[]): string[] => some.flatMap((term) => textSteps(term));
   const without = excluded.filter((term) => !isPhrase(term)).map((term) => `!${wordsOf(term)}`);
+  const candidates = allOf(filters, few(stepsOf(narrowing)), few(without));
   return {
-    candidates: allOf(filters, few(required), few(without)),
-    matches: allOf(filters, required, without),
+    candidates,
+    matches: allOf(filters, stepsOf(terms), without),
+    hasPrefix: candidates.includes("':*"),
     phrases: {
       wanted: terms.filter(isPhrase).map(patternOf),
       excluded: excluded.filter(isPhrase).map(patternOf),

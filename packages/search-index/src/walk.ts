@@ -1,20 +1,28 @@
 import type { Sql } from '@crawlfleet/database';
 import { anyOf } from '@crawlfleet/search';
-import type { Tier } from './tiers.ts';
+import type { TextTier, Tier } from './tiers.ts';
 
-/** The best plan depends on the terms, but it never reads the whole table. A walk's transaction begins with this. */
-export const PLAN_FOR_WINDOWS = `SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL enable_seqscan = off; SET LOCAL jit = off`;
+/**
+ * A walk's transaction begins with this. The best plan depends on the terms, but it never reads the whole table. With less
+ * memory, GIN would remember only the blocks that a prefix's matches lie in, and every row there would be checked.
+ */
+export const PLAN_FOR_WINDOWS = `SET LOCAL plan_cache_mode = force_custom_plan; SET LOCAL enable_seqscan = off; SET LOCAL jit = off; SET LOCAL work_mem = '64MB'`;
 
-const WINDOW = 2 ** 15;
+const MAX_SPAN = 16;
 
-/** Where a walk stands: in a tier, `skip` matches on from a position. */
+/** The most pages that a walk in text reads. The first answer is quick, and whoever asks for more can wait a second. */
+const MAX_CANDIDATES = { first: 4000, later: 50_000 };
+
+/** Where a walk stands: in a tier, `skip` candidates on from a position. */
 export interface Place {
   tier: number;
   from: number;
   skip: number;
+  /** How many windows were asked for together there. */
+  span: number;
 }
 
-export const START: Place = { tier: 0, from: 0, skip: 0 };
+export const START: Place = { tier: 0, from: 0, skip: 0, span: 1 };
 /** Past every tier. */
 export const END: Place = { ...START, tier: 9 };
 
@@ -26,77 +34,144 @@ export interface Match {
   next: Place;
 }
 
-// A CASE keeps the order, so that the sequence is fetched only for a page that has the words.
-const HAS_PHRASES = `sequence ~ ALL($9::text[]) AND NOT EXISTS (
-  SELECT FROM unnest($10::tsquery[], $11::text[]) AS phrase (words, pattern)
-  WHERE CASE WHEN ts_match_vq(terms, words) THEN sequence ~ pattern END)`;
-
 // GIN gives all of its matches at once and in no order, which for a common term is most of the table. So the index also
-// holds each entry's window of 32,768 positions, and is asked for one window after another until there are enough.
-//
+// holds each entry's window of 32,768 positions, and is asked for some windows after others until there are enough.
+// Each question also reads GIN's whole list of pending entries, so where that is long the questions grow, by `growth`.
+const windowsOf = (table: string, firstSpan: string, growth: string): string => `(
+  WITH RECURSIVE windows (number, span) AS (
+    SELECT min(position) >> 15, ${firstSpan} FROM ${table} WHERE position >= $4
+    UNION ALL
+    SELECT (SELECT min(position) >> 15 FROM ${table} WHERE position >= (number + span) << 15), least(span * ${growth}, ${MAX_SPAN})
+    FROM windows WHERE number IS NOT NULL
+  )
+  SELECT number << 15 AS start, span, ARRAY(SELECT generate_series(number, number + span - 1)) AS numbers
+  FROM windows WHERE number IS NOT NULL OFFSET 0
+) AS asked`;
+
 // OFFSET 0 keeps each subquery a step of its own, so rows stream in order and the LIMIT stops the walk.
 // `position + 0` keeps the condition off the index of positions, by which Postgres could scan every entry, matching or not.
 // ts_match_vq is @@ as a function, which the planner does not send to the index.
-const matchesIn = (table: string, condition: string, order: string): string => `
-  WITH RECURSIVE windows (number, span) AS (
-    SELECT min(position) >> 15, 1 FROM ${table} WHERE position >= $4
-    UNION ALL
-    SELECT (SELECT min(position) >> 15 FROM ${table} WHERE position >= (number + span) << 15), least(span * $8, 64)
-    FROM windows WHERE number IS NOT NULL
-  )
-  SELECT position, crawl_id AS "crawlId", url_id AS "urlId"
-  FROM (SELECT number, ARRAY(SELECT generate_series(number, number + span - 1)) AS numbers FROM windows OFFSET 0) AS asked,
-  LATERAL (
-    SELECT *, digest = lag(digest) OVER (${order}) AND position > lag(position) OVER (${order}) AS repeats
-    FROM (
-      SELECT position, crawl_id, url_id, digest FROM ${table}
-      WHERE ARRAY[position >> 15] && numbers AND terms @@ $1::tsquery AND position + 0 BETWEEN $4 AND $5
-        AND CASE WHEN ts_match_vq(terms, $2::tsquery) AND ts_match_vq(terms, $3::tsquery) IS NOT TRUE THEN ${condition} END
-      OFFSET 0
-    ) AS unordered
-    ${order} OFFSET 0
-  ) AS entry
-  WHERE number IS NOT NULL AND repeats IS NOT TRUE
-    AND NOT EXISTS (
-      SELECT FROM ${table} AS copy
-      WHERE copy.digest = entry.digest AND copy.position < entry.position AND ts_match_vq(copy.terms, $2::tsquery)
-      OFFSET 0)
-    AND NOT EXISTS (
-      SELECT FROM ${table} AS copy
-      WHERE copy.digest = entry.digest AND copy.position + 0 <= $5 AND ts_match_vq(copy.terms, $3::tsquery)
-      OFFSET 0)
-  OFFSET $6 LIMIT $7`;
+const IN_WINDOWS = 'ARRAY[position >> 15] && numbers';
+const IS_CANDIDATE = 'terms @@ $1::tsquery AND position + 0 BETWEEN $4 AND $5';
+const IS_IN_TIER = 'ts_match_vq(terms, $2::tsquery) AND ts_match_vq(terms, $3::tsquery) IS NOT TRUE';
 
-const IN_TITLES = matchesIn('search_entries', 'true', 'ORDER BY position');
-// These rows are too large to read a whole window of them for sorting. So a place counts matches from its window's start.
-const IN_TEXT = matchesIn('text_entries', HAS_PHRASES, '');
+const isFirstCopy = (table: string): string => `
+  NOT EXISTS (
+    SELECT FROM ${table} AS copy
+    WHERE copy.digest = entry.digest AND copy.position < entry.position AND ts_match_vq(copy.terms, $2::tsquery)
+    OFFSET 0)
+  AND NOT EXISTS (
+    SELECT FROM ${table} AS copy
+    WHERE $3::tsquery IS NOT NULL AND copy.digest = entry.digest AND copy.position <> entry.position
+      AND copy.position + 0 <= $5 AND ts_match_vq(copy.terms, $3::tsquery)
+    OFFSET 0)`;
+
+const IN_TITLES = `
+  SELECT position, crawl_id AS "crawlId", url_id AS "urlId"
+  FROM ${windowsOf('search_entries', '1', '$7')},
+  LATERAL (
+    SELECT *, digest = lag(digest) OVER (ORDER BY position) AS repeats
+    FROM (
+      SELECT position, crawl_id, url_id, digest FROM search_entries
+      WHERE ${IN_WINDOWS} AND ${IS_CANDIDATE} AND ${IS_IN_TIER} OFFSET 0
+    ) AS unordered
+    ORDER BY position OFFSET 0
+  ) AS entry
+  WHERE repeats IS NOT TRUE AND ${isFirstCopy('search_entries')}
+  LIMIT $6`;
+
+// A CASE keeps the order. Most candidates for a phrase lack it, and that costs less to see than to unpack their terms.
+const IS_TEXT_MATCH = `CASE WHEN sequence ~ ALL($9::text[]) THEN ${IS_IN_TIER} AND NOT EXISTS (
+  SELECT FROM unnest($10::tsquery[], $11::text[]) AS phrase (words, pattern)
+  WHERE CASE WHEN ts_match_vq(terms, words) THEN sequence ~ pattern END) ELSE false END`;
+
+const textCandidates = (condition: string): string => `(
+  SELECT position, crawl_id, url_id, digest, terms, sequence, row_number() OVER () AS skip
+  FROM text_entries WHERE ${condition} OFFSET 0)`;
+
+// These rows are too large to read a whole window of them for sorting. So a place counts candidates from its first window's start.
+// If there are too few matches, a last row tells how many candidates were read, and the place after them.
+const matchesAmong = (candidates: string): string => `
+  WITH checked AS MATERIALIZED (
+    SELECT position, crawl_id, url_id, digest, start, span, skip, row_number() OVER () AS read, ${IS_TEXT_MATCH} AS is_match
+    FROM (${candidates} OFFSET $7 LIMIT $8) AS candidate
+  )
+  SELECT position, crawl_id AS "crawlId", url_id AS "urlId", start AS "from", span, skip, NULL::bigint AS read
+  FROM checked AS entry WHERE CASE WHEN is_match THEN ${isFirstCopy('text_entries')} END
+  UNION ALL
+  (SELECT position, crawl_id, url_id, start, span, skip, read FROM checked ORDER BY read DESC LIMIT 1)
+  LIMIT $6`;
+
+const IN_TEXT = matchesAmong(`
+  SELECT entry.*, start, span
+  FROM ${windowsOf('text_entries', '$12::integer', '4')}, LATERAL ${textCandidates(`${IN_WINDOWS} AND ${IS_CANDIDATE}`)} AS entry`);
+
+// GIN gathers a prefix's matches in all windows each time that it is asked, so it is asked once.
+const IN_TEXT_AT_ONCE = matchesAmong(
+  `SELECT *, 0 AS start, $12::integer AS span FROM ${textCandidates(IS_CANDIDATE)} AS entry`,
+);
+
+/** The tiers from `start` on that can have matches of their own, each with its place and its tsqueries, $1 to $3. */
+function* tiersFrom<T extends Tier>(tiers: T[], start: Place): Generator<[T, Place, (string | null)[]]> {
+  for (const [number, tier] of tiers.entries()) {
+    const above = tiers.slice(0, number).map(({ matches }) => matches);
+    if (number < start.tier || above.includes(tier.matches)) continue;
+    const place = number === start.tier ? start : { ...START, tier: number };
+    yield [tier, place, [tier.candidates, tier.matches, number > 0 ? anyOf(above) : null]];
+  }
+}
 
 /** The next `limit` matches up to the position `last`, tier by tier, without copies of pages that come before them. */
-export async function walk(sql: Sql, tiers: Tier[], start: Place, last: number, limit: number): Promise<Match[]> {
+export async function walkTitles(sql: Sql, tiers: Tier[], start: Place, last: number, limit: number): Promise<Match[]> {
   const found: Match[] = [];
-  for (const [tier, { candidates, matches, phrases, hasPrefix }] of tiers.entries()) {
-    const above = tiers.slice(0, tier).map((higher) => higher.matches);
-    if (tier < start.tier || found.length === limit || above.includes(matches)) continue;
-    let next = tier === start.tier ? start : START;
-    const rows = await sql.query<Omit<Match, 'next'>>(phrases ? IN_TEXT : IN_TITLES, [
-      candidates,
-      matches,
-      tier > 0 ? anyOf(above) : null,
-      next.from,
-      last,
-      next.skip,
-      limit - found.length,
-      // GIN gathers a prefix's matches in all windows each time, so then ever more windows are asked for at once.
-      hasPrefix ? 4 : 1,
-      ...(phrases ? [phrases.wanted, phrases.excludedWords, phrases.excluded] : []),
-    ]);
-    for (const row of rows) {
-      const from = row.position - (row.position % WINDOW);
-      next = phrases
-        ? { tier, from, skip: from === next.from ? next.skip + 1 : 1 }
-        : { tier, from: row.position + 1, skip: 0 };
-      found.push({ ...row, next });
+  for (const [{ hasPrefix }, { tier, from }, queries] of tiersFrom(tiers, start)) {
+    // GIN gathers a prefix's matches in all windows each time, so then ever more windows are asked for at once.
+    const parameters = [...queries, from, last, limit - found.length, hasPrefix ? 4 : 1];
+    for (const row of await sql.query<Omit<Match, 'next'>>(IN_TITLES, parameters)) {
+      found.push({ ...row, next: { ...START, tier, from: row.position + 1 } });
     }
+    if (found.length === limit) break;
   }
   return found;
+}
+
+export interface TextWalk {
+  matches: Match[];
+  next: Place;
+  /** It ended at the limit of candidates, with fewer matches than were asked for. */
+  isCutShort: boolean;
+}
+
+/** As `walkTitles`, but the index cannot tell which pages have a phrase, so the candidates to read are limited too. */
+export async function walkText(
+  sql: Sql,
+  tiers: TextTier[],
+  start: Place,
+  last: number,
+  limit: number,
+): Promise<TextWalk> {
+  type Found = Omit<Match, 'next'> & Omit<Place, 'tier'> & { read: number | null };
+  const matches: Match[] = [];
+  let unread = start.skip === 0 ? MAX_CANDIDATES.first : MAX_CANDIDATES.later;
+  for (const [{ hasPrefix, phrases }, place, queries] of tiersFrom(tiers, start)) {
+    const rows = await sql.query<Found>(hasPrefix ? IN_TEXT_AT_ONCE : IN_TEXT, [
+      ...queries,
+      place.from,
+      last,
+      limit - matches.length,
+      place.skip,
+      unread,
+      phrases.wanted,
+      phrases.excludedWords,
+      phrases.excluded,
+      Math.min(Math.max(place.span, 1), MAX_SPAN),
+    ]);
+    for (const { from, span, skip, read, ...page } of rows) {
+      const next = { tier: place.tier, from, span, skip };
+      if (read === null) matches.push({ ...page, next });
+      else unread -= read;
+      if (unread === 0 || matches.length === limit) return { matches, next, isCutShort: unread === 0 };
+    }
+  }
+  return { matches, next: END, isCutShort: false };
 }

@@ -45,6 +45,7 @@ export function addPageRoutes(app: App, context: Context): void {
   const results = z.object({
     results: z.array(result),
     next: z.string().nullable().describe('The next `cursor`'),
+    isCutShort: z.boolean().describe('The search stopped before it had checked enough pages. It goes on from `next`'),
     correctedQuery: z.string().nullable().describe('The query that was run, if a misspelt word was corrected'),
     hint: z.string().nullable().describe('Why there are no results, or what could not be searched for'),
   });

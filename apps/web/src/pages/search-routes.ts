@@ -29,13 +29,13 @@ async function find(context: Context, query: SearchQuery): Promise<Found> {
   const { q, crawl } = query;
   // Parsed apart, so that a bad host from here on is that of a `site:` term.
   const host = query.host.trim() && parseHost(query.host);
-  const [limit, trail] = [Number(query.limit), trailOf(query)];
+  const [cursor, shown] = trailOf(query).at(-1)?.split('_') ?? [];
+  const before = Number(shown) || 0;
   try {
-    const found = await search(context, q, { crawl, host, limit, cursor: trail.at(-1) });
-    const before = trail.length * limit;
+    const found = await search(context, q, { crawl, host, limit: Number(query.limit), cursor });
     const total =
-      found.next === null
-        ? { count: before + found.results.length, hasMore: false }
+      found.next === null || found.isCutShort
+        ? { count: before + found.results.length, hasMore: false, isCutShort: found.isCutShort }
         : await countResults(context, q, { crawl, host });
     return { ...found, before, total };
   } catch (error) {

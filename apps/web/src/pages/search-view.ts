@@ -13,7 +13,7 @@ export interface SearchQuery {
   crawl: string;
   host: string;
   limit: (typeof PAGE_SIZES)[number];
-  /** The cursors of the pages so far, joined by dots, so that there is a way back too. */
+  /** The pages so far, joined by dots, so that there is a way back too. Each is `CURSOR_N`, with N results before it. */
   after: string;
 }
 
@@ -53,7 +53,7 @@ function result(
 function summary({ results, next, before, total }: Found): string {
   if (before === 0 && next === null) return counted(results.length, 'result');
   const last = before + results.length;
-  const all = `${total.hasMore ? 'more than ' : ''}${formatCount(Math.max(total.count, last))}`;
+  const all = `${total.hasMore ? 'more than ' : total.isCutShort ? 'at least ' : ''}${formatCount(Math.max(total.count, last))}`;
   return `Results ${formatCount(before + 1)} to ${formatCount(last)} of ${all}`;
 }
 
@@ -68,14 +68,14 @@ function pageSizes(query: SearchQuery): Html {
   return html`<nav class="choices" aria-label="Results a page"><span class="muted">Results a page</span>${links}</nav>`;
 }
 
-function paging(query: SearchQuery, next: string | null): Content {
+function paging(query: SearchQuery, { next, before, results }: Found): Content {
   const trail = trailOf(query);
   const link = (label: string, cursors: string[]): Html =>
     html`<a class="button" href="${searchPath({ ...query, after: cursors.join('.') })}">${label}</a>`;
   if (trail.length === 0 && next === null) return null;
   return html`<nav class="heading" aria-label="Pages">
     ${trail.length > 0 && link('Previous', trail.slice(0, -1))} <span class="muted">Page ${trail.length + 1}</span>
-    ${next === null ? html`<span></span>` : link('Next', [...trail, next])}
+    ${next === null ? html`<span></span>` : link('Next', [...trail, `${next}_${before + results.length}`])}
   </nav>`;
 }
 
@@ -83,13 +83,16 @@ function answer(query: SearchQuery, crawls: string[], found: Found): Content {
   if (crawls.length === 0) return muted(html`Nothing has been crawled yet. <a href="/">Start a crawl</a>.`);
   if (query.q.trim() === '')
     return muted('Type words in any language. Titles and URLs are searched, and the text of crawls with --full-text.');
-  if (found.results.length === 0 && found.before > 0) return [muted('There are no more results.'), paging(query, null)];
+  if (found.results.length === 0 && query.after && found.next === null)
+    return [muted(found.before > 0 ? 'There are no more results.' : 'Nothing matches.'), paging(query, found)];
   const notes = [
     found.correctedQuery !== null &&
       html`<p>Spelling corrected. Searched for: <strong>${found.correctedQuery}</strong></p>`,
     found.hint !== null && muted(found.hint),
+    found.isCutShort &&
+      html`<p>The search was cut short, because many pages have these words. Next checks more of them.</p>`,
   ];
-  if (found.results.length === 0) return notes;
+  if (found.results.length === 0) return [notes, paging(query, found)];
   return html`${notes}
     <div class="heading">
       <h2>${summary(found)}</h2>
@@ -98,7 +101,7 @@ function answer(query: SearchQuery, crawls: string[], found: Found): Content {
     <ol class="results">
       ${found.results.map((each) => result(each, found.correctedQuery ?? query.q))}
     </ol>
-    ${paging(query, found.next)}`;
+    ${paging(query, found)}`;
 }
 
 function searchForm(query: SearchQuery, crawls: string[], refusal?: Refusal): Html {

@@ -1,4 +1,10 @@
-import { describeUrl, search as searchCrawls, type SearchOptions, type SearchResults } from '@crawlfleet/client';
+import {
+  DEFAULT_SEARCH_LIMIT,
+  describeUrl,
+  search as searchCrawls,
+  type SearchOptions,
+  type SearchResults,
+} from '@crawlfleet/client';
 import { connected, type GlobalFlags } from '../connection.ts';
 import { say, sayJson, table, warn } from '../terminal.ts';
 
@@ -12,15 +18,30 @@ function snippetLines({ snippet, snippetMatches }: SearchResults['results'][numb
 
 export function search(words: string[], flags: GlobalFlags & Json & SearchOptions): Promise<void> {
   return connected(flags, {}, async (context) => {
-    const { results, next, correctedQuery, hint } = await searchCrawls(context, words.join(' '), flags);
+    const { limit = DEFAULT_SEARCH_LIMIT } = flags;
+    let shown = 0;
+    const show = ({ results }: SearchResults): void => {
+      for (const result of results) {
+        if (flags.json) sayJson(result);
+        else say(result.title || '(no title)', `  ${result.readableUrl}`, ...snippetLines(result));
+      }
+      shown += results.length;
+    };
+    let found = await searchCrawls(context, words.join(' '), flags);
+    const { correctedQuery, hint } = found;
     if (correctedQuery !== null) warn(`Spelling corrected. Searched for: ${correctedQuery}`);
-    for (const result of results) {
-      if (flags.json) sayJson(result);
-      else say(result.title || '(no title)', `  ${result.readableUrl}`, ...snippetLines(result));
+    show(found);
+    // The command has no cursor to offer, so it goes on by itself.
+    const goesOn = found.isCutShort && shown < limit;
+    if (goesOn && !flags.json) warn('Many pages have these words. Checking the rest of them…');
+    while (found.isCutShort && found.next !== null && shown < limit) {
+      found = await searchCrawls(context, words.join(' '), { ...flags, limit: limit - shown, cursor: found.next });
+      show(found);
     }
     if (flags.json) return;
     if (hint !== null) warn(hint);
-    if (next !== null) warn('There are more; raise --limit to see them.');
+    if (goesOn && shown === 0) warn('Nothing matches.');
+    if (found.next !== null) warn(`There ${found.isCutShort ? 'may be' : 'are'} more; raise --limit to see them.`);
   });
 }
 
