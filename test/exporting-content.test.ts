@@ -6,6 +6,7 @@ import { exportRows, exportStream, parseExportOptions, type PageNote, type RawEx
 import Papa from 'papaparse';
 import tar from 'tar-stream';
 import { expect, test } from 'vitest';
+import { parseLines } from './support/cli.ts';
 import { describeEngine } from './support/engine.ts';
 import { scratchFolder } from './support/scratch.ts';
 import { markup, page, serveSite, text } from './support/site.ts';
@@ -40,6 +41,38 @@ describeEngine('content in exports', 'any', (engine) => {
     expect(await textBy({ content: 'none' })).toBe('Menu\n\nOne');
     await expect(textBy({ drop: 'p >' })).rejects.toMatchObject({ code: 'bad_selector', field: 'drop' });
     expect(() => options({ content: 'main' })).toThrow('with text or Markdown');
+  });
+
+  test('chunks link to their sections, and may leave out addresses', async () => {
+    const html = '<title>Port</title><main><h1>Tides</h1><p>See <a href=/>all</a><h2 id=ebb>Ebb</h2><p>Out</main>';
+    const site = await serveSite({ '/': text(html) });
+    const { source, options, rows } = await crawled(site.seed);
+    const stream = await exportStream(source, options({ format: 'chunks', linkUrls: false }));
+    expect(parseLines(Buffer.concat(await stream.toArray()).toString())).toEqual([
+      { url: site.seed, title: 'Port', headings: ['Tides'], markdown: '# Tides\n\nSee all' },
+      { url: `${site.seed}#ebb`, title: 'Port', headings: ['Tides', 'Ebb'], markdown: '## Ebb\n\nOut' },
+    ]);
+    expect((await rows({ with: 'markdown', linkUrls: false }))[0].markdown).toContain('See all');
+    expect(() => options({ format: 'chunks', chunkSize: '99' })).toThrow('from 100');
+    expect(() => options({ chunkSize: 500 })).toThrow('for the format chunks');
+    expect(() => options({ with: 'text', linkUrls: false })).toThrow('with Markdown');
+  });
+
+  test('metadata is JSON in a cell of CSV, and what was left out of it is noted', async () => {
+    const html = '<meta name=author content="Ann Lee"><script type=application/ld+json>{broken</script><p>Tides';
+    const site = await serveSite({ '/': text(html) });
+    const { source, options, notes } = await crawled(site.seed);
+    const stream = await exportStream(source, options({ format: 'csv', with: 'metadata' }));
+    const [row] = Papa.parse(Buffer.concat(await stream.toArray()).toString(), { header: true }).data;
+    expect(JSON.parse(row.metadata)).toEqual({
+      author: 'Ann Lee',
+      published: null,
+      jsonLd: [],
+      microdata: [],
+      openGraph: {},
+    });
+    expect(row.contentNote).toBe('bad_metadata: A script of JSON-LD is not JSON, and was left out.');
+    expect(notes).toMatchObject([{ code: 'bad_metadata' }]);
   });
 
   test('rows keep their order and their own text, whichever page is read first', async () => {

@@ -99,7 +99,7 @@ test('a report has pages and keeps crawled text as text, and each choice of expo
   const formats = crawl('[name=format] option')
     .toArray()
     .map(({ attribs }) => attribs.value);
-  expect(formats).toEqual(['csv', 'jsonl', 'warc', 'wacz', 'files', 'markdown', 'screenshots']);
+  expect(formats).toEqual(['csv', 'jsonl', 'warc', 'wacz', 'files', 'screenshots', 'markdown', 'chunks']);
   for (const format of formats) {
     const response = await exported(`format=${format}`);
     expect([response.status, (await response.arrayBuffer()).byteLength > 0]).toEqual([200, true]);
@@ -107,5 +107,5 @@ test('a report has pages and keeps crawled text as text, and each choice of expo
   const ticked = crawl('[name=with]')
     .toArray()
     .map(({ attribs }) => `with=${attribs.value}`);
-  expect(await (await exported(`format=csv&${ticked.join('&')}`)).text()).toContain(',links,text,markdown,');
+  expect(await (await exported(`format=csv&${ticked.join('&')}`)).text()).toContain(',links,text,markdown,metadata,');
 });

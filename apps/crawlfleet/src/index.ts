@@ -22,6 +22,7 @@ export {
   type PluginPage,
   type PluginRequest,
 } from '@crawlfleet/content';
+export type { ExportedChunk as Chunk } from '@crawlfleet/export';
 export {
   CrawlfleetError,
   UnavailableError,
@@ -30,6 +31,8 @@ export {
   type Link,
   type LinkKind,
   type Log,
+  type Metadata,
+  type MicrodataItem,
   type ReportGaps,
   type ReportKind,
   type ReportRows,
@@ -41,6 +44,7 @@ export { crawl } from './library/crawl.ts';
 export { defineConfig } from './library/define-config.ts';
 export { open } from './library/open.ts';
 export type {
+  ChunksOptions,
   CrawlOptions,
   DataOf,
   ExportOptions,

@@ -11,6 +11,7 @@ export {
   type PluginRequest,
 } from './plugins/plugin.ts';
 export type { ContentSettings, PageContent } from './document.ts';
+export type { ExportedContent, WantedContent } from './exported-content.ts';
 export type { ContentForm } from './main-content.ts';
 
 export const loadDocuments = (): Promise<typeof import('./documents.ts')> => import('./documents.ts');

@@ -6,11 +6,12 @@ import { Removals } from './selection/remove.ts';
 import { selectContent, type ContentSelectors } from './selection/select-content.ts';
 import { HEADINGS } from './tree/elements.ts';
 import { plainText } from './tree/plain-text.ts';
-import { toMarkdown } from './write/markdown.ts';
+import type { Block } from './write/blocks.ts';
+import { markdownBlocks, printMarkdown } from './write/markdown.ts';
 import { printText, textBlocks, toText } from './write/text.ts';
 import { collapseSpace, isNotText, walk } from './write/walk.ts';
 
-export type ContentForm = 'text' | 'markdown' | 'headings' | 'sections';
+export type ContentForm = 'text' | 'markdown' | 'headings' | 'sections' | 'outline';
 
 export interface MainContent {
   text?: string;
@@ -19,6 +20,8 @@ export interface MainContent {
   headings?: string[];
   /** Absent if the content has no headings to be cut at, as in plain text. */
   sections?: Section[];
+  /** What `markdown` was printed from. Absent if it came as Markdown. */
+  outline?: { blocks: Block[]; anchors?: Anchors };
   /** `--content` matched nothing. */
   isUnmatched?: boolean;
 }
@@ -31,7 +34,7 @@ export function mainContent(
   selectors: ContentSelectors,
 ): MainContent {
   const base = forms.includes('markdown') ? baseOf(document, url) : url;
-  const anchors = forms.includes('sections') ? findAnchors(document) : undefined;
+  const anchors = forms.includes('sections') || forms.includes('outline') ? findAnchors(document) : undefined;
   const removals = new Removals();
   try {
     const { nodes, title, isUnmatched } = selectContent(document, selectors, removals);
@@ -54,9 +57,14 @@ function write(
   return {
     ...(forms.includes('text') && { text: printText(body) }),
     ...(forms.includes('sections') && { sections: textSections(textBlocks(title ? [title] : []), body, anchors) }),
-    ...(forms.includes('markdown') && { markdown: toMarkdown(titled, base) }),
+    ...(forms.includes('markdown') && asMarkdown(markdownBlocks(titled, base), forms, anchors)),
     ...(forms.includes('headings') && { headings: headingsOf(titled) }),
   };
+}
+
+function asMarkdown(blocks: Block[], forms: readonly ContentForm[], anchors?: Anchors): MainContent {
+  const markdown = printMarkdown(blocks);
+  return markdown !== '' && forms.includes('outline') ? { markdown, outline: { blocks, anchors } } : { markdown };
 }
 
 export function plainContent(html: string, url: string, forms: readonly ContentForm[]): MainContent {
@@ -64,7 +72,7 @@ export function plainContent(html: string, url: string, forms: readonly ContentF
   const paragraphs = (): Element[] => text.split('\n').map((line) => new Element('p', {}, [new Text(line)]));
   return {
     ...(forms.includes('text') && { text }),
-    ...(forms.includes('markdown') && { markdown: toMarkdown(paragraphs(), url) }),
+    ...(forms.includes('markdown') && asMarkdown(markdownBlocks(paragraphs(), url), forms)),
     ...(forms.includes('headings') && { headings: [] }),
   };
 }

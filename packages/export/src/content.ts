@@ -1,10 +1,10 @@
 import { availableParallelism } from 'node:os';
 import { pMapIterable } from 'p-map';
-import type { PageContent } from '@crawlfleet/content';
+import type { ExportedContent, WantedContent } from '@crawlfleet/content';
 import type { Capture, Problem, Settings } from '@crawlfleet/model';
 import type { StoredRow } from '@crawlfleet/queries';
 import { ThreadPool, TREE_LIMITS } from '@crawlfleet/threads';
-import type { ContentForm, ExportOptions } from './options.ts';
+import type { ExportOptions } from './options.ts';
 import { BYTES_MISSING, captureOf, type Source } from './source.ts';
 
 /** The main thread does little of an export's work, so no core is left for it. */
@@ -19,7 +19,7 @@ let pool: ThreadPool | undefined;
 const threads = (): ThreadPool => (pool ??= new ThreadPool(THREADS, { ...TREE_LIMITS, idleMs: 30_000 }));
 
 /** The columns that a page's content gives. */
-export type ContentValues = Pick<PageContent, 'text' | 'markdown'> & { contentNote?: string };
+export type ContentValues = Omit<ExportedContent, 'note'> & { contentNote?: string };
 
 /** The rows in their order, each with its content. */
 export async function* withContent<Stored extends StoredRow>(
@@ -27,7 +27,7 @@ export async function* withContent<Stored extends StoredRow>(
   rows: Stored[],
   options: ExportOptions,
 ): AsyncIterable<Stored & { content: ContentValues }> {
-  const read = (batch: Stored[]): Promise<[Stored, PageContent][]> => load(source, batch, options);
+  const read = (batch: Stored[]): Promise<[Stored, ExportedContent][]> => load(source, batch, options);
   for await (const batch of pMapIterable(batchesOf(rows), read, { concurrency: BATCHES_IN_FLIGHT })) {
     for (const [stored, { note, ...content }] of batch) {
       if (note) source.onNote?.({ url: stored.row.url, ...note });
@@ -51,11 +51,11 @@ function* batchesOf<Stored extends StoredRow>(rows: Stored[]): Iterable<Stored[]
 async function load<Stored extends StoredRow>(
   source: Source,
   batch: Stored[],
-  { forms, selectors }: ExportOptions,
-): Promise<[Stored, PageContent][]> {
+  { wanted = { forms: [] }, selectors }: ExportOptions,
+): Promise<[Stored, ExportedContent][]> {
   const captures = await Promise.all(batch.map((stored) => captureOf(source, stored)));
   const found = captures.flatMap((capture, index) => (capture ? { ...capture, url: batch[index]!.row.url } : []));
-  const contents = await contentsOf(found, forms, { ...source.crawl.settings, ...selectors }, source.signal);
+  const contents = await contentsOf(found, wanted, { ...source.crawl.settings, ...selectors }, source.signal);
   return batch.map((stored, index) => {
     if (captures[index]) return [stored, contents.shift()!];
     return [stored, stored.row.state === 'done' ? { note: BYTES_MISSING } : {}];
@@ -64,11 +64,11 @@ async function load<Stored extends StoredRow>(
 
 async function contentsOf(
   captures: Capture[],
-  forms: ContentForm[],
+  wanted: WantedContent,
   { encoding, maxSize, documents, maxDocumentSize, content, drop }: Settings,
   signal?: AbortSignal,
-): Promise<PageContent[]> {
-  const input = { forms, settings: { encoding, maxSize, documents, maxDocumentSize, content, drop } };
+): Promise<ExportedContent[]> {
+  const input = { ...wanted, settings: { encoding, maxSize, documents, maxDocumentSize, content, drop } };
   return (await threads().run('contents', captures, async () => input, signal)).results;
 }
 
@@ -78,6 +78,6 @@ export async function markdownOf(
   url: string,
   settings: Settings,
 ): Promise<{ markdown: string | null; contentNote: string | null }> {
-  const { markdown = null, note } = (await contentsOf([{ ...capture, url }], ['markdown'], settings))[0]!;
+  const { markdown = null, note } = (await contentsOf([{ ...capture, url }], { forms: ['markdown'] }, settings))[0]!;
   return { markdown, contentNote: note ? shown(note) : null };
 }

@@ -1,6 +1,7 @@
 import { Readable } from 'node:stream';
 import { checkContentSelectors } from '@crawlfleet/content';
 import { UsageError, type EXPORT_FORMATS, type ExportFormat } from '@crawlfleet/model';
+import { exportChunks } from './chunks.ts';
 import { pageFiles } from './files.ts';
 import { writeFolder, writeTar, type FolderContents } from './folder.ts';
 import { writeItemsCsv } from './items-csv.ts';
@@ -48,6 +49,7 @@ const WRITERS: Writers = {
   wacz: { stream: exportWacz },
   files: folderWriter(pageFiles),
   markdown: folderWriter(markdownFiles),
+  chunks: { stream: async (source, options) => writeJsonLines(await exportChunks(source, options)) },
   screenshots: folderWriter(screenshotFiles),
 };
 

@@ -1,3 +1,4 @@
+export { exportChunks, type ExportedChunk } from './chunks.ts';
 export { exportFolder, exportStream } from './export.ts';
 export { hasRowsAfter } from './follow.ts';
 export { linksTo, selectLinks, type LinkSelection, type LinkWithIds } from './links.ts';

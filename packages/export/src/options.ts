@@ -1,9 +1,12 @@
+import type { WantedContent } from '@crawlfleet/content';
 import {
   ADDED_COLUMNS,
   CHANGES,
+  CHUNK_SIZE,
   EXPORT_FORMAT_NAMES,
   EXPORT_FORMATS,
   EXTRAS,
+  formatCount,
   formatOfFile,
   parseHost,
   parseSettings,
@@ -37,6 +40,10 @@ export interface ExportInput {
   /** For text and Markdown, in place of the crawl's own setting. So is `drop`. */
   content?: string | null;
   drop?: string | readonly string[];
+  /** With `false`, Markdown keeps a link's text and drops its address. */
+  linkUrls?: boolean;
+  /** For the format `chunks`: the most characters in one. By default 2,000. */
+  chunkSize?: number;
   /** Gives the rows so far, then each new one, until the crawl is over. Each has a `cursor`. */
   follow?: boolean;
   /** A row's `cursor`. Only what was recorded after that row is given. */
@@ -46,7 +53,8 @@ export interface ExportInput {
 type ListName = 'format' | 'state' | 'change' | 'columns' | 'with';
 
 /** Its words are not checked yet. A list may also be one text with commas. */
-export type RawExportInput = Omit<ExportInput, ListName> & Partial<Record<ListName, List<string>>>;
+export type RawExportInput = Omit<ExportInput, ListName | 'chunkSize'> &
+  Partial<Record<ListName, List<string>>> & { chunkSize?: number | string };
 
 export interface ItemOptions {
   /** The columns that come from the page, each with its name in a row. The others are keys of the record. */
@@ -64,8 +72,8 @@ export interface ExportOptions {
   columns: string[];
   items: ItemOptions | undefined;
   extras: Extra[];
-  /** The forms in which pages' content is wanted. */
-  forms: ContentForm[];
+  /** What is read from pages' stored bytes, if anything. */
+  wanted: WantedContent | undefined;
   /** Those that replace the crawl's own. */
   selectors: Partial<Pick<Settings, 'content' | 'drop'>>;
   follow: boolean;
@@ -73,7 +81,8 @@ export interface ExportOptions {
 }
 
 const CONTENT_FORMS = ['text', 'markdown'] as const;
-export type ContentForm = (typeof CONTENT_FORMS)[number];
+/** These come with a `contentNote`. */
+const NOTED_EXTRAS = [...CONTENT_FORMS, 'metadata'] as const;
 
 const TABLE_FORMATS = EXPORT_FORMAT_NAMES.filter((format) => EXPORT_FORMATS[format].shape === 'table');
 
@@ -118,15 +127,33 @@ export function parseExportOptions(input: RawExportInput, settings: Settings, ou
     refuse('columns', 'Name the columns to follow items in CSV: its header comes before the records are known.');
   const fields = items ? [...items.pageColumns.values()] : columns;
   const extras = EXTRAS.filter((extra) => fields.includes(extra));
-  const forms = CONTENT_FORMS.filter((form) => form === format || fields.includes(form));
-  if (forms.length === 0 && fields.includes('contentNote'))
-    refuse('columns', 'contentNote needs text or markdown too.');
-  const selectors = selectorsOf(input, forms);
-  return { format, filter: filterOf(input, hasCursor), columns, items, extras, forms, selectors, follow, since };
+  const wanted = wantedOf(input, format, fields);
+  if (!wanted && fields.includes('contentNote')) refuse('columns', 'contentNote needs text, markdown or metadata too.');
+  const selectors = selectorsOf(input, wanted?.forms ?? []);
+  return { format, filter: filterOf(input, hasCursor), columns, items, extras, wanted, selectors, follow, since };
+}
+
+function wantedOf(input: RawExportInput, format: ExportFormat, fields: string[]): WantedContent | undefined {
+  const named = format === 'chunks' ? ['markdown'] : [format, ...fields];
+  const forms = CONTENT_FORMS.filter((form) => named.includes(form));
+  const { linkUrls } = input;
+  if (linkUrls === false && !forms.includes('markdown')) refuse('linkUrls', 'This is for an export with Markdown.');
+  const [chunkSize, hasMetadata] = [chunkSizeOf(input, format), named.includes('metadata')];
+  return forms.length > 0 || hasMetadata ? { forms, linkUrls, chunkSize, hasMetadata } : undefined;
+}
+
+/** A form sends an empty field too. */
+function chunkSizeOf({ chunkSize = '' }: RawExportInput, format: ExportFormat): number | undefined {
+  const { least, usual, most } = CHUNK_SIZE;
+  if (chunkSize === '') return format === 'chunks' ? usual : undefined;
+  if (format !== 'chunks') refuse('chunkSize', `This is for the format chunks, not ${format}.`);
+  const size = Number(chunkSize);
+  if (Number.isInteger(size) && size >= least && size <= most) return size;
+  return refuse('chunkSize', `Give a whole number of characters from ${least} to ${formatCount(most)}.`);
 }
 
 /** An empty `drop` empties the list, as it does on the command line. */
-function selectorsOf(input: RawExportInput, forms: ContentForm[]): ExportOptions['selectors'] {
+function selectorsOf(input: RawExportInput, forms: string[]): ExportOptions['selectors'] {
   for (const field of ['content', 'drop'] as const) {
     if (input[field] !== undefined && forms.length === 0) refuse(field, 'This is for an export with text or Markdown.');
   }
@@ -146,7 +173,7 @@ function itemColumnsOf(
   const fields = fieldColumnsOf(settings);
   const extras = wordsOf(input, 'with', EXTRAS) ?? [];
   const appended = [...extras, ...(hasCursor ? ['cursor'] : [])];
-  const note = CONTENT_FORMS.some((form) => extras.includes(form)) ? ['contentNote'] : [];
+  const note = NOTED_EXTRAS.some((extra) => extras.includes(extra)) ? ['contentNote'] : [];
   const prefixed = [...ROW_COLUMNS, ...EXTRAS, 'contentNote'].map((name) => `page.${name}`);
   const known = ['url', ...fields, ...appended, ...note, ...prefixed];
   const chosen = wordsOf(input, 'columns', known, (word) => !/^(?:$|page\.|fields\.)/.test(word));
@@ -169,7 +196,7 @@ function columnsOf(input: RawExportInput, format: ExportFormat, hasCursor: boole
   );
   if (chosen) return [...new Set([...chosen, ...appended])];
   const original = ROW_COLUMNS.filter((name) => !ADDED_COLUMNS.includes(name));
-  const note = CONTENT_FORMS.some((form) => appended.includes(form)) ? ['contentNote'] : [];
+  const note = NOTED_EXTRAS.some((extra) => appended.includes(extra)) ? ['contentNote'] : [];
   return [...new Set([...original, ...(format === 'csv' ? fields : []), ...appended, ...note, ...ADDED_COLUMNS])];
 }
 

@@ -1,5 +1,5 @@
 import { checkContentSelectors } from '@crawlfleet/content';
-import { UnavailableError, type Row } from '@crawlfleet/model';
+import { UnavailableError, type Metadata, type Row } from '@crawlfleet/model';
 import { withContent, type ContentValues } from './content.ts';
 import { followRows, waitingOutOutages, type RowBatch } from './follow.ts';
 import { itemsOf, RecordKeys } from './items.ts';
@@ -12,6 +12,7 @@ export type ExportedRow = Row & {
   links?: string[];
   text?: string | null;
   markdown?: string | null;
+  metadata?: Metadata | null;
   contentNote?: string | null;
   cursor?: string;
 };
@@ -47,7 +48,7 @@ export async function openRows(given: Source, options: ExportOptions): Promise<A
     try {
       for await (const { crawl, rows } of batches) {
         if (source.signal?.aborted) return;
-        if (options.forms.length === 0) {
+        if (!options.wanted) {
           yield rows.map((row) => pick(row, columns, keys));
           continue;
         }

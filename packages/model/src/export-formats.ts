@@ -1,8 +1,11 @@
 interface FormatFacts {
   /** Its name in a menu. */
   label: string;
-  /** `table`: text with a line for each row. `binary`: not for a terminal. `folder`: many files, or a tar archive. */
-  shape: 'table' | 'binary' | 'folder';
+  /**
+   * `table`: text with a line for each row. `lines`: other text.
+   * `binary`: not for a terminal. `folder`: many files, or a tar archive.
+   */
+  shape: 'table' | 'lines' | 'binary' | 'folder';
   /** Of a download. */
   extension: string;
   mediaType: string;
@@ -22,6 +25,12 @@ export const EXPORT_FORMATS = {
     extension: 'tar',
     mediaType: 'application/x-tar',
   },
+  chunks: {
+    label: 'Chunks, for a retrieval index',
+    shape: 'lines',
+    extension: 'jsonl',
+    mediaType: 'application/x-ndjson',
+  },
 } as const satisfies Record<string, FormatFacts>;
 
 export type ExportFormat = keyof typeof EXPORT_FORMATS;
@@ -30,8 +39,11 @@ export const EXPORT_FORMAT_NAMES = Object.keys(EXPORT_FORMATS) as ExportFormat[]
 export const DEFAULT_EXPORT_FORMAT: ExportFormat = 'jsonl';
 
 /** What `--with` can add to a row. */
-export const EXTRAS = ['links', 'text', 'markdown'] as const;
+export const EXTRAS = ['links', 'text', 'markdown', 'metadata'] as const;
 export type Extra = (typeof EXTRAS)[number];
+
+/** In characters. The least leaves room for a fence or a table's header around some text. */
+export const CHUNK_SIZE = { least: 100, usual: 2000, most: 1_000_000 };
 
 const withoutGzip = (name: string): string => name.toLowerCase().replace(/\.gz$/, '');
 

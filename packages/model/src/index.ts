@@ -18,6 +18,7 @@ export { DOCUMENT_PATTERNS, looksLikeDocument, maxSizeOf, servedNameOf, type Siz
 export { codeOf, CrawlfleetError, messageOf, UnavailableError, UsageError, type Problem } from './errors.ts';
 export {
   DEFAULT_EXPORT_FORMAT,
+  CHUNK_SIZE,
   EXPORT_FORMAT_NAMES,
   EXPORT_FORMATS,
   EXTRAS,
@@ -26,6 +27,7 @@ export {
   type ExportFormat,
   type Extra,
 } from './export-formats.ts';
+export type { Metadata, MicrodataItem } from './metadata.ts';
 export { harmless, harmlessJson } from './harmless.ts';
 export { toJson } from './json.ts';
 export { KINDS, recordedKind, URL_KINDS, type KindPolicy, type UnfollowedKind, type UrlKind } from './kinds.ts';

@@ -1,6 +1,7 @@
 import { DEFAULT_SEARCH_LIMIT } from '@crawlfleet/client';
 import {
   CHANGES,
+  CHUNK_SIZE,
   DEFAULT_EXPORT_FORMAT,
   EXPORT_FORMAT_NAMES,
   EXTRAS,
@@ -151,6 +152,7 @@ function addResults(program: Command): void {
     'export news --columns url,title,depth --output news.csv',
     'export news --state done --with markdown',
     'export docs --format markdown --output docs --drop .feedback',
+    'export docs --format chunks --no-link-urls',
     'export news --follow --with text',
     'export news --output news.wacz',
   )
@@ -171,6 +173,8 @@ function addResults(program: Command): void {
       "What to leave out of the content (repeatable; default: the crawl's setting)",
       repeatable,
     )
+    .option('--no-link-urls', "In Markdown, keep a link's text and drop its address")
+    .option('--chunk-size <characters>', `The most characters in a chunk (default: ${CHUNK_SIZE.usual})`)
     .option('--follow', 'Go on with each new row until the crawl is over; each row has a cursor')
     .option('--since <cursor>', 'Only rows recorded after the one with this cursor')
     .action(calling(() => import('./commands/export.ts'), 'exportCrawl'));

@@ -10,10 +10,12 @@ import type {
   SearchResults,
   Why,
 } from '@crawlfleet/client';
+import type { ExportedChunk } from '@crawlfleet/export';
 import type { Json, ReportKind, ReportRows, Link, SettingsInput } from '@crawlfleet/model';
 import type { UrlParts } from '@crawlfleet/url';
 import type { ServeOptions } from '../serve-options.ts';
 import type {
+  ChunksOptions,
   ExportOptions,
   ItemOf,
   ItemsOptions,
@@ -60,6 +62,8 @@ export interface Client<Data = Json> {
   search(query: string, options?: SearchOptions): Promise<SearchResults>;
   /** Writes a file, or a folder. */
   export(name: string, options: (ExportOptions | ItemsOptions) & { output: string }): Promise<ExportResult>;
+  /** Yields pages' Markdown in pieces, for a retrieval index. */
+  export(name: string, options: ChunksOptions): AsyncGenerator<ExportedChunk, void, undefined>;
   /** Yields each record, with its page's `url`. */
   export<const Options extends Omit<ItemsOptions, 'format'>>(
     name: string,

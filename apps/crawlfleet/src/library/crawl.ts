@@ -28,11 +28,14 @@ export async function* crawl<const With extends CrawlOptions['with'] = never, Da
   options?: Omit<CrawlOptions, 'with' | 'plugin'> & { with?: With; plugin?: SettingsInput['plugin'] | Plugin<Data> },
 ): AsyncGenerator<RowOf<{ with: With; follow: true }, DataOf<Plugin<Data>>>, void, undefined> {
   const given: CrawlOptions = options ?? {};
-  const own = { ...opening, ...runOptions, ...exportInput.pick({ with: true, since: true }).shape };
+  const own = { ...opening, ...runOptions, ...exportInput.pick({ with: true, linkUrls: true, since: true }).shape };
   const { name: chosenName, ...settings } = await inputIn(startInput, given, own);
   const request = { name: chosenName, seeds: seedsIn(seeds), settings };
   const name = nameOf(request);
-  const wanted = parseExportOptions({ with: given.with, since: given.since, follow: true }, DEFAULT_SETTINGS);
+  const wanted = parseExportOptions(
+    { with: given.with, linkUrls: given.linkUrls, since: given.since, follow: true },
+    DEFAULT_SETTINGS,
+  );
   if (given.signal?.aborted) return;
   const create = request.seeds.name !== undefined;
   const context = await openContext(given, {

@@ -1,7 +1,7 @@
 import type { LinkFilter, ConnectionOptions } from '@crawlfleet/client';
 import type { Plugin } from '@crawlfleet/content';
 import type { ExportInput } from '@crawlfleet/export';
-import type { Json, ReportGaps, Link, Log, Row, SettingsInput } from '@crawlfleet/model';
+import type { Json, ReportGaps, Link, Log, Metadata, Row, SettingsInput } from '@crawlfleet/model';
 import type { BrowserOption } from '../browser.ts';
 
 /** One URL or several. One without a scheme gets `http://`, or `https://` if nothing speaks HTTP there. */
@@ -32,9 +32,17 @@ export type SettingsOptions = Omit<SettingsInput, 'plugin'> & {
   plugin?: SettingsInput['plugin'] | Plugin;
 };
 
-export type CrawlOptions = SettingsOptions & OpenOptions & RunOptions & Named & Pick<ExportInput, 'with' | 'since'>;
+export type CrawlOptions = SettingsOptions &
+  OpenOptions &
+  RunOptions &
+  Named &
+  Pick<ExportInput, 'with' | 'linkUrls' | 'since'>;
 
 export type ExportOptions = ExportInput & Stoppable;
+
+export type ChunksOptions = Omit<ExportOptions, 'format' | 'items' | 'columns' | 'with' | 'follow' | 'since'> & {
+  format: 'chunks';
+};
 
 /** With `items`, a column may be any key of the records. */
 export type ItemsOptions = Omit<ExportOptions, 'items' | 'columns'> & {
@@ -78,6 +86,7 @@ type Columns<Data> = Omit<Row, 'data'> & {
   links: string[];
   text: string | null;
   markdown: string | null;
+  metadata: Metadata | null;
   contentNote: string | null;
   cursor: string;
 } & {
@@ -86,7 +95,7 @@ type Columns<Data> = Omit<Row, 'data'> & {
 };
 
 type NoteColumn<Options> = Options extends { with: infer List }
-  ? Items<List> & ('text' | 'markdown') extends never
+  ? Items<List> & ('text' | 'markdown' | 'metadata') extends never
     ? never
     : 'contentNote'
   : never;

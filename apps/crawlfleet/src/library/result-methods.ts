@@ -17,7 +17,14 @@ import {
   type Context,
 } from '@crawlfleet/client';
 import { exportInput, linksInput, searchInput } from '@crawlfleet/client/inputs';
-import { exportRows, parseExportOptions, parseListingOptions, pickColumns, type Source } from '@crawlfleet/export';
+import {
+  exportChunks,
+  exportRows,
+  parseExportOptions,
+  parseListingOptions,
+  pickColumns,
+  type Source,
+} from '@crawlfleet/export';
 import { LINK_COLUMNS } from '@crawlfleet/model';
 import * as z from 'zod';
 import type { Calls } from './calls.ts';
@@ -30,7 +37,7 @@ type Names = 'status' | 'search' | 'export' | 'links' | 'report' | 'why' | 'url'
 const fileInput = exportInput.extend({ output: z.string(), signal: stoppable });
 const rowsInput = fileInput.extend({
   output: z.undefined().optional(),
-  format: z.undefined('Give an `output` too, or no format to get the rows.').optional(),
+  format: z.literal('chunks', 'Give an `output` too, or no format to get the rows.').optional(),
 });
 
 export function resultMethods(context: Context, calls: Calls): Pick<Client, Names> {
@@ -51,9 +58,11 @@ export function resultMethods(context: Context, calls: Calls): Pick<Client, Name
 
   async function* rows(name: string, options: ExportOptions): AsyncGenerator<object> {
     check(rowsInput, options);
-    yield* calls.rows(async function* (signal) {
+    yield* calls.rows<object>(async function* (signal) {
       const source = await sourceOf(name, signal);
-      for await (const row of exportRows(source, parseExportOptions(options, source.crawl.settings))) yield [row];
+      const parsed = parseExportOptions(options, source.crawl.settings);
+      if (parsed.format === 'chunks') yield* await exportChunks(source, parsed);
+      else for await (const row of exportRows(source, parsed)) yield [row];
     }, options.signal);
   }
 

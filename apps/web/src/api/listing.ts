@@ -45,8 +45,17 @@ function sendListing(
 export function addListingRoutes(app: App, context: Context): void {
   const items = z.stringbool().optional().describe("A line for each record in `data`, with its page's `url`");
   const follow = z.stringbool().optional().describe('Goes on with each new row until the crawl is over');
+  const linkUrls = z
+    .stringbool()
+    .optional()
+    .describe("With `false`, Markdown keeps a link's text and drops its address");
+  const chunkSize = shortText.optional().describe('For the format `chunks`: the most characters in one');
   const summary = 'As the command export; `files`, `markdown` and `screenshots` are tar archives';
-  const exporting = documented(summary, { querystring: exportInput.extend({ items, follow }) }, z.unknown());
+  const exporting = documented(
+    summary,
+    { querystring: exportInput.extend({ items, follow, linkUrls, chunkSize }) },
+    z.unknown(),
+  );
   app.get('/api/crawls/:name/export', exporting, async ({ crawl, query }, reply) => {
     const options = parseExportOptions(query, crawl.settings);
     const { extension, mediaType } = EXPORT_FORMATS[options.format];

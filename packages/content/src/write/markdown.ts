@@ -1,5 +1,5 @@
 import type { AnyNode } from 'domhandler';
-import type { Grid, Run } from './blocks.ts';
+import type { Block, Grid, Run } from './blocks.ts';
 import { escapeLineStart } from './escape.ts';
 import { withLiteralNumbers } from './lists.ts';
 import { inlineMarkdown } from './markdown-inline.ts';
@@ -44,6 +44,11 @@ function leaf(block: Leaf): string {
 }
 
 /** CommonMark, with GitHub's tables, strikethrough and math. It holds no HTML, and its URLs are absolute. */
-export function toMarkdown(nodes: readonly AnyNode[], baseUrl: string): string {
-  return print(readBlocks(nodes, resolverFor(baseUrl)), { quotePrefix: '> ', items: withLiteralNumbers, leaf });
-}
+export const toMarkdown = (nodes: readonly AnyNode[], baseUrl: string): string =>
+  printMarkdown(markdownBlocks(nodes, baseUrl));
+
+export const markdownBlocks = (nodes: readonly AnyNode[], baseUrl: string): Block[] =>
+  readBlocks(nodes, resolverFor(baseUrl));
+
+export const printMarkdown = (blocks: Block[]): string =>
+  print(blocks, { quotePrefix: '> ', items: withLiteralNumbers, leaf });

@@ -1,24 +1,30 @@
-import { loadDocuments, type ContentForm, type ContentSettings, type PageContent } from '@crawlfleet/content';
+import { loadDocuments, type ContentSettings, type ExportedContent, type WantedContent } from '@crawlfleet/content';
 import { messageOf, type Capture } from '@crawlfleet/model';
 import { Body } from '@crawlfleet/reader';
 import type { Enter } from '../limits.ts';
 
-/** The main content of responses. A page whose content cannot be found within the limits is given as plain text. */
+/** The main content and metadata of responses. A page whose content cannot be found within the limits is given as plain text. */
 export async function* readContents(
   captures: Capture[],
-  { forms, settings }: { forms: ContentForm[]; settings: ContentSettings },
+  { settings, ...wanted }: WantedContent & { settings: ContentSettings },
   enter: Enter,
-): AsyncIterable<PageContent> {
-  const { PageDocument } = await loadDocuments();
+): AsyncIterable<ExportedContent> {
+  const { PageDocument, exportedContent, withMetadata } = await loadDocuments();
   for (const capture of captures) {
     const document = new PageDocument(new Body(capture, settings));
-    await document.convert(() => enter('document'));
+    if (wanted.forms.length > 0) await document.convert(() => enter('document'));
     try {
       enter('content');
-      yield document.mainContent(forms, settings);
+      const content = await exportedContent((forms) => document.mainContent(forms, settings), capture.url, wanted);
+      yield wanted.hasMetadata ? withMetadata(content, document) : content;
     } catch (error) {
       enter('page');
-      yield document.plainContent(forms, `Its content could not be read (${messageOf(error)})`);
+      const cause = `Its content${wanted.hasMetadata ? ' and metadata' : ''} could not be read (${messageOf(error)})`;
+      const plain = await exportedContent((forms) => document.plainContent(forms, cause), capture.url, wanted);
+      yield {
+        note: { code: 'bad_metadata', message: `Its metadata could not be read (${messageOf(error)}).` },
+        ...plain,
+      };
     }
   }
 }

@@ -15,7 +15,7 @@ export function exportCrawl(name: string, flags: GlobalFlags & RawExportInput & 
   const output = flags.output === '-' ? undefined : flags.output;
   return withCrawl(flags, name, async (context, crawl) => {
     const options = parseExportOptions(flags, crawl.settings, output);
-    if (options.forms.length > 0) optimizeLess();
+    if (options.wanted) optimizeLess();
     const { shape, extension } = EXPORT_FORMATS[options.format];
     if (output === undefined && (shape === 'folder' || (shape === 'binary' && process.stdout.isTTY))) {
       throw new UsageError('no_output', `Name the ${shape === 'folder' ? 'folder' : 'file'} to write to.`, 'output');
@@ -41,7 +41,8 @@ export function exportCrawl(name: string, flags: GlobalFlags & RawExportInput & 
       warn(`${output} is ${isGzipped ? '' : 'not '}gzipped, so its name should end in .${extension}.`);
     }
     for (const [code, count] of counts) {
-      const column = code === 'data_error' ? 'page.dataError' : options.forms.length > 0 && 'contentNote';
+      const column =
+        code === 'data_error' ? 'page.dataError' : options.wanted && options.format !== 'chunks' && 'contentNote';
       const where = column ? ` The column ${column} tells of each.` : '';
       if (count > MAX_NAMED_PAGES)
         warn(`Not named here: ${counted(count - MAX_NAMED_PAGES, 'more page')} with ${code}.${where}`);

@@ -1,9 +1,23 @@
 import type { CrawlReport } from '@crawlfleet/client';
-import { EXPORT_FORMAT_NAMES, EXPORT_FORMATS, EXTRAS, type ExportFormat, type Extra } from '@crawlfleet/model';
+import {
+  CHUNK_SIZE,
+  EXPORT_FORMAT_NAMES,
+  EXPORT_FORMATS,
+  EXTRAS,
+  type ExportFormat,
+  type Extra,
+} from '@crawlfleet/model';
 import { html, type Content, type Html } from '../html.ts';
 import { card, crawlPath, options } from '../parts.ts';
 
-const EXTRA_LABELS: Record<Extra, string> = { links: 'With links', text: 'With text', markdown: 'With Markdown' };
+const EXTRA_LABELS: Record<Extra, string> = {
+  links: 'With links',
+  text: 'With text',
+  markdown: 'With Markdown',
+  metadata: 'With metadata',
+};
+
+const MARKDOWN_FORMATS: ExportFormat[] = ['markdown', 'chunks'];
 
 const isTable = (format: ExportFormat): boolean => EXPORT_FORMATS[format].shape === 'table';
 
@@ -23,24 +37,39 @@ function exportForm(name: string, label: string, formats: ExportFormat[], more?:
   </form>`;
 }
 
-/** Only tables take extra columns, so they have a form of their own. */
+/** Formats that take the same options share a form. */
 export function exportCard({ name }: CrawlReport): Html {
   const extras = EXTRAS.map(
     (extra) => html`<label><input type="checkbox" name="with" value="${extra}" />${EXTRA_LABELS[extra]}</label>`,
   );
   const items = html`<label><input type="checkbox" name="items" value="true" />A line for each record</label>`;
+  const noUrls = html`<label
+    ><input type="checkbox" name="linkUrls" value="false" />Markdown without link addresses</label
+  >`;
+  const { least, usual, most } = CHUNK_SIZE;
+  const size = html`<label
+    >Most characters in a chunk
+    <input type="number" name="chunkSize" min="${least}" max="${most}" placeholder="${usual}"
+  /></label>`;
   return card(
     'Export',
     exportForm(
       name,
       'Rows',
       EXPORT_FORMAT_NAMES.filter(isTable),
-      html`<div class="row extras">${extras}${items}</div>`,
+      html`<div class="row extras">${extras}${noUrls}${items}</div>`,
     ),
     exportForm(
       name,
       'Stored pages',
-      EXPORT_FORMAT_NAMES.filter((format) => !isTable(format)),
+      EXPORT_FORMAT_NAMES.filter((format) => !isTable(format) && !MARKDOWN_FORMATS.includes(format)),
+    ),
+    exportForm(
+      name,
+      'Main content',
+      MARKDOWN_FORMATS,
+      html`${size}
+        <div class="row extras">${noUrls}</div>`,
     ),
   );
 }
