@@ -91,8 +91,13 @@ describeEngine('search in titles and URLs', 'both', (engine) => {
       const { titles } = await crawled(
         {
           [newHost()]: pagesOf(
-            ...['Performance Tips', 'The perf tool', 'Tips for perf', 'Performers', 'Theory'],
-            ...['sqlite3_prepare_v2', 'Prep for sqlite3'],
+            'Performance Tips',
+            'The perf tool',
+            'Tips for perf',
+            'Performers',
+            'Theory',
+            'sqlite3_prepare_v2',
+            'Prep for sqlite3',
           ),
         },
         { fullText },
@@ -100,9 +105,28 @@ describeEngine('search in titles and URLs', 'both', (engine) => {
       expect(await titles('perf tips')).toEqual(['Tips for perf', 'Performance Tips']);
       expect(await titles('perf tips -performance')).toEqual(['Tips for perf']);
       expect(await titles('"perf" tips')).toEqual(['Tips for perf']);
-      expect((await titles('perf')).slice(2).sort()).toEqual(['Performance Tips', 'Performers']);
+      expect(new Set((await titles('perf')).slice(2))).toEqual(new Set(['Performance Tips', 'Performers']));
       expect(await titles('the')).toEqual(['The perf tool']);
       expect(await titles('sqlite3_prep')).toEqual(['sqlite3_prepare_v2']);
+    });
+
+    test('a site may have a port', async () => {
+      const host = newHost();
+      const one = await serveSite({ '/': page('Quay one') }, { host });
+      const two = await serveSite({ '/': page(`Quay ${new URL(one.origin).host}`) }, { host });
+      const { crawl } = await engine.crawl([one.seed, two.seed], { fullText });
+      const urls = async (query: string) =>
+        (await searchPages(engine.database, { query, crawlId: crawl.id, limit: 20 })).results.map(({ url }) => url);
+      const site = new URL(one.origin).host;
+      const found = async () => [
+        await urls(`quay site:${site}`),
+        await urls(`site:${one.origin}`),
+        await urls(`quay -site:${site}`),
+        await urls(`quay site:${host}:80`),
+      ];
+      const expected = [[one.seed], [one.seed], [two.seed], []];
+      expect(await found()).toEqual(expected);
+      expect(await urls(`quay site:${host}`)).toHaveLength(2);
     });
 
     test('corrects only a plain word that no page holds, and says so', async () => {
@@ -144,6 +168,24 @@ describeEngine('search in titles and URLs', 'both', (engine) => {
       expect((await hint('zzzzzz'))!.includes('--full-text')).toBe(!fullText);
       for (const query of ['->>', 'vacuum ->>']) expect(await hint(query)).toContain('->> cannot be searched for');
     });
+  });
+
+  test('a result links to the section that its snippet is from', async () => {
+    const body = `<title>Harbour</title><main><p>Read of tides and of fares.</p>
+      <h2 id=tides>Tides</h2><p>The   moon pulls 𠮷.</p><h3>Neaps</h3><p>They are weak.</p>
+      <h2 id="tarif d'été">Fares</h2><p>Children go free.</p></main>`;
+    const { search } = await crawled(
+      { [newHost()]: { '/': text(body, 'text/html; charset=utf-8') } },
+      { fullText: true },
+    );
+    const found = async (query: string) => {
+      const [{ url, sectionUrl, snippet }] = (await search(query)).results;
+      return [sectionUrl && decodeURIComponent(sectionUrl.replace(url, '')), snippet!.slice(0, 10)];
+    };
+    expect(await found('read')).toEqual([null, 'Read of ti']);
+    expect(await found('the tide')).toEqual(['#tides', '…Tides The']);
+    expect(await found('weak')).toEqual(['#tides', '…Neaps The']);
+    expect(await found('children')).toEqual(["#tarif d'été", '…Fares Chi']);
   });
 
   test('a host covers its www, and a site its subdomains too', async () => {

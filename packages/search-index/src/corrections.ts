@@ -54,7 +54,9 @@ export async function bestVariant(
     const queries =
       rest.terms.length + rest.filters.length > 0 ? groups.map((group) => `${group} & ${others}`) : groups;
     const pages = await sql.query<{ heading: string; body: Uint8Array | null }>(statement, [queries]);
-    return pages.map(({ heading, body }) => `${heading} ${body ? unpackBody(body) : ''}`);
+    return pages.map(({ heading, body }) =>
+      [heading, ...(body ? unpackBody(body) : []).map((section) => section.text)].join(' '),
+    );
   };
   const texts: string[] = [];
   if (text.tier < END.tier) {

@@ -29,7 +29,7 @@ export async function snippetsOf(
     ]);
     for (const [at, page] of some.entries()) {
       const body = bodies[at]?.body;
-      snippets.push(body ? snippetOf(unpackBody(body), termsByPage.get(keyOf(page)) ?? [], page.row.lang) : NO_SNIPPET);
+      snippets.push(body ? snippetOf(unpackBody(body), termsByPage.get(keyOf(page)) ?? [], page.row) : NO_SNIPPET);
     }
   }
   return snippets;

@@ -1,7 +1,7 @@
 // Writes the full-text index. Indexing a page twice is harmless, so a backlog entry is removed only with its last page.
 import { crawlById, shareCrawl, type Database, type Sql, type Statement } from '@crawlfleet/database';
 import { READER_FINGERPRINT, type Settings, type Span } from '@crawlfleet/model';
-import { crawlLexeme, hostLexemes, type PageWithUrl, type TextEntry } from '@crawlfleet/search';
+import { crawlLexeme, hostLexemes, portLexemes, type PageWithUrl, type TextEntry } from '@crawlfleet/search';
 
 export interface UnindexedPage extends PageWithUrl {
   urlId: number;
@@ -64,8 +64,14 @@ const SAVE = `
 /** False, with nothing saved, if the crawl's settings have changed since the entry was claimed. */
 export function saveTexts(database: Database, entry: Entry, pages: IndexedPage[], isLast: boolean): Promise<boolean> {
   const { crawlId } = entry;
-  const rows = pages.map(({ page: { urlId, host, source }, terms, sequence, body }) => {
-    return { id: urlId, source, terms: [crawlLexeme(crawlId), hostLexemes(host), terms].join(' '), sequence, body };
+  const rows = pages.map(({ page: { urlId, url, host, source }, terms, sequence, body }) => {
+    return {
+      id: urlId,
+      source,
+      terms: [crawlLexeme(crawlId), hostLexemes(host), portLexemes(url), terms].join(' '),
+      sequence,
+      body,
+    };
   });
   return database.session(async (sql) => {
     const crawl = await crawlById(sql, crawlId);

@@ -1,6 +1,7 @@
 // A query as tiers of tsqueries, the best first. A page belongs to the first tier that it matches.
 import { parseHost } from '@crawlfleet/model';
 import {
+  ANY_PORT,
   anyOf,
   crawlLexeme,
   exactTitleLexeme,
@@ -14,6 +15,7 @@ import {
   lengthLexemes,
   patternOf,
   phraseOf,
+  portLexeme,
   prefixesOf,
   splitStem,
   tokenLexeme,
@@ -21,6 +23,7 @@ import {
   type Field,
   type Query,
   type RatedTerm,
+  type Site,
   type Step,
   type Term,
 } from '@crawlfleet/search';
@@ -54,8 +57,11 @@ export const textOf = (terms: Term[]): string => terms.map(({ text }) => text).j
 /** `host` is as a person types it. */
 export function filtersOf({ sites, excludedSites }: Query, crawlId?: number, host?: string): string[] {
   const withAndWithoutWww = (name: string): string[] => ['', 'www.'].map((www) => www + name.replace(/^www\./, ''));
-  const onSites = (names: string[]): string =>
-    anyOf(names.flatMap((name) => [...withAndWithoutWww(name), `.${name}`]).map(hostLexeme));
+  const onPort = (port: string): string =>
+    anyOf([portLexeme(port), ...(port === '80' || port === '443' ? [`!${ANY_PORT}`] : [])]);
+  const onSite = ({ host: name, port }: Site): string =>
+    allOf([anyOf([...withAndWithoutWww(name), `.${name}`].map(hostLexeme))], port ? [onPort(port)] : []);
+  const onSites = (some: Site[]): string => anyOf(some.map(onSite));
   return [
     crawlId === undefined ? [] : crawlLexeme(crawlId),
     host ? anyOf(withAndWithoutWww(parseHost(host)).map(hostLexeme)) : [],

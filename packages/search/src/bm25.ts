@@ -1,4 +1,5 @@
 // BM25F (Robertson, Zaragoza and Taylor, 2004). A key's counts in a page's fields are summed when it is indexed.
+import type { TextSection } from './body.ts';
 import { languageOf } from './language.ts';
 import type { Term } from './terms.ts';
 import { keysOf, wordsOf } from './text-words.ts';
@@ -24,6 +25,7 @@ const AS_TYPED_BOOST = 2;
 export interface PageText {
   text?: string;
   headings?: string[];
+  sections?: TextSection[];
 }
 
 /** By key. */

@@ -1,14 +1,15 @@
 export { type Language, languageOf, LANGUAGES } from './language.ts';
 export { findTerm, matchRanges, type Range } from './matches.ts';
-export { MAX_QUERY_LENGTH, parseQuery, respell, type Query } from './query.ts';
+export { MAX_QUERY_LENGTH, parseQuery, respell, type Query, type Site } from './query.ts';
 export { commonestOf, variantsOf } from './spelling.ts';
 export { completed, looserReadings, phraseOf, type Step, type Term, termsOf } from './terms.ts';
 export { titleKey, type Token, tokensOf } from './tokens.ts';
 export { type PageWithUrl, readablePageUrl } from './urls.ts';
 export { splitStem } from './words.ts';
 export { idfOf, prefixesOf, scoreOf, weighPage, type PageText, type RatedTerm } from './bm25.ts';
+export { unpackBody } from './body.ts';
 export { NO_SNIPPET, snippetOf, type Snippet } from './snippet.ts';
-export { exactTitleLexeme, KEY_MARKS, textEntryOf, unpackBody, WEIGHT_SCALE, type TextEntry } from './text-entry.ts';
+export { exactTitleLexeme, KEY_MARKS, textEntryOf, WEIGHT_SCALE, type TextEntry } from './text-entry.ts';
 export { keysOf, patternOf } from './text-words.ts';
 export * from './lexemes.ts';
 export { entryOf, type PageOfEntry } from './title-entry.ts';

@@ -27,6 +27,15 @@ export function lengthLexemes(tokens: Token[]): { exact: string; withoutNumbers:
 
 export const hostLexeme = (host: string): string => `'@${host.replace(/['\\]/g, '\\$&')}'`;
 
+/** A page has these only if its URL names a port, which a normal one does not for its scheme's own. */
+export const ANY_PORT = `':'`;
+export const portLexeme = (port: string): string => `':${port}'`;
+
+export function portLexemes(url: string): string {
+  const [, port] = /^\w+:\/\/[^/]*:(\d+)\//.exec(url) ?? [];
+  return port === undefined ? '' : `${ANY_PORT} ${portLexeme(port)}`;
+}
+
 /** For a tsvector: the host, and each domain that it lies under. */
 export function hostLexemes(host: string): string {
   const domains = isIP(host) ? [] : Array.from(host.matchAll(/\./g), ({ index }) => host.slice(index));

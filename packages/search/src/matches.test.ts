@@ -42,11 +42,15 @@ test('operators count only where they are meant', () => {
     const { terms, excluded, ...sites } = parseQuery(text, ['en']);
     return { terms: terms.map((term) => term.text), excluded: excluded.map((term) => term.text), ...sites };
   };
-  expect(read('e-mail --force - "a b" -c -"d e" -f-g website:h "i SITE:Bücher.example/x -site:.edu')).toEqual({
+  expect(
+    read(
+      'e-mail --force - "a b" -c -"d e" -f-g website:h "i SITE:Bücher.example/x -site:.edu -site:[::1]:81 -site:::1',
+    ),
+  ).toEqual({
     terms: ['e', 'mail', 'force', 'a b', 'website', 'h', 'i', '/x'],
     excluded: ['c', 'd e', 'f-g'],
-    sites: ['xn--bcher-kva.example'],
-    excludedSites: ['edu'],
+    sites: [{ host: 'xn--bcher-kva.example' }],
+    excludedSites: [{ host: 'edu' }, { host: '[::1]', port: '81' }, { host: '[::1]' }],
     plainWords: ['e', 'mail', 'force', 'website', 'h', 'i'],
     ignored: ['-'],
   });

@@ -7,15 +7,21 @@ import { searchableUrl } from './urls.ts';
 
 export const MAX_QUERY_LENGTH = 500;
 
+export interface Site {
+  host: string;
+  /** Any, if none was given. */
+  port?: string;
+}
+
 export interface Query {
   /** A page holds all of these, */
   terms: Term[];
   /** and none of these. */
   excluded: Term[];
   /** It is on one of these hosts or their subdomains, if there are any, */
-  sites: string[];
+  sites: Site[];
   /** and on none of these. */
-  excludedSites: string[];
+  excludedSites: Site[];
   /** The words that may be corrected: those outside quotes, exclusions and URLs. */
   plainWords: string[];
   /** What was typed that holds nothing searchable, such as `->>`. */
@@ -76,12 +82,13 @@ function asSearchableUrl(typed: string): string {
 /** The path in `site:example.org/docs` counts as a phrase. */
 function addSite(query: Query, typed: string, isExcluded: boolean, languages: Language[]): void {
   const address = typed.replace(/^\*?\./, '');
-  const host = parseHost(address);
+  const [, port] = /^(?:\w+:\/\/)?(?:\[.*\]|[^/:]+):0*(\d+)(?:[/?#]|$)/.exec(address) ?? [];
+  const site = { host: parseHost(address), port };
   const searchable = asSearchableUrl(address);
   const path = phraseOf(searchable.replace(/^[^/]*/, ''), languages);
   if (!isExcluded) {
-    query.sites.push(host);
+    query.sites.push(site);
     query.terms.push(...path);
   } else if (path.length > 0) query.excluded.push(...phraseOf(searchable, languages));
-  else query.excludedSites.push(host);
+  else query.excludedSites.push(site);
 }

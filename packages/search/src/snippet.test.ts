@@ -2,8 +2,10 @@ import { expect, test } from 'vitest';
 import { parseQuery } from './query.ts';
 import { snippetOf } from './snippet.ts';
 
+const PAGE = { url: 'http://a.test/', lang: 'en' };
+
 function marksIn(text: string, query: string) {
-  const { snippet, snippetMatches } = snippetOf(text, parseQuery(query, ['en']).terms, 'en');
+  const { snippet, snippetMatches } = snippetOf([{ text, anchor: null }], parseQuery(query, ['en']).terms, PAGE);
   return { snippet, marks: snippetMatches.map((range) => snippet?.slice(...range)) };
 }
 

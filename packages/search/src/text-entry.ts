@@ -1,7 +1,7 @@
 // What the full-text index stores of a page. It is made on a parser's thread.
 import { hash } from 'node:crypto';
-import { deflateRawSync, inflateRawSync } from 'node:zlib';
 import { weighPage, type PageText } from './bm25.ts';
+import { packBody } from './body.ts';
 import { titleKey } from './tokens.ts';
 import type { PageWithUrl } from './urls.ts';
 
@@ -20,7 +20,7 @@ export interface TextEntry {
   /** A tsvector. */
   terms: string;
   sequence: string;
-  /** For snippets: deflated, in base64. */
+  /** For snippets: see `packBody`. In base64. */
   body: string;
   /** How many of its last keys the tsvector had no room for. */
   keysLeftOut: number;
@@ -41,8 +41,6 @@ export function textEntryOf(page: PageWithUrl, content: PageText): TextEntry {
     if (marks > 0) lexemes.push(`'${KEY_MARKS.heavy}${key}'`);
     if (marks > 1) lexemes.push(`'${KEY_MARKS.inTitle}${key}'`);
   }
-  const body = deflateRawSync(content.text ?? '', { level: 1 }).toString('base64');
+  const body = packBody(content.text ?? '', content.sections).toString('base64');
   return { terms: lexemes.join(' '), sequence, body, keysLeftOut };
 }
-
-export const unpackBody = (body: Uint8Array): string => inflateRawSync(body).toString();

@@ -7,6 +7,7 @@ import {
   IN_URL,
   languageLexeme,
   lengthLexemes,
+  portLexemes,
   tokenLexeme,
 } from './lexemes.ts';
 import { tokensOf, type Token } from './tokens.ts';
@@ -23,7 +24,7 @@ export function entryOf(crawlId: number, page: PageOfEntry): { language: Languag
   const title = tokensOf(page.title ?? '', language);
   const url = tokensOf(searchablePageUrl(page), language);
   const { exact, withoutNumbers } = lengthLexemes(title);
-  const facts = `${crawlLexeme(crawlId)} ${hostLexemes(page.host)} ${languageLexeme(language)} ${exact} ${withoutNumbers}`;
+  const facts = `${crawlLexeme(crawlId)} ${hostLexemes(page.host)} ${portLexemes(page.url)} ${languageLexeme(language)} ${exact} ${withoutNumbers}`;
   return { language, terms: facts + lexemesOf(IN_TITLE, title) + lexemesOf(IN_URL, url) };
 }
 

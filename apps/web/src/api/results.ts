@@ -41,6 +41,7 @@ export function addPageRoutes(app: App, context: Context): void {
   const result = row.extend({
     snippet: z.string().nullable().describe('Plain text around the match, in a crawl with `fullText`'),
     snippetMatches: z.array(z.array(z.number())).describe('The start and end of each match in it, in UTF-16 units'),
+    sectionUrl: z.string().nullable().describe("`url` with the fragment of the snippet's section, if that has one"),
   });
   const results = z.object({
     results: z.array(result),

@@ -39,11 +39,21 @@ function marked(text: string, ranges: Range[]): Content {
 }
 
 function result(
-  { url, readableUrl, title, lang, crawl, fetchedAt, snippet, snippetMatches }: SearchResults['results'][number],
+  {
+    url,
+    sectionUrl,
+    readableUrl,
+    title,
+    lang,
+    crawl,
+    fetchedAt,
+    snippet,
+    snippetMatches,
+  }: SearchResults['results'][number],
   query: string,
 ): Html {
   return html`<li>
-    <h3>${outsideLink(url, title ? marked(title, matchRanges(title, query, lang)) : '(no title)')}</h3>
+    <h3>${outsideLink(sectionUrl ?? url, title ? marked(title, matchRanges(title, query, lang)) : '(no title)')}</h3>
     <p>${marked(readableUrl, matchRanges(readableUrl, query, lang))}</p>
     ${snippet !== null && html`<p>${marked(snippet, snippetMatches)}</p>`}
     <p class="muted">${crawl} · ${time(fetchedAt)} · <a href="${crawlPath(crawl, '/why', { url })}">Details</a></p>

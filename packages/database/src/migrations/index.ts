@@ -28,6 +28,7 @@ import { LEASE_COUNTS_SQL } from './026-lease-counts.ts';
 import { PROXY_POOLS_SQL } from './027-proxy-pools.ts';
 import { REQUESTS_SQL } from './028-requests.ts';
 import { HIDDEN_COOKIES_SQL } from './029-hidden-cookies.ts';
+import { SEARCH_PORTS_SQL } from './030-search-ports.ts';
 
 export interface Migration {
   version: number;
@@ -86,6 +87,8 @@ export const MIGRATIONS: Migration[] = [
   // An older fetcher would send a GET in place of a POST.
   { version: 28, sql: REQUESTS_SQL, oldestReader: 28 },
   { version: 29, sql: HIDDEN_COOKIES_SQL, oldestReader: 28 },
+  // Older code would index no port, and show a page's anchors as its text.
+  { version: 30, sql: SEARCH_PORTS_SQL, oldestReader: 30 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

@@ -26,7 +26,7 @@ export async function* readTexts(
       const document = new PageDocument(body);
       await document.convert(() => enter('document'));
       enter('content');
-      if (body.isPage || document.converted) content = document.mainContent(['text', 'headings'], settings);
+      if (body.isPage || document.converted) content = document.mainContent(['text', 'headings', 'sections'], settings);
     } catch (error) {
       warning = `The page can be found only by its title and URL (${messageOf(error)}).`;
       enter('page');

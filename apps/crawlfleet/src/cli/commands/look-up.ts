@@ -22,8 +22,9 @@ export function search(words: string[], flags: GlobalFlags & Json & SearchOption
     let shown = 0;
     const show = ({ results }: SearchResults): void => {
       for (const result of results) {
+        const fragment = result.sectionUrl?.slice(result.url.length) ?? '';
         if (flags.json) sayJson(result);
-        else say(result.title || '(no title)', `  ${result.readableUrl}`, ...snippetLines(result));
+        else say(result.title || '(no title)', `  ${result.readableUrl}${fragment}`, ...snippetLines(result));
       }
       shown += results.length;
     };
