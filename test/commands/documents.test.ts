@@ -14,7 +14,9 @@ const GUIDE = pdf(
     line('Mooring', 780, 20) +
       line('Make fast to the bollard <b> before the har-', 740) +
       line('bour master comes, and then', 728) +
-      line('wait.', 716) +
+      line('wait 2', 716) +
+      line('64', 719, 7, 'Text', 77) +
+      line('seconds or so.', 716, 10, 'Text', 89) +
       line('Tide tables', 690) +
       line('if tide:', 660, 10, 'Code') +
       line('sail', 648, 10, 'Code', 62),
@@ -76,7 +78,7 @@ test('documents are skipped and counted, and then fetched and read whatever thei
   expect(await crawl('--documents')).not.toContain('skipped file');
   const read = await rows();
   expect(read['/guide'].markdown).toBe(
-    '# Mooring\n\nMake fast to the bollard \\<b> before the harbour master comes, and then wait.\n\n' +
+    '# Mooring\n\nMake fast to the bollard \\<b> before the harbour master comes, and then wait 2^64 seconds or so.\n\n' +
       `[Tide tables](${site.origin}/tides)\n\n\`\`\`\nif tide:\n  sail\n\`\`\``,
   );
   expect(read).toMatchObject({

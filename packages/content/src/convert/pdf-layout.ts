@@ -68,7 +68,7 @@ export function layOut(pages: Line[][]): string {
       };
     });
   });
-  const sizes = [...new Set(blocks.flatMap(({ isHeading, size }) => (isHeading ? size : [])))].sort((a, b) => b - a);
+  const levelOf = levelsOf(blocks.flatMap(({ isHeading, size }) => (isHeading ? size : [])));
   return blocks
     .map(({ group, size, page, isHeading }) => {
       if (!isHeading && group.every(({ isCode }) => isCode)) return `<pre>${codeOf(group)}</pre>`;
@@ -76,13 +76,20 @@ export function layOut(pages: Line[][]): string {
         .map((line) => line.html + (joinsNext(line) ? '' : ' '))
         .join('')
         .trimEnd();
-      const level = Math.min(sizes.indexOf(size) + 1, 6);
+      const level = levelOf(size);
       // Viewers open `#page=N` at that page (RFC 8118, section 3).
       if (isHeading) return `<h${level} id="page=${page}">${html}</h${level}>`;
       return BULLET.test(html) ? `<ul><li>${html.replace(BULLET, '')}</li></ul>` : `<p>${html}</p>`;
     })
     .join('')
     .replaceAll('</ul><ul>', '');
+}
+
+/** A cover has sizes of its own, which must not push the chapters down. So only the largest, and those that recur, make a level. */
+function levelsOf(sizes: number[]): (size: number) => number {
+  const sorted = sizes.toSorted((one, other) => other - one);
+  const levels = [...new Set(sorted.filter((size, index) => index === 0 || size === sorted[index - 1]))].slice(0, 5);
+  return (size) => 1 + levels.filter((level) => level > size).length;
 }
 
 const joinsNext = ({ isHyphenated, html }: Line): boolean => isHyphenated || UNSPACED_END.test(html.slice(-2));

@@ -41,6 +41,8 @@ const [IMAGE_OBJECT, FORM_OBJECT] = [3, 5];
 const HYPHEN = 2;
 const FIXED_WIDTH_FONT = /mono(?!type)|courier|consolas|menlo|typewriter|cmtt|sftt/i;
 
+type Place = Pick<Line, 'x' | 'y' | 'size'>;
+
 interface Link {
   href: string;
   /** Left, top, right and bottom, from the page's lower left corner. */
@@ -135,7 +137,8 @@ function linesOf(page: number, links: Link[]): Line[] {
 function lineOf(text: number, characters: [number, string][], links: Link[], isHyphenated: boolean): Line {
   const inked = characters.filter(([, character]) => character > ' ').map(([index]) => index);
   // A line may begin or end with a bullet, a large initial or a note's mark.
-  const samples = [0, inked.length >> 1, inked.length - 1].map((at) => styleOf(text, inked[at]!));
+  const sampled = [0, inked.length >> 1, inked.length - 1].map((at) => inked[at]!);
+  const samples = sampled.map((index) => placeOf(text, index));
   const { size, y } = samples.toSorted((one, other) => one.size - other.size)[1]!;
   const near = links.filter(({ box }) => isBetween(y + size / 4, box[1]!, box[3]!));
   let [html, open] = ['', undefined as Link | undefined];
@@ -148,9 +151,15 @@ function lineOf(text: number, characters: [number, string][], links: Link[], isH
       if (link) link.hasText = true;
       open = link;
     }
-    html += escapeHtml(character);
+    html +=
+      character >= '0' && character <= '9'
+        ? digitOf(character, placeOf(text, index), { size, y })
+        : escapeHtml(character);
   }
-  const isCode = samples.every((sample) => sample.isFixedWidth);
+  html = html.replace(/<\/(su[pb])><\1>/g, '');
+  const isCode = sampled.every((index) =>
+    FIXED_WIDTH_FONT.test(stringOf(api.FPDFText_GetFontInfo(text, index, out, OUT_BYTES, 0), 'utf8')),
+  );
   // Ligatures, such as ﬁ, would hide their words from search.
   html = html.replace(/[\ufb00-\ufb06]/g, (ligature) => ligature.normalize('NFKC')).trimEnd() + (open ? '</a>' : '');
   return { html, length: characters.length, x: samples[0]!.x, y, size, isCode, isHyphenated };
@@ -158,12 +167,17 @@ function lineOf(text: number, characters: [number, string][], links: Link[], isH
 
 const isBetween = (value: number, one: number, other: number): boolean => (value - one) * (value - other) <= 0;
 
-function styleOf(text: number, index: number): { x: number; y: number; size: number; isFixedWidth: boolean } {
+/** An exponent or a note's mark must not join the number before it. */
+function digitOf(digit: string, { size, y }: Place, line: Omit<Place, 'x'>): string {
+  if (size > 0.9 * line.size || Math.abs(y - line.y) < 0.1 * line.size) return digit;
+  return y > line.y ? `<sup>${digit}</sup>` : `<sub>${digit}</sub>`;
+}
+
+function placeOf(text: number, index: number): Place {
   api.FPDFText_GetCharOrigin(text, index, out, out + 8);
   const [x = 0, y = 0] = runtime.HEAPF64.subarray(out / 8, out / 8 + 2);
   // Many programs set a font of size 1, and scale it.
   const [, , skew = 0, scale = 1] = api.FPDFText_GetMatrix(text, index, out) ? floats(4) : [];
   const size = Math.round(Math.abs(api.FPDFText_GetFontSize(text, index)) * Math.hypot(skew, scale) * 2) / 2;
-  const font = stringOf(api.FPDFText_GetFontInfo(text, index, out, OUT_BYTES, 0), 'utf8');
-  return { x, y, size, isFixedWidth: FIXED_WIDTH_FONT.test(font) };
+  return { x, y, size };
 }
