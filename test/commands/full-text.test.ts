@@ -189,3 +189,23 @@ test.skipIf(!hasServers)('the API and the page say that a search was cut short, 
   const second = load(await (await open(first('main a:contains("Next")').attr('href')!)).text());
   expect(second('h2').text()).toBe('1 result');
 });
+
+test('the command, the API and the page say what they corrected, and link to the section', async () => {
+  const site = await serveSite({
+    '/': article('Home', '<p>Welcome.</p><h2 id=fares>Fares</h2><p>Children go free.</p>'),
+  });
+  const cli = commandLine();
+  await cli.run('crawl', site.seed, '--full-text', '--max-depth', '0', '--delay', '0');
+  const sectionUrl = `${site.seed}#fares`;
+  expect(await cli.run('search', 'chidlren')).toContain(`  ${sectionUrl}\n  …Fares **Children** go free.`);
+  const server = await cli.serve('serve');
+  const ask = (path: string) => fetch(new URL(path, server.url));
+  expect(await (await ask('/api/search?q=chidlren')).json()).toMatchObject({
+    correctedQuery: 'children',
+    results: [{ url: site.seed, sectionUrl }],
+  });
+  const html = await (await ask('/search?q=chidlren+<=>')).text();
+  expect(html).toContain(`href="${sectionUrl}"`);
+  expect(html).toContain('Searched for: <strong>children &#60;=&#62;</strong>');
+  expect(html).toContain('so &#60;=&#62; cannot be searched for');
+});
