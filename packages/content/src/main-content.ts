@@ -1,10 +1,10 @@
 import { Element, Text, type AnyNode, type Document } from 'domhandler';
-import { findOne } from 'domutils';
 import { findAnchors, type Anchors } from './sections/anchors.ts';
 import { textSections, type Section } from './sections/sections.ts';
 import { Removals } from './selection/remove.ts';
 import { selectContent, type ContentSelectors } from './selection/select-content.ts';
 import { HEADINGS } from './tree/elements.ts';
+import { baseHrefs } from './tree/parse.ts';
 import { plainText } from './tree/plain-text.ts';
 import type { Block } from './write/blocks.ts';
 import { markdownBlocks, printMarkdown } from './write/markdown.ts';
@@ -78,8 +78,7 @@ export function plainContent(html: string, url: string, forms: readonly ContentF
 }
 
 function baseOf(document: Document, url: string): string {
-  const base = findOne(({ name, attribs }) => name === 'base' && attribs['href'] !== undefined, document.children);
-  return URL.parse(base?.attribs['href'] ?? '', url)?.href ?? url;
+  return URL.parse(baseHrefs.get(document) ?? '', url)?.href ?? url;
 }
 
 function headingsOf(nodes: AnyNode[]): string[] {

@@ -13,6 +13,8 @@ export const MAX_TREE_ELEMENTS = 250_000;
 export const CONTROLS = new Set(['input', 'select', 'textarea', 'button']);
 /** A control belongs to the form that was open at its tag, which in `<table><form><tr>` is not its ancestor. */
 export const formsOpenAt = new WeakMap<Element, Element>();
+/** The `href` of a document's first `base`. Most have none, which only a walk of the whole tree would show. */
+export const baseHrefs = new WeakMap<Document, string>();
 
 /** A page is past a limit. The message is a clause that says which. */
 export class PageLimitError extends Error {}
@@ -65,6 +67,8 @@ export function parseTree(markup: string, isXhtml = false): Tree {
     if (limit !== undefined) parser.tokenizer.pause();
     const element = treeAdapter.createElement(name, namespace, attributes);
     if (parser.openForm && CONTROLS.has(name)) formsOpenAt.set(element, parser.openForm);
+    const href = element.name === 'base' ? element.attribs['href'] : undefined;
+    if (href !== undefined && !baseHrefs.has(parser.document)) baseHrefs.set(parser.document, href);
     return element;
   };
   const parser: ShallowParser = new ShallowParser({
