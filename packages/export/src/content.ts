@@ -4,7 +4,7 @@ import type { ExportedContent, WantedContent } from '@crawlfleet/content';
 import type { Capture, Problem, Settings } from '@crawlfleet/model';
 import type { StoredRow } from '@crawlfleet/queries';
 import { ThreadPool, TREE_LIMITS } from '@crawlfleet/threads';
-import type { ExportOptions } from './options.ts';
+import { mayWantContent, type ExportOptions, type RawExportInput } from './options.ts';
 import { BYTES_MISSING, captureOf, type Source } from './source.ts';
 
 /** The main thread does little of an export's work, so no core is left for it. */
@@ -17,6 +17,11 @@ const BATCH = { pages: 16, bytes: 256 * 1024 };
 /** All exports of a process share it. */
 let pool: ThreadPool | undefined;
 const threads = (): ThreadPool => (pool ??= new ThreadPool(THREADS, { ...TREE_LIMITS, idleMs: 30_000 }));
+
+/** Lets a thread start while the database opens, which leaves a core idle. */
+export function prepareExport(input: RawExportInput): void {
+  if (mayWantContent(input)) threads().preload('contents');
+}
 
 /** The columns that a page's content gives. */
 export type ContentValues = Omit<ExportedContent, 'note'> & { contentNote?: string };

@@ -6,5 +6,5 @@ export { listingStream, parseListingOptions, pickColumns, type ListingInput, typ
 export { parseExportOptions, type ExportInput, type ExportOptions, type RawExportInput } from './options.ts';
 export { exportRows, type ExportedRow } from './rows.ts';
 export { BYTES_MISSING, type PageNote, type Source } from './source.ts';
-export { markdownOf } from './content.ts';
+export { markdownOf, prepareExport } from './content.ts';
 export { downloadNameOf } from './file-names.ts';

@@ -133,6 +133,10 @@ export function parseExportOptions(input: RawExportInput, settings: Settings, ou
   return { format, filter: filterOf(input, hasCursor), columns, items, extras, wanted, selectors, follow, since };
 }
 
+/** A guess that needs no crawl, unlike the options. */
+export const mayWantContent = ({ format, with: extras, columns }: RawExportInput): boolean =>
+  [...NOTED_EXTRAS, 'chunks'].some((word) => [format, extras, columns].flat().join().split(',').includes(word));
+
 function wantedOf(input: RawExportInput, format: ExportFormat, fields: string[]): WantedContent | undefined {
   const named = format === 'chunks' ? ['markdown'] : [format, ...fields];
   const forms = CONTENT_FORMS.filter((form) => named.includes(form));

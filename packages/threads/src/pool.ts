@@ -35,6 +35,11 @@ export class ThreadPool {
     return this;
   }
 
+  /** Has a thread load a job's code ahead of its first task. That task will meet any error again. */
+  preload(job: keyof Jobs): void {
+    this.#runOnThread({ job, items: [], input: {}, crashes: [] }, () => {}).catch(() => {});
+  }
+
   /** The results of the items, or of the first if the job stops early. After a crash, `inputOf` is called again. */
   async run<Name extends keyof Jobs>(
     job: Name,

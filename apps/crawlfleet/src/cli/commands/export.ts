@@ -1,5 +1,5 @@
 import { writeExport, type ExportResult } from '@crawlfleet/client';
-import { parseExportOptions, type PageNote, type RawExportInput } from '@crawlfleet/export';
+import { parseExportOptions, prepareExport, type PageNote, type RawExportInput } from '@crawlfleet/export';
 import { counted, EXPORT_FORMATS, hasExtensionOf, UsageError } from '@crawlfleet/model';
 import { withCrawl, type GlobalFlags } from '../connection.ts';
 import { keepHeapSmall, optimizeLess, optimizeWasmLate } from '../v8-flags.ts';
@@ -12,6 +12,7 @@ const MAX_NAMED_PAGES = 20;
 export function exportCrawl(name: string, flags: GlobalFlags & RawExportInput & { output?: string }): Promise<void> {
   keepHeapSmall();
   optimizeWasmLate();
+  prepareExport(flags);
   const output = flags.output === '-' ? undefined : flags.output;
   return withCrawl(flags, name, async (context, crawl) => {
     const options = parseExportOptions(flags, crawl.settings, output);
