@@ -175,6 +175,37 @@ describe('a thread', () => {
   });
 });
 
+describe('a shop', () => {
+  const times = (count: number, make: (n: number) => string): string =>
+    Array.from({ length: count }, (_, n) => make(n)).join('');
+  const card = (name: string) => (n: number) => `<div class=card><img class=photo src=${n}.jpg>
+    <div class=title><a class=link href=/p${n}>${name} ${n}</a></div><div class=price>$${n + 10}.00</div></div>`;
+  const newsletter = `<form class=newsletter><div class=note>Junk: sign up for our e-mail</div></form>`;
+
+  test("keeps a product's name, price, description and table, and loses other products", () => {
+    const words = wordsOf(`<meta property=og:type content=product><main><div class=top><h1>Deck boots</h1>
+      <div class=price>$89.00</div></div><div class=description>${paragraphs('whale', 'seal', 'tern', 'gull')}</div>
+      <table class=specs><tr><th>Weight<td>900 g</table>
+      <div class=related><h2>You may also like</h2><div class=grid>${times(8, card('Junk'))}</div></div>${newsletter}</main>`);
+    expect(words).toBe(`Deck boots $89.00 ${['whale', 'seal', 'tern', 'gull'].map(sentence).join(' ')} Weight 900 g`);
+  });
+
+  test.each(['', '<meta property=og:type content=article>'])(
+    'keeps every item and price of a list, given "%s"',
+    (head) => {
+      const words = wordsOf(`${head}<main><h1>Boots</h1><div class=intro>${paragraphs('whale', 'seal')}</div>
+      <div class=grid>${times(300, card('Boot'))}</div>${newsletter}</main>`);
+      expect(words).toContain(times(300, (n) => ` Boot ${n} $${n + 10}.00`));
+      expect(words).not.toContain('Junk');
+    },
+  );
+
+  test('keeps an answer that a click unfolds', () => {
+    const faq = `<div class=faq><div><h3>Why?</h3><div style="display:none">${sentence('skua')}</div></div></div>`;
+    expect(wordsOf(`<main><h1>Boots</h1>${paragraphs('whale', 'seal')}${faq}</main>`)).toContain('skua');
+  });
+});
+
 describe('--content and --drop', () => {
   const html = '<nav class=a>One <b class=a>two</b></nav><main><p>Three<p class=a>Four <i>five</i></main>';
 

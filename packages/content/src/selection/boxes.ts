@@ -42,8 +42,16 @@ export class Box {
   tables = 0;
   buttons = 0;
   #names: string | undefined;
+  readonly #knownNames: Map<string, string>;
 
-  constructor(element: Element, parent: Box | undefined, start: number, offset: number) {
+  constructor(
+    element: Element,
+    parent: Box | undefined,
+    start: number,
+    offset: number,
+    knownNames: Map<string, string>,
+  ) {
+    this.#knownNames = knownNames;
     this.element = element;
     this.tag = element.name;
     this.parent = parent;
@@ -70,7 +78,7 @@ export class Box {
 
   /** The words of its class and id: `shareBar` and `share-bar` both give "share bar". */
   get names(): string {
-    return (this.#names ??= namesOf(this));
+    return (this.#names ??= namesOf(this, this.#knownNames));
   }
 
   contains(other: Box | undefined): boolean {
@@ -81,13 +89,24 @@ export class Box {
 /** Classes such as `has-sidebar` and `tag-social` say nothing of what the element itself is. */
 const MODIFIER = /(?:^|\s)(?:has|no|with|without|is|tag|category|format)[-_]\S*/g;
 
-function namesOf(box: Box): string {
-  const { class: classes = '', id = '', itemprop = '' } = box.element.attribs;
-  return `${classes.replace(MODIFIER, '')} ${isNamedForItsHeading(box) ? '' : id} ${itemprop}`
-    .slice(0, MAX_NAMES)
-    .replace(/([a-z])([A-Z])/g, '$1 $2')
-    .toLowerCase()
-    .replace(/[^a-z]+/g, ' ');
+/** A page repeats its classes, and is measured more than once. */
+const namesByPage = new WeakMap<Element, Map<string, string>>();
+
+function namesOf(box: Box, known: Map<string, string>): string {
+  const { class: classes = '', id, itemprop } = box.element.attribs;
+  const isPlain = id === undefined && itemprop === undefined;
+  if (isPlain && classes === '') return '';
+  const source = isPlain ? classes : `${classes} ${isNamedForItsHeading(box) ? '' : (id ?? '')} ${itemprop ?? ''}`;
+  let words = known.get(source);
+  if (words === undefined) {
+    words = (classes.replace(MODIFIER, '') + source.slice(classes.length))
+      .slice(0, MAX_NAMES)
+      .replace(/([a-z])([A-Z])/g, '$1 $2')
+      .toLowerCase()
+      .replace(/[^a-z]+/g, ' ');
+    known.set(source, words);
+  }
+  return words;
 }
 
 /** The id of a manual's section is its subject, such as "pagination", and not its part in the layout. */
@@ -121,8 +140,9 @@ function sizeOf(text: string): number {
 }
 
 function countElement(box: Box): void {
-  const { href, rel = '', accesskey = '', download } = box.element.attribs;
-  if (box.tag === 'a' && href !== undefined) {
+  if (box.tag === 'a') {
+    const { href, rel = '', accesskey = '', download } = box.element.attribs;
+    if (href === undefined) return;
     box.links++;
     if (PAGER_RELATION.test(rel) || accesskey === 'n' || accesskey === 'p') box.pagerLinks++;
     if (download !== undefined || DOWNLOAD.test(href)) box.downloads++;
@@ -153,6 +173,8 @@ function addTo(parent: Box, child: Box): void {
 /** The boxes of an element and of all within it, in the page's order. */
 export function measure(root: Element): [Box, ...Box[]] {
   const boxes: Box[] = [];
+  const knownNames = namesByPage.get(root) ?? new Map<string, string>();
+  namesByPage.set(root, knownNames);
   let offset = 0;
   const visit = (
     element: Element,
@@ -162,7 +184,7 @@ export function measure(root: Element): [Box, ...Box[]] {
     depth: number,
   ): Box => {
     if (depth > MAX_DEPTH) throw new PageLimitError(`the page's elements nest more than ${MAX_DEPTH} deep`);
-    const box = new Box(element, parent, boxes.length, offset);
+    const box = new Box(element, parent, boxes.length, offset, knownNames);
     boxes.push(box);
     countElement(box);
     const block = outer === undefined || BLOCKS.has(box.tag) ? box : outer;

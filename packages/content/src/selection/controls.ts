@@ -9,6 +9,7 @@ const SKIP_LABEL = /^(?:skip|jump) to (?:the )?(?:main|content|nav|search|footer
 const PANEL = anyName('tabs?, tabbed, tabpanel, panel?, accordion, collapse, collapsible, answer, spoiler, toggle');
 const VARIANT = /(?<!page.?|font.?)size|colou?r|varia(?:nt|tion)|attribute|flavou?r|options?\[|product.?option/i;
 const PRICE = /\p{Sc} ?\d|\d ?\p{Sc}/u;
+const FOLD = anyName('faqs?, accordion, description, details, more, full, expand\\w*');
 const ASKS_FOR_SCRIPTS = /javascript|\bjs\b|\bscript|browser/i;
 
 const isHeading = (box: Box | undefined): boolean => box !== undefined && (HEADINGS.has(box.tag) || box.tag === 'dt');
@@ -60,6 +61,12 @@ function isPanel(box: Box): boolean {
   return PANEL.test(box.names) || PANEL.test(box.parent?.names ?? '');
 }
 
+/** The answer to a question, or the rest of a text, that a click unfolds. */
+function isFolded(box: Box): boolean {
+  if (box.prose < box.size / 2 || box.prose === 0) return false;
+  return [box, box.parent, box.parent?.parent].some((up) => FOLD.test(up?.names ?? ''));
+}
+
 /** `targets` are the ids that the page's links and buttons point to: what they show is not hidden for good. */
 export function isControl(box: Box, targets: () => Set<string>): boolean {
   const { attribs } = box.element;
@@ -81,7 +88,13 @@ export function isControl(box: Box, targets: () => Set<string>): boolean {
       return /^[01]$/.test(attribs['width'] ?? '') && /^[01]$/.test(attribs['height'] ?? '') && !attribs['data-src'];
   }
   if (box.role === 'dialog' || box.role === 'alertdialog' || box.role === 'search' || box.tag === 'search') return true;
-  return isMarkedHidden(attribs) && box.codeBlocks === 0 && !isPanel(box) && !targets().has(attribs['id'] ?? '');
+  return (
+    isMarkedHidden(attribs) &&
+    box.codeBlocks === 0 &&
+    !isPanel(box) &&
+    !isFolded(box) &&
+    !targets().has(attribs['id'] ?? '')
+  );
 }
 
 export function targetsOf(boxes: Box[]): Set<string> {

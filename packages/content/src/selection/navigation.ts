@@ -1,5 +1,5 @@
 // A site's furniture. A tag or a name only raises the question: what the element holds, or where it is, must agree.
-import { BLOCKS, HEADINGS, names } from '../tree/elements.ts';
+import { BLOCKS, HEADINGS, isMarkedHidden, names } from '../tree/elements.ts';
 import { anyName, closest, findBoxes, type Box } from './boxes.ts';
 import { isControl, targetsOf } from './controls.ts';
 import type { Page } from './page.ts';
@@ -22,7 +22,11 @@ export function findFurniture(page: Page): Box[] {
   const content = page.hasMain ? root : markedContent(root);
   // An unclosed `nav` holds the rest of the page, and a hidden element may be all that a script would show.
   const holdsContent = (box: Box): boolean =>
-    box.contains(headline) || box.contains(content) || (box.prose > 0 && box.plainSize > 0.6 * root.plainSize);
+    box.contains(headline) ||
+    box.contains(content) ||
+    (box.prose > 0 &&
+      box.plainSize > 0.6 * root.plainSize &&
+      !(isMarkedHidden(box.element.attribs) && root.prose - box.prose > 1500));
   return findBoxes(root, (box) => {
     if (holdsContent(box)) return false;
     if (isControl(box, getTargets)) return true;

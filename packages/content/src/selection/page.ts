@@ -31,7 +31,7 @@ const lettersOf = (text: string): string => text.toLowerCase().replace(/[^\p{L}\
 
 /** Doxygen puts a page's title in a `div`, and uses `h1` for its sections. */
 export const isDoxygenTitle = ({ element, parent }: Box): boolean =>
-  element.attribs['class'] === 'title' && parent?.element.attribs['class'] === 'headertitle';
+  element.name === 'div' && element.attribs['class'] === 'title' && parent?.element.attribs['class'] === 'headertitle';
 
 export function readPage(html: Element): Page {
   const boxes = measure(html);
@@ -42,12 +42,13 @@ export function readPage(html: Element): Page {
   const types = new Set<string>();
   let canonical: string | undefined;
   for (const box of boxes) {
-    const { itemtype, itemprop, type, rel, href } = box.element.attribs;
+    const { attribs } = box.element;
+    const { itemtype, itemprop } = attribs;
     if (itemtype !== undefined) types.add(itemtype.slice(itemtype.lastIndexOf('/') + 1));
     if (itemprop === 'articleBody') types.add('Article');
-    if (type === 'application/ld+json')
+    if (box.tag === 'script' && attribs['type'] === 'application/ld+json')
       for (const [, name = ''] of sourceOf(box.element).matchAll(JSON_LD_TYPE)) types.add(name);
-    if (rel === 'canonical') canonical ??= href;
+    if (box.tag === 'link' && attribs['rel'] === 'canonical') canonical ??= attribs['href'];
     if (box.size > 0 && (box.tag === 'h1' || isDoxygenTitle(box))) headlines.push(box);
     else if (box.tag === 'title') title ??= lettersOf(sourceOf(box.element).slice(0, MAX_TITLE));
     else if (box.tag === 'meta') {

@@ -1,16 +1,17 @@
-// The page is believed first: --content, then its main landmark. Scoring only trims an article.
+// The page is believed first: --content, then its main landmark. What is trimmed from that depends on its kind.
 import { Element, isTag, type Document } from 'domhandler';
+import { mendTree } from '../tree/mend.ts';
 import { findExtras, findRelatedLinks, isNotes } from './article-extras.ts';
 import { findArticle } from './article.ts';
 import { findBoxes, measure, type Box } from './boxes.ts';
+import { findClutter } from './clutter.ts';
 import { isPermalink } from './controls.ts';
-import { mendTree } from '../tree/mend.ts';
 import { findFurniture } from './navigation.ts';
-import { kindOf } from './page-kind.ts';
+import { declaresArticle, isDesigned, kindOf } from './page-kind.ts';
 import { isDoxygenTitle, readPage, type Page } from './page.ts';
 import type { Removals } from './remove.ts';
 import { outermostMatches } from './selectors.ts';
-import { findMessages, findThreadExtras } from './thread.ts';
+import { findMessages, findThreadExtras, mayBeThread } from './thread.ts';
 
 export interface ContentSelectors {
   content?: string | null;
@@ -25,8 +26,11 @@ export interface Selection {
   isUnmatched?: boolean;
 }
 
-/** The least prose, and the least share of the page's, for which a page is trimmed to its article. */
-const MIN_ARTICLE = { article: { prose: 150, share: 0.2 }, dated: { prose: 600, share: 0.6 } };
+/** For a page to be trimmed to its article: its least prose and share of the page's, and the most that extras may be. */
+const ARTICLE_LIMITS = {
+  article: { prose: 150, share: 0.2, extras: 1 },
+  dated: { prose: 600, share: 0.6, extras: 0.4 },
+};
 
 type Remove = (boxes: Box[]) => void;
 
@@ -57,19 +61,11 @@ const isGroupLink = (box: Box): boolean => box.element.attribs['class'] === 'ing
 
 function chooseContent(html: Element, remove: Remove): Selection {
   const page = readPage(html);
-  const kind = kindOf(page);
   const furniture = findFurniture(page);
   // A page that is all navigation, such as a site map, keeps it.
   if (furniture.reduce((size, box) => size + box.size, 0) < page.root.size) remove(furniture);
-  if (kind !== 'manual') {
-    const rest = readPage(html);
-    const messages = findMessages(rest);
-    if (messages.length > 0) remove(findThreadExtras(messages, rest));
-    else if (kind !== 'document') {
-      const article = trimToArticle(rest, MIN_ARTICLE[kind], remove);
-      if (article) return article;
-    }
-  }
+  const article = trim(page, html, remove);
+  if (article) return article;
   const { root, headline, headingAbove } = page;
   if (headline && isDoxygenTitle(headline)) {
     // Above the title are only the project's name and the links to the page's sections.
@@ -81,13 +77,37 @@ function chooseContent(html: Element, remove: Remove): Selection {
   return { nodes: [...headings, root].map((box) => box.element) };
 }
 
-function trimToArticle(page: Page, least: { prose: number; share: number }, remove: Remove): Selection | undefined {
+/** Removes what is no content on a page of its kind. Only an article gives nodes of its own. */
+function trim(whole: Page, html: Element, remove: Remove): Selection | undefined {
+  const kind = kindOf(whole);
+  if (kind === 'manual') return undefined;
+  // The page is measured again without its furniture, if anything needs that.
+  let rest: Page | undefined;
+  const page = (): Page => (rest ??= readPage(html));
+  const messages = mayBeThread(whole) ? findMessages(page()) : [];
+  if (messages.length > 0) {
+    remove(findThreadExtras(messages, page()));
+    return undefined;
+  }
+  const article = kind === 'article' || kind === 'dated' ? trimToArticle(page(), kind, remove) : undefined;
+  if (article) return article;
+  if (kind === 'technical' && !declaresArticle(whole)) return undefined;
+  if (isDesigned(whole) && isDesigned(page())) remove(findClutter(page(), kind === 'technical'));
+  return undefined;
+}
+
+function trimToArticle(page: Page, kind: 'article' | 'dated', remove: Remove): Selection | undefined {
+  const limits = ARTICLE_LIMITS[kind];
   const { body, share } = findArticle(page);
-  if (body.prose < least.prose || share < least.share) return undefined;
+  if (body.prose < limits.prose || share < limits.share) return undefined;
+  // Publishing software calls every page an article. On a listing or a landing page, little would be left.
+  if (body.prose < 1000 && body.size < 0.05 * page.root.size) return undefined;
+  const extras = findExtras(body);
+  if (extras.reduce((sum, box) => sum + box.prose, 0) > limits.extras * body.prose) return undefined;
   const { headline, isHeadlineInTitle } = page;
   const notes = findBoxes(page.root, isNotes).filter((box) => box.start >= body.end);
   const nodes = [body, ...notes].map((box) => box.element);
-  remove(findExtras(body));
+  remove(extras);
   remove(findRelatedLinks(measure(body.element)[0], URL.parse(page.meta.get('og:url') ?? '')?.hostname));
   if (headline === undefined || headline.contains(body)) return { nodes };
   remove([headline]);

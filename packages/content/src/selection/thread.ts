@@ -3,6 +3,7 @@ import { isText } from 'domhandler';
 import { BLOCKS, HEADINGS } from '../tree/elements.ts';
 import { anyName, closest, findBoxes, labelOf, type Box } from './boxes.ts';
 import type { Page } from './page.ts';
+import { markupOf, seriesOf, type Series } from './series.ts';
 
 const THREAD_TYPES = ['DiscussionForumPosting', 'QAPage'];
 const FORUM_SOFTWARE =
@@ -17,11 +18,14 @@ const BESIDE_MESSAGE = anyName('signature, postsignature, ads?, advert\\w*, prom
 /** The longest author's name or date. */
 const MAX_LABEL = 60;
 
+/** A quick test, which every thread passes. */
+export const mayBeThread = (page: Page): boolean => declaresThread(page) || findBoxes(page.root, isAuthor).length > 1;
+
 /** The messages of a thread in the page's order, or none if the page is no thread. */
 export function findMessages(page: Page): Box[] {
   const { root, headline } = page;
   const isDeclared = declaresThread(page);
-  const series = seriesOf(root)
+  const series = seriesOf(root, (box) => BESIDE_MESSAGE.test(box.names) && box.prose < 0.3 * root.prose)
     .filter(({ boxes, prose }) => prose > (isDeclared ? 0.3 : 0.6) * root.prose && !boxes[0]?.contains(headline))
     .filter(
       ({ boxes }) =>
@@ -69,37 +73,6 @@ function declaresThread({ types, meta, address, boxes }: Page): boolean {
   return (
     THREAD_ADDRESS.test(address) || [meta.get('generator'), ...ids].some((name) => FORUM_SOFTWARE.test(name ?? ''))
   );
-}
-
-interface Series {
-  boxes: Box[];
-  prose: number;
-  size: number;
-}
-
-/** Its tag and its first class, without a post's number. */
-function markupOf({ tag, element }: Box): string | undefined {
-  const name = /[^\s\d]+/.exec(element.attribs['class'] ?? '')?.[0];
-  return name && `${tag} ${name}`;
-}
-
-/** Boxes in the same markup, of which none is within another. */
-function seriesOf(root: Box): Series[] {
-  const all = new Map<string, Series>();
-  findBoxes(root, (box) => {
-    if (BESIDE_MESSAGE.test(box.names) && box.prose < 0.3 * root.prose) return true;
-    const key = markupOf(box);
-    if (key === undefined || box.size + box.images === 0 || box.tag === 'a' || HEADINGS.has(box.tag)) return false;
-    const series = all.get(key);
-    if (series === undefined) all.set(key, { boxes: [box], prose: box.prose, size: box.size });
-    else if (!series.boxes.at(-1)?.contains(box)) {
-      series.boxes.push(box);
-      series.prose += box.prose;
-      series.size += box.size;
-    }
-    return false;
-  });
-  return [...all.values()].filter(({ boxes }) => boxes.length > 1);
 }
 
 /** Posts and their wrappers are series too. The messages have most of their prose, and least else. */
