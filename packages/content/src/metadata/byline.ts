@@ -53,6 +53,10 @@ function dateIn({ element: { name, attribs }, names, text, lead }: Snippet): Clu
   return !CHANGED.test(names) && (isDated || text.length < 60) ? { value, strength: 'likely' } : undefined;
 }
 
+/** A date may be given once with its time and once without. */
+const soleValue = (clues: Clue[]): string | undefined =>
+  new Set(clues.map(({ value }) => value.replace(/(?<=\d)T.*/, ''))).size === 1 ? clues[0]!.value : undefined;
+
 export function readByline(nodes: AnyNode[], title: string): Credit {
   const { snippets, headline } = findSnippets(nodes, title);
   const isNear = ({ start }: Snippet): boolean =>
@@ -67,7 +71,12 @@ export function readByline(nodes: AnyNode[], title: string): Credit {
     const clue = near.find(({ strength }) => strength !== 'likely') ?? near[0];
     if (clue) return clue.value;
     const said = snippets.flatMap((snippet) => read(snippet) ?? []).filter(({ strength }) => strength === 'said');
-    return said.every(({ value }) => value.slice(0, 10) === said[0]!.value.slice(0, 10)) ? said[0]?.value : undefined;
+    return soleValue(said);
   }
-  return { author: best(authorIn), published: best(dateIn) };
+  /** A page with no headline may still begin with its date. A list begins with several. */
+  function dateAtTop(): string | undefined {
+    const clues = snippets.filter(({ start }) => start <= NEAR.after).flatMap((snippet) => dateIn(snippet) ?? []);
+    return soleValue(clues);
+  }
+  return { author: best(authorIn), published: best(dateIn) ?? (headline ? undefined : dateAtTop()) };
 }

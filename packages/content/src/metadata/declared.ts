@@ -77,7 +77,7 @@ const AUTHOR_KEYS =
   'citation_author parsely-author sailthru.author dc.creator dcterms.creator author article:author og:article:author byl';
 const DATE_KEYS = `article:published_time og:article:published_time og:published_time citation_publication_date citation_date
   parsely-pub-date sailthru.date dc.date.issued dcterms.issued datepublished article:published pubdate publishdate publish-date
-  publish_date published_time published_date publication_date dcterms.created dc.date.created dc.date dcterms.date date`;
+  publish_date published-date published_time published_date publication_date dcterms.created dc.date.created dc.date dcterms.date date`;
 
 export function creditInMeta(meta: Map<string, string[]>): Credit {
   const first = (keys: string, read: (values: string[]) => string | undefined): string | undefined =>

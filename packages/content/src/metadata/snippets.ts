@@ -64,6 +64,8 @@ export function findSnippets(nodes: AnyNode[], title: string): { snippets: Snipp
       };
     },
   });
-  const [longest] = headlines.filter(isInTitle).sort((one, other) => other.text.length - one.text.length);
-  return { snippets, headline: longest ?? headlines[0] };
+  const [longest] = headlines
+    .filter((each) => each.element.name === 'h1' && isInTitle(each))
+    .sort((one, other) => other.text.length - one.text.length);
+  return { snippets, headline: longest ?? headlines.find(isInTitle) ?? headlines[0] };
 }

@@ -111,6 +111,11 @@ describe('without addresses', () => {
   });
 });
 
+test('a Markdown file keeps its footnotes, and is refused if it nests too deep to be read whole', async () => {
+  expect((await piecesOf('a[^1]\n\n[^1]: Ibid.', 100, 'text/markdown'))[0]).toMatch(/^a\[\^1\]\n\n.*Ibid\.$/);
+  await expect(piecesOf(`${'>'.repeat(150)} a`, 100, 'text/markdown')).rejects.toThrow('nests 100 deep');
+});
+
 test('Markdown files and plain text are cut too', async () => {
   expect(await chunksOf('# A\n\none\n\n```\n# no heading\n```\n\n## B\n\ntwo', 100, 'text/markdown')).toEqual([
     { anchor: null, headings: ['A'], markdown: '# A\n\none\n\n```\n# no heading\n```' },

@@ -12,14 +12,34 @@ const NO_TAG = new RegExp(`<(?!!--|/?(?:${[...BLOCKS, INLINE].join('|')})[\\s/>]
 /** Markdown would take it for a rule and a heading. */
 const FRONT_MATTER = /^---\r?\n(\w[\w -]*:[^`]*?)\n---(?=\r?\n|$)/;
 
-const parser = new MarkdownIt({ html: true });
+/** The parser skips what lies deeper. */
+const MAX_NESTING = 100;
+
+const parser = new MarkdownIt({ html: true, maxNesting: MAX_NESTING });
 // The block reader decides which URLs are written.
 parser.validateLink = () => true;
 for (const rule of ['html_block', 'html_inline'])
   parser.renderer.rules[rule] = (tokens, index) => tokens[index]!.content.replace(NO_TAG, '&lt;');
 
+// A footnote of one word would be taken for the address of a link.
+parser.block.ruler.before('reference', 'footnote', (state, line) => {
+  const content = state.src.slice(state.bMarks[line]! + state.tShift[line]!, state.eMarks[line]);
+  if (!/^\[\^[^\]]+\]:/.test(content)) return false;
+  state.push('paragraph_open', 'p', 1);
+  Object.assign(state.push('inline', '', 0), { content, children: [] });
+  state.push('paragraph_close', 'p', -1);
+  state.line = line + 1;
+  return true;
+});
+
+function htmlOf(markdown: string): string {
+  const tokens = parser.parse(markdown.replace(FRONT_MATTER, '```yaml\n$1\n```'), {});
+  if (tokens.some(({ level }) => level >= MAX_NESTING - 1)) throw new Error(`its Markdown nests ${MAX_NESTING} deep`);
+  return parser.renderer.render(tokens, parser.options, {});
+}
+
 export function readMarkdown(markdown: string, url: string): Block[] {
-  const { document, limit } = parseTree(parser.render(markdown.replace(FRONT_MATTER, '```yaml\n$1\n```')));
+  const { document, limit } = parseTree(htmlOf(markdown));
   if (limit === undefined) return markdownBlocks(document.children, url);
   // Too much for one tree, so each half gets its own.
   const middle = markdown.length >>> 1;
