@@ -10,9 +10,14 @@ const NEAR = { before: 150, after: 700 };
 
 const AUTHOR = /author|byline|by-line|writer|username|user-name|poster|creator/i;
 const NOT_A_NAME = /bio|desc|avatar|image|img|photo|title|role|job|position|label|date|time|social|count|categor|tag/i;
-const PROFILE = /\/(?:authors?|u|users?|members?|profiles?|people|staff|contributors?|writers?)\/[^/?#]/;
+const PROFILE =
+  /\/(?:authors?|u|users?|members?|profiles?|people|staff|contributors?|writers?)\/[^/?#]|\/(?:member|memberlist|profile)\.php\?|[?&]author=/;
 const CONTROL = /\bbtn\b|button|account|log[-_]?in|sign[-_]?(?:in|up)|register/i;
 const AFTER_BY = /(?:^|[^\p{L} ] ?|(?:written|posted|published) )by:? ?$|By:? ?$/u;
+/** As in "3 min read · By Ann Lee", and in the link to an author's other posts. */
+const BY_WITHIN = /(?<=[|•·–—] ?|\d{4},? |\b(?:posts|articles|stories) )by /i;
+const LABEL = /(?:[Ww]ritten [Bb]y|About [Tt]he author|\bAuthor):? ?$/;
+const AUTHOR_PAGE = /\/authors?\/[^/?#]/;
 const OTHER_ROLE = /(?:reviewed|edited|checked|photos?|powered|sponsored|sort(?:ed)?|filter|shop) by:? ?$/i;
 const DATED = /date|publish|posted|time|byline|meta/i;
 const CHANGED = /updat|modif|\bedit(?:ed)?\b|\breview|revis|join|regist|member since|expire|deadline/i;
@@ -27,16 +32,20 @@ interface Clue {
 const isCapitalized = (name: string): boolean =>
   name.split(' ').every((word) => /^[^\p{Ll}]|^(?:and|de|del|van|von|der|da|di|la|the)$/u.test(word));
 
-function authorIn({ element: { name: tag, attribs }, names, text, lead }: Snippet): Clue | undefined {
+function authorIn({ element: { name: tag, attribs }, names, text: line, lead }: Snippet): Clue | undefined {
+  const text = line.slice(Math.max(0, line.search(BY_WITHIN)));
   const href = attribs['href']?.slice(0, 200) ?? '';
   const isProfile = tag === 'a' && PROFILE.test(href);
   const isNamed = AUTHOR.test(names) && !NOT_A_NAME.test(names);
-  if (!isProfile && !isNamed && !AFTER_BY.test(lead) && !BY.test(text)) return undefined;
+  const isLabelled = LABEL.test(lead) || /^written by/i.test(text);
+  if (!isProfile && !isNamed && !isLabelled && !AFTER_BY.test(lead) && !BY.test(text)) return undefined;
   const value = nameIn(text);
   if (value === undefined || tag === 'button' || CONTROL.test(`${names} ${href}`) || OTHER_ROLE.test(lead))
     return undefined;
   const isFullName = value.includes(' ') && isCapitalized(value);
-  if (isFullName && (/written by:? ?$/i.test(lead) || /^written by/i.test(text))) return { value, strength: 'said' };
+  const isAuthorLink = AUTHOR_PAGE.test(href) || attribs['rel'] === 'author';
+  if (isFullName && (isLabelled || isAuthorLink || (isNamed && /author|byline/i.test(names))))
+    return { value, strength: 'said' };
   if (isProfile || (isNamed && (isFullName || !value.includes(' ')))) return { value, strength: 'marked' };
   return isFullName ? { value, strength: 'likely' } : undefined;
 }

@@ -23,6 +23,8 @@ test.each([
   }),
   '<p itemscope itemtype=https://schema.org/Article><b itemprop=author itemscope><i itemprop=name>Ann Lee</i></b><time itemprop=datePublished datetime=2024-03-09>then</time>',
   '<meta name=author content="By Ann Lee"><meta property=article:published_time content=2024-03-09>',
+  `${HEADLINE}<p>9 March 2024 · 3 min read · By Ann Lee</p>`,
+  `${HEADLINE}<p>9 March 2024<p>${'Words. '.repeat(200)}<p><a rel=author href=/ann>Ann Lee</a>`,
   `${HEADLINE}<p>By Ann Lee | Sat, 9 March 2024</p>`,
   `${HEADLINE}<p>Updated <time>May 1, 2025</time><p><a href=/author/ann>Ann Lee</a> <time datetime=2024-03-09>then</time>`,
 ])('finds the author and date of %s', (html) => {
@@ -35,7 +37,7 @@ test.each([
   '<meta property=article:author content=https://social.example/bo><meta name=date content=1970-01-01T00:00:00Z>',
   `${HEADLINE}<div class=comments><b class=author>Bo Ek</b><time>9 March 2024</time></div>`,
   `${HEADLINE}<a href=/user/login>Log In</a><p>Last updated on 9 March 2024<p>Photo by Bo Ek`,
-  `${HEADLINE}<p>${'Words. '.repeat(200)}<p class=author>Bo Ek<p class=date>9 March 2024`,
+  `${HEADLINE}<p>${'Words. '.repeat(200)}<p class=author>Bo Ek<p class=author>Cy Day<p class=date>9 March 2024`,
 ])("takes no one else's from %s", (html) => expect(read(html)).toMatchObject({ author: null, published: null }));
 
 test.each([

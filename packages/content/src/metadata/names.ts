@@ -12,7 +12,7 @@ const AFTER_NAME =
   / [|•·/–—-] |[|•·]| (?:on|in|at|for) (?=\S)| ?\b(?:published|updated|last updated|posted|follow$|reviewed by|edited by|\d+ min)\b/i;
 const WEEKDAY = /\b(?:mon|tues?|wed(?:nes)?|thu(?:rs)?|fri|sat(?:ur)?|sun)(?:day)?\.?,? $/i;
 const NO_NAME =
-  /^(?:https?:|www\.|[@,;:])|\S@\S+\.|[{}<>]|^(?:admin(?:istrator)?|anonymous|authors?|by|editor|guest|none|null|undefined|unknown|user|name|about(?: the)? author|follow|share)$|^(?:view|read|see|more|all|about) /i;
+  /^(?:https?:|www\.|[@,;:])|\S@\S+\.|[{}<>]|^(?:anonymous|authors?|by|editor|guest|none|null|undefined|unknown|user|name|about(?: the)? author|follow|share)$|^(?:view|read|see|more|all|about) /i;
 
 /** Undefined for what is no name: an address, a placeholder or a sentence. */
 export function nameIn(value: string): string | undefined {
