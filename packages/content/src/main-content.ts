@@ -54,9 +54,10 @@ function write(
 ): MainContent {
   const titled = title ? [title, ...nodes] : nodes;
   const body = forms.includes('text') || forms.includes('sections') ? textBlocks(nodes) : [];
+  const sections = forms.includes('sections') && textSections(textBlocks(title ? [title] : []), body, anchors);
   return {
-    ...(forms.includes('text') && { text: printText(body) }),
-    ...(forms.includes('sections') && { sections: textSections(textBlocks(title ? [title] : []), body, anchors) }),
+    ...(forms.includes('text') && { text: sections ? sections.map(({ text }) => text).join('\n\n') : printText(body) }),
+    ...(sections && { sections }),
     ...(forms.includes('markdown') && asMarkdown(markdownBlocks(titled, base), forms, anchors)),
     ...(forms.includes('headings') && { headings: headingsOf(titled) }),
   };

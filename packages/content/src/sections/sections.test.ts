@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { documentOf } from '../test-documents.ts';
 
-const read = (html) => documentOf(html).mainContent(['text', 'sections']);
+const read = (html) => ({ ...documentOf(html).mainContent(['text']), ...documentOf(html).mainContent(['sections']) });
 
 test.each([
   ['<h2 id=tides>Tides</h2>', 'tides'],
