@@ -136,3 +136,35 @@ test('a document that cannot be read whole says why, and the next is read', asyn
   expect(read['/guide.pdf']).toMatchObject({ title: 'Harbour guide', truncated: false, dataError: null });
   expect(summary).toContain('Incomplete: 6');
 });
+
+test('superscripts and subscripts keep their place', async () => {
+  const styled = (style: string, words: string) => `<w:r><w:rPr>${style}</w:rPr><w:t>${words}</w:t></w:r>`;
+  const up = '<w:vertAlign w:val="superscript"/>';
+  const down = '<w:vertAlign w:val="subscript"/>';
+  const position = (name: string, value: string) =>
+    `<style:style xmlns:style="urn:oasis:names:tc:opendocument:xmlns:style:1.0" style:name="${name}"><style:text-properties style:text-position="${value}"/></style:style>`;
+  const span = (name: string, words: string) => `<text:span text:style-name="${name}">${words}</text:span>`;
+  const files = {
+    '/a.docx': docx(
+      'A',
+      `<w:p>${run('2')}${styled(up, '6')}${styled(up, '4')}${run(' är 101')}${styled(down, '2')}</w:p>`,
+    ),
+    '/a.odt': odt(
+      `${position('U', 'super 58%')}${position('D', '-33% 58%')}<text:p>2${span('U', '64')} är 101${span('D', '2')}</text:p>`,
+    ),
+    '/a.epub': epub(
+      '',
+      '<style>.low { vertical-align: sub }</style><p>2<sup>64</sup> är 101<span class="low">2</span></p>',
+    ),
+    '/bold.rtf': String.raw`{\rtf1{\b 2{\super 64}} \u228?r 101{\sub 2}\par}`,
+    '/a.rtf': String.raw`{\rtf1 2{\super 64} \u228?r 101\sub 2\nosupersub\par}`,
+  };
+  const served = Object.fromEntries(Object.entries(files).map(([path, bytes]) => [path, text(bytes, ANY)]));
+  const read = await (await crawlOf(served, '--documents')).rows();
+  for (const path of Object.keys(files)) {
+    expect(read[path], path).toMatchObject({
+      markdown: expect.stringMatching(/2\^64\** är 101\\?_2$/),
+      dataError: null,
+    });
+  }
+});

@@ -43,14 +43,25 @@ export class PageDocument {
   #query: CheerioAPI | undefined;
   #converted: ConvertedPage | undefined;
 
-  constructor(body: Body) {
+  private constructor(body: Body) {
     this.body = body;
     // A browser gives its DOM as HTML.
     this.#format = body.isPage && body.capture.dom !== undefined ? 'html' : body.format;
   }
 
-  /** Comes before any other use of a PDF or the like. `onStart` may refuse it by throwing. */
-  async convert(onStart: () => void): Promise<void> {
+  /** A PDF or the like is converted first. `onConvert` may refuse that by throwing. */
+  static async open(body: Body, onConvert: () => void): Promise<PageDocument> {
+    const document = new PageDocument(body);
+    await document.#convert(onConvert);
+    return document;
+  }
+
+  /** For those who want only a page's own markup, such as its forms. A PDF or the like then has no content. */
+  static unconverted(body: Body): PageDocument {
+    return new PageDocument(body);
+  }
+
+  async #convert(onStart: () => void): Promise<void> {
     const { toHtml } = READERS[this.#format];
     if (!toHtml) return;
     let conversion: Conversion | null;

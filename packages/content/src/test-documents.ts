@@ -6,5 +6,5 @@ import { PageDocument } from './document.ts';
 export function documentOf(text: string, type = 'text/html'): PageDocument {
   const headers = [['Content-Type', `${type}; charset=utf-8`]];
   const capture = { url: 'https://site.example/guide/page', headers, body: Buffer.from(text) };
-  return new PageDocument(new Body(capture as unknown as Capture, DEFAULT_SETTINGS));
+  return PageDocument.unconverted(new Body(capture as unknown as Capture, DEFAULT_SETTINGS));
 }

@@ -143,9 +143,9 @@ export class LoginPage {
     return document.body.isPage && offersSignOut(document) ? 'offersSignOut' : 'served';
   }
 
-  #documentOf(capture: Capture): InstanceType<typeof PageDocument> {
+  #documentOf(capture: Capture): ReturnType<typeof PageDocument.unconverted> {
     const start = { ...capture, body: capture.body.subarray(0, MAX_PAGE_BYTES) };
-    return new PageDocument(new Body(start, { ...this.#settings, maxSize: MAX_PAGE_BYTES }));
+    return PageDocument.unconverted(new Body(start, { ...this.#settings, maxSize: MAX_PAGE_BYTES }));
   }
 
   #send(request: Pick<HostRequest, 'url' | 'isAnonymous' | 'fromPage'>): Promise<SendResult> {

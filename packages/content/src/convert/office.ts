@@ -1,4 +1,5 @@
 // Word, PowerPoint, Excel, OpenDocument, RTF and EPUB, as anydoc reads them.
+import { isDeepStrictEqual } from 'node:util';
 import {
   formatFromBytes,
   initSync,
@@ -8,9 +9,10 @@ import {
   type List,
   type Table,
 } from '@firecrawl/anydoc-wasm';
-import { codeOf, messageOf } from '@crawlfleet/model';
+import { codeOf, messageOf, type Problem } from '@crawlfleet/model';
 import { strFromU8, unzipSync } from 'fflate';
 import { ENCRYPTED, escapeHtml, unreadable, type Conversion } from './conversion.ts';
+import { marksAsTags, withMarks, withoutMarks } from './raised-text.ts';
 import { withMemoryLimit } from './wasm.ts';
 
 initSync({ module: withMemoryLimit(import.meta.resolve('@firecrawl/anydoc-wasm/anydoc_wasm_bg.wasm')) });
@@ -22,15 +24,27 @@ const XML_ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot:
 
 export function convertOffice(bytes: Uint8Array): Conversion | null {
   try {
-    const { blocks, notes } = toDocument(bytes);
+    const { marked, note } = tryToMark(bytes);
+    const { blocks, notes } = toDocument(marked);
     const writer = new Writer(notes.map(({ id }) => id));
-    const endnotes = notes.map((note) => `<li>${writer.blocks(note.blocks)}</li>`).join('');
-    return { html: writer.blocks(blocks) + (endnotes && `<hr><ol>${endnotes}</ol>`), ...propertiesOf(bytes) };
+    const endnotes = notes.map((endnote) => `<li>${writer.blocks(endnote.blocks)}</li>`).join('');
+    const html = marksAsTags(writer.blocks(blocks) + (endnotes && `<hr><ol>${endnotes}</ol>`));
+    return { html, note, ...propertiesOf(bytes) };
   } catch (error) {
     const code = codeOf(error);
     if (!code) throw error;
     if (code === 'encrypted') return ENCRYPTED;
     return code === 'unsupported' && !formatFromBytes(bytes) ? null : unreadable(messageOf(error));
+  }
+}
+
+/** anydoc may still read an archive that cannot be rewritten. */
+function tryToMark(bytes: Uint8Array): { marked: Uint8Array; note?: Problem } {
+  try {
+    return { marked: withMarks(bytes) };
+  } catch (error) {
+    const message = `Superscripts and subscripts are given as plain text (${messageOf(error)}).`;
+    return { marked: bytes, note: { code: 'fallback', message } };
   }
 }
 
@@ -61,7 +75,23 @@ const LIST_TYPES = { decimal: '1', lowerAlpha: 'a', upperAlpha: 'A', lowerRoman:
 
 const tag = (name: string, html: string, attributes = ''): string => `<${name}${attributes}>${html}</${name}>`;
 const math = (tex: string, attributes = ''): string =>
-  tag('math', tag('semantics', tag('annotation', escapeHtml(tex), ' encoding="application/x-tex"')), attributes);
+  tag(
+    'math',
+    tag('semantics', tag('annotation', escapeHtml(withoutMarks(tex)), ' encoding="application/x-tex"')),
+    attributes,
+  );
+
+/** anydoc may part a mark from the text that it marks. */
+function joinTexts(inlines: Inline[]): Inline[] {
+  const joined: Inline[] = [];
+  for (const inline of inlines) {
+    const last = joined.at(-1);
+    if (last?.kind === 'text' && inline.kind === 'text' && isDeepStrictEqual(last.style, inline.style))
+      last.text += inline.text ?? '';
+    else joined.push(inline);
+  }
+  return joined;
+}
 
 class Writer {
   readonly #noteNumbers: Map<string | undefined, number>;
@@ -129,7 +159,9 @@ class Writer {
   }
 
   #inlines(inlines: Inline[] = []): string {
-    return inlines.map((inline) => this.#inline(inline)).join('');
+    return joinTexts(inlines)
+      .map((inline) => this.#inline(inline))
+      .join('');
   }
 
   #inline({ kind, text = '', style, content, target, alt = '', source, noteId, checked }: Inline): string {
@@ -141,10 +173,15 @@ class Writer {
         );
       case 'link':
         // No URL leads to a place within such a file.
-        if (!target || target.kind === 'anchor') return this.#inlines(content);
+        if (!target || target.kind === 'anchor') {
+          // A raised link to one is a note's mark, and no exponent.
+          return marksAsTags(this.#inlines(content)).replace(/^<sup>(\w+)<\/sup>$/, '[$1]');
+        }
         return tag('a', this.#inlines(content), ` href="${escapeHtml(target.value)}"`);
       case 'image':
-        return source?.url ? `<img src="${escapeHtml(source.url)}" alt="${escapeHtml(alt)}">` : escapeHtml(alt);
+        return source?.url
+          ? `<img src="${escapeHtml(source.url)}" alt="${escapeHtml(withoutMarks(alt))}">`
+          : escapeHtml(alt);
       case 'noteRef':
         return `[${this.#noteNumbers.get(noteId) ?? '?'}]`;
       case 'lineBreak':

@@ -7,7 +7,7 @@ import { fillForm } from './fill-form.ts';
 function fill(markup, values?, options?, charset = 'utf-8') {
   const headers = [['Content-Type', `text/html; charset=${charset}`]];
   const capture = { url: 'https://shop.example/a/b?c=1', status: 200, headers, body: Buffer.from(markup) };
-  return fillForm(new PageDocument(new Body(capture as never, DEFAULT_SETTINGS)), 'form', values, options);
+  return fillForm(PageDocument.unconverted(new Body(capture as never, DEFAULT_SETTINGS)), 'form', values, options);
 }
 const query = (controls, values?, options?) =>
   new URL(fill(`<form>${controls}</form>`, values, options).url).search.slice(1);

@@ -43,7 +43,7 @@ function splitText(text: string, { isLoaded, readsDollars }: Typesetter): ChildN
   let end = 0;
   for (const { 0: whole, index, groups = {} } of text.matchAll(FORMULA)) {
     const { block, bracketed, environment, inline, dollars } = groups;
-    const tex = (block ?? bracketed ?? environment ?? inline ?? dollars ?? '').replaceAll(BREAK, ' ');
+    const tex = (block ?? bracketed ?? environment ?? inline ?? dollars ?? '').replaceAll(BREAK, '\n');
     const isExpected = dollars === undefined ? isLoaded : readsDollars || (isLoaded && /[_^]/.test(tex));
     if (!isExpected && !SURELY_TEX.test(tex)) continue;
     const display = (inline ?? dollars) === undefined ? 'block' : 'inline';

@@ -29,6 +29,10 @@ const isTex = (node: AnyNode): boolean =>
 const isScript = (node: AnyNode | null | undefined): boolean =>
   !!node && isTag(node) && node.name === 'script' && !!node.attribs['type']?.startsWith('math/tex');
 
+/** A formula is written on one line, where a comment would take in all that follows it. */
+export const withoutComments = (tex: string): string =>
+  tex.replace(/\\[^]|%[^\n]*\n?/g, (token) => (token.startsWith('%') && token.endsWith('\n') ? ' ' : token));
+
 function fromMathml(math: Element): Formula {
   const annotation = findNear(math, 2, isTex);
   const source = annotation && isTag(annotation) ? ownText(annotation) : math.attribs['alttext'];

@@ -4,7 +4,7 @@ import { names } from '../tree/elements.ts';
 import type { Block } from './blocks.ts';
 import { codeOf, isGutterBesideCode, languageOf } from './code.ts';
 import { integer, List } from './lists.ts';
-import { formulaOf, type Formula } from './math.ts';
+import { formulaOf, withoutComments, type Formula } from './math.ts';
 import { LineReader, type Style } from './read-line.ts';
 import { tableBlocks, type Row } from './tables.ts';
 import type { Resolve } from './urls.ts';
@@ -116,7 +116,7 @@ class BlockReader implements Visitor {
   }
 
   #formula({ tex, isBlock }: Formula): Visit {
-    const text = collapseSpace(tex).trim();
+    const text = collapseSpace(withoutComments(tex)).trim();
     if (isBlock) return this.#codeBlock(text, 'math');
     if (text !== '') this.#line.addRun('math', text);
     return 'skip';

@@ -11,8 +11,9 @@ export async function* readContents(
 ): AsyncIterable<ExportedContent> {
   const { PageDocument, exportedContent, withMetadata } = await loadDocuments();
   for (const capture of captures) {
-    const document = new PageDocument(new Body(capture, settings));
-    if (wanted.forms.length > 0) await document.convert(() => enter('document'));
+    const body = new Body(capture, settings);
+    const document =
+      wanted.forms.length > 0 ? await PageDocument.open(body, () => enter('document')) : PageDocument.unconverted(body);
     try {
       enter('content');
       const content = await exportedContent((forms) => document.mainContent(forms, settings), capture.url, wanted);

@@ -97,8 +97,7 @@ async function readRecord(record: StoredRecord, input: Input, enter: Enter): Pro
   const isDocument = body.format === 'pdf' || body.format === 'office';
   if (hasFields || comparesContent || plugin || isDocument) {
     const { PageDocument, runHooks, selectFields } = await loadDocuments();
-    const document = new PageDocument(body);
-    await document.convert(() => enter('document'));
+    const document = await PageDocument.open(body, () => enter('document'));
     enter('page');
     const { markup, note } = document.converted ?? {};
     if (markup) {

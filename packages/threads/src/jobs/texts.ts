@@ -23,8 +23,7 @@ export async function* readTexts(
       enter('content');
       if (!span || !segment) throw new Error('its bytes are not stored, or stopped the parser');
       const body = new Body(unpackCapture(segment.subarray(span.offset, span.offset + span.length)), settings);
-      const document = new PageDocument(body);
-      await document.convert(() => enter('document'));
+      const document = await PageDocument.open(body, () => enter('document'));
       enter('content');
       if (body.isPage || document.converted) content = document.mainContent(['text', 'headings', 'sections'], settings);
     } catch (error) {
