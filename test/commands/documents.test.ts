@@ -168,3 +168,24 @@ test('superscripts and subscripts keep their place', async () => {
     });
   }
 });
+
+test('metadata comes from the properties of a document', async () => {
+  const { cli } = await crawlOf(
+    {
+      '/a.pdf': text(
+        pdf([line('Tides', 700)], { title: 'A) /Author (Ann Lee) /CreationDate (D:20240305101500Z' }),
+        PDF,
+      ),
+      '/a.epub': text(
+        epub('B</dc:title><dc:creator>Bo Ek</dc:creator><dc:date>2021-07-09</dc:date><dc:title>', '<p>Öar</p>'),
+        ANY,
+      ),
+    },
+    '--documents',
+  );
+  const rows = await cli.rows('c', '--with', 'metadata');
+  expect(Object.fromEntries(rows.map((row) => [row.title, row]))).toMatchObject({
+    A: { metadata: { author: 'Ann Lee', published: '2024-03-05' }, contentNote: null },
+    B: { metadata: { author: 'Bo Ek', published: '2021-07-09' }, contentNote: null },
+  });
+});

@@ -38,10 +38,13 @@ export async function exportedContent(
   return { ...content, markdown: !outline && printed === printMarkdown(given) ? markdown : printed };
 }
 
-const NO_METADATA = { code: 'no_metadata', message: 'Metadata is read only from HTML.' };
+const NO_METADATA = {
+  code: 'no_metadata',
+  message: 'Metadata is read only from HTML, and from documents with --documents.',
+};
 
 export function withMetadata(content: ExportedContent, document: PageDocument): ExportedContent {
-  if (!document.body.isPage) return { ...content, note: content.note ?? NO_METADATA };
+  if (!document.body.isPage && !document.converted) return { ...content, note: content.note ?? NO_METADATA };
   const { metadata, faults } = readMetadata(document.tree, document.body.capture.url);
   if (faults.length === 0) return { ...content, metadata };
   const message = [content.note?.message ?? [], faults].flat().join(' ');

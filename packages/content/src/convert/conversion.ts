@@ -5,6 +5,8 @@ export interface Conversion {
   html: string;
   title?: string;
   lang?: string;
+  author?: string;
+  created?: string;
   /** Why some or all of its content is missing. */
   note?: Problem;
 }

@@ -12,13 +12,19 @@ export interface ConvertedPage {
 const PLACEHOLDER_TITLE =
   /^(?:untitled|unknown|title|no title|(?:document|presentation|book|slide) ?\d*|powerpoint presentation)?$|^microsoft \w+ - |\.(?:docx?|pdf|dvi|tex|indd|qxd|odt|rtf|xlsx?|pptx?)$/i;
 
-export function pageOf(body: Body, { html, title = '', lang = '', note }: Conversion): ConvertedPage {
+export function pageOf(body: Body, { html, title = '', lang = '', author, created, note }: Conversion): ConvertedPage {
   const heading = /<h(\d)[^>]*>(.{1,2000}?)<\/h\1>/s.exec(html.slice(0, 20_000))?.[2];
   const name = PLACEHOLDER_TITLE.test(title.trim())
-    ? heading?.replaceAll('<br>', ' ').replace(/<[^>]*>/g, '') || escapeHtml(servedNameOf(body.capture))
+    ? heading
+        ?.replaceAll('<br>', ' ')
+        .replaceAll('<sup>', '^')
+        .replace(/<[^>]*>/g, '') || escapeHtml(servedNameOf(body.capture))
     : escapeHtml(title);
   const head = `<!doctype html><html${lang && ` lang="${escapeHtml(lang)}"`}>${name && `<title>${name}</title>`}`;
-  return { markup: `${head}<body>${html}`, note: body.truncated ? cutNote(body, html) : note };
+  const meta = Object.entries({ author, date: created }).map(([key, value]) =>
+    value ? `<meta name="${key}" content="${escapeHtml(value)}">` : '',
+  );
+  return { markup: `${head}${meta.join('')}<body>${html}`, note: body.truncated ? cutNote(body, html) : note };
 }
 
 function cutNote({ settings, capture }: Body, html: string): Problem {

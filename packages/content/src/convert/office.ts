@@ -49,7 +49,7 @@ function tryToMark(bytes: Uint8Array): { marked: Uint8Array; note?: Problem } {
 }
 
 /** anydoc gives only the content. */
-function propertiesOf(bytes: Uint8Array): Pick<Conversion, 'title' | 'lang'> {
+function propertiesOf(bytes: Uint8Array): Omit<Conversion, 'html' | 'note'> {
   let [xml, count] = ['', 0];
   try {
     const files = unzipSync(bytes, {
@@ -62,12 +62,18 @@ function propertiesOf(bytes: Uint8Array): Pick<Conversion, 'title' | 'lang'> {
     // RTF and the older Office formats are no ZIP archives.
   }
   const valueOf = (name: string): string | undefined =>
-    new RegExp(`<dc:${name}(?: [^<>]*)?>([^<]*)</`)
+    new RegExp(`<${name}(?: [^<>]*)?>([^<]*)</`)
       .exec(xml)?.[1]
       ?.replace(/&(?:#(\d{1,6}|x[\da-f]{1,5})|(\w+));/gi, (entity, number?: string, word?: string) =>
         number ? String.fromCodePoint(Number(`0${number}`)) : (XML_ENTITIES[word!] ?? entity),
       );
-  return { title: valueOf('title'), lang: valueOf('language') };
+  return {
+    title: valueOf('dc:title'),
+    lang: valueOf('dc:language'),
+    // In OpenDocument, Dublin Core tells of the last change.
+    author: valueOf('meta:initial-creator') ?? valueOf('dc:creator'),
+    created: valueOf('dcterms:created') ?? valueOf('meta:creation-date') ?? valueOf('dc:date'),
+  };
 }
 
 const STYLE_TAGS = Object.entries({ code: 'code', strike: 'del', italic: 'em', bold: 'strong' });

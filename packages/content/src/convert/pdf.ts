@@ -80,9 +80,12 @@ function readDocument(document: number): Conversion {
     otherLinks += bare;
     length += lines.reduce((sum, { html }) => sum + html.length, bare.length);
   }
+  const property = (name: string): string => stringOf(api.FPDF_GetMetaText(document, name, out, OUT_BYTES), 'utf16le');
   return {
     html: layOut(pages) + otherLinks,
-    title: stringOf(api.FPDF_GetMetaText(document, 'Title', out, OUT_BYTES), 'utf16le'),
+    title: property('Title'),
+    author: property('Author'),
+    created: /^(?:D:)?(\d{8})/.exec(property('CreationDate'))?.[1],
     lang: stringOf(api.FPDFCatalog_GetLanguage(document, out, OUT_BYTES), 'utf16le'),
     note: pages.length < count ? TOO_LONG : noteOn(count, scanned, damaged),
   };

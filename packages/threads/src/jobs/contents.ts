@@ -11,9 +11,7 @@ export async function* readContents(
 ): AsyncIterable<ExportedContent> {
   const { PageDocument, exportedContent, withMetadata } = await loadDocuments();
   for (const capture of captures) {
-    const body = new Body(capture, settings);
-    const document =
-      wanted.forms.length > 0 ? await PageDocument.open(body, () => enter('document')) : PageDocument.unconverted(body);
+    const document = await PageDocument.open(new Body(capture, settings), () => enter('document'));
     try {
       enter('content');
       const content = await exportedContent((forms) => document.mainContent(forms, settings), capture.url, wanted);
