@@ -149,6 +149,7 @@ describeEngine('full text', 'both', (engine) => {
       });
     }
     expect(await search(engine, '"then ebb flow"')).toMatchObject({ results: [], isCutShort: true, hint: null });
+    expect((await search(engine, 'again flo')).results).toMatchObject([{ title: 'Last' }]);
   });
 });
 

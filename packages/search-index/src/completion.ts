@@ -1,7 +1,15 @@
 // A word also matches the start of a word in a title, where the title then holds the whole query: `perf tips`.
-import { anyOf, completed, IN_TITLE, KEY_MARKS, keysOf, prefixesOf, type RatedTerm } from '@crawlfleet/search';
+import { completed, IN_TITLE, KEY_MARKS, type RatedTerm } from '@crawlfleet/search';
 import type { Scored } from './rank.ts';
-import { textTier, titleTier, type TextTier, type Tier, type Wanted } from './tiers.ts';
+import {
+  textSteps,
+  textTier,
+  titleTier,
+  withoutCommonPrefixes,
+  type TextTier,
+  type Tier,
+  type Wanted,
+} from './tiers.ts';
 import type { Match } from './walk.ts';
 
 export interface Tiers<T extends Tier = Tier> {
@@ -29,16 +37,18 @@ export const withCompletedTitles = (tiers: Tier[], wanted: Wanted): Tiers =>
     titleTier({ ...wanted, terms: wanted.terms.map(completed) }, [IN_TITLE]),
   );
 
-/** After the pages whose titles hold the whole words. */
-export const withCompletedTexts = (tiers: TextTier[], wanted: Wanted): Tiers<TextTier> =>
+/** After the pages whose titles hold the whole words. `wanted` has the rarest term first. */
+export const withCompletedTexts = (tiers: TextTier[], wanted: Wanted<RatedTerm>): Tiers<TextTier> =>
   withTier(tiers, wanted, 2, () => {
-    const { inTitle } = KEY_MARKS;
-    const starts = wanted.terms.map(completed).flatMap((term) => {
-      const prefixes = prefixesOf(term).map((prefix) => `'${inTitle}${prefix}':*`);
-      return term.steps.map((step) => anyOf([...keysOf(step).map((key) => `'${inTitle}${key}'`), ...prefixes]));
-    });
+    const starts = wanted.terms.map((term) => ({ ...term, ...completed(term) }));
     const terms = wanted.terms.filter((term) => !completed(term).isPrefix);
-    return textTier({ ...wanted, terms, filters: [...starts, ...wanted.filters] }, []);
+    const inTitle = (some: RatedTerm[]): TextTier => {
+      const marks = some.flatMap((term) => textSteps(term, KEY_MARKS.inTitle));
+      return textTier({ ...wanted, terms, filters: [...marks, ...wanted.filters] }, []);
+    };
+    // Only a word that nearly every page has is in many titles.
+    const { candidates, hasPrefix } = inTitle(withoutCommonPrefixes(starts, 0.9));
+    return { ...inTitle(starts), candidates, hasPrefix };
   });
 
 /** Scores each match by the terms as its tier read them. */

@@ -94,9 +94,9 @@ async function byTier(sql: Sql, wanted: Wanted, cursor: Cursor, limit: number): 
 async function byScore(sql: Sql, wanted: Wanted, typed: string, start: Cursor, limit: number): Promise<Matches> {
   const { lastText, lastTitle } = start;
   const terms = await rateTerms(sql, wanted.terms, lastText);
-  const rarestFirst = terms.toSorted((one, other) => other.idf - one.idf);
+  const rarestFirst = { ...wanted, terms: terms.toSorted((one, other) => other.idf - one.idf) };
   const tiers = {
-    text: withCompletedTexts(textTiers({ ...wanted, terms: rarestFirst }, typed), wanted),
+    text: withCompletedTexts(textTiers(rarestFirst, typed), rarestFirst),
     titles: withCompletedTitles(titleTiers(wanted), wanted),
   };
   const inText = { typed, last: lastText, matches: textTier(wanted).matches };

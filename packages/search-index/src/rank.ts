@@ -13,24 +13,37 @@ import {
   type RatedTerm,
   type Term,
 } from '@crawlfleet/search';
-import { textTier } from './tiers.ts';
-import { END, START, walkText, type Match } from './walk.ts';
+import { textTier, type TextTier } from './tiers.ts';
+import { END, shareOfCommonPrefix, SMALL_INDEX, START, walkText, type Match } from './walk.ts';
 
-/** A term's frequency is extrapolated from where its first so many matches lie. */
-const SAMPLE = 500;
+/** A term's frequency is extrapolated from where its first so many matches lie. In a large index each costs more. */
+const SAMPLE = { small: 500, large: 150 };
 
 export async function rateTerms(sql: Sql, terms: Term[], last: number): Promise<RatedTerm[]> {
   // A single term's rarity changes no order.
   if (terms.length === 1) return terms.map((term) => ({ ...term, idf: 1 }));
   const [oldest] = await sql.query<{ position: number | null }>('SELECT min(position) AS position FROM text_entries');
   const pagesUpTo = (position: number): number => Math.max(position - (oldest?.position ?? 0) + 1, 1);
+  const shareOf = async (words: TextTier): Promise<number> => {
+    const { matches, next } = await walkText(
+      sql,
+      [words],
+      START,
+      last,
+      last > SMALL_INDEX ? SAMPLE.large : SAMPLE.small,
+    );
+    if (next === END) return matches.length / pagesUpTo(last);
+    // Rows come in the table's order, where a few much later ones fill gaps. So the highest positions are left out.
+    const positions = matches.map(({ position }) => position).sort((one, other) => one - other);
+    const early = positions.slice(0, Math.ceil(positions.length * 0.75));
+    return early.length / pagesUpTo(early.at(-1) ?? last);
+  };
   const rated: RatedTerm[] = [];
   for (const term of terms) {
     const phrases = { wanted: [], excluded: [], excludedWords: [] };
     const words = { ...textTier({ terms: [term], excluded: [], filters: [] }), phrases };
-    const { matches: sample, next } = await walkText(sql, [words], START, last, SAMPLE);
-    const reached = next === END ? last : Math.max(...sample.map(({ position }) => position));
-    rated.push({ ...term, idf: idfOf((sample.length * pagesUpTo(last)) / pagesUpTo(reached), pagesUpTo(last)) });
+    const share = (await shareOfCommonPrefix(sql, words, last)) || (await shareOf(words));
+    rated.push({ ...term, idf: idfOf(share * pagesUpTo(last), pagesUpTo(last)) });
   }
   return rated;
 }
@@ -42,11 +55,16 @@ export interface Scored {
   score: number;
 }
 
+// A vector's keys are sorted by their bytes, so width_bucket finds those with a prefix by bisection.
+const KEYS_NEAR_PREFIXES = `CASE WHEN $4::text[] <> '{}' THEN ARRAY(
+  SELECT unnest(keys[width_bucket(prefix COLLATE "C", keys) : width_bucket(prefix || chr(1114111) COLLATE "C", keys)])
+  FROM (SELECT tsvector_to_array(terms) AS keys OFFSET 0) AS sorted, unnest($4) AS prefix) END`;
+
 // setweight and ts_filter pick the query's keys out of a vector in a twentieth of the time that unnest takes for all.
 const WEIGHTS = `
   SELECT crawl_id AS "crawlId", url_id AS "urlId", tier = 0 AS "isExactTitle", sequence ~ $5 AS "isAsTyped",
     (SELECT json_agg(json_build_array(lexeme, positions[1] / ${WEIGHT_SCALE}::float8))
-     FROM unnest(CASE WHEN $4::text[] = '{}' THEN ts_filter(setweight(terms, 'A', $3::text[]), '{A}') ELSE terms END)
+     FROM unnest(ts_filter(setweight(terms, 'A', $3::text[] || ${KEYS_NEAR_PREFIXES}), '{A}'))
      WHERE lexeme = ANY($3) OR lexeme ^@ ANY($4)) AS weights
   FROM unnest($1::bigint[], $2::integer[]) WITH ORDINALITY AS wanted (position, tier, place)
   CROSS JOIN LATERAL (SELECT * FROM text_entries WHERE position = wanted.position LIMIT 1) t

@@ -4,7 +4,7 @@ import { looserReadings, termsOf, variantsOf, type Language, type Query, type Te
 import { bestVariant } from './corrections.ts';
 import { NO_LAST, type Cursor } from './cursor.ts';
 import { textTier, titleTier, type Wanted } from './tiers.ts';
-import { END, walkText, walkTitles } from './walk.ts';
+import { END, shareOfCommonPrefix, walkText, walkTitles } from './walk.ts';
 
 /** Each costs some hundreds of lookups. */
 const MAX_CORRECTIONS = 3;
@@ -66,7 +66,9 @@ export async function chooseReadings(sql: Sql, query: Query, scope: Scope): Prom
 }
 
 async function hasMatch(sql: Sql, wanted: Wanted, { text, lastText, titles }: Cursor): Promise<boolean> {
-  const inText = await walkText(sql, [textTier(wanted)], text, lastText, 1);
+  const tier = textTier(wanted);
+  if (text.tier < END.tier && (await shareOfCommonPrefix(sql, tier, lastText)) > 0) return true;
+  const inText = await walkText(sql, [tier], text, lastText, 1);
   // A walk that was cut short may yet find the term.
   return inText.next !== END || (await walkTitles(sql, [titleTier(wanted)], titles, NO_LAST, 1)).length > 0;
 }

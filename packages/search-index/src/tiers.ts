@@ -48,7 +48,8 @@ export interface Wanted<T extends Term = Term> {
 }
 
 // Each lexeme costs a descent of the index in each window, and a few narrow the candidates enough.
-const few = (queries: string[]): string[] => [...new Set(queries)].slice(0, 5);
+const FEW = 5;
+const few = (queries: string[]): string[] => [...new Set(queries)].slice(0, FEW);
 
 const allOf = (...queries: string[][]): string => `(${queries.flat().join(' & ')})`;
 
@@ -120,20 +121,20 @@ function titleStep(term: Term, { forms, stems }: Step, field: Field, isExact: bo
   return anyOf([...forms.map((form) => tokenLexeme(field, form) + (term.isPrefix ? ':*' : '')), ...byStem]);
 }
 
-/** Of a term that one page in five has. */
-const COMMON_IDF = idfOf(200, 1000);
+/** Leaves out the prefixes that over this `share` of pages have, which are slow to gather. The first term always stays. */
+export const withoutCommonPrefixes = (terms: RatedTerm[], share: number): RatedTerm[] =>
+  terms.filter(({ isPrefix, idf }, at) => at === 0 || !isPrefix || idf > idfOf(share * 1000, 1000));
 
 /**
  * By how high a page is likely to score: its title is what was `typed`; it holds the terms; they are much used; the
  * rarest is; the rest. `wanted` has the rarest term first.
  */
 export function textTiers(wanted: Wanted<RatedTerm>, typed: string): TextTier[] {
-  // The index takes long to gather a common prefix's pages, and most of the other terms' pages have it anyway.
-  const narrowing = wanted.terms.filter(({ isPrefix, idf }, at) => at === 0 || !isPrefix || idf > COMMON_IDF);
+  const narrowing = withoutCommonPrefixes(wanted.terms, 0.2);
   const marked = (count: number, mark: string): TextTier => {
     const marks = few(wanted.terms.slice(0, count).flatMap((term) => textSteps(term, mark)));
     const unmarked = narrowing.filter((term) => !textSteps(term, mark).every((step) => marks.includes(step)));
-    return textTier({ ...wanted, filters: [...marks, ...wanted.filters] }, unmarked);
+    return textTier({ ...wanted, filters: [...marks, ...wanted.filters] }, marks.length < FEW ? unmarked : []);
   };
   return [
     textTier({ ...wanted, filters: [exactTitleLexeme(typed), ...wanted.filters] }, []),
@@ -163,7 +164,7 @@ export function textTier({ terms, excluded, filters }: Wanted, narrowing = terms
   };
 }
 
-function textSteps(term: Term, mark = KEY_MARKS.any): string[] {
+export function textSteps(term: Term, mark = KEY_MARKS.any): string[] {
   const prefixes = prefixesOf(term).map((prefix) => `'${mark}${prefix}':*`);
   return term.steps.map((step) => anyOf([...keysOf(step).map((key) => `'${mark}${key}'`), ...prefixes]));
 }

@@ -1,4 +1,4 @@
-import type { Sql } from '@crawlfleet/database';
+import { onlyRow, type Sql } from '@crawlfleet/database';
 import { anyOf } from '@crawlfleet/search';
 import type { TextTier, Tier } from './tiers.ts';
 
@@ -11,7 +11,9 @@ export const PLAN_FOR_WINDOWS = `SET LOCAL plan_cache_mode = force_custom_plan; 
 const MAX_SPAN = 16;
 
 /** The most pages that a walk in text reads. The first answer is quick, and whoever asks for more can wait a second. */
-const MAX_CANDIDATES = { first: 4000, later: 50_000 };
+const MAX_CANDIDATES = { first: 2000, later: 50_000 };
+/** An index that has never held more pages is quick to read whole. */
+export const SMALL_INDEX = 5000;
 
 /** Where a walk stands: in a tier, `skip` candidates on from a position. */
 export interface Place {
@@ -152,7 +154,7 @@ export async function walkText(
 ): Promise<TextWalk> {
   type Found = Omit<Match, 'next'> & Omit<Place, 'tier'> & { read: number | null };
   const matches: Match[] = [];
-  let unread = start.skip === 0 ? MAX_CANDIDATES.first : MAX_CANDIDATES.later;
+  let unread = start.skip === 0 && last > SMALL_INDEX ? MAX_CANDIDATES.first : MAX_CANDIDATES.later;
   for (const [{ hasPrefix, phrases }, place, queries] of tiersFrom(tiers, start)) {
     const rows = await sql.query<Found>(hasPrefix ? IN_TEXT_AT_ONCE : IN_TEXT, [
       ...queries,
@@ -174,4 +176,18 @@ export async function walkText(
     }
   }
   return { matches, next: END, isCutShort: false };
+}
+
+const SHARE_OF_FIRST = `
+  SELECT avg(ts_match_vq(terms, $1::tsquery)::integer)::float8 AS share
+  FROM (SELECT terms FROM text_entries WHERE position <= $2 ORDER BY position LIMIT 200) AS first`;
+
+/**
+ * The share of pages that a common prefix is in, by the oldest ones, since GIN would gather all of its pages first.
+ * 0 if the index has to be asked.
+ */
+export async function shareOfCommonPrefix(sql: Sql, { hasPrefix, matches }: TextTier, last: number): Promise<number> {
+  if (!hasPrefix || last <= SMALL_INDEX) return 0;
+  const { share } = onlyRow(await sql.query<{ share: number | null }>(SHARE_OF_FIRST, [matches, last]));
+  return share !== null && share >= 0.05 ? share : 0;
 }
