@@ -103,6 +103,7 @@ describeEngine('search in titles and URLs', 'both', (engine) => {
         { fullText },
       );
       expect(await titles('perf tips')).toEqual(['Tips for perf', 'Performance Tips']);
+      expect(await titles('prep sqlite3_prepaer_v2')).toEqual(['sqlite3_prepare_v2']);
       expect(await titles('perf tips -performance')).toEqual(['Tips for perf']);
       expect(await titles('"perf" tips')).toEqual(['Tips for perf']);
       expect(new Set((await titles('perf')).slice(2))).toEqual(new Set(['Performance Tips', 'Performers']));

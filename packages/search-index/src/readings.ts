@@ -57,7 +57,10 @@ export async function chooseReadings(sql: Sql, query: Query, scope: Scope): Prom
       )
       // The index would gather a prefix's matches again for each group of variants.
       .filter(({ isPrefix }) => !isPrefix);
-    const best = await bestVariant(sql, variants, { terms, excluded: [], filters }, languages, start);
+    const beside = (others: Term[]): Promise<string | undefined> =>
+      bestVariant(sql, variants, { terms: others, excluded: [], filters }, languages, start);
+    // The other words may be meant as the starts of a title's.
+    const best = (await beside(terms)) ?? (terms.length > 0 ? await beside([]) : undefined);
     if (best === undefined) break;
     numbers[at] = 1 + looserReadings(term, languages).length + variants.indexOf(best);
   }
