@@ -139,6 +139,8 @@ describeEngine('full text', 'both', (engine) => {
     });
     await engine.database.query(copiesOfEntry('Other'));
     const late = await crawlSite(engine, { '/last': article('Last', '<p>Ebb then flow again.</p>') });
+    // Candidates are read in the table's order, and the last page may have gone into a gap among the first.
+    await engine.database.query('CLUSTER text_entries USING text_entries_in_order');
     for (const query of ['"ebb then flow"', 'ebb -"flow then"', '"ebb then flow" flo']) {
       const first = await search(engine, query);
       expect(first).toMatchObject({ results: [{ url: `${early.site.origin}/first` }], isCutShort: true });
