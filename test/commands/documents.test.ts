@@ -108,6 +108,7 @@ test('a document that cannot be read whole says why, and the next is read', asyn
       '/locked.pdf': text(lockedPdf(), PDF),
       '/scan.pdf': text(pdf([PICTURE, line('Cover', 700), PICTURE]), PDF),
       '/half.pdf': text(GUIDE.subarray(0, 100), PDF),
+      '/half.docx': text(docx('Half', '').subarray(0, 300), ANY),
       '/long.pdf': text(Buffer.concat([GUIDE.subarray(0, 9), padding, GUIDE.subarray(9)]), PDF),
       '/long.docx': text(Buffer.concat([docx('Long', '').subarray(0, 99), padding]), ANY),
       '/bomb.pdf': text(pdf([Buffer.alloc(600_000_000, ' ')]), PDF),
@@ -120,6 +121,7 @@ test('a document that cannot be read whole says why, and the next is read', asyn
     '/locked.pdf': /^encrypted: /,
     '/scan.pdf': /^scanned: .* 2 of 3 pages/,
     '/half.pdf': /^unreadable: .*damaged/,
+    '/half.docx': /^unreadable: .*damaged/,
     '/long.pdf': /^cut: .*--max-document-size/,
     '/long.docx': /^cut: .*could not be read/,
     '/bomb.pdf': /^unreadable: .*512 MiB/,
@@ -134,7 +136,7 @@ test('a document that cannot be read whole says why, and the next is read', asyn
   }
   expect(read['/scan.pdf'].markdown).toBe('Cover');
   expect(read['/guide.pdf']).toMatchObject({ title: 'Harbour guide', truncated: false, dataError: null });
-  expect(summary).toContain('Incomplete: 6');
+  expect(summary).toContain('Incomplete: 7');
 });
 
 test('superscripts and subscripts keep their place', async () => {

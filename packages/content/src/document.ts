@@ -1,4 +1,11 @@
-import { looksLikeDocument, messageOf, type Problem, type Settings, type SizeSettings } from '@crawlfleet/model';
+import {
+  claimsToBeDocument,
+  looksLikeDocument,
+  messageOf,
+  type Problem,
+  type Settings,
+  type SizeSettings,
+} from '@crawlfleet/model';
 import type { Body, Format } from '@crawlfleet/reader';
 import { load, type CheerioAPI, type CheerioOptions } from 'cheerio/slim';
 import { unreadable, type Conversion } from './convert/conversion.ts';
@@ -73,6 +80,7 @@ export class PageDocument {
     }
     // What a ZIP archive holds is listed at its end.
     if (this.body.truncated && looksLikeDocument(this.body.capture)) conversion ??= { html: '' };
+    if (claimsToBeDocument(this.body.capture)) conversion ??= unreadable('it is damaged, or is another kind of file');
     if (conversion) this.#converted = pageOf(this.body, conversion);
   }
 

@@ -32,12 +32,15 @@ export function servedNameOf({ url, headers }: Response): string {
   return unescape(encoded);
 }
 
+/** By its type or its name. */
+export const claimsToBeDocument = (response: Response): boolean =>
+  TYPE.test(mediaTypeOf(response.headers).essence ?? '') || NAME.test(servedNameOf(response));
+
 export function looksLikeDocument(response: Response): boolean {
   const { essence } = mediaTypeOf(response.headers);
   // Such as the page about a file, which often has that file's name.
   if (isHtml(essence) || isXhtml(essence)) return false;
-  const file = servedNameOf(response);
-  return TYPE.test(essence ?? '') || NAME.test(file) || (VAGUE_TYPE.test(essence ?? '') && !OTHER_NAME.test(file));
+  return claimsToBeDocument(response) || (VAGUE_TYPE.test(essence ?? '') && !OTHER_NAME.test(servedNameOf(response)));
 }
 
 export type SizeSettings = Pick<Settings, 'maxSize'> & Partial<Pick<Settings, 'documents' | 'maxDocumentSize'>>;

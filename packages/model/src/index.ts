@@ -14,7 +14,14 @@ export { CHALLENGE, challengeBy, challengeOf } from './challenge.ts';
 export type { Config } from './config.ts';
 export { cookieDomainsOf, fileCookiesFor, readCookieFile, type FileCookie } from './cookie-file.ts';
 export { MAX_NAME_LENGTH, parseCrawlName } from './crawl-name.ts';
-export { DOCUMENT_PATTERNS, looksLikeDocument, maxSizeOf, servedNameOf, type SizeSettings } from './documents.ts';
+export {
+  DOCUMENT_PATTERNS,
+  claimsToBeDocument,
+  looksLikeDocument,
+  maxSizeOf,
+  servedNameOf,
+  type SizeSettings,
+} from './documents.ts';
 export { codeOf, CrawlfleetError, messageOf, UnavailableError, UsageError, type Problem } from './errors.ts';
 export {
   DEFAULT_EXPORT_FORMAT,
