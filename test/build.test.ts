@@ -32,7 +32,7 @@ test('rewritten spreads make the same objects, and those share a hidden class', 
 });
 
 test("the reader's fingerprint follows its code, and not its comments", async () => {
-  const of = (code: string) => readerFingerprint(scratchFile('reader.ts', code));
+  const of = (code: string) => readerFingerprint([scratchFile('reader.ts', code)]);
   const first = await of('export const limit = 1;');
   expect(await of('/** Why. */ export const limit: number = 1;')).toBe(first);
   expect(await of('export const limit = 2;')).not.toBe(first);
