@@ -1,2 +1,3 @@
 export { loadPlugin, type LoadedPlugin } from '@crawlfleet/threads';
 export { startParser, type ParserOptions } from './parser.ts';
+export { prepareFullText } from './text-threads.ts';

@@ -12,13 +12,14 @@ import { CrawlfleetError, messageOf, UnavailableError, type Running } from '@cra
 import { parseQueueOf } from '@crawlfleet/queue';
 import type { FreshPages, ReadAhead, Result } from '@crawlfleet/rules';
 import { sleep, WorkerRuntime, type Services } from '@crawlfleet/runtime';
-import { SPARE_CORES, ThreadPool, TREE_LIMITS, type LoadedPlugin, type ThreadLimits } from '@crawlfleet/threads';
+import { SPARE_CORES, ThreadPool, type LoadedPlugin, type ThreadLimits } from '@crawlfleet/threads';
 import { readEarlierVersions } from './earlier-versions.ts';
 import { EarlyReadings } from './early-readings.ts';
 import { indexEntry } from './index-entry.ts';
 import { hasBytesToRead, readEntry, readPages, readWithFor, resultsOf, type ReadContext } from './read-entry.ts';
 import { Recorder } from './recorder.ts';
 import { sendEntries } from './send-entries.ts';
+import { takeTextThreads, type TextThreads } from './text-threads.ts';
 
 export interface ParserOptions {
   threads?: number;
@@ -42,8 +43,7 @@ class Parser {
   readonly #claimed = new Set<number>();
   readonly #plugins: LoadedPlugin[];
   readonly #givingUp = new AbortController();
-  /** For `--full-text`. They start with the first text. */
-  readonly #textThreads: ThreadPool;
+  readonly #textThreads: TextThreads;
   #jobsLeft: number;
 
   constructor(services: Services, runtime: WorkerRuntime, { maxJobs = Infinity, limits, plugins = [] }: ParserOptions) {
@@ -52,7 +52,7 @@ class Parser {
     this.#runtime = runtime;
     this.#jobsLeft = maxJobs;
     this.#threads = new ThreadPool(runtime.identity.capacity, limits).warmUp();
-    this.#textThreads = new ThreadPool(runtime.identity.capacity, { ...limits, ...TREE_LIMITS });
+    this.#textThreads = takeTextThreads(runtime.identity.capacity, limits);
     runtime.givingUp.addEventListener('abort', () =>
       this.#givingUp.abort(
         new UnavailableError('parser_stopped', 'The parser stopped before it had read these pages.'),
@@ -75,7 +75,7 @@ class Parser {
     };
     await runtime.repeat('claims', renew, () => sleep(CLAIM_MS / 3, runtime.stopping));
     await Promise.all(consumers.map((consumer) => consumer.stop()));
-    await Promise.all([this.#threads.close(), this.#textThreads.close()]);
+    await Promise.all([this.#threads.close(), this.#textThreads.texts.close(), this.#textThreads.entries.close()]);
     await handBackClaims(database, id);
   }
 

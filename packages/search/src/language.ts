@@ -54,7 +54,7 @@ const stemmers = new Map<Language, Snowball.Stemmer>();
 
 /** `word` is in lower case. */
 export function stem(word: string, pageLanguage: Language): string {
-  const [byScript] = [...SCRIPTS].find(([, script]) => script.test(word)) ?? [];
+  const byScript = word < '\u0080' ? undefined : [...SCRIPTS].find(([, script]) => script.test(word))?.[0];
   const language = byScript ?? (SCRIPTS.has(pageLanguage) ? 'en' : pageLanguage);
   // It gives Snowball's stems in a seventh of the time.
   if (language === 'en') return stemEnglish(word);

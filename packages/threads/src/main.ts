@@ -9,6 +9,7 @@ import { isHook, Progress, StepCrashed, type Crashes, type Enter } from './limit
 const JOBS = {
   pages: async () => readPages,
   texts: async () => (await import('./jobs/texts.ts')).readTexts,
+  entries: async () => (await import('./jobs/entries.ts')).makeEntries,
   contents: async () => readContents,
   plugins: async () => namePlugins,
 };

@@ -8,9 +8,6 @@ const MAX_ANCHOR_LENGTH = 500;
 
 export type Anchors = ReadonlyMap<Element, string>;
 
-const namesOf = ({ name, attribs }: Element): (string | undefined)[] =>
-  name === 'a' ? [attribs['id'], attribs['name']] : [attribs['id']];
-
 /** As a URL's fragment, without the `#`. */
 const encode = (name: string): string => encodeURI(name.replace(/\p{Cs}/gu, '\ufffd')).replaceAll('#', '%23');
 
@@ -33,7 +30,9 @@ export function findAnchors(document: Document): Anchors {
       if (!heading && before.length > 0 && /\S/.test(data)) before = [];
     },
     enter(element) {
-      const names = namesOf(element).filter(isNew);
+      const { id, name: oldId } = element.attribs;
+      const names = isNew(id) ? [id] : [];
+      if (element.name === 'a' && isNew(oldId)) names.push(oldId);
       if (isNotText(element)) return 'skip';
       if (heading) {
         heading.names.push(...names);

@@ -51,7 +51,8 @@ export function print(page: Block[], syntax: Syntax): string {
     } else {
       const text = syntax.leaf(block);
       if (text === '') return;
-      for (const line of text.split('\n')) {
+      // Without prefixes, its lines need no cutting apart.
+      for (const line of first + rest === '' ? [text] : text.split('\n')) {
         const prefix = lines.length === start ? first : rest;
         lines.push(line === '' ? prefix.trimEnd() : prefix + line);
       }

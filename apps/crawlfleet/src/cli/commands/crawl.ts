@@ -30,6 +30,7 @@ type CrawlFlags = RunFlags & SettingFlags & { name?: string; seeds?: string };
 export async function crawl(typed: string[], flags: CrawlFlags): Promise<void> {
   const settings = await settingsOf(flags);
   const name = flags.name === undefined ? undefined : parseCrawlName(flags.name);
+  if (settings.fullText && !flags.detach) (await import('@crawlfleet/parser')).prepareFullText();
   await withSeeds(typed, flags.seeds, (seeds) => {
     const request = { name: nameOf({ name, seeds }), seeds, settings };
     return connected(flags, { create: seeds.name !== undefined, ...rolesOf(flags) }, async (context) => {
