@@ -26,6 +26,10 @@ describe('streamed content', () => {
       `<table><tbody><tr><th>a<th>b</tr>${pending(0, '')}</table><table hidden><tbody id="S:0"><tr><td>c<td>d</table>`,
       '| a | b |\n| --- | --- |\n| c | d |',
     ],
+    [
+      `<main><template id="B:0"></template>a <template id="B:1"></template></main>${segment(0, '')}${segment(1, 'b')}`,
+      'a b',
+    ],
     [`<main>a</main>${segment(0, `<p>${pending(0)}</p>`)}`, 'a'],
   ]);
 

@@ -55,7 +55,9 @@ export function placeStreamedContent(parts: Element[], scripts: Element[], edits
         children.push(node);
         continue;
       }
-      if (/B:[\da-f]+$/.test(idOf(node))) dropFallback(pending);
+      const before = children.at(-1);
+      // A minifier may have removed the comments. Nothing then says where the fallback ends, so it stays.
+      if (/B:[\da-f]+$/.test(idOf(node)) && before && isComment(before)) dropFallback(pending);
       for (const child of edits.takeChildren(segment).toReversed()) pending.push(child);
     }
     edits.setChildren(parent, children);
