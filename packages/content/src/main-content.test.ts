@@ -283,3 +283,37 @@ test('headings include the terms of a definition list', () => {
 test('links are resolved against the base element', () => {
   expect(read('<base href=/other/><main><a href=a>A</a></main>').markdown).toBe('[A](https://site.example/other/a)');
 });
+
+describe('a page that calls itself an article', () => {
+  const ARTICLE = '<meta property=og:type content=article><h1>Tides</h1>';
+  const story = paragraphs('whale', 'seal', 'tern', 'gull', 'skua', 'shag');
+
+  test.each([
+    ['a closing section', `<h2>Related posts</h2><div>Junk, 3 May</div>`],
+    ['a closing section in a wrapper', `<div><div><h3>About the author</h3></div>${paragraphs('Junk')}</div>`],
+    ['a form', '<form><label>Junk name <input name=name></label></form>'],
+  ])('loses %s, and keeps what follows', (_, extra) => {
+    const words = wordsOf(`${ARTICLE}<article>${story}${extra}<h2>Sources</h2>${paragraphs('eel')}</article>`);
+    expect(words).not.toContain('Junk');
+    expect(words).toContain(`Sources ${sentence('eel')}`);
+  });
+
+  test('keeps the paragraphs that go on after a closing heading', () => {
+    const html = `${ARTICLE}<article>${story}<h2>Related posts</h2>${MENU}${paragraphs('eel')}</article>`;
+    expect(wordsOf(html)).toContain(sentence('eel'));
+  });
+
+  test('keeps its list if its only paragraphs are a blurb', () => {
+    const items = Array.from({ length: 60 }, (_, day) => `<li><a href=/${day}>Tide table of day ${day}</a>`).join('');
+    const words = wordsOf(`<main>${ARTICLE}<div>${paragraphs('whale', 'seal')}</div><ul>${items}</ul></main>`);
+    expect(words).toContain(sentence('whale'));
+    expect(words).toContain('Tide table of day 59');
+  });
+});
+
+test("a product's description stays if it is in a drawer", () => {
+  const drawer = (name, word) => `<div class=${name}><div role=dialog>${paragraphs(word)}</div></div>`;
+  const words = wordsOf(`<main>${BODY}${drawer('product-details', 'seal')}${drawer('newsletter', 'Junk')}</main>`);
+  expect(words).toContain(sentence('seal'));
+  expect(words).not.toContain('Junk');
+});

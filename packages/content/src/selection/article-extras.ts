@@ -11,6 +11,14 @@ const WARNING = anyName('warning, caution, danger, alert, note, notice, admoniti
 const ADVERTISEMENT = /^\W*(?:advert(?:isement|ising)?|sponsored|anzeige|publicidad|publicité)\W*$/i;
 const ADDRESS = /^(?:https?:\/\/|www\.)|\S@\S/;
 const LEAD_IN = /^[^.!?:]{1,25}:/;
+const CLOSING = new RegExp(
+  `^${
+    anyName(`(?:related|recent|latest|popular|similar|recommended|more) (?:posts|articles|stories|news), more from,
+      more like this, explore more, you (?:may|might) (?:also )?(?:like|enjoy), read next, keep reading,
+      about the author, leave a (?:reply|comment), share this`).source
+  }`,
+  'i',
+);
 const NOTES = anyName('footnotes?, endnotes?');
 const NOTES_ROLE = /^doc-(?:endnotes?|footnote|bibliography)$/;
 
@@ -24,6 +32,25 @@ const findOutsideNotes = (body: Box, test: (box: Box) => boolean): Box[] =>
 export function findExtras(body: Box): Box[] {
   const extras = findOutsideNotes(body, (box) => box.size > 0 && box.prose <= 0.4 * body.prose && isExtra(box, body));
   return [...extras, ...labelsOf(new Set(extras))];
+}
+
+/** Sections in an article's second half that their heading sets apart from it, such as "Related posts". */
+export function findClosingSections(body: Box): Box[] {
+  const sections: Box[] = [];
+  const visit = (outer: Box): void => {
+    let closing: Box | undefined;
+    for (const box of outer.children) {
+      // Such a heading may also stand among the article's own paragraphs, which then go on.
+      const goesOn = outer.prose > 0.4 * body.prose && box.prose > 0 && box.linkDensity < 0.2;
+      if (closing && (goesOn || (HEADINGS.has(box.tag) && box.tag <= closing.tag))) closing = undefined;
+      if (box.headings > 0 && box.size < 50 && box.offset - body.offset > body.size / 2 && CLOSING.test(labelOf(box)))
+        closing = HEADINGS.has(box.tag) ? box : findBoxes(box, ({ tag }) => HEADINGS.has(tag))[0];
+      if (closing && box.codeBlocks + box.downloads + box.tables === 0 && !isNotes(box)) sections.push(box);
+      else if (box.headings > 0) visit(box);
+    }
+  };
+  visit(body);
+  return sections;
 }
 
 /** Links to the site's other pages that stand on their own. Links to other sites are sources, or things to buy. */
@@ -48,7 +75,7 @@ function isExtra(box: Box, body: Box): boolean {
     const isOfText = box.parent?.tag === 'figure' && box.parent.tables + box.parent.quotes > 0;
     if (box.images === 0 && box.size < 1000 && !isOfText) return true;
   }
-  if (box.tag === 'select') return true;
+  if (box.tag === 'select' || (box.tag === 'form' && box.prose < 400 && box.tables === 0)) return true;
   // A word for screen readers may be all that says what a cell's icon means.
   if (box.size < 20 && [box.parent, box.parent?.parent].some((cell) => cell?.tag === 'td' && cell.size === box.size))
     return false;

@@ -45,6 +45,15 @@ export function findArticle(page: Page): { body: Box; share: number } {
   return { body, share: proseOf(body) / (proseOf(root) || 1) };
 }
 
+/** Publishing software calls every page an article. On a listing or a landing page, the best run is a blurb or a quote. */
+export function isMinorPart(body: Box, { root, headline, hasMain }: Page): boolean {
+  const share = body.size / root.size;
+  const isAmongLinks = hasMain && root.prose < 0.35 * root.size;
+  if (body.prose < 1000 && share < (isAmongLinks ? 0.25 : 0.05)) return true;
+  const isByHeadline = headline && (body.contains(headline) || Math.abs(body.offset - headline.offset) <= 1500);
+  return share < 0.3 && !isByHeadline;
+}
+
 const isMarkedBody = (box: Box): boolean => box.element.attribs['itemprop']?.includes('articleBody') ?? false;
 
 /** One block of text, perhaps in wrappers. Text that is parted by many `br` is several. */

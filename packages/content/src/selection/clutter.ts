@@ -2,12 +2,13 @@
 // Each passage is scored, and those far below the page's usual score go. Rules keep what must never be lost.
 import { BLOCKS, HEADINGS } from '../tree/elements.ts';
 import { findArticle } from './article.ts';
-import { anyName, type Box } from './boxes.ts';
+import { anyName, labelOf, type Box } from './boxes.ts';
 import { isProduct } from './page-kind.ts';
 import type { Page } from './page.ts';
 import { passagesOf, type Passage } from './passages.ts';
 import { markupOf } from './series.ts';
 import { isPrice, measurer, type Measure } from './signs.ts';
+import { PRICE } from './vocabulary.ts';
 import { WEIGHTS } from './weights.ts';
 
 /** A passage stays if its chance of being content is this share of the usual chance on its page. */
@@ -18,6 +19,7 @@ const MAX_LISTING_PROSE = 0.45;
 const MIN_CARDS_SHARE = 0.4;
 /** A product's own prices come this soon after its name. */
 const PRICE_DISTANCE = 1500;
+const SPOKEN = anyName('sr only, visually ?hidden, screen ?reader, assistive');
 const TITLE = anyName('title');
 
 /** The column of `WEIGHTS` that suits a page. */
@@ -34,7 +36,7 @@ export function findClutter(page: Page, keepsBody: boolean): Box[] {
   for (const passage of essentials(passages, page, kept)) kept.add(passage);
   if (keepsBody) for (const passage of passages) if (body.contains(passage.box)) kept.add(passage);
   keepHeadings(passages, kept);
-  return boxesWithout(kept, page.root);
+  return [...boxesWithout(kept, page.root), ...[...kept].flatMap(spokenLabelsOf)];
 }
 
 function likelyContent(passages: Passage[], page: Page, body: Box): Set<Passage> {
@@ -114,6 +116,18 @@ function keepHeadings(passages: Passage[], kept: Set<Passage>): void {
     if (next && kept.has(next) && HEADINGS.has(passage.box.tag) && passage.near.contains(next.box)) kept.add(passage);
     next = passage;
   }
+}
+
+/** Words for screen readers that say again what stands beside them. Prices and tables stay whole. */
+function spokenLabelsOf({ box: block, isWhole }: Passage): Box[] {
+  if (isWhole) return [];
+  const visit = (outer: Box): Box[] =>
+    outer.children.flatMap((box) => {
+      if (box.size === 0 || BLOCKS.has(box.tag)) return [];
+      const isLabel = box.size < Math.min(outer.size, 300) && SPOKEN.test(box.names) && !PRICE.test(labelOf(box));
+      return isLabel ? [box] : visit(box);
+    });
+  return visit(block);
 }
 
 /** The outermost boxes whose text is all in other passages. Pictures stay with the text around them. */

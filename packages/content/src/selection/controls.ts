@@ -10,6 +10,7 @@ const PANEL = anyName('tabs?, tabbed, tabpanel, panel?, accordion, collapse, col
 const VARIANT = /(?<!page.?|font.?)size|colou?r|varia(?:nt|tion)|attribute|flavou?r|options?\[|product.?option/i;
 const PRICE = /\p{Sc} ?\d|\d ?\p{Sc}/u;
 const FOLD = anyName('faqs?, accordion, description, details, more, full, expand\\w*');
+const DETAILS = anyName('description, details, accordion, specs?, specifications?, size guide');
 const ASKS_FOR_SCRIPTS = /javascript|\bjs\b|\bscript|browser/i;
 
 const isHeading = (box: Box | undefined): boolean => box !== undefined && (HEADINGS.has(box.tag) || box.tag === 'dt');
@@ -67,6 +68,12 @@ function isFolded(box: Box): boolean {
   return [box, box.parent, box.parent?.parent].some((up) => FOLD.test(up?.names ?? ''));
 }
 
+/** A shop may put a product's description in a drawer that slides in. */
+function isProductDrawer(box: Box): boolean {
+  if (box.prose <= box.size / 2 || /cookie|consent|privacy/.test(box.names)) return false;
+  return [box, box.parent, box.parent?.parent].some((up) => DETAILS.test(up?.names ?? ''));
+}
+
 /** `targets` are the ids that the page's links and buttons point to: what they show is not hidden for good. */
 export function isControl(box: Box, targets: () => Set<string>): boolean {
   const { attribs } = box.element;
@@ -87,7 +94,8 @@ export function isControl(box: Box, targets: () => Set<string>): boolean {
     case 'img':
       return /^[01]$/.test(attribs['width'] ?? '') && /^[01]$/.test(attribs['height'] ?? '') && !attribs['data-src'];
   }
-  if (box.role === 'dialog' || box.role === 'alertdialog' || box.role === 'search' || box.tag === 'search') return true;
+  if (box.role === 'dialog') return !isProductDrawer(box);
+  if (box.role === 'alertdialog' || box.role === 'search' || box.tag === 'search') return true;
   return (
     isMarkedHidden(attribs) &&
     box.codeBlocks === 0 &&

@@ -1,8 +1,8 @@
 // The page is believed first: --content, then its main landmark. What is trimmed from that depends on its kind.
 import { Element, isTag, type Document } from 'domhandler';
 import { mendTree } from '../tree/mend.ts';
-import { findExtras, findRelatedLinks, isNotes } from './article-extras.ts';
-import { findArticle } from './article.ts';
+import { findClosingSections, findExtras, findRelatedLinks, isNotes } from './article-extras.ts';
+import { findArticle, isMinorPart } from './article.ts';
 import { findBoxes, measure, type Box } from './boxes.ts';
 import { findClutter } from './clutter.ts';
 import { isPermalink } from './controls.ts';
@@ -100,14 +100,13 @@ function trimToArticle(page: Page, kind: 'article' | 'dated', remove: Remove): S
   const limits = ARTICLE_LIMITS[kind];
   const { body, share } = findArticle(page);
   if (body.prose < limits.prose || share < limits.share) return undefined;
-  // Publishing software calls every page an article. On a listing or a landing page, little would be left.
-  if (body.prose < 1000 && body.size < 0.05 * page.root.size) return undefined;
+  if (isMinorPart(body, page)) return undefined;
   const extras = findExtras(body);
   if (extras.reduce((sum, box) => sum + box.prose, 0) > limits.extras * body.prose) return undefined;
   const { headline, isHeadlineInTitle } = page;
   const notes = findBoxes(page.root, isNotes).filter((box) => box.start >= body.end);
   const nodes = [body, ...notes].map((box) => box.element);
-  remove(extras);
+  remove([...extras, ...findClosingSections(body)]);
   remove(findRelatedLinks(measure(body.element)[0], URL.parse(page.meta.get('og:url') ?? '')?.hostname));
   if (headline === undefined || headline.contains(body)) return { nodes };
   remove([headline]);
