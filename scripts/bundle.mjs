@@ -11,15 +11,15 @@ export const manifest = JSON.parse(fs.readFileSync(path.join(root, 'package.json
 export const BANNER = `import { createRequire as createBundleRequire } from 'node:module';
 const require = createBundleRequire(import.meta.url);`;
 
-/** It is bundled, and installed too because Bull Board requires it. */
-const PEER_ONLY = 'bullmq';
+/** These are installed too: Bull Board requires BullMQ, and the library's types name cheerio's. */
+const ALSO_BUNDLED = ['bullmq', 'cheerio'];
 
 /**
  * Bundles the workspaces and their libraries, since Node reads one bundle much faster than hundreds of files.
  * The root's `dependencies` stay outside it, and are installed with the package. Writes nothing.
  */
 export function bundle(entryPoints, { define, ...options } = {}) {
-  const external = Object.keys(manifest.dependencies).filter((name) => name !== PEER_ONLY);
+  const external = Object.keys(manifest.dependencies).filter((name) => !ALSO_BUNDLED.includes(name));
   // esbuild's own `external` would also catch what an inlined library imports, which may be another version.
   const leaveOut = (builder) =>
     builder.onResolve({ filter: new RegExp(`^(${external.join('|')})($|/)`) }, ({ importer }) =>
