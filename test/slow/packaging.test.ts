@@ -150,13 +150,15 @@ describe.skipIf(process.env.CI !== 'true')('installed', () => {
 
   test('reads documents', async () => {
     const site = await serveSite({
-      '/': page('home', '/a.pdf', '/b.docx'),
+      '/': page('home', '/a.pdf', '/b.docx', '/c.md'),
+      '/c.md': text('# Sail', 'text/markdown'),
       '/a.pdf': text(pdf([line('Oar', 700)], { title: 'A' }), 'application/pdf'),
       '/b.docx': text(docx('B', '<w:p/>'), 'application/octet-stream'),
     });
     const cli = installed();
-    await cli.run('crawl', site.seed, '--name', 'c', '--delay', '0', '--documents');
-    expect(titles(await cli.rows('c'))).toEqual(['home', 'A', 'B']);
+    await cli.run('crawl', site.seed, '--name', 'c', '--delay', '0', '--documents', '--accept', 'text/markdown');
+    expect(titles(await cli.rows('c')).slice(0, 3)).toEqual(['home', 'A', 'B']);
+    expect(await cli.run('export', 'c', '--format', 'chunks')).toMatch(/Oar[^]*"headings":\["Sail"\]/);
   });
 
   test('signs in', async () => {

@@ -6,6 +6,9 @@ import { isNotText, walk } from '../write/walk.ts';
 /** An anchor is repeated for each piece of its section. */
 const MAX_ANCHOR_LENGTH = 500;
 
+/** It leads to every heading on that page of a PDF. */
+const PDF_PAGE = /^page=\d+$/;
+
 export type Anchors = ReadonlyMap<Element, string>;
 
 /** As a URL's fragment, without the `#`. */
@@ -23,7 +26,7 @@ export function findAnchors(document: Document): Anchors {
 
   /** A name leads to the first element that has it. */
   const isNew = (name: string | undefined): name is string =>
-    !!name && name.length <= MAX_ANCHOR_LENGTH && seen.size < seen.add(name).size;
+    !!name && name.length <= MAX_ANCHOR_LENGTH && (PDF_PAGE.test(name) || seen.size < seen.add(name).size);
 
   walk(document.children, {
     text(data) {

@@ -17,6 +17,7 @@ test.each([
   ['<div id=popup></div><h2>Tides</h2>', null],
   ['<div id=far>Words<h2>Tides</h2></div>', null],
   ['<p id=twice>Words</p><h2 id=twice>Tides</h2>', null],
+  ['<h2 id="page=3">Winds</h2><h2 id="page=3">Tides</h2>', 'page=3'],
 ])('the anchor of %s is %s', (html, anchor) => {
   expect(read(`<main><p>First</p>${html}</main>`).sections.at(-1)).toEqual({
     anchor,
