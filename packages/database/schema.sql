@@ -50,6 +50,25 @@ CREATE TABLE bulk_tasks (
   PRIMARY KEY (id)
 );
 
+-- The log of pages that a recrawl found new, changed or gone.
+CREATE TABLE changes (
+  id bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+  url_id bigint NOT NULL,
+  at timestamp with time zone NOT NULL,
+  -- Its place in the log. Null until a reader numbers it.
+  position bigint,
+  before_segment_id bigint,
+  after_segment_id bigint,
+  crawl_id integer NOT NULL,
+  change text NOT NULL,
+  -- A PageVersion. Null if the page is new.
+  before json,
+  after json NOT NULL,
+  PRIMARY KEY (crawl_id, id)
+);
+CREATE INDEX changes_by_position ON changes USING btree (crawl_id, "position") WHERE ("position" IS NOT NULL);
+CREATE INDEX changes_unnumbered ON changes USING btree (crawl_id, id) WHERE ("position" IS NULL);
+
 CREATE TABLE clocks (
   crawl_id integer NOT NULL,
   running_ms double precision NOT NULL DEFAULT 0,
@@ -233,6 +252,8 @@ CREATE TABLE page_positions (
   crawl_id integer NOT NULL,
   token text NOT NULL DEFAULT "right"((gen_random_uuid())::text, 12),
   last_position bigint NOT NULL DEFAULT 0,
+  -- The last position given to a row of changes.
+  last_change bigint NOT NULL DEFAULT 0,
   PRIMARY KEY (crawl_id)
 ) WITH (fillfactor=50);
 

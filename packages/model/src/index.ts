@@ -1,3 +1,4 @@
+export type { ChangeLine, PageVersion } from './changes.ts';
 export { builtFile, READER_FINGERPRINT, VERSION } from './build.ts';
 export { maskHeaders } from './capture-secrets.ts';
 export {

@@ -1,3 +1,4 @@
+export { changesByPosition, type StoredChange } from './changes.ts';
 export { MAX_COUNTED_DEPTH, readCounters, type Counters, type Facet, type Total } from './counters.ts';
 export { kindHas, ROW_KIND } from './kinds.ts';
 export { IdSet } from './links/id-set.ts';
@@ -29,6 +30,7 @@ export { backlogFor, FOR_PARSERS, missingPlugins, overduePlugins, pluginOf, plug
 export {
   hasPagesAfter,
   isCrawlOver,
+  numberChanges,
   numberPages,
   readPositions,
   startPositions,

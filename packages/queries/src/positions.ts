@@ -1,5 +1,5 @@
-// Positions order a crawl's pages for `export --follow`. Writers leave them null, and followers number the pages that
-// have committed. Ids would not do, since they commit out of order, nor transaction ids, which a restore changes.
+// Positions order a crawl's pages for `export --follow`, and its log of changes. Writers leave them null, and readers
+// number the rows that have committed. Ids would not do, since they commit out of order, nor transaction ids, which a restore changes.
 import type { Sql } from '@crawlfleet/database';
 import { MAX_ROWS_IN_READ, readInBatches, sizeSql, type RowFilter, type SizedId, type StoredRow } from './rows.ts';
 
@@ -8,26 +8,31 @@ const CHUNK = 1000;
 // Each run holds the lock on its row of page_positions until it commits, so positions become visible in order.
 // A page that a writer has locked is skipped, and numbered by a later run. Being one statement, a run holds no lock
 // while it waits for its client. `= ANY` makes the planner fetch the pages by ctid, however small it thinks the table.
-const NUMBER = `
+const numbering = (table: string, order: string, ties: string, last: string, lock: string): string => `
   WITH picked AS (
-    SELECT tid, row_number() OVER (ORDER BY fetched_at, url_id) AS n FROM (
-      SELECT ctid AS tid, fetched_at, url_id FROM pages WHERE crawl_id = $1 AND position IS NULL
-      ORDER BY fetched_at LIMIT ${CHUNK} FOR UPDATE SKIP LOCKED) locked
+    SELECT tid, row_number() OVER (ORDER BY ${order}, ${ties}) AS n FROM (
+      SELECT ctid AS tid, ${order}, ${ties} FROM ${table} WHERE crawl_id = $1 AND position IS NULL
+      ORDER BY ${order} LIMIT ${CHUNK} ${lock}) locked
   ), total AS (
     SELECT count(*) AS pages FROM picked
   ), reserved AS (
-    UPDATE page_positions SET last_position = last_position + total.pages FROM total
-    WHERE crawl_id = $1 AND total.pages > 0 RETURNING last_position - total.pages AS base
+    UPDATE page_positions SET ${last} = ${last} + total.pages FROM total
+    WHERE crawl_id = $1 AND total.pages > 0 RETURNING ${last} - total.pages AS base
   ), numbered AS (
-    UPDATE pages p SET position = (SELECT base FROM reserved) + picked.n FROM picked
+    UPDATE ${table} p SET position = (SELECT base FROM reserved) + picked.n FROM picked
     WHERE p.ctid = ANY(ARRAY(SELECT tid FROM picked)) AND p.ctid = picked.tid
   )
   SELECT pages FROM total`;
+
+const NUMBER = numbering('pages', 'fetched_at', 'url_id', 'last_position', 'FOR UPDATE SKIP LOCKED');
+// Readers of the log wait for each other. One that skipped ahead could put a page's later change before its earlier one.
+const NUMBER_CHANGES = numbering('changes', 'id', 'url_id', 'last_change', 'FOR UPDATE');
 
 export interface Positions {
   /** Tells this crawl from every other, in any database. */
   token: string;
   last: number;
+  lastChange: number;
   hasUnnumbered: boolean;
 }
 
@@ -46,10 +51,16 @@ export async function numberPages(sql: Sql, crawlId: number): Promise<boolean> {
   return total?.pages === CHUNK;
 }
 
+/** The same for the log of changes. */
+export async function numberChanges(sql: Sql, crawlId: number): Promise<boolean> {
+  const [total] = await sql.query<{ pages: number }>(NUMBER_CHANGES, [crawlId]);
+  return total?.pages === CHUNK;
+}
+
 /** Undefined once the crawl is being deleted. */
 export async function readPositions(sql: Sql, crawlId: number): Promise<Positions | undefined> {
   const [positions] = await sql.query<Positions>(
-    `SELECT token, last_position AS last,
+    `SELECT token, last_position AS last, last_change AS "lastChange",
        (SELECT true FROM pages WHERE crawl_id = $1 AND position IS NULL ORDER BY fetched_at LIMIT 1) IS NOT NULL
          AS "hasUnnumbered"
      FROM page_positions WHERE crawl_id = $1 AND (SELECT state FROM crawls WHERE id = $1) <> 'deleting'`,

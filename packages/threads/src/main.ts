@@ -11,6 +11,7 @@ const JOBS = {
   texts: async () => (await import('./jobs/texts.ts')).readTexts,
   entries: async () => (await import('./jobs/entries.ts')).makeEntries,
   contents: async () => readContents,
+  diffs: async () => (await import('./jobs/diffs.ts')).makeDiffs,
   plugins: async () => namePlugins,
 };
 export type Jobs = { [Name in keyof typeof JOBS]: Awaited<ReturnType<(typeof JOBS)[Name]>> };

@@ -11,9 +11,12 @@ export interface TableRule {
 }
 
 // A page goes on naming a segment that --keep-bytes has dropped. No segment has the id 0.
-const segmentId = (old: (column: string) => string): string => `
-  CASE WHEN ${old('segment_id')} IS NOT NULL THEN
-    coalesce((SELECT id FROM copied_segments WHERE crawl_id = $1 AND source_id = ${old('segment_id')}), 0) END`;
+const segmentIn =
+  (name: string) =>
+  (old: (column: string) => string): string => `
+  CASE WHEN ${old(name)} IS NOT NULL THEN
+    coalesce((SELECT id FROM copied_segments WHERE crawl_id = $1 AND source_id = ${old(name)}), 0) END`;
+const segmentId = segmentIn('segment_id');
 
 // As crawlLexeme does.
 const terms = (old: (column: string) => string): string =>
@@ -27,6 +30,9 @@ export const COPIED_TABLES: Record<string, TableRule> = {
   },
   requests: {},
   pages: { rewrite: { segment_id: segmentId } },
+  changes: {
+    rewrite: { before_segment_id: segmentIn('before_segment_id'), after_segment_id: segmentIn('after_segment_id') },
+  },
   search_entries: { rewrite: { terms } },
   text_entries: { rewrite: { terms } },
   frontier: {},

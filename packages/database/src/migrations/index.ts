@@ -29,6 +29,7 @@ import { PROXY_POOLS_SQL } from './027-proxy-pools.ts';
 import { REQUESTS_SQL } from './028-requests.ts';
 import { HIDDEN_COOKIES_SQL } from './029-hidden-cookies.ts';
 import { SEARCH_PORTS_SQL } from './030-search-ports.ts';
+import { CHANGES_SQL } from './031-changes.ts';
 
 export interface Migration {
   version: number;
@@ -89,6 +90,8 @@ export const MIGRATIONS: Migration[] = [
   { version: 29, sql: HIDDEN_COOKIES_SQL, oldestReader: 28 },
   // Older code would index no port, and show a page's anchors as its text.
   { version: 30, sql: SEARCH_PORTS_SQL, oldestReader: 30 },
+  // An older parser would record a change without logging it.
+  { version: 31, sql: CHANGES_SQL, oldestReader: 31 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

@@ -20,6 +20,7 @@ const TABLES_AFTER_BYTES = [
   'link_buckets',
   'text_entries',
   'pages',
+  'changes',
   'page_positions',
   'requests',
   'urls',

@@ -16,6 +16,7 @@ import { queueRenders } from '../backlog/renders.ts';
 import { CrawlChanges } from '../crawl-changes.ts';
 import { applyFate } from './apply-fate.ts';
 import { markUnblocked, requireStillBlocked } from './lifted-blocks.ts';
+import { foundChange, logChanges, type FoundChange } from './log-changes.ts';
 import { checkUrls, queuePageTexts, selectUrls, writePages, type PageWrite } from './write-pages.ts';
 
 export interface FoundTrap {
@@ -144,12 +145,13 @@ async function commit(
     results.filter(({ needsBrowser }) => needsBrowser),
     known,
   );
-  const [writes, discoveries]: [PageWrite[], Discovery[]] = [[], []];
+  const [writes, discoveries, news]: [PageWrite[], Discovery[], FoundChange[]] = [[], [], []];
   for (const result of results) {
     const url = known.get(result.outcome.urlId);
     if (!url || result.needsBrowser) continue;
     const fate = fateOf(url, result, crawl);
     applyFate(changes, url, result, fate);
+    news.push(...foundChange(url, result, crawl, fate));
     discoveries.push(...(fate.found ?? []), ...fate.beside);
     if (fate.page && fate.page !== url.page)
       writes.push({ url, outcome: result.outcome, page: fate.page, found: fate.found });
@@ -166,6 +168,7 @@ async function commit(
     checked: [...checkUrls(crawlId, read, known, writes), ...requireStillBlocked(crawlId, results)],
     taken: takeEntries(crawlId, ours),
     pages: writePages(crawlId, writes),
+    logged: logChanges(crawlId, news),
     renders,
     changes: changes.statements(),
     promotions,
