@@ -1,4 +1,4 @@
-import { changeSettings, openReport, startRecrawl } from '@crawlfleet/client';
+import { changeSettings, explainResult, openReport, startRecrawl } from '@crawlfleet/client';
 import { open } from '@crawlfleet/crawlfleet';
 import type { ReportKind } from '@crawlfleet/model';
 import { expect, onTestFinished, test } from 'vitest';
@@ -24,7 +24,8 @@ function reporter(engine: Engine, handle, origin: string) {
     await startRecrawl(engine, await handle.current());
     await handle.finish();
   }
-  return { lines, recrawl, gaps: async () => (await report('broken')).gaps };
+  const notes = async () => (await report('broken')).advice;
+  return { lines, recrawl, notes, gaps: async () => (await report('broken')).gaps };
 }
 
 describeEngine('reports', 'both', (engine) => {
@@ -38,7 +39,7 @@ describeEngine('reports', 'both', (engine) => {
     const crawl = await engine.crawl([`${site.origin}/docs/`], { scope: 'prefix', exclude: ['private'] });
     const { gaps, advice } = await openReport({ ...engine, crawl: await crawl.current() }, 'broken');
     expect(gaps.leftOut).toBeGreaterThan(0);
-    expect(advice).toEqual(isAdvised ? [expect.stringContaining('--check-links')] : []);
+    expect(advice.join().includes('--check-links')).toBe(isAdvised);
   });
 
   test('broken has a line for each page that holds the link, also through redirects and loops', async () => {
@@ -70,6 +71,116 @@ describeEngine('reports', 'both', (engine) => {
       '/older /gone 404 http_404',
       '/ping /pong,/ping 302 redirect_loop',
       '/pong /ping,/pong 302 redirect_loop',
+    ]);
+  });
+
+  const linking = (...hrefs: string[]) => hrefs.map((href) => `<a href="${href}">To <b>it</b></a>`).join('');
+
+  test('broken lists dead fragments, and reads each page at most once', async () => {
+    const fine = ['#', '#top', '#TOP', '#here', '#/route', '#!route', '#:~:text=tide', '/a#named', '/a#größe'];
+    const alsoFine = ['/a#a%20b', '/a#100%25', '/a#readme', '/a#x&amp;y', '/old#named', '/placed#other'];
+    const dead = ['#gone', '#gone', '/a#Named', '/a#field', '/a#inert', '/a#comment', '/old#lost', '/missing#part'];
+    const site = await serveSite({
+      '/': text(
+        `<meta charset=utf-8><p id=here>${linking(...fine, ...alsoFine, ...dead, '/plain', '/based')}
+         ${linking('/cdn-cgi/l/email-protection#1070507e')}`,
+      ),
+      '/a': text(
+        `<meta charset=utf-8><script src="/count.js"></script><a name=named></a><p id=größe><p id="a b"><p id="100%25">
+         <p id=user-content-readme><p id="x&amp;y"><input name=field><!-- <p id=comment> -->${linking('/#here')}`,
+      ),
+      '/based': text(`<base href="/a"><template><p id=inert></template>${linking('#named', '/based#inert')}`),
+      '/plain': page('Plain'),
+      '/old': redirect('/a'),
+      '/placed': redirect('/a#named'),
+      '*': reply(404),
+    });
+    const crawl = await engine.crawl(site.seed);
+    const { lines } = reporter(engine, crawl, site.origin);
+    expect(await lines('broken', 'from', 'url', 'text', 'status', 'location', 'error')).toEqual([
+      '/ /#gone To it 200 null missing_fragment',
+      '/ /a#Named To it 200 null missing_fragment',
+      '/ /a#comment To it 200 null missing_fragment',
+      '/ /a#field To it 200 null missing_fragment',
+      '/ /a#inert To it 200 null missing_fragment',
+      '/ /missing To it 404 null http_404',
+      '/ /old#lost To it 200 /a missing_fragment',
+      '/based /based#inert To it 200 null missing_fragment',
+    ]);
+    expect(await lines('not-checked', 'url')).toEqual([]);
+
+    const read: string[] = [];
+    const archives = {
+      async read(record) {
+        const capture = await engine.archives.read(record);
+        read.push(new URL(capture!.url).pathname);
+        return capture;
+      },
+    };
+    await openReport({ ...engine, archives, crawl: await crawl.current() }, 'broken');
+    expect(read.sort()).toEqual(['/', '/a', '/based', '/old', '/placed']);
+  });
+
+  test('a fragment is not checked where the bytes cannot tell', async () => {
+    const targets = {
+      '/app': text('<div id="root"></div><script src="/app.js"></script>'),
+      '/heading': text('<h2>The end</h2><script src="/anchors.js"></script>'),
+      '/long': text(`${'<p>Tides</p>'.repeat(1000)}<p id="the-end">`),
+      '/moved': text('<meta http-equiv="refresh" content="0; url=/app">'),
+      '/notes.pdf': text('%PDF-1.4', 'application/pdf'),
+      '/written': text(`<p>Tides<script>document.write('<p id="the-end">')</script>`),
+    };
+    const links = Object.keys(targets).map((path) => `${path}#the-end`);
+    const site = await serveSite({ '/': text(linking(...links)), ...targets });
+    const crawl = await engine.crawl(site.seed, { maxSize: 2000 });
+    const { lines, notes } = reporter(engine, crawl, site.origin);
+    expect(await lines('broken', 'url')).toEqual([]);
+    expect(await lines('not-checked', 'url', 'error')).toEqual(links.map((link) => `${link} fragment_not_checked`));
+    expect(await notes()).toContainEqual(expect.stringContaining('#fragment of 6 links was not checked'));
+  });
+
+  test('says what was never checked, and what scripts may load', async () => {
+    const site = await serveSite({
+      '/': text('<meta name=robots content=nofollow><a href="/gone">A</a><script>fetch("/tides.json")</script>'),
+      '*': reply(404),
+    });
+    const said = async (crawl) => [
+      ...(await reporter(engine, crawl, site.origin).notes()),
+      ...(await explainResult(engine, await crawl.current(), await crawl.status())).filter((line) => /--render always/.test(line)),
+    ];
+    const { hostname } = new URL(site.seed);
+    expect(await said(await engine.crawl(site.seed))).toEqual([
+      expect.stringContaining(`--ignore-robots ${hostname}`),
+      expect.stringContaining('--assets'),
+    ]);
+    expect(await said(await engine.crawl(site.seed, { assets: true, ignoreRobots: [hostname] }))).toEqual([
+      expect.stringContaining('The scripts of 1 page were not run'),
+    ]);
+  });
+
+  test('redirects includes a refresh without a delay, in chains too', async () => {
+    const refresh = (content: string, rest = '') => text(`<meta http-equiv="refresh" content="${content}">${rest}`);
+    const site = await serveSite({
+      '/': page('Home', '/old', '/slow', '/self', '/ping', '/closed', '/fallback'),
+      '/old': redirect('/meta'),
+      '/meta': refresh('0; url=/header', '<a href="/">Home</a>'),
+      '/header': (response) => response.writeHead(200, { 'content-type': 'text/html', refresh: '0;url=/new' }).end('Moved'),
+      '/new': page('New'),
+      '/slow': refresh('30; url=/new'),
+      '/self': refresh('0; url=/self'),
+      '/fallback': text('<noscript><meta http-equiv="refresh" content="0; url=/new"></noscript>'),
+      '/ping': refresh('0; url=/pong'),
+      '/pong': refresh('0; url=/ping'),
+      '/closed': refresh('0; url=/unseen', '<meta name=robots content=nofollow>'),
+    });
+    const { lines } = reporter(engine, await engine.crawl(site.seed), site.origin);
+    expect(await lines('redirects', 'url', 'status', 'chain', 'finalStatus', 'error')).toEqual([
+      '/closed 200 /unseen null null',
+      '/header 200 /new 200 null',
+      '/meta 200 /header,/new 200 null',
+      '/old 302 /meta,/header,/new 200 null',
+      '/ping 200 /pong,/ping 200 redirect_loop',
+      '/pong 200 /ping,/pong 200 redirect_loop',
     ]);
   });
 
@@ -195,6 +306,11 @@ test('the command, the API and the library give the same report, and --fail exit
 
   const api = `${(await client.serve({ port: 0 })).url}/api/crawls/c/report`;
   const response = await fetch(`${api}/broken`);
+  const notes: string[] = [];
+  await client.report('c', 'broken', { onGaps: (_, sentences) => notes.push(...sentences) }).next();
+  expect(notes).toEqual([expect.stringContaining('--assets')]);
+  expect(response.headers.get('crawlfleet-notes')).toBe(notes[0]);
+  expect(stderr).toContain(notes[0]);
   expect([response.headers.get('crawlfleet-not-checked'), await response.text()]).toEqual(['1', stdout]);
   expect(await (await fetch(`${api}/broken?format=csv&columns=text`)).text()).toBe("text\r\n'=1+1\r\n");
   expect((await fetch(`${api}/brokn`)).status).toBe(400);

@@ -1,6 +1,6 @@
 import type { Crawl } from '@crawlfleet/database';
 import { counted } from '@crawlfleet/model';
-import { countSkippedDocuments, mostLeftOutHosts, someSeeds, type CrawlStatus } from '@crawlfleet/queries';
+import { countSkippedDocuments, countUnrunScripts, mostLeftOutHosts, someSeeds, type CrawlStatus } from '@crawlfleet/queries';
 import { readableUrl, rootOf } from '@crawlfleet/url';
 import type { Context } from './context.ts';
 import { followRedirects, traceUrl } from './why/fate.ts';
@@ -37,6 +37,14 @@ function renderHint({ name }: Crawl, { needsJavaScript, renderFailures }: CrawlS
   ];
 }
 
+async function scriptsHint({ database }: Context, { id, name, settings }: Crawl): Promise<string[]> {
+  const pages = settings.assets && settings.render !== 'always' ? await countUnrunScripts(database, id) : 0;
+  if (pages === 0) return [];
+  return [
+    `The scripts of ${counted(pages, 'page')} were not run, and may load files that the crawl lacks. To get those: crawlfleet reparse ${name} --render always`,
+  ];
+}
+
 async function documentsHint({ database }: Context, crawl: Crawl, { counts }: CrawlStatus): Promise<string[]> {
   const count = crawl.settings.documents || counts.skipped === 0 ? 0 : await countSkippedDocuments(database, crawl.id);
   if (count === 0) return [];
@@ -65,6 +73,7 @@ export async function explainResult(context: Context, crawl: Crawl, status: Craw
     explained.push(await explainSeed(context, crawl, seed));
   const lines = explained.filter(({ widens }) => isThin || widens).map(({ line }) => line);
   lines.push(...renderHint(crawl, status), ...(await documentsHint(context, crawl, status)));
+  lines.push(...(await scriptsHint(context, crawl)));
   if (!isThin) return lines;
   if (seeds > explained.length) lines.push(`\`why\` tells of the other ${counted(seeds - explained.length, 'seed')}.`);
   lines.push(...(await scopeLines(context, crawl, status)));

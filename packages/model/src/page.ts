@@ -23,6 +23,11 @@ export interface ParsedPage {
   requests?: ReadonlyMap<string, RequestDetails>;
   /** Its URL is also in `links`. */
   redirect?: PageRedirect;
+  /** The target of a refresh without a delay, even under `nofollow`. */
+  refresh?: string;
+  /** Some link may have a `#fragment`. */
+  hasFragmentLinks?: true;
+  hasUnrunScripts?: true;
   /** The children of a sitemap index, or those that a page names. */
   sitemaps: string[];
   isSitemapIndex?: boolean;

@@ -47,12 +47,12 @@ export const REPORTS: {
   [Kind in ReportKind]: { about: string; noun: string; columns: readonly (keyof ReportRows[Kind] & string)[] };
 } = {
   broken: {
-    about: 'Each link whose target failed, with the page that holds it.',
+    about: 'Each link whose target failed or lacks its #fragment, with the page that holds it.',
     noun: 'broken link',
     columns: LINK_PROBLEM_COLUMNS,
   },
   'not-checked': {
-    about: 'Links whose target refused the crawler. They may work for a visitor.',
+    about: 'Links whose target refused the crawler, or whose #fragment could not be checked. They may work for a visitor.',
     noun: 'unchecked link',
     columns: LINK_PROBLEM_COLUMNS,
   },

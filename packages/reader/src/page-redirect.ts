@@ -67,5 +67,11 @@ export function redirectOf({
   return moves ? { url, by: 'refresh' } : undefined;
 }
 
+/** Where a refresh without a delay sends a visitor, whatever else the page holds. */
+export function instantRefresh(refreshes: Refresh[], pageUrl: URL): string | null {
+  const { url = null, seconds } = refreshes.find((refresh) => refresh.url !== null) ?? {};
+  return url !== null && seconds === 0 && !isSelf(url, pageUrl) ? url : null;
+}
+
 /** Whole seconds, as browsers read a refresh's content. */
 export const refreshSeconds = (content = ''): number => parseInt(content, 10) || 0;

@@ -17,7 +17,7 @@ import { baseUrl, LinkResolver } from './links.ts';
 import { isEmptyShell } from './markup/empty-shell.ts';
 import type { Markup } from './markup/markup.ts';
 import { scanHtml } from './markup/scan-html.ts';
-import { redirectOf, refreshSeconds, scriptLinks } from './page-redirect.ts';
+import { instantRefresh, redirectOf, refreshSeconds, scriptLinks } from './page-redirect.ts';
 import { collapseSpaces, cutText } from './text.ts';
 
 /** In UTF-16 code units. It holds for a description too. */
@@ -53,31 +53,21 @@ export function readHtml(
   const resolver = new LinkResolver(base, markup.charset, strippedParams(settings), routeOptionsOf(capture));
   const canonical =
     resolver.resolve(decoded(facts.canonical)) ?? resolver.resolve(canonicalFromHeaders(headers), pageUrl);
-  const refreshes = nofollow
-    ? []
-    : [resolver.resolve(refreshFromHeaders(headers), pageUrl), resolver.resolve(facts.refresh)];
+  const headerRefresh = resolver.resolve(refreshFromHeaders(headers), pageUrl);
+  const metaRefresh = resolver.resolve(facts.refresh);
+  const refreshes = [
+    { url: headerRefresh, seconds: refreshSeconds(headerValues(headers, 'refresh')[0]) },
+    ...(facts.refreshContent === null ? [] : [{ url: metaRefresh, seconds: refreshSeconds(facts.refreshContent) }]),
+  ];
+  const refresh = instantRefresh(refreshes, pageUrl);
   const { links, linkHints } = resolver.resolveLinks(nofollow ? NO_LINKS : facts, markup, pageUrl);
   if (!nofollow) addFrameLinks({ links, linkHints }, { facts, markup, base }, resolver, pageUrl);
   const byScript = nofollow ? [] : scriptLinks(facts, markup, resolver, pageUrl);
-  const [headerRefresh = null, metaRefresh = null] = refreshes;
-  const redirect = nofollow
-    ? undefined
-    : redirectOf({
-        pageUrl,
-        facts,
-        byScript,
-        links,
-        hasText: text.length >= BARE_TEXT_BYTES,
-        refreshes: [
-          { url: headerRefresh, seconds: refreshSeconds(headerValues(headers, 'refresh')[0]) },
-          ...(facts.refreshContent === null
-            ? []
-            : [{ url: metaRefresh, seconds: refreshSeconds(facts.refreshContent) }]),
-        ],
-      });
+  const hasText = text.length >= BARE_TEXT_BYTES;
+  const redirect = nofollow ? undefined : redirectOf({ pageUrl, facts, byScript, links, hasText, refreshes });
   const inHeaders = (kind: UrlKind): string[] =>
     nofollow ? [] : linksFromHeaders(headers, kind).flatMap((reference) => resolver.resolve(reference, pageUrl) ?? []);
-  for (const url of [...refreshes, ...byScript, ...inHeaders('page')]) {
+  for (const url of [...(nofollow ? [] : [headerRefresh, metaRefresh]), ...byScript, ...inHeaders('page')]) {
     if (url === null) continue;
     links.add(url);
     noteHint(linkHints, url, null, false);
@@ -86,7 +76,8 @@ export function readHtml(
     settings.sitemaps && !nofollow
       ? [...new Set([...(references.size > 0 ? resolver.resolveRaw(references, markup) : []), ...inHeaders(kind)])]
       : [];
-  const mayNeedBrowser = facts.hasScript && !markup.isDom && !redirect;
+  const hasUnrunScripts = facts.hasScript && !markup.isDom;
+  const mayNeedBrowser = hasUnrunScripts && !redirect;
 
   return {
     title,
@@ -94,6 +85,9 @@ export function readHtml(
     links: [...links],
     ...(linkHints.size > 0 && { linkHints }),
     ...(redirect && { redirect }),
+    ...(refresh && { refresh }),
+    ...(hasFragment(facts.links) && { hasFragmentLinks: true }),
+    ...(hasUnrunScripts && { hasUnrunScripts }),
     assets: [],
     feeds: listings('feed', facts.feeds),
     sitemaps: listings('sitemap', facts.sitemaps),
@@ -105,6 +99,14 @@ export function readHtml(
     needsJavaScript: mayNeedBrowser && (pageUrl.hash !== '' || isEmptyShell(markup, text.length, facts.prose)),
     textHash,
   };
+}
+
+function hasFragment(references: Set<string>): boolean {
+  for (const reference of references) {
+    const mark = reference.indexOf('#');
+    if (mark !== -1 && mark < reference.length - 1) return true;
+  }
+  return false;
 }
 
 export const shortHash = (text: string): string => hash('sha1', text).slice(0, 16);

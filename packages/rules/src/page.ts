@@ -49,6 +49,10 @@ export interface Page {
   /** The pattern of the trap that kept it from being fetched. */
   blockingTrap?: string | null;
   rendering?: Rendering | null;
+  /** As in `ParsedPage`. They are for reports, and null in a row that was read before they were kept. */
+  refresh?: string | null;
+  hasFragmentLinks?: boolean | null;
+  hasUnrunScripts?: boolean | null;
   rendered: boolean;
   truncated: boolean;
   noindex: boolean;
@@ -128,6 +132,9 @@ export function fillIn(page: Page, parsed: ParsedPage, readWith: string | undefi
   page.noindex = parsed.noindex;
   page.nofollow = parsed.nofollow;
   page.needsJavascript = parsed.needsJavaScript;
+  page.refresh = parsed.refresh;
+  page.hasFragmentLinks = parsed.hasFragmentLinks ?? false;
+  page.hasUnrunScripts = parsed.hasUnrunScripts;
   page.linkStep = parsed.isSitemapIndex ? 0 : 1;
   return page;
 }

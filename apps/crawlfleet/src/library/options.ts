@@ -116,6 +116,6 @@ export interface LinksOptions<Column extends keyof Link = keyof Link> extends Li
 }
 
 export interface ReportOptions extends Stoppable {
-  /** Told, before the first row, how many URLs the report cannot speak for. */
-  onGaps?: (gaps: ReportGaps) => void;
+  /** Told, before the first row, how many URLs the report cannot speak for, and in sentences what else it does not cover. */
+  onGaps?: (gaps: ReportGaps, notes: string[]) => void;
 }

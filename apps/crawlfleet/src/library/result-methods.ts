@@ -88,7 +88,7 @@ export function resultMethods(context: Context, calls: Calls): Pick<Client, Name
     const kind = parseReportKind(word);
     yield* calls.rows(async function* (signal) {
       const opened = await openReport(await sourceOf(name, signal), kind);
-      options.onGaps?.(opened.gaps);
+      options.onGaps?.(opened.gaps, opened.advice);
       yield* opened.rows;
     }, options.signal);
   }

@@ -89,6 +89,7 @@ export function addListingRoutes(app: App, context: Context): void {
       'crawlfleet-queued': report.gaps.queued,
       'crawlfleet-not-checked': report.gaps.notChecked,
       'crawlfleet-left-out': report.gaps.leftOut,
+      ...(report.advice.length > 0 && { 'crawlfleet-notes': report.advice.join(' ') }),
     });
     return sendListing(reply, `${crawl.name}-${kind}`, options, report.rows);
   });

@@ -1,6 +1,7 @@
 import type { Source } from '@crawlfleet/export';
-import type { ReportKind } from '@crawlfleet/model';
+import { counted, type ReportKind } from '@crawlfleet/model';
 import { admissionRules } from '@crawlfleet/rules';
+import { hostOf } from '@crawlfleet/url';
 import { factsOf, select } from './select.ts';
 import type { Site } from './site.ts';
 
@@ -14,11 +15,26 @@ async function wouldCheckMore(source: Source, site: Site): Promise<boolean> {
   return false;
 }
 
+async function nofollowAdvice(source: Source, site: Site): Promise<string[]> {
+  const ids = await select(source, 'nofollow', site.urls);
+  for await (const [first] of factsOf(source, ids)) {
+    if (!first) continue;
+    return [
+      `The links of ${counted(ids.size, 'page')} marked nofollow were not checked. ` +
+        `If the site is yours, a crawl with --ignore-robots ${hostOf(first.url)} checks them.`,
+    ];
+  }
+  return [];
+}
+
 /** Names the settings with which the report would cover more. */
 export async function adviceOn(source: Source, site: Site, kind: ReportKind): Promise<string[]> {
-  const { sitemaps, checkLinks } = source.crawl.settings;
+  const { sitemaps, checkLinks, assets } = source.crawl.settings;
   if (kind === 'orphans' && !sitemaps) return ['Only a crawl with --sitemaps finds orphans.'];
-  if (kind === 'broken' && !checkLinks && (await wouldCheckMore(source, site)))
-    return ['A crawl with --check-links also checks links that leave the scope.'];
-  return [];
+  if (kind !== 'broken') return [];
+  const advice = await nofollowAdvice(source, site);
+  if (!assets) advice.push('Images, stylesheets and scripts were not checked. A crawl with --assets checks them.');
+  if (!checkLinks && (await wouldCheckMore(source, site)))
+    advice.push('Links that leave the scope were not checked. A crawl with --check-links checks them.');
+  return advice;
 }

@@ -1,6 +1,6 @@
 import type { Source } from '@crawlfleet/export';
 import type { Problem } from '@crawlfleet/model';
-import { urlFacts, urlIdOf, type UrlFacts } from '@crawlfleet/queries';
+import { urlFacts, urlIdOf, urlIdsOf, type UrlFacts } from '@crawlfleet/queries';
 import { REDIRECT_LOOP, redirectProblem } from '@crawlfleet/rules';
 import { resolveUrl, strippedParams } from '@crawlfleet/url';
 import { factsOf } from './select.ts';
@@ -21,19 +21,26 @@ export async function replacementOf({ database, crawl }: Source, { url }: UrlFac
   return typeof stripped === 'string' && stripped !== url ? urlIdOf(database, crawl.id, stripped) : undefined;
 }
 
-export async function* chainsOf(source: Source, ids: Iterable<number>): AsyncIterable<Chain[]> {
+/** With `refreshes`, a page that refreshes at once is a step too. */
+export async function* chainsOf(source: Source, ids: Iterable<number>, { refreshes = false } = {}): AsyncIterable<Chain[]> {
   for await (const starts of factsOf(source, ids)) {
     const chains = starts.map((start): Chain => ({ start, after: [], end: start }));
-    for (let open = chains; open.length > 0;) open = await extend(source, open);
+    for (let open = chains; open.length > 0;) open = await extend(source, open, refreshes);
     yield chains;
   }
 }
 
 /** Takes each chain one step further, and gives those that may go on. */
-async function extend(source: Source, chains: Chain[]): Promise<Chain[]> {
+async function extend(source: Source, chains: Chain[], refreshes: boolean): Promise<Chain[]> {
   const nextIds = new Map<Chain, number>();
+  const refreshed = refreshes ? chains.flatMap(({ end }) => end.refresh ?? []) : [];
+  const refreshIds = await urlIdsOf(source.database, source.crawl.id, refreshed);
   for (const chain of chains) {
-    const id = chain.end.leftOut === 'strip_param' ? await replacementOf(source, chain.end) : redirectFrom(chain);
+    const { end } = chain;
+    let id: number | undefined;
+    if (end.leftOut === 'strip_param') id = await replacementOf(source, end);
+    else if (end.location !== null) id = step(chain, end.location, end.locationId ?? undefined);
+    else if (refreshes && end.refresh !== null) id = step(chain, end.refresh, refreshIds.get(end.refresh));
     if (id !== undefined) nextIds.set(chain, id);
   }
   const found = await urlFacts(source.database, source.crawl.id, [...new Set(nextIds.values())]);
@@ -44,11 +51,11 @@ async function extend(source: Source, chains: Chain[]): Promise<Chain[]> {
   });
 }
 
-function redirectFrom(chain: Chain): number | undefined {
-  const { start, after, end } = chain;
-  if (end.location === null) return undefined;
-  const isLoop = end.location === start.url || after.includes(end.location);
+/** Gives the id with which the chain goes on. */
+function step(chain: Chain, url: string, id: number | undefined): number | undefined {
+  const { start, after } = chain;
+  const isLoop = url === start.url || after.includes(url);
   chain.problem = isLoop ? REDIRECT_LOOP : redirectProblem(after.length);
-  after.push(end.location);
-  return chain.problem ? undefined : (end.locationId ?? undefined);
+  after.push(url);
+  return chain.problem ? undefined : id;
 }

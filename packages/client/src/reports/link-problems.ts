@@ -4,6 +4,7 @@ import type { LinkProblem } from '@crawlfleet/model';
 import { IdSet, referrersRobots } from '@crawlfleet/queries';
 import { parseRobots, resolveUrl } from '@crawlfleet/url';
 import { chainsOf, type Chain } from './chains.ts';
+import { fragmentProblems } from './fragments.ts';
 import { select } from './select.ts';
 import { listsOf, walkSite, type Site } from './site.ts';
 import { verdictOn, type VerdictKind } from './verdict.ts';
@@ -13,7 +14,7 @@ type Origin = Pick<LinkProblem, 'from' | 'text' | 'kind'>;
 export async function linkProblems(
   source: Source,
   kind: VerdictKind,
-): Promise<{ site: Site; rows: AsyncIterable<LinkProblem[]> }> {
+): Promise<{ site: Site; rows: AsyncIterable<LinkProblem[]>; notes: string[] }> {
   const targets = new IdSet();
   for (const selection of ['troubled', 'redirects', 'stripped'] as const) {
     for await (const chains of chainsOf(source, await select(source, selection))) {
@@ -24,6 +25,7 @@ export async function linkProblems(
   const site = await walkSite(source, ({ urlId, links }) => {
     if (links.some((id) => targets.has(id))) holders.add(urlId);
   });
+  const fragments = await fragmentProblems(source, site, kind);
 
   function rowOf(origin: Origin, chain: Chain | undefined): LinkProblem[] {
     // A running crawl may have mended it since it was chosen.
@@ -53,8 +55,9 @@ export async function linkProblems(
         linkKind === 'redirect' ? [] : rowOf({ from, text, kind: linkKind }, chains.get(urlId)),
       );
     }
+    yield* fragments.rows;
   }
-  return { site, rows: rows() };
+  return { site, rows: rows(), notes: fragments.notes };
 }
 
 function* common(ids: IdSet, others: IdSet): Iterable<number> {

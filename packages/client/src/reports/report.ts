@@ -10,10 +10,11 @@ import { factsOf, select } from './select.ts';
 import { walkSite, type Site } from './site.ts';
 import { verdictOn } from './verdict.ts';
 
-type Maker<Row> = (source: Source) => Promise<{ site: Site; rows: AsyncIterable<Row[]> }>;
+type Maker<Row> = (source: Source) => Promise<{ site: Site; rows: AsyncIterable<Row[]>; notes?: string[] }>;
 
 export interface Report<Row> {
   gaps: ReportGaps;
+  /** Sentences on what else it does not cover, and how to cover that. */
   advice: string[];
   /** In batches that are never empty. They are read as they are asked for. */
   rows: AsyncIterable<Row[]>;
@@ -26,7 +27,8 @@ async function* mapped<Item, Row>(batches: AsyncIterable<Item[]>, rowOf: (item: 
 function redirectRow(chain: Chain): ReportRows['redirects'] {
   const { start, after, end } = chain;
   const verdict = verdictOn(chain);
-  const finalStatus = verdict ? verdict.status : end.status;
+  // The crawl may never have seen where a page refreshes to, if it says nofollow.
+  const finalStatus = verdict ? verdict.status : end.refresh === null ? end.status : null;
   return { url: start.url, status: start.status, chain: after, finalStatus, error: verdict?.error ?? null };
 }
 
@@ -35,7 +37,8 @@ const MAKERS: { [Kind in ReportKind]: Maker<ReportRows[Kind]> } = {
   'not-checked': (source) => linkProblems(source, 'not-checked'),
   async redirects(source) {
     const site = await walkSite(source);
-    return { site, rows: mapped(chainsOf(source, await select(source, 'redirects', site.urls)), redirectRow) };
+    const ids = await select(source, 'redirectsAndRefreshes', site.urls);
+    return { site, rows: mapped(chainsOf(source, ids, { refreshes: true }), redirectRow) };
   },
   async 'duplicate-titles'(source) {
     const site = await walkSite(source);
@@ -84,11 +87,11 @@ export async function openReport<Kind extends ReportKind>(
   source: Source,
   kind: Kind,
 ): Promise<Report<ReportRows[Kind]>> {
-  const { site, rows } = await MAKERS[kind](source);
+  const { site, rows, notes = [] } = await MAKERS[kind](source);
   async function* allRows(): AsyncIterable<ReportRows[Kind][]> {
     for await (const batch of rows) if (batch.length > 0) yield batch;
     // A delete hides the crawl before it removes anything, so one that is still there was read whole.
     if (!(await crawlById(source.database, source.crawl.id))) throw deletedError(source.crawl);
   }
-  return { gaps: await gapsOf(source, site), advice: await adviceOn(source, site, kind), rows: allRows() };
+  return { gaps: await gapsOf(source, site), advice: [...notes, ...(await adviceOn(source, site, kind))], rows: allRows() };
 }

@@ -24,10 +24,13 @@ const NOT_THE_URLS_FAULT = new Set([
 /** How other people's sites turn a crawler away. LinkedIn answers 999. */
 const REFUSALS = new Set(['http_401', 'http_403', 'http_429', 'http_999', 'host_refuses', 'robots_unreachable']);
 
+/** Cloudflare's script turns such a link back into `mailto:`. Requested as it stands, it answers 404. */
+export const isMaskedAddress = (url: string): boolean => url.endsWith('/cdn-cgi/l/email-protection');
+
 /** Undefined if the chain ends at a URL that works, or that has not been asked for. */
-export function verdictOn({ end, problem: ofChain }: Chain): Verdict | undefined {
+export function verdictOn({ start, end, problem: ofChain }: Chain): Verdict | undefined {
   const problem = ofChain ?? problemOf(end);
-  if (!problem) return undefined;
+  if (!problem || isMaskedAddress(start.url)) return undefined;
   const cause = causeOf(problem);
   const isExcused =
     NOT_THE_URLS_FAULT.has(cause) || cause.startsWith('proxy_') || (end.isExternal && REFUSALS.has(cause));

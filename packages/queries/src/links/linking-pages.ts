@@ -52,3 +52,14 @@ export async function urlIdOf(sql: Sql, crawlId: number, normalUrl: string): Pro
   const [found] = await sql.query<{ id: number }>('SELECT id FROM urls WHERE key = $1', [urlKey(crawlId, normalUrl)]);
   return found?.id;
 }
+
+/** By URL, for those that the crawl has seen. */
+export async function urlIdsOf(sql: Sql, crawlId: number, normalUrls: string[]): Promise<Map<string, number>> {
+  if (normalUrls.length === 0) return new Map();
+  const found = await sql.query<{ id: number; url: string }>(
+    `SELECT u.* FROM unnest($1::uuid[]) AS wanted (key)
+     CROSS JOIN LATERAL (SELECT id, url FROM urls WHERE key = wanted.key LIMIT 1) u`,
+    [normalUrls.map((url) => urlKey(crawlId, url))],
+  );
+  return new Map(found.map(({ id, url }) => [url, id]));
+}

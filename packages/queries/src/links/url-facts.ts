@@ -23,6 +23,10 @@ const SELECTIONS = {
   documents: `${PAGES} AND ${IS_DOCUMENT}`,
   noindex: `${PAGES} AND noindex AND ${IS_DOCUMENT}`,
   redirects: `${PAGES} AND location IS NOT NULL AND state IN ('redirected', 'failed')`,
+  redirectsAndRefreshes: `${PAGES} AND (location IS NOT NULL AND state IN ('redirected', 'failed') OR refresh IS NOT NULL AND state = 'done')`,
+  nofollow: `${PAGES} AND nofollow AND state = 'done' AND kind IS NULL`,
+  /** Null is not known, so such a page must be read. */
+  withFragmentLinks: `${PAGES} AND has_fragment_links IS NOT FALSE AND ${IS_DOCUMENT}`,
   /** Their last fetch gave no content. */
   troubled: `${PAGES} AND (code IS NOT NULL OR status >= 400)`,
   leftOut: `${URLS} AND left_out IS NOT NULL`,
@@ -62,6 +66,8 @@ export interface UrlFacts {
   canonical: string | null;
   location: string | null;
   locationId: number | null;
+  /** Where it sends a visitor at once, though it counts as a page. */
+  refresh: string | null;
   problem: Problem | null;
   /** It leaves the scope, or is on a domain that has no seed. */
   isExternal: boolean;
@@ -71,6 +77,7 @@ export interface UrlFacts {
 const FACTS = `
   SELECT u.id, u.url, coalesce(p.kind, u.kind) AS kind, coalesce(p.state, 'queued') AS state, u.left_out AS "leftOut",
     u.hint, p.status, p.title, p.canonical, p.location, CASE WHEN p.location IS NOT NULL THEN p.links[1] END AS "locationId",
+    CASE WHEN p.state = 'done' THEN p.refresh END AS refresh,
     CASE WHEN p.code IS NOT NULL THEN json_build_object('code', p.code, 'message', p.message) END AS problem,
     coalesce(p.kind, u.kind) = 'external' OR (
       SELECT true FROM roots WHERE crawl_id = $1 AND domain = (SELECT domain FROM queues WHERE host = u.host AND crawl_id = $1)

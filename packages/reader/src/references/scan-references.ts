@@ -7,13 +7,10 @@ import type { Markup } from '../markup/markup.ts';
 import { scanHtml, type MarkupVisitor } from '../markup/scan-html.ts';
 import type { Tokenizer } from '../markup/tokenizer.ts';
 import { localName } from '../sniff.ts';
-import { collapseSpaces, cutText } from '../text.ts';
 import { embedsIn, hasPlaceholder, type Element } from './attributes.ts';
 import { cssReferences } from './css.ts';
+import { cleanText, LinkText } from './link-text.ts';
 import { srcsetReferences } from './srcset.ts';
-
-/** In UTF-16 code units. It holds for `rel` too. */
-export const MAX_LINK_TEXT_LENGTH = 1000;
 
 /** A frame is a page that another page embeds. */
 export type ReferenceKind = UrlKind | 'frame';
@@ -33,8 +30,6 @@ export interface MarkupReferences {
   inlineFrames: string[];
 }
 
-const BREAKS_LINE = /^(?:br|hr|p|div|h[1-6]|li|d[dt]|t[dhr]|header|footer|section|figcaption|blockquote)$/;
-
 /** Without `readsAnchors`, `<a>` and `<area>` are passed over. */
 export function scanReferences(markup: Markup, readsAnchors: boolean): MarkupReferences {
   const visitor = new ReferenceVisitor(markup, readsAnchors);
@@ -44,15 +39,13 @@ export function scanReferences(markup: Markup, readsAnchors: boolean): MarkupRef
   return { references, inlineFrames, base: base === null ? null : markup.value(base) };
 }
 
-const cleanText = (text: string): string => cutText(collapseSpaces(text), MAX_LINK_TEXT_LENGTH);
-
 class ReferenceVisitor implements MarkupVisitor {
   readonly references: Reference[] = [];
   readonly inlineFrames: string[] = [];
   readonly #markup: Markup;
   readonly #readsAnchors: boolean;
-  /** The `<a>` that is open. Its image's `alt`, or else its label, stands in if it has no text. */
-  #anchor: { reference: Reference; text: string; alt: string; label: string } | null = null;
+  /** The `<a>` that is open. */
+  #anchor: { reference: Reference; text: LinkText } | null = null;
   #isInert = false;
   #styleEnd = 0;
 
@@ -90,13 +83,12 @@ class ReferenceVisitor implements MarkupVisitor {
   }
 
   text(start: number, end: number): void {
-    if (this.#anchor) this.#addText(this.#markup.text(start, end));
+    this.#anchor?.text.add(this.#markup.text(start, end));
   }
 
   closeAnchor(): void {
     if (!this.#anchor) return;
-    const { reference, text, alt, label } = this.#anchor;
-    reference.text = [text, alt, label].map(cleanText).find((each) => each.trim() !== '') ?? '';
+    this.#anchor.reference.text = this.#anchor.text.toString();
     this.#anchor = null;
   }
 
@@ -108,14 +100,14 @@ class ReferenceVisitor implements MarkupVisitor {
     const reference: Reference = { value: element.attribute(href), kind: 'page', rel: relOf(element), text: '' };
     this.references.push(reference);
     const label = element.attribute('aria-label') || element.attribute('title');
-    this.#anchor = { reference, text: '', alt: element.attribute('alt'), label };
+    this.#anchor = { reference, text: new LinkText(element.attribute('alt'), label) };
     if (element.name === 'area') this.closeAnchor();
   }
 
   #readHtmlElement(element: Element): void {
     switch (element.name) {
       case 'img':
-        if (this.#anchor) this.#anchor.alt ||= element.attribute('alt');
+        if (this.#anchor) this.#anchor.text.alt ||= element.attribute('alt');
         return;
       case 'iframe':
       case 'frame':
@@ -154,13 +146,7 @@ class ReferenceVisitor implements MarkupVisitor {
   }
 
   #noteBreak(tag: Tokenizer): void {
-    if (this.#anchor && BREAKS_LINE.test(tag.tagName())) this.#addText(' ');
-  }
-
-  #addText(text: string): void {
-    const anchor = this.#anchor!;
-    if (anchor.text.length > MAX_LINK_TEXT_LENGTH) return;
-    anchor.text = (anchor.text + text).replace(/[\t\n\f\r ]+/g, ' ');
+    this.#anchor?.text.noteTag(tag.tagName());
   }
 }
 
