@@ -146,7 +146,9 @@ describeEngine('reports', 'both', (engine) => {
     });
     const said = async (crawl) => [
       ...(await reporter(engine, crawl, site.origin).notes()),
-      ...(await explainResult(engine, await crawl.current(), await crawl.status())).filter((line) => /--render always/.test(line)),
+      ...(await explainResult(engine, await crawl.current(), await crawl.status())).filter((line) =>
+        /--render always/.test(line),
+      ),
     ];
     const { hostname } = new URL(site.seed);
     expect(await said(await engine.crawl(site.seed))).toEqual([
@@ -164,7 +166,8 @@ describeEngine('reports', 'both', (engine) => {
       '/': page('Home', '/old', '/slow', '/self', '/ping', '/closed', '/fallback'),
       '/old': redirect('/meta'),
       '/meta': refresh('0; url=/header', '<a href="/">Home</a>'),
-      '/header': (response) => response.writeHead(200, { 'content-type': 'text/html', refresh: '0;url=/new' }).end('Moved'),
+      '/header': (response) =>
+        response.writeHead(200, { 'content-type': 'text/html', refresh: '0;url=/new' }).end('Moved'),
       '/new': page('New'),
       '/slow': refresh('30; url=/new'),
       '/self': refresh('0; url=/self'),

@@ -308,6 +308,11 @@ CREATE TABLE pages (
   embeds integer NOT NULL DEFAULT 0,
   -- The pattern of the trap that kept it from being fetched.
   blocking_trap text,
+  -- The target of a refresh without a delay.
+  refresh text,
+  -- Null if that is not known.
+  has_fragment_links boolean,
+  has_unrun_scripts boolean,
   PRIMARY KEY (crawl_id, url_id)
 );
 CREATE INDEX pages_by_code ON pages USING btree (code, crawl_id, url_id) WHERE (code IS NOT NULL);

@@ -1,6 +1,12 @@
 import type { Crawl } from '@crawlfleet/database';
 import { counted } from '@crawlfleet/model';
-import { countSkippedDocuments, countUnrunScripts, mostLeftOutHosts, someSeeds, type CrawlStatus } from '@crawlfleet/queries';
+import {
+  countSkippedDocuments,
+  countUnrunScripts,
+  mostLeftOutHosts,
+  someSeeds,
+  type CrawlStatus,
+} from '@crawlfleet/queries';
 import { readableUrl, rootOf } from '@crawlfleet/url';
 import type { Context } from './context.ts';
 import { followRedirects, traceUrl } from './why/fate.ts';

@@ -52,7 +52,8 @@ export const REPORTS: {
     columns: LINK_PROBLEM_COLUMNS,
   },
   'not-checked': {
-    about: 'Links whose target refused the crawler, or whose #fragment could not be checked. They may work for a visitor.',
+    about:
+      'Links whose target refused the crawler, or whose #fragment could not be checked. They may work for a visitor.',
     noun: 'unchecked link',
     columns: LINK_PROBLEM_COLUMNS,
   },

@@ -39,7 +39,8 @@ export interface Anchors {
 const NAMES_NO_ELEMENT = /^[/!]|:~:/;
 const HEADING = /^h[1-6]$/;
 const CODE_TYPE = /^$|module|script/i;
-const HANDLES_IDS = /\.id\s*=(?!=)|setAttribute\(\s*['"]id['"]|\bid=\\?["']?(?:\$\{|["']\s*\+)|location\.hash|hashchange/;
+const HANDLES_IDS =
+  /\.id\s*=(?!=)|setAttribute\(\s*['"]id['"]|\bid=\\?["']?(?:\$\{|["']\s*\+)|location\.hash|hashchange/;
 const WORD = /[\p{L}\p{N}_-]+/gu;
 
 /** Each script has its own way to make an id of a heading, but all keep its letters and digits. */

@@ -22,7 +22,11 @@ export async function replacementOf({ database, crawl }: Source, { url }: UrlFac
 }
 
 /** With `refreshes`, a page that refreshes at once is a step too. */
-export async function* chainsOf(source: Source, ids: Iterable<number>, { refreshes = false } = {}): AsyncIterable<Chain[]> {
+export async function* chainsOf(
+  source: Source,
+  ids: Iterable<number>,
+  { refreshes = false } = {},
+): AsyncIterable<Chain[]> {
   for await (const starts of factsOf(source, ids)) {
     const chains = starts.map((start): Chain => ({ start, after: [], end: start }));
     for (let open = chains; open.length > 0;) open = await extend(source, open, refreshes);

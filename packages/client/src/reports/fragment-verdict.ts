@@ -32,6 +32,9 @@ export function judgeOf(target: Target): FragmentJudge {
     // As in `#tab=2`, which holds an app's state.
     if (isButton || (scripts && fragment.includes('='))) return doubt('scripted');
     if (scripts?.mayAddAny || mayAdd.has(looseName(unescape(fragment)))) return doubt('notRendered');
-    return { kind: 'broken', error: 'missing_fragment: The page has no element with this id, and no <a> of this name.' };
+    return {
+      kind: 'broken',
+      error: 'missing_fragment: The page has no element with this id, and no <a> of this name.',
+    };
   };
 }

@@ -56,7 +56,9 @@ export async function fragmentProblems(
   if (kind === 'broken' && notChecked > 0)
     notes.push(`The #fragment of ${counted(notChecked, 'link')} was not checked. The report not-checked says why.`);
   if (pages.lost > 0)
-    notes.push(`The #fragment links of ${counted(pages.lost, 'page')} were not checked, as the bytes are no longer stored.`);
+    notes.push(
+      `The #fragment links of ${counted(pages.lost, 'page')} were not checked, as the bytes are no longer stored.`,
+    );
   return { notes, rows: allRows() };
 }
 

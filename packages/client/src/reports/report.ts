@@ -28,7 +28,8 @@ function redirectRow(chain: Chain): ReportRows['redirects'] {
   const { start, after, end } = chain;
   const verdict = verdictOn(chain);
   // The crawl may never have seen where a page refreshes to, if it says nofollow.
-  const finalStatus = verdict ? verdict.status : end.refresh === null ? end.status : null;
+  const lastStatus = end.refresh === null || chain.problem ? end.status : null;
+  const finalStatus = verdict && !chain.problem ? verdict.status : lastStatus;
   return { url: start.url, status: start.status, chain: after, finalStatus, error: verdict?.error ?? null };
 }
 
@@ -93,5 +94,9 @@ export async function openReport<Kind extends ReportKind>(
     // A delete hides the crawl before it removes anything, so one that is still there was read whole.
     if (!(await crawlById(source.database, source.crawl.id))) throw deletedError(source.crawl);
   }
-  return { gaps: await gapsOf(source, site), advice: [...notes, ...(await adviceOn(source, site, kind))], rows: allRows() };
+  return {
+    gaps: await gapsOf(source, site),
+    advice: [...notes, ...(await adviceOn(source, site, kind))],
+    rows: allRows(),
+  };
 }

@@ -30,6 +30,7 @@ import { REQUESTS_SQL } from './028-requests.ts';
 import { HIDDEN_COOKIES_SQL } from './029-hidden-cookies.ts';
 import { SEARCH_PORTS_SQL } from './030-search-ports.ts';
 import { CHANGES_SQL } from './031-changes.ts';
+import { AUDIT_MARKS_SQL } from './032-audit-marks.ts';
 
 export interface Migration {
   version: number;
@@ -92,6 +93,7 @@ export const MIGRATIONS: Migration[] = [
   { version: 30, sql: SEARCH_PORTS_SQL, oldestReader: 30 },
   // An older parser would record a change without logging it.
   { version: 31, sql: CHANGES_SQL, oldestReader: 31 },
+  { version: 32, sql: AUDIT_MARKS_SQL, oldestReader: 31 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */
