@@ -10,6 +10,7 @@ import fastify from 'fastify';
 import { jsonSchemaTransform, type ZodTypeProvider } from 'fastify-type-provider-zod';
 import * as z from 'zod';
 import { guardAccess } from './access.ts';
+import { addChangeRoutes } from './api/changes.ts';
 import { addControlRoutes } from './api/control.ts';
 import { addListingRoutes } from './api/listing.ts';
 import { addListRoutes } from './api/lists.ts';
@@ -74,7 +75,7 @@ async function createApp(context: Context): Promise<App> {
       route.schema?.summary ? jsonSchemaTransform(route) : { url: route.url, schema: { hide: true } },
   });
 
-  for (const add of [addControlRoutes, addCrawlRoutes, addPageRoutes, addListingRoutes, addListRoutes])
+  for (const add of [addControlRoutes, addCrawlRoutes, addPageRoutes, addListingRoutes, addChangeRoutes, addListRoutes])
     add(app, context);
   for (const add of [addPages, addListPages, addSearchPage]) add(app, context);
   // Only the pages' own routes take forms, which another site could post without asking first.

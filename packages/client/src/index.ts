@@ -14,6 +14,7 @@ export {
 export type { ResultCount, SearchResults } from '@crawlfleet/search-index';
 export { banHost, liftBan, liftTrap, unbanHost } from './bans.ts';
 export type { Bottleneck, Stage } from './bottleneck.ts';
+export { changeBytes } from './change-bytes.ts';
 export { DEFAULT_DATA_DIR, openContext, type ConnectionOptions, type Context, type ContextOptions } from './context.ts';
 export { copyCrawl, type CopyOptions, type CopyResult } from './copy.ts';
 export { crawlOrAll, findCrawl, getCrawl, hasEnded, isOver, reloadCrawl, throwIfTroubled } from './crawls.ts';

@@ -203,6 +203,20 @@ function addResults(program: Command): void {
 
   define(
     program,
+    'changes <name>',
+    'List the pages that recrawls found new, changed or gone, each with its diff',
+    'changes news',
+    'changes news --json --since l3f9a1c07b2e4-12',
+    'changes news --before l3f9a1c07b2e4-12 > old.html',
+  )
+    .option('--json', 'Print an object a line')
+    .option('--since <cursor>', 'Only the changes after the one with this cursor')
+    .option('--before <cursor>', "Write the page's bytes as they were before this change")
+    .option('--after <cursor>', "Write the page's bytes as they were after this change")
+    .action(calling(() => import('./commands/changes.ts'), 'changes'));
+
+  define(
+    program,
     'why <name> <url>',
     'Tell what happened to a URL or path, why, and how to get its page',
     'why news https://example.org/missing',
