@@ -1,15 +1,16 @@
+import path from 'node:path';
+import { open } from '@crawlfleet/crawlfleet';
 import { applyPatch, parsePatch } from 'diff';
 import { expect, onTestFinished, test } from 'vitest';
-import { changeBytes, copyCrawl, removeCrawl, startRecrawl } from '@crawlfleet/client';
+import { changeBytes, copyCrawl, DEFAULT_DATA_DIR, removeCrawl, startRecrawl } from '@crawlfleet/client';
 import { requireCrawl } from '@crawlfleet/database';
 import { readChanges } from '@crawlfleet/export';
 import { dropOldSegments } from '@crawlfleet/frontier';
 import type { ChangeLine } from '@crawlfleet/model';
-import { parseLines } from '../support/cli.ts';
-import { createDatabase } from '../support/databases.ts';
+import { commandLine, parseLines } from '../support/cli.ts';
+import { anyDatabase, createDatabase } from '../support/databases.ts';
 import { line, pdf } from '../support/documents.ts';
 import { describeEngine, startEngine } from '../support/engine.ts';
-import { quickCommandLine } from '../support/fleet.ts';
 import { hasServers } from '../support/servers.ts';
 import { inTurn, page, redirect, reply, serveSite, text, type Route } from '../support/site.ts';
 
@@ -37,7 +38,11 @@ describeEngine('the log of changes', 'both', (engine) => {
   }
 
   test('holds each change once, through later rounds, and a cursor goes on from its line', async () => {
-    const { read, recrawl, source } = await watch({ '/': page('Home', '/a', '/b', '/c'), '/a': fares(12), '/b': fares(1) });
+    const { read, recrawl, source } = await watch({
+      '/': page('Home', '/a', '/b', '/c'),
+      '/a': fares(12),
+      '/b': fares(1),
+    });
     expect(await read()).toEqual([]);
     const first = await recrawl({ '/a': fares(14), '/b': reply(404), '/c': fares(2) });
     expect(summary(first).toSorted()).toEqual(['/a changed', '/b gone', '/c new']);
@@ -81,11 +86,17 @@ describeEngine('the log of changes', 'both', (engine) => {
   });
 
   test('shows a change outside the main content, in a record, or to a redirect', async () => {
-    const { recrawl, site } = await watch({ '/': fares(1, 'Open', 'data-seats=9') }, { extract: ['seats=main@data-seats'] });
+    const { recrawl, site } = await watch(
+      { '/': fares(1, 'Open', 'data-seats=9') },
+      { extract: ['seats=main@data-seats'] },
+    );
     await recrawl({ '/': fares(1, 'Closed for winter', 'data-seats=9') });
     await recrawl({ '/': fares(1, 'Closed for winter', 'data-seats=0') });
     const [aside, record, moved] = await recrawl({ '/': redirect('/elsewhere') });
-    expect(aside).toMatchObject({ diff: expect.stringMatching(/^\+.*Closed for winter/m), diffNote: expect.stringMatching(/^whole_page/) });
+    expect(aside).toMatchObject({
+      diff: expect.stringMatching(/^\+.*Closed for winter/m),
+      diffNote: expect.stringMatching(/^whole_page/),
+    });
     expect(edits(record.diff)).toEqual(['-    "9"', '+    "0"']);
     expect(moved.location).toBe(`${site.origin}/elsewhere`);
     expect(moved.diff).toContain('-It costs 1.');
@@ -93,7 +104,9 @@ describeEngine('the log of changes', 'both', (engine) => {
 
   test('says when the bytes have expired', async () => {
     const { recrawl, read, crawl, source } = await watch({ '/': fares(1) }, { keepBytes: 3_600_000 });
-    await engine.database.query(`UPDATE segments SET stored_at = now() - interval '2h' WHERE crawl_id = $1`, [crawl.id]);
+    await engine.database.query(`UPDATE segments SET stored_at = now() - interval '2h' WHERE crawl_id = $1`, [
+      crawl.id,
+    ]);
     await dropOldSegments(engine.database, crawl.id);
     await recrawl({ '/': fares(2) });
     const [expired] = await read();
@@ -109,7 +122,8 @@ describeEngine('the log of changes', 'both', (engine) => {
   });
 
   test('a diff is a patch from one Markdown to the other, and a long one says that it is cut', async () => {
-    const lines = (count: number, word: string) => Array.from({ length: count }, (_, at) => `${at % 7 ? 'line' : word} ${at}`);
+    const lines = (count: number, word: string) =>
+      Array.from({ length: count }, (_, at) => `${at % 7 ? 'line' : word} ${at}`);
     const list = (...args: Parameters<typeof lines>) => text(`<p>${lines(...args).join('<p>')}`);
     const { recrawl, site } = await watch({ '/': list(50, 'one') });
     await recrawl({ '/': list(60, 'two') });
@@ -132,7 +146,10 @@ describeEngine('the log of changes', 'both', (engine) => {
     await copyCrawl(engine, crawl, { to });
     const copy = { ...target, crawl: await requireCrawl(target.database, crawl.name) };
     const lines = await readChanges(copy, { limit: 9 });
-    expect(lines.map(({ diff }) => edits(diff)?.join())).toEqual(['-It costs 1.,+It costs 2.', '-It costs 2.,+It costs 3.']);
+    expect(lines.map(({ diff }) => edits(diff)?.join())).toEqual([
+      '-It costs 1.,+It costs 2.',
+      '-It costs 2.,+It costs 3.',
+    ]);
   });
 
   test('refuses a cursor that is not its own, and goes with the crawl', async () => {
@@ -146,23 +163,34 @@ describeEngine('the log of changes', 'both', (engine) => {
   });
 });
 
-test('the command and the API give what the rounds of --every found, and the earlier bytes', async () => {
+test('the command, the library and the API give what the rounds of --every found, and the earlier bytes', async () => {
   const site = await serveSite({ '/': inTurn(fares(12), fares(14), fares(14), reply(410)) });
-  const cli = await quickCommandLine();
-  const { url } = await cli.serve('serve', '--allow-private');
+  const databaseUrl = await anyDatabase();
+  const cli = commandLine(databaseUrl ? { CRAWLFLEET_DATABASE_URL: databaseUrl } : {});
+  const { url, stop } = await cli.serve('serve', '--allow-private');
   const body = JSON.stringify({ name: 'c', seeds: [site.seed], delay: 0, every: '1s' });
-  const started = await fetch(`${url}/api/crawls`, { method: 'POST', headers: { 'content-type': 'application/json' }, body });
+  const started = await fetch(`${url}/api/crawls`, {
+    method: 'POST',
+    headers: { 'content-type': 'application/json' },
+    body,
+  });
   expect(started.status, await started.text()).toBe(201);
-  const ask = (path: string) => fetch(`${url}/api/crawls/c/changes${path}`);
+  const ask = (rest: string) => fetch(`${url}/api/crawls/c/changes${rest}`);
   const log = async (query = '') => ((await (await ask(query)).json()) as { changes: ChangeLine[] }).changes;
   await expect.poll(async () => summary(await log())).toEqual(['/ changed', '/ gone']);
   const [changed, gone] = await log();
   expect(await log('?limit=1')).toEqual([changed]);
   expect(await (await ask(`/${changed.cursor}/before`)).text()).toBe(markup(12));
   expect((await ask('?since=yesterday')).status).toBe(400);
+  await stop('SIGTERM');
 
   expect(parseLines(await cli.run('changes', 'c', '--json', '--since', changed.cursor))).toEqual([gone]);
   expect(await cli.run('changes', 'c')).toContain('-It costs 12.\n+It costs 14.\n');
   expect(await cli.run('changes', 'c', '--before', gone.cursor)).toBe(markup(14));
   expect(await cli.attempt('changes', 'c', '--before', gone.cursor, '--json')).toMatchObject({ status: 2 });
+
+  const client = await open({ databaseUrl, dataDir: path.join(cli.folder, DEFAULT_DATA_DIR) });
+  onTestFinished(() => client.close());
+  expect((await client.changes('c', { since: changed.cursor }).next()).value).toEqual(gone);
+  expect(Buffer.from(await client.changeBytes('c', changed.cursor, 'after')).toString()).toBe(markup(14));
 });

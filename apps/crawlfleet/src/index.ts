@@ -27,6 +27,7 @@ export {
   CrawlfleetError,
   UnavailableError,
   UsageError,
+  type ChangeLine,
   type Config,
   type Link,
   type LinkKind,
@@ -44,6 +45,7 @@ export { crawl } from './library/crawl.ts';
 export { defineConfig } from './library/define-config.ts';
 export { open } from './library/open.ts';
 export type {
+  ChangesOptions,
   ChunksOptions,
   CrawlOptions,
   DataOf,

@@ -11,10 +11,11 @@ import type {
   Why,
 } from '@crawlfleet/client';
 import type { ExportedChunk } from '@crawlfleet/export';
-import type { Json, ReportKind, ReportRows, Link, SettingsInput } from '@crawlfleet/model';
+import type { ChangeLine, Json, ReportKind, ReportRows, Link, SettingsInput } from '@crawlfleet/model';
 import type { UrlParts } from '@crawlfleet/url';
 import type { ServeOptions } from '../serve-options.ts';
 import type {
+  ChangesOptions,
   ChunksOptions,
   ExportOptions,
   ItemOf,
@@ -85,6 +86,10 @@ export interface Client<Data = Json> {
     kind: Kind,
     options?: ReportOptions,
   ): AsyncGenerator<ReportRows[Kind], void, undefined>;
+  /** Yields the pages that recrawls found new, changed or gone, oldest first, each with its diff. */
+  changes(name: string, options?: ChangesOptions): AsyncGenerator<ChangeLine, void, undefined>;
+  /** A page's body before or after the change that has this cursor. */
+  changeBytes(name: string, cursor: string, version: 'before' | 'after'): Promise<Uint8Array>;
   /** What happened to a URL, and why. */
   why(name: string, url: string): Promise<Why>;
   /** A URL's parts, its normal form and its readable form. */

@@ -115,6 +115,11 @@ export interface LinksOptions<Column extends keyof Link = keyof Link> extends Li
   columns?: readonly Column[];
 }
 
+export interface ChangesOptions extends Stoppable {
+  /** A line's `cursor`. Only the later lines are given. */
+  since?: string;
+}
+
 export interface ReportOptions extends Stoppable {
   /** Told, before the first row, how many URLs the report cannot speak for, and in sentences what else it does not cover. */
   onGaps?: (gaps: ReportGaps, notes: string[]) => void;

@@ -1,5 +1,6 @@
 // The client's methods that only read.
 import {
+  changeBytes,
   crawlReport,
   describeUrl,
   getCrawl,
@@ -20,19 +21,20 @@ import { exportInput, linksInput, searchInput } from '@crawlfleet/client/inputs'
 import {
   exportChunks,
   exportRows,
+  openChanges,
   parseExportOptions,
   parseListingOptions,
   pickColumns,
   type Source,
 } from '@crawlfleet/export';
-import { LINK_COLUMNS } from '@crawlfleet/model';
+import { LINK_COLUMNS, type ChangeLine } from '@crawlfleet/model';
 import * as z from 'zod';
 import type { Calls } from './calls.ts';
 import type { Client } from './client.ts';
 import { callback, check, checkText, flag, signal as stoppable } from './input.ts';
-import type { ExportOptions, LinksOptions, ReportOptions, Stoppable } from './options.ts';
+import type { ChangesOptions, ExportOptions, LinksOptions, ReportOptions, Stoppable } from './options.ts';
 
-type Names = 'status' | 'search' | 'export' | 'links' | 'report' | 'why' | 'url';
+type Names = 'status' | 'search' | 'export' | 'links' | 'report' | 'changes' | 'changeBytes' | 'why' | 'url';
 
 const fileInput = exportInput.extend({ output: z.string(), signal: stoppable });
 const rowsInput = fileInput.extend({
@@ -93,6 +95,13 @@ export function resultMethods(context: Context, calls: Calls): Pick<Client, Name
     }, options.signal);
   }
 
+  async function* changes(name: string, options: ChangesOptions = {}): AsyncGenerator<ChangeLine, void, undefined> {
+    const { since } = check(z.strictObject({ since: z.string().optional(), signal: stoppable }), options);
+    yield* calls.rows(async function* (signal) {
+      for await (const line of await openChanges(await sourceOf(name, signal), { since })) yield [line];
+    }, options.signal);
+  }
+
   const exporting = (name: string, options: ExportOptions & { output?: string } = {}): unknown =>
     options.output === undefined ? rows(name, options) : file(name, options);
 
@@ -102,6 +111,12 @@ export function resultMethods(context: Context, calls: Calls): Pick<Client, Name
     export: exporting as Client['export'],
     links: links as Client['links'],
     report: report as Client['report'],
+    changes,
+    changeBytes: (name, cursor, version) =>
+      calls.run(async (signal) => {
+        check(z.object({ version: z.enum(['before', 'after']) }), { version });
+        return changeBytes(await sourceOf(name, signal), checkText('cursor', cursor), version);
+      }),
     search: (query, options = {}) =>
       calls.run(() =>
         search(context, checkText('query', query), check(searchInput.extend({ limit: z.int().optional() }), options)),
