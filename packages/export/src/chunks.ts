@@ -1,8 +1,7 @@
 import { checkContentSelectors } from '@crawlfleet/content';
-import { KINDS } from '@crawlfleet/model';
-import { withContent } from './content.ts';
+import { pagesWithContent } from './duplicates/duplicates.ts';
 import type { ExportOptions } from './options.ts';
-import { allRows, type Source } from './source.ts';
+import type { Source } from './source.ts';
 
 /** A piece of a page's Markdown, for a retrieval index. */
 export type ExportedChunk = {
@@ -24,19 +23,15 @@ export async function exportChunks(source: Source, options: ExportOptions): Prom
 }
 
 async function* pageChunks(source: Source, options: ExportOptions): AsyncIterable<ExportedChunk[]> {
-  for await (const rows of allRows(source, options.filter)) {
-    source.signal?.throwIfAborted();
-    const done = rows.filter(({ row }) => row.state === 'done' && KINDS[row.kind].isFollowed);
-    for await (const { row, content } of withContent(source, done, options)) {
-      source.signal?.throwIfAborted();
-      const { chunks = [], contentNote } = content;
-      yield chunks.map(({ anchor, headings, markdown }) => ({
-        url: anchor === null ? row.url : `${row.url.split('#')[0]}#${anchor}`,
-        title: row.title,
-        headings,
-        markdown,
-        ...(contentNote && { contentNote }),
-      }));
-    }
+  for await (const { row, content, duplicate } of pagesWithContent(source, options)) {
+    if (duplicate) continue;
+    const { chunks = [], contentNote } = content;
+    yield chunks.map(({ anchor, headings, markdown }) => ({
+      url: anchor === null ? row.url : `${row.url.split('#')[0]}#${anchor}`,
+      title: row.title,
+      headings,
+      markdown,
+      ...(contentNote && { contentNote }),
+    }));
   }
 }

@@ -23,6 +23,8 @@ export function prepareExport(input: RawExportInput): void {
   if (mayWantContent(input)) threads().preload('contents');
 }
 
+export type ContentOptions = Pick<ExportOptions, 'wanted' | 'selectors'>;
+
 /** The columns that a page's content gives. */
 export type ContentValues = Omit<ExportedContent, 'note'> & { contentNote?: string };
 
@@ -30,7 +32,7 @@ export type ContentValues = Omit<ExportedContent, 'note'> & { contentNote?: stri
 export async function* withContent<Stored extends StoredRow>(
   source: Source,
   rows: Stored[],
-  options: ExportOptions,
+  options: ContentOptions,
 ): AsyncIterable<Stored & { content: ContentValues }> {
   const read = (batch: Stored[]): Promise<[Stored, ExportedContent][]> => load(source, batch, options);
   for await (const batch of pMapIterable(batchesOf(rows), read, { concurrency: BATCHES_IN_FLIGHT })) {
@@ -56,7 +58,7 @@ function* batchesOf<Stored extends StoredRow>(rows: Stored[]): Iterable<Stored[]
 async function load<Stored extends StoredRow>(
   source: Source,
   batch: Stored[],
-  { wanted = { forms: [] }, selectors }: ExportOptions,
+  { wanted = { forms: [] }, selectors }: ContentOptions,
 ): Promise<[Stored, ExportedContent][]> {
   const captures = await Promise.all(batch.map((stored) => captureOf(source, stored)));
   const found = captures.flatMap((capture, index) => (capture ? { ...capture, url: batch[index]!.row.url } : []));

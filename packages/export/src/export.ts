@@ -2,6 +2,7 @@ import { Readable } from 'node:stream';
 import { checkContentSelectors } from '@crawlfleet/content';
 import { UsageError, type EXPORT_FORMATS, type ExportFormat } from '@crawlfleet/model';
 import { exportChunks } from './chunks.ts';
+import { withoutDuplicates } from './duplicates/duplicates.ts';
 import { pageFiles } from './files.ts';
 import { writeFolder, writeTar, type FolderContents } from './folder.ts';
 import { writeItemsCsv } from './items-csv.ts';
@@ -55,12 +56,12 @@ const WRITERS: Writers = {
 
 /** An export as one stream of bytes. A folder is then a tar archive. */
 export async function exportStream(source: Source, options: ExportOptions): Promise<Readable> {
-  const pieces = await WRITERS[options.format].stream(source, options);
+  const pieces = await WRITERS[options.format].stream(withoutDuplicates(source, options), options);
   return pieces instanceof Readable ? pieces : Readable.from(pieces, { objectMode: false });
 }
 
 export async function exportFolder(source: Source, options: ExportOptions, folder: string): Promise<void> {
   const write = WRITERS[options.format].folder;
   if (!write) throw new UsageError('bad_export', `The format ${options.format} is one file, not a folder.`, 'format');
-  await write(source, options, folder);
+  await write(withoutDuplicates(source, options), options, folder);
 }

@@ -1,4 +1,5 @@
 export { exportChunks, type ExportedChunk } from './chunks.ts';
+export { DUPLICATE, findDuplicates, notCompared } from './duplicates/duplicates.ts';
 export { exportFolder, exportStream } from './export.ts';
 export { hasRowsAfter } from './follow.ts';
 export { linksTo, selectLinks, type LinkSelection, type LinkWithIds } from './links.ts';

@@ -1,9 +1,9 @@
-import { KINDS, type Row } from '@crawlfleet/model';
-import { withContent } from './content.ts';
+import type { Row } from '@crawlfleet/model';
+import { pagesWithContent } from './duplicates/duplicates.ts';
 import { stableNameOf } from './file-names.ts';
 import type { FolderContents, FolderEntry } from './folder.ts';
 import type { ExportOptions } from './options.ts';
-import { allRows, type Source } from './source.ts';
+import type { Source } from './source.ts';
 
 /** JSON leaves these as they are. YAML forbids them, or takes them for the end of a line. */
 const UNSAFE_IN_YAML = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
@@ -11,21 +11,16 @@ const UNSAFE_IN_YAML = /[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]/g;
 /** Each page's content in a file. The index also names the pages that have none. */
 export function markdownFiles(source: Source, options: ExportOptions): FolderContents {
   async function* entries(): AsyncIterable<FolderEntry> {
-    for await (const rows of allRows(source, options.filter)) {
-      source.signal?.throwIfAborted();
-      const done = rows.filter(({ row }) => row.state === 'done' && KINDS[row.kind].isFollowed);
-      for await (const { row, content } of withContent(source, done, options)) {
-        source.signal?.throwIfAborted();
-        const { markdown, contentNote } = content;
-        const file =
-          markdown === undefined
-            ? null
-            : { name: stableNameOf(row.url, 'md'), bytes: `${frontMatter(row, contentNote)}\n${markdown}\n` };
-        yield { file, indexRow: [row.url, file?.name, row.title, contentNote] };
-      }
+    for await (const { row, content, duplicate } of pagesWithContent(source, options)) {
+      const { markdown, contentNote } = content;
+      const file =
+        markdown === undefined || duplicate
+          ? null
+          : { name: stableNameOf(row.url, 'md'), bytes: `${frontMatter(row, contentNote)}\n${markdown}\n` };
+      yield { file, indexRow: [row.url, file?.name, row.title, contentNote, duplicate?.duplicateOf] };
     }
   }
-  return { indexColumns: ['url', 'file', 'title', 'contentNote'], entries: entries() };
+  return { indexColumns: ['url', 'file', 'title', 'contentNote', 'duplicateOf'], entries: entries() };
 }
 
 function frontMatter(row: Row, contentNote: string | undefined): string {

@@ -32,6 +32,8 @@ export interface ExportInput {
   state?: List<UrlState | 'all'>;
   change?: List<Change>;
   host?: string;
+  /** Leaves out duplicates. By default, only the formats `markdown` and `chunks` do. */
+  unique?: boolean;
   /** Gives each record in `data`, or each element if it is a list, with its page's `url`. */
   items?: boolean;
   /** The fields to give, in this order. With `items`, a row's field is `page.NAME`. */
@@ -68,6 +70,7 @@ export interface ItemOptions {
 export interface ExportOptions {
   format: ExportFormat;
   filter: RowFilter;
+  unique: boolean;
   /** Row fields, extras, `fields.NAME`, `data.PATH`, `contentNote` and `cursor`. */
   columns: string[];
   items: ItemOptions | undefined;
@@ -120,6 +123,8 @@ export function parseExportOptions(input: RawExportInput, settings: Settings, ou
   const { follow = false } = input;
   const since = input.since === undefined ? undefined : parseCursor(input.since);
   const hasCursor = follow || since !== undefined;
+  const { unique = format === 'markdown' || format === 'chunks' } = input;
+  if (unique && hasCursor) refuse('unique', 'Duplicates are found among all the pages, so this cannot follow a crawl.');
   const { columns, items } = input.items
     ? itemColumnsOf(input, hasCursor, settings)
     : { columns: columnsOf(input, format, hasCursor, settings), items: undefined };
@@ -130,11 +135,12 @@ export function parseExportOptions(input: RawExportInput, settings: Settings, ou
   const wanted = wantedOf(input, format, fields);
   if (!wanted && fields.includes('contentNote')) refuse('columns', 'contentNote needs text, markdown or metadata too.');
   const selectors = selectorsOf(input, wanted?.forms ?? []);
-  return { format, filter: filterOf(input, hasCursor), columns, items, extras, wanted, selectors, follow, since };
+  return { format, filter: filterOf(input, hasCursor), unique, columns, items, extras, wanted, selectors, follow, since };
 }
 
 /** A guess that needs no crawl, unlike the options. */
-export const mayWantContent = ({ format, with: extras, columns }: RawExportInput): boolean =>
+export const mayWantContent = ({ format, with: extras, columns, unique }: RawExportInput): boolean =>
+  unique === true ||
   [...NOTED_EXTRAS, 'chunks'].some((word) => [format, extras, columns].flat().join().split(',').includes(word));
 
 function wantedOf(input: RawExportInput, format: ExportFormat, fields: string[]): WantedContent | undefined {

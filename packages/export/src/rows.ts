@@ -1,6 +1,7 @@
 import { checkContentSelectors } from '@crawlfleet/content';
 import { UnavailableError, type Metadata, type Row } from '@crawlfleet/model';
 import { withContent, type ContentValues } from './content.ts';
+import { withoutDuplicates } from './duplicates/duplicates.ts';
 import { followRows, waitingOutOutages, type RowBatch } from './follow.ts';
 import { itemsOf, RecordKeys } from './items.ts';
 import { isDataPath, type ExportOptions } from './options.ts';
@@ -19,7 +20,7 @@ export type ExportedRow = Row & {
 
 /** Reads only as rows are asked for, and holds no connection or snapshot in between. */
 export async function* exportRows(source: Source, options: ExportOptions): AsyncIterable<ExportedRow> {
-  for await (const rows of await openRows(source, options)) {
+  for await (const rows of await openRows(withoutDuplicates(source, options), options)) {
     for (const row of rows) {
       if (source.signal?.aborted) return;
       yield row as ExportedRow;

@@ -1,7 +1,7 @@
 import type { Archives } from '@crawlfleet/archive';
 import { crawlById, deletedError, type Crawl, type Sql } from '@crawlfleet/database';
 import { KINDS, type Capture, type Problem } from '@crawlfleet/model';
-import { streamRows, type RowFilter, type StoredRow } from '@crawlfleet/queries';
+import { streamRows, type IdSet, type RowFilter, type StoredRow } from '@crawlfleet/queries';
 
 /** Why a page was not exported as it was asked for. */
 export interface PageNote extends Problem {
@@ -16,6 +16,8 @@ export interface Source {
   database: Sql;
   archives: Pick<Archives, 'read'>;
   crawl: Crawl;
+  /** The ids of the URLs that `allRows` leaves out. */
+  findOmitted?: () => Promise<IdSet>;
   onNote?: (note: PageNote) => void;
   /** Ends an export of rows without an error, and fails one of bytes. Nothing else stops a follower that is waiting. */
   signal?: AbortSignal;
@@ -43,11 +45,13 @@ export async function responseOf(source: Source, stored: StoredRow): Promise<Cap
 
 /** All the rows that the filter selects, or an error. */
 export async function* allRows(
-  { database, crawl }: Source,
+  { database, crawl, findOmitted }: Source,
   filter: RowFilter,
   options?: { links: boolean },
 ): AsyncIterable<StoredRow[]> {
-  yield* streamRows(database, crawl.id, filter, options);
+  const omitted = await findOmitted?.();
+  for await (const rows of streamRows(database, crawl.id, filter, options))
+    yield omitted ? rows.filter(({ urlId }) => !omitted.has(urlId)) : rows;
   // A delete hides the crawl before it removes anything, so one that is still there was read whole.
   if (!(await crawlById(database, crawl.id))) throw deletedError(crawl);
 }

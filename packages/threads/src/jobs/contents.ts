@@ -1,4 +1,4 @@
-import { loadDocuments, type ContentSettings, type ExportedContent, type WantedContent } from '@crawlfleet/content';
+import { loadDocuments, type ContentForm, type ContentSettings, type ExportedContent, type PageContent, type WantedContent } from '@crawlfleet/content';
 import { messageOf, type Capture } from '@crawlfleet/model';
 import { Body } from '@crawlfleet/reader';
 import type { Enter } from '../limits.ts';
@@ -9,12 +9,16 @@ export async function* readContents(
   { settings, ...wanted }: WantedContent & { settings: ContentSettings },
   enter: Enter,
 ): AsyncIterable<ExportedContent> {
-  const { PageDocument, exportedContent, withMetadata } = await loadDocuments();
+  const { PageDocument, exportedContent, fingerprintOf, withMetadata } = await loadDocuments();
   for (const capture of captures) {
     const document = await PageDocument.open(new Body(capture, settings), () => enter('document'));
     try {
       enter('content');
-      const content = await exportedContent((forms) => document.mainContent(forms, settings), capture.url, wanted);
+      // An export that compares pages wants Markdown or nothing, so one reading serves both.
+      let main: PageContent | undefined;
+      const read = (forms: ContentForm[]): PageContent => (main = document.mainContent(forms, settings));
+      const content = await exportedContent(read, capture.url, wanted);
+      if (wanted.hasFingerprint) content.fingerprint = fingerprintOf(document, (main ?? read(['markdown'])).markdown ?? '');
       yield wanted.hasMetadata ? withMetadata(content, document) : content;
     } catch (error) {
       enter('page');
