@@ -9,7 +9,10 @@ import { scratchFolder } from './support/scratch.ts';
 import { page, reply, serveSite, text } from './support/site.ts';
 
 const prose = (topic) =>
-  Array.from({ length: 8 }, (_, at) => `<p>Part ${at} on ${topic}. ${'The boats come in with the tide. '.repeat(6)}</p>`).join('');
+  Array.from(
+    { length: 8 },
+    (_, at) => `<p>Part ${at} on ${topic}. ${'The boats come in with the tide. '.repeat(6)}</p>`,
+  ).join('');
 
 function article(name, { title = name, body = prose(name), more = '', canonical = '', outside = '' } = {}) {
   const link = canonical && `<link rel=canonical href="${canonical}">`;
@@ -43,6 +46,7 @@ describeEngine('duplicates', 'any', (engine) => {
       '/p/7': article('Fog', { title: 'Fog | Harbour', more: '<p>Printed at 10:15.</p>' }),
       '/boats': article('Boats', { more: list('Ark', 'Barge') }),
       '/boats?sort=down': article('Boats', { more: list('Barge', 'Ark'), canonical: '/boats' }),
+      '/fog?reply=3': article('Fog', { more: '<p>Replying to Ann</p>', canonical: '/fog' }),
       '/x': article('Loop', { canonical: '/y' }),
       '/y': article('Loop', { canonical: '/x' }),
     });
@@ -53,6 +57,7 @@ describeEngine('duplicates', 'any', (engine) => {
       '/news/fog /fog same_content',
       '/p/7 /fog print_version',
       '/boats?sort=down /boats canonical',
+      '/fog?reply=3 /fog canonical',
       '/y /x canonical',
     ]);
   });
@@ -76,6 +81,8 @@ describeEngine('duplicates', 'any', (engine) => {
     const { report } = await crawled({
       ...Object.fromEntries(routes),
       '/print/fact': article('fact', { more: '<p>It is gone by default.</p>' }),
+      '/list': article('List', { more: '<p><a href=/>Ark</a></p>' }),
+      '/list?page=2': article('List', { more: '<p><a href=/>Barge</a></p>', canonical: '/list' }),
       '/names-home': article('A', { canonical: '/' }),
       '/names-failed': article('B', { canonical: '/gone' }),
       '/names-unknown': article('C', { canonical: '/never' }),

@@ -109,7 +109,7 @@ describeEngine('content in exports', 'any', (engine) => {
     expect(notes.map(({ url }) => url.replace(site.origin, ''))).toEqual(['/picture', '/blank', '/lost']);
 
     const { result, index } = await folder();
-    expect(result).toEqual({ missing: 1, noted: 2 });
+    expect(result).toEqual({ missing: 1, noted: 2, duplicates: 0 });
     expect(index.map(({ file }) => file !== '')).toEqual([true, false, true, false, true]);
     expect(index.map(({ contentNote }) => contentNote)).toEqual(
       exported.slice(0, 5).map((row) => row.contentNote ?? ''),
@@ -121,7 +121,7 @@ describeEngine('content in exports', 'any', (engine) => {
     const links = ['/a', '/A', '/a/', '/a.html', '/a?x', '/a/b', '/..%2F..%2Fout', '/con/nul', long];
     const site = await serveSite({
       '/': page('home', ...links),
-      '*': (response, { url }) => response.end(`${markup('t')}<p>Text of ${url?.length}`),
+      '*': (response, { url }) => response.end(`${markup('t')}<p>Text of ${url}`),
     });
     const { source, options, folder } = await crawled(site.seed);
     const names = (await folder()).index.map(({ file }) => file);

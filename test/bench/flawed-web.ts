@@ -13,17 +13,19 @@ const WORDS = 'tide rope lantern orchard granite signal winter market copper mea
 /** About 4 KB, with 20 links and at most one flaw. Only the sitemap leads to the pages that nothing links to. */
 function page(host: string, own: number, { linked, port }: { linked: number; port: number }) {
   const roll = dice(own);
-  const words = (count: number) => Array.from({ length: count }, () => WORDS[roll(WORDS.length)]).join(' ');
+  const original = own % FLAW_EVERY === 6 ? own + 1 : own;
+  const pick = dice(original);
+  const words = (count: number, by = pick) => Array.from({ length: count }, () => WORDS[by(WORDS.length)]).join(' ');
   const flaw = own % FLAW_EVERY;
   const targets = [2 * own + 1, 2 * own + 2, ...Array.from({ length: 18 }, () => roll(linked))];
   const flawedLink = [`/gone/${own}`, `/moved/${own}`, `/private/${own}`, `http://outside.localhost:${port}/${own}`][
     flaw
   ];
   const links = [...targets.filter((target) => target < linked).map((target) => `/p/${target}`), flawedLink ?? '/p/0'];
-  return `<!doctype html><html lang="en"><title>Page ${flaw === 4 ? own + 1 : own} of ${host}</title>
+  return `<!doctype html><html lang="en"><title>Page ${flaw === 4 ? own + 1 : original} of ${host}</title>
     ${flaw === 5 ? '<meta name="robots" content="noindex">' : ''}
-    <nav>${links.map((href) => `<a href="${href}">${words(2)}</a>`).join('')}</nav>
-    <main><h1>${words(4)}</h1>${Array.from({ length: 4 }, () => `<p>${words(110)}.</p>`).join('')}</main>`;
+    <nav>${links.map((href) => `<a href="${href}">${words(2, roll)}</a>`).join('')}</nav>
+    <main><h1>${words(4)} of ${host}</h1>${Array.from({ length: 4 }, () => `<p>${words(110)}.</p>`).join('')}</main>`;
 }
 
 /** Gives the seeds, and the number of pages that a crawl with `--sitemaps` finds. */

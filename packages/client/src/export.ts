@@ -6,6 +6,7 @@ import type { Readable, Writable } from 'node:stream';
 import { pipeline } from 'node:stream/promises';
 import {
   BYTES_MISSING,
+  DUPLICATE,
   exportFolder,
   exportStream,
   type ExportOptions,
@@ -22,11 +23,14 @@ export interface ExportResult {
   missing: number;
   /** Other pages that have a `contentNote`, and redirects and errors that a web archive lacks. */
   noted: number;
+  /** Pages that were left out as duplicates. Only under `unique`. */
+  duplicates?: number;
 }
 
 /** For a caller that has no terminal. */
 export function logNotes(log: Log, crawl: string): (note: PageNote) => void {
-  return ({ url, code, message }) => log.warn({ crawl, url, code }, `Exporting ${url}: ${message}`);
+  return ({ url, code, message }) =>
+    log[code === DUPLICATE ? 'info' : 'warn']({ crawl, url, code }, `Exporting ${url}: ${message}`);
 }
 
 /** Writes an export to a file, a folder, or a stream that it leaves open. */
@@ -35,9 +39,10 @@ export async function writeExport(
   options: ExportOptions,
   output: string | Writable,
 ): Promise<ExportResult> {
-  const result = { missing: 0, noted: 0 };
+  const result: ExportResult = { missing: 0, noted: 0, ...(options.unique && { duplicates: 0 }) };
   function onNote(note: PageNote): void {
-    result[note.code === BYTES_MISSING.code ? 'missing' : 'noted'] += 1;
+    if (note.code === DUPLICATE) result.duplicates = (result.duplicates ?? 0) + 1;
+    else result[note.code === BYTES_MISSING.code ? 'missing' : 'noted'] += 1;
     from.onNote?.(note);
   }
   const source = { ...from, onNote };

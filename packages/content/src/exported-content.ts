@@ -1,6 +1,7 @@
 // What an export takes from a page: its main content, with the Markdown as it was asked for, and its metadata.
 import type { Metadata } from '@crawlfleet/model';
 import type { PageContent, PageDocument } from './document.ts';
+import type { Fingerprint } from './fingerprint.ts';
 import type { ContentForm } from './main-content.ts';
 import { readMetadata } from './metadata/metadata.ts';
 import { chunksOf, type Chunk } from './sections/chunks.ts';
@@ -14,11 +15,13 @@ export interface WantedContent {
   /** Gives the Markdown as chunks of at most so many characters. */
   chunkSize?: number;
   hasMetadata?: boolean;
+  hasFingerprint?: boolean;
 }
 
 export interface ExportedContent extends Pick<PageContent, 'text' | 'markdown' | 'note'> {
   chunks?: Chunk[];
   metadata?: Metadata;
+  fingerprint?: Fingerprint;
 }
 
 export async function exportedContent(

@@ -30,7 +30,7 @@ const DESTINATION = /\]\(<?((?:[^\s()<>]|\([^\s()]*\))+)>?\)/g;
 const ONLY_LINKS = /^(?:[-*] )?(?:\[[^[\]]*\][ |·]*)+$/;
 /** "Printed in 1987" and "Printed on canvas" are facts, so a stamp must have a time of day or an address. */
 const STAMP =
-  /^[*_]*(?:(?:this )?page (?:was )?)?(?:printed|generated|rendered|retrieved|served) (?:at|on|from)\b.*(?:\d:\d\d|https?:)/i;
+  /^[*_]*(?:(?:this )?page (?:was )?)?(?:printed|generated|rendered|retrieved) (?:at|on|from)\b.*(?:\d:\d\d|https?:)/i;
 const COUNTER_OR_BUTTON =
   /^[*_[]*(?:[\d,.]+ views|views: [\d,.]+|viewed [\d,.]+ times|print(?: this(?: \w+)?| version)?)[.*_\]]*$/i;
 const PRICE = /\p{Sc}\s?\d|\d\s?(?:\p{Sc}|kr\b|zł|円|元|EUR|USD|GBP|CHF)|\d[.,]\d\d(?![\d.]| ?m?s)/u;
@@ -88,7 +88,10 @@ function localizer(pageUrl: string): (address: string) => string {
 const namesProduct = ({ name, attribs }: Element): boolean =>
   name === 'h1' || (attribs['class']?.includes('price') ?? false) || /^(?:price|sku)$/.test(attribs['itemprop'] ?? '');
 
-function productOf(document: PageDocument, local: (address: string) => string): { product: number; hasScript: boolean } {
+function productOf(
+  document: PageDocument,
+  local: (address: string) => string,
+): { product: number; hasScript: boolean } {
   let product = 0;
   if (!document.body.isPage) return { product, hasScript: false };
   const add = (text: string): void => void (product = crc32(text.trim(), product));

@@ -12,6 +12,7 @@ export {
 } from './plugins/plugin.ts';
 export type { ContentSettings, PageContent } from './document.ts';
 export type { ExportedContent, WantedContent } from './exported-content.ts';
+export type { Fingerprint } from './fingerprint.ts';
 export type { ContentForm } from './main-content.ts';
 
 export const loadDocuments = (): Promise<typeof import('./documents.ts')> => import('./documents.ts');

@@ -135,7 +135,18 @@ export function parseExportOptions(input: RawExportInput, settings: Settings, ou
   const wanted = wantedOf(input, format, fields);
   if (!wanted && fields.includes('contentNote')) refuse('columns', 'contentNote needs text, markdown or metadata too.');
   const selectors = selectorsOf(input, wanted?.forms ?? []);
-  return { format, filter: filterOf(input, hasCursor), unique, columns, items, extras, wanted, selectors, follow, since };
+  return {
+    format,
+    filter: filterOf(input, hasCursor),
+    unique,
+    columns,
+    items,
+    extras,
+    wanted,
+    selectors,
+    follow,
+    since,
+  };
 }
 
 /** A guess that needs no crawl, unlike the options. */

@@ -68,6 +68,7 @@ export { parseHost } from './parse-host.ts';
 export { isPluginName, pluginId, pluginNameOf } from './plugin-id.ts';
 export {
   REPORT_KINDS,
+  type DuplicateReason,
   REPORTS,
   type LinkProblem,
   type ReportGaps,

@@ -15,6 +15,8 @@ export interface LinkProblem {
   error: string;
 }
 
+export type DuplicateReason = 'canonical' | 'same_bytes' | 'same_content' | 'print_version';
+
 /** A line of each report. */
 export interface ReportRows {
   broken: LinkProblem;
@@ -26,6 +28,12 @@ export interface ReportRows {
     chain: string[];
     finalStatus: number | null;
     error: string | null;
+  };
+  duplicates: {
+    url: string;
+    /** The page that is kept. */
+    duplicateOf: string;
+    reason: DuplicateReason;
   };
   'duplicate-titles': {
     url: string;
@@ -62,8 +70,13 @@ export const REPORTS: {
     noun: 'redirect',
     columns: ['url', 'status', 'chain', 'finalStatus', 'error'],
   },
+  duplicates: {
+    about: 'Each page that repeats another, and why.',
+    noun: 'duplicate',
+    columns: ['url', 'duplicateOf', 'reason'],
+  },
   'duplicate-titles': {
-    about: 'Pages that share their title.',
+    about: 'Different pages that share their title.',
     noun: 'duplicate title',
     columns: ['url', 'title', 'pages', 'canonical'],
   },

@@ -49,11 +49,12 @@ export function addListingRoutes(app: App, context: Context): void {
     .stringbool()
     .optional()
     .describe("With `false`, Markdown keeps a link's text and drops its address");
+  const unique = z.stringbool().optional().describe('Leaves out duplicates, as `markdown` and `chunks` do by default');
   const chunkSize = shortText.optional().describe('For the format `chunks`: the most characters in one');
   const summary = 'As the command export; `files`, `markdown` and `screenshots` are tar archives';
   const exporting = documented(
     summary,
-    { querystring: exportInput.extend({ items, follow, linkUrls, chunkSize }) },
+    { querystring: exportInput.extend({ items, follow, unique, linkUrls, chunkSize }) },
     z.unknown(),
   );
   app.get('/api/crawls/:name/export', exporting, async ({ crawl, query }, reply) => {

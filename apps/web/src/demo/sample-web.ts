@@ -13,9 +13,11 @@ export interface SampleWeb {
 const MISHAPS = ['/missing', '/moved', '/private/accounts', '/brochure.pdf', 'https://elsewhere.example/'];
 const WORSE_MISHAPS = ['/broken', '/loop'];
 
-/** Only the sitemap names it. It is a copy of a page, and so has the same title. */
+/** Only the sitemap names it. It is a copy of a page. */
 const ORPHAN = '/old-guide';
 const NOINDEX_PAGE = 7;
+/** Its author forgot to change the title of the page before. */
+const MISTITLED_PAGE = 8;
 
 function pageOf({ lang, places, topics, joiner, text }: SampleSite, number: number): string {
   const children = [1, 2, 3]
@@ -29,7 +31,7 @@ function pageOf({ lang, places, topics, joiner, text }: SampleSite, number: numb
   return html`<!doctype html>
     <html lang="${lang}">
       <head>
-        <title>${title}</title>
+        <title>${number === MISTITLED_PAGE ? titleOf(number - 1) : title}</title>
         ${number === NOINDEX_PAGE && html`<meta name="robots" content="noindex" />`}
       </head>
       <body>

@@ -10,14 +10,20 @@ const TITLES: Record<ReportKind, string> = {
   broken: 'Broken links',
   'not-checked': 'Not checked',
   redirects: 'Redirects',
+  duplicates: 'Duplicates',
   'duplicate-titles': 'Duplicate titles',
   orphans: 'Orphans',
   noindex: 'Noindex',
   'left-out': 'Left out',
 };
 
-const HEADINGS: Record<string, string> = { from: 'Linked from', url: 'URL', finalStatus: 'Final status' };
-const URL_COLUMNS = ['from', 'url', 'location', 'chain', 'canonical'];
+const HEADINGS: Record<string, string> = {
+  from: 'Linked from',
+  url: 'URL',
+  duplicateOf: 'Duplicate of',
+  finalStatus: 'Final status',
+};
+const URL_COLUMNS = ['from', 'url', 'location', 'chain', 'canonical', 'duplicateOf'];
 const PROSE_COLUMNS = ['title', 'error'];
 
 function reportLinks(name: string, current?: ReportKind): Html {
@@ -79,10 +85,11 @@ export function reportView(crawl: Crawl, kind: ReportKind, number: number, page:
   const title = TITLES[kind];
   const { about } = REPORTS[kind];
   const skipped = (number - 1) * REPORT_PAGE_SIZE;
+  const count = page.count ?? total;
   const size =
-    total === null
+    count === null
       ? `More than ${counted(skipped + rows.length, REPORTS[kind].noun)}`
-      : counted(total, REPORTS[kind].noun);
+      : counted(count, REPORTS[kind].noun);
   const range =
     rows.length > 0
       ? `These are ${formatCount(skipped + 1)} to ${formatCount(skipped + rows.length)}.`

@@ -36,6 +36,7 @@ export const exportInput = z.strictObject({
   with: list,
   content: z.string().nullish().describe("A CSS selector for text and Markdown, in place of the crawl's own; or none"),
   drop: list.describe("CSS selectors to leave out, in place of the crawl's own"),
+  unique: z.boolean().optional(),
   linkUrls: z.boolean().optional(),
   chunkSize: z.number().optional(),
   items: z.boolean().optional(),

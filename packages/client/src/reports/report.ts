@@ -4,18 +4,23 @@ import { REPORT_KINDS, UsageError, type ReportGaps, type ReportKind, type Report
 import { adviceOn } from './advice.ts';
 import { chainsOf, type Chain } from './chains.ts';
 import { duplicateTitles } from './duplicate-titles.ts';
+import { duplicatePages } from './duplicates.ts';
 import { linkProblems } from './link-problems.ts';
 import { findOrphans } from './orphans.ts';
 import { factsOf, select } from './select.ts';
 import { walkSite, type Site } from './site.ts';
 import { verdictOn } from './verdict.ts';
 
-type Maker<Row> = (source: Source) => Promise<{ site: Site; rows: AsyncIterable<Row[]>; notes?: string[] }>;
+type Maker<Row> = (
+  source: Source,
+) => Promise<{ site: Site; rows: AsyncIterable<Row[]>; count?: number; notes?: string[] }>;
 
 export interface Report<Row> {
   gaps: ReportGaps;
   /** Sentences on what else it does not cover, and how to cover that. */
   advice: string[];
+  /** Of what the report's noun names, if that is not its lines. */
+  count?: number;
   /** In batches that are never empty. They are read as they are asked for. */
   rows: AsyncIterable<Row[]>;
 }
@@ -41,9 +46,13 @@ const MAKERS: { [Kind in ReportKind]: Maker<ReportRows[Kind]> } = {
     const ids = await select(source, 'redirectsAndRefreshes', site.urls);
     return { site, rows: mapped(chainsOf(source, ids, { refreshes: true }), redirectRow) };
   },
+  async duplicates(source) {
+    const site = await walkSite(source);
+    return { site, ...(await duplicatePages(source, site)) };
+  },
   async 'duplicate-titles'(source) {
     const site = await walkSite(source);
-    return { site, rows: duplicateTitles(source, site) };
+    return { site, ...(await duplicateTitles(source, site)) };
   },
   async orphans(source) {
     const { site, orphans } = await findOrphans(source);
@@ -88,7 +97,7 @@ export async function openReport<Kind extends ReportKind>(
   source: Source,
   kind: Kind,
 ): Promise<Report<ReportRows[Kind]>> {
-  const { site, rows, notes = [] } = await MAKERS[kind](source);
+  const { site, rows, count, notes = [] } = await MAKERS[kind](source);
   async function* allRows(): AsyncIterable<ReportRows[Kind][]> {
     for await (const batch of rows) if (batch.length > 0) yield batch;
     // A delete hides the crawl before it removes anything, so one that is still there was read whole.
@@ -97,6 +106,7 @@ export async function openReport<Kind extends ReportKind>(
   return {
     gaps: await gapsOf(source, site),
     advice: [...notes, ...(await adviceOn(source, site, kind))],
+    count,
     rows: allRows(),
   };
 }

@@ -5,6 +5,7 @@ export type Lines = Pick<Fingerprint, 'lines' | 'words'>;
 
 /** What a print version may add, such as the site's name and a copyright line. */
 const PRINT_ADDITION = { words: 40, share: 0.2 };
+const QUERY_ADDITION = { words: 12, share: 0.05 };
 
 const sum = (numbers: number[]): number => numbers.reduce((total, number) => total + number, 0);
 
@@ -20,10 +21,15 @@ function linesOnlyIn(page: Lines, other: Lines): number[] {
   });
 }
 
-/** Links may lead elsewhere, as when they carry the page's query along. With `anyOrder`, a list may be sorted anew. */
-export function hasSameLines(page: Lines, other: Lines, anyOrder: boolean): boolean {
-  if (page.lines.length !== other.lines.length) return false;
-  return anyOrder ? linesOnlyIn(page, other).length === 0 : page.lines.every((line, at) => line === other.lines[at]);
+/** Links may lead elsewhere, as when they carry the page's query along. */
+export const hasSameLines = (page: Lines, other: Lines): boolean =>
+  page.lines.length === other.lines.length && page.lines.every((line, at) => line === other.lines[at]);
+
+/** A query may sort a list anew, or add a line such as "Replying to Ann". A link that it adds may be a list's next item. */
+export function isVariantOf(page: Lines, original: Lines): boolean {
+  if (page.lines.length < original.lines.length || linesOnlyIn(original, page).length > 0) return false;
+  const added = linesOnlyIn(page, original);
+  return !added.includes(0) && sum(added) <= Math.min(QUERY_ADDITION.words, QUERY_ADDITION.share * sum(original.words));
 }
 
 /** It may leave lines out, or add a few. If it does both, it may have changed one. */

@@ -39,7 +39,11 @@ async function* originalsFirst(source: Source, batches: AsyncIterable<StoredRow[
   yield* rowsOf(source, ids);
 }
 
-async function* read(source: Source, batches: AsyncIterable<StoredRow[]>, options: ContentOptions): AsyncIterable<ReadPage> {
+async function* read(
+  source: Source,
+  batches: AsyncIterable<StoredRow[]>,
+  options: ContentOptions,
+): AsyncIterable<ReadPage> {
   for await (const rows of batches) {
     source.signal?.throwIfAborted();
     for await (const page of withContent(source, rows.filter(isPage), options)) {
@@ -74,40 +78,48 @@ export async function* pagesWithContent(source: Source, options: ExportOptions):
   }
 }
 
+/** Gives the number of pages that have no stored bytes. */
+async function eachDuplicate(
+  source: Source,
+  batches: AsyncIterable<StoredRow[]>,
+  selectors: ContentOptions['selectors'],
+  visit: (page: StoredRow, duplicate: Duplicate) => void,
+): Promise<number> {
+  let unread = 0;
+  function onNote({ code }: PageNote): void {
+    if (code === BYTES_MISSING.code) unread++;
+  }
+  for await (const page of compared({ ...source, onNote }, batches, { wanted: undefined, selectors }))
+    if (page.duplicate) visit(page, page.duplicate);
+  return unread;
+}
+
+export const notCompared = (pages: number): string =>
+  `The content of ${counted(pages, 'page')} could not be compared, since the bytes are no longer stored.`;
+
 /** For a format that does not use `pagesWithContent`: under `unique`, the same source without its duplicates. */
 export function withoutDuplicates(source: Source, { unique, format, filter, selectors }: ExportOptions): Source {
   if (!unique || format === 'markdown' || format === 'chunks') return source;
   async function findOmitted(): Promise<IdSet> {
     const ids = new IdSet();
-    let unread = 0;
-    const onNote = ({ code }: PageNote): void => void (code === BYTES_MISSING.code && unread++);
-    const pages = compared({ ...source, onNote }, allRows(source, filter), { wanted: undefined, selectors });
-    for await (const { urlId, row, duplicate } of pages) {
-      if (!duplicate) continue;
+    const unread = await eachDuplicate(source, allRows(source, filter), selectors, ({ urlId, row }, duplicate) => {
       ids.add(urlId);
       source.onNote?.(noteOn(row.url, duplicate));
-    }
+    });
     if (unread > 0) source.onNote?.({ url: source.crawl.name, code: 'not_compared', message: notCompared(unread) });
     return ids;
   }
   return { ...source, findOmitted };
 }
 
-export const notCompared = (pages: number): string =>
-  `The content of ${counted(pages, 'page')} could not be compared, since the bytes are no longer stored.`;
-
-export interface FoundDuplicates {
-  /** By the id of the URL. */
-  duplicates: Map<number, Duplicate>;
-  /** How many pages have no stored bytes. */
-  unread: number;
-}
-
 /** Among these URLs, whose ids are in ascending order. */
-export async function findDuplicates(source: Source, ids: number[]): Promise<FoundDuplicates> {
-  const found: FoundDuplicates = { duplicates: new Map(), unread: 0 };
-  const onNote = ({ code }: PageNote): void => void (code === BYTES_MISSING.code && found.unread++);
-  const pages = compared({ ...source, onNote }, rowsOf(source, ids), { wanted: undefined, selectors: {} });
-  for await (const { urlId, duplicate } of pages) if (duplicate) found.duplicates.set(urlId, duplicate);
-  return found;
+export async function findDuplicates(
+  source: Source,
+  ids: number[],
+): Promise<{ duplicates: Map<number, Duplicate>; unread: number }> {
+  const duplicates = new Map<number, Duplicate>();
+  const unread = await eachDuplicate(source, rowsOf(source, ids), {}, ({ urlId }, duplicate) =>
+    duplicates.set(urlId, duplicate),
+  );
+  return { duplicates, unread };
 }

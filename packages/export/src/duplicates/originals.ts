@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import type { Fingerprint } from '@crawlfleet/content';
 import type { DuplicateReason, Row } from '@crawlfleet/model';
-import { claimsToBePrint, hasSameLines, isPrintOf, titlesAgree, type Lines } from './compare.ts';
+import { claimsToBePrint, hasSameLines, isPrintOf, isVariantOf, titlesAgree, type Lines } from './compare.ts';
 
 export interface Duplicate {
   duplicateOf: string;
@@ -74,8 +74,8 @@ export class Originals {
   #canonicalOf(page: Page, fingerprint: Fingerprint, isPrint: boolean): Original | undefined {
     const target = namesAnother(page) ? this.#byUrl.get(page.canonical!) : undefined;
     if (!target || !titlesAgree(page.title ?? '', target.title)) return undefined;
-    const isVariant = withoutQuery(page.url) === withoutQuery(target.url);
-    const isSame = fingerprint.product === target.product && hasSameLines(fingerprint, target, isVariant);
+    const matches = withoutQuery(page.url) === withoutQuery(target.url) ? isVariantOf : hasSameLines;
+    const isSame = fingerprint.product === target.product && matches(fingerprint, target);
     return isSame || (isPrint && isPrintOf(fingerprint, target)) ? target : undefined;
   }
 

@@ -1,4 +1,11 @@
-import { loadDocuments, type ContentForm, type ContentSettings, type ExportedContent, type PageContent, type WantedContent } from '@crawlfleet/content';
+import {
+  loadDocuments,
+  type ContentForm,
+  type ContentSettings,
+  type ExportedContent,
+  type PageContent,
+  type WantedContent,
+} from '@crawlfleet/content';
 import { messageOf, type Capture } from '@crawlfleet/model';
 import { Body } from '@crawlfleet/reader';
 import type { Enter } from '../limits.ts';
@@ -18,7 +25,8 @@ export async function* readContents(
       let main: PageContent | undefined;
       const read = (forms: ContentForm[]): PageContent => (main = document.mainContent(forms, settings));
       const content = await exportedContent(read, capture.url, wanted);
-      if (wanted.hasFingerprint) content.fingerprint = fingerprintOf(document, (main ?? read(['markdown'])).markdown ?? '');
+      if (wanted.hasFingerprint)
+        content.fingerprint = fingerprintOf(document, (main ?? read(['markdown'])).markdown ?? '');
       yield wanted.hasMetadata ? withMetadata(content, document) : content;
     } catch (error) {
       enter('page');

@@ -1,7 +1,7 @@
 import { writeExport, type ExportResult } from '@crawlfleet/client';
-import { parseExportOptions, prepareExport, type PageNote, type RawExportInput } from '@crawlfleet/export';
+import { DUPLICATE, parseExportOptions, prepareExport, type PageNote, type RawExportInput } from '@crawlfleet/export';
 import { counted, EXPORT_FORMATS, hasExtensionOf, UsageError } from '@crawlfleet/model';
-import { withCrawl, type GlobalFlags } from '../connection.ts';
+import { commandFor, withCrawl, type GlobalFlags } from '../connection.ts';
 import { keepHeapSmall, optimizeLess, optimizeWasmLate } from '../v8-flags.ts';
 import { cleaningUpOnSignal } from '../signals.ts';
 import { warn } from '../terminal.ts';
@@ -16,7 +16,7 @@ export function exportCrawl(name: string, flags: GlobalFlags & RawExportInput & 
   const output = flags.output === '-' ? undefined : flags.output;
   return withCrawl(flags, name, async (context, crawl) => {
     const options = parseExportOptions(flags, crawl.settings, output);
-    if (options.wanted) optimizeLess();
+    if (options.wanted || options.unique) optimizeLess();
     const { shape, extension } = EXPORT_FORMATS[options.format];
     if (output === undefined && (shape === 'folder' || (shape === 'binary' && process.stdout.isTTY))) {
       throw new UsageError('no_output', `Name the ${shape === 'folder' ? 'folder' : 'file'} to write to.`, 'output');
@@ -30,13 +30,16 @@ export function exportCrawl(name: string, flags: GlobalFlags & RawExportInput & 
     };
     const counts = new Map<string, number>();
     const onNote = ({ url, code, message }: PageNote): void => {
+      if (code === DUPLICATE) return;
       const count = (counts.get(code) ?? 0) + 1;
       counts.set(code, count);
       if (count <= MAX_NAMED_PAGES) warn(`${url}: ${code}: ${message}`);
     };
     const write = (signal?: AbortSignal): Promise<ExportResult> =>
       writeExport({ ...context, crawl, onOutage, onNote, signal }, options, output ?? process.stdout);
-    const { missing } = await (output === undefined || options.follow ? write() : cleaningUpOnSignal(write));
+    const { missing, duplicates } = await (output === undefined || options.follow
+      ? write()
+      : cleaningUpOnSignal(write));
     const isGzipped = extension.endsWith('.gz');
     if (output !== undefined && hasExtensionOf(options.format, output) && /\.gz$/i.test(output) !== isGzipped) {
       warn(`${output} is ${isGzipped ? '' : 'not '}gzipped, so its name should end in .${extension}.`);
@@ -47,6 +50,12 @@ export function exportCrawl(name: string, flags: GlobalFlags & RawExportInput & 
       const where = column ? ` The column ${column} tells of each.` : '';
       if (count > MAX_NAMED_PAGES)
         warn(`Not named here: ${counted(count - MAX_NAMED_PAGES, 'more page')} with ${code}.${where}`);
+    }
+    if (duplicates) {
+      const how = flags.unique ? '' : ' --no-unique keeps them.';
+      warn(
+        `Left out ${counted(duplicates, 'duplicate')}.${how} To see why: ${commandFor(flags, 'report', name, 'duplicates')}`,
+      );
     }
     if (missing > 0) warn(`The bytes of ${counted(missing, 'page')} are no longer stored, and were left out.`);
   });

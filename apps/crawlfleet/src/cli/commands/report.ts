@@ -15,8 +15,10 @@ export function report(name: string, word: string, flags: Flags): Promise<void> 
   const options = parseListingOptions(flags, columns, 'table');
   return withCrawl(flags, name, async (context, crawl) => {
     let notes: string[] = [];
+    let ownCount: number | undefined;
     const count = await printListing(options, async function* (onNote) {
-      const { gaps, advice, rows } = await openReport({ ...context, crawl, onNote }, kind);
+      const { gaps, advice, rows, count: own } = await openReport({ ...context, crawl, onNote }, kind);
+      ownCount = own;
       notes = [...notesOn(flags, crawl, kind, gaps), ...advice];
       for await (const batch of rows) {
         // Before the first write, since a closed pipe ends the process.
@@ -24,7 +26,7 @@ export function report(name: string, word: string, flags: Flags): Promise<void> 
         yield batch;
       }
     });
-    for (const line of [`${counted(count, noun)}.`, ...notes]) warn(line);
+    for (const line of [`${counted(ownCount ?? count, noun)}.`, ...notes]) warn(line);
   });
 }
 

@@ -46,6 +46,8 @@ export function exportCard({ name }: CrawlReport): Html {
   const noUrls = html`<label
     ><input type="checkbox" name="linkUrls" value="false" />Markdown without link addresses</label
   >`;
+  const unique = html`<label><input type="checkbox" name="unique" value="true" />Without duplicates</label>`;
+  const notUnique = html`<label><input type="checkbox" name="unique" value="false" />With duplicates</label>`;
   const { least, usual, most } = CHUNK_SIZE;
   const size = html`<label
     >Most characters in a chunk
@@ -57,19 +59,20 @@ export function exportCard({ name }: CrawlReport): Html {
       name,
       'Rows',
       EXPORT_FORMAT_NAMES.filter(isTable),
-      html`<div class="row extras">${extras}${noUrls}${items}</div>`,
+      html`<div class="row extras">${extras}${noUrls}${items}${unique}</div>`,
     ),
     exportForm(
       name,
       'Stored pages',
       EXPORT_FORMAT_NAMES.filter((format) => !isTable(format) && !MARKDOWN_FORMATS.includes(format)),
+      html`<div class="row extras">${unique}</div>`,
     ),
     exportForm(
       name,
       'Main content',
       MARKDOWN_FORMATS,
       html`${size}
-        <div class="row extras">${noUrls}</div>`,
+        <div class="row extras">${noUrls}${notUnique}</div>`,
     ),
   );
 }
