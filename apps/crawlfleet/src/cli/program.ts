@@ -164,6 +164,8 @@ function addResults(program: Command): void {
     .option('--state <list>', `Only rows in these states: ${URL_STATES.join(', ')}, or all`)
     .option('--change <list>', `Only what the last recrawl found: ${CHANGES.join(', ')}`)
     .option('--host <host>', 'Only rows of this host')
+    .option('--unique', 'Leave out duplicates, as the formats markdown and chunks do by default')
+    .option('--no-unique', 'Keep duplicates in those formats too')
     .option('--items', "A line for each record of a plug-in, with its page's url; in CSV, a column for each key")
     .option('--columns <list>', 'The fields to write, in this order; data.KEY is a key of the record')
     .option('--with <list>', `Add to each row any of ${EXTRAS.join(', ')}`)
