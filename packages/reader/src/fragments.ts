@@ -37,6 +37,7 @@ export interface Anchors {
 
 /** Hash routes and text fragments name no element. */
 const NAMES_NO_ELEMENT = /^[/!]|:~:/;
+const NEEDS_NO_ESCAPE = /^#[\w.-]*$/;
 const HEADING = /^h[1-6]$/;
 const CODE_TYPE = /^$|module|script/i;
 const HANDLES_IDS =
@@ -69,7 +70,8 @@ export function readFragments(
   const links = new Map<string, FragmentLink>();
   for (const { href, label, isButton } of visitor.links) {
     const mark = href.indexOf('#');
-    const fragment = new URL(href.slice(mark), 'http://host/').hash.slice(1);
+    const hash = href.slice(mark);
+    const fragment = (NEEDS_NO_ESCAPE.test(hash) ? hash : new URL(hash, 'http://host/').hash).slice(1);
     if (/^(?:top)?$/i.test(unescape(fragment)) || NAMES_NO_ELEMENT.test(fragment)) continue;
     const reference = href.slice(0, mark + 1);
     if (!urls.has(reference)) urls.set(reference, resolver.resolve(reference));
@@ -136,8 +138,9 @@ class FragmentVisitor implements MarkupVisitor {
   scripts(): Anchors['scripts'] {
     if (this.#markup.isDom) return { mayAddAny: false, mayAdd: [] };
     const code = this.#code.join('\n');
+    if (this.#hasEmptySlot || HANDLES_IDS.test(code)) return { mayAddAny: true, mayAdd: [] };
     const words = new Set([...(code.match(WORD) ?? []), ...this.#headings.map(String)]);
-    return { mayAddAny: this.#hasEmptySlot || HANDLES_IDS.test(code), mayAdd: Array.from(words, looseName) };
+    return { mayAddAny: false, mayAdd: Array.from(words, looseName) };
   }
 
   #readAnchor(tag: Tokenizer, mayHaveName: boolean): void {
