@@ -98,6 +98,14 @@ describe.skipIf(process.env.CI !== 'true')('installed', () => {
     expect(titles(await cli.rows('c'))).toEqual(['home', 'next']);
   });
 
+  test('gives the diff of a changed page', async () => {
+    const [site, cli] = [await serveSite({ '/': page('before') }), installed()];
+    await cli.run('crawl', site.seed, '--name', 'c', '--delay', '0');
+    site.routes['/'] = page('after');
+    await cli.run('recrawl', 'c');
+    expect(await cli.run('changes', 'c')).toContain('+title: "after"');
+  });
+
   test('carries the licences of what it inlines', () => {
     const notices = fs.readFileSync(path.join(folder, 'node_modules/crawlfleet/dist/LICENSES.txt'), 'utf8');
     expect(notices).toMatch(/^tough-cookie /m);
