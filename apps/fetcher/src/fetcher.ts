@@ -12,6 +12,7 @@ import { Browser, RENDER_CAPACITY } from './browser.ts';
 import { Releaser } from './releaser.ts';
 import { Lease, momentOn, type Tools } from './lease.ts';
 import type { RenderTools } from './render-visit.ts';
+import { dropRepeats } from './repeats.ts';
 import { Visit } from './visit.ts';
 
 export interface FetcherOptions {
@@ -147,6 +148,7 @@ class Fetcher {
     this.#weight += weight;
     const running: Promise<void> = visit
       .run()
+      .then((result) => dropRepeats(result, lease, this.#services))
       .then(
         (result) => this.#releaser.add(result),
         (error: unknown) => this.#runtime.fail(error),

@@ -53,5 +53,5 @@ export {
 export type { RenderCandidate } from './schedule/render-candidates.ts';
 export type { Snapshot } from './schedule/snapshot.ts';
 export { forgetTrouble, type Stall } from './schedule/stalls.ts';
-export { crawlsWithOldSegments, dropOldSegments, unknownKeys } from './segments.ts';
+export { crawlsWithOldSegments, dropOldSegments, renewSegment, unknownKeys } from './segments.ts';
 export { forgetLoginAttempts, saveLogin } from './leases/login.ts';

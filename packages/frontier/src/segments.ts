@@ -18,7 +18,8 @@ export async function crawlsWithOldSegments(sql: Sql, crawlId: number | null): P
 export async function dropOldSegments(database: Database, crawlId: number): Promise<SegmentKey[]> {
   const dropped = await withCrawlTransaction(database, crawlId, async (transaction) => {
     const segments = await transaction.sql.query<SegmentKey & { bytes: number }>(
-      `DELETE FROM segments WHERE id = ANY(ARRAY(
+      // The age is tested twice, since `renewSegment` may commit in between.
+      `DELETE FROM segments WHERE stored_at <= now() - $2::float8 * interval '1 ms' AND id = ANY(ARRAY(
          SELECT id FROM segments s
          WHERE crawl_id = $1 AND stored_at <= now() - $2::float8 * interval '1 ms'
            AND NOT EXISTS (SELECT FROM backlog WHERE segment_id = s.id)
@@ -31,6 +32,11 @@ export async function dropOldSegments(database: Database, crawlId: number): Prom
     return segments;
   });
   return dropped ?? [];
+}
+
+/** Starts a segment's `--keep-bytes` anew, since some of its bytes were received again. False if it has been dropped. */
+export async function renewSegment(sql: Sql, id: number): Promise<boolean> {
+  return (await sql.query('UPDATE segments SET stored_at = now() WHERE id = $1 RETURNING id', [id])).length > 0;
 }
 
 /** The keys that name no segment. */

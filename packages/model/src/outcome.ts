@@ -50,7 +50,7 @@ interface Visited {
 
 /** How a fetcher settled a URL. */
 export interface Fetched extends Visited {
-  /** `unmodified` is a 304 to a revisit. */
+  /** `unmodified` is a 304 to a revisit, or a response that is stored already. */
   state: Exclude<UrlState, 'queued'> | 'unmodified';
   attempts: number;
   /** The URL was done already, so it spent no page budget. */
@@ -58,6 +58,8 @@ export interface Fetched extends Visited {
   /** The OPIC cash that is divided among its links, under `--order importance`. */
   cash?: number;
   answer?: Answer;
+  /** The digest of its body, if that was not stored because its row has the same. */
+  repeats?: string;
   /** Where a URL is redirected to without an answer: the HTTPS form of a seed that had no scheme. */
   location?: string;
   /** What a redirect's target keeps of a plug-in's request. */

@@ -1,3 +1,4 @@
+import { hash } from 'node:crypto';
 import { CrawlfleetError, headerValues, type Header } from '@crawlfleet/model';
 import { gunzip, inflate, isGzip, isZlib, unbrotli, type Unpacked } from './content-coding-formats.ts';
 import { isZstd, unzstd } from './zstd.ts';
@@ -29,6 +30,9 @@ export function decodeContent(body: Uint8Array, headers: Header[], maxSize: numb
   }
   return cut(content, maxSize);
 }
+
+// SHA-1 is what web archives index by, and without special instructions it takes a third of the time of SHA-256.
+export const digestOf = (bytes: Uint8Array): string => `sha1:${hash('sha1', bytes)}`;
 
 /** For files such as sitemap.xml.gz, which are compressed whatever their headers say. */
 export function gunzipIfPacked(bytes: Uint8Array, maxSize: number): Content {

@@ -1,5 +1,5 @@
 export { Body, contentOf, type Format } from './body.ts';
-export { decodeContent } from './content-coding.ts';
+export { decodeContent, digestOf } from './content-coding.ts';
 export { findsFragment, looseName, readFragments, type Anchors, type FragmentLink } from './fragments.ts';
 export { routeOptionsOf, type RouteOptions } from './hash-routes.ts';
 export { baseUrl, LinkResolver, MAX_LINKS } from './links.ts';

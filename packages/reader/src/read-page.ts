@@ -1,4 +1,3 @@
-import { hash } from 'node:crypto';
 import {
   MAX_SITEMAP_BYTES,
   type Capture,
@@ -7,7 +6,7 @@ import {
   type UrlKind,
 } from '@crawlfleet/model';
 import { resolveUrl, strippedParams } from '@crawlfleet/url';
-import { type Content, gunzipIfPacked } from './content-coding.ts';
+import { type Content, digestOf, gunzipIfPacked } from './content-coding.ts';
 import { charsetOf, contentOf, orEmpty, type Body } from './body.ts';
 import { robotsRules } from './directives.ts';
 import { interstitialSigns } from './interstitials.ts';
@@ -59,9 +58,6 @@ export function readConverted(capture: Capture, html: string, settings: ReadSett
 export function isListing(body: Body, kind: UrlKind, settings: ReadSettings): boolean {
   return settings.sitemaps && listingFormat(body, kind) !== null;
 }
-
-// SHA-1 is what web archives index by, and without special instructions it takes a third of the time of SHA-256.
-const digestOf = (bytes: Uint8Array): string => `sha1:${hash('sha1', bytes)}`;
 
 const unpack = ({ bytes }: Content, maxSize: number): Content => orEmpty(() => gunzipIfPacked(bytes, maxSize));
 

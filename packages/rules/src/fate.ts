@@ -79,12 +79,14 @@ function fetched(url: KnownUrl, outcome: Fetched, result: Result, { round, setti
   const before = url.page?.kind === recordedKind(outcome.kind) ? url.page : null;
   const keep = (page: Page): Verdict => ({ is: 'settled', page, found: null });
   if (outcome.state === 'unmodified') {
-    if (!before) return again;
+    const { answer, repeats } = outcome;
+    if (!before || (repeats && repeats !== before.digest)) return again;
     return keep({
       ...before,
       change: changeSince(before.change, 'unchanged'),
       ...NO_PROBLEM,
-      fetchedAt: outcome.answer?.fetchedAt,
+      ...(repeats && { etag: answer?.etag, lastModified: answer?.lastModified }),
+      fetchedAt: answer?.fetchedAt,
     });
   }
 

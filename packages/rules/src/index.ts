@@ -57,6 +57,14 @@ export { ReorderedLists } from './reordered-lists.ts';
 export { classifyResponse, isAccepted, wantsBody, type ResponseClass } from './response.ts';
 export { DELIBERATE_BLOCKS, keepsRowUntilRetried, retryOf, type Retry } from './retries.ts';
 export { redirectWaitOf, retryAfterOf } from './retry-after.ts';
-export { isRevisit, validatorsFor, type LastVisit, type Validators } from './revisits.ts';
+export {
+  canStandFor,
+  isRevisit,
+  storedResponseOf,
+  validatorsFor,
+  type LastVisit,
+  type StoredResponse,
+  type Validators,
+} from './revisits.ts';
 export { signOutRejection } from './sign-out.ts';
 export { trapOf } from './traps.ts';

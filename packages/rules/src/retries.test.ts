@@ -52,11 +52,11 @@ test.each([
   [{ state: 'failed' }, 'never', false],
   [{ kind: 'asset' }, 'never', false],
   [{ dataError: 'extract: It ran out of time' }, 'never', false],
-  [{ hasBytes: false }, 'never', false],
+  [{ record: null }, 'never', false],
   [{ readWith: 'other' }, 'never', false],
 ])('a page with %j under --render %s is asked for conditionally: %s', (facts, render, isConditional) => {
   const settings = { ...DEFAULT_SETTINGS, render };
-  const page = { kind: null, state: 'done', etag: 'e', hasBytes: true, readWith: readWithOf(settings), ...facts };
+  const page = { kind: null, state: 'done', etag: 'e', record: {}, readWith: readWithOf(settings), ...facts };
   expect(validatorsFor('page', page, settings)).toEqual(isConditional ? { etag: 'e', lastModified: null } : null);
 });
 
@@ -64,7 +64,7 @@ test('a page that has become an asset is fetched whole', () => {
   expect(
     validatorsFor(
       'asset',
-      { kind: null, state: 'done', etag: 'e', hasBytes: true, readWith: readWithOf(DEFAULT_SETTINGS) },
+      { kind: null, state: 'done', etag: 'e', record: {}, readWith: readWithOf(DEFAULT_SETTINGS) },
       DEFAULT_SETTINGS,
     ),
   ).toBeNull();

@@ -5,11 +5,13 @@ import {
   LANE,
   LEASE_MARGIN_MS,
   SLICE_MS,
+  storedResponseOf,
   validatorsFor,
   withinAllowance,
   type Depths,
   type LastVisit,
   type Pace,
+  type StoredResponse,
   type Validators,
 } from '@crawlfleet/rules';
 import { pageColumns } from '../pages.ts';
@@ -36,6 +38,7 @@ export interface BatchUrl {
   /** A seed that was typed without a scheme. */
   schemeless?: boolean;
   validators: Validators | null;
+  stored?: StoredResponse;
   request?: RequestDetails;
 }
 
@@ -61,8 +64,9 @@ export interface Batch extends HostAccess {
 
 const LAST_VISIT = `(
   SELECT to_json(page) FROM (
-    SELECT ${pageColumns(['kind', 'state', 'etag', 'lastModified', 'truncated', 'needsJavascript', 'rendering', 'readWith', 'dataError'])},
-      (SELECT true FROM segments WHERE id = p.segment_id) IS TRUE AS "hasBytes"
+    SELECT ${pageColumns(['kind', 'state', 'etag', 'lastModified', 'truncated', 'needsJavascript', 'rendering', 'readWith', 'dataError', 'digest'])},
+      (SELECT json_build_object('segmentId', id, 'location', location, 'key', key, 'offset', p.span_offset, 'length', p.span_length)
+       FROM segments WHERE id = p.segment_id) AS record
     FROM pages p WHERE crawl_id = l.crawl_id AND url_id = f.url_id) page)`;
 
 // The commit is synchronous: a claim that a crash could undo would put two fetchers on one host.
@@ -123,6 +127,7 @@ export async function claimLeases(
       // A kind that spends the budget is free only as a revisit, whatever has become of its row since.
       revisit: url.isFree && (KINDS[url.kind].inBudget || isRevisit(url.kind, page)),
       validators: url.request?.method ? null : validatorsFor(url.kind, page, settings),
+      stored: storedResponseOf(url.kind, page, settings),
       // Another site gets nothing of a plug-in's.
       request: url.kind === 'external' ? undefined : url.request,
     }));
