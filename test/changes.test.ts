@@ -1,12 +1,12 @@
 // What a recrawl calls changed.
 import fs from 'node:fs';
-import { isReparsed, operations, startRecrawl } from '@crawlfleet/client';
+import { isReparsed, openReport, operations, startRecrawl } from '@crawlfleet/client';
 import { loadPlugin } from '@crawlfleet/parser';
 import { expect, onTestFinished, test } from 'vitest';
 import { anyDatabase } from './support/databases.ts';
 import { describeEngine, startEngine, type Engine } from './support/engine.ts';
 import { scratchFile } from './support/scratch.ts';
-import { inTurn, page, serveSite, text } from './support/site.ts';
+import { inTurn, page, redirect, serveSite, text, type Route } from './support/site.ts';
 
 const product = (price: number, token: number) =>
   text(`<main data-price=${price} data-token=${token}><p>One.</p><p>Two.</p></main>`);
@@ -83,6 +83,81 @@ describeEngine('changes of fields', 'both', (engine) => {
     expect(await changedAfter()).toEqual(['/price changed']);
     await loseBytes();
     expect(await changedAfter({ extract: ['text=p'] })).toEqual([]);
+  });
+});
+
+describeEngine('what a reader would notice', 'both', (engine) => {
+  /** Each route is made from the number of the round. */
+  async function watch(routes: Record<string, (round: number) => Route>, others: Record<string, Route> = {}) {
+    let round = 0;
+    const paths = Object.keys(routes);
+    const served = paths.map((path) => [path, (...call) => routes[path](round)(...call)]);
+    const site = await serveSite({ '/': page('Home', ...paths), ...Object.fromEntries(served), ...others });
+    const crawl = await engine.crawl(site.seed);
+    async function recrawl() {
+      round += 1;
+      await startRecrawl(engine, crawl.crawl);
+      const rows = await (await crawl.finish()).rows();
+      return paths.map((path) => rows.find(({ url }) => url === site.origin + path).change);
+    }
+    return { ...crawl, recrawl, origin: site.origin };
+  }
+  const notice = (file: number, second: number) =>
+    text(
+      `<main><p>Read <a href="mailto:desk${file}@site.localhost">this</a>.</p></main><footer>10:02:1${second}</footer>`,
+    );
+  const NOTICES = { '/link': (round) => notice(round, 0), '/clock': (round) => notice(0, round) };
+
+  test('a link counts and a clock does not, after an upgrade and once the earlier bytes are lost', async () => {
+    const { crawl, recrawl } = await watch(NOTICES);
+    const { database } = engine;
+    expect(
+      await database.query('SELECT FROM pages WHERE crawl_id = $1 AND appearance IS NOT NULL', [crawl.id]),
+    ).toEqual([]);
+    await database.query(`UPDATE pages SET read_with = 'older' WHERE crawl_id = $1`, [crawl.id]);
+    expect(await recrawl()).toEqual(['changed', 'unchanged']);
+    await database.query(`UPDATE segments SET key = key || '-lost' WHERE crawl_id = $1`, [crawl.id]);
+    expect(await recrawl()).toEqual(['changed', 'unchanged']);
+  });
+
+  test('a soft 404 is gone once, and broken until the page returns', async () => {
+    const until = (missing: (round: number) => Route) => (round) => (round % 3 === 0 ? page('Fares') : missing(round));
+    const { crawl, recrawl, origin } = await watch(
+      {
+        '/home-bound': until(() => redirect('/')),
+        '/sorry': until((round) => text(`<title>Fares</title><h1>Page not found</h1><footer>10:02:1${round}</footer>`)),
+        '/moved': until(() => redirect('/new')),
+        '/index.html': until(() => redirect('/')),
+        '/404.html': (round) => text(`<title>Not found</title><p>Version ${round}`),
+      },
+      { '/new': page('Fares') },
+    );
+    expect(await recrawl()).toEqual(['gone', 'gone', 'changed', 'changed', 'changed']);
+    expect(await recrawl()).toEqual([null, null, null, null, 'changed']);
+    const broken = [];
+    for await (const rows of (await openReport({ ...engine, crawl }, 'broken')).rows) broken.push(...rows);
+    expect(broken.map(({ url, error }) => [url, error.split(':')[0]]).sort()).toEqual([
+      [`${origin}/home-bound`, 'soft_404'],
+      [`${origin}/sorry`, 'soft_404'],
+    ]);
+    expect(await recrawl()).toEqual(['new', 'new', 'new', 'new', 'changed']);
+  });
+
+  test('a page that returns after a cookie detour is compared with what it was', async () => {
+    let wanted = 0;
+    const behind = (route: (round: number) => Route) => (round) => (response, request, visit) => {
+      wanted = round;
+      const isLetIn = round === 0 || request.headers.cookie === `round=${round}`;
+      return (isLetIn ? route(round) : redirect(`/gate?back=${request.url}`))(response, request, visit);
+    };
+    const gate = (response, request, visit) =>
+      redirect(request.url.split('=')[1], { 'set-cookie': `round=${wanted}; Path=/` })(response, request, visit);
+    const { recrawl } = await watch(
+      { '/link': behind(NOTICES['/link']), '/clock': behind(NOTICES['/clock']), '/same': behind(() => page('Same')) },
+      { '*': gate },
+    );
+    expect(await recrawl()).toEqual(['changed', 'unchanged', 'unchanged']);
+    expect(await recrawl()).toEqual(['changed', 'unchanged', 'unchanged']);
   });
 });
 

@@ -2,12 +2,14 @@ import {
   claimsToBeDocument,
   looksLikeDocument,
   messageOf,
+  type Appearance,
   type Problem,
   type Settings,
   type SizeSettings,
 } from '@crawlfleet/model';
 import type { Body, Format } from '@crawlfleet/reader';
 import { load, type CheerioAPI, type CheerioOptions } from 'cheerio/slim';
+import { appearanceOf } from './compare/appearance.ts';
 import { unreadable, type Conversion } from './convert/conversion.ts';
 import { convert } from './convert/convert.ts';
 import { pageOf, type ConvertedPage } from './convert/converted-page.ts';
@@ -111,6 +113,12 @@ export class PageDocument {
     const content = READERS[this.#format].content(this, forms, selectors);
     if (content.note || forms.some((form) => content[form])) return content;
     return { ...content, note: { code: 'empty', message: 'Its content has no text.' } };
+  }
+
+  /** Null unless it is a page whose tree is whole. */
+  appearance(selectors: ContentSelectors): Appearance | null {
+    if (!this.body.isPage || this.tree.limit !== undefined) return null;
+    return appearanceOf(this.tree.document, this.body.capture.url, selectors);
   }
 
   /** All the text, with the navigation. It needs no tree, so no page is too much for it. */

@@ -78,7 +78,7 @@ export function plainContent(html: string, url: string, forms: readonly ContentF
   };
 }
 
-function baseOf(document: Document, url: string): string {
+export function baseOf(document: Document, url: string): string {
   return URL.parse(baseHrefs.get(document) ?? '', url)?.href ?? url;
 }
 

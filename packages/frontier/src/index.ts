@@ -2,7 +2,7 @@ export { scopeFor } from './admit/scope.ts';
 export { insertSeeds } from './admit/seeds.ts';
 export { SeenCache } from './admit/seen-cache.ts';
 export type { Wanted } from './admit/wanted.ts';
-export { versionsReadOtherwise, type StoredVersion } from './backlog/earlier-versions.ts';
+export { storedVersions, type StoredVersion } from './backlog/earlier-versions.ts';
 export {
   CLAIM_MS,
   claimEntries,

@@ -30,6 +30,8 @@ const TYPES: Record<keyof Page, string> = {
   lang: 'text',
   digest: 'text',
   textHash: 'text',
+  appearance: 'json',
+  replaced: 'json',
   fields: 'json',
   data: 'json',
   dataError: 'text',

@@ -63,7 +63,7 @@ export {
   type Rendering,
   type Reparse,
 } from './outcome.ts';
-export { MAX_SITEMAP_BYTES, type PageRedirect, type ParsedPage } from './page.ts';
+export { MAX_SITEMAP_BYTES, type Appearance, type PageRedirect, type ParsedPage } from './page.ts';
 export { parseHost } from './parse-host.ts';
 export { isPluginName, pluginId, pluginNameOf } from './plugin-id.ts';
 export {

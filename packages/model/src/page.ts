@@ -62,5 +62,12 @@ export interface ParsedPage {
   trapPattern?: string | null;
 }
 
+/** What a reader would notice of a page. It takes a tree, so only a revisit whose bytes differ has one. */
+export interface Appearance {
+  hash: string;
+  /** It reads as a site's "not found" page. */
+  isNotFound: boolean;
+}
+
 /** The protocol's limit for a sitemap, once inflated. It holds whatever --max-size is. */
 export const MAX_SITEMAP_BYTES = 50 * 2 ** 20;

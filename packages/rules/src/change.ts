@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from 'node:util';
 import { toJson, type Change, type UrlState } from '@crawlfleet/model';
 import type { Page } from './page.ts';
+import { SOFT_404 } from './soft-404.ts';
 
 const AFTER_DONE: Record<Exclude<UrlState, 'done'>, Change> = {
   queued: 'changed',
@@ -15,13 +16,19 @@ export function changeOf(before: Page | null, after: Page): Change | null {
   if (before?.state !== 'done') return after.state === 'done' ? 'new' : null;
   if (after.state === 'done') return isSameContent(before, after) ? 'unchanged' : 'changed';
   if (after.state === 'redirected' && after.digest && after.digest === before.digest) return 'unchanged';
-  return after.status === 404 || after.status === 410 ? 'gone' : AFTER_DONE[after.state];
+  return isMissing(after) ? 'gone' : AFTER_DONE[after.state];
 }
+
+const isMissing = ({ status, code }: Page): boolean => status === 404 || status === 410 || code === SOFT_404;
 
 function isSameContent(before: Page, after: Page): boolean {
   // The same body may have loaded other data.
   const isSameBody = before.digest === after.digest && !(before.rendered && after.rendered);
-  const isSameText = before.textHash === after.textHash;
+  // Without both appearances all the text counts, since a missed change is worse than a false one.
+  const isSameText =
+    before.appearance && after.appearance
+      ? before.appearance.hash === after.appearance.hash
+      : before.textHash === after.textHash;
   if (before.readWith !== after.readWith || before.rendered !== after.rendered) return isSameBody || isSameText;
   // Records of one body differ only by what a plug-in adds to them, such as the time.
   return isSameText && (isSameBody || isSameRecord(before, after));

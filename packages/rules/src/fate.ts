@@ -2,6 +2,7 @@
 import {
   KINDS,
   recordedKind,
+  type Appearance,
   type Fetched,
   type Outcome,
   type ParsedPage,
@@ -15,6 +16,7 @@ import { fillIn, newPage, type KnownUrl, type Page } from './page.ts';
 import { withoutEndlessPager } from './plugin-requests.ts';
 import { isWaitingPage, redirectProblem } from './redirects.ts';
 import { isWrongGuess } from './sitemap-guesses.ts';
+import { soft404Problem } from './soft-404.ts';
 
 /** An outcome after parsing. `missing` means that its bytes were not in the archive. */
 export interface Result {
@@ -29,8 +31,9 @@ export interface Result {
   problem?: Problem;
   /** Stands for the code, settings and plug-in that it was read with. */
   readWith?: string;
-  /** The stored version's bytes, read again in that way. */
-  earlier?: { segmentId: number; page: ParsedPage };
+  appearance?: Appearance;
+  /** What the stored version's bytes gave, read again in that way. */
+  earlier?: { segmentId: number; page?: ParsedPage; appearance?: Appearance };
 }
 
 export interface Fate {
@@ -95,18 +98,24 @@ function fetched(url: KnownUrl, outcome: Fetched, result: Result, { round, setti
     : newPage(outcome.state, outcome, result.segmentId);
   if (parsed) applyRedirect(fillIn(page, parsed, result.readWith), url, outcome, parsed);
   if (before) keepRecord(before, page);
+  const earlier = (page.state === 'done' && before?.replaced) || before;
+  const compared = earlier && asReadNow(earlier, result);
+  page.appearance =
+    result.appearance ?? (compared?.digest === page.digest && !page.rendered ? compared?.appearance : null);
   if (isWrongGuess(url, page)) Object.assign(page, { state: 'skipped', code: null, message: null });
   // Revisits are not compared, and each recrawl would otherwise go one step further into a trap.
   page.trapPattern = parsed?.trapPattern ?? before?.trapPattern;
   const tooDeep = parsed?.isSitemapIndex ? sitemapIndexProblem(url.hops) : undefined;
-  const failure = result.problem ?? (page.state === 'redirected' ? redirectProblem(url.hops) : tooDeep);
+  const missing = compared ? soft404Problem(outcome.url, compared, page) : undefined;
+  const failure = result.problem ?? missing ?? (page.state === 'redirected' ? redirectProblem(url.hops) : tooDeep);
   if (failure) Object.assign(page, { state: 'failed', code: failure.code, message: failure.message });
-  const change = round > 0 ? changeOf(before && asReadNow(before, result), page) : null;
-  page.change = changeSince(before?.change, change);
+  const change = round > 0 ? changeOf(compared, page) : null;
+  page.change = changeSince(earlier?.change, change);
+  if (round > 0 && page.state === 'redirected') page.replaced = before?.state === 'done' ? before : before?.replaced;
 
   // An empty shell must not replace what a browser made of it before.
   const renderFailure = before?.rendered && page.state === 'done' ? outcome.rendering?.problem : undefined;
-  if (before && (change === 'unreachable' || renderFailure)) {
+  if (before?.state === 'done' && (change === 'unreachable' || renderFailure)) {
     const problem = failure ?? challenge ?? outcome.problem ?? renderFailure;
     return keep({
       ...before,
@@ -120,7 +129,11 @@ function fetched(url: KnownUrl, outcome: Fetched, result: Result, { round, setti
 }
 
 function asReadNow(stored: Page, { earlier, readWith }: Result): Page {
-  return earlier && earlier.segmentId === stored.segmentId ? fillIn({ ...stored }, earlier.page, readWith) : stored;
+  const { page, appearance } = earlier && earlier.segmentId === stored.segmentId ? earlier : {};
+  return {
+    ...(page ? fillIn({ ...stored }, page, readWith) : stored),
+    appearance: appearance ?? (stored.readWith === readWith ? stored.appearance : null),
+  };
 }
 
 function reread(

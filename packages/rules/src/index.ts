@@ -67,4 +67,5 @@ export {
   type Validators,
 } from './revisits.ts';
 export { signOutRejection } from './sign-out.ts';
+export { SOFT_404 } from './soft-404.ts';
 export { trapOf } from './traps.ts';

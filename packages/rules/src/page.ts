@@ -1,5 +1,6 @@
 import {
   recordedKind,
+  type Appearance,
   type Change,
   type Fetched,
   type Json,
@@ -40,6 +41,9 @@ export interface Page {
   lang?: string | null;
   digest?: string | null;
   textHash?: string | null;
+  appearance?: Appearance | null;
+  /** The good row that this redirect replaced in the current round. It may be a detour, after which the page returns. */
+  replaced?: Page | null;
   fields?: Record<string, string[]> | null;
   data?: Json;
   dataError?: string | null;
@@ -124,6 +128,7 @@ export function fillIn(page: Page, parsed: ParsedPage, readWith: string | undefi
   page.lang = parsed.lang ?? undefined;
   page.digest = parsed.digest;
   page.textHash = parsed.textHash;
+  page.appearance = undefined;
   page.fields = parsed.fields ?? undefined;
   page.data = parsed.data;
   page.dataError = parsed.dataError;

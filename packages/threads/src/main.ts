@@ -8,6 +8,7 @@ import { isHook, Progress, StepCrashed, type Crashes, type Enter } from './limit
 /** A job yields a result for each of its items, in order. It may stop early. */
 const JOBS = {
   pages: async () => readPages,
+  appearances: async () => (await import('./jobs/appearances.ts')).readAppearances,
   texts: async () => (await import('./jobs/texts.ts')).readTexts,
   entries: async () => (await import('./jobs/entries.ts')).makeEntries,
   contents: async () => readContents,

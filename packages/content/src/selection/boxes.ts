@@ -10,7 +10,7 @@ const MAX_DEPTH = 4 * MAX_TREE_DEPTH;
 /** A box's names are searched again for each of its children. */
 const MAX_NAMES = 400;
 const PAGER_RELATION = /\b(?:prev|previous|next|up)\b/;
-const DOWNLOAD =
+export const DOWNLOAD =
   /\.(?:pdf|zip|gz|tgz|xz|bz2|7z|dmg|exe|msi|pkg|deb|rpm|apk|iso|jar|whl|csv|xlsx?|docx?|pptx?|epub)(?:$|[?#])/i;
 
 /** An element and its counts. Sizes are in characters other than white space. */

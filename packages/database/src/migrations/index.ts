@@ -31,6 +31,7 @@ import { HIDDEN_COOKIES_SQL } from './029-hidden-cookies.ts';
 import { SEARCH_PORTS_SQL } from './030-search-ports.ts';
 import { CHANGES_SQL } from './031-changes.ts';
 import { AUDIT_MARKS_SQL } from './032-audit-marks.ts';
+import { APPEARANCES_SQL } from './033-appearances.ts';
 
 export interface Migration {
   version: number;
@@ -94,6 +95,8 @@ export const MIGRATIONS: Migration[] = [
   // An older parser would record a change without logging it.
   { version: 31, sql: CHANGES_SQL, oldestReader: 31 },
   { version: 32, sql: AUDIT_MARKS_SQL, oldestReader: 31 },
+  // An older parser would take a site's "not found" page for a new one.
+  { version: 33, sql: APPEARANCES_SQL, oldestReader: 33 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

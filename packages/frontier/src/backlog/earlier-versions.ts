@@ -1,28 +1,29 @@
 import type { Sql } from '@crawlfleet/database';
 import type { Span } from '@crawlfleet/model';
+import { SOFT_404, type Page } from '@crawlfleet/rules';
+import { pageJson } from '../pages.ts';
+
+const FIELDS = ['urlId', 'state', 'digest', 'textHash', 'readWith', 'appearance'] as const;
 
 /** A page as it is stored before its revisit is recorded. */
-export interface StoredVersion extends Span {
-  urlId: number;
-  digest: string | null;
-  textHash: string | null;
-  segmentId: number;
-  location: string;
-  key: string;
+export interface StoredVersion extends Pick<Page, (typeof FIELDS)[number]> {
+  /** Null if its bytes have been dropped. */
+  record: (Span & { segmentId: number; location: string; key: string }) | null;
 }
 
-/** Those of these pages that were read in another way than `readWith`, and whose bytes are still stored. */
-export function versionsReadOtherwise(
-  sql: Sql,
-  crawlId: number,
-  urlIds: number[],
-  readWith: string,
-): Promise<StoredVersion[]> {
-  return sql.query<StoredVersion>(
-    `SELECT p.url_id AS "urlId", p.digest, p.text_hash AS "textHash", s.id AS "segmentId", s.location, s.key,
-       p.span_offset AS "offset", p.span_length AS length
-     FROM pages p CROSS JOIN LATERAL (SELECT * FROM segments WHERE id = p.segment_id LIMIT 1) s
-     WHERE p.crawl_id = $1 AND p.url_id = ANY($2::bigint[]) AND p.state = 'done' AND p.read_with IS DISTINCT FROM $3`,
-    [crawlId, urlIds, readWith],
-  );
+// A redirect stands for the page that it has just replaced.
+const VERSIONS = `
+  SELECT coalesce(p.replaced, ${pageJson([...FIELDS])}) AS page,
+    (SELECT json_build_object('segmentId', id, 'location', location, 'key', key,
+       'offset', coalesce((p.replaced ->> 'spanOffset')::integer, p.span_offset),
+       'length', coalesce((p.replaced ->> 'spanLength')::integer, p.span_length))
+     FROM segments WHERE id = coalesce((p.replaced ->> 'segmentId')::bigint, p.segment_id)) AS record
+  FROM unnest($2::bigint[]) AS wanted (id)
+  CROSS JOIN LATERAL (SELECT * FROM pages WHERE crawl_id = $1 AND url_id = wanted.id LIMIT 1) p
+  WHERE p.state = 'done' OR p.replaced IS NOT NULL OR p.code = $3 OR p.status IN (404, 410)`;
+
+/** Those of these URLs whose rows are pages, or say that the page is missing. */
+export async function storedVersions(sql: Sql, crawlId: number, urlIds: number[]): Promise<StoredVersion[]> {
+  const rows = await sql.query<{ page: Page } & Pick<StoredVersion, 'record'>>(VERSIONS, [crawlId, urlIds, SOFT_404]);
+  return rows.map(({ page, record }) => ({ ...page, record }));
 }

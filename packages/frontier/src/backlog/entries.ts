@@ -8,6 +8,8 @@ interface Claimed {
   id: number;
   crawlId: number;
   settingsVersion: number;
+  /** How many recrawls the crawl has begun. */
+  round: number;
   /** The crawl's, when the entry was claimed. */
   plugin: string | null;
   /** How often a parser has claimed it, this time included. */
@@ -48,6 +50,7 @@ export async function claimEntries(
        AND coalesce(${pluginOf('b.crawl_id')}, '') = ANY($3::text[])
      RETURNING id, crawl_id AS "crawlId", attempts, type, items, ${pluginOf('b.crawl_id')} AS plugin,
        (SELECT settings_version FROM crawls WHERE id = b.crawl_id) AS "settingsVersion",
+       (SELECT round FROM crawls WHERE id = b.crawl_id) AS round,
        (SELECT json_build_object('id', id, 'location', location, 'key', key) FROM segments WHERE id = b.segment_id)
          AS segment`,
     [parser.id, ids, ['', ...parser.plugins]],

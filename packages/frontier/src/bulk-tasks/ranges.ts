@@ -1,7 +1,15 @@
 import type { Sql, Statement } from '@crawlfleet/database';
 import type { Reparse } from '@crawlfleet/model';
 import { IS_SKIPPED_DOCUMENT, readCounters, ROW_KIND } from '@crawlfleet/queries';
-import { DELIBERATE_BLOCKS, hasNews, isRevisit, keepsRowUntilRetried, NEWS, type Page } from '@crawlfleet/rules';
+import {
+  DELIBERATE_BLOCKS,
+  hasNews,
+  isRevisit,
+  keepsRowUntilRetried,
+  NEWS,
+  SOFT_404,
+  type Page,
+} from '@crawlfleet/rules';
 import { addRoots } from '../admit/scope.ts';
 import { addEntries } from '../backlog/entries.ts';
 import { textEntriesOf, type StoredPage } from '../backlog/text-backlog.ts';
@@ -81,7 +89,9 @@ export async function retryRange(transaction: CrawlTransaction, range: Range, fi
   const erased: number[] = [];
   for (const url of failed) {
     const revisit = isRevisit(url.kind, url.page);
-    if (!hasNews(url.page) && !keepsRowUntilRetried(revisit, transaction.crawl.settings)) erased.push(url.urlId);
+    // Without its row, the site's "not found" page would pass for a new one.
+    const isNeeded = hasNews(url.page) || url.page.code === SOFT_404;
+    if (!isNeeded && !keepsRowUntilRetried(revisit, transaction.crawl.settings)) erased.push(url.urlId);
     else if (!url.waits) transaction.enqueue({ ...url, revisit });
   }
   await requeue(transaction, erased, 'forgotten');
@@ -113,6 +123,7 @@ export async function recrawlRange(
   const urls = await transaction.sql.query<Fetchable>(FETCHABLE, range);
   await transaction.sql.query(
     `UPDATE pages SET change = CASE WHEN change = ANY($4::text[]) THEN change END,
+       replaced = CASE WHEN change = ANY($4::text[]) THEN replaced END,
        code = CASE WHEN state <> 'done' THEN code END, message = CASE WHEN state <> 'done' THEN message END
      WHERE crawl_id = $1 AND url_id > $2 AND url_id <= $3 AND change IS NOT NULL`,
     [...range, kept],

@@ -3,10 +3,15 @@ import type { Sql } from '@crawlfleet/database';
 import { loopVerdict, predatesCookie, REDIRECT_LOOP, type Loop, type Page } from '@crawlfleet/rules';
 import { requestTagOf } from '@crawlfleet/url';
 import type { CrawlTransaction } from '../crawl-transaction.ts';
-import { requeue } from './requeue.ts';
+import { askAgain } from './requeue.ts';
+
+/** A redirect that has kept its row while it is asked for again is out of date. */
+const isCurrent = (page: string): string =>
+  `(${page}.replaced IS NULL OR NOT EXISTS (SELECT FROM frontier WHERE crawl_id = $1 AND url_id = ${page}.url_id))`;
 
 const isStep = (page: string): string =>
-  `(${page}.state = 'redirected' OR cardinality(${page}.links) - ${page}.embeds = 1)`;
+  `(${page}.state = 'redirected' AND ${isCurrent(page)}
+    OR ${page}.state <> 'redirected' AND cardinality(${page}.links) - ${page}.embeds = 1)`;
 
 const HAS_COOKIES = `EXISTS (
   SELECT FROM unnest(members) AS member
@@ -43,7 +48,7 @@ const FIND_SHARED_DETOURS = `
       json_build_object('id', p.url_id, 'attempts', p.attempts, 'msAfterCookie', extract(epoch FROM p.fetched_at - set_at) * 1000)
     FROM walk CROSS JOIN LATERAL (
       SELECT * FROM pages WHERE links[1] = walk.url_id AND crawl_id = $1 AND state = 'redirected' OFFSET 0) p
-    WHERE p.url_id <> start
+    WHERE p.url_id <> start AND ${isCurrent('p')}
   )
   SELECT start, json_agg(redirect) FILTER (WHERE redirect ->> 'msAfterCookie' IS NOT NULL) AS redirects
   FROM walk GROUP BY start HAVING count(*) > max(steps) + 1`;
@@ -88,10 +93,9 @@ export async function endRedirectLoops(transaction: CrawlTransaction, redirectId
   const actedOn =
     retried.size > 0 ? await sql.query<{ id: number; url: string }>(ACTED_ON, [crawl.id, [...retried]]) : [];
   const posts = new Set(actedOn.filter(({ url }) => requestTagOf(url)).map(({ id }) => id));
-  await requeue(
+  await askAgain(
     transaction,
     [...retried].filter((id) => !posts.has(id)),
-    'kept',
   );
   const failed = [...membersOf('fail')].filter((id) => !retried.has(id));
   if (failed.length === 0) return;

@@ -34,3 +34,23 @@ export async function requeue(
       transaction.enqueue({ urlId: page.urlId, ...url, attempts: attempts === 'kept' ? page.attempts : 0 });
   }
 }
+
+const REPLACING = `
+  SELECT u.id AS "urlId", u.host, u.kind, u.depth, p.attempts,
+    EXISTS (SELECT FROM frontier WHERE crawl_id = $1 AND url_id = u.id) AS "inFrontier"
+  FROM pages p CROSS JOIN LATERAL (SELECT * FROM urls WHERE crawl_id = $1 AND id = p.url_id LIMIT 1) u
+  WHERE p.crawl_id = $1 AND p.url_id = ANY($2::bigint[]) AND p.replaced IS NOT NULL`;
+
+/** Queues redirects again. One that replaced a page keeps its row, so that the page is known when it returns. */
+export async function askAgain(transaction: CrawlTransaction, urlIds: number[]): Promise<void> {
+  if (urlIds.length === 0) return;
+  type Replacing = Removed['url'] & { urlId: number; attempts: number; inFrontier: boolean };
+  const replacing = await transaction.sql.query<Replacing>(REPLACING, [transaction.crawl.id, urlIds]);
+  for (const { inFrontier, ...entry } of replacing) if (!inFrontier) transaction.enqueue(entry);
+  const kept = new Set(replacing.map(({ urlId }) => urlId));
+  await requeue(
+    transaction,
+    urlIds.filter((id) => !kept.has(id)),
+    'kept',
+  );
+}
