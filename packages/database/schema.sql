@@ -313,6 +313,10 @@ CREATE TABLE pages (
   -- Null if that is not known.
   has_fragment_links boolean,
   has_unrun_scripts boolean,
+  -- What a reader would notice of it. Null until a revisit brings other bytes.
+  appearance json,
+  -- The good row that this redirect replaced in the current round.
+  replaced json,
   PRIMARY KEY (crawl_id, url_id)
 );
 CREATE INDEX pages_by_code ON pages USING btree (code, crawl_id, url_id) WHERE (code IS NOT NULL);
