@@ -136,9 +136,9 @@ describeEngine('what a reader would notice', 'both', (engine) => {
     expect(await recrawl()).toEqual([null, null, null, null, 'changed']);
     const broken = [];
     for await (const rows of (await openReport({ ...engine, crawl }, 'broken')).rows) broken.push(...rows);
-    expect(broken.map(({ url, error }) => [url, error.split(':')[0]]).sort()).toEqual([
-      [`${origin}/home-bound`, 'soft_404'],
-      [`${origin}/sorry`, 'soft_404'],
+    expect(broken.map(({ url, error }) => `${url} ${error.split(':')[0]}`)).toEqual([
+      `${origin}/home-bound soft_404`,
+      `${origin}/sorry soft_404`,
     ]);
     expect(await recrawl()).toEqual(['new', 'new', 'new', 'new', 'changed']);
   });
@@ -152,12 +152,17 @@ describeEngine('what a reader would notice', 'both', (engine) => {
     };
     const gate = (response, request, visit) =>
       redirect(request.url.split('=')[1], { 'set-cookie': `round=${wanted}; Path=/` })(response, request, visit);
-    const { recrawl } = await watch(
+    const { crawl, recrawl } = await watch(
       { '/link': behind(NOTICES['/link']), '/clock': behind(NOTICES['/clock']), '/same': behind(() => page('Same')) },
       { '*': gate },
     );
     expect(await recrawl()).toEqual(['changed', 'unchanged', 'unchanged']);
     expect(await recrawl()).toEqual(['changed', 'unchanged', 'unchanged']);
+    const logged = await engine.database.query(
+      `SELECT change, before ->> 'state' AS before, after ->> 'state' AS after FROM changes WHERE crawl_id = $1`,
+      [crawl.id],
+    );
+    expect(logged).toEqual(Array.from({ length: 2 }, () => ({ change: 'changed', before: 'done', after: 'done' })));
   });
 });
 

@@ -16,7 +16,7 @@ import { queueRenders } from '../backlog/renders.ts';
 import { CrawlChanges } from '../crawl-changes.ts';
 import { applyFate } from './apply-fate.ts';
 import { markUnblocked, requireStillBlocked } from './lifted-blocks.ts';
-import { foundChange, logChanges, type FoundChange } from './log-changes.ts';
+import { forgetDetours, foundChange, logChanges, type FoundChange } from './log-changes.ts';
 import { checkUrls, queuePageTexts, selectUrls, writePages, type PageWrite } from './write-pages.ts';
 
 export interface FoundTrap {
@@ -168,7 +168,7 @@ async function commit(
     checked: [...checkUrls(crawlId, read, known, writes), ...requireStillBlocked(crawlId, results)],
     taken: takeEntries(crawlId, ours),
     pages: writePages(crawlId, writes),
-    logged: logChanges(crawlId, news),
+    logged: [...forgetDetours(crawlId, writes), ...logChanges(crawlId, news)],
     renders,
     changes: changes.statements(),
     promotions,

@@ -24,7 +24,7 @@ export function foundChange(url: KnownUrl, result: Result, crawl: Crawl, { is, p
   const earlier = url.page && hasNews(url.page) && { ...url, page: { ...url.page, change: null } };
   const { change } = (earlier && fateOf(earlier, result, crawl).page) || page;
   if (!change || !hasNews({ change })) return [];
-  return [{ change, before: change === 'new' ? null : url.page, after: page }];
+  return [{ change, before: change === 'new' ? null : (url.page?.replaced ?? url.page), after: page }];
 }
 
 function versionOf(page: Page, other: Page | null): PageVersion {
@@ -35,6 +35,18 @@ function versionOf(page: Page, other: Page | null): PageVersion {
       if (toJson(page[field] ?? null) !== toJson(other[field] ?? null)) differing[field] = page[field] ?? null;
   }
   return { state, status, fetchedAt, location, title, spanOffset, spanLength, differing };
+}
+
+const FORGET_DETOURS = `
+  DELETE FROM changes USING json_to_recordset($2::json) AS detour ("urlId" bigint, since timestamptz)
+  WHERE crawl_id = $1 AND position IS NULL AND url_id = "urlId" AND at > since AND after ->> 'state' = 'redirected'`;
+
+/** A page that has returned was only on a detour. A line that has been read stays, since the log never changes under a reader. */
+export function forgetDetours(crawlId: number, writes: { url: KnownUrl; page: Page }[]): Statement[] {
+  const detours = writes.flatMap(({ url, page }) =>
+    page.state === 'done' && url.page?.replaced ? { urlId: url.id, since: url.page.replaced.fetchedAt } : [],
+  );
+  return detours.length > 0 ? [[FORGET_DETOURS, [crawlId, toJson(detours)]]] : [];
 }
 
 export function logChanges(crawlId: number, found: FoundChange[]): Statement[] {
