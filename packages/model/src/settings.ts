@@ -145,7 +145,7 @@ export const SETTINGS = {
     type: orNone(duration('0')),
     default: null,
     help: 'Drop raw bytes that are parsed and this old, such as 7d',
-    details: 'The time counts from when they were stored. Rows stay.',
+    details: 'The time counts from when they were last received. Rows stay.',
   }),
   order: setting({
     label: 'Order',
