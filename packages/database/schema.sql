@@ -236,6 +236,19 @@ CREATE TABLE migrations (
   PRIMARY KEY (version)
 );
 
+-- Origins that differ in www. or their scheme, and have URLs with the same path.
+CREATE TABLE origin_pairs (
+  crawl_id integer NOT NULL,
+  site text COLLATE "C" NOT NULL,
+  one text COLLATE "C" NOT NULL,
+  other text COLLATE "C" NOT NULL,
+  -- Whether they are one site. Null until the samples have been compared.
+  is_same boolean,
+  -- The paths that are fetched from both.
+  samples text[] NOT NULL DEFAULT '{}'::text[],
+  PRIMARY KEY (crawl_id, site, one, other)
+);
+
 -- What a crawl knows of a scheme, host and port, such as its robots.txt.
 CREATE TABLE origins (
   host text COLLATE "C" NOT NULL,

@@ -78,6 +78,15 @@ export const SETTINGS = {
     help: 'Leave tracking parameters, such as utm_source and fbclid, in URLs',
     see: 'urls.md#tracking-parameters',
   }),
+  keepAliases: setting({
+    label: 'Keep aliases',
+    group: 'Scope',
+    type: boolean(),
+    default: false,
+    affects: ['admission'],
+    help: 'Fetch a page with and without www., and over HTTP and HTTPS, even where they prove the same',
+    see: 'urls.md#aliases',
+  }),
   keepSessionIds: setting({
     label: 'Keep session IDs',
     group: 'Scope',

@@ -60,3 +60,4 @@ export {
   type StoredRow,
 } from './rows.ts';
 export { countSkippedDocuments, IS_SKIPPED_DOCUMENT } from './skipped-documents.ts';
+export { newPair, originPairs, pairName, spellingsBy, twinsOf, type OriginPair, type Twin } from './twins.ts';

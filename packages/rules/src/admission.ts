@@ -4,7 +4,10 @@ import { linkKindOf, type Depths } from './depths.ts';
 import { MAX_NESTING } from './nesting.ts';
 import { looksLikeSignOut, mayBeSignedIn } from './sign-out.ts';
 
-/** The rules that leave a URL out. `strip_param` marks a queued URL that was replaced by its stripped form. */
+/**
+ * The rules that leave a URL out. `strip_param` marks a queued URL that was replaced by its stripped form, and `alias`
+ * one that these rules admit, but whose twin is fetched in its place.
+ */
 export type LeftOut =
   | 'out_of_scope'
   | 'excluded'
@@ -13,6 +16,7 @@ export type LeftOut =
   | 'repeating_query'
   | 'max_depth'
   | 'strip_param'
+  | 'alias'
   | 'assets_off'
   | 'nested_too_deep'
   | SkippedLink;

@@ -1,4 +1,5 @@
 export { admissionRules, type Admission, type LeftOut, type UrlCandidate } from './admission.ts';
+export { areOneSite, mayBeAlias, originsOf, pickSamples, standsIn, type Answer, type Sample } from './aliases.ts';
 export { classifyFailure, isOverloaded, waitingRoomMs, withRetryAfter, type FetchFailure } from './attempt.ts';
 export { budgetChange, exhaustedLimit, isFree, reservesBudget, withinAllowance } from './budget.ts';
 export { hasNews, NEWS } from './change.ts';

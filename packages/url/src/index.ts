@@ -1,4 +1,5 @@
 export { isAllowedAddress, isCidr, isInRange, isPrivateAddress, isPrivateLiteral } from './address.ts';
+export { mayBeAliases, siteOfUrl, withoutOrigin } from './aliases.ts';
 export { AutomaticName } from './automatic-name.ts';
 export { credentialsFor, mergeCredentials, sharesCredentials } from './credentials.ts';
 export { domainOf, siteOf } from './domain.ts';

@@ -18,7 +18,7 @@ export interface UrlRefusal {
 export interface UrlOptions {
   /** The charset of the page that holds the link. */
   charset?: string;
-  /** Query parameters to remove. A name that ends in `*` is a prefix. */
+  /** Query parameters to remove. A name that ends in `*` is a prefix, and `name=value` stands for that value only. */
   stripParam?: string[];
   /** Keeps a fragment such as `#/path` or `#!path`, by which an app names its pages. */
   keepsRoute?: boolean;
@@ -221,5 +221,7 @@ function withoutParameters(href: string, names: string[]): string {
 function isNamed(pair: string, names: string[]): boolean {
   const written = pair.split('=', 1)[0] ?? '';
   const name = written.includes('%') ? ([...new URLSearchParams(written).keys()][0] ?? '') : written;
-  return names.some((wanted) => (wanted.endsWith('*') ? name.startsWith(wanted.slice(0, -1)) : name === wanted));
+  return names.some((wanted) =>
+    wanted.endsWith('*') ? name.startsWith(wanted.slice(0, -1)) : name === wanted || pair === wanted,
+  );
 }

@@ -14,6 +14,7 @@ const RULES: Record<string, string> = {
   nofollow_link: 'by --skip-links (nofollow)',
   repeating_query: 'for a repeating query',
   strip_param: 'by --strip-param',
+  alias: 'as aliases by www. or scheme (--keep-aliases)',
   assets_off: 'without --assets',
   nested_too_deep: 'for nesting too deep',
 };

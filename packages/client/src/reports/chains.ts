@@ -1,6 +1,6 @@
 import type { Source } from '@crawlfleet/export';
 import type { Problem } from '@crawlfleet/model';
-import { urlFacts, urlIdOf, urlIdsOf, type UrlFacts } from '@crawlfleet/queries';
+import { twinsOf, urlFacts, urlIdOf, urlIdsOf, type UrlFacts } from '@crawlfleet/queries';
 import { REDIRECT_LOOP, redirectProblem } from '@crawlfleet/rules';
 import { resolveUrl, strippedParams } from '@crawlfleet/url';
 import { factsOf } from './select.ts';
@@ -15,8 +15,12 @@ export interface Chain {
   problem?: Problem;
 }
 
-/** What was fetched in place of a URL that was queued when `--strip-param` changed. Links to it still have its id. */
-export async function replacementOf({ database, crawl }: Source, { url }: UrlFacts): Promise<number | undefined> {
+/** What was fetched in place of an alias, or of a URL that was queued when `--strip-param` changed. Links keep its id. */
+export async function replacementOf(
+  { database, crawl }: Source,
+  { url, leftOut }: UrlFacts,
+): Promise<number | undefined> {
+  if (leftOut === 'alias') return (await twinsOf(database, crawl.id, [url])).get(url)?.id;
   const stripped = resolveUrl(url, undefined, { stripParam: strippedParams(crawl.settings), keepsRoute: true });
   return typeof stripped === 'string' && stripped !== url ? urlIdOf(database, crawl.id, stripped) : undefined;
 }
@@ -42,7 +46,7 @@ async function extend(source: Source, chains: Chain[], refreshes: boolean): Prom
   for (const chain of chains) {
     const { end } = chain;
     let id: number | undefined;
-    if (end.leftOut === 'strip_param') id = await replacementOf(source, end);
+    if (end.leftOut === 'strip_param' || end.leftOut === 'alias') id = await replacementOf(source, end);
     else if (end.location !== null) id = step(chain, end.location, end.locationId ?? undefined);
     else if (refreshes && end.refresh !== null) id = step(chain, end.refresh, refreshIds.get(end.refresh));
     if (id !== undefined) nextIds.set(chain, id);

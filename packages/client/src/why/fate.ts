@@ -1,11 +1,12 @@
 import type { Crawl } from '@crawlfleet/database';
 import type { Row } from '@crawlfleet/model';
-import { hostsOf, readCounters, rowByUrl, urlHistory, type UrlHistory } from '@crawlfleet/queries';
+import { hostsOf, readCounters, rowByUrl, twinsOf, urlHistory, type UrlHistory } from '@crawlfleet/queries';
 import { hostOf } from '@crawlfleet/url';
 import type { Context } from '../context.ts';
 import { hasBrowser } from '../fleet.ts';
 import { parseUrl } from '../typed-url.ts';
 import {
+  aliasMessage,
   awaitingRenderMessage,
   leftOutMessage,
   renderingMessage,
@@ -60,7 +61,8 @@ async function fateOf(context: Context, crawl: Crawl, url: string, history: UrlH
   const { chain, leftOut, depth, waiting, revisitProblem, rendering, awaitsRender } = history;
   const row = (await rowByUrl(database, crawl.id, url))?.row;
   if (!row) {
-    const sentence = leftOutMessage(leftOut ?? 'out_of_scope', url, depth, crawl.settings);
+    const twin = leftOut === 'alias' ? (await twinsOf(database, crawl.id, [url])).get(url) : undefined;
+    const sentence = twin ? aliasMessage(twin) : leftOutMessage(leftOut ?? 'out_of_scope', url, depth, crawl.settings);
     return { url, verdict: 'left_out', code: leftOut, sentence, chain, row: null };
   }
   const [host] = waiting ? await hostsOf(database, crawl.id, hostOf(url)) : [];

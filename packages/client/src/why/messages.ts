@@ -9,9 +9,9 @@ import {
   type Row,
   type Settings,
 } from '@crawlfleet/model';
-import type { FrontierEntry, HostStatus } from '@crawlfleet/queries';
+import type { FrontierEntry, HostStatus, Twin } from '@crawlfleet/queries';
 import { LANE, type LeftOut } from '@crawlfleet/rules';
-import { urlFilter } from '@crawlfleet/url';
+import { readableUrl, urlFilter } from '@crawlfleet/url';
 
 export function leftOutMessage(rule: LeftOut, url: string, depth: number, settings: Settings): string {
   switch (rule) {
@@ -33,6 +33,8 @@ export function leftOutMessage(rule: LeftOut, url: string, depth: number, settin
       return 'Its query repeats itself, as it does when a page escapes its own URL again for each link.';
     case 'max_depth':
       return `Its depth is ${depth}, beyond --max-depth ${settings.maxDepth}.`;
+    case 'alias':
+      return 'It is an alias: the crawl has the same URL with another scheme or "www.".';
     case 'assets_off':
       return 'A page embeds it, and --assets is off.';
     case 'nested_too_deep':
@@ -40,6 +42,13 @@ export function leftOutMessage(rule: LeftOut, url: string, depth: number, settin
     case 'strip_param':
       return 'It was replaced by its form without tracking parameters and those that --strip-param names.';
   }
+}
+
+export function aliasMessage({ url, pair: { isSame, samples } }: Twin): string {
+  const proof = isSame
+    ? `The two origins gave the same page for ${counted(samples.length, 'sample')}, so only that URL is fetched.`
+    : 'It waits until the crawl has nothing else to do, and is fetched if the two origins prove to differ.';
+  return `It is an alias of ${readableUrl(url)}. ${proof}`;
 }
 
 export function rowMessage(row: Row, rendering: Rendering | null): string {

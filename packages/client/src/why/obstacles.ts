@@ -50,6 +50,10 @@ async function admissionObstacles({ database }: Context, crawl: Crawl, { fate, h
   const { url, row } = fate;
   if (row && row.kind !== 'external') return history?.waiting ? [] : typeObstacles(crawl, row);
   const { settings } = crawl;
+  if (history?.leftOut === 'alias') {
+    const remedy = { does: 'fetch aliases too', settings: { keepAliases: true } };
+    return [{ code: 'alias', message: fate.sentence, remedies: [remedy] }];
+  }
   const inScope = (await scopeFor(database, crawl, [url]))(url);
   if (history) return ruleObstacles({ settings, candidate: { ...history, url }, inScope }, history.depth);
   const candidate = { url, depths: { page: 1 }, nesting: null, hint: null };

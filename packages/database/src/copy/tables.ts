@@ -38,6 +38,7 @@ export const COPIED_TABLES: Record<string, TableRule> = {
   frontier: {},
   queues: {},
   origins: {},
+  origin_pairs: {},
   domain_cookies: {},
   seeds: {},
   seed_origins: {},

@@ -32,6 +32,7 @@ import { SEARCH_PORTS_SQL } from './030-search-ports.ts';
 import { CHANGES_SQL } from './031-changes.ts';
 import { AUDIT_MARKS_SQL } from './032-audit-marks.ts';
 import { APPEARANCES_SQL } from './033-appearances.ts';
+import { ALIASES_SQL } from './034-aliases.ts';
 
 export interface Migration {
   version: number;
@@ -97,6 +98,8 @@ export const MIGRATIONS: Migration[] = [
   { version: 32, sql: AUDIT_MARKS_SQL, oldestReader: 31 },
   // An older parser would take a site's "not found" page for a new one.
   { version: 33, sql: APPEARANCES_SQL, oldestReader: 33 },
+  // An older scheduler would end a crawl whose aliases have yet to be compared.
+  { version: 34, sql: ALIASES_SQL, oldestReader: 34 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

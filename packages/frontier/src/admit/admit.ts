@@ -1,4 +1,4 @@
-import type { Crawl, Session, Statement } from '@crawlfleet/database';
+import { urlKey, type Crawl, type Session, type Statement } from '@crawlfleet/database';
 import type { LinkHint } from '@crawlfleet/model';
 import {
   admissionRules,
@@ -10,10 +10,11 @@ import {
   type Discovery,
 } from '@crawlfleet/rules';
 import { hostOf } from '@crawlfleet/url';
+import { findAliases, notePairs, type Alias } from './aliases.ts';
 import { promote, recheckKinds, recheckPages, type Promotion } from './promotions.ts';
 import { addRoots, requireOutOfScope, scopeFor } from './scope.ts';
 import type { Seen, SeenCache } from './seen-cache.ts';
-import { UrlChanges } from './url-changes.ts';
+import { UrlChanges, type StoredUrl, type UrlChange } from './url-changes.ts';
 import { lookUpUrls } from './url-lookup.ts';
 import { hintAfter, isLink, leastNesting, splitByCache, type Wanted } from './wanted.ts';
 
@@ -22,6 +23,8 @@ export interface AdmitContext {
   sql: Session;
   crawl: Crawl;
   guards?: Statement[];
+  /** The URLs have been fetched already, so none can be left out for its twin. */
+  areFetched?: boolean;
 }
 
 export interface Admitted {
@@ -32,6 +35,14 @@ export interface Admitted {
   learned: Map<string, Seen>;
   /** Moves URLs forward in the frontier. The caller runs these with its own last statements. */
   promotions: Statement[];
+}
+
+interface Judged {
+  link: Wanted;
+  id: number;
+  hops: number;
+  before: StoredUrl | undefined;
+  change: UrlChange;
 }
 
 /** Bounds a statement, and how long it holds the keys that it inserts. */
@@ -47,16 +58,23 @@ const WITHOUT_FLUSH: Statement = [`SELECT set_config('synchronous_commit', 'off'
 export async function admit(context: AdmitContext, discoveries: Discovery[], cache?: SeenCache): Promise<Admitted> {
   const { sql, crawl, guards } = context;
   const promotions: Promotion[] = [];
-  const { met, wanted } = splitByCache(crawl.id, discoveries, cache, promotions);
-  const roots = wanted.filter(({ paths }) => paths.some((path) => widensScope(crawl, path))).map(({ url }) => url);
+  const { met, wanted: links } = splitByCache(crawl.id, discoveries, cache, promotions);
+  const roots = links.filter(({ paths }) => paths.some((path) => widensScope(crawl, path))).map(({ url }) => url);
   if (roots.length > 0) await sql.batch({ roots: addRoots(crawl, roots, guards) });
 
   const learned = new Map<string, Seen>();
+  const twins = new Map<string, Wanted>();
   let queued = 0;
-  for (let chunk; (chunk = wanted.splice(0, CHUNK)).length > 0;) {
+  for (let chunk, wanted = links; (chunk = wanted.splice(0, CHUNK)).length > 0;) {
     const result = await admitChunk(context, chunk, learned, promotions);
     queued += result.queued;
     wanted.push(...result.again);
+    for (const twin of result.twins)
+      if ((twins.get(twin.key)?.paths[0].depth ?? Infinity) > twin.paths[0].depth) twins.set(twin.key, twin);
+    // In chunks of their own, since a chunk may name a URL only once.
+    if (wanted.length > 0) continue;
+    wanted = [...twins.values()];
+    twins.clear();
   }
   for (const each of met.values()) each.seen = learned.get(each.key) ?? each.seen;
   const idOf = (url: string): number => met.get(url)?.seen?.id ?? 0;
@@ -65,11 +83,11 @@ export async function admit(context: AdmitContext, discoveries: Discovery[], cac
 
 /** `again` are the URLs that another commit stored or changed between the lookup and the write. */
 async function admitChunk(
-  { sql, crawl, guards }: AdmitContext,
+  { sql, crawl, guards, areFetched }: AdmitContext,
   wanted: Wanted[],
   learned: Map<string, Seen>,
   promotions: Promotion[],
-): Promise<{ queued: number; again: Wanted[] }> {
+): Promise<{ queued: number; again: Wanted[]; twins: Wanted[] }> {
   const urls = wanted.map(({ url }) => url);
   const keys = wanted.map(({ key }) => key);
   const [{ stored, firstId }, inScope] = await Promise.all([
@@ -81,6 +99,7 @@ async function admitChunk(
   const changed = new Map<number, Wanted>();
   const [lowered, inQuestion, outOfScope]: [number[], number[], string[]] = [[], [], []];
   let nextId = firstId;
+  const judged: Judged[] = [];
 
   for (const [position, link] of wanted.entries()) {
     const { url, key, paths, cash } = link;
@@ -95,7 +114,9 @@ async function admitChunk(
     learned.set(key, { id, linkDepth: depthAs(depths, 'page'), embedDepth, hint, isViaTrap: viaTrap !== null });
     if (before && cash > 0) promotions.push({ id, cash });
     const isSame = before && depths === known && nesting === before.nesting && hint === before.hint;
-    if (isSame && viaTrap === before.viaTrap) continue;
+    if (before?.leftOut === 'alias') keepAsking(learned, key);
+    const isRedirectedTo = before?.leftOut === 'alias' && paths.some(({ hops }) => hops > 0);
+    if (isSame && viaTrap === before.viaTrap && !isRedirectedTo) continue;
 
     const isSettled = before && (before.leftOut === null || before.leftOut === 'strip_param');
     const isInScope = isSettled || inScope(url);
@@ -107,8 +128,7 @@ async function admitChunk(
     // The link that admits a URL decides how it is requested.
     const request = isSettled ? undefined : link.request;
     const change = { kind, depths, nesting, hint, viaTrap, leftOut, referrerId, dueAt, request };
-    if (before) changes.update(before, change);
-    else changes.insert({ id, key, url, host: hostOf(url), hops }, change, cash);
+    judged.push({ link, id, hops, before, change });
 
     if (before?.leftOut !== null) continue;
     if (!isSame && storedDepths(depths, kind) !== null) inQuestion.push(id);
@@ -117,10 +137,39 @@ async function admitChunk(
     lowered.push(id);
     if (crawl.settings.order === 'breadth') promotions.push({ id, depth });
   }
+
+  const entering = judged.filter(
+    ({ before, change }) =>
+      before?.leftOut !== null && change.leftOut === null && change.kind === 'page' && change.nesting === null,
+  );
+  const aliases = await findAliases(sql, crawl, areFetched ? [] : entering.map(({ link }) => link));
+  const twins: Wanted[] = [];
+  for (const { link, id, hops, before, change } of judged) {
+    const { url, key, cash } = link;
+    const twin = aliases.get(url);
+    if (twin) {
+      change.leftOut = 'alias';
+      keepAsking(learned, key);
+    }
+    if (twin?.pair.isSame) twins.push(toTwin(crawl, link, twin));
+    if (before) changes.update(before, change);
+    else changes.insert({ id, key, url, host: hostOf(url), hops }, change, cash);
+  }
   const checks = guards ? [...guards, WITHOUT_FLUSH, ...requireOutOfScope(crawl, outOfScope)] : [];
   const rechecks = [...recheckPages(crawl, lowered), ...recheckKinds(crawl, inQuestion)];
-  const { queued, passedOver } = await changes.write(sql, checks, rechecks);
-  return { queued, again: passedOver.flatMap((id) => changed.get(id) ?? []) };
+  const { queued, passedOver } = await changes.write(sql, [...checks, ...notePairs(crawl.id, aliases)], rechecks);
+  return { queued, again: passedOver.flatMap((id) => changed.get(id) ?? []), twins };
+}
+
+/** A redirect to an alias admits it, at any depth, so the cache must not answer for it. */
+function keepAsking(learned: Map<string, Seen>, key: string): void {
+  const seen = learned.get(key);
+  if (seen) seen.linkDepth = Infinity;
+}
+
+/** Where two origins are one site, a link to an alias is a path to its twin. */
+function toTwin(crawl: Crawl, link: Wanted, { url }: Alias): Wanted {
+  return { ...link, url, key: urlKey(crawl.id, url) };
 }
 
 /** `stored` is undefined if no link to the URL was known. */

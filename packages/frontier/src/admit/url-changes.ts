@@ -23,7 +23,7 @@ export const STORED_URL = `
   u.id, u.kind, u.depth, u.depths, u.nesting, u.host, u.hint, u.left_out AS "leftOut", u.via_trap AS "viaTrap"`;
 
 /** What a URL is to become. Its depth follows from its kind. */
-interface UrlChange extends Pick<StoredUrl, 'kind' | 'nesting' | 'hint' | 'leftOut' | 'viaTrap'> {
+export interface UrlChange extends Pick<StoredUrl, 'kind' | 'nesting' | 'hint' | 'leftOut' | 'viaTrap'> {
   depths: Depths;
   referrerId: number | null;
   /** If this queues it, it waits until then. */

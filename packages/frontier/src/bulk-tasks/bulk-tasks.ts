@@ -16,6 +16,7 @@ import {
   type RetryFilter,
 } from './ranges.ts';
 import { reapplyRules } from './reapply-rules.ts';
+import { settleAliases, type AliasOptions } from './settle-aliases.ts';
 import { insertStagedSeeds, type SeedChunk } from './staged-seeds.ts';
 
 /**
@@ -23,10 +24,12 @@ import { insertStagedSeeds, type SeedChunk } from './staged-seeds.ts';
  * `readmit` follows a wider scope, and `rejudge` any change of the rules. `index` brings the full-text index up to date.
  * `roots` follows a change to the scope `prefix`, and goes before the others, which judge by that scope.
  */
-export type BulkTaskKind = 'readmit' | 'rejudge' | 'retry' | 'recrawl' | 'reparse' | 'index' | 'roots' | 'documents';
+export type BulkTaskKind =
+  'readmit' | 'rejudge' | 'retry' | 'recrawl' | 'reparse' | 'index' | 'roots' | 'documents' | 'aliases';
 
 type BulkTask = { id: number; after: number } & (
-  { kind: BulkTaskKind; options: RetryFilter & RecrawlOptions & ReparseOptions } | { kind: 'seeds'; options: SeedChunk }
+  | { kind: BulkTaskKind; options: RetryFilter & RecrawlOptions & ReparseOptions & AliasOptions }
+  | { kind: 'seeds'; options: SeedChunk }
 );
 
 const CHUNK = 2000;
@@ -67,6 +70,7 @@ export async function runBulkTaskChunk(
     else if (task.kind === 'reparse') await reparseRange(transaction, range, task.options);
     else if (task.kind === 'index') await indexRange(transaction, range);
     else if (task.kind === 'documents') await queueSkippedDocuments(transaction, range);
+    else if (task.kind === 'aliases') await settleAliases(transaction, range, task.options);
     else if (task.kind === 'roots') await addSeedRoots(transaction, range);
     else await reapplyRules(transaction, range, task.kind === 'readmit');
     const renders = task.kind === 'retry' ? await retryRenders(transaction, range, task.options) : 0;

@@ -1,5 +1,5 @@
 import { URL_KINDS } from '@crawlfleet/model';
-import { admissionRules, depthsOfUrl, type Admission, type Discovery } from '@crawlfleet/rules';
+import { admissionRules, depthsOfUrl, mayBeAlias, type Admission, type Discovery } from '@crawlfleet/rules';
 import { requestTagOf, resolveUrl, strippedParams } from '@crawlfleet/url';
 import { admit } from '../admit/admit.ts';
 import { scopeFor } from '../admit/scope.ts';
@@ -53,7 +53,12 @@ export async function reapplyRules(
     const depths = depthsOfUrl(unfetched);
     const resolved = url.includes('?') && resolveUrl(url, undefined, options);
     const stripped = typeof resolved === 'string' ? resolved + requestTagOf(url) : url;
-    if (stripped === url) return judge({ ...unfetched, depths }, inScope(url));
+    if (stripped === url) {
+      const admission = judge({ ...unfetched, depths }, inScope(url));
+      const staysAlias =
+        unfetched.leftOut === 'alias' && admission.kind === 'page' && mayBeAlias({ url, paths: [] }, settings);
+      return staysAlias ? { ...admission, leftOut: admission.leftOut ?? 'alias' } : admission;
+    }
     const request = parseRequest(unfetched.details);
     const requests = request && new Map([[stripped, request]]);
     const path = { urls: [stripped], hints: new Map([[stripped, hint]]), requests, referrerId, hops, viaTrap, cash: 0 };

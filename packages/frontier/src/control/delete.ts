@@ -29,6 +29,7 @@ const TABLES_AFTER_BYTES = [
   'roots',
   'left_out_hosts',
   'origins',
+  'origin_pairs',
   'domain_cookies',
   'dead_proxies',
   'traps',

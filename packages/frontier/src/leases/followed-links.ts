@@ -3,6 +3,7 @@ import { crawlById, linesOf, onlyRow, sharedLock, toLines, type Sql, type Transa
 import type { OriginState, Outcome, Settings } from '@crawlfleet/model';
 import { admissionRules, LANE, withPath, type Discovery, type Retry } from '@crawlfleet/rules';
 import { admit } from '../admit/admit.ts';
+import { findAliases, pairsAround } from '../admit/aliases.ts';
 import { scopeFor } from '../admit/scope.ts';
 import { splitByCache, type Wanted } from '../admit/wanted.ts';
 import type { Batch } from './claim.ts';
@@ -53,6 +54,8 @@ export class NewLinks {
   /** All of the crawl's, once the lookups have cost as much. A URL stored since cannot have been fetched. */
   #keys: Set<string> | undefined;
   #lookups = 0;
+  /** Whether its site has other origins, on which a link may have a twin. */
+  #hasPairs: boolean | undefined;
   #lookedAt = 0;
   #inScope: (url: string) => boolean = () => false;
 
@@ -77,7 +80,19 @@ export class NewLinks {
     const judge = admissionRules(this.#settings);
     const isAdmitted = ({ url, paths, nesting, hint = null }: Wanted): boolean =>
       judge({ url, depths: paths.reduce(withPath, {}), nesting, hint }, this.#inScope(url)).leftOut === null;
-    return unknown.flatMap((position) => links[position] ?? []).filter(isAdmitted);
+    const admitted = unknown.flatMap((position) => links[position] ?? []).filter(isAdmitted);
+    if (admitted.length === 0) return [];
+    this.#hasPairs ??=
+      (
+        await pairsAround(
+          this.#sql,
+          crawlId,
+          this.#batch.urls.map(({ url }) => url),
+        )
+      ).length > 0;
+    if (!this.#hasPairs) return admitted;
+    const aliases = await findAliases(this.#sql, { id: crawlId, settings: this.#settings }, admitted);
+    return admitted.filter(({ url }) => !aliases.has(url));
   }
 
   /** By position. */
@@ -111,7 +126,7 @@ export async function admitFollowed<Release extends Visited>(sql: Transaction, r
   // New rules might leave out a page in the middle of a chain. Links that are not admitted have their outcomes dropped.
   if (held.length === 0 || crawl?.settingsVersion !== release.settingsVersion) return release;
   const { idOf } = await admit(
-    { sql, crawl },
+    { sql, crawl, areFetched: true },
     followed.map(({ url, from }) => ({ ...from, urls: [url] })),
   );
   const ids = new Map(followed.map(({ id, url }) => [id, idOf(url)]));

@@ -1,6 +1,8 @@
 import { lockCrawl, type Database, type Sql } from '@crawlfleet/database';
 import { isTrouble, type StopReason } from '@crawlfleet/model';
 import { exhaustedLimit, isIdle, LANE, limitOnRequests, limitReached, stateWhileAway } from '@crawlfleet/rules';
+import { finishBulkTasks } from '../bulk-tasks/bulk-tasks.ts';
+import { beginSettlingAliases } from '../bulk-tasks/settle-aliases.ts';
 import { makeOffers, type Planner } from './offers.ts';
 import { selectSnapshot, snapshotOf } from './snapshot.ts';
 import { awayHostsOf } from './stalls.ts';
@@ -17,7 +19,7 @@ const UNPARK = `
   FROM (SELECT host, min(rank) AS rank FROM unparked GROUP BY host) first
   WHERE q.host = first.host AND q.crawl_id = $1 RETURNING q.host`;
 
-/** Releases an idle crawl's parked retries, or ends it if it has none. The crawl's lock keeps new work out meanwhile. */
+/** Releases an idle crawl's parked retries and aliases, or else ends it. The crawl's lock keeps new work out meanwhile. */
 export function endOrUnpark(database: Database, crawlId: number): Promise<'unparked' | 'ended' | 'busy'> {
   return database.transaction(async (sql) => {
     const [, rows] = await Promise.all([lockCrawl(sql, crawlId), sql.query(...selectSnapshot(crawlId))]);
@@ -29,6 +31,7 @@ export function endOrUnpark(database: Database, crawlId: number): Promise<'unpar
     if (onlyFree) limit = limitOnRequests(crawl);
     if (limit === null && (await sql.query(UNPARK, [crawlId])).length > 0) return 'unparked';
     if (limit === null && onlyFree && (await hasFreeUrls(sql, crawlId, true))) return 'busy';
+    if (await beginSettlingAliases(sql, crawlId, { isAtLimit: limit !== null })) return 'unparked';
     const away = limit === null ? await awayHostsOf(sql, crawlId, onlyFree) : undefined;
     const stop = crawl.renders > 0 || isTrouble(limit) ? limitOnRequests(crawl) : await stopReason(sql, crawlId, limit);
     const state = away
@@ -73,7 +76,8 @@ export async function endIfSpent(database: Database, crawlId: number): Promise<v
     held = 0;
     await makeOffers(database, crawlId, holding);
   } while (held > 0);
-  await endOrUnpark(database, crawlId);
+  // Aliases are settled by a bulk task, which a crawl at its limit may need before it can end.
+  while ((await endOrUnpark(database, crawlId)) === 'unparked') await finishBulkTasks(database, crawlId);
 }
 
 async function hasFreeUrls(sql: Sql, crawlId: number, unlessStalled = false): Promise<boolean> {

@@ -31,7 +31,8 @@ const SELECTIONS = {
   troubled: `${PAGES} AND (code IS NOT NULL OR status >= 400)`,
   leftOut: `${URLS} AND left_out IS NOT NULL`,
   outOfScope: `${URLS} AND left_out = 'out_of_scope'`,
-  stripped: `${URLS} AND left_out = 'strip_param'`,
+  /** Another URL was fetched in their place. */
+  stripped: `${URLS} AND left_out IN ('strip_param', 'alias')`,
   queued: `(${URLS} AND left_out IS NULL EXCEPT ${PAGES}) UNION ${within('frontier')}`,
 };
 
