@@ -52,7 +52,7 @@ export function exportCrawl(name: string, flags: GlobalFlags & RawExportInput & 
         warn(`Not named here: ${counted(count - MAX_NAMED_PAGES, 'more page')} with ${code}.${where}`);
     }
     if (duplicates) {
-      const how = flags.unique ? '' : ' --no-unique keeps them.';
+      const how = flags.unique ? '' : ' --no-unique keeps every page.';
       warn(
         `Left out ${counted(duplicates, 'duplicate')}.${how} To see why: ${commandFor(flags, 'report', name, 'duplicates')}`,
       );
