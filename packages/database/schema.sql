@@ -522,6 +522,39 @@ CREATE TABLE urls (
   UNIQUE (key)
 ) WITH (fillfactor=95);
 
+-- Events that are not delivered yet, in the order of their key.
+CREATE TABLE webhook_events (
+  crawl_id integer NOT NULL,
+  n bigint NOT NULL GENERATED ALWAYS AS IDENTITY,
+  -- The changes up to this position in the log are sent first.
+  after_change bigint NOT NULL,
+  id text NOT NULL DEFAULT ('msg_'::text || replace((gen_random_uuid())::text, '-'::text, ''::text)),
+  body text NOT NULL,
+  PRIMARY KEY (crawl_id, after_change, n)
+);
+
+-- A row for each crawl whose settings name a webhook.
+CREATE TABLE webhooks (
+  crawl_id integer NOT NULL,
+  -- Whether its host may have a private address, as that of a typed seed may.
+  trusted boolean NOT NULL,
+  -- The position in the log of changes up to which events have been made.
+  last_change bigint NOT NULL,
+  delivered bigint NOT NULL DEFAULT 0,
+  -- No attempt is made before this. Null if it is stopped until redeliver.
+  due_at timestamp with time zone DEFAULT now(),
+  -- The time that the receiver asked for with its last failure.
+  retry_after timestamp with time zone,
+  failures integer NOT NULL DEFAULT 0,
+  failing_since timestamp with time zone,
+  code text,
+  message text,
+  claim uuid,
+  worker text,
+  claimed_until timestamp with time zone,
+  PRIMARY KEY (crawl_id)
+);
+
 CREATE TABLE workers (
   id text NOT NULL,
   role text NOT NULL,

@@ -16,9 +16,10 @@ import { createDatabase } from '../support/databases.ts';
 import { docx, line, pdf } from '../support/documents.ts';
 import { fleetOn } from '../support/fleet.ts';
 import { serveMembersSite } from '../support/members-site.ts';
+import { serveReceiver } from '../support/receiver.ts';
 import { startS3 } from '../support/s3.ts';
 import { scratchFile, scratchFolder } from '../support/scratch.ts';
-import { ADDRESS, markup, newHost, page, reply, serveSite, text } from '../support/site.ts';
+import { ADDRESS, inTurn, markup, newHost, page, reply, serveSite, text } from '../support/site.ts';
 import { chromiumPath, toolPath } from '../support/tools.ts';
 import { serveWeb, titlesAndDepths } from '../support/web.ts';
 
@@ -176,6 +177,15 @@ describe.skipIf(process.env.CI !== 'true')('installed', () => {
     const flags = ['--login', login, ...loginField.flatMap((field) => ['--login-field', field])];
     await cli.run('crawl', members.seed, '--name', 'c', '--delay', '0', ...flags);
     expect(titles(await cli.rows('c'))).toEqual(['/', '/a', '/b']);
+  });
+
+  test('posts changes to a webhook', async () => {
+    const receiver = await serveReceiver();
+    receiver.routes['/'] = inTurn(page('Old'), page('New'));
+    const cli = installed();
+    await cli.run('crawl', receiver.seed, '--name', 'c', '--delay', '0', '--webhook', receiver.url);
+    await cli.run('recrawl', 'c');
+    expect(receiver.types()).toEqual(['crawl.finished', 'pages.changed', 'crawl.finished']);
   });
 
   test('renders', async () => {

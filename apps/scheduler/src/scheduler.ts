@@ -13,6 +13,7 @@ import { sleep, Wakeup, WorkerRuntime, type Services } from '@crawlfleet/runtime
 import { Maintenance } from './maintenance.ts';
 import { jobsOf, planner } from './planner.ts';
 import { MANY_LEASES, resumingScans } from './resume-scans.ts';
+import { Deliveries } from './webhooks/deliveries.ts';
 
 export interface SchedulerOptions {
   /** Schedules only this crawl. */
@@ -21,6 +22,8 @@ export interface SchedulerOptions {
   mayOffer?: () => Promise<boolean>;
   /** Called when a crawl has ended, or paused at a limit. */
   onEnd?: () => void;
+  /** With `crawlId`: that crawl has a webhook. */
+  hasWebhook?: boolean;
 }
 
 /** Wake-ups drive the work. Polling finds hosts whose delay has passed, and covers a wake-up that was lost. */
@@ -38,6 +41,8 @@ const RECHECK_EVERY_MS = 5000;
 /** Folds update a queue for most links to another host. In a large fleet, that is more than one connection can do. */
 const FOLDS = { loops: 2, everyMs: 50, idleMs: 1000 };
 
+const WEBHOOK_POLL_MS = 500;
+
 const NO_OFFERS: Planner = { ...planner, candidateQueries: () => [], crawlsToRender: () => [] };
 
 class Scheduler {
@@ -47,24 +52,29 @@ class Scheduler {
   readonly #crawlId: number | null;
   readonly #work = new Wakeup();
   readonly #pendingWork = new Wakeup();
+  readonly #events = new Wakeup();
   readonly #recheckedAt = new Map<number, number>();
   readonly #planner = resumingScans(planner);
   #running: Progress[] = [];
   #isQueueFull = false;
+  /** The scheduler of one crawl asks for no events unless it has a webhook. */
+  #delivers: boolean;
 
   constructor(services: Services, runtime: WorkerRuntime, options: SchedulerOptions) {
     this.#services = services;
     this.#runtime = runtime;
     this.#options = options;
     this.#crawlId = options.crawlId ?? null;
+    this.#delivers = this.#crawlId === null || options.hasWebhook === true;
   }
 
   async run(): Promise<void> {
     const runtime = this.#runtime;
     const { queues } = this.#services;
     const maintenance = new Maintenance(this.#services, this.#crawlId);
+    const deliveries = new Deliveries(this.#services, runtime, this.#crawlId);
     const stopListening = queues.onWake(this.#work.notify);
-    void runtime.untilStopping().then(() => [this.#work.notify(), this.#pendingWork.notify()]);
+    void runtime.untilStopping().then(() => [this.#work.notify(), this.#pendingWork.notify(), this.#events.notify()]);
     const watchQueues = async (): Promise<void> => {
       this.#isQueueFull = (await queues.depth('fetch')) >= MAX_WAITING_JOBS;
       await maintenance.resend();
@@ -98,8 +108,14 @@ class Scheduler {
         () => maintenance.cleanUp(runtime.stopping),
         () => sleep(2000, runtime.stopping),
       ),
+      runtime.repeat(
+        'webhooks',
+        async () => (this.#delivers ? deliveries.startDue() : undefined),
+        () => this.#events.wait(WEBHOOK_POLL_MS),
+      ),
     ]);
     stopListening();
+    await deliveries.close();
   }
 
   async #offer(): Promise<void> {
@@ -118,12 +134,14 @@ class Scheduler {
         renderLeaseIds.map((id) => ({ leases: [id] })),
       );
     for (const crawl of snapshot.crawls) {
+      if (crawl.settings.webhook !== null) this.#delivers = true;
       if (crawl.bulkTasks.length > 0 || (crawl.hasRechecks && isRecheckUrgent(crawl))) this.#pendingWork.notify();
       if (!isIdle(crawl)) continue;
       const step = await endOrUnpark(database, crawl.id);
       if (step === 'unparked') this.#work.notify();
       if (step !== 'ended') continue;
       log.debug({ crawlId: crawl.id }, 'A crawl ended.');
+      this.#events.notify();
       this.#options.onEnd?.();
     }
   }

@@ -1,6 +1,13 @@
 import { deleteSegments } from '@crawlfleet/archive';
 import { halfDeletedCrawls, type Crawl } from '@crawlfleet/database';
-import { deleteCrawl, forgetTrouble, reopen, setCrawlState, type CrawlTransaction } from '@crawlfleet/frontier';
+import {
+  deleteCrawl,
+  forgetTrouble,
+  reopen,
+  setCrawlState,
+  storeStateEvent,
+  type CrawlTransaction,
+} from '@crawlfleet/frontier';
 import type { CrawlState } from '@crawlfleet/model';
 import { readCounters } from '@crawlfleet/queries';
 import { changeCrawl, wrongState } from './change-crawl.ts';
@@ -15,6 +22,7 @@ async function moveTo(transaction: CrawlTransaction, state: CrawlState): Promise
     throw wrongState(crawl, `it cannot be ${what}`);
   }
   await setCrawlState(transaction, state);
+  if (state === 'paused') await storeStateEvent(transaction.sql, crawl);
 }
 
 export function pauseCrawl(context: Context, crawl: Crawl): Promise<void> {

@@ -11,6 +11,7 @@ import { retryCrawl } from './retry.ts';
 import { addSeeds, type Seeds } from './seeds.ts';
 import { changeSettings } from './settings.ts';
 import { crawlReport, type CrawlReport } from './status.ts';
+import { redeliver } from './webhooks.ts';
 
 /** By the name of the command. */
 export const operations = {
@@ -18,6 +19,7 @@ export const operations = {
   resume: resumeCrawl,
   cancel: cancelCrawl,
   retry: retryCrawl,
+  redeliver,
   recrawl: startRecrawl,
   reparse: startReparse,
   add: async (context: Context, crawl: Crawl, seeds: Seeds) => ({

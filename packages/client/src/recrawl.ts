@@ -15,7 +15,7 @@ export async function startRecrawl(context: Context, crawl: Crawl, given: Partia
     if (isUnderWay ? round === 0 : state === 'paused') {
       throw wrongState(transaction.crawl, 'let it finish, or cancel it, before a recrawl');
     }
-    await applySettings(transaction, settings);
+    await applySettings(transaction, settings, context.access);
     if (!isUnderWay) return beginRound(transaction);
     await forgetTrouble(transaction.sql, crawl.id, null);
     if (state === 'paused') await setCrawlState(transaction, 'running');

@@ -11,7 +11,7 @@ import {
 import { UsageError } from '@crawlfleet/model';
 import { readCounters } from '@crawlfleet/queries';
 import { AutomaticName, maskTypedUrl, parseSeedReference, seedUrlOf } from '@crawlfleet/url';
-import { authorizeSeed, type Access } from './access.ts';
+import { isTrusted, authorizeSeed, type Access } from './access.ts';
 import { changeCrawl, refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
 
@@ -56,7 +56,7 @@ export function noSeedsError(): UsageError {
 export async function addSeeds(context: Context, crawl: Crawl, { urls, name }: Seeds): Promise<number> {
   if (name === undefined) throw noSeedsError();
   const { database } = context;
-  const trusted = context.access !== 'public';
+  const trusted = isTrusted(context.access);
   const chunk: string[] = [];
   const staged: number[] = [];
   let characters = 0;

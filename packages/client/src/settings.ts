@@ -22,6 +22,7 @@ import { applyIgnoreRobots, checkIgnoreRobots } from './ignore-robots.ts';
 import { checkLogin } from './login.ts';
 import { resolvePlugin } from './plugins.ts';
 import type { Seeds } from './seeds.ts';
+import { applyWebhook, warnOfDroppedEvents } from './webhooks.ts';
 
 type Name = keyof Settings;
 
@@ -74,6 +75,7 @@ export async function prepareSettings(
   await checkIgnoreRobots(context, crawlName, given, seeds);
   await checkLogin(context, crawlName, given, seeds);
   await checkServerCanRender(context, withRendering(DEFAULT_SETTINGS, given));
+  await warnOfDroppedEvents(context, crawlName, given);
   return given.plugin ? { ...given, plugin: await resolvePlugin(context, given.plugin) } : given;
 }
 
@@ -85,17 +87,24 @@ export async function changeSettings(
   seeds: Seeds['urls'] = [],
 ): Promise<Name[]> {
   const settings = await prepareSettings(context, crawl.name, given, seeds);
-  const changed = await changeCrawl(context, crawl, (transaction) => applySettings(transaction, settings));
+  const changed = await changeCrawl(context, crawl, (transaction) =>
+    applySettings(transaction, settings, context.access),
+  );
   await finishBulkTasks(context.database, crawl.id);
   return changed;
 }
 
-export async function applySettings(transaction: CrawlTransaction, asked: Partial<Settings>): Promise<Name[]> {
+export async function applySettings(
+  transaction: CrawlTransaction,
+  asked: Partial<Settings>,
+  access: Access,
+): Promise<Name[]> {
   const { sql, crawl } = transaction;
   const { settings, reason } = crawl;
   const given = withRendering(settings, asked);
   const names = (Object.keys(given) as Name[]).filter((name) => !isDeepStrictEqual(given[name], settings[name]));
   const touches = (effect: Effect): boolean => settingsAffecting(effect).some((name) => names.includes(name));
+  await applyWebhook(transaction, given, access);
   if (names.length === 0) return names;
   await saveSettings(transaction, { ...settings, ...given });
   if (names.includes('scope') && given.scope === 'prefix') await addBulkTask(transaction, 'roots');

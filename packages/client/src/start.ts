@@ -1,6 +1,7 @@
 import type { Crawl } from '@crawlfleet/database';
-import { createCrawl } from '@crawlfleet/frontier';
+import { createCrawl, saveWebhook } from '@crawlfleet/frontier';
 import { DEFAULT_SETTINGS, UsageError, type Settings } from '@crawlfleet/model';
+import { isTrusted } from './access.ts';
 import { refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
 import { getCrawl, reloadCrawl } from './crawls.ts';
@@ -28,7 +29,11 @@ async function tryToStart(
 ): Promise<Crawl | undefined> {
   const settings = await prepareSettings(context, name, withRendering(DEFAULT_SETTINGS, given), seeds.urls);
   await checkRunnable(context, { name, settings: DEFAULT_SETTINGS }, settings);
-  const crawl = await createCrawl(context.database, name, { ...startingSettings(context), ...settings });
+  const crawl = await context.database.transaction(async (sql) => {
+    const created = await createCrawl(sql, name, { ...startingSettings(context), ...settings });
+    if (created?.settings.webhook) await saveWebhook(sql, created.id, isTrusted(context.access));
+    return created;
+  });
   if (!crawl) return undefined;
   await addSeeds(context, crawl, seeds);
   return reloadCrawl(context, crawl);

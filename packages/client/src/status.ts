@@ -5,20 +5,24 @@ import {
   historyOf,
   hostsOf,
   obstaclesOf,
+  webhookStatus,
   type CrawlStatus,
   type HostStatus,
   type Obstacles,
   type Sample,
+  type WebhookStatus,
 } from '@crawlfleet/queries';
 import type { Context } from './context.ts';
 import { fleetStatus, type FleetStatus } from './fleet.ts';
 import { signInWarnings } from './sign-in-warnings.ts';
+import { webhookWarnings } from './webhooks.ts';
 
 /** What `status --json` prints and `GET /api/crawls/NAME` answers. */
 export interface CrawlReport extends CrawlStatus, Obstacles {
   /** In the form that they are given in, without their secrets. */
   settings: Record<string, unknown>;
   fleet: FleetStatus;
+  webhook: WebhookStatus | null;
   /** Signs that the result is not what was wanted. */
   warnings: string[];
 }
@@ -41,10 +45,11 @@ function recrawlWarnings(status: CrawlStatus): string[] {
 }
 
 export async function crawlReport(context: Context, crawl: Crawl): Promise<CrawlReport> {
-  const [status, obstacles, fleet, warnings] = await Promise.all([
+  const [status, obstacles, fleet, webhook, warnings] = await Promise.all([
     crawlProgress(context, crawl),
     obstaclesOf(context.database, crawl.id),
     fleetStatus(context),
+    webhookStatus(context.database, crawl),
     signInWarnings(context, crawl),
   ]);
   return {
@@ -52,7 +57,8 @@ export async function crawlReport(context: Context, crawl: Crawl): Promise<Crawl
     ...obstacles,
     settings: showSettings(crawl.settings),
     fleet,
-    warnings: [...recrawlWarnings(status), ...warnings],
+    webhook,
+    warnings: [...recrawlWarnings(status), ...warnings, ...webhookWarnings(crawl, webhook)],
   };
 }
 

@@ -9,4 +9,4 @@ export { exportRows, type ExportedRow } from './rows.ts';
 export { BYTES_MISSING, type PageNote, type Source } from './source.ts';
 export { markdownOf, prepareExport } from './content.ts';
 export { downloadNameOf } from './file-names.ts';
-export { changeAt, openChanges, readChanges, type ChangesOptions } from './changes/log.ts';
+export { changeAt, changesAfter, openChanges, readChanges, type ChangesOptions } from './changes/log.ts';

@@ -6,8 +6,8 @@ export { storedVersions, type StoredVersion } from './backlog/earlier-versions.t
 export {
   CLAIM_MS,
   claimEntries,
-  hookFactsOf,
   handBackClaims,
+  hookFactsOf,
   overdueEntries,
   renewClaims,
   splitEntry,
@@ -33,6 +33,7 @@ export { assignAddresses, type AddressRequest } from './leases/addresses.ts';
 export { claimLeases, renewLease, type Batch, type BatchUrl } from './leases/claim.ts';
 export { NewLinks, type FollowedLink } from './leases/followed-links.ts';
 export { hostAccessOf, type HostAccess } from './leases/host-access.ts';
+export { forgetLoginAttempts, saveLogin } from './leases/login.ts';
 export { applyDelay, shortenWaits } from './leases/pace.ts';
 export { reapLeases } from './leases/reap.ts';
 export { releaseLeases, type Delivery, type Release } from './leases/release.ts';
@@ -54,4 +55,20 @@ export type { RenderCandidate } from './schedule/render-candidates.ts';
 export type { Snapshot } from './schedule/snapshot.ts';
 export { forgetTrouble, type Stall } from './schedule/stalls.ts';
 export { crawlsWithOldSegments, dropOldSegments, renewSegment, unknownKeys } from './segments.ts';
-export { forgetLoginAttempts, saveLogin } from './leases/login.ts';
+export {
+  claimWebhooks,
+  recordDelivery,
+  recordFailedDelivery,
+  releaseWebhook,
+  renewClaim,
+  type ClaimedWebhook,
+  type WebhookClaim,
+} from './webhooks/claims.ts';
+export { hastenWebhook, removeWebhook, restartWebhook, saveWebhook, trustWebhook } from './webhooks/control.ts';
+export {
+  changesToAnnounce,
+  storeChangesEvent,
+  storeStateEvent,
+  type ChangeRange,
+  type WebhookEvent,
+} from './webhooks/events.ts';

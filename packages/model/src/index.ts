@@ -1,23 +1,23 @@
-export type { ChangeLine, PageVersion } from './changes.ts';
 export { builtFile, READER_FINGERPRINT, VERSION } from './build.ts';
 export { maskHeaders } from './capture-secrets.ts';
 export {
   headerValues,
+  isSafeMethod,
   SCREENSHOT_TYPE,
   type Attachment,
-  isSafeMethod,
   type Capture,
   type Header,
   type SegmentKey,
   type Span,
 } from './capture.ts';
 export { CHALLENGE, challengeBy, challengeOf } from './challenge.ts';
+export type { ChangeLine, PageVersion } from './changes.ts';
 export type { Config } from './config.ts';
 export { cookieDomainsOf, fileCookiesFor, readCookieFile, type FileCookie } from './cookie-file.ts';
 export { MAX_NAME_LENGTH, parseCrawlName } from './crawl-name.ts';
 export {
-  DOCUMENT_PATTERNS,
   claimsToBeDocument,
+  DOCUMENT_PATTERNS,
   looksLikeDocument,
   maxSizeOf,
   servedNameOf,
@@ -25,8 +25,8 @@ export {
 } from './documents.ts';
 export { codeOf, CrawlfleetError, messageOf, UnavailableError, UsageError, type Problem } from './errors.ts';
 export {
-  DEFAULT_EXPORT_FORMAT,
   CHUNK_SIZE,
+  DEFAULT_EXPORT_FORMAT,
   EXPORT_FORMAT_NAMES,
   EXPORT_FORMATS,
   EXTRAS,
@@ -35,7 +35,6 @@ export {
   type ExportFormat,
   type Extra,
 } from './export-formats.ts';
-export type { Metadata, MicrodataItem } from './metadata.ts';
 export { harmless, harmlessJson } from './harmless.ts';
 export { toJson } from './json.ts';
 export { KINDS, recordedKind, URL_KINDS, type KindPolicy, type UnfollowedKind, type UrlKind } from './kinds.ts';
@@ -43,6 +42,7 @@ export { combineHints, noteHint, type LinkHint } from './link-hints.ts';
 export { LINK_COLUMNS, LISTING_FORMATS, type Link, type LinkKind, type ListingFormat } from './link.ts';
 export { silentLog, type Log } from './log.ts';
 export { accepts, isFeedType, isHtml, isXhtml, mediaTypeOf } from './media-type.ts';
+export type { Metadata, MicrodataItem } from './metadata.ts';
 export { noMeter, type Meter } from './meter.ts';
 export {
   NEW_ORIGIN,
@@ -57,24 +57,26 @@ export {
   isRenderable,
   needsParsing,
   type Answer,
+  type ClickCount,
   type Fetched,
   type Outcome,
-  type ClickCount,
   type Rendering,
   type Reparse,
 } from './outcome.ts';
 export { MAX_SITEMAP_BYTES, type Appearance, type PageRedirect, type ParsedPage } from './page.ts';
 export { parseHost } from './parse-host.ts';
 export { isPluginName, pluginId, pluginNameOf } from './plugin-id.ts';
+export { withoutProxyCredentials, type ProxyNews } from './proxies.ts';
 export {
   REPORT_KINDS,
-  type DuplicateReason,
   REPORTS,
+  type DuplicateReason,
   type LinkProblem,
   type ReportGaps,
   type ReportKind,
   type ReportRows,
 } from './reports.ts';
+export { bodyOf, sizeOfRequest, type Chain, type HookFacts, type RequestDetails } from './request-details.ts';
 export { NO_REQUESTS, type RequestCounts } from './requests.ts';
 export { retryWhileUnavailable, sleep } from './retry.ts';
 export {
@@ -109,10 +111,9 @@ export {
   type SettingsInput,
 } from './settings.ts';
 export { quoted } from './shell.ts';
-export { withoutProxyCredentials, type ProxyNews } from './proxies.ts';
 export { isTrouble, reasonPhrase, type TroubleReason } from './stop-reasons.ts';
 export { formatDuration, formatSize } from './units.ts';
 export { productTokenOf, userAgentOf } from './user-agent.ts';
+export { maskWebhookUrl, webhookKeyOf } from './webhook.ts';
 export { counted, flagOf, formatCount } from './words.ts';
 export { ROLES, type Load, type Role, type Running } from './workers.ts';
-export { bodyOf, sizeOfRequest, type Chain, type HookFacts, type RequestDetails } from './request-details.ts';

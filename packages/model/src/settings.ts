@@ -5,6 +5,7 @@ import { withoutProxyCredentials } from './proxies.ts';
 import { setting } from './settings-declaration.ts';
 import * as parse from './settings-parsers.ts';
 import { boolean, choice, count, duration, list, listOrNone, orAuto, orNone, size, text } from './settings-types.ts';
+import { maskWebhookUrl, parseWebhookSecret, parseWebhookUrl } from './webhook.ts';
 
 const SCOPES = ['prefix', 'host', 'domain', 'all'] as const;
 export type Scope = (typeof SCOPES)[number];
@@ -522,6 +523,24 @@ export const SETTINGS = {
     help: 'Recrawl this long after each crawl or recrawl ends, such as 1d',
     details: 'It needs a running fleet or `serve`.',
     see: 'finding-pages.md#recrawls',
+  }),
+  webhook: setting({
+    label: 'Webhook',
+    group: 'Access',
+    type: orNone(text('url', parseWebhookUrl)),
+    default: null,
+    secret: maskWebhookUrl,
+    help: 'Post an event to this URL when pages change, and when the crawl finishes or pauses',
+    see: 'webhooks.md',
+  }),
+  webhookSecret: setting({
+    label: 'Webhook secret',
+    group: 'Access',
+    type: orNone(text('secret', parseWebhookSecret)),
+    default: null,
+    secret: true,
+    help: 'Sign events with this whsec_ secret, as Standard Webhooks specifies',
+    see: 'webhooks.md#checking-the-signature',
   }),
 };
 

@@ -61,3 +61,4 @@ export {
 } from './rows.ts';
 export { countSkippedDocuments, IS_SKIPPED_DOCUMENT } from './skipped-documents.ts';
 export { newPair, originPairs, pairName, spellingsBy, twinsOf, type OriginPair, type Twin } from './twins.ts';
+export { endOfChanges, HAS_UNDELIVERED, webhookStatus, type WebhookStatus } from './webhooks.ts';

@@ -70,3 +70,4 @@ export {
 export { signOutRejection } from './sign-out.ts';
 export { SOFT_404 } from './soft-404.ts';
 export { trapOf } from './traps.ts';
+export { webhookDelayOf, type FailedDelivery } from './webhook-retries.ts';

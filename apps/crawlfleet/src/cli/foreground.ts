@@ -84,7 +84,17 @@ export function exitIfNothingFetched({ state, counts, absentSitemaps }: CrawlSta
   process.exitCode = 1;
 }
 
-function nextCommands({ name, state, reason, counts, errors, changes, plugin, settings }: CrawlReport): string[][] {
+function nextCommands({
+  name,
+  state,
+  reason,
+  counts,
+  errors,
+  changes,
+  plugin,
+  settings,
+  webhook,
+}: CrawlReport): string[][] {
   const goOn = goOnWords(name, plugin);
   const hasFailures = changes.unreachable > 0 || Object.keys(errors).some((code) => !DELIBERATE_BLOCKS.includes(code));
   const lift = reason === null || isTrouble(reason) ? [] : [flagOf(reason), 'none'];
@@ -99,6 +109,7 @@ function nextCommands({ name, state, reason, counts, errors, changes, plugin, se
     ...(counts.done > 0 ? [['search', 'WORD', '--crawl', name]] : []),
     ['export', name, '--format', 'csv', '--output', `${name}.csv`],
     ...(counts.failed + changes.unreachable > 0 || errors['robots_unreachable'] ? [['retry', name]] : []),
+    ...(webhook?.stopped || webhook?.nextAttemptAt ? [['redeliver', name]] : []),
     ['serve'],
   ];
 }

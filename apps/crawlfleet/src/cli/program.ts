@@ -241,6 +241,9 @@ function addControl(program: Command): void {
   ] as const) {
     define(program, `${verb} <name>`, description, `${verb} news`).action(calling(control, 'changeState', verb));
   }
+  define(program, 'redeliver <name>', "Send again what a crawl's webhook has not taken", 'redeliver news').action(
+    calling(() => import('./commands/redeliver.ts'), 'redeliver'),
+  );
   define(program, 'delete <name>', "Remove a crawl's rows and stored bytes", 'delete news --yes')
     .option('--yes', 'Do not ask first')
     .action(calling(control, 'remove'));

@@ -81,6 +81,19 @@ function kindLines({ assets, externals: { skipped: answered, ...others } }: Craw
   return [...kindLine('Assets', assets), ...kindLine('External links', { answered, ...others })];
 }
 
+/** The cause of what is undelivered is among the warnings. */
+export function webhookLines({ webhook }: CrawlReport): string[] {
+  if (!webhook) return [];
+  const { events, changes } = webhook.undelivered;
+  const parts = [
+    `${counted(webhook.delivered, 'event')} delivered`,
+    events > 0 && `${formatCount(events)} undelivered`,
+    changes > 0 && `${counted(changes, 'more change')} to send`,
+    webhook.stopped && 'stopped',
+  ];
+  return [`Webhook: ${parts.filter(Boolean).join(', ')}`];
+}
+
 /** What `status` and the end of a crawl both say. */
 export function factLines(status: CrawlReport): string[] {
   const { errors, leftOut, changes, refusedLinks } = status;
@@ -95,6 +108,7 @@ export function factLines(status: CrawlReport): string[] {
     ...renderLines(status),
     ...clickLines(status),
     ...pluginLines(status),
+    ...webhookLines(status),
     ...(refusedLinks > 0 ? [`Refused: ${counted(refusedLinks, 'link')} past the limits on URLs and host names`] : []),
     ...some(status.setAside, ({ origin, code, sentence }) =>
       code === 'site_away' || code === 'signed_out'

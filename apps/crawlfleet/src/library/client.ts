@@ -99,6 +99,8 @@ export interface Client<Data = Json> {
   /** Lets a paused crawl go on. It does not run the crawl. */
   resume(name: string): Promise<CrawlReport>;
   cancel(name: string): Promise<CrawlReport>;
+  /** Sends again what the crawl's webhook has not taken, and waits a while. `webhook` says what is left. */
+  redeliver(name: string): Promise<CrawlReport>;
   /** Removes a crawl's rows and stored bytes, without asking. */
   delete(name: string): Promise<void>;
   /** Copies a crawl, with its frontier and bytes, to Postgres. A running one is paused here, and runs there. */

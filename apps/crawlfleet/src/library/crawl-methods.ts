@@ -20,7 +20,7 @@ import {
 } from '@crawlfleet/client';
 import { banInput, retryInput, settingsInput, startInput } from '@crawlfleet/client/inputs';
 import type { Settings } from '@crawlfleet/model';
-import { runCrawl, runningHere, runReparse } from '../run.ts';
+import { runCrawl, runDeliveries, runningHere, runReparse } from '../run.ts';
 import type { Calls } from './calls.ts';
 import type { Client } from './client.ts';
 import { callback, check, checkText, inputIn, running, seedsIn, signal as stoppable, text } from './input.ts';
@@ -45,8 +45,10 @@ export function crawlMethods(context: Context, calls: Calls): Pick<Client, Names
   }
 
   async function run(crawl: Crawl, { detach, browser }: RunOptions, signal: AbortSignal): Promise<void> {
-    if (!detach && (await reloadCrawl(context, crawl)).state === 'running')
-      await throwIfTroubled(context, await runCrawl(context, crawl, { signal, browser }));
+    if (detach) return;
+    const now = await reloadCrawl(context, crawl);
+    if (now.state !== 'running') return runDeliveries(context, now, signal);
+    await throwIfTroubled(context, await runCrawl(context, crawl, { signal, browser }));
   }
 
   /** Unless `fetches` holds for the input, only the stored bytes are read. */
@@ -85,6 +87,11 @@ export function crawlMethods(context: Context, calls: Calls): Pick<Client, Names
     pause: (name) => change(name, (crawl) => operations.pause(context, crawl)),
     resume: (name) => change(name, (crawl) => operations.resume(context, crawl)),
     cancel: (name) => change(name, (crawl) => operations.cancel(context, crawl)),
+    redeliver: (name) =>
+      change(name, async (crawl, signal) => {
+        await operations.redeliver(context, crawl);
+        await runDeliveries(context, crawl, signal);
+      }),
     async delete(name) {
       await calls.run(async () => removeCrawl(context, await crawlToDelete(context, checkText('name', name))));
     },

@@ -1,5 +1,6 @@
 import {
   isOver,
+  logUndelivered,
   nameOf,
   openContext,
   reloadCrawl,
@@ -51,6 +52,7 @@ export async function* crawl<const With extends CrawlOptions['with'] = never, Da
     yield* rows as AsyncIterable<RowOf<{ with: With; follow: true }, DataOf<Plugin<Data>>>>;
     if (given.signal?.aborted) return;
     const stopped = await reloadCrawl(context, started);
+    if (!given.detach) await logUndelivered(context, stopped);
     await throwIfTroubled(context, stopped);
     if (stopped.reason === 'maxStorage') {
       throw new CrawlfleetError('max_storage', `The crawl ${name} paused at its maxStorage; raise that to go on.`);

@@ -39,7 +39,7 @@ export function addControlRoutes(app: App, context: Context): void {
     reportAfter(context, crawl, operations.add(context, crawl, seedsOf(context, body.seeds))),
   );
 
-  for (const verb of ['pause', 'resume', 'cancel'] as const) {
+  for (const verb of ['pause', 'resume', 'cancel', 'redeliver'] as const) {
     app.post(`/api/crawls/:name/${verb}`, documented(`As the command ${verb}`, {}, status), ({ crawl }) =>
       reportAfter(context, crawl, operations[verb](context, crawl)),
     );

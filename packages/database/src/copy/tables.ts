@@ -49,6 +49,8 @@ export const COPIED_TABLES: Record<string, TableRule> = {
   traps: {},
   samples: {},
   clocks: {},
+  webhooks: { omit: ['claim', 'worker', 'claimed_until'] },
+  webhook_events: {},
   // The two crawls number their next pages differently, so neither may take the other's cursors.
   page_positions: { omit: ['token'] },
   renders: { rewrite: { segment_id: segmentId } },

@@ -33,6 +33,7 @@ import { CHANGES_SQL } from './031-changes.ts';
 import { AUDIT_MARKS_SQL } from './032-audit-marks.ts';
 import { APPEARANCES_SQL } from './033-appearances.ts';
 import { ALIASES_SQL } from './034-aliases.ts';
+import { WEBHOOKS_SQL } from './035-webhooks.ts';
 
 export interface Migration {
   version: number;
@@ -100,6 +101,8 @@ export const MIGRATIONS: Migration[] = [
   { version: 33, sql: APPEARANCES_SQL, oldestReader: 33 },
   // An older scheduler would end a crawl whose aliases have yet to be compared.
   { version: 34, sql: ALIASES_SQL, oldestReader: 34 },
+  // An older scheduler would end a crawl without its event.
+  { version: 35, sql: WEBHOOKS_SQL, oldestReader: 35 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

@@ -88,3 +88,13 @@ export async function changeAt(source: Source, cursor: string): Promise<StoredCh
   if (!change) throw badCursor('No line of the log has this cursor.');
   return change;
 }
+
+/** For a reader that keeps a position, which unlike a cursor also holds in a copy of the crawl. */
+export async function changesAfter(
+  source: Source,
+  position: number,
+  limit: number,
+): Promise<AsyncIterable<ChangeLine>> {
+  const { token } = await locate(source, undefined);
+  return openChanges(source, { since: formatCursor({ token, position }), limit });
+}

@@ -12,6 +12,8 @@ const READ_WRITE = 'SET TRANSACTION READ WRITE';
 const TABLES_BEFORE_BYTES = ['search_entries', 'frontier', 'renders', 'queues', 'deltas', 'backlog'];
 
 const TABLES_AFTER_BYTES = [
+  'webhooks',
+  'webhook_events',
   'bulk_tasks',
   'rechecks',
   // Once this row is gone, nothing is added to the next two tables.

@@ -3,6 +3,7 @@ import { isTrouble, type StopReason } from '@crawlfleet/model';
 import { exhaustedLimit, isIdle, LANE, limitOnRequests, limitReached, stateWhileAway } from '@crawlfleet/rules';
 import { finishBulkTasks } from '../bulk-tasks/bulk-tasks.ts';
 import { beginSettlingAliases } from '../bulk-tasks/settle-aliases.ts';
+import { storeStateEvent } from '../webhooks/events.ts';
 import { makeOffers, type Planner } from './offers.ts';
 import { selectSnapshot, snapshotOf } from './snapshot.ts';
 import { awayHostsOf } from './stalls.ts';
@@ -44,6 +45,7 @@ export function endOrUnpark(database: Database, crawlId: number): Promise<'unpar
       `UPDATE crawls SET reason = $2, state = $3, ended_at = CASE WHEN $3 = 'finished' THEN now() END WHERE id = $1`,
       [crawlId, away ? 'siteAway' : stop, state],
     );
+    await storeStateEvent(sql, crawl);
     return 'ended';
   });
 }

@@ -24,6 +24,7 @@ import { withSeeds } from '../seeds.ts';
 import { countsLine, stateOf } from '../summary.ts';
 import { say } from '../terminal.ts';
 import { sayIfUnattended } from './control.ts';
+import { deliverInForeground } from './redeliver.ts';
 
 type CrawlFlags = RunFlags & SettingFlags & { name?: string; seeds?: string };
 
@@ -43,13 +44,14 @@ export async function crawl(typed: string[], flags: CrawlFlags): Promise<void> {
   });
 }
 
-async function sayFinished(flags: GlobalFlags, context: Context, finished: Crawl): Promise<void> {
+async function sayFinished(flags: RunFlags, context: Context, finished: Crawl): Promise<void> {
   const status = await crawlProgress(context, finished);
   say(
     `${finished.name} ${stateOf(finished)} on ${status.endedAt?.replace(/T(.{8}).*/, ' at $1 UTC')}: ${countsLine(status)}.`,
     'To visit its pages again:',
     `  ${commandFor(flags, 'recrawl', finished.name)}`,
   );
+  if (finished.settings.webhook && !flags.detach) await deliverInForeground(context, finished);
   exitIfNothingFetched(status);
 }
 

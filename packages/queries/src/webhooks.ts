@@ -1,0 +1,53 @@
+import type { Crawl, Sql } from '@crawlfleet/database';
+import { maskWebhookUrl } from '@crawlfleet/model';
+
+export interface WebhookStatus {
+  /** Only its origin, since the rest may be secret. */
+  url: string;
+  /** Events that the receiver has taken. */
+  delivered: number;
+  /** `changes` are lines of the log that are in no event yet. */
+  undelivered: { events: number; changes: number };
+  /** Attempts that have failed in a row, and why the last did. */
+  failures: number;
+  error: { code: string; sentence: string } | null;
+  /** Whether nothing more is sent until `redeliver`. */
+  stopped: boolean;
+  /** Null if it is stopped, or has nothing to send. */
+  nextAttemptAt: string | null;
+}
+
+const lastNumbered = (crawlId: string): string =>
+  `coalesce((SELECT last_change FROM page_positions WHERE crawl_id = ${crawlId}), 0)`;
+
+/** SQL for the position that the log's last committed change has, or will get: positions have no gaps. */
+export const endOfChanges = (crawlId: string): string =>
+  `(${lastNumbered(crawlId)} + (SELECT count(*) FROM changes WHERE crawl_id = ${crawlId} AND position IS NULL))`;
+
+/** An SQL condition on `webhooks w`. */
+export const HAS_UNDELIVERED = `(
+  EXISTS (SELECT FROM webhook_events WHERE crawl_id = w.crawl_id) OR w.last_change < ${lastNumbered('w.crawl_id')}
+  OR EXISTS (SELECT FROM changes WHERE crawl_id = w.crawl_id AND position IS NULL))`;
+
+const STATUS = `
+  SELECT delivered, failures, due_at AS "dueAt",
+    json_build_object('events', (SELECT count(*) FROM webhook_events WHERE crawl_id = $1),
+      'changes', ${endOfChanges('$1')} - last_change) AS undelivered,
+    CASE WHEN code IS NOT NULL THEN json_build_object('code', code, 'sentence', message) END AS error
+  FROM webhooks WHERE crawl_id = $1`;
+
+type Stored = Pick<WebhookStatus, 'delivered' | 'undelivered' | 'failures' | 'error'> & { dueAt: Date | null };
+
+export async function webhookStatus(sql: Sql, { id, settings: { webhook } }: Crawl): Promise<WebhookStatus | null> {
+  if (webhook === null) return null;
+  const [stored] = await sql.query<Stored>(STATUS, [id]);
+  if (!stored) return null;
+  const { dueAt, ...facts } = stored;
+  const isWaiting = dueAt !== null && facts.undelivered.events + facts.undelivered.changes > 0;
+  return {
+    url: maskWebhookUrl(webhook),
+    ...facts,
+    stopped: dueAt === null,
+    nextAttemptAt: isWaiting ? dueAt.toISOString() : null,
+  };
+}
