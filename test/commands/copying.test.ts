@@ -71,6 +71,22 @@ describe.skipIf(!hasServers)('copy', () => {
       await expectCountersRight(target.database, copy.id);
     });
 
+    test('the copy goes on to compare the aliases that waited', async () => {
+      const { to, target } = await startTarget();
+      const site = await serveSite({});
+      const paths = ['/', '/a', '/b', '/c', '/d', '/e'];
+      site.routes['*'] = page('Same', ...paths, ...paths.map((path) => site.origin.replace('//', '//www.') + path));
+      const { crawl } = await engine.crawl(site.seed, { maxPages: 4 });
+      await copyCrawl(engine, crawl, { to });
+      const copy = await requireCrawl(target.database, crawl.name);
+      await changeSettings(target, copy, { maxPages: null });
+      await expect.poll(async () => (await requireCrawl(target.database, crawl.name)).state).toBe('finished');
+      expect((await rowsOf(target, crawl.name)).map(({ state }) => state)).toEqual(
+        Array(paths.length + 3).fill('done'),
+      );
+      await expectCountersRight(target.database, copy.id);
+    });
+
     test('the copy has the indexed text', async () => {
       const { to, target } = await startTarget();
       const site = await serveSite({ '/': text('<title>Home</title><p>A stone quay at 港口.</p>') });
