@@ -16,7 +16,7 @@ import { inTurn, page, redirect, reply, serveSite, text, type Route } from '../s
 
 const PROSE = '<p>The ferry leaves the north quay each hour, and calls at both islands before it turns back.</p>';
 const markup = (price: number, aside = 'Open', more = '') =>
-  `<title>Fares</title><nav><a href="/">${aside}</a></nav><main ${more}>${PROSE.repeat(5)}<p>It costs ${price}.</p></main>`;
+  `<title>Fares</title><header><p>${aside}</p></header><nav><a href="/">Home</a></nav><main ${more}>${PROSE.repeat(5)}<p>It costs ${price}.</p></main>`;
 const fares = (...args: Parameters<typeof markup>) => text(markup(...args));
 const edits = (diff: string | null) => diff?.split('\n').filter((row) => /^[-+](?![-+]{2})./.test(row));
 const summary = (lines: { url: string; change: string }[]) =>
