@@ -102,6 +102,14 @@ describeEngine('the log of changes', 'both', (engine) => {
     expect(moved.diff).toContain('-It costs 1.');
   });
 
+  test('a time in the main content does not hide a change outside it', async () => {
+    const posted = (hours: number, notice: string) =>
+      text(markup(1, notice).replace('It costs', `Set ${hours} hours ago at`));
+    const { recrawl } = await watch({ '/': posted(3, 'Open') });
+    const [{ diff }] = await recrawl({ '/': posted(4, 'Closed for winter') });
+    expect(edits(diff)).toContain('+Closed for winter');
+  });
+
   test('says when the bytes have expired', async () => {
     const { recrawl, read, crawl, source } = await watch({ '/': fares(1) }, { keepBytes: 3_600_000 });
     await engine.database.query(`UPDATE segments SET stored_at = now() - interval '2h' WHERE crawl_id = $1`, [

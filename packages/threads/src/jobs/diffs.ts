@@ -1,4 +1,4 @@
-import type { ContentSettings } from '@crawlfleet/content';
+import { loadDocuments, type ContentSettings } from '@crawlfleet/content';
 import type { Capture, Problem } from '@crawlfleet/model';
 import { formatPatch, FILE_HEADERS_ONLY, structuredPatch, type StructuredPatch } from 'diff';
 import type { Enter } from '../limits.ts';
@@ -46,7 +46,7 @@ function unified(name: string, texts: Pair<string>, notes: Problem[]): string {
 
 async function diffOf({ url, captures, rows }: Versions, settings: ContentSettings, enter: Enter): Promise<Diff> {
   const notes: Problem[] = [];
-  async function markdownDiff(pair: Pair<Capture | null>, content = settings.content): Promise<string> {
+  async function markdownOf(pair: Pair<Capture | null>, content = settings.content): Promise<Pair<string>> {
     const texts: Pair<string> = ['', ''];
     const input = { forms: ['markdown' as const], settings: { ...settings, content } };
     for (const [side, capture] of pair.entries()) {
@@ -55,17 +55,20 @@ async function diffOf({ url, captures, rows }: Versions, settings: ContentSettin
         if (note && !notes.some(({ code }) => code === note.code)) notes.push(note);
       }
     }
-    return unified(url, texts, notes);
+    return texts;
   }
 
   enter('page');
-  let diff = captures ? await markdownDiff(captures) : '';
-  if (!diff && captures?.every(Boolean)) {
-    diff = await markdownDiff(captures, 'body');
-    if (diff) notes.push(OUTSIDE);
+  const { maskRelativeTimes } = await loadDocuments();
+  let texts: Pair<string> = captures ? await markdownOf(captures) : ['', ''];
+  // "3 hours ago" is no change, and must not hide the one beside the content.
+  const [before, after] = texts.map((text) => maskRelativeTimes(text.replace(/\s+/g, ' ')));
+  if (before === after && captures?.every(Boolean)) {
+    texts = await markdownOf(captures, 'body');
+    if (texts[0] !== texts[1]) notes.push(OUTSIDE);
   }
   // The row comes first, so that a cut leaves it.
-  diff = unified(`${url} (row)`, rows, notes) + diff;
+  const diff = unified(`${url} (row)`, rows, notes) + unified(url, texts, notes);
   if (diff.length <= MAX_LENGTH) return { diff, notes };
   return { diff: diff.slice(0, MAX_LENGTH).replace(/[\ud800-\udbff]$/, ''), notes: [...notes, CUT] };
 }
