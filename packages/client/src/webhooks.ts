@@ -30,7 +30,7 @@ export function webhookWarnings({ state }: Crawl, webhook: WebhookStatus | null)
   const { url, error, failures, nextAttemptAt } = webhook;
   const cause = error ? ` ${counted(failures, 'attempt')} failed, the last with ${error.code}: ${error.sentence}` : '';
   const next = nextAttemptAt
-    ? `A running fleet or \`serve\` sends them from ${nextAttemptAt.replace(/T(.{8}).*/, ' $1 UTC')}, and \`redeliver\` does now.`
+    ? `A running fleet or \`serve\` tries at ${nextAttemptAt.replace(/T(.{8}).*/, ' $1 UTC')}. To try now, run \`redeliver\`.`
     : 'Nothing more is sent until `redeliver`.';
   return [`Not delivered to ${url}: ${whatIsLeft(webhook)}.${cause} ${next}`];
 }
