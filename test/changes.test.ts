@@ -128,19 +128,20 @@ describeEngine('what a reader would notice', 'both', (engine) => {
         '/sorry': until((round) => text(`<title>Fares</title><h1>Page not found</h1><footer>10:02:1${round}</footer>`)),
         '/moved': until(() => redirect('/new')),
         '/index.html': until(() => redirect('/')),
+        '/cv.html': until(() => redirect('/cv')),
         '/404.html': (round) => text(`<title>Not found</title><p>Version ${round}`),
       },
-      { '/new': page('Fares') },
+      { '/new': page('Fares'), '/cv': page('Fares') },
     );
-    expect(await recrawl()).toEqual(['gone', 'gone', 'changed', 'changed', 'changed']);
-    expect(await recrawl()).toEqual([null, null, null, null, 'changed']);
+    expect(await recrawl()).toEqual(['gone', 'gone', 'changed', 'changed', 'changed', 'changed']);
+    expect(await recrawl()).toEqual([null, null, null, null, null, 'changed']);
     const broken = [];
     for await (const rows of (await openReport({ ...engine, crawl }, 'broken')).rows) broken.push(...rows);
     expect(broken.map(({ url, error }) => `${url} ${error.split(':')[0]}`)).toEqual([
       `${origin}/home-bound soft_404`,
       `${origin}/sorry soft_404`,
     ]);
-    expect(await recrawl()).toEqual(['new', 'new', 'new', 'new', 'changed']);
+    expect(await recrawl()).toEqual(['new', 'new', 'new', 'new', 'new', 'changed']);
   });
 
   test('a page that returns after a cookie detour is compared with what it was', async () => {

@@ -16,7 +16,7 @@ import { inTurn, page, redirect, reply, serveSite, text, type Route } from '../s
 
 const PROSE = '<p>The ferry leaves the north quay each hour, and calls at both islands before it turns back.</p>';
 const markup = (price: number, aside = 'Open', more = '') =>
-  `<title>Fares</title><header><p>${aside}</p></header><nav><a href="/">Home</a></nav><main ${more}>${PROSE.repeat(5)}<p>It costs ${price}.</p></main>`;
+  `<title>Fares</title><aside><a href="/">${aside}</a></aside><main ${more}>${PROSE.repeat(5)}<p>It costs ${price}.</p></main>`;
 const fares = (...args: Parameters<typeof markup>) => text(markup(...args));
 const edits = (diff: string | null) => diff?.split('\n').filter((row) => /^[-+](?![-+]{2})./.test(row));
 const summary = (lines: { url: string; change: string }[]) =>
@@ -105,9 +105,18 @@ describeEngine('the log of changes', 'both', (engine) => {
   test('a time in the main content does not hide a change outside it', async () => {
     const posted = (hours: number, notice: string) =>
       text(markup(1, notice).replace('It costs', `Set ${hours} hours ago at`));
-    const { recrawl } = await watch({ '/': posted(3, 'Open') });
+    const { recrawl, site } = await watch({ '/': posted(3, 'Open') });
     const [{ diff }] = await recrawl({ '/': posted(4, 'Closed for winter') });
-    expect(edits(diff)).toContain('+Closed for winter');
+    expect(edits(diff)).toContain(`+Closed for winter ${site.seed}`);
+  });
+
+  test('shows what Markdown lacks, and a notice beside an edit of the content', async () => {
+    const withButton = (state: string) => text(markup(1).replace('</main>', `<button ${state}>Buy</button></main>`));
+    const { recrawl } = await watch({ '/': withButton('') });
+    await recrawl({ '/': withButton('disabled') });
+    const [button, both] = await recrawl({ '/': fares(2, 'Closed') });
+    expect(edits(button.diff)).toEqual(['-Buy', '+Buy disabled']);
+    expect(edits(both.diff)).toEqual(expect.arrayContaining(['+It costs 2.', expect.stringMatching(/^\+Closed/)]));
   });
 
   test('says when the bytes have expired', async () => {

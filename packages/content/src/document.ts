@@ -9,7 +9,7 @@ import {
 } from '@crawlfleet/model';
 import type { Body, Format } from '@crawlfleet/reader';
 import { load, type CheerioAPI, type CheerioOptions } from 'cheerio/slim';
-import { appearanceOf } from './compare/appearance.ts';
+import { appearanceOf, noticedLines, type NoticedLine } from './compare/appearance.ts';
 import { unreadable, type Conversion } from './convert/conversion.ts';
 import { convert } from './convert/convert.ts';
 import { pageOf, type ConvertedPage } from './convert/converted-page.ts';
@@ -119,6 +119,12 @@ export class PageDocument {
   appearance(selectors: ContentSelectors): Appearance | null {
     if (!this.body.isPage || this.tree.limit !== undefined) return null;
     return appearanceOf(this.tree.document, this.body.capture.url, selectors);
+  }
+
+  /** Empty where `appearance` is null. */
+  noticedLines(selectors: ContentSelectors): NoticedLine[] {
+    if (!this.body.isPage || this.tree.limit !== undefined) return [];
+    return noticedLines(this.tree.document, this.body.capture.url, selectors);
   }
 
   /** All the text, with the navigation. It needs no tree, so no page is too much for it. */

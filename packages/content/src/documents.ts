@@ -6,4 +6,3 @@ export { fingerprintOf } from './fingerprint.ts';
 export { runHooks } from './plugins/run-hooks.ts';
 export { fillForm } from './forms/fill-form.ts';
 export { fillLoginForm, hasLoginForm, offersSignOut } from './forms/login-form.ts';
-export { maskRelativeTimes } from './compare/relative-times.ts';

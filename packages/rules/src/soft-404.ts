@@ -18,7 +18,9 @@ function redirectsNowhere(url: string, location: string, before: Page): string |
   // `/?p=12` is a page of its own.
   const home = to.search === '' ? HOME.exec(to.pathname) : null;
   const wasHome = HOME.test(from.pathname) && !/[?&](?:p|\w*id|page)=/.test(from.search);
-  return home && !wasHome && from.pathname.startsWith(home[1] ?? '') ? 'It now redirects to the home page.' : undefined;
+  return home && !wasHome && from.pathname.startsWith(`${home[1] ?? ''}/`)
+    ? 'It now redirects to the home page.'
+    : undefined;
 }
 
 function hasBecomeErrorPage(before: Page, after: Page): boolean {

@@ -19,15 +19,15 @@ import { maskRelativeTimes } from './relative-times.ts';
 import { stableUrl } from './stable-url.ts';
 import { maskRequestStamp, maskStamps } from './stamps.ts';
 
-const MENU_TAGS = names('aside footer header nav');
-const MENU = anyName(`nav, navbar, navigation, menu, sidebar, header, footer, complementary, contentinfo, related,
-  recommended, popular, trending, share`);
+const MENU = anyName('nav, navbar, navigation, menu, related, recommended, popular, trending, share');
+/** These hold both menus and notices. */
+const SIDE = anyName('aside, sidebar, complementary, header, footer, contentinfo');
 const MARGIN = anyName('header, footer, contentinfo, masthead, topbar, clock');
 const ADVERTISEMENT = anyName('ads?, advert, advertisement, adsbygoogle, sponsored');
 const PLAYERS = names('audio embed iframe source video');
 const STRUCK = names('del s strike');
 const HOLDS_ICON = names('li td th');
-const PRICE = /\p{Sc} ?\d|\d ?\p{Sc}/u;
+const PRICE_OR_HOURS = /\p{Sc} ?\d|\d ?\p{Sc}|\d:\d\d ?(?:[ap]m ?)?(?:[-–—]|to) ?\d/u;
 
 /** A block's own text. */
 interface Line {
@@ -38,8 +38,12 @@ interface Line {
   plain: string;
   /** What shows and is no text: targets, pictures and states. */
   marks: string[];
+  links: number;
   isContent: boolean;
   isInMenu: boolean;
+  isInList: boolean;
+  /** The sidebar, header or footer that it is in. */
+  side?: Element;
   /** In the header or footer of the whole page. */
   isInMargin: boolean;
 }
@@ -49,8 +53,10 @@ const newLine = (): Line => ({
   spaced: '',
   plain: '',
   marks: [],
+  links: 0,
   isContent: false,
   isInMenu: false,
+  isInList: false,
   isInMargin: false,
 });
 const tidy = (text: string): string => collapseSpace(text.replace(/[\u200b\u2060\ufeff]/g, '').normalize()).trim();
@@ -98,7 +104,15 @@ function linesOf(roots: AnyNode[], content: Set<AnyNode>, resolve: Resolve): Lin
   const lines: Line[] = [];
   const holders = holdersOf(content);
   let line = newLine();
-  let place = { isContent: false, isInMenu: false, isInMargin: false, isInArticle: false, isInLink: false };
+  let place = {
+    isContent: false,
+    isInMenu: false,
+    isInList: false,
+    side: undefined as Element | undefined,
+    isInMargin: false,
+    isInArticle: false,
+    isInLink: false,
+  };
   const endLine = (): void => {
     if (line.marks.length > 0 || /\S/.test(line.text)) lines.push(line);
     line = newLine();
@@ -106,6 +120,8 @@ function linesOf(roots: AnyNode[], content: Set<AnyNode>, resolve: Resolve): Lin
   const notePlace = (): void => {
     line.isContent ||= place.isContent;
     line.isInMenu ||= place.isInMenu;
+    line.isInList ||= place.isInList;
+    line.side ??= place.side;
     line.isInMargin ||= place.isInMargin && !place.isInArticle;
   };
   walk(roots, {
@@ -118,18 +134,22 @@ function linesOf(roots: AnyNode[], content: Set<AnyNode>, resolve: Resolve): Lin
     enter(element) {
       const [outer, words, isContent] = [place, wordsOf(element), content.has(element)];
       const isPart = element.name !== 'html' && element.name !== 'body';
+      const named = `${element.name} ${words}`;
       if (ADVERTISEMENT.test(words) && !holders.has(element)) return 'skip';
       const isBlock = BLOCKS.has(element.name) || element.name === 'br' || element.name === 'option';
       if (isBlock) endLine();
       place = {
         isContent,
-        isInMenu: outer.isInMenu || MENU_TAGS.has(element.name) || (isPart && MENU.test(words)),
-        isInMargin: outer.isInMargin || (isPart && MARGIN.test(`${element.name} ${words}`)),
+        isInMenu: outer.isInMenu || (isPart && MENU.test(named)),
+        isInList: outer.isInList || element.name === 'li',
+        side: outer.side ?? (isPart && SIDE.test(named) ? element : undefined),
+        isInMargin: outer.isInMargin || (isPart && MARGIN.test(named)),
         isInArticle: outer.isInArticle || element.name === 'article' || element.name === 'main',
         isInLink: outer.isInLink || element.name === 'a',
       };
       const marks = marksOf(element, resolve).filter((mark) => typeof mark === 'string' && mark !== '');
       if (marks.length > 0) notePlace();
+      if (element.name === 'a') line.links++;
       line.marks.push(...(marks as string[]));
       if (element.name === 'img' && marks.length > 0 && !place.isInLink) line.plain += ' image';
       const leave = (): void => {
@@ -145,17 +165,25 @@ function linesOf(roots: AnyNode[], content: Set<AnyNode>, resolve: Resolve): Lin
   return lines;
 }
 
-/** Null for an item of a menu. */
-function noticed({ text, spaced, plain, marks, isContent, isInMenu, isInMargin }: Line): string | null {
-  const isItem = !isContent && isInMenu && !/[\p{L}\p{N}]/u.test(plain);
-  if (isItem && !PRICE.test(text) && !marks.some((mark) => DOWNLOAD.test(mark))) return null;
+const isOnlyLinks = ({ isContent, plain }: Line): boolean => !isContent && !/[\p{L}\p{N}]/u.test(plain);
+
+/** A link that stands alone in a sidebar or header is a notice. One among others is an item of a menu. */
+function isMenuItem(line: Line, at: number, lines: Line[]): boolean {
+  const { text, marks, links, side, isInMenu, isInList } = line;
+  if (!isOnlyLinks(line) || PRICE_OR_HOURS.test(text) || marks.some((mark) => DOWNLOAD.test(mark))) return false;
+  const isFellow = (other?: Line): boolean =>
+    other !== undefined && other.side === side && isOnlyLinks(other) && !other.isInMenu && !other.isInList;
+  return isInMenu || (side !== undefined && (isInList || links > 1 || [lines[at - 1], lines[at + 1]].some(isFellow)));
+}
+
+function noticed({ text, spaced, marks, isContent, isInMargin }: Line): string {
   const masked = maskRelativeTimes(tidy(spaced));
   const words = masked === tidy(spaced) ? tidy(text) : masked;
   return [isContent ? maskRequestStamp(words) : maskStamps(words, isInMargin), ...marks].join(' ').trim();
 }
 
-/** It leaves the tree as it was. */
-export function appearanceOf(document: Document, url: string, selectors: ContentSelectors): Appearance {
+/** The lines that are no items of menus. It leaves the tree as it was. */
+function read(document: Document, url: string, selectors: ContentSelectors): { title: string; lines: Line[] } {
   const content = contentElements(document, selectors);
   const edits = new Removals();
   try {
@@ -165,12 +193,28 @@ export function appearanceOf(document: Document, url: string, selectors: Content
     const roots = chosen.length > 0 ? chosen.filter((root) => content.has(root)) : document.children;
     const lines = linesOf(roots, content, resolverFor(baseOf(document, url)));
     const title = tidy(textContent(findOne(({ name }) => name === 'title', document.children) ?? []));
-    const prose = lines.filter((line) => line.isContent).map((line) => tidy(line.plain));
-    return {
-      hash: shortHash([maskRelativeTimes(title), '\n', ...lines.map(noticed).filter(Boolean)].join(' ')),
-      isNotFound: isNotFoundPage(title, prose.filter(Boolean)),
-    };
+    return { title, lines: lines.filter((line, at) => !isMenuItem(line, at, lines)) };
   } finally {
     edits.undo();
   }
+}
+
+export function appearanceOf(document: Document, url: string, selectors: ContentSelectors): Appearance {
+  const { title, lines } = read(document, url, selectors);
+  const prose = lines.filter((line) => line.isContent).map((line) => tidy(line.plain));
+  return {
+    hash: shortHash([maskRelativeTimes(title), '\n', ...lines.map(noticed).filter(Boolean)].join(' ')),
+    isNotFound: isNotFoundPage(title, prose.filter(Boolean)),
+  };
+}
+
+export interface NoticedLine {
+  text: string;
+  isContent: boolean;
+}
+
+/** What an appearance is made from, to show how two differ. */
+export function noticedLines(document: Document, url: string, selectors: ContentSelectors): NoticedLine[] {
+  const { lines } = read(document, url, selectors);
+  return lines.map((line) => ({ text: noticed(line), isContent: line.isContent })).filter(({ text }) => text !== '');
 }

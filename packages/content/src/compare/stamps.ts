@@ -14,10 +14,14 @@ const DATE = new RegExp(
 );
 const ABOUT_THE_REQUEST =
   /\b(?:generated|served|rendered|server time|current time|today is|page (?:loaded|created))\b/i;
+/** A line that tells the time has few other words, or one of these. */
+const NOW = /\b(?:time|now|today|updated?|refreshed|modified|it is|utc|gmt)\b|©/i;
+const SENTENCE = /(?:\p{Ll}{2,}[ #]+){2}\p{Ll}{2}/u;
+const NOTICE = /cancel|delay|postpon|sold out/i;
 const DURATION = /(?<![\d.,])\d+(?:[.,]\d+)? ?(?:ms|s|secs?|(?:milli)?seconds?)\b/gi;
-const COUNTED = '(?:page ?)?(?:views?|visitors?|visits|hits|queries|(?:users?|guests?|members?|people) online|online)';
+const COUNTED = '(?:page ?)?(?:views?|visitors?|visits|hits|queries|(?:users?|guests?|members?|people) online)';
 const COUNTER = new RegExp(
-  `(?<![\\d.,])\\d[\\d.,]*k? ${COUNTED}\\b|\\b${COUNTED}(?: today| number| no\\.)?:? #?\\d[\\d.,]*`,
+  `(?<![\\d.,])\\d[\\d.,]*k? ${COUNTED}\\b|(?<=^|[|·] )(?:\\d+ online|online: \\d+)(?=$| [|·])|\\b${COUNTED}(?: today| number| no\\.)?:? #?\\d[\\d.,]*`,
   'gi',
 );
 const COPYRIGHT = /(?:©|\(c\)|copyright) ?\d{4}(?: ?[-–] ?\d{4})?/gi;
@@ -34,7 +38,9 @@ export function maskRequestStamp(line: string): string {
 /** In the page's header or footer, a date alone is today's, and a time alone is now. */
 function isClock(line: string, isInMargin: boolean): boolean {
   if (line.search(WITH_SECONDS) >= 0 || ABOUT_THE_REQUEST.test(line)) return true;
-  return isInMargin && (line.match(TIME)?.length === 1 || line.replace(DATE, '').trim() === '');
+  if (!isInMargin) return false;
+  if (line.match(TIME)?.length !== 1) return line.replace(DATE, '').trim() === '';
+  return !NOTICE.test(line) && (NOW.test(line) || !SENTENCE.test(maskClock(line)));
 }
 
 /** For a line outside the content. Prices, opening hours and the dates of notices stay. */

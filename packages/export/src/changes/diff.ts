@@ -10,7 +10,7 @@ const threads = (): ThreadPool => (pool ??= new ThreadPool(SPARE_CORES, { ...TRE
 
 const NOT_SHOWN = {
   code: 'not_in_markdown',
-  message: "The change is in nothing that Markdown shows. Compare the two versions' bytes.",
+  message: "The change is in nothing that a diff shows. Compare the two versions' bytes.",
 };
 
 function bytesMissing(before: boolean, after: boolean): Problem {

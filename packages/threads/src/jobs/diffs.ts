@@ -1,5 +1,6 @@
 import { loadDocuments, type ContentSettings } from '@crawlfleet/content';
 import type { Capture, Problem } from '@crawlfleet/model';
+import { Body } from '@crawlfleet/reader';
 import { formatPatch, FILE_HEADERS_ONLY, structuredPatch, type StructuredPatch } from 'diff';
 import type { Enter } from '../limits.ts';
 import { readContents } from './contents.ts';
@@ -44,31 +45,44 @@ function unified(name: string, texts: Pair<string>, notes: Problem[]): string {
   return formatPatch(patch, FILE_HEADERS_ONLY);
 }
 
+/** What a recrawl compares, which is more than the Markdown. Null if a tree cannot be had. */
+async function noticedText(capture: Capture, settings: ContentSettings, withContent: boolean): Promise<string | null> {
+  const { PageDocument } = await loadDocuments();
+  try {
+    const lines = PageDocument.unconverted(new Body(capture, settings)).noticedLines(settings);
+    return lines.flatMap(({ text, isContent }) => (withContent || !isContent ? text : [])).join('\n');
+  } catch {
+    return null;
+  }
+}
+
 async function diffOf({ url, captures, rows }: Versions, settings: ContentSettings, enter: Enter): Promise<Diff> {
   const notes: Problem[] = [];
-  async function markdownOf(pair: Pair<Capture | null>, content = settings.content): Promise<Pair<string>> {
+  async function markdownDiff(pair: Pair<Capture | null>): Promise<string> {
     const texts: Pair<string> = ['', ''];
-    const input = { forms: ['markdown' as const], settings: { ...settings, content } };
+    const input = { forms: ['markdown' as const], settings };
     for (const [side, capture] of pair.entries()) {
       for await (const { markdown, note } of readContents(capture ? [{ ...capture, url }] : [], input, enter)) {
         texts[side] = markdown?.trimEnd() ?? '';
         if (note && !notes.some(({ code }) => code === note.code)) notes.push(note);
       }
     }
-    return texts;
+    return unified(url, texts, notes);
   }
 
   enter('page');
-  const { maskRelativeTimes } = await loadDocuments();
-  let texts: Pair<string> = captures ? await markdownOf(captures) : ['', ''];
-  // "3 hours ago" is no change, and must not hide the one beside the content.
-  const [before, after] = texts.map((text) => maskRelativeTimes(text.replace(/\s+/g, ' ')));
-  if (before === after && captures?.every(Boolean)) {
-    texts = await markdownOf(captures, 'body');
-    if (texts[0] !== texts[1]) notes.push(OUTSIDE);
+  let diff = captures ? await markdownDiff(captures) : '';
+  if (captures?.[0] && captures[1]) {
+    enter('content');
+    const before = await noticedText({ ...captures[0], url }, settings, !diff);
+    const after = await noticedText({ ...captures[1], url }, settings, !diff);
+    enter('page');
+    const rest = before === null || after === null ? '' : unified(`${url} (page)`, [before, after], notes);
+    if (rest && !diff) notes.push(OUTSIDE);
+    diff += rest;
   }
   // The row comes first, so that a cut leaves it.
-  const diff = unified(`${url} (row)`, rows, notes) + unified(url, texts, notes);
+  diff = unified(`${url} (row)`, rows, notes) + diff;
   if (diff.length <= MAX_LENGTH) return { diff, notes };
   return { diff: diff.slice(0, MAX_LENGTH).replace(/[\ud800-\udbff]$/, ''), notes: [...notes, CUT] };
 }
