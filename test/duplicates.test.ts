@@ -62,12 +62,22 @@ describeEngine('duplicates', 'any', (engine) => {
     ]);
   });
 
+  test('a print that has a price of its own is a product', async () => {
+    const { report } = await crawled({
+      '/sea/canvas': article('Sea', { outside: '<aside>£90</aside>' }),
+      '/sea/print': article('Sea', { outside: '<aside>£20</aside>' }),
+      '/sea/canvas?print=1': article('Sea', { outside: '<div>£90</div><aside>£90</aside>' }),
+    });
+    expect((await report()).lines).toEqual(['/sea/canvas?print=1 /sea/canvas print_version']);
+  });
+
   test('pages that differ in anything that matters are kept, whatever their canonical says', async () => {
     const shell = text('<title>App</title><div id=app>Loading…</div><script src=/app.js></script>');
     const pairs = {
       name: (n) => ({ title: `Rope ${n}` }),
       price: (n) => ({ more: `<p>Price: ${n}.50</p>` }),
       aside: (n) => ({ outside: `<aside>€${n}</aside>` }),
+      colour: (n) => ({ outside: `<aside><p><b>Colour:</b> ${n === 1 ? 'red' : 'blue'}</aside>` }),
       picture: () => ({ more: '<p><img src=photo.jpg alt=Rope></p>' }),
       gallery: (n) => ({ outside: `<aside><img src=/${n}.jpg></aside>` }),
       fact: (n) => ({ more: `<p>It is ${n === 1 ? 'on' : 'off'} by default.</p>` }),

@@ -22,6 +22,8 @@ test.each([
   inside('<img src="/badge.png" alt="{In stock|Sold out}">'),
   inside('<img src="/{in-stock|sold-out}.png">'),
   inside('<button>{Buy|Sold out}</button>'),
+  inside('<p {hidden|}>Sold out</p>'),
+  inside('<p style="{display:none|}">Sold out</p>'),
   inside('<button {|disabled}>Buy</button>'),
   inside('<table><tr><td>Parking<td><i class="icon-{check|cross}"></i></table>'),
   inside('<table><tr><td>{1|12}<td>{23|3}</table>'),

@@ -85,6 +85,12 @@ function holdersOf(content: Set<AnyNode>): Set<AnyNode> {
   return holders;
 }
 
+/** A shop may keep "Sold out" in every page, and only show it. */
+const isHidden = (element: Element): boolean =>
+  !isNotText(element) &&
+  element.children.length > 0 &&
+  ('hidden' in element.attribs || /display: ?none/i.test(element.attribs['style'] ?? ''));
+
 function marksOf(element: Element, resolve: Resolve): (string | null | undefined | false)[] {
   const { name, attribs } = element;
   const stable = (url: string | null): string | null => url && stableUrl(url, name === 'img');
@@ -147,7 +153,9 @@ function linesOf(roots: AnyNode[], content: Set<AnyNode>, resolve: Resolve): Lin
         isInArticle: outer.isInArticle || element.name === 'article' || element.name === 'main',
         isInLink: outer.isInLink || element.name === 'a',
       };
-      const marks = marksOf(element, resolve).filter((mark) => typeof mark === 'string' && mark !== '');
+      const marks = [...marksOf(element, resolve), isHidden(element) && 'hidden'].filter(
+        (mark) => typeof mark === 'string' && mark !== '',
+      );
       if (marks.length > 0) notePlace();
       if (element.name === 'a') line.links++;
       line.marks.push(...(marks as string[]));

@@ -1,7 +1,7 @@
 // Whether a page that claims to be a copy of another is one. A share of equal text cannot tell: one changed number is a new fact.
 import type { Fingerprint } from '@crawlfleet/content';
 
-export type Lines = Pick<Fingerprint, 'lines' | 'words'>;
+export type Lines = Pick<Fingerprint, 'lines' | 'words' | 'prices'>;
 
 /** What a print version may add, such as the site's name and a copyright line. */
 const PRINT_ADDITION = { words: 40, share: 0.2 };
@@ -36,6 +36,9 @@ export function isVariantOf(page: Lines, original: Lines): boolean {
 export function isPrintOf(print: Lines, original: Lines): boolean {
   // Also keeps many small pages from each being compared with a huge one.
   if (original.lines.length > 4 * print.lines.length + 20) return false;
+  // A print of a painting is a product, with a price of its own.
+  const prices = new Set(original.prices);
+  if (!print.prices.every((price) => prices.has(price))) return false;
   const addedLines = linesOnlyIn(print, original);
   const [added, missing] = [sum(addedLines), sum(linesOnlyIn(original, print))];
   const shared = sum(print.words) - added;

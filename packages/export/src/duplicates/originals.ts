@@ -58,8 +58,8 @@ export class Originals {
       found(fingerprint && isPrint ? this.#sourceOfPrint(title, fingerprint) : undefined, 'print_version');
     if (duplicate) return duplicate;
 
-    const { lines = [], words = [], product = 0 } = fingerprint ?? {};
-    const original = { url: page.url, title, lines, words, product };
+    const { lines = [], words = [], prices = [], product = 0 } = fingerprint ?? {};
+    const original = { url: page.url, title, lines, words, prices, product };
     this.#byUrl.set(page.url, original);
     for (const key of [bytesKey, contentKey]) if (key) this.#byKey.set(key, original);
     for (const line of fingerprint && !isPrint ? keyLinesOf(fingerprint) : []) {
