@@ -9,7 +9,7 @@ import { pathToFileURL } from 'node:url';
 import { promisify } from 'node:util';
 import { EXPORT_FORMAT_NAMES } from '@crawlfleet/model';
 import iconv from 'iconv-lite';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { makeCertificate } from '../support/certificates.mjs';
 import { BIN, commandLine, ROOT } from '../support/cli.ts';
 import { createDatabase } from '../support/databases.ts';
@@ -165,7 +165,7 @@ describe.skipIf(process.env.CI !== 'true')('installed', () => {
       '/b.docx': text(docx('B', '<w:p/>'), 'application/octet-stream'),
     });
     const cli = installed();
-    await cli.run('crawl', site.seed, '--name', 'c', '--delay', '0', '--documents', '--accept', 'text/markdown');
+    await cli.run('crawl', site.seed, '--name', 'c', '--delay', '0', '--documents', '--accept', 'text/*');
     expect(titles(await cli.rows('c')).slice(0, 3)).toEqual(['home', 'A', 'B']);
     expect(await cli.run('export', 'c', '--format', 'chunks')).toMatch(/Oar[^]*"headings":\["Sail"\]/);
   });
@@ -209,6 +209,7 @@ describe.skipIf(process.env.CI !== 'true')('installed', () => {
 
   test('runs a fleet with an archive in S3, and serves its dashboard', async () => {
     const [s3, site] = await Promise.all([startS3(), serveSite(withCookie)]);
+    onTestFinished(() => s3.stop());
     const { env, finish } = fleetOn(await createDatabase(), undefined, {
       ...s3.env,
       CRAWLFLEET_ARCHIVE_URL: 's3://pages/raw',

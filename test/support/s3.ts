@@ -11,7 +11,21 @@ import { toolPath } from './tools.ts';
 
 const KEYS = { accessKey: 'test', secretKey: 'test-secret' };
 
+class ExitedAtStart extends Error {}
+
+/** It takes seconds to bind its eight ports, in which another test may have taken one. */
 export async function startS3(host = '127.0.0.1') {
+  for (let attempts = 3; ;) {
+    try {
+      return await startOnce(host);
+    } catch (error) {
+      if (--attempts === 0 || !(error instanceof ExitedAtStart)) throw error;
+      console.warn(error.message);
+    }
+  }
+}
+
+async function startOnce(host: string) {
   const folder = fs.mkdtempSync(path.join(os.tmpdir(), 'crawlfleet-server-'));
   const identities = [{ name: 'test', credentials: [KEYS], actions: ['Admin', 'Read', 'Write', 'List'] }];
   const config = path.join(folder, 's3.json');
@@ -33,8 +47,10 @@ export async function startS3(host = '127.0.0.1') {
   const server = spawn(
     toolPath('weed')!,
     ['server', ...flags, ...Object.entries(ports).map(([name, port]) => `-${name}=${port}`)],
-    { stdio: 'ignore' },
+    { stdio: ['ignore', 'ignore', 'pipe'] },
   );
+  let log = '';
+  server.stderr.on('data', (chunk) => (log = (log + chunk).slice(-1000)));
   const exited = once(server, 'exit');
   const kill = () => void server.kill('SIGKILL');
   process.on('exit', kill);
@@ -50,7 +66,8 @@ export async function startS3(host = '127.0.0.1') {
       await client.send(new CreateBucketCommand({ Bucket: 'pages' }));
       break;
     } catch (error) {
-      if (--attempts === 0 || server.exitCode !== null) throw error;
+      if (server.exitCode !== null) throw new ExitedAtStart(`SeaweedFS ended as it started:\n${log}`);
+      if (--attempts === 0) throw error;
     }
   }
   return {
