@@ -117,3 +117,4 @@ export { productTokenOf, userAgentOf } from './user-agent.ts';
 export { maskWebhookUrl, webhookKeyOf } from './webhook.ts';
 export { counted, flagOf, formatCount } from './words.ts';
 export { ROLES, type Load, type Role, type Running } from './workers.ts';
+export type { ScrapeAccess, Scraped, Scraper } from './scrape.ts';
