@@ -1,6 +1,7 @@
 import { CrawlfleetError, messageOf, UnavailableError, UsageError } from '@crawlfleet/model';
 import type { FastifyError, FastifyReply, FastifyRequest } from 'fastify';
 import type { App, Context } from './context.ts';
+import { firecrawlError, isFirecrawlRequest } from './firecrawl/errors.ts';
 import { sendPage, type View } from './pages/layout.ts';
 import { errorView } from './pages/plain-views.ts';
 import { fieldLabel } from './pages/plain-words.ts';
@@ -77,6 +78,7 @@ export function sendFailure(reply: FastifyReply, context: Context, error: unknow
     context.log.error({ route: request.routeOptions.url, err: messageOf(error) }, 'A request failed.');
   reply.code(status).removeHeader('content-disposition');
   if (status === 401) reply.header('www-authenticate', 'Bearer');
+  if (isFirecrawlRequest(request)) return reply.type('application/json').send(firecrawlError(failure));
   if (!wantsPage(request, status)) return reply.type('application/json').send({ error: failure });
   return sendPage(
     reply,

@@ -18,6 +18,7 @@ import { addCrawlRoutes, addPageRoutes } from './api/results.ts';
 import { documented } from './api/schemas.ts';
 import type { App, Context } from './context.ts';
 import { answerFailures } from './failures.ts';
+import { addFirecrawlRoutes } from './firecrawl/routes.ts';
 import { addCrawlForms } from './pages/crawl/routes.ts';
 import { addListForms, addListPages } from './pages/list-routes.ts';
 import { addPages } from './pages/routes.ts';
@@ -77,6 +78,7 @@ async function createApp(context: Context): Promise<App> {
 
   for (const add of [addControlRoutes, addCrawlRoutes, addPageRoutes, addListingRoutes, addChangeRoutes, addListRoutes])
     add(app, context);
+  addFirecrawlRoutes(app, context);
   for (const add of [addPages, addListPages, addSearchPage]) add(app, context);
   // Only the pages' own routes take forms, which another site could post without asking first.
   await app.register(async (forms) => {

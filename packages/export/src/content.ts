@@ -69,7 +69,7 @@ async function load<Stored extends StoredRow>(
   });
 }
 
-async function contentsOf(
+export async function contentsOf(
   captures: Capture[],
   wanted: WantedContent,
   { encoding, maxSize, documents, maxDocumentSize, content, drop }: Settings,

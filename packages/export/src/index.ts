@@ -7,6 +7,6 @@ export { listingStream, parseListingOptions, pickColumns, type ListingInput, typ
 export { parseExportOptions, type ExportInput, type ExportOptions, type RawExportInput } from './options.ts';
 export { exportRows, type ExportedRow } from './rows.ts';
 export { BYTES_MISSING, type PageNote, type Source } from './source.ts';
-export { markdownOf, prepareExport } from './content.ts';
+export { contentsOf, markdownOf, prepareExport } from './content.ts';
 export { downloadNameOf } from './file-names.ts';
 export { changeAt, changesAfter, openChanges, readChanges, type ChangesOptions } from './changes/log.ts';

@@ -1,0 +1,94 @@
+// A page as Firecrawl's clients read it.
+import { contentsOf } from '@crawlfleet/export';
+import { headerValues, SCREENSHOT_TYPE, type Capture, type Metadata, type Row, type Settings } from '@crawlfleet/model';
+import { Body } from '@crawlfleet/reader';
+import { wants, type ScrapeOptions } from './options.ts';
+
+export interface Page {
+  row: Row;
+  /** Null if no response is at hand. */
+  capture: Capture | null;
+  links: string[];
+  /** The URL that was asked for, if it is not the row's. */
+  sourceUrl?: string;
+}
+
+export interface FirecrawlDocument {
+  markdown?: string;
+  html?: string;
+  rawHtml?: string;
+  links?: string[];
+  screenshot?: string;
+  metadata: Record<string, string | string[] | number | undefined>;
+  warning?: string;
+}
+
+/** Firecrawl's fields, by the Open Graph property that fills each. */
+const OPEN_GRAPH_FIELDS = {
+  'og:title': 'ogTitle',
+  'og:description': 'ogDescription',
+  'og:url': 'ogUrl',
+  'og:image': 'ogImage',
+  'og:audio': 'ogAudio',
+  'og:video': 'ogVideo',
+  'og:determiner': 'ogDeterminer',
+  'og:locale': 'ogLocale',
+  'og:site_name': 'ogSiteName',
+  'article:modified_time': 'modifiedTime',
+  'article:section': 'articleSection',
+  'article:tag': 'articleTag',
+};
+
+function metadataOf({ row, capture, sourceUrl }: Page, declared?: Metadata): FirecrawlDocument['metadata'] {
+  const openGraph = declared?.openGraph ?? {};
+  return {
+    ...Object.fromEntries(Object.entries(openGraph).map(([key, all]) => [key, all.length === 1 ? all[0] : all])),
+    ...Object.fromEntries(Object.entries(OPEN_GRAPH_FIELDS).map(([key, field]) => [field, openGraph[key]?.[0]])),
+    ogLocaleAlternate: openGraph['og:locale:alternate'],
+    title: row.title ?? undefined,
+    description: row.description ?? undefined,
+    language: row.lang ?? undefined,
+    author: declared?.author ?? undefined,
+    publishedTime: declared?.published ?? undefined,
+    sourceURL: sourceUrl ?? row.url,
+    url: row.url,
+    statusCode: row.status ?? undefined,
+    contentType: (capture && headerValues(capture.headers, 'content-type').at(-1)) ?? row.contentType ?? undefined,
+    error: row.error ?? undefined,
+  };
+}
+
+function screenshotOf(capture: Capture | null): string | undefined {
+  const picture = capture?.attachments?.find(({ type }) => type === SCREENSHOT_TYPE);
+  return picture && `data:${picture.type};base64,${Buffer.from(picture.bytes).toString('base64')}`;
+}
+
+/** `settings` are those that the page was fetched with. */
+export async function documentOf(
+  page: Page,
+  options: ScrapeOptions,
+  settings: Settings,
+  signal?: AbortSignal,
+): Promise<FirecrawlDocument> {
+  const { row, capture, links } = page;
+  const forms = (['markdown'] as const).filter((form) => wants(options, form));
+  const [content] = capture ? await contentsOf([capture], { forms, hasMetadata: true }, settings, signal) : [];
+  const body = capture && wants(options, 'rawHtml') ? new Body(capture, settings) : undefined;
+  const formats = {
+    markdown: content?.markdown,
+    html: undefined,
+    rawHtml: body?.format === 'pdf' || body?.format === 'office' ? undefined : body?.text,
+    links,
+    screenshot: wants(options, 'screenshot') ? screenshotOf(capture) : undefined,
+  };
+  const warnings = [
+    content?.note?.code !== 'no_metadata' && content?.note?.message,
+    row.truncated && 'A limit cut this page short.',
+    ...options.formats.map(({ type }) => formats[type] === undefined && `This page has no ${type}.`),
+  ];
+  return {
+    ...Object.fromEntries(options.formats.map(({ type }) => [type, formats[type]])),
+    metadata: metadataOf(page, content?.metadata),
+    warning: warnings.filter(Boolean).join(' ') || undefined,
+  };
+}

@@ -1,0 +1,18 @@
+import type { FastifyRequest } from 'fastify';
+
+export const isFirecrawlRequest = ({ url }: FastifyRequest): boolean => /^\/v\d\//.test(url);
+
+/** Where Firecrawl has a word of its own. Other codes are ours, in capitals. */
+const CODES: [ours: RegExp, theirs: string][] = [
+  [/^bad_setting$/, 'BAD_REQUEST'],
+  [/^dns_/, 'SCRAPE_DNS_RESOLUTION_ERROR'],
+  [/^tls_/, 'SCRAPE_SSL_ERROR'],
+  [/_timeout$/, 'SCRAPE_TIMEOUT'],
+  [/^connection_|^no_route$/, 'SCRAPE_SITE_ERROR'],
+  [/^not_text$/, 'SCRAPE_UNSUPPORTED_FILE_ERROR'],
+];
+
+/** The body of a failed request, as Firecrawl's clients read it. */
+export function firecrawlError({ code, message }: { code: string; message: string }): object {
+  return { success: false, code: CODES.find(([ours]) => ours.test(code))?.[1] ?? code.toUpperCase(), error: message };
+}

@@ -1,0 +1,140 @@
+// Firecrawl's options for one page, and the settings that they stand for.
+import { checkSettings, hasBrowser } from '@crawlfleet/client';
+import { shortText } from '@crawlfleet/client/inputs';
+import { parseSettings, UsageError, type Settings } from '@crawlfleet/model';
+import { hostOf, seedUrlOf } from '@crawlfleet/url';
+import * as z from 'zod';
+import type { Context } from '../context.ts';
+
+const FORMATS = ['markdown', 'html', 'rawHtml', 'links', 'screenshot'] as const;
+export type Format = (typeof FORMATS)[number];
+
+export const DEFAULT_TIMEOUT_MS = 60_000;
+export const timeout = z.int().min(1).max(300_000);
+
+/** An option that crawlfleet lacks. It takes only the values that ask for nothing. */
+export function lacking(name: string, ...harmless: unknown[]): z.ZodOptional<z.ZodUnknown> {
+  const rest = harmless.length > 0 ? `, or give ${harmless.join(' or ')}` : '';
+  return z
+    .unknown()
+    .refine((value) => value === null || harmless.includes(value), `crawlfleet lacks \`${name}\`. Leave it out${rest}.`)
+    .optional();
+}
+
+/** Clients add these to say who they are. */
+export const callerLabels = { origin: shortText.nullish(), integration: shortText.nullish() };
+
+const asObject = (given: unknown): unknown => (typeof given === 'string' ? { type: given } : given);
+
+/** Refuses another `type` by its name. */
+function ofType(kind: string, types: readonly string[]): z.ZodType<{ type: string }> {
+  const error = ({ input }: { input: unknown }): string =>
+    `crawlfleet lacks the ${kind} \`${String(input).slice(0, 100)}\`. It has ${types.join(', ')}.`;
+  return z.preprocess(asObject, z.looseObject({ type: z.string().refine((type) => types.includes(type), { error }) }));
+}
+
+const format = ofType('format', FORMATS).pipe(
+  z.strictObject({
+    type: z.enum(FORMATS),
+    fullPage: z.boolean().optional(),
+    quality: lacking('quality'),
+    viewport: lacking('viewport'),
+  }),
+);
+
+const parser = ofType('parser', ['pdf']).pipe(
+  z.strictObject({
+    type: z.string(),
+    mode: lacking('mode', 'auto', 'fast'),
+    maxPages: lacking('maxPages'),
+    pages: lacking('pages', false),
+    pageMarkdown: lacking('pageMarkdown', false),
+    blocks: lacking('blocks', false),
+    pageMarkers: lacking('pageMarkers', false),
+  }),
+);
+
+const selectors = z.array(z.string().max(1000)).max(100).default([]);
+
+/** What this gives is JSON, and can be parsed again. */
+export const scrapeOptions = z.strictObject({
+  formats: z
+    .array(format)
+    .max(20)
+    .default([{ type: 'markdown' }]),
+  onlyMainContent: z.boolean().default(true),
+  includeTags: selectors,
+  excludeTags: selectors,
+  headers: z.record(z.string(), z.string()).default({}),
+  timeout: timeout.default(DEFAULT_TIMEOUT_MS),
+  waitFor: lacking('waitFor', 0),
+  actions: lacking('actions'),
+  parsers: z.array(parser).min(1, 'crawlfleet always reads PDFs. Leave `parsers` out, or give pdf.').optional(),
+  skipTlsVerification: z.boolean().default(false),
+  fastMode: z.boolean().default(false),
+  blockAds: z.boolean().optional(),
+  removeBase64Images: lacking('removeBase64Images', true),
+  // There is no cache, so every page is new enough.
+  maxAge: z.number().min(0).optional(),
+  storeInCache: z.boolean().optional(),
+  minAge: lacking('minAge'),
+  lockdown: lacking('lockdown', false),
+  proxy: lacking('proxy', 'basic', 'auto'),
+  mobile: lacking('mobile', false),
+  location: lacking('location'),
+  profile: lacking('profile'),
+  redactPII: lacking('redactPII', false),
+  checkPromptInjection: lacking('checkPromptInjection', false),
+  threatProtection: lacking('threatProtection'),
+  auditMetadata: lacking('auditMetadata'),
+  domainTools: lacking('domainTools', false),
+  ...callerLabels,
+});
+
+export type ScrapeOptions = z.output<typeof scrapeOptions>;
+
+export const wants = ({ formats }: ScrapeOptions, wanted: Format): boolean =>
+  formats.some(({ type }) => type === wanted);
+
+/** The option that each setting comes from, for errors. */
+const OPTION_NAMES: Record<string, string> = {
+  header: 'headers',
+  content: 'includeTags',
+  drop: 'excludeTags',
+  insecure: 'skipTlsVerification',
+};
+
+/** Headers that say how a page travels, and not which page it is. */
+const TRANSPORT_HEADER = /^(?:accept-encoding|connection)$/i;
+
+async function renderMode(context: Context, options: ScrapeOptions): Promise<Settings['render']> {
+  const needsBrowser = wants(options, 'screenshot') && 'formats';
+  if (!needsBrowser) return !options.fastMode && (await hasBrowser(context)) ? 'auto' : 'never';
+  if (await hasBrowser(context)) return 'always';
+  throw new UsageError('no_browser', 'This needs a browser, and the server has none.', needsBrowser);
+}
+
+/** `urls` are the seeds, as `parseSeeds` gives them. */
+export async function settingsOf(context: Context, options: ScrapeOptions, urls: string[]): Promise<Partial<Settings>> {
+  const { includeTags, excludeTags, onlyMainContent, headers } = options;
+  try {
+    const settings = parseSettings({
+      documents: true,
+      accept: ['text/*', 'application/xhtml+xml', 'application/xml', 'application/json'],
+      render: await renderMode(context, options),
+      screenshots: wants(options, 'screenshot'),
+      timeout: `${options.timeout}ms`,
+      content: includeTags.join(', ') || (onlyMainContent ? null : 'body'),
+      drop: excludeTags,
+      header: Object.entries(headers).flatMap(([name, value]) =>
+        TRANSPORT_HEADER.test(name) ? [] : `${name}: ${value}`,
+      ),
+      insecure: options.skipTlsVerification ? [...new Set(urls.map((url) => hostOf(seedUrlOf(url))))] : [],
+    });
+    await checkSettings(context.access, settings);
+    return settings;
+  } catch (error) {
+    if (!(error instanceof UsageError)) throw error;
+    throw new UsageError(error.code, error.message, OPTION_NAMES[error.field ?? ''] ?? error.field);
+  }
+}
