@@ -33,15 +33,16 @@ export async function checkSettings(access: Access, settings: Partial<Settings>)
   await checkContentSelectors(settings);
   await checkBrowserSelectors(settings);
   if (settings.render === 'never' && asksForBrowser(settings)) {
-    const message = 'Clicks and screenshots need a browser, so rendering cannot be never. Choose auto or always.';
+    const message =
+      'Clicks, actions and screenshots need a browser, so rendering cannot be never. Choose auto or always.';
     throw new UsageError('bad_setting', message, 'render');
   }
 }
 
-export const asksForBrowser = ({ click = [], screenshots = false }: Partial<Settings>): boolean =>
-  click.length > 0 || screenshots;
+export const asksForBrowser = ({ click = [], action = [], screenshots = false }: Partial<Settings>): boolean =>
+  click.length > 0 || action.length > 0 || screenshots;
 
-/** Clicks and screenshots turn rendering on, in a crawl that does not render. */
+/** Clicks, actions and screenshots turn rendering on, in a crawl that does not render. */
 export function withRendering({ render }: Settings, given: Partial<Settings>): Partial<Settings> {
   return asksForBrowser(given) ? { render: render === 'never' ? 'always' : render, ...given } : given;
 }

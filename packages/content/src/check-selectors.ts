@@ -1,4 +1,4 @@
-import { UsageError, type SettingName, type Settings } from '@crawlfleet/model';
+import { parseAction, UsageError, type SettingName, type Settings } from '@crawlfleet/model';
 import { parseSpec } from './fields/spec.ts';
 
 function refuseIf(fault: string | null, selector: string, setting: SettingName): void {
@@ -31,9 +31,12 @@ export async function checkContentSelectors({ content, drop = [] }: Partial<Sett
   for (const selector of drop) await checkSelector(selector, 'drop');
 }
 
-export async function checkBrowserSelectors({ waitFor, click = [] }: Partial<Settings>): Promise<void> {
-  if (!waitFor && click.length === 0) return;
+export async function checkBrowserSelectors({ waitFor, click = [], action = [] }: Partial<Settings>): Promise<void> {
+  if (!waitFor && click.length === 0 && action.length === 0) return;
   const { browserSelectorFault } = await import('./browser-selector.ts');
   if (waitFor) refuseIf(browserSelectorFault(waitFor), waitFor, 'waitFor');
   for (const selector of click) refuseIf(browserSelectorFault(selector), selector, 'click');
+  for (const each of action.map(parseAction)) {
+    if ('selector' in each && each.selector) refuseIf(browserSelectorFault(each.selector), each.selector, 'action');
+  }
 }

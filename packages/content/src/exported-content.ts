@@ -18,7 +18,7 @@ export interface WantedContent {
   hasFingerprint?: boolean;
 }
 
-export interface ExportedContent extends Pick<PageContent, 'text' | 'markdown' | 'note'> {
+export interface ExportedContent extends Pick<PageContent, 'text' | 'markdown' | 'html' | 'note'> {
   chunks?: Chunk[];
   metadata?: Metadata;
   fingerprint?: Fingerprint;

@@ -11,11 +11,13 @@ import { markdownBlocks, printMarkdown } from './write/markdown.ts';
 import { printText, textBlocks, toText } from './write/text.ts';
 import { collapseSpace, isNotText, walk } from './write/walk.ts';
 
-export type ContentForm = 'text' | 'markdown' | 'headings' | 'sections' | 'outline';
+export type ContentForm = 'text' | 'markdown' | 'html' | 'headings' | 'sections' | 'outline';
 
 export interface MainContent {
   text?: string;
   markdown?: string;
+  /** Without scripts and styles, and with absolute URLs. */
+  html?: string;
   /** The text of each heading, and of each term of a definition list. */
   headings?: string[];
   /** Absent if the content has no headings to be cut at, as in plain text. */

@@ -1,3 +1,4 @@
+export { formatAction, KEY_CODES, maskAction, parseAction, type Action } from './actions.ts';
 export { builtFile, READER_FINGERPRINT, VERSION } from './build.ts';
 export { maskHeaders } from './capture-secrets.ts';
 export {

@@ -137,6 +137,25 @@ export function list(
   };
 }
 
+/** A list whose order counts, so that an item may come twice. */
+export function sequence(
+  placeholder: string,
+  parse: Parse<string>,
+  maxItems: number,
+): ValueType<string[], string | readonly string[]> {
+  const type = list(placeholder, parse);
+  return {
+    ...type,
+    shape: { kind: 'list', maxLength: MAX_TEXT_LENGTH, maxItems },
+    parse(input) {
+      const items: unknown[] = [input].flat();
+      return items.length <= maxItems
+        ? items.flatMap((item) => type.parse([item]))
+        : refuse(`Give at most ${maxItems}.`);
+    },
+  };
+}
+
 /** Whether the input unsets a setting: null, or the word `none`, which a flag can give. */
 export function isNone(input: unknown): boolean {
   return input === null || isWord(input, 'none');

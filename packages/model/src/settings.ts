@@ -1,10 +1,23 @@
+import { formatAction, maskAction, MAX_ACTIONS, parseAction } from './actions.ts';
 import { countCookies, parseCookieFile } from './cookie-file.ts';
 import { parseHost } from './parse-host.ts';
 import { pluginReference } from './plugin-id.ts';
 import { withoutProxyCredentials } from './proxies.ts';
 import { setting } from './settings-declaration.ts';
 import * as parse from './settings-parsers.ts';
-import { boolean, choice, count, duration, list, listOrNone, orAuto, orNone, size, text } from './settings-types.ts';
+import {
+  boolean,
+  choice,
+  count,
+  duration,
+  list,
+  listOrNone,
+  orAuto,
+  orNone,
+  sequence,
+  size,
+  text,
+} from './settings-types.ts';
 import { maskWebhookUrl, parseWebhookSecret, parseWebhookUrl } from './webhook.ts';
 
 const SCOPES = ['prefix', 'host', 'domain', 'all'] as const;
@@ -379,6 +392,17 @@ export const SETTINGS = {
     details: 'In a crawl that does not render, it sets `--render always`.',
     see: 'rendering.md#clicking',
   }),
+  action: setting({
+    label: 'Actions',
+    group: 'Reading',
+    type: sequence('action', (typed) => formatAction(parseAction(typed)), MAX_ACTIONS),
+    default: [],
+    affects: ['reading'],
+    secret: maskAction,
+    help: 'Do this once on each rendered page, in order, such as click:.tab, wait:2s or scroll-down',
+    details: 'In a crawl that does not render, it sets `--render always`.',
+    see: 'rendering.md#actions',
+  }),
   screenshots: setting({
     label: 'Screenshots',
     group: 'Reading',
@@ -387,6 +411,15 @@ export const SETTINGS = {
     affects: ['reading'],
     help: 'Keep a picture of each rendered page',
     details: 'In a crawl that does not render, it sets `--render always`.',
+    see: 'rendering.md#screenshots',
+  }),
+  screenshotArea: setting({
+    label: 'Screenshot area',
+    group: 'Reading',
+    type: choice('area', ['page', 'viewport']),
+    default: 'page',
+    affects: ['reading'],
+    help: 'What a screenshot shows: the whole page, or the viewport',
     see: 'rendering.md#screenshots',
   }),
   /** Null means `crawlfleet/VERSION`. */
