@@ -1,6 +1,15 @@
 // A page as Firecrawl's clients read it.
 import { contentsOf } from '@crawlfleet/export';
-import { headerValues, SCREENSHOT_TYPE, type Capture, type Metadata, type Row, type Settings } from '@crawlfleet/model';
+import {
+  headerValues,
+  mediaTypeOf,
+  SCREENSHOT_TYPE,
+  type Capture,
+  type Metadata,
+  type Problem,
+  type Row,
+  type Settings,
+} from '@crawlfleet/model';
 import { Body } from '@crawlfleet/reader';
 import { wants, type ScrapeOptions } from './options.ts';
 
@@ -9,6 +18,8 @@ export interface Page {
   /** Null if no response is at hand. */
   capture: Capture | null;
   links: string[];
+  /** What it may lack, and why. */
+  notes?: Problem[];
   /** The URL that was asked for, if it is not the row's. */
   sourceUrl?: string;
 }
@@ -63,6 +74,12 @@ function screenshotOf(capture: Capture | null): string | undefined {
   return picture && `data:${picture.type};base64,${Buffer.from(picture.bytes).toString('base64')}`;
 }
 
+/** Firecrawl gives JSON as a block of code, which is how plain text is read. */
+function readable(capture: Capture): Capture {
+  if (mediaTypeOf(capture.headers).essence !== 'application/json') return capture;
+  return { ...capture, headers: [...capture.headers, ['content-type', 'text/plain; charset=utf-8']] };
+}
+
 /** `settings` are those that the page was fetched with. */
 export async function documentOf(
   page: Page,
@@ -70,25 +87,29 @@ export async function documentOf(
   settings: Settings,
   signal?: AbortSignal,
 ): Promise<FirecrawlDocument> {
-  const { row, capture, links } = page;
-  const forms = (['markdown'] as const).filter((form) => wants(options, form));
-  const [content] = capture ? await contentsOf([capture], { forms, hasMetadata: true }, settings, signal) : [];
+  const { row, capture, links, notes = [] } = page;
+  const forms = (['markdown', 'html'] as const).filter((form) => wants(options, form));
+  const [content] = capture
+    ? await contentsOf([readable(capture)], { forms, hasMetadata: true }, settings, signal)
+    : [];
   const body = capture && wants(options, 'rawHtml') ? new Body(capture, settings) : undefined;
   const formats = {
     markdown: content?.markdown,
-    html: undefined,
+    html: content?.html,
     rawHtml: body?.format === 'pdf' || body?.format === 'office' ? undefined : body?.text,
     links,
     screenshot: wants(options, 'screenshot') ? screenshotOf(capture) : undefined,
   };
   const warnings = [
     content?.note?.code !== 'no_metadata' && content?.note?.message,
+    ...notes.map(({ message }) => message),
     row.truncated && 'A limit cut this page short.',
+    options.blockAds && row.rendered && 'The browser does not block ads.',
     ...options.formats.map(({ type }) => formats[type] === undefined && `This page has no ${type}.`),
   ];
   return {
     ...Object.fromEntries(options.formats.map(({ type }) => [type, formats[type]])),
     metadata: metadataOf(page, content?.metadata),
-    warning: warnings.filter(Boolean).join(' ') || undefined,
+    warning: [...new Set(warnings)].filter(Boolean).join(' ') || undefined,
   };
 }

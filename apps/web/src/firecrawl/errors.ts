@@ -1,4 +1,5 @@
-import type { FastifyRequest } from 'fastify';
+import type { Problem, Row } from '@crawlfleet/model';
+import type { FastifyReply, FastifyRequest } from 'fastify';
 
 export const isFirecrawlRequest = ({ url }: FastifyRequest): boolean => /^\/v\d\//.test(url);
 
@@ -15,4 +16,16 @@ const CODES: [ours: RegExp, theirs: string][] = [
 /** The body of a failed request, as Firecrawl's clients read it. */
 export function firecrawlError({ code, message }: { code: string; message: string }): object {
   return { success: false, code: CODES.find(([ours]) => ours.test(code))?.[1] ?? code.toUpperCase(), error: message };
+}
+
+/** Answers for a URL that gave no page. */
+export function sendProblem(reply: FastifyReply, problem: Problem, isBlocked = false): FastifyReply {
+  const status = isBlocked ? 403 : problem.code.endsWith('_timeout') ? 408 : 500;
+  return reply.code(status).send(firecrawlError(problem));
+}
+
+export function sendFailedRow(reply: FastifyReply, { state, error, contentType }: Row): FastifyReply {
+  const [, code = 'not_text', message = `Its type is ${contentType}, which is neither text nor a document.`] =
+    /^(\w+): (.*)$/s.exec(error ?? '') ?? [];
+  return sendProblem(reply, { code, message }, state === 'blocked');
 }

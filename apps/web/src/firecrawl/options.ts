@@ -5,6 +5,8 @@ import { parseSettings, UsageError, type Settings } from '@crawlfleet/model';
 import { hostOf, seedUrlOf } from '@crawlfleet/url';
 import * as z from 'zod';
 import type { Context } from '../context.ts';
+import { action, actionSetting, milliseconds } from './actions.ts';
+import { ofType } from './typed.ts';
 
 const FORMATS = ['markdown', 'html', 'rawHtml', 'links', 'screenshot'] as const;
 export type Format = (typeof FORMATS)[number];
@@ -23,15 +25,6 @@ export function lacking(name: string, ...harmless: unknown[]): z.ZodOptional<z.Z
 
 /** Clients add these to say who they are. */
 export const callerLabels = { origin: shortText.nullish(), integration: shortText.nullish() };
-
-const asObject = (given: unknown): unknown => (typeof given === 'string' ? { type: given } : given);
-
-/** Refuses another `type` by its name. */
-function ofType(kind: string, types: readonly string[]): z.ZodType<{ type: string }> {
-  const error = ({ input }: { input: unknown }): string =>
-    `crawlfleet lacks the ${kind} \`${String(input).slice(0, 100)}\`. It has ${types.join(', ')}.`;
-  return z.preprocess(asObject, z.looseObject({ type: z.string().refine((type) => types.includes(type), { error }) }));
-}
 
 const format = ofType('format', FORMATS).pipe(
   z.strictObject({
@@ -61,14 +54,15 @@ export const scrapeOptions = z.strictObject({
   formats: z
     .array(format)
     .max(20)
+    .refine((all) => all.filter(({ type }) => type === 'screenshot').length < 2, 'Ask for one screenshot at most.')
     .default([{ type: 'markdown' }]),
   onlyMainContent: z.boolean().default(true),
   includeTags: selectors,
   excludeTags: selectors,
   headers: z.record(z.string(), z.string()).default({}),
   timeout: timeout.default(DEFAULT_TIMEOUT_MS),
-  waitFor: lacking('waitFor', 0),
-  actions: lacking('actions'),
+  waitFor: milliseconds.default(0),
+  actions: z.array(action).max(50).default([]),
   parsers: z.array(parser).min(1, 'crawlfleet always reads PDFs. Leave `parsers` out, or give pdf.').optional(),
   skipTlsVerification: z.boolean().default(false),
   fastMode: z.boolean().default(false),
@@ -99,6 +93,7 @@ export const wants = ({ formats }: ScrapeOptions, wanted: Format): boolean =>
 /** The option that each setting comes from, for errors. */
 const OPTION_NAMES: Record<string, string> = {
   header: 'headers',
+  action: 'actions',
   content: 'includeTags',
   drop: 'excludeTags',
   insecure: 'skipTlsVerification',
@@ -108,7 +103,10 @@ const OPTION_NAMES: Record<string, string> = {
 const TRANSPORT_HEADER = /^(?:accept-encoding|connection)$/i;
 
 async function renderMode(context: Context, options: ScrapeOptions): Promise<Settings['render']> {
-  const needsBrowser = wants(options, 'screenshot') && 'formats';
+  const needsBrowser =
+    (wants(options, 'screenshot') && 'screenshot') ||
+    (options.actions.length > 0 && 'actions') ||
+    (options.waitFor > 0 && 'waitFor');
   if (!needsBrowser) return !options.fastMode && (await hasBrowser(context)) ? 'auto' : 'never';
   if (await hasBrowser(context)) return 'always';
   throw new UsageError('no_browser', 'This needs a browser, and the server has none.', needsBrowser);
@@ -116,13 +114,15 @@ async function renderMode(context: Context, options: ScrapeOptions): Promise<Set
 
 /** `urls` are the seeds, as `parseSeeds` gives them. */
 export async function settingsOf(context: Context, options: ScrapeOptions, urls: string[]): Promise<Partial<Settings>> {
-  const { includeTags, excludeTags, onlyMainContent, headers } = options;
+  const { includeTags, excludeTags, onlyMainContent, headers, waitFor, actions, formats } = options;
   try {
     const settings = parseSettings({
       documents: true,
       accept: ['text/*', 'application/xhtml+xml', 'application/xml', 'application/json'],
       render: await renderMode(context, options),
       screenshots: wants(options, 'screenshot'),
+      screenshotArea: formats.some(({ fullPage }) => fullPage) ? 'page' : 'viewport',
+      action: [...(waitFor > 0 ? [`wait:${waitFor}ms`] : []), ...actions.map(actionSetting)],
       timeout: `${options.timeout}ms`,
       content: includeTags.join(', ') || (onlyMainContent ? null : 'body'),
       drop: excludeTags,

@@ -1,4 +1,7 @@
 // Version 2 of Firecrawl's API, over the same operations as our own.
 import type { App, Context } from '../context.ts';
+import { addMapRoute } from './map.ts';
 
-export function addFirecrawlRoutes(_app: App, _context: Context): void {}
+export function addFirecrawlRoutes(app: App, context: Context): void {
+  addMapRoute(app, context);
+}
