@@ -1,4 +1,4 @@
-import { userAgentOf, type Capture, type Problem, type Rendering } from '@crawlfleet/model';
+import { parseAction, userAgentOf, type Capture, type Problem, type Rendering } from '@crawlfleet/model';
 import { Body } from '@crawlfleet/reader';
 import { domainOf, resolveUrl, strippedParams } from '@crawlfleet/url';
 import type { Browser } from './browser.ts';
@@ -37,7 +37,9 @@ export async function renderPage(
     userAgent: userAgentOf(settings),
     waitFor: settings.waitFor,
     click: settings.click,
+    actions: settings.action.map(parseAction),
     screenshot: settings.screenshots,
+    screenshotArea: settings.screenshotArea,
     timeoutMs,
     signal: tools.stopping,
     fetch: network.fetch,

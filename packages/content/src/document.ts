@@ -16,6 +16,7 @@ import { pageOf, type ConvertedPage } from './convert/converted-page.ts';
 import { mainContent, plainContent, type ContentForm, type MainContent } from './main-content.ts';
 import type { ContentSelectors } from './selection/select-content.ts';
 import { PageLimitError, parseTree, type Tree } from './tree/parse.ts';
+import { preformatted } from './write/html.ts';
 import { fenced } from './write/markdown.ts';
 
 export type ContentSettings = Pick<Settings, 'encoding' | 'content' | 'drop'> & SizeSettings;
@@ -37,8 +38,8 @@ const READERS: Record<Format, Reader> = {
   html: { content: markupContent },
   xhtml: { content: markupContent, xml: { xmlMode: false, recognizeSelfClosing: true, recognizeCDATA: true } },
   xml: { content: noContent, xml: true },
-  text: { content: ({ body }) => textContent(body.text.trimEnd(), fenced) },
-  markdown: { content: ({ body }) => textContent(body.text.trimEnd(), (text) => text) },
+  text: { content: ({ body }, forms) => textContent(body.text.trimEnd(), forms, fenced) },
+  markdown: { content: ({ body }, forms) => textContent(body.text.trimEnd(), forms, (text) => text) },
   pdf: { content: convertedContent, toHtml: (bytes) => convert({ bytes, isPdf: true }) },
   office: { content: convertedContent, toHtml: (bytes) => convert({ bytes, isPdf: false }) },
   other: { content: noContent },
@@ -165,6 +166,10 @@ function noContent({ body }: PageDocument): PageContent {
   return { note: { code: 'not_text', message } };
 }
 
-function textContent(text: string, toMarkdown: (text: string) => string): PageContent {
-  return { text, markdown: text && toMarkdown(text) };
+function textContent(text: string, forms: readonly ContentForm[], toMarkdown: (text: string) => string): PageContent {
+  return {
+    text,
+    markdown: text && toMarkdown(text),
+    ...(forms.includes('html') && { html: text && preformatted(text) }),
+  };
 }

@@ -7,6 +7,7 @@ import { HEADINGS } from './tree/elements.ts';
 import { baseHrefs } from './tree/parse.ts';
 import { plainText } from './tree/plain-text.ts';
 import type { Block } from './write/blocks.ts';
+import { toHtml } from './write/html.ts';
 import { markdownBlocks, printMarkdown } from './write/markdown.ts';
 import { printText, textBlocks, toText } from './write/text.ts';
 import { collapseSpace, isNotText, walk } from './write/walk.ts';
@@ -35,7 +36,7 @@ export function mainContent(
   forms: readonly ContentForm[],
   selectors: ContentSelectors,
 ): MainContent {
-  const base = forms.includes('markdown') ? baseOf(document, url) : url;
+  const base = forms.includes('markdown') || forms.includes('html') ? baseOf(document, url) : url;
   const anchors = forms.includes('sections') || forms.includes('outline') ? findAnchors(document) : undefined;
   const removals = new Removals();
   try {
@@ -61,6 +62,7 @@ function write(
     ...(forms.includes('text') && { text: sections ? sections.map(({ text }) => text).join('\n\n') : printText(body) }),
     ...(sections && { sections }),
     ...(forms.includes('markdown') && asMarkdown(markdownBlocks(titled, base), forms, anchors)),
+    ...(forms.includes('html') && { html: toHtml(titled, base) }),
     ...(forms.includes('headings') && { headings: headingsOf(titled) }),
   };
 }
@@ -76,6 +78,7 @@ export function plainContent(html: string, url: string, forms: readonly ContentF
   return {
     ...(forms.includes('text') && { text }),
     ...(forms.includes('markdown') && asMarkdown(markdownBlocks(paragraphs(), url), forms)),
+    ...(forms.includes('html') && { html: toHtml(paragraphs(), url) }),
     ...(forms.includes('headings') && { headings: [] }),
   };
 }

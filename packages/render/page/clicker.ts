@@ -1,4 +1,5 @@
 import { allElements, parentOf } from './markup.ts';
+import { clickOn } from './mouse.ts';
 import { panesAmong } from './panes.ts';
 import { htmlOf, type Snapshot } from './snapshot.ts';
 import { mergeSteps, partsOf, rebase, type Step } from './steps.ts';
@@ -50,20 +51,9 @@ export class Clicker {
     return null;
   }
 
-  /** Clicks what was chosen, with the events that a mouse sends. */
+  /** Clicks what was chosen. */
   click(): void {
-    const { element } = (this.#last = this.#next!);
-    element.scrollIntoView({ block: 'nearest', inline: 'nearest', behavior: 'instant' });
-    const { left, top, width, height } = element.getBoundingClientRect();
-    const place = { clientX: left + width / 2, clientY: top + height / 2 };
-    // The handler may be on a child, as in `li.next > a`.
-    const hit = document.elementFromPoint(place.clientX, place.clientY);
-    const target = hit && element.contains(hit) ? hit : element;
-    const init = { ...place, bubbles: true, cancelable: true, composed: true, view: window, detail: 1 };
-    for (const type of ['pointerdown', 'mousedown', 'pointerup', 'mouseup', 'click']) {
-      const pointer = { ...init, pointerType: 'mouse', isPrimary: true };
-      target.dispatchEvent(type.startsWith('mouse') ? new MouseEvent(type, init) : new PointerEvent(type, pointer));
-    }
+    clickOn((this.#last = this.#next!).element);
   }
 
   /** The document with the rows of all steps, and a link to each of `targets`. Null if nothing was clicked. */

@@ -5,6 +5,8 @@ import { documentPane, panesAmong } from './panes.ts';
 import { Scroller } from './scroller.ts';
 import { htmlOf, takeSnapshot } from './snapshot.ts';
 
+export { clickMatches, hasFocusedField, scrollScreen } from './actor.ts';
+
 const clicker = new Clicker();
 let scroller = new Scroller();
 

@@ -31,6 +31,13 @@ export interface NextClick {
   length: number;
 }
 
+export interface Acted {
+  /** How many elements there were to act on. */
+  matches: number;
+  /** The URL that a click would have opened in another tab. */
+  opens?: string;
+}
+
 export interface Scrolled {
   /** The page changed in answer, and has stopped changing. */
   hasDrawn: boolean;

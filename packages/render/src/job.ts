@@ -1,4 +1,4 @@
-import type { Attachment, ClickCount, Header, Problem } from '@crawlfleet/model';
+import type { Action, Attachment, ClickCount, Header, Problem, Settings } from '@crawlfleet/model';
 
 /** `purposeOf` says which are fetched. */
 export type RequestType = 'script' | 'stylesheet' | 'data' | 'other' | 'image' | 'font' | 'media' | 'frame';
@@ -38,8 +38,11 @@ export interface RenderJob {
   waitFor?: string | null;
   /** CSS selectors. Each is clicked while it is there, enabled and brings something new. */
   click?: string[];
+  /** Done first, each once. */
+  actions?: Action[];
   /** Loads images and fonts, and takes a picture. */
   screenshot?: boolean;
+  screenshotArea?: Settings['screenshotArea'];
   /** Counted from when the page has a tab. */
   timeoutMs: number;
   /** Makes `render` reject with the signal's reason. */

@@ -9,6 +9,9 @@ export const MAX_DOM_LENGTH = 16_000_000;
 /** How often a list may grow on being scrolled to its end. */
 export const MAX_BATCHES = 200;
 export const MAX_CLICKS = 200;
+/** How long an action waits for its element, and how long for the page to come to rest after it. */
+export const MAX_ELEMENT_WAIT_MS = 3000;
+export const MAX_SETTLING_MS = 3000;
 /** Scrolling and clicking stop here, well before the DOM is too long to be read at all. */
 export const MAX_SCROLLED_LENGTH = MAX_DOM_LENGTH / 2;
 /** How long a page may stay busy while it waits for no request and does not grow. */

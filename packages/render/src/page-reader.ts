@@ -1,6 +1,6 @@
 import { MAX_DOM_LENGTH } from './limits.ts';
 import { pageScript, type Tab } from './tab.ts';
-import type { NextClick, Scrolled } from '../page/watcher.ts';
+import type { Acted, NextClick, Scrolled } from '../page/watcher.ts';
 
 /** Calls page/read.ts, in an isolated world of the page that the tab shows. */
 export class PageReader {
@@ -23,6 +23,23 @@ export class PageReader {
   /** Clicks what `chooseClick` chose. */
   click(): Promise<void> {
     return this.#call('reader.click()');
+  }
+
+  clickMatches(selector: string, limit: number): Promise<Acted> {
+    return this.#call(`reader.clickMatches(${JSON.stringify(selector)}, ${limit})`);
+  }
+
+  scrollScreen(direction: 1 | -1, selector: string | null): Promise<Acted> {
+    return this.#call(`reader.scrollScreen(${direction}, ${JSON.stringify(selector)})`);
+  }
+
+  hasFocusedField(): Promise<boolean> {
+    return this.#call('reader.hasFocusedField()');
+  }
+
+  /** How far down the document is scrolled. */
+  scrollTop(): Promise<number> {
+    return this.#call('scrollY');
   }
 
   /** Gives the page's height. */

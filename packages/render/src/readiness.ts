@@ -9,11 +9,15 @@ import type { Traffic } from './traffic.ts';
 import { MAX_BLANK_TIMER_MS, WATCHER, type PageState, type Scrolled } from '../page/watcher.ts';
 
 /** How long a page must be still. Timers are waited for as well, so this can be short. */
-const MOMENT_MS = 60;
+export const MOMENT_MS = 60;
 /** Kept back from the job's time, to read the DOM in. */
 const READING_MS = 2000;
 /** What a page that is never still gets after each scroll, and after the last. */
 const RESTLESS = { stepMs: 250, endMs: MAX_BUSY_MS / 2 };
+
+/** When waiting for a page must end. */
+export const deadlineOf = ({ timeoutMs }: RenderJob, startedAt: number): number =>
+  startedAt + timeoutMs - Math.min(READING_MS, timeoutMs / 4);
 
 /**
  * Waits until the page has no open request and its DOM is still, then scrolls on, or else clicks, and waits again,
@@ -26,13 +30,14 @@ export async function untilReady(
     traffic,
     notes,
     clicks,
-  }: { tab: Tab; clicks: Clicks; reader: PageReader; traffic: Traffic; notes: Notes },
+    scrolls,
+  }: { scrolls: boolean; tab: Tab; clicks: Clicks; reader: PageReader; traffic: Traffic; notes: Notes },
   job: RenderJob,
   startedAt: number,
   signal: AbortSignal,
 ): Promise<void> {
   const { timeoutMs } = job;
-  const deadline = startedAt + timeoutMs - Math.min(READING_MS, timeoutMs / 4);
+  const deadline = deadlineOf(job, startedAt);
   /** Null once it has matched, since scrolling may take the match away again. */
   let selector = job.waitFor || null;
   let scrolled: Scrolled | null = null;
@@ -66,7 +71,7 @@ export async function untilReady(
     // A banner goes first, since an endless list behind it would use up the time.
     let hasClicked =
       mayScroll && !isOutOfTime && !hasScrolled && !clicks.hasBegun && (await clicks.next({ onlyBanners: true }));
-    if (mayScroll && !hasClicked) scrolled = await reader.scroll(deadline - now);
+    if (scrolls && mayScroll && !hasClicked) scrolled = await reader.scroll(deadline - now);
     const isAtEnd = mayScroll && !scrolled && (isStill ? !hasDrawn : busyMs >= RESTLESS.endMs);
     if (isAtEnd && !hasClicked) hasClicked = await clicks.next({ isOutOfTime });
     if (hasClicked) [busyMs, from] = [0, performance.now()];

@@ -1,12 +1,13 @@
 import { CrawlfleetError, formatCount, formatDuration, messageOf } from '@crawlfleet/model';
 import type { Protocol } from 'devtools-protocol';
+import { Actions } from './actions.ts';
 import { Clicks } from './clicks.ts';
 import type { RenderJob, RenderResult } from './job.ts';
 import { MAX_DOM_LENGTH } from './limits.ts';
 import { documentOf, toFulfilment } from './messages.ts';
 import { Notes } from './notes.ts';
 import { PageReader } from './page-reader.ts';
-import { untilReady } from './readiness.ts';
+import { deadlineOf, untilReady } from './readiness.ts';
 import { takeScreenshot } from './screenshot.ts';
 import type { Tab } from './tab.ts';
 import { Traffic } from './traffic.ts';
@@ -20,6 +21,7 @@ export async function renderPage(tab: Tab, job: RenderJob): Promise<RenderResult
   const reader = new PageReader(tab);
   const clicks = new Clicks(job.click ?? [], reader, notes);
   const finished = new AbortController();
+  const actions = new Actions(job.actions ?? [], { tab, reader, traffic, notes, signal: finished.signal });
   let timer: NodeJS.Timeout | undefined;
   try {
     return await new Promise<RenderResult>((resolve, reject) => {
@@ -39,7 +41,9 @@ export async function renderPage(tab: Tab, job: RenderJob): Promise<RenderResult
         }
         session.tell('Fetch.failRequest', { requestId, errorReason: 'Aborted' });
         const target = request.url + (request.urlFragment ?? '');
-        if (request.method !== 'GET') notes.add(`The form that the page submitted to ${request.url} was not sent.`);
+        if (actions.hasGivenInput && !clicks.hasBegun && !isRead) resolve(toProblem(actions.failureToLeave(target)));
+        else if (request.method !== 'GET')
+          notes.add(`The form that the page submitted to ${request.url} was not sent.`);
         else if (request.url === pageUrl) notes.add('The page was not allowed to reload itself.');
         // A click that leaves the page is a link, and no redirect.
         else if (clicks.hasBegun) clicks.targets.add(target);
@@ -54,14 +58,21 @@ export async function renderPage(tab: Tab, job: RenderJob): Promise<RenderResult
       const show = async (): Promise<RenderResult> => {
         const startedAt = performance.now();
         await load(tab, job);
-        await untilReady({ tab, reader, traffic, notes, clicks }, job, startedAt, finished.signal);
+        await actions.run(deadlineOf(job, startedAt));
+        await untilReady(
+          { tab, reader, traffic, notes, clicks, scrolls: !actions.scrolls },
+          job,
+          startedAt,
+          finished.signal,
+        );
         const isBlank = notes.list().length > 0 && (await tab.evaluate<boolean>(`${WATCHER}.isBlank()`));
         const dom = await reader.serialize(job.url, [...clicks.targets]);
         if (dom === null) throw tooLarge();
         const read = { dom, requested: traffic.requested, notes: notes.list(), truncated: notes.isTruncated, isBlank };
         isRead = true;
         clearTimeout(timer);
-        const screenshot = job.screenshot ? await takeScreenshot(tab, reader, notes) : undefined;
+        const area = job.screenshotArea === 'viewport' ? (actions.scrolls ? 'scrolled' : 'viewport') : 'page';
+        const screenshot = job.screenshot ? await takeScreenshot(tab, reader, notes, area) : undefined;
         const screenshotNotes = [...notes.onScreenshot, ...traffic.missingLooks];
         return { ...read, clicks: clicks.counts, attachments: screenshot ? [screenshot] : [], screenshotNotes };
       };

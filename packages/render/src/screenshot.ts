@@ -6,17 +6,24 @@ import { VIEWPORT, type Tab } from './tab.ts';
 
 const QUALITY = 85;
 
-/** The whole page, from its top. A failure is only noted, since the DOM is worth keeping without it. */
-export async function takeScreenshot(tab: Tab, reader: PageReader, notes: Notes): Promise<Attachment | undefined> {
+/** `scrolled` is the viewport where it is, and the others start at the page's top. A failure is only noted, since the DOM is worth keeping without it. */
+export async function takeScreenshot(
+  tab: Tab,
+  reader: PageReader,
+  notes: Notes,
+  area: 'page' | 'viewport' | 'scrolled',
+): Promise<Attachment | undefined> {
   const late = new Error(`it took more than ${formatDuration(MAX_SCREENSHOT_MS)}`);
   const timer = setTimeout(() => tab.close(late), MAX_SCREENSHOT_MS);
   try {
-    const height = Math.max(await reader.scrollToTop(), VIEWPORT.height);
+    const pageHeight = area === 'scrolled' ? 0 : await reader.scrollToTop();
+    const height = Math.max(area === 'page' ? pageHeight : 0, VIEWPORT.height);
+    const y = area === 'scrolled' ? await reader.scrollTop() : 0;
     const { data } = await tab.session.send('Page.captureScreenshot', {
       format: 'jpeg',
       quality: QUALITY,
       captureBeyondViewport: true,
-      clip: { x: 0, y: 0, width: VIEWPORT.width, height: Math.min(height, MAX_SCREENSHOT_HEIGHT), scale: 1 },
+      clip: { x: 0, y, width: VIEWPORT.width, height: Math.min(height, MAX_SCREENSHOT_HEIGHT), scale: 1 },
     });
     if (height > MAX_SCREENSHOT_HEIGHT) {
       notes.addOnScreenshot(
