@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import pLimit, { type LimitFunction } from 'p-limit';
 import { SettingsCache } from '@crawlfleet/database';
-import { claimLeases, renewLease, saveLogin } from '@crawlfleet/frontier';
+import { claimLeases, hostAccessOf, renewLease, saveLogin } from '@crawlfleet/frontier';
 import { HttpClient, type FetchResult } from '@crawlfleet/http';
 import { DEFAULT_CONCURRENCY, UnavailableError, type Running, type Settings } from '@crawlfleet/model';
 import type { ReadAhead } from '@crawlfleet/rules';
@@ -107,7 +107,7 @@ class Fetcher {
       database,
       archives,
       browser,
-      pages: createPageTools(database),
+      pages: createPageTools((crawlId, host) => hostAccessOf(database, crawlId, host)),
       retry: (topic, work) => runtime.retryWhileUnavailable(topic, work),
     });
     while (!runtime.stopping.aborted && (this.#releaser.isBehind || runtime.isInTrouble)) await sleep(250);

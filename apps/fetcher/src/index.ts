@@ -1,1 +1,8 @@
-export { startFetcher, type FetcherOptions } from './fetcher.ts';
+import type { startFetcher as start } from './fetcher.ts';
+
+export type { FetcherOptions } from './fetcher.ts';
+export { hostsInMemory, type HostTurn, type ScrapeHosts } from './scrape/hosts.ts';
+export { createScraper, type ScraperOptions } from './scrape/scraper.ts';
+
+/** Loaded when it is called, so that a scrape loads no database. */
+export const startFetcher: typeof start = async (...input) => (await import('./fetcher.ts')).startFetcher(...input);

@@ -1,20 +1,28 @@
 import { LRUCache } from 'lru-cache';
-import type { Sql } from '@crawlfleet/database';
-import { hostAccessOf, type HostAccess } from '@crawlfleet/frontier';
+import type { HostAccess } from '@crawlfleet/frontier';
 import { ResponseCache } from '@crawlfleet/http';
+import type { Settings } from '@crawlfleet/model';
 import {
   HostSession,
   SingleFlight,
   Throttle,
+  type Host,
+  type HostLease,
   type PageOptions,
   type RobotsFile,
   type SessionTools,
 } from '@crawlfleet/session';
 import { domainOf } from '@crawlfleet/url';
-import type { Lease } from './lease.ts';
 
 const OTHER_HOST_CONNECTIONS = 2;
 const ROBOTS_FAILURE_TTL = 10_000;
+
+/** What rendering needs of a lease. A scrape, which has none, stands in for a crawl of its own. */
+export interface PageContext {
+  batch: Host & { crawlId: number; settingsVersion: number; seedOrigins: string[] };
+  settings: Settings;
+  tools: SessionTools;
+}
 
 /** What the pages of all of a fetcher's visits share. */
 export interface PageTools {
@@ -27,9 +35,9 @@ export interface PageTools {
   throttles: LRUCache<string, Throttle>;
 }
 
-export function createPageTools(sql: Sql): PageTools {
+export function createPageTools(accessOf: PageTools['accessOf']): PageTools {
   return {
-    accessOf: (crawlId, host) => hostAccessOf(sql, crawlId, host),
+    accessOf,
     responses: new ResponseCache(),
     robotsFiles: new LRUCache({
       ttl: 3_600_000,
@@ -47,20 +55,20 @@ export interface PageHost {
   partition: string;
 }
 
-export function leasedHost(lease: Lease, shared: PageTools): PageHost {
-  const { batch, settings, tools } = lease;
-  const partition = partitionOf(lease, batch.trusted, true);
+export function ownHost(context: PageContext, shared: PageTools, lease?: HostLease): PageHost {
+  const { batch, settings, tools } = context;
+  const partition = partitionOf(context, batch.trusted, true);
   const pages = { throttle: new Throttle(tools.clock), shareRobots: robotsSharing(partition, shared) };
   return { session: new HostSession(batch, settings, tools, lease, pages), partition };
 }
 
-export async function otherHost(host: string, now: number, lease: Lease, shared: PageTools): Promise<PageHost> {
-  const { batch, settings, tools } = lease;
+export async function otherHost(host: string, now: number, context: PageContext, shared: PageTools): Promise<PageHost> {
+  const { batch, settings, tools } = context;
   const stored = await shared.accessOf(batch.crawlId, host);
   // A page that the crawl came upon elsewhere must not act with a seed's credentials, or reach its private address.
   const getsCredentials = batch.seedOrigins.length > 0 || domainOf(host) === domainOf(batch.host);
   const access = { ...stored, host, now, trusted: stored.trusted && batch.trusted, isAnonymous: !getsCredentials };
-  const partition = partitionOf(lease, access.trusted, getsCredentials);
+  const partition = partitionOf(context, access.trusted, getsCredentials);
   const throttle = shared.throttles.get(host) ?? new Throttle(tools.clock);
   shared.throttles.set(host, throttle);
   const pages = { throttle, connections: OTHER_HOST_CONNECTIONS, shareRobots: robotsSharing(partition, shared) };
@@ -77,7 +85,7 @@ export async function otherHost(host: string, now: number, lease: Lease, shared:
  * Nothing that is cached passes to another crawl, or outlives a change of settings. What was fetched with credentials,
  * or from a private address, is only for pages that could have fetched it.
  */
-function partitionOf({ batch }: Lease, trusted: boolean, getsCredentials: boolean): string {
+function partitionOf({ batch }: PageContext, trusted: boolean, getsCredentials: boolean): string {
   return `${batch.crawlId} ${batch.settingsVersion} ${trusted} ${getsCredentials}`;
 }
 

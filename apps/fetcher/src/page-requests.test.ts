@@ -23,13 +23,13 @@ function setUp(given = {}, known = {}) {
   const inSlot = (_settings, request) => request();
   const tools = { client, clock, network, meter: noMeter, stopping: signal, aborting: signal, inSlot };
   const accessOf = async (_crawlId, host) => batchOf([], { trusted: false, ...known[host] });
-  const shared = { ...createPageTools(null), accessOf };
+  const shared = createPageTools(accessOf);
 
   /** Opens a page in a visit of its own. */
   function open(url: string, changes = {}) {
     const batch = batchOf([url], { now: clock.wall(), seedOrigins: [new URL(url).origin], ...changes });
     const lease = new Lease(batch, settings, { ...tools, renewLease: async () => true }, momentOn(clock));
-    const requests = new PageRequests(lease, shared);
+    const requests = new PageRequests(lease, shared, lease);
     const { gate } = requests.session;
     const page = requests.open(url);
     const fetch = (target: string, more = {}) =>

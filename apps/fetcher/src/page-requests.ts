@@ -2,10 +2,9 @@ import { setMaxListeners } from 'node:events';
 import { ABORTED, decodeResponse, type DecodedResponse, type DecodedResult, type FetchFailure } from '@crawlfleet/http';
 import { formatDuration, headerValues, UnavailableError, type Header, type Problem } from '@crawlfleet/model';
 import { isOverloaded, redirectWaitOf } from '@crawlfleet/rules';
-import { HOST_PAUSED, MAX_PAUSE_MS, type Failed, type HostSession } from '@crawlfleet/session';
+import { HOST_PAUSED, MAX_PAUSE_MS, type Failed, type HostLease, type HostSession } from '@crawlfleet/session';
 import { domainOf, hostOf, isSignOutUrl, resolveUrl, withoutFragment } from '@crawlfleet/url';
-import type { Lease } from './lease.ts';
-import { leasedHost, otherHost, type PageHost, type PageTools } from './page-hosts.ts';
+import { otherHost, ownHost, type PageContext, type PageHost, type PageTools } from './page-hosts.ts';
 
 export interface PageRequest {
   url: string;
@@ -40,18 +39,18 @@ const LIMITS = new Set(['too_large', 'redirect_wait']);
 
 /** Answers what the pages of one visit ask of the network. The visit keeps the delay between its pages. */
 export class PageRequests {
-  /** Of the leased host. */
+  /** Of the pages' own host. */
   readonly session: HostSession;
-  readonly #lease: Lease;
+  readonly #context: PageContext;
   readonly #shared: PageTools;
   readonly #hosts = new Map<string, Promise<PageHost>>();
 
-  constructor(lease: Lease, shared: PageTools) {
-    const host = leasedHost(lease, shared);
+  constructor(context: PageContext, shared: PageTools, lease?: HostLease) {
+    const host = ownHost(context, shared, lease);
     this.session = host.session;
-    this.#lease = lease;
+    this.#context = context;
     this.#shared = shared;
-    this.#hosts.set(lease.batch.host, Promise.resolve(host));
+    this.#hosts.set(context.batch.host, Promise.resolve(host));
   }
 
   open(pageUrl: string): PageNetwork {
@@ -60,7 +59,7 @@ export class PageRequests {
     setMaxListeners(0, closing.signal);
     let interruption: Problem | null = null;
     const unanswered = new Set<PageRequest>();
-    const cookies = this.session.cookies.setCookiesFor(page, this.#lease.batch.seedOrigins);
+    const cookies = this.session.cookies.setCookiesFor(page, this.#context.batch.seedOrigins);
     const given = new Set(cookies.map(pairOf));
     return {
       cookies,
@@ -68,7 +67,7 @@ export class PageRequests {
         const normalUrl = resolveUrl(request.url);
         if (typeof normalUrl !== 'string') return { refused: normalUrl.message };
         if (!METHODS.has(request.method)) return { refused: `A page may not send ${request.method} requests.` };
-        if (this.#lease.settings.skipLinks !== 'none' && isSignOutUrl(normalUrl)) {
+        if (this.#context.settings.skipLinks !== 'none' && isSignOutUrl(normalUrl)) {
           return { refused: 'It looks like it signs out (--skip-links).' };
         }
         // As the page wrote it, since a signed URL must keep its escapes.
@@ -107,7 +106,7 @@ export class PageRequests {
       (await host.session.check(normalUrl, request.signal)) ?? (await this.#fetchCached(host, request, url, normalUrl));
     if ('failure' in result) return result;
     // The browser follows a redirect as soon as it has it.
-    const { clock } = this.#lease.tools;
+    const { clock } = this.#context.tools;
     const waitMs = redirectWaitOf(result, clock.wall());
     if (waitMs > MAX_PAUSE_MS) {
       const message = `It redirects with a Retry-After of over ${formatDuration(MAX_PAUSE_MS)}.`;
@@ -123,7 +122,7 @@ export class PageRequests {
 
   /** Null while the database is away. */
   #hostOf(name: string): Promise<PageHost | null> {
-    const host = this.#hosts.get(name) ?? otherHost(name, this.session.now(), this.#lease, this.#shared);
+    const host = this.#hosts.get(name) ?? otherHost(name, this.session.now(), this.#context, this.#shared);
     this.#hosts.set(name, host);
     return host.catch((error: unknown) => (error instanceof UnavailableError ? null : Promise.reject(error)));
   }
@@ -135,7 +134,7 @@ export class PageRequests {
     normalUrl: string,
   ): Promise<DecodedResult> {
     const { responses, inFlight } = this.#shared;
-    const { maxSize } = this.#lease.settings;
+    const { maxSize } = this.#context.settings;
     const { method, headers, body, signal, browserCookies } = request;
     const send = async (validators: Header[]): Promise<DecodedResult> => {
       const fromPage = { method, headers: [...headers, ...validators], body, browserCookies };

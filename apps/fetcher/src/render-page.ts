@@ -2,7 +2,7 @@ import { parseAction, userAgentOf, type Capture, type Problem, type Rendering } 
 import { Body } from '@crawlfleet/reader';
 import { domainOf, resolveUrl, strippedParams } from '@crawlfleet/url';
 import type { Browser } from './browser.ts';
-import type { Lease } from './lease.ts';
+import type { PageContext } from './page-hosts.ts';
 import type { PageNetwork } from './page-requests.ts';
 
 export interface RenderedPage {
@@ -10,6 +10,15 @@ export interface RenderedPage {
   capture: Capture;
   rendering: Rendering;
   isBlank?: boolean;
+}
+
+/** A Crawl-delay lies between a page's own requests too, so its waits come on top of --timeout. */
+const CRAWL_DELAY_ALLOWANCE = { requests: 20, maxMs: 5 * 60_000 };
+/** A page's time limit leaves out the opening of its tab, and the replacing of a browser that hangs. */
+export const BROWSER_MARGIN_MS = 15_000;
+
+export function renderTimeoutOf({ timeout }: PageContext['settings'], crawlDelay: number): number {
+  return timeout + Math.min(CRAWL_DELAY_ALLOWANCE.requests * crawlDelay, CRAWL_DELAY_ALLOWANCE.maxMs);
 }
 
 const failed = (capture: Capture, problem: Problem): RenderedPage => ({ capture, rendering: { problem } });
@@ -20,7 +29,7 @@ export async function renderPage(
   capture: Capture,
   network: PageNetwork,
   browser: Browser,
-  { batch, settings, tools }: Lease,
+  { batch, settings, tools }: PageContext,
   timeoutMs: number,
 ): Promise<RenderedPage> {
   const page = new Body(capture, settings);

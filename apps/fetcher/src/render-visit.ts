@@ -10,7 +10,7 @@ import type { Browser } from './browser.ts';
 import type { Lease } from './lease.ts';
 import type { PageTools } from './page-hosts.ts';
 import { PageRequests, type PageNetwork } from './page-requests.ts';
-import { renderPage, type RenderedPage } from './render-page.ts';
+import { BROWSER_MARGIN_MS, renderPage, renderTimeoutOf, type RenderedPage } from './render-page.ts';
 
 /** What all of a fetcher's render visits share. */
 export interface RenderTools extends Pick<Services, 'database' | 'archives'> {
@@ -23,12 +23,8 @@ export interface RenderTools extends Pick<Services, 'database' | 'archives'> {
 const BATCH_SIZE = 64;
 /** A site needs a tab of its own for each page at once, and opening one costs as much as several pages. */
 const PAGES_PER_TAB = 8;
-/** A page's time limit leaves out the opening of its tab, and the replacing of a browser that hangs. */
-const BROWSER_MARGIN_MS = 15_000;
 /** After so many attempts that came to nothing, a page is rendered alone, and then no more. */
 const ATTEMPTS = { alone: 2, giveUp: 5 };
-/** A Crawl-delay lies between a page's own requests too, so its waits come on top of --timeout. */
-const CRAWL_DELAY_ALLOWANCE = { requests: 20, maxMs: 5 * 60_000 };
 
 /** A busy machine or a browser that has just started can use up a page's time, so only a second timeout is the page's. */
 const doubtOf = ({ attempts }: PageToRender, { rendering: { problem } }: RenderedPage): Problem | null =>
@@ -48,7 +44,7 @@ export class RenderVisit {
   constructor(lease: Lease, shared: RenderTools) {
     this.#lease = lease;
     this.#shared = shared;
-    this.#requests = new PageRequests(lease, shared.pages);
+    this.#requests = new PageRequests(lease, shared.pages, lease);
     this.#session = this.#requests.session;
     // Their Crawl-delay holds from the first page on.
     for (const origin of Object.keys(lease.batch.origins)) this.#session.originOf(`${origin}/`);
@@ -93,8 +89,7 @@ export class RenderVisit {
     if (!capture) return this.#finish(page, null);
     const problem = this.#obstacleTo(page);
     if (problem) return this.#finish(page, { capture, rendering: { problem } });
-    const { requests, maxMs } = CRAWL_DELAY_ALLOWANCE;
-    const timeoutMs = lease.settings.timeout + Math.min(requests * gate.crawlDelay, maxMs);
+    const timeoutMs = renderTimeoutOf(lease.settings, gate.crawlDelay);
     if (!(await lease.extendToCover(timeoutMs + BROWSER_MARGIN_MS))) return gate.close();
     if (!(await this.#shared.retry('claim', () => noteRenderAttempt(database, page.id)))) return;
     await this.#render(page, capture, timeoutMs);

@@ -6,4 +6,4 @@ export { withHttps } from './https-fallback.ts';
 export { NetworkWatch } from './network-watch.ts';
 export { SingleFlight } from './single-flight.ts';
 export { HOST_PAUSED, MAX_PAUSE_MS, Throttle } from './throttle.ts';
-export type { Failed, HostLease, HostRequest, PageOptions, SendResult, SessionTools } from './types.ts';
+export type { Failed, Host, HostLease, HostRequest, PageOptions, SendResult, SessionTools } from './types.ts';
