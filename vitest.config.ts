@@ -14,7 +14,10 @@ Object.assign(globalThis, constants);
 const SLOW_UNIT_TESTS = ['packages/reader/src/traps.test.ts'];
 
 /** Tests of the engine that take long, or that mock a module and so cannot share theirs. */
-const LONG_ENGINE_TESTS = ['test/{trouble,aliases,login,skip-links,links,kinds,repeats,render-queue,webhooks}.test.ts'];
+const LONG_ENGINE_TESTS = [
+  'test/{trouble,aliases,login,skip-links,links,kinds,repeats,render-queue,webhooks}.test.ts',
+  'test/{changes,sequences,search-page,reports}.test.ts',
+];
 
 /** It starts a dozen processes and two browsers, which must meet real timeouts. */
 const FLEET_TEST = 'test/slow/machines.test.ts';

@@ -86,8 +86,6 @@ function takeEntries(crawlId: number, entries: ParsedEntry[]): Statement[] {
       return [TAKE_PART, [entry.id, sizeOf(entry), size, pages, items]];
     });
   if (whole.length > 0) statements.push([TAKE_WHOLE, [whole.map(({ id }) => id), whole.map(sizeOf)]]);
-  const traps = entries.flatMap((entry) => entry.traps).map((trap) => ({ ...trap, key: keyOf(trap.pattern) }));
-  if (traps.length > 0) statements.push([NOTE_TRAPS, [crawlId, JSON.stringify(traps)]]);
   return statements;
 }
 
@@ -158,6 +156,9 @@ async function commit(
   }
 
   const guards = shareCrawl(crawl);
+  // Before their links are admitted, or a fetcher could claim those without knowing of the trap.
+  const traps = ours.flatMap((entry) => entry.traps).map((trap) => ({ ...trap, key: keyOf(trap.pattern) }));
+  if (traps.length > 0) await sql.batch({ guards, traps: [NOTE_TRAPS, [crawlId, JSON.stringify(traps)]] });
   const { idOf, queued, learned, promotions } = await admit({ sql, crawl, guards }, discoveries, cache);
   for (const { page, found } of writes) if (found) setLinks(page, found, idOf);
   // New URLs can be offered while the pages are written, unless that changes the budget or the frontier too.
