@@ -8,7 +8,9 @@ import {
 } from '@crawlfleet/database';
 import {
   crawlsWithOldSegments,
+  deleteCrawl,
   dropOldSegments,
+  expiredJobs,
   overdueEntries,
   purgeCrawl,
   reapLeases,
@@ -72,6 +74,9 @@ export class Maintenance {
       await thinSamples(database);
       await forgetSilentWorkers(database);
       await discardAbandonedCopies(database);
+      for (const { crawlId } of await expiredJobs(database)) {
+        await deleteCrawl(database, { id: crawlId }, (segments) => deleteSegments(archives, segments, log));
+      }
       for (const { id } of await halfDeletedCrawls(database)) {
         await purgeCrawl(database, id, (segments) => deleteSegments(archives, segments, log));
       }

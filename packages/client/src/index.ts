@@ -1,5 +1,5 @@
 export type { Crawl } from '@crawlfleet/database';
-export type { Lifted } from '@crawlfleet/frontier';
+export { JOB_EVENTS, type Job, type Lifted } from '@crawlfleet/frontier';
 export {
   HOST_ORDERS,
   HOST_STATES,
@@ -23,6 +23,7 @@ export { logNotes, writeExport, type ExportResult } from './export.ts';
 export { fleetStatus, hasBrowser, hasScheduler, type FleetStatus } from './fleet.ts';
 export { crawlBottlenecks, flowOf, type Flow } from './flow.ts';
 export { heldBackWarnings, limitsOnSeeds } from './held-back.ts';
+export { getJob, jobProgress, jobResults, startJob, type FoundJob } from './jobs.ts';
 export { cancelCrawl, crawlToDelete, pauseCrawl, removeCrawl, resumeCrawl } from './lifecycle.ts';
 export { queryLinks, type LinkFilter } from './links.ts';
 export { allBans, allHosts, crawlPages, hostDetail, type HostDetail } from './lists.ts';

@@ -1,4 +1,4 @@
-import type { Crawl } from '@crawlfleet/database';
+import type { Crawl, Sql } from '@crawlfleet/database';
 import { createCrawl, saveWebhook } from '@crawlfleet/frontier';
 import { DEFAULT_SETTINGS, UsageError, type Settings } from '@crawlfleet/model';
 import { isTrusted } from './access.ts';
@@ -14,6 +14,8 @@ export interface CrawlRequest {
   name: string | undefined;
   seeds: Seeds;
   settings: Partial<Settings>;
+  /** Runs in the transaction that creates the crawl. */
+  onCreated?: (sql: Sql, crawl: Crawl) => Promise<void>;
 }
 
 /** The settings of a new crawl that is given none. */
@@ -25,13 +27,14 @@ export function startingSettings({ access }: Context): Settings {
 async function tryToStart(
   context: Context,
   name: string,
-  { seeds, settings: given }: CrawlRequest,
+  { seeds, settings: given, onCreated }: CrawlRequest,
 ): Promise<Crawl | undefined> {
   const settings = await prepareSettings(context, name, withRendering(DEFAULT_SETTINGS, given), seeds.urls);
   await checkRunnable(context, { name, settings: DEFAULT_SETTINGS }, settings);
   const crawl = await context.database.transaction(async (sql) => {
     const created = await createCrawl(sql, name, { ...startingSettings(context), ...settings });
     if (created?.settings.webhook) await saveWebhook(sql, created.id, isTrusted(context.access));
+    if (created) await onCreated?.(sql, created);
     return created;
   });
   if (!crawl) return undefined;

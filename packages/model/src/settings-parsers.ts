@@ -1,5 +1,5 @@
 import { X509Certificate } from 'node:crypto';
-import { mayNeverEnd, parseSeed } from '@crawlfleet/url';
+import { expressionOf, mayNeverEnd, parseSeed } from '@crawlfleet/url';
 import { labelToName } from '@exodus/bytes/encoding-lite.js';
 import ipaddr from 'ipaddr.js';
 import { parseHost } from './parse-host.ts';
@@ -21,13 +21,14 @@ export function splitAt(separator: string, text: string): [before: string, after
 }
 
 export function parsePattern(text: string): string {
-  if (text === '') refuse('An empty regular expression would match every URL.');
+  const expression = expressionOf(text);
+  if (expression === '') refuse('An empty regular expression would match every URL.');
   try {
-    RegExp(text);
+    RegExp(expression);
   } catch (error) {
     return refuse(`${messageOf(error)}.${text.startsWith('*') ? ' For "any text", write .* rather than *.' : ''}`);
   }
-  if (!mayNeverEnd(text)) return text;
+  if (!mayNeverEnd(expression)) return text;
   return refuse(
     'With a backreference or inline flags, a repeated group that can match in several ways, such as (\\w+/?)+, may never end on a long URL. So may more than two repeats such as .*; write [^/]*/ where you can.',
   );

@@ -27,7 +27,8 @@ export const endOfChanges = (crawlId: string): string =>
 /** An SQL condition on `webhooks w`. */
 export const HAS_UNDELIVERED = `(
   EXISTS (SELECT FROM webhook_events WHERE crawl_id = w.crawl_id) OR w.last_change < ${lastNumbered('w.crawl_id')}
-  OR EXISTS (SELECT FROM changes WHERE crawl_id = w.crawl_id AND position IS NULL))`;
+  OR EXISTS (SELECT FROM changes WHERE crawl_id = w.crawl_id AND position IS NULL)
+  OR EXISTS (SELECT FROM jobs WHERE crawl_id = w.crawl_id AND is_announcing))`;
 
 const STATUS = `
   SELECT delivered, failures, due_at AS "dueAt",

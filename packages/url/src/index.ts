@@ -11,7 +11,7 @@ export { isSchemeless, maskTypedUrl, parseSeedReference, seedUrlOf } from './see
 export { isSignOutLabel, isSignOutUrl } from './sign-out.ts';
 export { strippedParams } from './tracking.ts';
 export { twinDifferences, twinSearchFor, type TwinSearch } from './twins.ts';
-export { mayNeverEnd, urlFilter } from './url-filter.ts';
+export { expressionOf, mayNeverEnd, ON_PATH, urlFilter } from './url-filter.ts';
 export { sessionIdRemover, withoutSessionId } from './session-ids.ts';
 export { doublesSegments, hasRepeatingQuery } from './growing-urls.ts';
 export { catchAllPattern, looksRandom, reorderedPattern, urlPattern } from './url-pattern.ts';

@@ -8,7 +8,7 @@ export interface Root {
   folder: string;
 }
 
-function pathOf(normalUrl: string): string {
+export function pathOf(normalUrl: string): string {
   const start = normalUrl.indexOf('/', normalUrl.indexOf('//') + 2);
   const query = normalUrl.indexOf('?', start);
   return withoutFragment(normalUrl.slice(start, query === -1 ? undefined : query));

@@ -2,6 +2,7 @@
 // linear engine refuse lookahead, which such patterns often use, and a time limit would give no answer. So a pattern
 // that may backtrack is parsed by regexpp and matched here, by following all of its paths at once.
 import { parseRegExpLiteral, visitRegExpAST, type AST } from '@eslint-community/regexpp';
+import { pathOf } from './scope.ts';
 
 type Positions = Set<number>;
 /** The positions from which each loop has been tried. What follows a loop is the same each time, so once is enough. */
@@ -72,8 +73,18 @@ export function mayNeverEnd(source: string): boolean {
   return needsNative && (repeatsChoice || openRepeats > 2);
 }
 
+/** Before a pattern, it has that matched against the path alone. No regular expression starts this way. */
+export const ON_PATH = '(?path)';
+
+export const expressionOf = (source: string): string =>
+  source.startsWith(ON_PATH) ? source.slice(ON_PATH.length) : source;
+
 /** What `RegExp(source).test` gives. */
 export function urlFilter(source: string): (url: string) => boolean {
+  if (source.startsWith(ON_PATH)) {
+    const matches = urlFilter(expressionOf(source));
+    return (url) => matches(pathOf(url));
+  }
   const native = new RegExp(source);
   const { pattern, quantifiers, repeatsChoice, needsNative } = shapeOf(native);
   if (needsNative || (quantifiers <= 1 && !repeatsChoice)) return (url) => native.test(url);

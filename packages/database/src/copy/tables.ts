@@ -67,6 +67,8 @@ export const TABLES_NOT_COPIED: Record<string, string> = {
   link_indexes: 'The copy builds its own index of links, when it needs one.',
   link_buckets: 'They are part of the index of links.',
   stale_link_blocks: 'They are part of the index of links.',
+  jobs: 'A copy is an ordinary crawl, which does not expire.',
+  job_results: 'They are part of a job.',
   copies: 'It describes a copy, not a crawl.',
   copied_segments: 'It describes a copy, not a crawl.',
   staged_rows: 'It describes a copy, not a crawl.',

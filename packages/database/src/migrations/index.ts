@@ -34,6 +34,7 @@ import { AUDIT_MARKS_SQL } from './032-audit-marks.ts';
 import { APPEARANCES_SQL } from './033-appearances.ts';
 import { ALIASES_SQL } from './034-aliases.ts';
 import { WEBHOOKS_SQL } from './035-webhooks.ts';
+import { JOBS_SQL } from './036-jobs.ts';
 
 export interface Migration {
   version: number;
@@ -103,6 +104,8 @@ export const MIGRATIONS: Migration[] = [
   { version: 34, sql: ALIASES_SQL, oldestReader: 34 },
   // An older scheduler would end a crawl without its event.
   { version: 35, sql: WEBHOOKS_SQL, oldestReader: 35 },
+  // An older worker could not match a pattern on the path, and would send a job the wrong events.
+  { version: 36, sql: JOBS_SQL, oldestReader: 36 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

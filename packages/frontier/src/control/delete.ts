@@ -12,6 +12,8 @@ const READ_WRITE = 'SET TRANSACTION READ WRITE';
 const TABLES_BEFORE_BYTES = ['search_entries', 'frontier', 'renders', 'queues', 'deltas', 'backlog'];
 
 const TABLES_AFTER_BYTES = [
+  'jobs',
+  'job_results',
   'webhooks',
   'webhook_events',
   'bulk_tasks',

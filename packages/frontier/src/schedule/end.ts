@@ -3,6 +3,7 @@ import { isTrouble, type StopReason } from '@crawlfleet/model';
 import { exhaustedLimit, isIdle, LANE, limitOnRequests, limitReached, stateWhileAway } from '@crawlfleet/rules';
 import { finishBulkTasks } from '../bulk-tasks/bulk-tasks.ts';
 import { beginSettlingAliases } from '../bulk-tasks/settle-aliases.ts';
+import { refundSitemaps } from '../jobs/jobs.ts';
 import { storeStateEvent } from '../webhooks/events.ts';
 import { makeOffers, type Planner } from './offers.ts';
 import { selectSnapshot, snapshotOf } from './snapshot.ts';
@@ -27,6 +28,7 @@ export function endOrUnpark(database: Database, crawlId: number): Promise<'unpar
     const [crawl] = snapshotOf(rows).crawls;
     if (!crawl || !isIdle(crawl)) return 'busy';
     let limit = limitReached(crawl);
+    if (limit === 'maxPages' && crawl.settings.sitemaps && (await refundSitemaps(sql, crawlId))) return 'unparked';
     // A spent page budget does not stop revisits, assets or external links, their last retries included. Another limit may.
     const onlyFree = limit === 'maxPages' && (await hasFreeUrls(sql, crawlId));
     if (onlyFree) limit = limitOnRequests(crawl);

@@ -2,6 +2,7 @@
 import { crawlById, type Crawl, type Sql } from '@crawlfleet/database';
 import type { ChangeLine } from '@crawlfleet/model';
 import { crawlStatus, endOfChanges } from '@crawlfleet/queries';
+import { noteJobStopped } from '../jobs/jobs.ts';
 
 export interface WebhookEvent {
   id: string;
@@ -19,6 +20,8 @@ const bodyOf = (type: string, data: object, timestamp = new Date().toISOString()
 
 /** Call it in the transaction that has finished or paused the crawl. Its lock means that no change is half committed. */
 export async function storeStateEvent(sql: Sql, { id, settings }: Pick<Crawl, 'id' | 'settings'>): Promise<void> {
+  // A job's last event follows those of its pages, so a scheduler makes it.
+  if (await noteJobStopped(sql, id)) return;
   const crawl = settings.webhook === null ? undefined : await crawlById(sql, id);
   if (!crawl) return;
   const { name, state, reason, round, counts, changes } = await crawlStatus(sql, crawl);
