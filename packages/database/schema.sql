@@ -188,6 +188,42 @@ CREATE TABLE installation (
   id text NOT NULL
 );
 
+-- The documents and errors of a job, in the order in which they are given.
+CREATE TABLE job_results (
+  crawl_id integer NOT NULL,
+  -- The place of a URL in its batch, or the id of a crawl's URL.
+  id bigint NOT NULL,
+  source_url text NOT NULL,
+  url text NOT NULL,
+  -- Null while a URL of a batch has no outcome.
+  position bigint,
+  -- Where its redirects end.
+  url_id bigint,
+  is_document boolean,
+  PRIMARY KEY (crawl_id, id)
+);
+CREATE INDEX job_results_by_position ON job_results USING btree (crawl_id, "position");
+
+-- The crawls that were started through Firecrawl's API.
+CREATE TABLE jobs (
+  crawl_id integer NOT NULL,
+  id uuid NOT NULL,
+  kind text NOT NULL,
+  -- What its documents hold.
+  options json NOT NULL,
+  page_limit integer,
+  webhook json,
+  last_position bigint NOT NULL DEFAULT 0,
+  -- The position in job_results up to which events have been made.
+  announced bigint NOT NULL DEFAULT 0,
+  -- Whether its webhook has events to come.
+  is_announcing boolean NOT NULL,
+  -- When it last finished or paused.
+  stopped_at timestamp with time zone,
+  PRIMARY KEY (crawl_id),
+  UNIQUE (id)
+);
+
 -- At most one for a host. Without a worker it is an offer.
 CREATE TABLE leases (
   host text COLLATE "C" NOT NULL,

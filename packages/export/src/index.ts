@@ -1,6 +1,8 @@
 export { exportChunks, type ExportedChunk } from './chunks.ts';
 export { DUPLICATE, findDuplicates, notCompared } from './duplicates/duplicates.ts';
 export { exportFolder, exportStream } from './export.ts';
+export { documentOf, type DocumentOptions, type FirecrawlDocument } from './firecrawl-document.ts';
+export { jobDocumentOf } from './job-document.ts';
 export { hasRowsAfter } from './follow.ts';
 export { linksTo, selectLinks, type LinkSelection, type LinkWithIds } from './links.ts';
 export { listingStream, parseListingOptions, pickColumns, type ListingInput, type ListingOptions } from './listing.ts';

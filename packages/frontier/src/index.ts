@@ -29,6 +29,19 @@ export { seedHostsAmong } from './control/seed-hosts.ts';
 export { releaseHeldQueues, saveSettings } from './control/settings.ts';
 export { CrawlTransaction, reopen, withCrawlTransaction } from './crawl-transaction.ts';
 export { foldDeltas } from './deltas.ts';
+export { markAnnounced, storeJobEvent, type JobNews } from './jobs/events.ts';
+export {
+  expiredJobs,
+  JOB_EVENTS,
+  jobById,
+  jobOfCrawl,
+  jobStatusOf,
+  saveJob,
+  type Job,
+  type JobStatus,
+  type StoredJob,
+} from './jobs/jobs.ts';
+export { collectResults, countJobResults, readResults, type JobResult, type ResultRange } from './jobs/results.ts';
 export { assignAddresses, type AddressRequest } from './leases/addresses.ts';
 export { claimLeases, renewLease, type Batch, type BatchUrl } from './leases/claim.ts';
 export { NewLinks, type FollowedLink } from './leases/followed-links.ts';

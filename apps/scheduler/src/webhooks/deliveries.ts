@@ -2,11 +2,13 @@ import { crawlById, type Crawl } from '@crawlfleet/database';
 import {
   changesToAnnounce,
   claimWebhooks,
+  jobOfCrawl,
   recordDelivery,
   recordFailedDelivery,
   releaseWebhook,
   renewClaim,
   type ClaimedWebhook,
+  type StoredJob,
   type WebhookClaim,
 } from '@crawlfleet/frontier';
 import { messageOf, UnavailableError } from '@crawlfleet/model';
@@ -60,12 +62,14 @@ export class Deliveries {
       const crawl = await crawlById(database, claim.crawlId);
       const url = crawl?.settings.webhook;
       if (!url) return;
-      const unmade = await this.#announceChanges(crawl);
+      const job = await jobOfCrawl(database, crawl.id);
+      const unmade = (await this.#announceChanges(crawl)) ?? (await this.#announceJob(crawl, job));
       const next = await renewClaim(database, claim, CLAIM_MS);
       if (!next) return;
       if (unmade) return this.#backOff(crawl, claim, next, unmade);
       if (!next.event) return releaseWebhook(database, claim);
-      const receiver = { url, trusted: next.trusted, settings: crawl.settings, timeoutMs: TIMEOUT_MS };
+      const headers = job?.webhook?.url === url ? job.webhook.headers : [];
+      const receiver = { url, headers, trusted: next.trusted, settings: crawl.settings, timeoutMs: TIMEOUT_MS };
       const failure = await sender.send(next.event, receiver, stopping);
       if (failure) return this.#backOff(crawl, claim, next, failure);
       await recordDelivery(database, claim, next.event);
@@ -83,6 +87,19 @@ export class Deliveries {
     } catch (error) {
       const message = `The changes could not be read. ${messageOf(error)}`;
       return { code: 'changes_unreadable', message, status: null, retryAfterMs: null };
+    }
+  }
+
+  /** One event at a time, so that a dead receiver does not have every page stored twice. */
+  async #announceJob(crawl: Crawl, job: StoredJob | undefined): Promise<SendFailure | null> {
+    if (!job?.isAnnouncing || job.hasEvents) return null;
+    try {
+      const { makeJobEvent } = await import('./job-event.ts');
+      await makeJobEvent(this.#services, crawl, job, this.#runtime.stopping);
+      return null;
+    } catch (error) {
+      const message = `A page could not be read. ${messageOf(error)}`;
+      return { code: 'page_unreadable', message, status: null, retryAfterMs: null };
     }
   }
 

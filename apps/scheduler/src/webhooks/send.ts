@@ -8,6 +8,8 @@ import { retryAfterOf, type FailedDelivery } from '@crawlfleet/rules';
 export interface Receiver {
   url: string;
   trusted: boolean;
+  /** Those that a job asked for. They cannot replace ours. */
+  headers?: Header[];
   settings: Settings;
   timeoutMs: number;
 }
@@ -39,13 +41,17 @@ export class Sender {
   async send(event: WebhookEvent, receiver: Receiver, signal: AbortSignal): Promise<SendFailure | null> {
     // Of the crawl's settings, only those that say which servers may be reached.
     const { allowPrivate, allowAddress, ca, insecure, webhookSecret } = receiver.settings;
+    const ours = headersOf(event, webhookSecret);
+    const theirs = receiver.headers?.filter(
+      ([name]) => !ours.some(([own]) => own.toLowerCase() === name.toLowerCase()),
+    );
     const result = await this.#http.fetch({
       url: receiver.url,
       trusted: receiver.trusted,
       settings: { ...DEFAULT_SETTINGS, allowPrivate, allowAddress, ca, insecure, timeout: receiver.timeoutMs },
       seedOrigins: [],
       cookies: null,
-      fromPage: { method: 'POST', headers: headersOf(event, webhookSecret), body: Buffer.from(event.body) },
+      fromPage: { method: 'POST', headers: [...ours, ...(theirs ?? [])], body: Buffer.from(event.body) },
       maxSize: 0,
       wantsBody: () => false,
       signal,

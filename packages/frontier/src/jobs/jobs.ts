@@ -16,14 +16,16 @@ export interface Job {
   /** What its documents hold. */
   options: unknown;
   pageLimit: number | null;
-  /** Its URL is the crawl's setting. */
-  webhook: { headers: Header[]; metadata: Record<string, unknown>; events: JobEvent[] } | null;
+  /** If the crawl's setting is changed to another URL, the headers do not go there. */
+  webhook: { url: string; headers: Header[]; metadata: Record<string, unknown>; events: JobEvent[] } | null;
 }
 
 export interface StoredJob extends Job {
   crawlId: number;
   announced: number;
   isAnnouncing: boolean;
+  /** Whether events of it wait to be delivered. */
+  hasEvents: boolean;
   expiresAt: Date;
 }
 
@@ -40,7 +42,8 @@ const EXPIRES_AT = `interval '${KEPT_MS} ms' + coalesce(c.ended_at,
 
 const JOBS = `
   SELECT j.id, kind, options, page_limit AS "pageLimit", webhook, crawl_id AS "crawlId", announced,
-    is_announcing AS "isAnnouncing", ${EXPIRES_AT} AS "expiresAt"
+    is_announcing AS "isAnnouncing", EXISTS (SELECT FROM webhook_events WHERE crawl_id = c.id) AS "hasEvents",
+    ${EXPIRES_AT} AS "expiresAt"
   FROM jobs j JOIN crawls c ON c.id = j.crawl_id WHERE c.state <> 'deleting'`;
 
 export async function jobById(sql: Sql, id: string): Promise<StoredJob | undefined> {

@@ -1,5 +1,4 @@
 // A page as Firecrawl's clients read it.
-import { contentsOf } from '@crawlfleet/export';
 import {
   headerValues,
   mediaTypeOf,
@@ -11,7 +10,14 @@ import {
   type Settings,
 } from '@crawlfleet/model';
 import { Body } from '@crawlfleet/reader';
-import { wants, type ScrapeOptions } from './options.ts';
+import { contentsOf } from './content.ts';
+
+export interface DocumentOptions {
+  formats: { type: 'markdown' | 'html' | 'rawHtml' | 'links' | 'screenshot' }[];
+  blockAds?: boolean;
+}
+
+const wants = ({ formats }: DocumentOptions, wanted: string): boolean => formats.some(({ type }) => type === wanted);
 
 export interface Page {
   row: Row;
@@ -83,7 +89,7 @@ function readable(capture: Capture): Capture {
 /** `settings` are those that the page was fetched with. */
 export async function documentOf(
   page: Page,
-  options: ScrapeOptions,
+  options: DocumentOptions,
   settings: Settings,
   signal?: AbortSignal,
 ): Promise<FirecrawlDocument> {

@@ -1,0 +1,99 @@
+import { expect, test } from 'vitest';
+import { quickCommandLine } from '../support/fleet.ts';
+import { serveReceiver } from '../support/receiver.ts';
+import { inTurn, page, redirect, reply, serveSite, text } from '../support/site.ts';
+
+async function serveJobs(...flags: string[]) {
+  const cli = await quickCommandLine();
+  const { url } = await cli.serve('serve', ...flags);
+  async function ask(path: string, body?: object, method = body ? 'POST' : 'GET') {
+    const json = body && { headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
+    const response = await fetch(new URL(path, url), { method, ...json });
+    return { http: response.status, ...JSON.parse(await response.text()) };
+  }
+  /** Follows `next` from the start, while the job runs. */
+  async function run(path: string, body: object) {
+    const job = await ask(path, body);
+    expect(job).toMatchObject({ success: true });
+    const data = [];
+    for (let next = `${job.url}?limit=2`; ; await new Promise((resolve) => setTimeout(resolve, 50))) {
+      const answer = await ask(next);
+      expect(answer.data.length).toBeLessThanOrEqual(2);
+      data.push(...answer.data);
+      const sources = data.map(({ metadata }) => String(metadata.sourceURL)).toSorted();
+      if (!(next = answer.next)) return { ...job, ...answer, data, sources, ...(await ask(`${job.url}/errors`)) };
+    }
+  }
+  return { cli, ask, run };
+}
+
+test('a crawl gives each page once, within its paths and limit, and tells its webhook', async () => {
+  const site = await serveSite({
+    '/docs/': page('Docs', 'a?to=/private', 'b', 'private', 'gone', '/shop'),
+    '/docs/gone': reply(404),
+    '/docs/sitemap.xml': reply(404),
+    '/sitemap.xml': (response, request, visit) =>
+      text(`<urlset><url><loc>${site.origin}/docs/c</loc></url></urlset>`, 'text/xml')(response, request, visit),
+    '*': page('Other'),
+  });
+  const receiver = await serveReceiver(inTurn(reply(503), reply(204)));
+  const { run } = await serveJobs('--allow-private');
+  const request = { url: `${site.origin}/docs/`, excludePaths: ['/private$'], delay: 0.001 };
+  const webhook = { url: receiver.url, headers: { 'X-Key': 'env:HOME' }, metadata: { mine: '1' } };
+  const [job, limited, wider] = await Promise.all([
+    run('/v2/crawl', { ...request, webhook }),
+    run('/v2/crawl', { ...request, limit: 4 }),
+    run('/v2/crawl', { ...request, allowSubdomains: true, includePaths: ['^/docs/[ac]$', '^/shop'] }),
+  ]);
+  const urls = (...names: string[]) => names.map((name) => `${site.origin}/docs/${name}`);
+  expect(job).toMatchObject({ status: 'completed', total: 4, sources: urls('', 'a?to=/private', 'b', 'c') });
+  expect(job.errors).toMatchObject([{ url: urls('gone')[0], code: 'http_404' }]);
+  expect(Date.parse(job.expiresAt) - Date.now()).toBeGreaterThan(23 * 3_600_000);
+  expect(limited.sources).toEqual(job.sources);
+  expect(wider.sources).toEqual(urls('', 'a?to=/private', 'c'));
+
+  await expect.poll(() => receiver.types().at(-1), { timeout: 20_000 }).toBe('crawl.completed');
+  expect(receiver.types().slice(0, -1)).toEqual(['crawl.started', 'crawl.started', ...Array(5).fill('crawl.page')]);
+  expect(receiver.posts.filter(({ success }) => success).flatMap(({ data }) => data)).toEqual(job.data);
+  expect(receiver.posts.at(-1)).toMatchObject({ headers: { 'x-key': 'env:HOME' }, metadata: { mine: '1' } });
+});
+
+test('a batch answers for every URL as it was asked for', async () => {
+  const site = await serveSite({
+    '/robots.txt': text('User-agent: *\nDisallow: /no', 'text/plain'),
+    '/old': redirect('/a'),
+    '/loop': redirect('/loop'),
+    '/gone': reply(404),
+    '*': page('Page', '/linked'),
+  });
+  const { ask, run } = await serveJobs('--allow-private');
+  const urls = (...paths: string[]) => paths.map((path) => site.origin + path);
+  const good = urls('/a', '/a#top', '/gone', '/old');
+  const job = await run('/v2/batch/scrape', { urls: [...good, ...urls('/loop', '/no'), 'file:///etc/hosts'] });
+  expect(job).toMatchObject({ sources: good, invalidURLs: ['file:///etc/hosts'], robotsBlocked: urls('/no') });
+  expect(job.errors.map(({ url }) => url).toSorted()).toEqual(urls('/loop', '/no'));
+  expect((await ask(job.url, undefined, 'DELETE')).http).toBe(409);
+
+  const slow = await ask('/v2/crawl', { url: site.seed, delay: 20 });
+  expect(await ask(slow.url, undefined, 'DELETE')).toMatchObject({ status: 'cancelled' });
+  expect(await ask(slow.url)).toMatchObject({ status: 'cancelled' });
+  await ask('/api/crawls', { name: crypto.randomUUID(), seeds: [site.seed] }).then(async ({ name }) =>
+    expect((await ask(`/v2/crawl/${name}`)).http).toBe(404),
+  );
+});
+
+test('refuses what it lacks, and what the caller may not reach', async () => {
+  const site = await serveSite({});
+  const { ask } = await serveJobs();
+  const refusals = [
+    [{ prompt: 'Blog posts' }, /prompt/],
+    [{ sitemap: 'only' }, /sitemap/],
+    [{}, /private/],
+  ] as const;
+  for (const [options, error] of refusals)
+    expect(await ask('/v2/crawl', { url: site.seed, ...options })).toMatchObject({
+      http: 400,
+      error: expect.stringMatching(error),
+    });
+  expect((await ask('/v2/batch/scrape', { urls: [site.seed] })).error).toMatch(/private/);
+});
