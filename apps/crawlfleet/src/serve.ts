@@ -1,5 +1,6 @@
 // The dashboard, with the roles that a process without Redis must run itself.
 import type { Context } from '@crawlfleet/client';
+import { createScraper } from '@crawlfleet/fetcher';
 import { ROLES, UsageError } from '@crawlfleet/model';
 import type { Metrics } from '@crawlfleet/runtime';
 import { isLoopback, startWebServer } from '@crawlfleet/web';
@@ -23,9 +24,19 @@ export async function serveUntil(
   const { host = DEFAULT_HOST, port = DEFAULT_PORT, token, allowIgnoreRobots, concurrency, threads } = options;
   const access = options.allowPrivate ? 'private' : 'public';
   const plugins = await loadPlugins(options.plugin);
-  const browser = context.queues.shared ? undefined : await browserOfWorker(options);
+  const browser = await browserOfWorker(options);
+  const scraper = createScraper({ browser, log: context.log, meter: context.meter });
   const server = await startWebServer(
-    { ...context, access, allowIgnoreRobots, plugins: plugins.map(({ id }) => id), host, token: token || undefined },
+    {
+      ...context,
+      scraper,
+      scraperRenders: browser !== undefined,
+      access,
+      allowIgnoreRobots,
+      plugins: plugins.map(({ id }) => id),
+      host,
+      token: token || undefined,
+    },
     port,
   );
   try {
@@ -36,5 +47,6 @@ export async function serveUntil(
     });
   } finally {
     await server.close();
+    await scraper.close();
   }
 }

@@ -1,4 +1,5 @@
 import type { Context as ClientContext, Crawl } from '@crawlfleet/client';
+import type { Scraper } from '@crawlfleet/model';
 import type { Metrics } from '@crawlfleet/runtime';
 import type {
   FastifyBaseLogger,
@@ -18,6 +19,10 @@ declare module 'fastify' {
 
 export interface Context extends ClientContext {
   metrics: Metrics;
+  /** Without one, there is no route to scrape by. */
+  scraper?: Scraper;
+  /** The scraper has a browser. A fleet's browsers serve only its crawls. */
+  scraperRenders?: boolean;
   /** The address that the server listens on. */
   host: string;
   token: string | undefined;

@@ -12,6 +12,7 @@ export {
   type RetryOutcome,
 } from '@crawlfleet/queries';
 export type { ResultCount, SearchResults } from '@crawlfleet/search-index';
+export { isTrusted } from './access.ts';
 export { banHost, liftBan, liftTrap, unbanHost } from './bans.ts';
 export type { Bottleneck, Stage } from './bottleneck.ts';
 export { changeBytes } from './change-bytes.ts';

@@ -102,24 +102,29 @@ const OPTION_NAMES: Record<string, string> = {
 /** Headers that say how a page travels, and not which page it is. */
 const TRANSPORT_HEADER = /^(?:accept-encoding|connection)$/i;
 
-async function renderMode(context: Context, options: ScrapeOptions): Promise<Settings['render']> {
+function renderMode(options: ScrapeOptions, canRender: boolean): Settings['render'] {
   const needsBrowser =
     (wants(options, 'screenshot') && 'screenshot') ||
     (options.actions.length > 0 && 'actions') ||
     (options.waitFor > 0 && 'waitFor');
-  if (!needsBrowser) return !options.fastMode && (await hasBrowser(context)) ? 'auto' : 'never';
-  if (await hasBrowser(context)) return 'always';
+  if (!needsBrowser) return !options.fastMode && canRender ? 'auto' : 'never';
+  if (canRender) return 'always';
   throw new UsageError('no_browser', 'This needs a browser, and the server has none.', needsBrowser);
 }
 
-/** `urls` are the seeds, as `parseSeeds` gives them. */
-export async function settingsOf(context: Context, options: ScrapeOptions, urls: string[]): Promise<Partial<Settings>> {
+/** `urls` are the seeds, as `parseSeeds` gives them. `canRender` is by default whether a fetcher can. */
+export async function settingsOf(
+  context: Context,
+  options: ScrapeOptions,
+  urls: string[],
+  canRender?: boolean,
+): Promise<Partial<Settings>> {
   const { includeTags, excludeTags, onlyMainContent, headers, waitFor, actions, formats } = options;
   try {
     const settings = parseSettings({
       documents: true,
       accept: ['text/*', 'application/xhtml+xml', 'application/xml', 'application/json'],
-      render: await renderMode(context, options),
+      render: renderMode(options, canRender ?? (await hasBrowser(context))),
       screenshots: wants(options, 'screenshot'),
       screenshotArea: formats.some(({ fullPage }) => fullPage) ? 'page' : 'viewport',
       action: [...(waitFor > 0 ? [`wait:${waitFor}ms`] : []), ...actions.map(actionSetting)],

@@ -1,0 +1,46 @@
+import { isTrusted, startingSettings } from '@crawlfleet/client';
+import { urlText } from '@crawlfleet/client/inputs';
+import { formatCount, type Row } from '@crawlfleet/model';
+import * as z from 'zod';
+import { whenClientLeaves } from '../api/listing.ts';
+import type { App, Context } from '../context.ts';
+import { documentOf } from './document.ts';
+import { sendFailedRow, sendProblem } from './errors.ts';
+import { scrapeOptions, settingsOf } from './options.ts';
+import { seedOf } from './seed.ts';
+
+// Nothing of a scrape is stored, whatever `zeroDataRetention` says.
+const body = scrapeOptions.extend({ url: urlText, zeroDataRetention: z.boolean().optional() });
+
+/** A site's error page is a document too, which has its status in its metadata. */
+const isDocument = ({ state, status, error }: Row): boolean =>
+  state === 'done' || (status ?? 0) >= 400 || error?.startsWith('soft_404:') === true;
+
+export function addScrapeRoute(app: App, context: Context): void {
+  const { scraper, scraperRenders = false } = context;
+  if (!scraper) return;
+  app.post('/v2/scrape', { schema: { body } }, async ({ body: { url, ...options } }, reply) => {
+    const stop = new AbortController();
+    const { signal } = stop;
+    whenClientLeaves(reply).addEventListener('abort', () => stop.abort());
+    const { urls } = seedOf(context, url);
+    // As in Firecrawl, a site's 503 is reported and not waited out.
+    const settings = {
+      ...startingSettings(context),
+      ...(await settingsOf(context, options, urls, scraperRenders)),
+      retries: 0,
+    };
+    const timer = setTimeout(() => stop.abort(), options.timeout);
+    try {
+      const page = await scraper.scrape(url, settings, { trusted: isTrusted(context.access), signal });
+      if (!isDocument(page.row)) return sendFailedRow(reply, page.row);
+      return { success: true, data: await documentOf({ ...page, sourceUrl: url }, options, settings, signal) };
+    } catch (error) {
+      if (!signal.aborted) throw error;
+      const message = `The page was not read within the timeout of ${formatCount(options.timeout)} ms.`;
+      return sendProblem(reply, { code: 'scrape_timeout', message });
+    } finally {
+      clearTimeout(timer);
+    }
+  });
+}
