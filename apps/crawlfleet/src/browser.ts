@@ -7,7 +7,7 @@ export interface BrowserOption {
   browser?: string;
 }
 
-async function findBrowser(path: string | undefined): Promise<string> {
+export async function findBrowser(path: string | undefined): Promise<string> {
   if (isNone(path)) throw new CrawlfleetError('no_browser', 'Rendering needs a browser, and --browser is none.');
   return (await import('@crawlfleet/render')).findBrowser(path);
 }

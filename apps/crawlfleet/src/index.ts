@@ -44,6 +44,8 @@ export type { Client, Server } from './library/client.ts';
 export { crawl } from './library/crawl.ts';
 export { defineConfig } from './library/define-config.ts';
 export { open } from './library/open.ts';
+export { scrape } from './library/scrape.ts';
+export type { ScrapedRow } from './scrape.ts';
 export type {
   ChangesOptions,
   ChunksOptions,
@@ -57,5 +59,6 @@ export type {
   ReportOptions,
   RowOf,
   RunOptions,
+  ScrapeOptions,
   Seeds,
 } from './library/options.ts';

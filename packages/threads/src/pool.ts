@@ -22,6 +22,7 @@ export class ThreadPool {
   readonly #waiting: ((thread: Thread | null) => void)[] = [];
   readonly #idleTimer: NodeJS.Timeout | undefined;
   #unstarted: number;
+  #preloading: Promise<unknown> | undefined;
 
   constructor(count: number, options: PoolOptions = {}) {
     this.#limits = { ...DEFAULT_LIMITS, ...options };
@@ -37,7 +38,7 @@ export class ThreadPool {
 
   /** Has a thread load a job's code ahead of its first task. That task will meet any error again. */
   preload(job: keyof Jobs): void {
-    this.#runOnThread({ job, items: [], input: {}, crashes: [] }, () => {}).catch(() => {});
+    this.#preloading = this.#runOnThread({ job, items: [], input: {}, crashes: [] }, () => {}).catch(() => {});
   }
 
   /** The results of the items, or of the first if the job stops early. After a crash, `inputOf` is called again. */
@@ -71,6 +72,7 @@ export class ThreadPool {
 
   /** Ends the threads that have no task. */
   async close(): Promise<void> {
+    if (this.#preloading) await this.#preloading;
     await Promise.all(this.#idle.map(async (thread) => thread?.end()));
   }
 

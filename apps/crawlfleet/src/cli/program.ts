@@ -13,6 +13,7 @@ import {
 } from '@crawlfleet/model';
 import { maskTypedUrl } from '@crawlfleet/url';
 import { Command, Option } from 'commander';
+import { SCRAPE_EXTRAS, SCRAPE_SETTINGS } from '../scrape-settings.ts';
 import { COUNT_RANGES, DEFAULT_HOST, DEFAULT_PORT } from '../serve-options.ts';
 import { addConnectionOptions, addListingOptions, repeatable, wholeNumber, withVariable } from './options.ts';
 import { addSettingOptions } from './setting-options.ts';
@@ -81,6 +82,19 @@ function addCrawling(program: Command): void {
     .addOption(browser)
     .option(...DETACH);
   addSettingOptions(crawl).action(calling(crawling, 'crawl'));
+
+  const scrape = define(
+    program,
+    'scrape <url...>',
+    'Print pages as Markdown, fetched now and not stored',
+    'scrape https://example.org',
+    'scrape example.org/a example.org/b --json --extract heading=h1',
+  )
+    .option('--json', 'Print a row for each page, with its markdown')
+    .option('--with <list>', `Add to each row: ${SCRAPE_EXTRAS.join(', ')}`, repeatable)
+    .option('--no-link-urls', "Keep a link's text, and drop its address")
+    .addOption(browser);
+  addSettingOptions(scrape, [...SCRAPE_SETTINGS]).action(calling(() => import('./commands/scrape.ts'), 'scrape'));
 
   define(program, 'add <name> [urls...]', 'Add seeds, also to a finished crawl', 'add news https://example.org/new')
     .option(...SEEDS)

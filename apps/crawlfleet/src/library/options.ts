@@ -3,6 +3,7 @@ import type { Plugin } from '@crawlfleet/content';
 import type { ExportInput } from '@crawlfleet/export';
 import type { Json, ReportGaps, Link, Log, Metadata, Row, SettingsInput } from '@crawlfleet/model';
 import type { BrowserOption } from '../browser.ts';
+import type { SCRAPE_EXTRAS, SCRAPE_SETTINGS } from '../scrape-settings.ts';
 
 /** One URL or several. One without a scheme gets `http://`, or `https://` if nothing speaks HTTP there. */
 export type Seeds = string | URL | Iterable<string | URL>;
@@ -37,6 +38,16 @@ export type CrawlOptions = SettingsOptions &
   RunOptions &
   Named &
   Pick<ExportInput, 'with' | 'linkUrls' | 'since'>;
+
+type ScrapeExtra = (typeof SCRAPE_EXTRAS)[number];
+
+export interface ScrapeOptions extends Pick<SettingsOptions, (typeof SCRAPE_SETTINGS)[number]>, BrowserOption {
+  with?: ScrapeExtra | readonly ScrapeExtra[];
+  /** False leaves the addresses of links and images out of the Markdown. */
+  linkUrls?: boolean;
+  /** Ends the work, and the call rejects with its reason. */
+  signal?: AbortSignal;
+}
 
 export type ExportOptions = ExportInput & Stoppable;
 

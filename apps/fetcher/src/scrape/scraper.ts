@@ -14,7 +14,18 @@ import {
 } from '@crawlfleet/model';
 import { systemClock, type SessionTools } from '@crawlfleet/session';
 import { SPARE_CORES, ThreadPool, type LoadedPlugin } from '@crawlfleet/threads';
-import { isSchemeless, maskTypedUrl, parseSeedReference, resolveUrl, seedUrlOf, strippedParams } from '@crawlfleet/url';
+import {
+  isSchemeless,
+  maskTypedUrl,
+  mergeCredentials,
+  originOf,
+  parseSeedReference,
+  resolveUrl,
+  seedUrlOf,
+  strippedParams,
+  withoutUserinfo,
+  type UrlRefusal,
+} from '@crawlfleet/url';
 import { LRUCache } from 'lru-cache';
 import { Browser } from '../browser.ts';
 import { hostsInMemory, type ScrapeHosts } from './hosts.ts';
@@ -50,7 +61,7 @@ export function createScraper(options: ScraperOptions = {}): Scraper {
   async function scrape(typed: string, settings: Settings, { trusted, signal }: ScrapeAccess): Promise<Scraped> {
     if (isClosed) throw closed();
     signal?.throwIfAborted();
-    const { url, mayTryHttps } = seedOf(typed, settings);
+    const { url, origins, mayTryHttps } = seedOf(typed, settings);
     if (settings.render !== 'never' && !browser)
       throw new UsageError('no_browser', 'Rendering needs a browser, and there is none.', 'render');
     const plugin = settings.plugin === null ? undefined : options.pluginOf?.(settings.plugin);
@@ -70,7 +81,7 @@ export function createScraper(options: ScraperOptions = {}): Scraper {
       aborting: stop.signal,
       inSlot: (_settings, request) => request(),
     };
-    const sessions = new Sessions({ url, trusted }, settings, tools, { hosts, robots });
+    const sessions = new Sessions({ url, origins, trusted }, settings, tools, { hosts, robots });
     const context = { id: ++lastId, settings, tools, sessions, threads, plugin, browser };
     const scraping = scrapePage(url, mayTryHttps, context);
     running.set(stop, scraping);
@@ -93,11 +104,15 @@ export function createScraper(options: ScraperOptions = {}): Scraper {
   return { scrape, close };
 }
 
-function seedOf(typed: string, settings: Settings): { url: string; mayTryHttps: boolean } {
-  const reference = parseSeedReference(typed);
+function seedOf(typed: string, settings: Settings): { url: string; origins: string[]; mayTryHttps: boolean } {
+  const usable = (url: string | UrlRefusal): string => {
+    if (typeof url === 'string') return url;
+    const shown = JSON.stringify(maskTypedUrl(typed).slice(0, 200));
+    throw new UsageError(url.code, `${shown} is not usable. ${url.message}`, 'url');
+  };
+  const reference = usable(parseSeedReference(typed));
   const rules = { stripParam: strippedParams(settings), keepsRoute: settings.render !== 'never' };
-  const url = typeof reference === 'string' ? resolveUrl(seedUrlOf(reference), undefined, rules) : reference;
-  if (typeof url === 'string') return { url, mayTryHttps: typeof reference === 'string' && isSchemeless(reference) };
-  const shown = JSON.stringify(maskTypedUrl(typed).slice(0, 200));
-  throw new UsageError(url.code, `${shown} is not usable. ${url.message}`, 'url');
+  const url = usable(resolveUrl(seedUrlOf(reference), undefined, rules));
+  const credentials = withoutUserinfo(reference) === reference ? [] : mergeCredentials([], [reference]);
+  return { url, origins: [originOf(url), ...credentials], mayTryHttps: isSchemeless(reference) };
 }

@@ -2,7 +2,7 @@ import type { HostAccess } from '@crawlfleet/frontier';
 import { cookieDomainsOf, type OriginState, type Settings } from '@crawlfleet/model';
 import type { Origin } from '@crawlfleet/rules';
 import { systemClock, type Host, type HostSession, type SessionTools } from '@crawlfleet/session';
-import { hostOf, originOf } from '@crawlfleet/url';
+import { hostOf } from '@crawlfleet/url';
 import type { LRUCache } from 'lru-cache';
 import type { HostTurn, ScrapeHosts } from './hosts.ts';
 
@@ -12,6 +12,7 @@ export type RobotsCache = LRUCache<string, string>;
 /** What one scrape knows of the hosts on its way. Only their pace and robots.txt pass to other scrapes. */
 export class Sessions {
   readonly #seed: string;
+  readonly #seedOrigins: string[];
   readonly #trusted: boolean;
   readonly #settings: Settings;
   readonly #signal: AbortSignal;
@@ -22,12 +23,12 @@ export class Sessions {
   readonly #origins: Record<string, OriginState> = {};
 
   constructor(
-    seed: { url: string; trusted: boolean },
+    seed: { url: string; origins: string[]; trusted: boolean },
     settings: Settings,
     tools: SessionTools,
     shared: { hosts: ScrapeHosts; robots: RobotsCache },
   ) {
-    ({ url: this.#seed, trusted: this.#trusted } = seed);
+    ({ url: this.#seed, origins: this.#seedOrigins, trusted: this.#trusted } = seed);
     ({ hosts: this.#hosts, robots: this.#robots } = shared);
     this.#settings = settings;
     this.#signal = tools.stopping;
@@ -41,7 +42,7 @@ export class Sessions {
       banned: false,
       closedUntil: null,
       trusted: isSeeded && this.#trusted,
-      seedOrigins: isSeeded ? [originOf(this.#seed)] : [],
+      seedOrigins: isSeeded ? this.#seedOrigins : [],
       cookies: this.#cookies.get(host) ?? null,
       domainCookies: Object.fromEntries(domains),
       origins: this.#origins,
