@@ -57,7 +57,7 @@ test('retries, and gives rows with fields, records and documents', async () => {
     '/': inTurn(reply(500), html('<h1>Rope</h1>')),
     '/a.pdf': text(pdf([line('Oar', 700)]), 'application/pdf'),
   });
-  const plugin = scratchFile('plugin.mjs', 'export default { extract: (page) => ({ at: page.url }) };');
+  const plugin = scratchFile('plugin.mjs', 'export default { name: "at", extract: (page) => ({ at: page.url }) };');
   const flags = ['--json', '--documents', '--extract', 'h=h1', '--plugin', plugin];
   const { stdout, status } = await scrape(site.seed, `${site.seed}a.pdf`, ...flags);
   expect(parseLines(stdout)).toMatchObject([

@@ -24,7 +24,7 @@ import {
   type Page,
   type ResponseClass,
 } from '@crawlfleet/rules';
-import { HostSession, withHttps } from '@crawlfleet/session';
+import { HostSession, Throttle, withHttps, type Host, type PageOptions } from '@crawlfleet/session';
 import type { Reading } from '@crawlfleet/threads';
 import { hostOf, withoutRequestTag } from '@crawlfleet/url';
 import type { ScrapeContext } from './context.ts';
@@ -89,7 +89,7 @@ async function settle(url: string, known: KnownUrl, mayTryHttps: boolean, contex
       ...response
     } = await sessions.inTurn(
       url,
-      (host) => ({ session: new HostSession(host, settings, tools) }),
+      (host) => ({ session: sessionAt(host, context) }),
       ({ session }, turn) => attempt(url, mayTryHttps, session, turn, context),
     );
     const retry = retryOf({ id: 0, attempts, isFree: false }, { isTransient, ...response }, settings, 0);
@@ -110,6 +110,12 @@ async function settle(url: string, known: KnownUrl, mayTryHttps: boolean, contex
     const fate = fateOf(known, { outcome, segmentId: null, parsed, problem }, { round: 0, reparses: 0, settings });
     if (fate.page) return { page: fate.page, capture, parsed };
   }
+}
+
+/** The automatic delay lies between turns, and not between robots.txt and its page, where it would be most of a scrape's time. */
+function sessionAt(host: Host, { settings, tools }: ScrapeContext): HostSession {
+  const onlyCrawlDelay: PageOptions = { throttle: new Throttle(tools.clock), shareRobots: (_origin, fetch) => fetch() };
+  return new HostSession(host, settings, tools, undefined, settings.delay === 'auto' ? onlyCrawlDelay : undefined);
 }
 
 async function attempt(
