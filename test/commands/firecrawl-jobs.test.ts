@@ -1,19 +1,22 @@
+import path from 'node:path';
 import { expect, test } from 'vitest';
+import { openDatabase } from '@crawlfleet/database';
+import { silentLog } from '@crawlfleet/model';
+import { commandLine } from '../support/cli.ts';
 import { quickCommandLine } from '../support/fleet.ts';
 import { serveReceiver } from '../support/receiver.ts';
 import { inTurn, page, redirect, reply, serveSite, text } from '../support/site.ts';
 
-async function serveJobs(...flags: string[]) {
-  const cli = await quickCommandLine();
-  const { url } = await cli.serve('serve', ...flags);
-  async function ask(path: string, body?: object, method = body ? 'POST' : 'GET') {
+async function serveJobs(flags = ['--allow-private'], cli?: ReturnType<typeof commandLine>) {
+  const { url, stop } = await (cli ?? (await quickCommandLine())).serve('serve', ...flags);
+  async function ask(route: string, body?: object, method = body ? 'POST' : 'GET') {
     const json = body && { headers: { 'content-type': 'application/json' }, body: JSON.stringify(body) };
-    const response = await fetch(new URL(path, url), { method, ...json });
+    const response = await fetch(new URL(route, url), { method, ...json });
     return { http: response.status, ...JSON.parse(await response.text()) };
   }
   /** Follows `next` from the start, while the job runs. */
-  async function run(path: string, body: object) {
-    const job = await ask(path, body);
+  async function run(route: string, body: object) {
+    const job = await ask(route, body);
     expect(job).toMatchObject({ success: true });
     const data = [];
     for (let next = `${job.url}?limit=2`; ; await new Promise((resolve) => setTimeout(resolve, 50))) {
@@ -24,7 +27,7 @@ async function serveJobs(...flags: string[]) {
       if (!(next = answer.next)) return { ...job, ...answer, data, sources, ...(await ask(`${job.url}/errors`)) };
     }
   }
-  return { cli, ask, run };
+  return { ask, run, stop };
 }
 
 test('a crawl gives each page once, within its paths and limit, and tells its webhook', async () => {
@@ -37,7 +40,7 @@ test('a crawl gives each page once, within its paths and limit, and tells its we
     '*': page('Other'),
   });
   const receiver = await serveReceiver(inTurn(reply(503), reply(204)));
-  const { run } = await serveJobs('--allow-private');
+  const { run } = await serveJobs();
   const request = { url: `${site.origin}/docs/`, excludePaths: ['/private$'], delay: 0.001 };
   const webhook = { url: receiver.url, headers: { 'X-Key': 'env:HOME' }, metadata: { mine: '1' } };
   const [job, limited, wider] = await Promise.all([
@@ -66,8 +69,8 @@ test('a batch answers for every URL as it was asked for', async () => {
     '/gone': reply(404),
     '*': page('Page', '/linked'),
   });
-  const { ask, run } = await serveJobs('--allow-private');
-  const urls = (...paths: string[]) => paths.map((path) => site.origin + path);
+  const { ask, run } = await serveJobs();
+  const urls = (...paths: string[]) => paths.map((at) => site.origin + at);
   const good = urls('/a', '/a#top', '/gone', '/old');
   const job = await run('/v2/batch/scrape', { urls: [...good, ...urls('/loop', '/no'), 'file:///etc/hosts'] });
   expect(job).toMatchObject({ sources: good, invalidURLs: ['file:///etc/hosts'], robotsBlocked: urls('/no') });
@@ -84,7 +87,7 @@ test('a batch answers for every URL as it was asked for', async () => {
 
 test('refuses what it lacks, and what the caller may not reach', async () => {
   const site = await serveSite({});
-  const { ask } = await serveJobs();
+  const { ask } = await serveJobs([]);
   const refusals = [
     [{ prompt: 'Blog posts' }, /prompt/],
     [{ sitemap: 'only' }, /sitemap/],
@@ -96,4 +99,35 @@ test('refuses what it lacks, and what the caller may not reach', async () => {
       error: expect.stringMatching(error),
     });
   expect((await ask('/v2/batch/scrape', { urls: [site.seed] })).error).toMatch(/private/);
+});
+
+test('a job outlasts its server, fails if it pauses by itself, and goes a day after its end', async () => {
+  const site = await serveSite({ '/': page('Home', '/a'), '/a': page('A', '/b'), '*': page('B') });
+  const receiver = await serveReceiver();
+  const cli = commandLine();
+  const first = await serveJobs(undefined, cli);
+  const batch = { urls: [site.seed], formats: ['links'] };
+  const [kept, old] = [await first.run('/v2/batch/scrape', batch), await first.run('/v2/batch/scrape', batch)];
+  const webhook = { url: receiver.url, events: ['failed'] };
+  const paused = await first.ask('/v2/crawl', { url: site.seed, delay: 1, webhook });
+  await first.ask(`/api/crawls/crawl-${paused.id}`, { maxStorage: '1B' }, 'PATCH');
+  await expect.poll(() => receiver.types(), { timeout: 20_000 }).toEqual(['crawl.failed']);
+  expect(await first.ask(paused.url)).toMatchObject({ status: 'failed', error: expect.stringMatching(/max-storage/) });
+  await first.stop('SIGTERM');
+
+  const database = await openDatabase({
+    dataDir: path.join(cli.folder, 'crawlfleet-data'),
+    create: false,
+    log: silentLog,
+  });
+  await database.query(`UPDATE crawls SET ended_at = now() - interval '25 h' WHERE name = $1`, [`batch-${old.id}`]);
+  await database.query(`UPDATE jobs SET stopped_at = now() - interval '25 h' WHERE id = $1`, [paused.id]);
+  await database.close();
+
+  const { ask } = await serveJobs(undefined, cli);
+  for (const { id } of [old, paused])
+    await expect.poll(async () => (await ask(`/v2/crawl/${id}`)).http, { timeout: 20_000 }).toBe(404);
+  expect((await ask(`/v2/batch/scrape/${kept.id}`)).data).toEqual([
+    { links: [`${site.origin}/a`], metadata: kept.data[0].metadata },
+  ]);
 });

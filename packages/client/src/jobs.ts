@@ -64,7 +64,7 @@ export async function getJob({ database }: Context, id: string): Promise<FoundJo
 
 /** If this says that the job is over, `jobResults` then has all that it gave. */
 export async function jobProgress({ database }: Context, { job, crawl }: FoundJob): Promise<JobProgress> {
-  const state = jobStatusOf(crawl);
+  const state = jobStatusOf(job, crawl);
   const isOver = state.status !== 'scraping';
   await collectResults(database, job, isOver);
   return { ...state, ...(await countJobResults(database, job, isOver)) };

@@ -20,7 +20,7 @@ export async function makeJobEvent(
   signal: AbortSignal,
 ): Promise<void> {
   const { database } = services;
-  const { status, error } = jobStatusOf(crawl);
+  const { status, error } = jobStatusOf(job, crawl);
   const store = (position: number | null, news?: JobNews): Promise<void> =>
     database.transaction(async (sql) => {
       if ((await markAnnounced(sql, job, position)) && news) await storeJobEvent(sql, crawl.id, job, news);

@@ -51,7 +51,10 @@ export const crawlRequest = z.strictObject({
 });
 
 export const batchRequest = scrapeOptions.extend({
-  urls: z.array(z.string()).min(1).max(MAX_SEEDS),
+  urls: z
+    .array(z.string().refine((url) => !url.includes('\0'), 'A URL has no NUL character.'))
+    .min(1)
+    .max(MAX_SEEDS),
   ignoreInvalidURLs: z.boolean().default(true),
   appendToId: lacking('appendToId'),
   ...jobOptions,

@@ -12,7 +12,7 @@ import {
 } from '@crawlfleet/client';
 import { shortText } from '@crawlfleet/client/inputs';
 import { jobDocumentOf, type DocumentOptions } from '@crawlfleet/export';
-import { UsageError } from '@crawlfleet/model';
+import { CrawlfleetError, UsageError } from '@crawlfleet/model';
 import { seedUrlOf } from '@crawlfleet/url';
 import type { FastifyRequest } from 'fastify';
 import * as z from 'zod';
@@ -105,6 +105,9 @@ function addStartRoutes(app: App, context: Context): void {
 
 export function addJobRoutes(app: App, context: Context): void {
   addStartRoutes(app, context);
+  app.get(`${PATHS.crawl}/active`, () => {
+    throw new CrawlfleetError('not_found', 'crawlfleet lacks the list of active crawls. Its dashboard shows them.');
+  });
   for (const path of Object.values(PATHS)) {
     app.get(`${path}/:id`, { schema: { params, querystring } }, async (request) => {
       const { skip, limit = MAX_DOCUMENTS } = request.query;

@@ -94,8 +94,10 @@ export async function refundSitemaps(sql: Sql, crawlId: number): Promise<boolean
 }
 
 /** A crawl that paused by itself has failed, since no client of that API could resume it. */
-export function jobStatusOf({ state, reason }: Crawl): { status: JobStatus; error?: string } {
+export function jobStatusOf({ kind }: Job, { state, reason }: Crawl): { status: JobStatus; error?: string } {
   if (state === 'cancelled') return { status: 'cancelled' };
+  // The URLs of a site that is away are among a batch's errors.
+  if (kind === 'batch_scrape' && state === 'finished') return { status: 'completed' };
   if (reason !== null && (state === 'paused' || isTrouble(reason)))
     return { status: 'failed', error: `The crawl stopped ${reasonPhrase(reason)}.` };
   return { status: state === 'finished' ? 'completed' : 'scraping' };
