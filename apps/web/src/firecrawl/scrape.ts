@@ -1,10 +1,10 @@
+import { documentOf } from '@crawlfleet/export';
 import { isTrusted, startingSettings } from '@crawlfleet/client';
 import { urlText } from '@crawlfleet/client/inputs';
 import { formatCount, type Row } from '@crawlfleet/model';
 import * as z from 'zod';
 import { whenClientLeaves } from '../api/listing.ts';
 import type { App, Context } from '../context.ts';
-import { documentOf } from './document.ts';
 import { sendFailedRow, sendProblem } from './errors.ts';
 import { scrapeOptions, settingsOf } from './options.ts';
 import { seedOf } from './seed.ts';
