@@ -157,6 +157,11 @@ describe.skipIf(process.env.CI !== 'true')('installed', () => {
     }
   });
 
+  test('scrapes', async () => {
+    const site = await serveSite({ '/': text('<h1>Rope</h1>') });
+    expect(await installed().run('scrape', site.seed)).toContain('# Rope');
+  });
+
   test('reads documents', async () => {
     const site = await serveSite({
       '/': page('home', '/a.pdf', '/b.docx', '/c.md'),
