@@ -125,3 +125,18 @@ test('the token and the address guard hold', async () => {
   }
   expect(site.requests).toEqual([]);
 });
+
+test.runIf(chromiumPath)('an action that fails is an error of a scrape, and a warning in a job', async () => {
+  const site = await serveSite({ '/': text(ARTICLE) });
+  const call = await serve('--allow-private', '--browser', chromiumPath!);
+  const actions = [{ type: 'click', selector: 'a' }];
+  const cause = expect.stringContaining(`Action 1 (click:a) failed: it leads to ${site.origin}/next`);
+  expect(await call('/v2/scrape', { url: site.seed, actions })).toMatchObject({
+    code: 'SCRAPE_ACTION_ERROR',
+    error: cause,
+  });
+  const { id } = await call('/v2/batch/scrape', { urls: [site.seed], actions });
+  await expect
+    .poll(async () => (await call(`/v2/batch/scrape/${id}`)).data, { timeout: 30_000 })
+    .toMatchObject([{ warning: cause }]);
+});

@@ -1,6 +1,7 @@
 import { deletedError } from '@crawlfleet/database';
 import type { Job, JobResult } from '@crawlfleet/frontier';
-import { linksById, rowsById } from '@crawlfleet/queries';
+import { renderingNotes } from '@crawlfleet/model';
+import { linksById, renderingById, rowsById } from '@crawlfleet/queries';
 import { documentOf, type DocumentOptions, type FirecrawlDocument } from './firecrawl-document.ts';
 import type { Source } from './source.ts';
 
@@ -12,10 +13,11 @@ export async function jobDocumentOf(
   const options = job.options as DocumentOptions;
   const [stored] = urlId === null ? [] : await rowsById(database, [{ crawlId: crawl.id, urlId }]);
   if (!stored) throw deletedError(crawl);
-  const [capture, links] = await Promise.all([
+  const [capture, links, rendering] = await Promise.all([
     stored.record && archives.read(stored.record),
     linksById(database, crawl.id, [stored.urlId]),
+    renderingById(database, crawl.id, stored.urlId),
   ]);
   const page = { row: stored.row, capture, links: links.get(stored.urlId) ?? [], sourceUrl };
-  return documentOf(page, options, crawl.settings, signal);
+  return documentOf({ ...page, notes: renderingNotes(rendering) }, options, crawl.settings, signal);
 }

@@ -57,6 +57,7 @@ export {
 export {
   isRenderable,
   needsParsing,
+  renderingNotes,
   type Answer,
   type ClickCount,
   type Fetched,

@@ -39,6 +39,13 @@ export interface Rendering {
   screenshotNotes?: string[];
 }
 
+/** What a page may lack by its rendering, for those who have no `why` to ask. */
+export function renderingNotes({ problem, notes = [], screenshotNotes = [] }: Rendering): Problem[] {
+  const all = [...notes, ...screenshotNotes].map((message) => ({ code: 'render_note', message }));
+  if (problem) all.push({ code: problem.code, message: `It could not be rendered. ${problem.message}` });
+  return all;
+}
+
 interface Visited {
   urlId: number;
   url: string;

@@ -52,6 +52,7 @@ export { knownUrls, similarUrls, startingUrls, type UrlMatch } from './reports/u
 export {
   idRanges,
   linksById,
+  renderingById,
   rowByUrl,
   rowsById,
   streamRows,

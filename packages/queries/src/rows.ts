@@ -1,5 +1,5 @@
 import { urlKey, type Sql } from '@crawlfleet/database';
-import { ROW_COLUMNS, type Change, type Row, type Span, type UrlState } from '@crawlfleet/model';
+import { ROW_COLUMNS, type Change, type Rendering, type Row, type Span, type UrlState } from '@crawlfleet/model';
 import { MAX_URL_BYTES } from '@crawlfleet/url';
 import { ROW_KIND } from './kinds.ts';
 
@@ -128,6 +128,15 @@ export async function linksById(sql: Sql, crawlId: number, urlIds: number[]): Pr
     [crawlId, urlIds],
   );
   return new Map(pages.map((page) => [page.urlId, page.links]));
+}
+
+/** Empty for a page that was in no browser. */
+export async function renderingById(sql: Sql, crawlId: number, urlId: number): Promise<Rendering> {
+  const [page] = await sql.query<{ rendering: Rendering | null }>(
+    'SELECT rendering FROM pages WHERE crawl_id = $1 AND url_id = $2',
+    [crawlId, urlId],
+  );
+  return page?.rendering ?? {};
 }
 
 /** A crawl's rows in the order of discovery. It pages by key, so no long snapshot holds back vacuum. */

@@ -1,4 +1,4 @@
-import { counted, type Capture, type Problem, type Row, type Settings } from '@crawlfleet/model';
+import { counted, renderingNotes, type Capture, type Problem, type Row, type Settings } from '@crawlfleet/model';
 import type { Page } from '@crawlfleet/rules';
 
 /** The row that a crawl would store for a seed. */
@@ -35,12 +35,10 @@ export function rowOf(url: string, referrer: string | null, page: Page): Row {
 
 /** What a crawl would say in `status` and `why`, which a scrape does not have. */
 export function notesOf(page: Page, capture: Capture | null, { render }: Settings): Problem[] {
-  const { problem, notes = [], screenshotNotes = [], truncated } = page.rendering ?? {};
-  const all = [...notes, ...screenshotNotes].map((message) => ({ code: 'render_note', message }));
-  if (problem) all.push({ code: problem.code, message: `It is given as it came, unrendered. ${problem.message}` });
+  const all = renderingNotes(page.rendering ?? {});
   if (page.needsJavascript && render === 'never')
     all.push({ code: 'needs_javascript', message: 'It seems to need JavaScript, which --render auto runs.' });
-  if (page.state === 'done' && page.truncated && (capture?.truncated || !truncated)) {
+  if (page.state === 'done' && page.truncated && (capture?.truncated || !page.rendering?.truncated)) {
     const message = `It was cut at its size limit, after ${counted(page.bytes ?? 0, 'byte')} as sent. Raise --max-size or --max-document-size.`;
     all.push({ code: 'truncated', message });
   }

@@ -10,6 +10,7 @@ const CODES: [ours: RegExp, theirs: string][] = [
   [/^tls_/, 'SCRAPE_SSL_ERROR'],
   [/_timeout$/, 'SCRAPE_TIMEOUT'],
   [/^connection_|^no_route$/, 'SCRAPE_SITE_ERROR'],
+  [/^action_failed$/, 'SCRAPE_ACTION_ERROR'],
   [/^not_text$/, 'SCRAPE_UNSUPPORTED_FILE_ERROR'],
 ];
 

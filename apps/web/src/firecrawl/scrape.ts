@@ -34,6 +34,9 @@ export function addScrapeRoute(app: App, context: Context): void {
     try {
       const page = await scraper.scrape(url, settings, { trusted: isTrusted(context.access), signal });
       if (!isDocument(page.row)) return sendFailedRow(reply, page.row);
+      // The page without its actions is not the one that was asked for.
+      const failedAction = page.notes.find(({ code }) => code === 'action_failed');
+      if (failedAction) return sendProblem(reply, failedAction);
       return { success: true, data: await documentOf({ ...page, sourceUrl: url }, options, settings, signal) };
     } catch (error) {
       if (!signal.aborted) throw error;
