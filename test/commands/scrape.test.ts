@@ -82,6 +82,11 @@ test('says that a page was cut, and refuses the settings of a crawl', async () =
   expect(await scrape(site.seed, '--max-pages', '2')).toMatchObject({ status: 2, stdout: '' });
 });
 
+test('does not sit out a long Retry-After', async () => {
+  const site = await serveSite({ '/': (response) => response.writeHead(429, { 'retry-after': '600' }).end() });
+  expect(await scrape(site.seed)).toMatchObject({ status: 1, stderr: expect.stringMatching(/http_429.*--timeout/) });
+});
+
 test.skipIf(!chromiumPath)('renders a page that needs it', async () => {
   const site = await serveSite({ '/': APP, '/app.js': text('root.innerHTML = "<h1>Drawn</h1>"', 'text/javascript') });
   const result = await scrape(site.seed, '--render', 'auto', '--browser', chromiumPath);

@@ -1,11 +1,10 @@
 // Pages as rows with their Markdown, for the command line and the library alike.
 import { asksForBrowser } from '@crawlfleet/client';
-import { createScraper, hostsInMemory } from '@crawlfleet/fetcher';
+import { createScraper, hostsInMemory, type ScrapeHosts } from '@crawlfleet/fetcher';
 import {
   DEFAULT_SETTINGS,
   pickSettings,
   UsageError,
-  type Log,
   type Metadata,
   type Problem,
   type Row,
@@ -33,7 +32,7 @@ export interface Wanted {
 }
 
 /** A host's delay holds between all the scrapes of a process. */
-const hosts = hostsInMemory();
+const turns = hostsInMemory();
 
 export function scrapeSettingsOf(given: Partial<Settings>, urls: string[]): Settings {
   const references = urls.map((url) => parseSeedReference(url)).filter((url) => typeof url === 'string');
@@ -50,11 +49,18 @@ export class RowScraper {
   readonly #threads = new ThreadPool(SPARE_CORES, TREE_LIMITS);
   readonly #scraper: Scraper;
 
-  constructor(browser: string | undefined, log?: Log) {
+  constructor(browser: string | undefined, onWait?: (host: string, ms: number) => void) {
     // The thread starts while the first request is out.
     this.#threads.preload('contents');
+    const hosts: ScrapeHosts = {
+      async take(host, ...rest) {
+        const turn = await turns.take(host, ...rest);
+        if (turn.waitMs && turn.closedUntil === null) onWait?.(host, turn.waitMs);
+        return turn;
+      },
+    };
     const pluginOf = (plugin: string) => loadedPluginsOf({ settings: { ...DEFAULT_SETTINGS, plugin } })[0];
-    this.#scraper = createScraper({ browser, hosts, pluginOf, threads: this.#threads, log });
+    this.#scraper = createScraper({ browser, hosts, pluginOf, threads: this.#threads });
   }
 
   async scrape(url: string, settings: Settings, wanted: Wanted, signal?: AbortSignal): Promise<ScrapedRow> {

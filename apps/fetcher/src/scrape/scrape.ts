@@ -147,6 +147,12 @@ async function attempt(
     const { capture, cookiesChanged } = result;
     const classified = classifyResponse(SEED, settings, capture, cookiesChanged);
     const response = withRetryAfter(classified, capture, now, tools.clock.wall());
+    const pauseMs = session.gate.isPaused ? session.gate.readyAt - tools.clock.monotonic() : 0;
+    // Someone is waiting for this page, so a long Retry-After is its answer.
+    if (response.isTransient && response.problem && pauseMs > Math.max(settings.timeout, session.gate.delay)) {
+      const message = `${response.problem.message} It asks for a wait that is longer than --timeout.`;
+      return { ...response, problem: { ...response.problem, message }, isTransient: false, capture };
+    }
     return { ...response, capture, waitMs: (response.followAt ?? now) - now };
   }
   if (!result.rejection) return classifyFailure(result.failure);

@@ -1,5 +1,5 @@
 import { parseSeeds } from '@crawlfleet/client';
-import { UsageError, type Settings } from '@crawlfleet/model';
+import { formatDuration, UsageError, type Settings } from '@crawlfleet/model';
 import { findBrowser, type BrowserOption } from '../../browser.ts';
 import { SCRAPE_EXTRAS } from '../../scrape-settings.ts';
 import { RowScraper, scrapeSettingsOf, type ScrapedRow, type Wanted } from '../../scrape.ts';
@@ -16,7 +16,7 @@ export async function scrape(urls: string[], flags: ScrapeFlags): Promise<void> 
   parseSeeds('local', urls);
   const settings = scrapeSettingsOf(await settingsOf(flags), urls);
   const wanted = wantedBy(flags, settings);
-  const scraper = new RowScraper(settings.render === 'never' ? undefined : await findBrowser(flags.browser));
+  const scraper = new RowScraper(settings.render === 'never' ? undefined : await findBrowser(flags.browser), sayIfLong);
   await cleaningUpOnSignal(async (signal) => {
     const started: Promise<ScrapedRow>[] = [];
     const start = (url: string): void => {
@@ -36,6 +36,11 @@ export async function scrape(urls: string[], flags: ScrapeFlags): Promise<void> 
       await scraper.close();
     }
   });
+}
+
+function sayIfLong(host: string, waitMs: number): void {
+  if (waitMs > 10_000)
+    warn(`Waiting ${formatDuration(Math.ceil(waitMs / 1000) * 1000)} before the next request to ${host}.`);
 }
 
 function wantedBy(flags: ScrapeFlags, { extract }: Settings): Wanted {
