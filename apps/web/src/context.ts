@@ -26,6 +26,8 @@ export interface Context extends ClientContext {
   /** The address that the server listens on. */
   host: string;
   token: string | undefined;
+  /** How long a client may take none of an answer that is waiting for it. */
+  sendTimeoutMs?: number;
 }
 
 export type App = FastifyInstance<

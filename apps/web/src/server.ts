@@ -28,6 +28,7 @@ import { addSignIn } from './pages/sign-in-routes.ts';
 import { addStartRoute } from './pages/start-route.ts';
 import { addWhyPages } from './pages/why-routes.ts';
 import { addQueueBoard } from './queue-board.ts';
+import { dropStalledClients } from './stalled-clients.ts';
 
 const MAX_BODY_BYTES = 10_000_000;
 const ASSETS = new Map([
@@ -57,6 +58,7 @@ async function createApp(context: Context): Promise<App> {
   });
   app.setSerializerCompiler(() => (answer) => JSON.stringify(answer));
   app.removeContentTypeParser('text/plain');
+  dropStalledClients(app, context);
   guardAccess(app, context);
   answerFailures(app, context);
   await addQueueBoard(app, context);

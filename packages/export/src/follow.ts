@@ -55,7 +55,7 @@ async function* rowsAfter(
   { filter, follow, extras }: ExportOptions,
   since: Cursor,
 ): AsyncIterable<RowBatch> {
-  const { database, signal, isOver = ({ id }) => isCrawlOver(database, id) } = source;
+  const { database, signal, batchRows, isOver = ({ id }) => isCrawlOver(database, id) } = source;
   const links = extras.includes('links');
   const withCursor = (row: StoredRow): RowBatch['rows'][number] => ({
     ...row,
@@ -73,7 +73,7 @@ async function* rowsAfter(
     if (!positions) throw deletedError(crawl);
 
     const range = { after, last: positions.last };
-    for await (const rows of streamRowsByPosition(database, crawl.id, range, filter, { links })) {
+    for await (const rows of streamRowsByPosition(database, crawl.id, range, filter, { links, batchRows })) {
       yield { crawl, rows: rows.map(withCursor) };
     }
     after = positions.last;

@@ -18,6 +18,8 @@ export interface Source {
   crawl: Crawl;
   /** The ids of the URLs that `allRows` leaves out. */
   findOmitted?: () => Promise<IdSet>;
+  /** How many rows are read at a time, and so held while the reader is slow. */
+  batchRows?: number;
   onNote?: (note: PageNote) => void;
   /** Ends an export of rows without an error, and fails one of bytes. Nothing else stops a follower that is waiting. */
   signal?: AbortSignal;
@@ -45,12 +47,12 @@ export async function responseOf(source: Source, stored: StoredRow): Promise<Cap
 
 /** All the rows that the filter selects, or an error. */
 export async function* allRows(
-  { database, crawl, findOmitted }: Source,
+  { database, crawl, findOmitted, batchRows }: Source,
   filter: RowFilter,
-  options?: { links: boolean },
+  { links } = { links: false },
 ): AsyncIterable<StoredRow[]> {
   const omitted = await findOmitted?.();
-  for await (const rows of streamRows(database, crawl.id, filter, options))
+  for await (const rows of streamRows(database, crawl.id, filter, { links, batchRows }))
     yield omitted ? rows.filter(({ urlId }) => !omitted.has(urlId)) : rows;
   // A delete hides the crawl before it removes anything, so one that is still there was read whole.
   if (!(await crawlById(database, crawl.id))) throw deletedError(crawl);

@@ -1,7 +1,15 @@
 // Positions order a crawl's pages for `export --follow`, and its log of changes. Writers leave them null, and readers
 // number the rows that have committed. Ids would not do, since they commit out of order, nor transaction ids, which a restore changes.
 import type { Sql } from '@crawlfleet/database';
-import { MAX_ROWS_IN_READ, readInBatches, sizeSql, type RowFilter, type SizedId, type StoredRow } from './rows.ts';
+import {
+  MAX_ROWS_IN_READ,
+  readInBatches,
+  sizeSql,
+  type ReadOptions,
+  type RowFilter,
+  type SizedId,
+  type StoredRow,
+} from './rows.ts';
 
 const CHUNK = 1000;
 
@@ -87,7 +95,7 @@ export async function* streamRowsByPosition(
   crawlId: number,
   range: { after: number; last: number },
   filter: RowFilter,
-  options: { links: boolean },
+  options: ReadOptions,
 ): AsyncIterable<StoredRow[]> {
   for (let { after } = range; after < range.last;) {
     const pages = await sql.query<SizedId & { position: number; matches: boolean | null }>(
@@ -95,7 +103,7 @@ export async function* streamRowsByPosition(
          ($4::text IS NULL OR (SELECT host FROM urls WHERE crawl_id = $1 AND id = url_id) = $4)
            AND ($5::text[] IS NULL OR state = ANY($5)) AND ($6::text[] IS NULL OR change = ANY($6)) AS matches
        FROM pages WHERE crawl_id = $1 AND position > $2 AND position <= $3
-       ORDER BY position LIMIT ${MAX_ROWS_IN_READ}`,
+       ORDER BY position LIMIT ${options.batchRows ?? MAX_ROWS_IN_READ}`,
       [crawlId, after, range.last, filter.host ?? null, filter.states ?? null, filter.changes ?? null],
     );
     after = pages.at(-1)?.position ?? range.last;

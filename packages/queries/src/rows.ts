@@ -38,6 +38,12 @@ export interface SizedId {
 export const MAX_ROWS_IN_READ = 1000;
 const MAX_BYTES_IN_READ = 8 << 20;
 
+export interface ReadOptions {
+  links: boolean;
+  /** Fewer rows at a time than usual, and fewer bytes in proportion. */
+  batchRows?: number;
+}
+
 /**
  * SQL for the `size` of a row of `pages`. `pg_column_size` would give the compressed size, which may be a hundredth.
  * A link counts as the longest URL, since measuring it would cost as much as reading it.
@@ -144,7 +150,7 @@ export async function* streamRows(
   sql: Sql,
   crawlId: number,
   filter: RowFilter,
-  options: { links: boolean } = { links: false },
+  options: ReadOptions = { links: false },
 ): AsyncIterable<StoredRow[]> {
   for await (const [after, last] of idRanges(sql, crawlId, MAX_ROWS_IN_READ)) {
     const ids = await idsBetween(sql, crawlId, after, last, filter, options);
@@ -161,9 +167,9 @@ export async function* readInBatches(
   sql: Sql,
   crawlId: number,
   ids: SizedId[],
-  options: { links: boolean },
+  options: ReadOptions,
 ): AsyncIterable<StoredRow[]> {
-  for (const batch of splitBySize(ids)) {
+  for (const batch of splitBySize(ids, options.batchRows)) {
     const rows = await rowsById(
       sql,
       batch.map(({ urlId }) => ({ crawlId, urlId })),
@@ -172,11 +178,12 @@ export async function* readInBatches(
   }
 }
 
-export function* splitBySize<Sized extends SizedId>(ids: Sized[]): Iterable<Sized[]> {
+export function* splitBySize<Sized extends SizedId>(ids: Sized[], maxRows = MAX_ROWS_IN_READ): Iterable<Sized[]> {
+  const maxBytes = (MAX_BYTES_IN_READ * maxRows) / MAX_ROWS_IN_READ;
   let batch: Sized[] = [];
   let bytes = 0;
   for (const id of ids) {
-    if (batch.length > 0 && bytes + id.size > MAX_BYTES_IN_READ) {
+    if (batch.length === maxRows || (batch.length > 0 && bytes + id.size > maxBytes)) {
       yield batch;
       batch = [];
       bytes = 0;

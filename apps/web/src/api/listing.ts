@@ -18,6 +18,9 @@ import { documented, named } from './schemas.ts';
 
 const FILE_TYPES = { ...EXPORT_FORMATS, table: { extension: 'txt', mediaType: 'text/plain; charset=utf-8' } };
 
+/** A client that stops reading holds a batch until it is dropped, and there may be many such clients. */
+const BATCH_ROWS = 100;
+
 export const namedReport = named.extend({ kind: shortText.describe(REPORT_KINDS.join(', ')) });
 
 export function whenClientLeaves(reply: FastifyReply): AbortSignal {
@@ -61,7 +64,8 @@ export function addListingRoutes(app: App, context: Context): void {
     const options = parseExportOptions(query, crawl.settings);
     const { extension, mediaType } = EXPORT_FORMATS[options.format];
     const onNote = logNotes(context.log, crawl.name);
-    const content = await exportStream({ ...context, crawl, onNote, signal: whenClientLeaves(reply) }, options);
+    const source = { ...context, crawl, onNote, batchRows: BATCH_ROWS, signal: whenClientLeaves(reply) };
+    const content = await exportStream(source, options);
     if (options.follow) sendHeadersEarly(reply);
     return asAttachment(reply, `${crawl.name}.${extension}`, mediaType).send(content);
   });
