@@ -181,6 +181,11 @@ CREATE TABLE hosts (
   address text COLLATE "C",
   -- The part of the wait that the site asked for, which no setting shortens.
   asked_until timestamp with time zone,
+  -- The server whose scrapes get the next lease.
+  reserved_by uuid,
+  reserved_until timestamp with time zone,
+  -- After scrapes, a crawl that waits goes first, whatever is reserved.
+  crawls_turn_until timestamp with time zone,
   PRIMARY KEY (host)
 ) WITH (fillfactor=70);
 
@@ -228,6 +233,7 @@ CREATE TABLE jobs (
 CREATE TABLE leases (
   host text COLLATE "C" NOT NULL,
   id uuid NOT NULL DEFAULT gen_random_uuid(),
+  -- 0 for scrapes.
   crawl_id integer NOT NULL,
   domain text COLLATE "C" NOT NULL,
   -- The most URLs in its batch.

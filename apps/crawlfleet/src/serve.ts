@@ -1,6 +1,6 @@
 // The dashboard, with the roles that a process without Redis must run itself.
 import type { Context } from '@crawlfleet/client';
-import { createScraper } from '@crawlfleet/fetcher';
+import { createScraper, hostsOfFleet } from '@crawlfleet/fetcher';
 import { ROLES, UsageError } from '@crawlfleet/model';
 import type { Metrics } from '@crawlfleet/runtime';
 import { isLoopback, startWebServer } from '@crawlfleet/web';
@@ -25,7 +25,12 @@ export async function serveUntil(
   const access = options.allowPrivate ? 'private' : 'public';
   const plugins = await loadPlugins(options.plugin);
   const browser = await browserOfWorker(options);
-  const scraper = createScraper({ browser, log: context.log, meter: context.meter });
+  const scraper = createScraper({
+    browser,
+    hosts: await hostsOfFleet(context),
+    log: context.log,
+    meter: context.meter,
+  });
   const server = await startWebServer(
     {
       ...context,

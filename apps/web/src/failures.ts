@@ -25,6 +25,7 @@ const STATUSES: Record<string, number> = {
   no_bytes: 404,
   wrong_state: 409,
   name_taken: 409,
+  too_many_requests: 429,
 };
 
 export function failureOf(error: unknown): Failure {

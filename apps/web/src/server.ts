@@ -18,6 +18,7 @@ import { addCrawlRoutes, addPageRoutes } from './api/results.ts';
 import { documented } from './api/schemas.ts';
 import type { App, Context } from './context.ts';
 import { answerFailures } from './failures.ts';
+import { limitScrapes } from './firecrawl/limit.ts';
 import { addFirecrawlRoutes } from './firecrawl/routes.ts';
 import { addCrawlForms } from './pages/crawl/routes.ts';
 import { addListForms, addListPages } from './pages/list-routes.ts';
@@ -60,6 +61,7 @@ async function createApp(context: Context): Promise<App> {
   app.removeContentTypeParser('text/plain');
   dropStalledClients(app, context);
   guardAccess(app, context);
+  limitScrapes(app);
   answerFailures(app, context);
   await addQueueBoard(app, context);
   app.decorateRequest('crawl');

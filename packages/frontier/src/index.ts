@@ -50,6 +50,7 @@ export { forgetLoginAttempts, saveLogin } from './leases/login.ts';
 export { applyDelay, shortenWaits } from './leases/pace.ts';
 export { reapLeases } from './leases/reap.ts';
 export { releaseLeases, type Delivery, type Release } from './leases/release.ts';
+export { leaseForScrapes, releaseScrapeLease, type HostState } from './leases/scrape-leases.ts';
 export { noteRenderAttempt, pagesToRender, type PageToRender } from './leases/render-batches.ts';
 export { recheckUrls } from './recheck/recheck.ts';
 export { commitEntries, type FoundTrap, type ParsedEntry } from './record/commit.ts';

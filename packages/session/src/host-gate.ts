@@ -35,6 +35,7 @@ export class HostGate {
   readonly #clock: Clock;
   readonly #stop: AbortSignal;
   readonly #opensAt: number;
+  readonly #minDelayMs: number;
   readonly #limit = pLimit(1);
   readonly #idle: Connection[] = [];
   #sliceEnd: number;
@@ -48,12 +49,17 @@ export class HostGate {
     this.#settings = settings;
     this.#clock = clock;
     this.#stop = stop;
+    this.#minDelayMs = host.minDelayMs ?? 0;
     this.#opensAt = this.#clock.monotonic() + (host.waitMs ?? 0);
     this.#sliceEnd = this.#opensAt + SLICE_MS;
   }
 
   get delay(): number {
-    return delayFor(this.#settings, this.pace, this.crawlDelay);
+    return Math.max(delayFor(this.#settings, this.pace, this.crawlDelay), this.#minDelayMs);
+  }
+
+  get hasSent(): boolean {
+    return this.#lastRequestEnd !== null;
   }
 
   get connections(): number {

@@ -12,6 +12,8 @@ export interface Host extends Pick<FetchRequest, 'trusted' | 'seedOrigins'> {
   /** The time on the clock of `closedUntil` and `origins`. Under a lease, the host is ready `waitMs` after it. */
   now: number;
   waitMs?: number;
+  /** The delay of others that share the host, which holds if it is longer than the session's own. */
+  minDelayMs?: number;
   pace?: Pace | null;
   banned: boolean;
   closedUntil: number | null;

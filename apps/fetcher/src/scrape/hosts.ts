@@ -1,10 +1,10 @@
 import type { Settings } from '@crawlfleet/model';
 import { systemClock, type Host, type HostLease, type HostSession } from '@crawlfleet/session';
 import { LRUCache } from 'lru-cache';
-import pLimit, { type LimitFunction } from 'p-limit';
+import { HostLines } from './host-lines.ts';
 
 /** The right to send to a host, until it is released. */
-export interface HostTurn extends Pick<Host, 'now' | 'waitMs' | 'pace' | 'banned' | 'closedUntil'> {
+export interface HostTurn extends Pick<Host, 'now' | 'waitMs' | 'minDelayMs' | 'pace' | 'banned' | 'closedUntil'> {
   /** If the right runs out: asked before each request, or a rendering, for as long as that may take. */
   extendToCover?: HostLease['extendToCover'];
   /** Called once. The session's gate has the host's pace, and when it is ready again. */
@@ -21,7 +21,7 @@ type Rest = Pick<HostSession['gate'], 'pace' | 'readyAt' | 'closedUntil'>;
 
 /** For the scrapes of one process, in the order in which they ask. */
 export function hostsInMemory(): ScrapeHosts {
-  const queues = new Map<string, LimitFunction>();
+  const lines = new HostLines();
   const rests = new LRUCache<string, Rest>({ max: 10_000 });
 
   function turnAt(host: string, end: () => void): HostTurn {
@@ -39,19 +39,5 @@ export function hostsInMemory(): ScrapeHosts {
     };
   }
 
-  return {
-    take: (host, _settings, signal) =>
-      new Promise((resolve, reject) => {
-        signal.throwIfAborted();
-        const leave = (): void => reject(signal.reason);
-        signal.addEventListener('abort', leave);
-        const queue = queues.get(host) ?? pLimit(1);
-        queues.set(host, queue);
-        void queue(async () => {
-          signal.removeEventListener('abort', leave);
-          if (!signal.aborted) await new Promise<void>((end) => resolve(turnAt(host, end)));
-          if (queue.pendingCount === 0) queues.delete(host);
-        });
-      }),
-  };
+  return { take: async (host, _settings, signal) => turnAt(host, await lines.enter(host, signal)) };
 }

@@ -79,7 +79,7 @@ function whySkipped(capture: Capture): Problem {
 
 /** Fetches, reads and perhaps renders one URL, as often as it takes to give it a row. */
 async function settle(url: string, known: KnownUrl, mayTryHttps: boolean, context: ScrapeContext): Promise<Settled> {
-  const { settings, tools, sessions } = context;
+  const { settings, sessions } = context;
   for (let attempts = 0; ;) {
     const {
       capture: fetched,
@@ -115,7 +115,9 @@ async function settle(url: string, known: KnownUrl, mayTryHttps: boolean, contex
 /** The automatic delay lies between turns, and not between robots.txt and its page, where it would be most of a scrape's time. */
 function sessionAt(host: Host, { settings, tools }: ScrapeContext): HostSession {
   const onlyCrawlDelay: PageOptions = { throttle: new Throttle(tools.clock), shareRobots: (_origin, fetch) => fetch() };
-  return new HostSession(host, settings, tools, undefined, settings.delay === 'auto' ? onlyCrawlDelay : undefined);
+  // A host that is shared with a fleet keeps its delay between all requests.
+  const skipsDelay = settings.delay === 'auto' && host.minDelayMs === undefined;
+  return new HostSession(host, settings, tools, undefined, skipsDelay ? onlyCrawlDelay : undefined);
 }
 
 async function attempt(

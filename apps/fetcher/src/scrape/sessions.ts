@@ -57,8 +57,8 @@ export class Sessions {
   ): Promise<Result> {
     const host = hostOf(url);
     const turn = await this.#hosts.take(host, this.#settings, this.#signal);
-    const { now, waitMs, pace, banned, closedUntil } = turn;
-    const opened = open({ ...this.accessOf(host), host, now, waitMs, pace, banned, closedUntil });
+    const { now, waitMs, minDelayMs, pace, banned, closedUntil } = turn;
+    const opened = open({ ...this.accessOf(host), host, now, waitMs, minDelayMs, pace, banned, closedUntil });
     const { session } = opened;
     try {
       const origin = session.originOf(url);

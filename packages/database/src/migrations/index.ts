@@ -35,6 +35,7 @@ import { APPEARANCES_SQL } from './033-appearances.ts';
 import { ALIASES_SQL } from './034-aliases.ts';
 import { WEBHOOKS_SQL } from './035-webhooks.ts';
 import { JOBS_SQL } from './036-jobs.ts';
+import { HOST_TURNS_SQL } from './037-host-turns.ts';
 
 export interface Migration {
   version: number;
@@ -106,6 +107,8 @@ export const MIGRATIONS: Migration[] = [
   { version: 35, sql: WEBHOOKS_SQL, oldestReader: 35 },
   // An older worker could not match a pattern on the path, and would send a job the wrong events.
   { version: 36, sql: JOBS_SQL, oldestReader: 36 },
+  // An older scheduler would fail to offer a host that a scrape has just taken.
+  { version: 37, sql: HOST_TURNS_SQL, oldestReader: 37 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

@@ -113,7 +113,7 @@ const SAVE_HOSTS = `
     FROM change
     ON CONFLICT (host) DO UPDATE SET ready_at = excluded.ready_at, asked_until = excluded.asked_until, delay_ms = excluded.delay_ms,
       slowdown_ms = excluded.slowdown_ms, response_ms = excluded.response_ms, address = excluded.address, is_private = excluded.is_private,
-      closed_until = coalesce(excluded.closed_until, hosts.closed_until)
+      closed_until = coalesce(excluded.closed_until, hosts.closed_until), crawls_turn_until = NULL
   )
   UPDATE queues q SET size = q.size - change.removed, free_urls = q.free_urls - change."freeUrls",
     pages = q.pages + change.pages, batch_size = change."batchSize", cookies = change.cookies,

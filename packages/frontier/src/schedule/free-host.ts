@@ -5,7 +5,8 @@ export const SOON = `now() + interval '${SOON_MS} ms'`;
 // Scalar subqueries in place of NOT EXISTS: they stay one index look-up a row, and cannot become a join over the table.
 export const isHostFree = (host: string): string => `
   (SELECT true FROM leases WHERE host = ${host}) IS NULL
-  AND (SELECT ready_at > ${SOON} FROM hosts WHERE host = ${host}) IS NOT TRUE`;
+  AND (SELECT ready_at > ${SOON} OR reserved_until > now() AND (crawls_turn_until > now()) IS NOT TRUE
+       FROM hosts WHERE host = ${host}) IS NOT TRUE`;
 
 // Each value is counted once, since thousands of hosts may share one.
 const countsBy = (column: string): string => `(

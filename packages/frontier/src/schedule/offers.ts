@@ -115,12 +115,13 @@ const CANDIDATES_ELSEWHERE = candidatesAmong(
   WHERE (SELECT address = ANY($2::text[]) FROM hosts WHERE host = due.host) IS NOT TRUE)`),
 );
 
+// A scrape may have taken the host since the round read it.
 const OFFER = `
   INSERT INTO leases (host, crawl_id, domain, address, quota, allowance, renders, expires_at)
   SELECT host, "crawlId", domain, address, quota, allowance, $2, now() + interval '5 s'
   FROM json_to_recordset($1::json) AS offer (
     host text, "crawlId" integer, domain text, address text, quota integer, allowance integer)
-  RETURNING id`;
+  ON CONFLICT (host) DO NOTHING RETURNING id`;
 
 // A queue that a parser has locked is skipped, not waited for: the next round finds it again.
 const PASS_OVER = `
