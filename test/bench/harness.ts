@@ -6,11 +6,12 @@ import path from 'node:path';
 import readline from 'node:readline';
 import type { Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { openDatabase } from '@crawlfleet/database';
 import { silentLog } from '@crawlfleet/model';
 import { GeneratedWeb } from '../support/generated-web.mjs';
-import { startPostgres, startRedis } from '../support/servers.ts';
+import { freePort, startPostgres, startRedis } from '../support/servers.ts';
 import { realistic } from './pages.ts';
 import { memoryOf, ownCpuOf } from './processes.ts';
 
@@ -133,6 +134,17 @@ export class Bench {
     const result = await this.start(command, read).result;
     if (result.status !== 0) throw new Error(`${command.slice(0, 3).join(' ')} ended with status ${result.status}.`);
     return result;
+  }
+
+  /** Starts `serve` on a free port. */
+  async serve(...flags: string[]) {
+    const url = `http://127.0.0.1:${await freePort('127.0.0.1')}`;
+    const { child } = this.start(crawlfleet('serve', '--port', new URL(url).port, ...flags));
+    while (!(await fetch(`${url}/healthz`).catch(() => null))) {
+      if (child.exitCode !== null) throw new Error(`serve ended with status ${child.exitCode}.`);
+      await sleep(100);
+    }
+    return { url, pid: child.pid };
   }
 
   crawl(name: string, seeds: string[], flags: string[]) {

@@ -3,6 +3,7 @@ import os from 'node:os';
 import { parseArgs } from 'node:util';
 import { Bench, percentile, type Figures } from './harness.ts';
 import { ceiling } from './ceiling.ts';
+import { followers } from './followers.ts';
 import { growth } from './growth.ts';
 import { importance } from './importance.ts';
 import { markdown } from './markdown.ts';
@@ -10,6 +11,7 @@ import { links } from './links.ts';
 import { million } from './million.ts';
 import { RENDERING } from './rendering.ts';
 import { SCALE } from './scale.ts';
+import { scrapes } from './scrapes.ts';
 import { skewed } from './skewed.ts';
 import { seeds } from './seeds.ts';
 import { SPEED } from './speed.ts';
@@ -28,6 +30,8 @@ const SCENARIOS = {
   million,
   ceiling,
   growth,
+  followers,
+  scrapes,
 };
 
 const { values, positionals } = parseArgs({

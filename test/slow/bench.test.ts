@@ -30,6 +30,8 @@ test.skipIf(!hasServers || process.platform !== 'linux')(
       'million',
       'ceiling',
       'growth',
+      'followers',
+      'scrapes',
       ...(hasChromium ? ['render', 'render-plain'] : []),
     ];
     const output = await commandLine({}, [process.execPath, path.join(ROOT, 'scripts/bench.mjs')]).run(
