@@ -354,6 +354,17 @@ describe.runIf(hasChromium)('scrolling', () => {
     expect(page).toMatchObject({ notes: [], truncated: false });
   });
 
+  test('brings every screen of a page into view', async () => {
+    const page = await render(
+      app(
+        `const observer = new IntersectionObserver((all) => all.forEach((each) => each.isIntersecting && (each.target.id = 'seen')));
+        for (let n = 0; n < 50; n++) observer.observe(root.appendChild(document.createElement('p')));`,
+        '<style>#root p { height: 100px }</style>',
+      ),
+    );
+    expect(page.root).toBe('<p id="seen"></p>'.repeat(50));
+  });
+
   test('goes on in a page that is never still, and keeps nothing that was only replaced', async () => {
     const restless = `document.body.insertAdjacentHTML('afterbegin', '<p id="clock"></p><div style="position: fixed" id="badge"></div><p id="lazy">Wait</p>');
       setInterval(() => (clock.innerHTML = '<b>Time ' + Date.now() + '</b>'), 10);

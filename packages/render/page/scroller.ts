@@ -134,6 +134,8 @@ export class Scroller {
       let top = Math.max(0, (this.#ends.get(pane) ?? this.#sweptBefore(pane)) - 3 * pane.clientHeight);
       // A screen a frame, so that what loads on coming into view does come into view.
       const step = Math.max(pane.clientHeight, (end - top) / MAX_SWEEP_STEPS);
+      // Observers look after a frame's callbacks, so of two steps in one frame they would see only the second.
+      await nextFrame();
       while (top < end && !this.#isLosingRows(pane) && !this.#hasMissed) {
         if (performance.now() > deadline) return true;
         const { changes } = this.#snapshots;
@@ -142,8 +144,6 @@ export class Scroller {
         if (this.#snapshots.changes > changes) this.#record();
       }
       this.#reachEnd(pane, end);
-      // Its observers must see the end before the next pane is brought into view.
-      if (pane !== grown.at(-1)) await nextFrame();
     }
     return true;
   }
