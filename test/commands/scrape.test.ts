@@ -1,4 +1,5 @@
-import { execFile } from 'node:child_process';
+import { execFile, spawn } from 'node:child_process';
+import { once } from 'node:events';
 import fs from 'node:fs';
 import path from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -47,7 +48,7 @@ test("keeps the URLs' order and their host's delay, and says why each one gave n
   const { status, stdout, stderr } = await scrape(...urls, '--delay', '150ms');
   expect(stdout).toBe(`---\nurl: "${urls[0]}"\n---\n\nOne\n\n---\nurl: "${urls[1]}"\n---\n\nTwo\n\n`);
   expect(times[1] - times[0]).toBeGreaterThanOrEqual(150);
-  expect(stderr).toMatch(/robots_disallowed[^]*http_404[^]*--render auto[^]*redirect_loop[^]*--documents/);
+  expect(stderr).toMatch(/robots_disallowed[^]*http_404[^]*--render auto[^]*: empty: [^]*redirect_loop[^]*--documents/);
   expect(status).toBe(1);
   expect(site.requests.filter(({ path }) => path === '/robots.txt')).toHaveLength(1);
 });
@@ -91,6 +92,17 @@ test.skipIf(!chromiumPath)('renders a page that needs it', async () => {
   const site = await serveSite({ '/': APP, '/app.js': text('root.innerHTML = "<h1>Drawn</h1>"', 'text/javascript') });
   const result = await scrape(site.seed, '--render', 'auto', '--browser', chromiumPath);
   expect(result).toMatchObject({ status: 0, stdout: '# Drawn\n' });
+});
+
+test.skipIf(!chromiumPath)("leaves none of the browser's files when its output is closed", async () => {
+  const site = await serveSite({ '/': html('<p>One</p>') });
+  const slow = await serveSite({ '/': () => {} });
+  const TMPDIR = scratchFolder();
+  const args = [BIN, 'scrape', site.seed, slow.seed, '--render', 'always', '--browser', chromiumPath];
+  const child = spawn(process.execPath, args, { env: { ...process.env, TMPDIR } });
+  child.stdout.destroy();
+  expect(await once(child, 'exit')).toEqual([0, null]);
+  expect(fs.readdirSync(TMPDIR)).toEqual([]);
 });
 
 test('the library gives rows, refuses the settings of a crawl, and lets its program end', async () => {

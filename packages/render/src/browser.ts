@@ -5,7 +5,7 @@ import { CrawlfleetError, formatSize, messageOf, type Log } from '@crawlfleet/mo
 import { Connection } from './cdp.ts';
 import { browserFlags } from './flags.ts';
 import { MAX_PROCESS_BYTES } from './limits.ts';
-import { createProfile, removeProfile } from './profile.ts';
+import { createProfile, removeProfile, removeProfileNow } from './profile.ts';
 
 const START_MS = 60_000;
 const EXIT_MS = 3000;
@@ -65,9 +65,22 @@ export class Browser {
       this.#kill();
     });
     this.connection = new Connection(child.stdio[4] as Readable, child.stdio[3] as Writable, () => void this.close());
+    const warn = (error: unknown): void =>
+      log.warn({ profile, error: messageOf(error) }, "could not remove the browser's profile");
+    // A closed pipe or `process.exit` leaves no time for `close`.
+    const onExit = (): void => {
+      if (child.exitCode === null && child.signalCode === null) this.#kill();
+      try {
+        removeProfileNow(profile);
+      } catch (error) {
+        warn(error);
+      }
+    };
+    process.on('exit', onExit);
     this.exited = new Promise((resolve) => child.on('close', resolve))
       .then(() => removeProfile(profile))
-      .catch((error) => log.warn({ profile, error: messageOf(error) }, "could not remove the browser's profile"));
+      .catch(warn)
+      .finally(() => process.off('exit', onExit));
   }
 
   get isAlive(): boolean {

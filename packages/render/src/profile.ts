@@ -1,3 +1,4 @@
+import { readlinkSync, rmSync } from 'node:fs';
 import fs from 'node:fs/promises';
 import os from 'node:os';
 import path from 'node:path';
@@ -5,6 +6,7 @@ import path from 'node:path';
 const PREFIX = 'crawlfleet-browser-';
 /** A browser in use is replaced, and an unused one closed, well within this. */
 const STALE_AFTER_MS = 24 * 3_600_000;
+const WHOLE = { recursive: true, force: true, maxRetries: 5 };
 
 /** A new folder for a browser's profile. Also removes the old ones that killed workers left. */
 export async function createProfile(): Promise<string> {
@@ -21,5 +23,20 @@ async function removeIfStale(folder: string): Promise<void> {
 }
 
 export function removeProfile(folder: string): Promise<void> {
-  return fs.rm(folder, { recursive: true, force: true, maxRetries: 5 });
+  return fs.rm(folder, WHOLE);
+}
+
+/** For a process that is exiting, and has killed its browser. */
+export function removeProfileNow(folder: string): void {
+  for (const each of [...socketFolderOf(folder), folder]) rmSync(each, WHOLE);
+}
+
+/** Chromium keeps a socket in a temporary folder of its own, which it removes unless it is killed. */
+function socketFolderOf(profile: string): string[] {
+  try {
+    const folder = path.dirname(readlinkSync(path.join(profile, 'SingletonSocket')));
+    return path.dirname(folder) === os.tmpdir() ? [folder] : [];
+  } catch {
+    return [];
+  }
 }
