@@ -42,7 +42,7 @@ const withCookie = {
 
 /** It compiles only if the types are exact: each expected error must be one. */
 const PROGRAM = `
-  import { crawl, defineConfig, definePlugin, open, type DataOf, type Row } from 'crawlfleet';
+  import { crawl, defineConfig, definePlugin, open, scrape, type DataOf, type Row } from 'crawlfleet';
   const config = defineConfig({ name: 'typed', scope: 'host', delay: '10ms', maxPages: null });
   const plugin = definePlugin({ name: 'shop', extract: (page) => ({ name: page.$('h1').text(), depth: page.depth + 1 }) });
   for await (const row of crawl(process.argv[2]!, { name: config.name, dataDir: 'typed', with: ['links'], plugin })) {
@@ -59,6 +59,10 @@ const PROGRAM = `
   }
   console.log((await client.status('typed')).counts.done);
   await client.close();
+  const page = await scrape(process.argv[2]!, { with: ['links'], plugin });
+  console.log(page.title, page.links.length, page.data?.depth.toFixed());
+  // @ts-expect-error
+  page.text;
   export async function records() {
     const plugin = definePlugin({ name: 'shop', unit: 'EUR', extract() { return [{ unit: this.unit, at: new Date() }]; } });
     for await (const row of crawl('a', { plugin })) console.log(row.data?.[0]?.at.length);
@@ -71,6 +75,8 @@ const PROGRAM = `
   export const mistakes = () => [
     // @ts-expect-error
     crawl('a', { name: 'a', maxPage: 1 }),
+    // @ts-expect-error
+    scrape('a', { with: 'links', maxPages: 1 }),
     // @ts-expect-error
     crawl('a', { scope: 'planet' }),
     // @ts-expect-error
@@ -157,9 +163,14 @@ describe.skipIf(process.env.CI !== 'true')('installed', () => {
     }
   });
 
-  test('scrapes', async () => {
-    const site = await serveSite({ '/': text('<h1>Rope</h1>') });
-    expect(await installed().run('scrape', site.seed)).toContain('# Rope');
+  test('scrapes a page and a document, and leaves no file', async () => {
+    const site = await serveSite({
+      '/': text('<h1>Rope</h1>'),
+      '/a.pdf': text(pdf([line('Oar', 700)]), 'application/pdf'),
+    });
+    const cli = installed();
+    expect(await cli.run('scrape', site.seed, `${site.seed}a.pdf`, '--documents')).toMatch(/# Rope[^]*Oar/);
+    expect(fs.readdirSync(cli.folder)).toEqual([]);
   });
 
   test('reads documents', async () => {
@@ -240,7 +251,7 @@ describe.skipIf(process.env.CI !== 'true')('installed', () => {
     const compiled = await tsc.attempt('--strict', '--module', 'nodenext', ...types, path.join(folder, 'main.mts'));
     expect(compiled).toMatchObject({ status: 0, stdout: '' });
     const main = commandLine({}, [process.execPath, path.join(folder, 'main.mjs')]);
-    expect(await main.run(site.seed)).toBe('installed 0 number\ndone\n1\n');
+    expect(await main.run(site.seed)).toBe('installed 0 number\ndone\n1\ninstalled 0 1\n');
   });
 });
 

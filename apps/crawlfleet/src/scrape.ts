@@ -75,8 +75,6 @@ export class RowScraper {
     const captures = capture && row.state === 'done' ? [capture] : [];
     const [content] = (await this.#threads.run('contents', captures, async () => input, signal)).results;
     if (content?.note) notes.push(content.note);
-    if (content && !content.markdown?.trim() && notes.length === 0)
-      notes.push({ code: 'no_content', message: 'It has no text.' });
     return {
       ...row,
       markdown: content?.markdown ?? null,

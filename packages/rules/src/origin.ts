@@ -33,7 +33,7 @@ export function hostRejectionOf(host: string, banned: boolean, closedUntil: numb
   if (banned) return { state: 'blocked', code: 'banned', message: `${host} is banned; \`unban\` lifts that.` };
   if (closedUntil === null) return null;
   const until = new Date(closedUntil).toISOString();
-  const message = `${host} asked, by Retry-After, for no requests until ${until}; \`retry --host ${host}\` lifts that.`;
+  const message = `${host} asked, by Retry-After, for no requests until ${until}; in a crawl, \`retry --host ${host}\` lifts that.`;
   return { state: 'failed', code: 'host_closed', message };
 }
 

@@ -4,6 +4,7 @@ import type { ExportInput } from '@crawlfleet/export';
 import type { Json, ReportGaps, Link, Log, Metadata, Row, SettingsInput } from '@crawlfleet/model';
 import type { BrowserOption } from '../browser.ts';
 import type { SCRAPE_EXTRAS, SCRAPE_SETTINGS } from '../scrape-settings.ts';
+import type { ScrapedRow } from '../scrape.ts';
 
 /** One URL or several. One without a scheme gets `http://`, or `https://` if nothing speaks HTTP there. */
 export type Seeds = string | URL | Iterable<string | URL>;
@@ -48,6 +49,10 @@ export interface ScrapeOptions extends Pick<SettingsOptions, (typeof SCRAPE_SETT
   /** Ends the work, and the call rejects with its reason. */
   signal?: AbortSignal;
 }
+
+/** A scrape's row, with exactly the fields that `with` adds. */
+export type ScrapedRowOf<With, Data> = Omit<ScrapedRow, 'data' | ScrapeExtra> &
+  Required<Pick<ScrapedRow, Items<With> & ScrapeExtra>> & { data: Data | null };
 
 export type ExportOptions = ExportInput & Stoppable;
 

@@ -4,9 +4,9 @@ import { SETTING_NAMES, UsageError, type Json, type SettingsInput } from '@crawl
 import * as z from 'zod';
 import { findBrowser } from '../browser.ts';
 import { SCRAPE_EXTRAS, SCRAPE_SETTINGS } from '../scrape-settings.ts';
-import type { RowScraper, ScrapedRow } from '../scrape.ts';
+import type { RowScraper, Wanted } from '../scrape.ts';
 import { check, checkText, flag, inputIn, signal, text } from './input.ts';
-import type { DataOf, ScrapeOptions } from './options.ts';
+import type { DataOf, ScrapedRowOf, ScrapeOptions } from './options.ts';
 
 const extra = z.enum(SCRAPE_EXTRAS);
 const own = { signal, browser: text, linkUrls: flag, with: z.union([extra, z.array(extra)]).optional() };
@@ -19,10 +19,13 @@ const IDLE_MS = 20;
 const open = new Map<string | undefined, { scraper: RowScraper; calls: number; idle?: NodeJS.Timeout }>();
 
 /** Fetches one page now, and stores nothing. A page that fails gives a row too, with its `error`. */
-export async function scrape<Data = Json>(
+export async function scrape<const With extends ScrapeOptions['with'] = never, Data = Json>(
   url: string | URL,
-  options: Omit<ScrapeOptions, 'plugin'> & { plugin?: SettingsInput['plugin'] | Plugin<Data> } = {},
-): Promise<Omit<ScrapedRow, 'data'> & { data: DataOf<Plugin<Data>> | null }> {
+  options: Omit<ScrapeOptions, 'with' | 'plugin'> & {
+    with?: With;
+    plugin?: SettingsInput['plugin'] | Plugin<Data>;
+  } = {},
+): Promise<ScrapedRowOf<With, DataOf<Plugin<Data>>>> {
   const typed = url instanceof URL ? url.href : checkText('url', url);
   const given = check(z.looseObject({}), options);
   const refused = FOR_CRAWLS.find((name) => given[name] !== undefined);
@@ -36,9 +39,9 @@ export async function scrape<Data = Json>(
   clearTimeout(shared.idle);
   shared.calls += 1;
   try {
-    const wanted = { with: [options.with ?? []].flat(), linkUrls: options.linkUrls };
+    const wanted = { with: [options.with ?? []].flat() as Wanted['with'], linkUrls: options.linkUrls };
     const row = await shared.scraper.scrape(typed, settings, wanted, options.signal ?? undefined);
-    return row as ScrapedRow & { data: DataOf<Plugin<Data>> | null };
+    return row as ScrapedRowOf<With, DataOf<Plugin<Data>>>;
   } finally {
     if (--shared.calls === 0) {
       shared.idle = setTimeout(() => {
