@@ -9,6 +9,7 @@ import { checkServeOptions, serveUntil } from '../../serve.ts';
 import { connected, type GlobalFlags } from '../connection.ts';
 import { INTERRUPTED, stopSignal } from '../signals.ts';
 import { say } from '../terminal.ts';
+import { keepHeapSmall } from '../v8-flags.ts';
 
 type ServeFlags = GlobalFlags & ServeOptions;
 
@@ -17,6 +18,7 @@ async function serveUntilStopped(
   announce: (url: string, context: Context) => Promise<void> | void,
 ): Promise<void> {
   checkServeOptions(flags);
+  keepHeapSmall();
   const stop = stopSignal();
   const metrics = await createMetrics();
   await connected(flags, { create: true, roles: flags.redisUrl ? 'some' : 'all', meter: metrics }, (context) =>
