@@ -8,6 +8,7 @@ import { browserOfWorker } from './browser.ts';
 import { loadPlugins } from './plugins.ts';
 import { untilAborted, whileRunning } from './roles.ts';
 import { DEFAULT_HOST, DEFAULT_PORT, type ServeOptions } from './serve-options.ts';
+import { standInForFleet } from './stand-in.ts';
 
 export function checkServeOptions({ host, token }: ServeOptions): void {
   if (token || host === undefined || isLoopback(host)) return;
@@ -46,9 +47,10 @@ export async function serveUntil(
   );
   try {
     const roles = context.queues.shared ? [] : ROLES;
-    await whileRunning(roles, context, { concurrency, threads, plugins, browser }, signal, async (over) => {
+    const roleOptions = { concurrency, threads, plugins, browser };
+    await whileRunning(roles, context, roleOptions, signal, async (over) => {
       await onListening(server.url);
-      await untilAborted(over);
+      await (context.queues.shared ? standInForFleet(context, roleOptions, over) : untilAborted(over));
     });
   } finally {
     await server.close();

@@ -1,7 +1,7 @@
 import { listWorkers } from '@crawlfleet/database';
 import type { Load, Role } from '@crawlfleet/model';
 import type { FleetDepths } from '@crawlfleet/queries';
-import { hasEnded } from '@crawlfleet/runtime';
+import { hasEnded, isThisProcess } from '@crawlfleet/runtime';
 import type { Bottleneck } from './bottleneck.ts';
 import type { Context } from './context.ts';
 import { flowOf } from './flow.ts';
@@ -41,11 +41,20 @@ export async function fleetStatus(context: Context): Promise<FleetStatus> {
   };
 }
 
-export async function hasScheduler({ database }: Context): Promise<boolean> {
-  return (await listWorkers(database)).some((each) => each.role === 'scheduler' && each.alive && !hasEnded(each));
+async function liveWorkers({ database }: Context): ReturnType<typeof listWorkers> {
+  return (await listWorkers(database)).filter((each) => each.alive && !hasEnded(each));
+}
+
+export async function hasScheduler(context: Context): Promise<boolean> {
+  return (await liveWorkers(context)).some(({ role }) => role === 'scheduler');
+}
+
+/** Whether a scheduler runs in another process. */
+export async function hasOtherScheduler(context: Context): Promise<boolean> {
+  return (await liveWorkers(context)).some((each) => each.role === 'scheduler' && !isThisProcess(each));
 }
 
 /** Whether some live fetcher can render. */
-export async function hasBrowser({ database }: Context): Promise<boolean> {
-  return (await listWorkers(database)).some((each) => each.renderCapacity > 0 && each.alive && !hasEnded(each));
+export async function hasBrowser(context: Context): Promise<boolean> {
+  return (await liveWorkers(context)).some(({ renderCapacity }) => renderCapacity > 0);
 }

@@ -18,6 +18,7 @@ import type { Context } from './context.ts';
 import { parseSeeds } from './seeds.ts';
 import { withRendering } from './settings.ts';
 import { startCrawl, startingSettings } from './start.ts';
+import { crawlNames } from './status.ts';
 import { parseUrl } from './typed-url.ts';
 
 const UUID = /^[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}$/i;
@@ -53,6 +54,11 @@ export async function startJob(
       await storeJobEvent(sql, id, job, { event: 'started' });
     },
   });
+}
+
+/** Whether any job or map is stored. One that is over still has events to send, and is yet to be deleted. */
+export async function hasJobs(context: Context): Promise<boolean> {
+  return (await crawlNames(context)).some((name) => UUID.test(/^(?:crawl|batch|map)-(.*)/.exec(name)?.[1] ?? ''));
 }
 
 export async function getJob({ database }: Context, id: string): Promise<FoundJob> {

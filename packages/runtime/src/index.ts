@@ -3,7 +3,7 @@ export { listenFailure } from './listen-failure.ts';
 export { serveMetrics } from './metrics-server.ts';
 export type { Metrics } from './metrics.ts';
 export { waitingParseJobs } from './parse-jobs.ts';
-export { hasEnded } from './process-space.ts';
+export { hasEnded, isThisProcess } from './process-space.ts';
 export { retryWhileUnavailable, sleep } from '@crawlfleet/model';
 export type { Services } from './services.ts';
 export { Wakeup } from './wakeup.ts';

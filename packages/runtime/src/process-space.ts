@@ -27,6 +27,10 @@ export function hasEnded(worker: { processSpace: string; pid: number }): boolean
   }
 }
 
+export function isThisProcess(worker: { processSpace: string; pid: number }): boolean {
+  return worker.processSpace === PROCESS_SPACE && worker.pid === process.pid;
+}
+
 function isZombie(pid: number): boolean {
   return process.platform === 'linux' && /\) Z /.test(fs.readFileSync(`/proc/${pid}/stat`, 'utf8'));
 }
