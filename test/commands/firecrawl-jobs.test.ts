@@ -3,7 +3,7 @@ import { expect, test } from 'vitest';
 import { openDatabase } from '@crawlfleet/database';
 import { silentLog } from '@crawlfleet/model';
 import { commandLine } from '../support/cli.ts';
-import { quickCommandLine } from '../support/fleet.ts';
+import { quickCommandLine, sharedServers } from '../support/fleet.ts';
 import { serveReceiver } from '../support/receiver.ts';
 import { inTurn, page, redirect, reply, serveSite, text } from '../support/site.ts';
 
@@ -27,7 +27,7 @@ async function serveJobs(flags = ['--allow-private'], cli?: ReturnType<typeof co
       if (!(next = answer.next)) return { ...job, ...answer, data, sources, ...(await ask(`${job.url}/errors`)) };
     }
   }
-  return { ask, run, stop };
+  return { url, ask, run, stop };
 }
 
 test('a crawl gives each page once, within its paths and limit, and tells its webhook', async () => {
@@ -45,7 +45,7 @@ test('a crawl gives each page once, within its paths and limit, and tells its we
   const webhook = { url: receiver.url, headers: { 'X-Key': 'env:HOME' }, metadata: { mine: '1' } };
   const [job, limited, wider] = await Promise.all([
     run('/v2/crawl', { ...request, webhook }),
-    run('/v2/crawl', { ...request, limit: 4 }),
+    run('/v2/crawl', { ...request, url: `${request.url}*`, limit: 4, scrapeOptions: { zeroDataRetention: false } }),
     run('/v2/crawl', { ...request, allowSubdomains: true, includePaths: ['^/docs/[ac]$', '^/shop'] }),
   ]);
   const urls = (...names: string[]) => names.map((name) => `${site.origin}/docs/${name}`);
@@ -76,6 +76,7 @@ test('a batch answers for every URL as it was asked for', async () => {
   expect(job).toMatchObject({ sources: good, invalidURLs: ['file:///etc/hosts'], robotsBlocked: urls('/no') });
   expect(job.errors.map(({ url }) => url).toSorted()).toEqual(urls('/loop', '/no'));
   expect((await ask(job.url, undefined, 'DELETE')).http).toBe(409);
+  expect((await ask('/v2/crawl', { url: site.seed, excludePaths: ['^/$'] })).error).toMatch(/^excludePaths/);
 
   const slow = await ask('/v2/crawl', { url: site.seed, delay: 20 });
   expect(await ask(slow.url, undefined, 'DELETE')).toMatchObject({ status: 'cancelled' });
@@ -83,6 +84,47 @@ test('a batch answers for every URL as it was asked for', async () => {
   await ask('/api/crawls', { name: crypto.randomUUID(), seeds: [site.seed] }).then(async ({ name }) =>
     expect((await ask(`/v2/crawl/${name}`)).http).toBe(404),
   );
+});
+
+test('an idempotency key starts one job, whose empty pages are slow to come', async () => {
+  const site = await serveSite({ '/': () => {} });
+  const { url, ask } = await serveJobs();
+  const headers = { 'content-type': 'application/json', 'x-idempotency-key': 'order-1042' };
+  const start = () => fetch(`${url}/v2/batch/scrape`, { method: 'POST', headers, body: `{"urls":["${site.seed}"]}` });
+  const job = JSON.parse(await (await start()).text());
+  expect((await start()).status).toBe(409);
+
+  const { next } = await ask(job.url);
+  const startedAt = performance.now();
+  expect(await ask(next)).toMatchObject({ status: 'scraping', data: [], next });
+  expect(performance.now() - startedAt).toBeGreaterThan(400);
+});
+
+test('external links are followed only where the depth keeps them to one hop', async () => {
+  const other = await serveSite({ '*': page('Other', '/further') });
+  const linked = `${other.origin}/linked`;
+  const site = await serveSite({ '/': page('Home', linked) });
+  const { ask, run } = await serveJobs();
+  const request = { url: site.seed, allowExternalLinks: true, sitemap: 'skip' };
+  expect(await ask('/v2/crawl', request)).toMatchObject({ http: 400, error: expect.stringMatching(/^allowExternal/) });
+  expect((await run('/v2/crawl', { ...request, maxDiscoveryDepth: 1 })).sources).toEqual(
+    [site.seed, linked].toSorted(),
+  );
+});
+
+test('a server with Redis runs maps and jobs itself until a fleet comes', async () => {
+  const site = await serveSite({ '/': page('Home', '/a'), '/a': page('A') });
+  const { cli } = await sharedServers();
+  const { ask, run } = await serveJobs(undefined, cli);
+  const roles = async () =>
+    (await ask('/api/fleet')).workers.flatMap((each: { alive: boolean; role: string }) =>
+      each.alive ? each.role : [],
+    );
+  expect(await roles()).toEqual([]);
+  expect((await ask('/v2/map', { url: site.seed, timeout: 30_000 })).links).toHaveLength(2);
+  expect((await run('/v2/crawl', { url: site.seed })).sources).toEqual([site.seed, `${site.origin}/a`]);
+  cli.start('scheduler');
+  await expect.poll(roles, { timeout: 20_000 }).toEqual(['scheduler']);
 });
 
 test('refuses what it lacks, and what the caller may not reach', async () => {

@@ -52,6 +52,7 @@ test('scrape gives the formats and the content that were asked for, and refuses 
   const markdown = async (path: string, options = {}) => (await scrape(path, options)).data.markdown;
   expect(await markdown('/', { onlyMainContent: false })).toContain('Menu');
   expect(await markdown('/', { includeTags: ['nav', 'p'], excludeTags: ['.ad', 'a'] })).toBe('Menu\n\nHigh at noon.');
+  expect((await scrape('/', { includeTags: ['video'] })).data.warning).toMatch(/^includeTags matches nothing/);
   expect(await markdown('/table.pdf', { parsers: ['pdf'] })).toContain('Low at six');
   expect(await markdown('/data')).toBe('```\n{"a":1}\n```');
   expect((await scrape('/gone')).data).toMatchObject({ markdown: 'No such tide', metadata: { statusCode: 404 } });

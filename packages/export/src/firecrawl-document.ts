@@ -107,7 +107,7 @@ export async function documentOf(
     screenshot: wants(options, 'screenshot') ? screenshotOf(capture) : undefined,
   };
   const warnings = [
-    content?.note?.code !== 'no_metadata' && content?.note?.message,
+    content?.note?.code !== 'no_metadata' && content?.note?.message.replace(/^--content\b/, 'includeTags'),
     ...notes.map(({ message }) => message),
     row.truncated && 'A limit cut this page short.',
     options.blockAds && row.rendered && 'The browser does not block ads.',

@@ -2,7 +2,7 @@
 import { JOB_EVENTS, type Job } from '@crawlfleet/client';
 import { urlText } from '@crawlfleet/client/inputs';
 import { parseSettings, UsageError, type Header, type Settings, type SettingsInput } from '@crawlfleet/model';
-import { ON_PATH, rootOf } from '@crawlfleet/url';
+import { ON_PATH, rootOf, urlFilter } from '@crawlfleet/url';
 import * as z from 'zod';
 import { MAX_SEEDS } from '../api/schemas.ts';
 import { callerLabels, lacking, scrapeOptions } from './options.ts';
@@ -20,16 +20,19 @@ const webhook = z.preprocess(
   }),
 );
 
+const zeroDataRetention = lacking('zeroDataRetention', false);
+
 const jobOptions = {
   webhook: webhook.nullish(),
   maxConcurrency: z.int().min(1).nullish(),
-  zeroDataRetention: lacking('zeroDataRetention', false),
+  zeroDataRetention,
 };
 
 const patterns = z.array(z.string().max(2000)).max(100).nullish();
 
 export const crawlRequest = z.strictObject({
-  url: urlText,
+  // The MCP server's example names a folder as `/blog/*`.
+  url: urlText.transform((url) => url.replace(/^([^?#]*\/)\*$/, '$1')),
   includePaths: patterns,
   excludePaths: patterns,
   regexOnFullURL: z.boolean().default(false),
@@ -42,7 +45,7 @@ export const crawlRequest = z.strictObject({
   ignoreQueryParameters: z.boolean().default(false),
   deduplicateSimilarURLs: z.boolean().default(true),
   delay: z.number().min(0).max(86_400).nullish(),
-  scrapeOptions: scrapeOptions.prefault({}),
+  scrapeOptions: scrapeOptions.extend({ zeroDataRetention }).prefault({}),
   prompt: lacking('prompt'),
   ignoreRobotsTxt: lacking('ignoreRobotsTxt', false),
   robotsUserAgent: lacking('robotsUserAgent'),
@@ -103,10 +106,15 @@ export function crawlSettings(request: CrawlRequest, seed: string): Partial<Sett
     const message = 'It would take the query off the URL to start from. Leave out one or the other.';
     throw new UsageError('bad_setting', message, 'ignoreQueryParameters');
   }
+  // Firecrawl goes one link into other sites. The scope `all` goes on from there, unless the depth stops it.
+  if (allowExternalLinks && (request.maxDiscoveryDepth ?? Infinity) > 1) {
+    const message = 'crawlfleet has this only with a `maxDiscoveryDepth` of 1. Give that, or leave it out.';
+    throw new UsageError('bad_setting', message, 'allowExternalLinks');
+  }
   const filters = (given: CrawlRequest['includePaths']): string[] =>
     (given ?? []).filter(Boolean).map((pattern) => (request.regexOnFullURL ? pattern : ON_PATH + pattern));
   const wider = allowExternalLinks ? 'all' : allowSubdomains ? 'domain' : undefined;
-  return parsed({
+  const settings = parsed({
     ...common(request),
     scope: wider ?? (crawlEntireDomain ? 'host' : 'prefix'),
     include: filters(request.includePaths),
@@ -118,6 +126,9 @@ export function crawlSettings(request: CrawlRequest, seed: string): Partial<Sett
     keepAliases: !request.deduplicateSimilarURLs,
     delay: delay ? `${Math.ceil(delay * 1000)}ms` : 'auto',
   });
+  if (settings.exclude?.some((pattern) => urlFilter(pattern)(seed)))
+    throw new UsageError('bad_setting', 'It matches the URL to start from, whose links would be lost.', 'excludePaths');
+  return settings;
 }
 
 /** Each URL is fetched as it was given, and its redirects may lead anywhere. */

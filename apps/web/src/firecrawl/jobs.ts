@@ -1,5 +1,6 @@
 // Crawls and batches: starting them, reading their results, and cancelling them.
-import { randomUUID } from 'node:crypto';
+import { createHash, randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import {
   cancelCrawl,
   getJob,
@@ -19,6 +20,7 @@ import * as z from 'zod';
 import type { App, Context } from '../context.ts';
 import { batchRequest, batchSettings, crawlRequest, crawlSettings, webhookOf } from './job-options.ts';
 import { settingsOf, type ScrapeOptions } from './options.ts';
+import { seedOf } from './seed.ts';
 
 const PATHS: Record<Job['kind'], string> = { crawl: '/v2/crawl', batch_scrape: '/v2/batch/scrape' };
 
@@ -27,15 +29,24 @@ const MAX_BYTES = 10_000_000;
 /** Slow pages make shorter answers, so that no client times out. */
 const MAX_MS = 10_000;
 const MAX_ERRORS = 10_000;
+/** The MCP server and older SDKs follow `next` with no pause for as long as a job runs. */
+const EMPTY_PAGE_MS = 500;
 
 const params = z.object({ id: shortText });
 const querystring = z.object({
-  skip: z.coerce.number().int().min(0).default(0),
+  skip: z.coerce.number().int().min(0).optional(),
   limit: z.coerce.number().int().min(1).optional(),
 });
 
 function addressOf({ headers, host, protocol }: FastifyRequest, { kind, id }: Pick<Job, 'kind' | 'id'>): string {
   return `${headers['x-forwarded-proto'] === 'https' ? 'https' : protocol}://${host}${PATHS[kind]}/${id}`;
+}
+
+/** An idempotency key gives the id, so that its second job is refused as a name that is taken. */
+function newId({ headers: { 'x-idempotency-key': key } }: FastifyRequest): string {
+  if (!key) return randomUUID();
+  const digest = createHash('sha256').update(String(key)).digest('hex');
+  return digest.replace(/^(.{8})(.{4})(.{3})(.{3})(.{12}).*/, '$1-$2-8$3-8$4-$5');
 }
 
 /** A URL with no scheme gets http://, as in Firecrawl. So a batch knows the row of each. */
@@ -77,13 +88,13 @@ async function documentsAfter(
 function addStartRoutes(app: App, context: Context): void {
   app.post(PATHS.crawl, { schema: { body: crawlRequest } }, async (request) => {
     const { body } = request;
-    const { urls } = parseSeeds(context.access, [body.url]);
+    const { urls } = seedOf(context, body.url);
     const settings = {
       ...(await settingsOf(context, body.scrapeOptions, urls)),
       ...crawlSettings(body, seedUrlOf(urls[0]!)),
     };
     const options = storedOptions(body.scrapeOptions);
-    const job: Job = { id: randomUUID(), kind: 'crawl', options, pageLimit: body.limit, webhook: webhookOf(body) };
+    const job: Job = { id: newId(request), kind: 'crawl', options, pageLimit: body.limit, webhook: webhookOf(body) };
     await startJob(context, job, { urls: [body.url], seedOf: (url) => url, settings });
     return { success: true, id: job.id, url: addressOf(request, job) };
   });
@@ -97,7 +108,7 @@ function addStartRoutes(app: App, context: Context): void {
     const seeds = parseSeeds(context.access, urls.map(withScheme));
     const settings = { ...(await settingsOf(context, body, seeds.urls)), ...batchSettings(body) };
     const options = storedOptions(body);
-    const job: Job = { id: randomUUID(), kind: 'batch_scrape', options, pageLimit: null, webhook: webhookOf(body) };
+    const job: Job = { id: newId(request), kind: 'batch_scrape', options, pageLimit: null, webhook: webhookOf(body) };
     await startJob(context, job, { urls, seedOf: withScheme, settings });
     return { success: true, id: job.id, url: addressOf(request, job), invalidURLs: [...invalid] };
   });
@@ -113,7 +124,8 @@ export function addJobRoutes(app: App, context: Context): void {
       const { skip, limit = MAX_DOCUMENTS } = request.query;
       const found = await getJob(context, request.params.id);
       const progress = await jobProgress(context, found);
-      const { data, last, hasMore } = await documentsAfter(context, found, skip, Math.min(limit, MAX_DOCUMENTS));
+      const { data, last, hasMore } = await documentsAfter(context, found, skip ?? 0, Math.min(limit, MAX_DOCUMENTS));
+      if (skip !== undefined && data.length === 0 && progress.status === 'scraping') await sleep(EMPTY_PAGE_MS);
       const next = `${addressOf(request, found.job)}?skip=${last}${request.query.limit ? `&limit=${limit}` : ''}`;
       return {
         success: true,
@@ -129,7 +141,7 @@ export function addJobRoutes(app: App, context: Context): void {
       const found = await getJob(context, request.params.id);
       const { job } = found;
       await jobProgress(context, found);
-      const range = { after: request.query.skip, limit: MAX_ERRORS, isDocument: false };
+      const range = { after: request.query.skip ?? 0, limit: MAX_ERRORS, isDocument: false };
       const results = await jobResults(context, found, range);
       const blocked = new Set(results.filter(({ code }) => code === 'robots_disallowed'));
       const last = results[MAX_ERRORS - 1];

@@ -1,5 +1,5 @@
 // Firecrawl's options for one page, and the settings that they stand for.
-import { checkSettings, hasBrowser } from '@crawlfleet/client';
+import { checkSettings, hasBrowser, hasScheduler } from '@crawlfleet/client';
 import { shortText } from '@crawlfleet/client/inputs';
 import { parseSettings, UsageError, type Settings } from '@crawlfleet/model';
 import { hostOf, seedUrlOf } from '@crawlfleet/url';
@@ -9,9 +9,7 @@ import { action, actionSetting, milliseconds } from './actions.ts';
 import { ofType } from './typed.ts';
 
 const FORMATS = ['markdown', 'html', 'rawHtml', 'links', 'screenshot'] as const;
-export type Format = (typeof FORMATS)[number];
 
-export const DEFAULT_TIMEOUT_MS = 60_000;
 export const timeout = z.int().min(1).max(300_000);
 
 /** An option that crawlfleet lacks. It takes only the values that ask for nothing. */
@@ -49,7 +47,6 @@ const parser = ofType('parser', ['pdf']).pipe(
 
 const selectors = z.array(z.string().max(1000)).max(100).default([]);
 
-/** What this gives is JSON, and can be parsed again. */
 export const scrapeOptions = z.strictObject({
   formats: z
     .array(format)
@@ -60,7 +57,7 @@ export const scrapeOptions = z.strictObject({
   includeTags: selectors,
   excludeTags: selectors,
   headers: z.record(z.string(), z.string()).default({}),
-  timeout: timeout.default(DEFAULT_TIMEOUT_MS),
+  timeout: timeout.default(60_000),
   waitFor: milliseconds.default(0),
   actions: z.array(action).max(50).default([]),
   parsers: z.array(parser).min(1, 'crawlfleet always reads PDFs. Leave `parsers` out, or give pdf.').optional(),
@@ -87,8 +84,7 @@ export const scrapeOptions = z.strictObject({
 
 export type ScrapeOptions = z.output<typeof scrapeOptions>;
 
-export const wants = ({ formats }: ScrapeOptions, wanted: Format): boolean =>
-  formats.some(({ type }) => type === wanted);
+const wantsScreenshot = ({ formats }: ScrapeOptions): boolean => formats.some(({ type }) => type === 'screenshot');
 
 /** The option that each setting comes from, for errors. */
 const OPTION_NAMES: Record<string, string> = {
@@ -104,12 +100,17 @@ const TRANSPORT_HEADER = /^(?:accept-encoding|connection)$/i;
 
 function renderMode(options: ScrapeOptions, canRender: boolean): Settings['render'] {
   const needsBrowser =
-    (wants(options, 'screenshot') && 'screenshot') ||
+    (wantsScreenshot(options) && 'screenshot') ||
     (options.actions.length > 0 && 'actions') ||
     (options.waitFor > 0 && 'waitFor');
   if (!needsBrowser) return !options.fastMode && canRender ? 'auto' : 'never';
   if (canRender) return 'always';
   throw new UsageError('no_browser', 'This needs a browser, and the server has none.', needsBrowser);
+}
+
+/** With no fleet, the server runs its jobs itself. */
+async function jobsCanRender(context: Context): Promise<boolean> {
+  return (await hasBrowser(context)) || (context.scraperRenders === true && !(await hasScheduler(context)));
 }
 
 /** `urls` are the seeds, as `parseSeeds` gives them. `canRender` is by default whether a fetcher can. */
@@ -124,8 +125,8 @@ export async function settingsOf(
     const settings = parseSettings({
       documents: true,
       accept: ['text/*', 'application/xhtml+xml', 'application/xml', 'application/json'],
-      render: renderMode(options, canRender ?? (await hasBrowser(context))),
-      screenshots: wants(options, 'screenshot'),
+      render: renderMode(options, canRender ?? (await jobsCanRender(context))),
+      screenshots: wantsScreenshot(options),
       screenshotArea: formats.some(({ fullPage }) => fullPage) ? 'page' : 'viewport',
       action: [...(waitFor > 0 ? [`wait:${waitFor}ms`] : []), ...actions.map(actionSetting)],
       timeout: `${options.timeout}ms`,
