@@ -17,6 +17,11 @@ async function startRole(role: Role, services: Services, options: RoleOptions): 
   return (await import('@crawlfleet/scheduler')).startScheduler(services, options);
 }
 
+/** Loads the roles' code while the database is busy with a crawl's start. Starting a role will meet any error again. */
+export function preloadRoles(): void {
+  void Promise.allSettled([import('@crawlfleet/parser'), import('@crawlfleet/fetcher')]);
+}
+
 /** Runs roles while `work` does, and then drains them. Its signal aborts on `stop`, or when a role ends by itself. */
 export async function whileRunning<Result>(
   roles: readonly Role[],

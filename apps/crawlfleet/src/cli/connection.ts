@@ -8,6 +8,7 @@ import {
   type Crawl,
 } from '@crawlfleet/client';
 import { quoted } from '@crawlfleet/model';
+import { preloadRoles } from '../roles.ts';
 import { captureConsole, createLog, type LogLevel } from './logs.ts';
 import { optimizeWasmLate } from './v8-flags.ts';
 
@@ -28,6 +29,7 @@ export async function connected<Result>(
   const log = createLog(flags.logLevel);
   captureConsole(log);
   const context = await openContext(flags, { ...needs, log });
+  if (needs.roles === 'all') preloadRoles();
   return work(context).finally(() => context.close());
 }
 

@@ -3,14 +3,16 @@
 import { once } from 'node:events';
 import { parentPort, workerData } from 'node:worker_threads';
 import { PGlite } from '@electric-sql/pglite';
-import { SCHEMA_VERSION } from '../migrations/index.ts';
 import { SYNC_SETTINGS, SyncedFS } from './synced-fs.ts';
+
+// The version is given, since the migrations import far more code than this thread has.
+const { folder, schemaVersion } = workerData as { folder: string; schemaVersion: number };
 
 const SETTINGS = [
   ...SYNC_SETTINGS,
   'search_path=crawlfleet',
   'plan_cache_mode=force_generic_plan',
-  `crawlfleet.schema=${SCHEMA_VERSION}`,
+  `crawlfleet.schema=${schemaVersion}`,
   'timezone=UTC',
   'shared_buffers=32MB',
   'work_mem=8MB',
@@ -32,11 +34,11 @@ if (!port) throw new Error('This script runs in a worker thread.');
 Error.stackTraceLimit = 0;
 
 // The first message says that the folder is ready. Later ones wait in the port while it has no listener.
-await once(port, 'message');
+const folderReady = once(port, 'message');
 
 let lastComplaint = '';
 const pglite = await PGlite.create({
-  fs: new SyncedFS(workerData),
+  fs: new SyncedFS(folder, folderReady),
   startParams: [...PGlite.defaultStartParams, ...SETTINGS.flatMap((setting) => ['-c', setting])],
   onStderr(line) {
     // Only after the log's prefix, since a line may quote a user's text.

@@ -3,6 +3,7 @@ import { Worker } from 'node:worker_threads';
 import { Mutex } from 'async-mutex';
 import { builtFile, codeOf, CrawlfleetError, messageOf } from '@crawlfleet/model';
 import type { Parameter } from '../database.ts';
+import { SCHEMA_VERSION } from '../migrations/index.ts';
 import { ignore, type Connection, type Driver } from './connection.ts';
 import { diskFull, isDiskFull } from './disk-full.ts';
 
@@ -11,10 +12,11 @@ const READ_ONLY = '25006';
 
 /**
  * PGlite in its own thread. It has one session, so one connection is in use at a time.
- * `prepareFolder` runs while the thread loads its code.
+ * `prepareFolder` runs while the thread loads Postgres.
  */
 export async function startPglite(folder: string, prepareFolder?: () => Promise<void>): Promise<Driver> {
-  const thread = new Worker(builtFile('pglite-thread.js'), { workerData: folder, execArgv: [] });
+  const workerData = { folder, schemaVersion: SCHEMA_VERSION };
+  const thread = new Worker(builtFile('pglite-thread.js'), { workerData, execArgv: [] });
   const exited = new Promise((resolve) => thread.once('exit', resolve));
   let failure: CrawlfleetError | undefined;
   // The thread may fail before pg listens.

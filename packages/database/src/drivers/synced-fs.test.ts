@@ -12,10 +12,9 @@ test.runIf(process.platform === 'linux')(
     const parent = fs.realpathSync(fs.mkdtempSync(path.join(os.tmpdir(), 'crawlfleet-test-')));
     onTestFinished(() => fs.rmSync(parent, { recursive: true }));
     const folder = path.join(parent, 'database');
-    await createDatabaseFolder(folder);
     const settings = [...SYNC_SETTINGS, 'data_sync_retry=on'];
     const pglite = await PGlite.create({
-      fs: new SyncedFS(folder),
+      fs: new SyncedFS(folder, createDatabaseFolder(folder)),
       startParams: [...PGlite.defaultStartParams, ...settings.flatMap((setting) => ['-c', setting])],
     });
     onTestFinished(() => pglite.close());

@@ -1,6 +1,7 @@
 // PGlite's file system for Node answers fsync and fdatasync without calling either. This one passes fsync on.
 import fs from 'node:fs';
 import { codeOf } from '@crawlfleet/model';
+import { EmscriptenBuiltinFilesystem } from '@electric-sql/pglite/basefs';
 import { NodeFS } from '@electric-sql/pglite/nodefs';
 import { CANNOT_SYNC_FOLDER } from './sync.ts';
 
@@ -14,17 +15,34 @@ interface Nodefs {
   tryFSOperation(operation: () => void): void;
 }
 
-export class SyncedFS extends NodeFS {
-  override async init(...args: Parameters<NodeFS['init']>): ReturnType<NodeFS['init']> {
-    const { emscriptenOpts } = await super.init(...args);
-    emscriptenOpts.preRun?.push(({ NODEFS }) => {
-      const nodefs = NODEFS as unknown as Nodefs;
-      nodefs.stream_ops.fsync = ({ nfd }) => {
-        nodefs.tryFSOperation(() => sync(nfd));
-        return 0;
-      };
-    });
-    return { emscriptenOpts };
+/** It mounts the folder only once that is `ready`, so Postgres's code can load while a new folder is made. */
+export class SyncedFS extends EmscriptenBuiltinFilesystem {
+  readonly #folder: string;
+  readonly #ready: Promise<unknown> | undefined;
+  #mounted: NodeFS | undefined;
+
+  constructor(folder: string, ready?: Promise<unknown>) {
+    super(folder);
+    this.#folder = folder;
+    this.#ready = ready;
+  }
+
+  /** PGlite calls this when it has loaded, before it reads any of the database's files. */
+  override async initialSyncFs(): Promise<void> {
+    await this.#ready;
+    const pglite = this.pg!;
+    this.#mounted = new NodeFS(this.#folder);
+    const { emscriptenOpts } = await this.#mounted.init(pglite, {});
+    for (const mount of emscriptenOpts.preRun ?? []) mount(pglite.Module);
+    const nodefs = pglite.Module.NODEFS as unknown as Nodefs;
+    nodefs.stream_ops.fsync = ({ nfd }) => {
+      nodefs.tryFSOperation(() => sync(nfd));
+      return 0;
+    };
+  }
+
+  override async closeFs(): Promise<void> {
+    await this.#mounted?.closeFs();
   }
 }
 
