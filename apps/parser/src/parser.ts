@@ -51,7 +51,7 @@ class Parser {
     this.#services = services;
     this.#runtime = runtime;
     this.#jobsLeft = maxJobs;
-    this.#threads = new ThreadPool(runtime.identity.capacity, limits).warmUp();
+    this.#threads = new ThreadPool(runtime.identity.capacity, { ...limits, queuesAhead: true }).warmUp();
     this.#textThreads = takeTextThreads(runtime.identity.capacity, limits);
     runtime.givingUp.addEventListener('abort', () =>
       this.#givingUp.abort(

@@ -48,21 +48,28 @@ export class StepCrashed extends Error {}
 
 /** What a thread is doing, in shared memory, so that it can be read while the thread hangs or after it has died. */
 export class Progress {
-  /** The item, its step, and whether a hook has ever run. */
+  /** The item, its step, whether a hook has ever run, and how many tasks are done. */
   readonly slots: Int32Array;
 
-  constructor(slots: Int32Array = new Int32Array(new SharedArrayBuffer(12))) {
+  constructor(slots: Int32Array = new Int32Array(new SharedArrayBuffer(16))) {
     this.slots = slots;
   }
 
   /** There is no step until the thread has begun its task. */
-  read(): { item: number; step: Step | undefined; hasRunPlugin: boolean } {
-    const [item = 0, step = 0, hasRunPlugin] = this.slots.map((_, slot) => Atomics.load(this.slots, slot));
-    return { item, step: STEPS[step], hasRunPlugin: hasRunPlugin === 1 };
+  read(): { item: number; step: Step | undefined; hasRunPlugin: boolean; tasksDone: number } {
+    const [item = 0, step = 0, hasRunPlugin, tasksDone = 0] = this.slots.map((_, slot) =>
+      Atomics.load(this.slots, slot),
+    );
+    return { item, step: STEPS[step - 1], hasRunPlugin: hasRunPlugin === 1, tasksDone };
+  }
+
+  endTask(): void {
+    this.write(0);
+    Atomics.add(this.slots, 3, 1);
   }
 
   write(item: number, step?: Step): void {
-    Atomics.store(this.slots, 1, step ? STEPS.indexOf(step) : -1);
+    Atomics.store(this.slots, 1, step ? STEPS.indexOf(step) + 1 : 0);
     Atomics.store(this.slots, 0, item);
     if (isHook(step)) Atomics.store(this.slots, 2, 1);
   }

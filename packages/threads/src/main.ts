@@ -21,7 +21,7 @@ export interface Task {
   job: keyof Jobs;
   items: unknown[];
   /** What the items have in common. A segment's bytes move to the thread, and are not copied. */
-  input: { segment?: Uint8Array | null; settings?: object & { pluginTimeout?: number } };
+  input: { segment?: Uint8Array | null; plugin?: object | null; settings?: object & { pluginTimeout?: number } };
   crashes: Crashes[];
 }
 
@@ -59,6 +59,8 @@ async function run({ job, items, input, crashes }: Task): Promise<void> {
   } catch (error) {
     report(true, error as Error);
   }
+  progress.endTask();
 }
 
-parentPort?.on('message', (task: Task) => void run(task));
+let tasks = Promise.resolve();
+parentPort?.on('message', (task: Task) => void (tasks = tasks.then(() => run(task))));

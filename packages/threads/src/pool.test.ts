@@ -5,9 +5,9 @@ import { captureOf } from '../../../test/support/captures.ts';
 import { line, pdf } from '../../../test/support/documents.ts';
 import { ThreadPool } from './pool.ts';
 
-// Matching these takes time in the square of the siblings.
-const SLOW_PAGE = '<p>Tide</p>'.repeat(60_000);
-const SLOW_SELECTORS = ['p:nth-last-of-type(7n)', 'p:nth-of-type(9n)'];
+// Each paragraph makes this search the long title again. That is few steps, so only the limit of time ends it.
+const SLOW_PAGE = `<div title="${'x'.repeat(500_000)}">${'<p>Tide</p>'.repeat(60_000)}</div>`;
+const SLOW_SELECTORS = ['[title*=xy i] > p', 'p.oar'];
 
 function poolOf(options = {}) {
   const pool = new ThreadPool(1, options);
@@ -45,7 +45,7 @@ test('an endless PDF is given up at the limit of time', async () => {
 });
 
 test('a page whose fields run out of time loses only those', async () => {
-  const pages = [`<title>Slow</title><a href=/a></a>${SLOW_PAGE}`, '<p>Oar'.repeat(9)];
+  const pages = [`<title>Slow</title><a href=/a></a>${SLOW_PAGE}`, '<p class=oar>Oar'.repeat(2)];
   const { bytes, spans } = packSegment(pages.map((html) => captureOf({ body: Buffer.from(html) })));
   const items = spans.map((span) => ({ span, kind: 'page' }));
   const settings = { ...DEFAULT_SETTINGS, extract: [`p=${SLOW_SELECTORS.join()}`] };
@@ -61,4 +61,16 @@ test('a task that is aborted gives up its thread', async () => {
   const pool = poolOf();
   await expect(contentsOf(pool, [SLOW_PAGE], AbortSignal.timeout(200))).rejects.toMatchObject({ name: 'TimeoutError' });
   expect(await contentsOf(pool, ['<p>Rope'])).toEqual([{ text: 'Rope' }]);
+});
+
+test('of tasks that share a thread, only the one that hangs is blamed', async () => {
+  const pool = poolOf({ contentTimeoutMs: 700, queuesAhead: true });
+  const tasks = [['<p>Oar'], ['<p>Mast', SLOW_PAGE], ['<p>Rope', '<p>Sail'], ['<p>Keel']];
+  const [before, [mast, slow], ...after] = await Promise.all(tasks.map((pages) => contentsOf(pool, pages)));
+  expect(slow.note).toEqual({ code: 'fallback', message: expect.stringContaining('took over 0.7 s') });
+  expect([before, mast, after]).toEqual([
+    [{ text: 'Oar' }],
+    { text: 'Mast' },
+    [[{ text: 'Rope' }, { text: 'Sail' }], [{ text: 'Keel' }]],
+  ]);
 });

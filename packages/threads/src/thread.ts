@@ -6,8 +6,14 @@ import type { Report, Task } from './main.ts';
 
 const CHECK_MS = 50;
 
-/** The thread died, or was ended. */
-export type Crash = ReturnType<Progress['read']> & { cause: string };
+/** The thread died, or was ended. Only the task that it was working on is told where. */
+export type Crash = (ReturnType<Progress['read']> & { cause: string }) | 'elsewhere';
+
+interface GivenTask {
+  hasPlugin: boolean;
+  onReport(report: Report): void;
+  onCrash(crash: Crash): void;
+}
 
 /** One worker thread, and the watch that holds it to its limits. */
 export class Thread {
@@ -15,8 +21,9 @@ export class Thread {
   readonly #worker: Worker;
   readonly #progress = new Progress();
   readonly #limits: ThreadLimits;
-  #onReport: ((report: Report) => void) | undefined;
-  #onCrash: ((crash: Crash) => void) | undefined;
+  /** In order, until their last reports come. */
+  readonly #tasks: GivenTask[] = [];
+  #tasksReported = 0;
 
   /** One in the background keeps no process alive while it is idle, and must run no plug-in. */
   constructor(limits: ThreadLimits, isBackground: boolean) {
@@ -29,7 +36,7 @@ export class Thread {
       // The flags of a program that uses the library, such as --input-type or a loader, are not meant for this thread.
       execArgv: [],
     }));
-    worker.on('message', (report: Report) => this.isAlive && this.#onReport?.(report));
+    worker.on('message', (report: Report) => this.isAlive && this.#receive(report));
     worker.on('exit', () => void this.end());
     worker.on('error', (error) => {
       const isMemory = codeOf(error) === 'ERR_WORKER_OUT_OF_MEMORY';
@@ -41,25 +48,45 @@ export class Thread {
       createInterface({ input }).on('line', (line) => console.error(line));
   }
 
+  get isIdle(): boolean {
+    return this.#tasks.length === 0;
+  }
+
+  /** Whether a task may wait here, behind the one in hand. A plug-in may take hours, and its hooks must not run twice. */
+  hasRoomFor(task: Task): boolean {
+    return this.#tasks.length === 1 && !this.#tasks[0]!.hasPlugin && !task.input.plugin;
+  }
+
   run(task: Task, onReport: (report: Report) => void, signal?: AbortSignal): Promise<Crash | null> {
-    const { segment, settings } = task.input;
-    this.#progress.write(0);
+    const { segment, settings, plugin } = task.input;
     const watch = this.#watch(settings?.pluginTimeout ?? this.#limits.timeoutMs, signal);
     return new Promise<Crash | null>((resolve, reject) => {
-      this.#onCrash = resolve;
-      this.#onReport = (report) => {
-        onReport(report);
-        if (report.error) reject(report.error);
-        else if (report.isLast) resolve(null);
-      };
       this.#worker.postMessage(task, segment ? [segment.buffer as ArrayBuffer] : []);
+      this.#tasks.push({
+        hasPlugin: Boolean(plugin),
+        onCrash: resolve,
+        onReport(report) {
+          onReport(report);
+          if (report.error) reject(report.error);
+          else if (report.isLast) resolve(null);
+        },
+      });
     }).finally(() => clearInterval(watch));
   }
 
   async end(cause = 'its thread ended'): Promise<void> {
     this.isAlive = false;
-    this.#onCrash?.({ ...this.#progress.read(), cause });
+    const place = this.#progress.read();
+    for (const [index, task] of this.#tasks.splice(0).entries())
+      task.onCrash(this.#tasksReported + index === place.tasksDone ? { ...place, cause } : 'elsewhere');
     await this.#worker.terminate();
+  }
+
+  #receive(report: Report): void {
+    this.#tasks[0]?.onReport(report);
+    if (!report.isLast) return;
+    this.#tasks.shift();
+    this.#tasksReported += 1;
   }
 
   #watch(hookTimeoutMs: number, signal?: AbortSignal): NodeJS.Timeout {
@@ -75,12 +102,13 @@ export class Thread {
     }
 
     const breach = (): string | null => {
-      const { item, step, hasRunPlugin } = this.#progress.read();
+      const { item, step, hasRunPlugin, tasksDone } = this.#progress.read();
       // A new thread may take any time to start.
       if (!step && !hasRunPlugin) return null;
       // Counting checks, not time, spares a page during which the whole process was frozen.
-      if (place === `${item} ${step}`) checks += 1;
-      else [place, checks, grownBytes] = [`${item} ${step}`, 0, 0];
+      const now = `${tasksDone} ${item} ${step}`;
+      if (place === now) checks += 1;
+      else [place, checks, grownBytes] = [now, 0, 0];
       if (step && !isHook(step)) {
         const limitMs = {
           page: timeoutMs,
