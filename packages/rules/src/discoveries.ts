@@ -92,8 +92,8 @@ export function embeddedTarget(url: KnownUrl, page: Page, [target]: Discovery[])
 
 /** Gives a page the ids of what was found on it. What it both links and embeds counts among its links. */
 export function setLinks(page: Page, found: Discovery[], idOf: (url: string) => number): void {
-  const links = found.flatMap(({ kind, urls }) => (kind === 'asset' ? [] : urls.map(idOf)));
-  const assets = found.flatMap(({ kind, urls }) => (kind === 'asset' ? urls.map(idOf) : []));
+  const [links, assets]: [number[], number[]] = [[], []];
+  for (const { kind, urls } of found) for (const url of urls) (kind === 'asset' ? assets : links).push(idOf(url));
   const linked = new Set(assets.length > 0 ? links : []);
   page.links = links.concat(assets.filter((id) => !linked.has(id)));
   page.embeds = page.links.length - links.length;
