@@ -83,6 +83,13 @@ test('says that a page was cut, and refuses the settings of a crawl', async () =
   expect(await scrape(site.seed, '--max-pages', '2')).toMatchObject({ status: 2, stdout: '' });
 });
 
+test('fails if its plug-in throws', async () => {
+  const site = await serveSite({ '/': html('<p>One</p>') });
+  const plugin = scratchFile('broken.mjs', 'export default { name: "b", extract() { throw new Error("No price") } }');
+  const result = await scrape(site.seed, '--json', '--plugin', plugin);
+  expect(result).toMatchObject({ status: 1, stderr: expect.stringContaining('No price') });
+});
+
 test('does not sit out a long Retry-After', async () => {
   const site = await serveSite({ '/': (response) => response.writeHead(429, { 'retry-after': '600' }).end() });
   expect(await scrape(site.seed)).toMatchObject({ status: 1, stderr: expect.stringMatching(/http_429.*--timeout/) });
@@ -92,6 +99,7 @@ test.skipIf(!chromiumPath)('renders a page that needs it', async () => {
   const site = await serveSite({ '/': APP, '/app.js': text('root.innerHTML = "<h1>Drawn</h1>"', 'text/javascript') });
   const result = await scrape(site.seed, '--render', 'auto', '--browser', chromiumPath);
   expect(result).toMatchObject({ status: 0, stdout: '# Drawn\n' });
+  expect((await scrape(site.seed, '--wait-for', 'h1', '--browser', chromiumPath)).stdout).toBe('# Drawn\n');
 });
 
 test.skipIf(!chromiumPath)("leaves none of the browser's files when its output is closed", async () => {

@@ -41,7 +41,8 @@ export function scrapeSettingsOf(given: Partial<Settings>, urls: string[]): Sett
     const message = `No URL is on ${others.join(', ')}. Name the host of one, if you run it.`;
     throw new UsageError('not_a_seed_host', message, 'ignoreRobots');
   }
-  return { ...DEFAULT_SETTINGS, ...(asksForBrowser(given) && { render: 'always' }), ...given };
+  const needsBrowser = asksForBrowser(given) || !!given.waitFor;
+  return { ...DEFAULT_SETTINGS, ...(needsBrowser && { render: 'always' }), ...given };
 }
 
 /** A scraper whose threads also find the pages' content. */

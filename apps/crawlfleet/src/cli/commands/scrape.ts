@@ -60,7 +60,7 @@ function print(row: ScrapedRow, isJson: boolean, isOneOfSeveral: boolean): void 
   const notes = row.notes.map(({ code, message }) => `${code}: ${message}`);
   for (const line of new Set([error, dataError, ...notes])) if (line) warn(`${url}: ${line}`);
   const hasRecord = isJson && (row.fields ?? row.data) !== null;
-  if (row.state !== 'done' || (!markdown?.trim() && !hasRecord)) process.exitCode = 1;
+  if (row.state !== 'done' || dataError || (!markdown?.trim() && !hasRecord)) process.exitCode = 1;
   if (isJson) sayJson(row);
   else if (markdown) say(isOneOfSeveral ? `---\nurl: ${JSON.stringify(url)}\n---\n\n${markdown}\n` : markdown);
 }
