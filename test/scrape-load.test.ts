@@ -50,8 +50,9 @@ describeEngine('scrapes in a fleet', 'both', (engine) => {
     expect(engine.errors).toEqual([]);
   });
 
-  test('two servers keep the limit on the hosts of a domain', async () => {
+  test.each(['hostsPerDomain', 'hostsPerAddress'])('two servers keep to %s', async (limit) => {
     const domain = newHost();
+    const nameOf = (host: number) => (limit === 'hostsPerDomain' ? `h${host}.${domain}` : `h${host}-${domain}`);
     let [open, mostOpen] = [0, 0];
     const dress = (response) => {
       mostOpen = Math.max(mostOpen, ++open);
@@ -60,11 +61,9 @@ describeEngine('scrapes in a fleet', 'both', (engine) => {
         response.writeHead(200, { 'content-type': 'text/html' }).end('<p>Hello');
       }, 200);
     };
-    const { web } = await oneHost({ hosts: 6, pages: 1, nameOf: (host: number) => `h${host}.${domain}`, dress });
+    const { web } = await oneHost({ hosts: 6, pages: 1, nameOf, dress });
     const servers = [await server(), await server()];
-    const rows = await Promise.all(
-      web.seeds.map((url, index) => servers[index % 2].scrape(url, { hostsPerDomain: 2 })),
-    );
+    const rows = await Promise.all(web.seeds.map((url, index) => servers[index % 2].scrape(url, { [limit]: 2 })));
     expect(rows.map(({ state }) => state)).toEqual(Array(6).fill('done'));
     expect(mostOpen).toBeLessThanOrEqual(2);
   });

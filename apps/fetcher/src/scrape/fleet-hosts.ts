@@ -3,10 +3,10 @@ import { setImmediate } from 'node:timers/promises';
 import type { Database } from '@crawlfleet/database';
 import { leaseForScrapes, releaseScrapeLease, renewLease, type HostState } from '@crawlfleet/frontier';
 import { messageOf, sleep, type Log, type Settings } from '@crawlfleet/model';
-import { LEASE_MARGIN_MS, SLICE_MS } from '@crawlfleet/rules';
+import { hostLimitAt, LEASE_MARGIN_MS, SLICE_MS } from '@crawlfleet/rules';
 import type { HostSession } from '@crawlfleet/session';
 import { HostLines } from './host-lines.ts';
-import type { HostTurn, ScrapeHosts } from './hosts.ts';
+import type { AddressLookup, HostTurn, ScrapeHosts } from './hosts.ts';
 
 /** A lease is short and renewed while it is used, so that a killed server's hosts are soon free. */
 const LEASE_MS = 10_000;
@@ -93,11 +93,18 @@ export function hostsOfFleet(fleet: Fleet): ScrapeHosts {
   const lines = new HostLines();
   const passedOn = new Map<string, ScrapeLease>();
 
-  async function leaseOf(host: string, { hostsPerDomain }: Settings, signal: AbortSignal): Promise<ScrapeLease> {
+  async function leaseOf(
+    host: string,
+    settings: Settings,
+    signal: AbortSignal,
+    addressOf: AddressLookup,
+  ): Promise<ScrapeLease> {
     const passed = passedOn.get(host);
     passedOn.delete(host);
     if (passed) return passed;
-    const terms = { serverId, leaseMs: LEASE_MS, hostsPerDomain };
+    const address = await addressOf();
+    const hostsPerAddress = address === null ? null : hostLimitAt(address, settings);
+    const terms = { serverId, leaseMs: LEASE_MS, hostsPerDomain: settings.hostsPerDomain, address, hostsPerAddress };
     for (; ; await sleep(ASK_EVERY_MS, signal)) {
       signal.throwIfAborted();
       const askedAt = performance.now();
@@ -109,7 +116,7 @@ export function hostsOfFleet(fleet: Fleet): ScrapeHosts {
   async function passOn(host: string, lease: ScrapeLease, leave: () => void): Promise<void> {
     if (!lease.hasTimeForMore) {
       await lease.release();
-      // Hosts that wait for room in the domain get to ask first.
+      // Hosts that wait for room in the domain or at the address get to ask first.
       setTimeout(leave, ASK_EVERY_MS);
       return;
     }
@@ -122,9 +129,14 @@ export function hostsOfFleet(fleet: Fleet): ScrapeHosts {
     await lease.release();
   }
 
-  async function take(host: string, settings: Settings, signal: AbortSignal): Promise<HostTurn> {
+  async function take(
+    host: string,
+    settings: Settings,
+    signal: AbortSignal,
+    addressOf: AddressLookup,
+  ): Promise<HostTurn> {
     const leave = await lines.enter(host, signal);
-    const lease = await leaseOf(host, settings, signal).catch((error: unknown) => {
+    const lease = await leaseOf(host, settings, signal, addressOf).catch((error: unknown) => {
       leave();
       throw error;
     });

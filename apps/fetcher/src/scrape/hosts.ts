@@ -11,10 +11,13 @@ export interface HostTurn extends Pick<Host, 'now' | 'waitMs' | 'minDelayMs' | '
   release(session: HostSession): Promise<void> | void;
 }
 
+/** Gives the host's IP address, or null if that is not known. */
+export type AddressLookup = () => Promise<string | null>;
+
 /** Where scrapes get their turns. A scrape holds one at a time: for one attempt at a URL, or one rendering. */
 export interface ScrapeHosts {
   /** Waits until nobody else has the host. Rejects with the signal's reason. */
-  take(host: string, settings: Settings, signal: AbortSignal): Promise<HostTurn>;
+  take(host: string, settings: Settings, signal: AbortSignal, addressOf: AddressLookup): Promise<HostTurn>;
 }
 
 type Rest = Pick<HostSession['gate'], 'pace' | 'readyAt' | 'closedUntil'>;

@@ -16,6 +16,7 @@ export class Sessions {
   readonly #trusted: boolean;
   readonly #settings: Settings;
   readonly #signal: AbortSignal;
+  readonly #client: SessionTools['client'];
   readonly #hosts: ScrapeHosts;
   readonly #robots: RobotsCache;
   readonly #cookies = new Map<string, string | null>();
@@ -31,7 +32,7 @@ export class Sessions {
     ({ url: this.#seed, origins: this.#seedOrigins, trusted: this.#trusted } = seed);
     ({ hosts: this.#hosts, robots: this.#robots } = shared);
     this.#settings = settings;
-    this.#signal = tools.stopping;
+    ({ stopping: this.#signal, client: this.#client } = tools);
   }
 
   /** As in a crawl, only the seed's host is trusted, and gets the credentials. */
@@ -56,7 +57,7 @@ export class Sessions {
     work: (opened: Opened, turn: HostTurn) => Promise<Result>,
   ): Promise<Result> {
     const host = hostOf(url);
-    const turn = await this.#hosts.take(host, this.#settings, this.#signal);
+    const turn = await this.#hosts.take(host, this.#settings, this.#signal, () => this.#addressOf(url));
     const { now, waitMs, minDelayMs, pace, banned, closedUntil } = turn;
     const opened = open({ ...this.accessOf(host), host, now, waitMs, minDelayMs, pace, banned, closedUntil });
     const { session } = opened;
@@ -79,6 +80,12 @@ export class Sessions {
   async sleep(ms: number): Promise<void> {
     if (ms > 0) await systemClock.sleep(Math.ceil(ms), this.#signal);
     this.#signal.throwIfAborted();
+  }
+
+  /** If the lookup fails, so does the request, which says why. */
+  async #addressOf(url: string): Promise<string | null> {
+    const lookup = await this.#client.addressOf(url, this.#settings, this.#signal);
+    return 'address' in lookup ? lookup.address : null;
   }
 
   #keep(host: string, { cookies, origins }: HostSession): void {

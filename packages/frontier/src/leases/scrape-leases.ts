@@ -30,6 +30,15 @@ export interface PaceChange {
   closedUntil: number | null;
 }
 
+interface LeaseTerms {
+  serverId: string;
+  leaseMs: number;
+  hostsPerDomain: number;
+  address?: string | null;
+  /** Null if the address has no limit. */
+  hostsPerAddress?: number | null;
+}
+
 const STATE = `
   SELECT ${NOW_MS} AS now, greatest(extract(epoch FROM ready_at - now()) * 1000, 0)::float8 AS "waitMs",
     (SELECT coalesce(max(nullif(c.settings ->> 'delay', 'auto')::float8), 0)
@@ -41,14 +50,15 @@ const STATE = `
     EXISTS (SELECT FROM leases WHERE host = $1 AND expires_at <= now()) AS "hasExpiredLease"
   FROM (SELECT) one LEFT JOIN hosts h ON h.host = $1`;
 
-// The limit on a domain counts only scrapes here, or a crawl could shut them out. A crawl counts them, and so makes room.
+// The limits on a domain and an address count only scrapes here, or a crawl could shut them out. A crawl counts them, and so makes room.
 const TAKE = `
   WITH taken AS (
     INSERT INTO leases (host, crawl_id, domain, address, quota, allowance, worker, expires_at)
-    SELECT $1::text, 0, $3, (SELECT address FROM hosts WHERE host = $1), 0, 0, $2::uuid::text, now() + $4::float8 * interval '1 ms'
+    SELECT $1::text, 0, $3, CASE WHEN $7::integer IS NOT NULL THEN $6::text END, 0, 0, $2::uuid::text, now() + $4::float8 * interval '1 ms'
     WHERE NOT EXISTS (
       SELECT FROM hosts WHERE host = $1 AND (crawls_turn_until > now() OR reserved_until > now() AND reserved_by <> $2::uuid))
       AND (SELECT count(*) FROM leases WHERE domain = $3 AND crawl_id = 0 AND expires_at > now()) < $5
+      AND ($7 IS NULL OR (SELECT count(*) FROM leases WHERE address = $6 AND crawl_id = 0 AND expires_at > now()) < $7)
     ON CONFLICT (host) DO NOTHING RETURNING id
   ), used AS (
     UPDATE hosts SET reserved_by = NULL, reserved_until = NULL
@@ -65,13 +75,15 @@ const TAKE = `
 export async function leaseForScrapes(
   database: Database,
   host: string,
-  { serverId, leaseMs, hostsPerDomain }: { serverId: string; leaseMs: number; hostsPerDomain: number },
+  { serverId, leaseMs, hostsPerDomain, address = null, hostsPerAddress = null }: LeaseTerms,
 ): Promise<HostState & { leaseId: string | null }> {
   // A statement of its own reads the pace, so that it sees a release that the first had to wait for.
   const { taken, read } = await database.session((sql) =>
     sql.batch({
       locked: [LOCK_OFFERS, []],
-      taken: [TAKE, [host, serverId, domainOf(host), leaseMs, hostsPerDomain]] as Statement<{ id: string }>,
+      taken: [TAKE, [host, serverId, domainOf(host), leaseMs, hostsPerDomain, address, hostsPerAddress]] as Statement<{
+        id: string;
+      }>,
       read: [STATE, [host]] as Statement<HostState & { hasExpiredLease: boolean }>,
     }),
   );
