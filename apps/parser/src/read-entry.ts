@@ -8,7 +8,7 @@ import {
   type Settings,
 } from '@crawlfleet/model';
 import { readWithOf, ReorderedLists, type Result } from '@crawlfleet/rules';
-import type { LoadedPlugin, Reading, ThreadPool } from '@crawlfleet/threads';
+import { linksOf, type LoadedPlugin, type Reading, type ThreadPool } from '@crawlfleet/threads';
 
 export interface ReadContext {
   settings: Settings;
@@ -64,7 +64,7 @@ export async function readPages(
     const [outcome, traps] = [outcomes[index]!, [] as FoundTrap[]];
     pages.set(outcome, { reading, traps, seconds: seconds / results.length });
     if (!reading || !('page' in reading)) continue;
-    reading.page.links = links.map(({ url }) => url);
+    reading.page.links = linksOf(links);
     if (reading.trap) traps.push(reading.trap);
     if (reading.listKey === undefined || outcome.state !== 'done') continue;
     const copy = lists.observe(crawlId, outcome, reading.listKey);

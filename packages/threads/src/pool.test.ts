@@ -52,7 +52,7 @@ test('a page whose fields run out of time loses only those', async () => {
   const inputOf = async () => ({ crawlId: 1, settings, plugin: null, segment: new Uint8Array(bytes) });
   const { results } = await poolOf({ fieldsTimeoutMs: 700 }).run('pages', items, inputOf);
   expect(results).toMatchObject([
-    { reading: { page: { title: 'Slow', fields: null } }, links: [{ url: 'http://example.test/a' }] },
+    { reading: { page: { title: 'Slow', fields: null } }, links: { urls: ['http://example.test/a'], places: [0] } },
     { reading: { page: { fields: { p: ['Oar', 'Oar'] } } } },
   ]);
 });

@@ -25,7 +25,7 @@ import {
   type ResponseClass,
 } from '@crawlfleet/rules';
 import { HostSession, Throttle, withHttps, type Host, type PageOptions } from '@crawlfleet/session';
-import type { Reading } from '@crawlfleet/threads';
+import { linksOf, type Reading } from '@crawlfleet/threads';
 import { hostOf, withoutRequestTag } from '@crawlfleet/url';
 import type { ScrapeContext } from './context.ts';
 import type { HostTurn } from './hosts.ts';
@@ -174,6 +174,6 @@ async function read(
   // A copy, since the bytes move to the thread and a crash needs them again.
   const inputOf = async () => ({ ...input, segment: new Uint8Array(bytes) });
   const { reading, links } = (await threads.run('pages', [record], inputOf, tools.stopping)).results[0]!;
-  if (reading && 'page' in reading) reading.page.links = links.map(({ url }) => url);
+  if (reading && 'page' in reading) reading.page.links = linksOf(links);
   return reading;
 }

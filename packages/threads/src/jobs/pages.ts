@@ -24,6 +24,7 @@ import {
 import { LRUCache } from 'lru-cache';
 import { commitSizeOf, MAX_COMMIT_SIZE } from '../commit-size.ts';
 import { StepCrashed, type Enter } from '../limits.ts';
+import { LinkTable, type SharedLinks } from '../shared-links.ts';
 import { pluginOf } from './plugins.ts';
 import { applyRendering, needsBrowser } from './rendering.ts';
 
@@ -53,23 +54,21 @@ export type Reading =
 
 const watches = new LRUCache<number, TrapWatch>({ max: 16, memoMethod: () => new TrapWatch() });
 
-/**
- * Reads as many pages as one commit should hold. Their links come apart, in boxes: a site's pages have most links in
- * common, and a message between threads copies a string each time it occurs, but an object only once.
- */
+/** Reads as many pages as one commit should hold. Their links come apart, for `linksOf`. */
 export async function* readPages(
   records: StoredRecord[],
   input: Input,
   enter: Enter,
-): AsyncIterable<{ reading: Reading; links: { url: string }[] }> {
-  const boxes = new Map<string, { url: string }>();
-  const boxOf = (url: string): { url: string } => boxes.get(url) ?? boxes.set(url, { url }).get(url)!;
+): AsyncIterable<{ reading: Reading; links: SharedLinks }> {
+  let table = new LinkTable();
   let size = 0;
   for (const record of records) {
     const reading = await readRecord(record, input, enter).catch((error: unknown) => ({ problem: problemOf(error) }));
     const page = reading && 'page' in reading ? reading.page : null;
     size += page ? commitSizeOf(page) : 1;
-    yield { reading, links: page?.links.splice(0).map(boxOf) ?? [] };
+    yield { reading, links: table.share(page?.links.splice(0) ?? []) };
+    // After a hook, each page is a message of its own.
+    if (input.plugin) table = new LinkTable();
     if (size >= MAX_COMMIT_SIZE) return;
   }
 }
