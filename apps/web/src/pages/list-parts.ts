@@ -51,22 +51,6 @@ export function textFilter(label: string, name: string, value: string | undefine
   return html`<label>${label} <input name="${name}" value="${value}" maxlength="300" /></label>`;
 }
 
-/** A page of a list, with the links to the next one and the first. */
-export function paged(
-  path: string,
-  query: Record<string, string | number | undefined>,
-  { results, next }: { results: unknown[]; next: string | number | null },
-  list: Content,
-  whenEmpty: string,
-): Html {
-  const empty = next === null ? (query['after'] ? 'There are no more.' : whenEmpty) : 'None so far. Next searches on.';
-  return html`${results.length > 0 ? list : muted(empty)}
-    <div class="row">
-      ${!!query['after'] && html`<a class="button" href="${listPath(path, { ...query, after: '' })}">First</a>`}
-      ${next !== null && html`<a class="button" rel="next" href="${listPath(path, { ...query, after: next })}">Next</a>`}
-    </div>`;
-}
-
 export function banButton(crawl: string, { host, banned }: HostStatus, back: string): Html {
   if (banned) return html`<a href="${listPath('/bans', { crawl, contains: host })}">Its ban</a>`;
   return postButton('/bans', 'Ban', { host, crawl, back }, `Send ${host} no more requests in this crawl?`);

@@ -22,8 +22,7 @@ import { hostView } from './host-view.ts';
 import { sendPage } from './layout.ts';
 import { bansView, hostsView, pagesView } from './list-views.ts';
 import { redirectWithNotice } from './notices.ts';
-
-const limit = 50;
+import { damagedLink, PAGE_SIZE as limit, pagingQuery, placeOf } from './paging.ts';
 
 /** A slip in a filter is shown beside the form, which keeps what was typed. */
 function orRefusal<Result>(reply: FastifyReply, work: Promise<Result>): Promise<Result | string> {
@@ -35,30 +34,40 @@ function orRefusal<Result>(reply: FastifyReply, work: Promise<Result>): Promise<
 }
 
 export function addListPages(app: App, context: Context): void {
-  app.get('/crawls/:name/pages', { schema: { querystring: pageFilters } }, async ({ crawl, query }, reply) => {
-    const page = await orRefusal(reply, crawlPages(context, crawl, { ...query, limit }));
-    return sendPage(reply, context, pagesView(await crawlProgress(context, crawl), query, page));
-  });
+  app.get(
+    '/crawls/:name/pages',
+    { schema: { querystring: pageFilters.extend(pagingQuery).strict() } },
+    async ({ crawl, query }, reply) => {
+      const after = pageFilters.shape.after.safeParse(placeOf(query).cursor).data;
+      if (after === undefined) throw damagedLink();
+      const page = await orRefusal(reply, crawlPages(context, crawl, { ...query, after, limit }));
+      return sendPage(reply, context, pagesView(await crawlProgress(context, crawl), query, page));
+    },
+  );
 
-  app.get('/crawls/:name/hosts', { schema: { querystring: hostFilters } }, async ({ crawl, query }, reply) => {
-    const page = await orRefusal(reply, allHosts(context, crawl, { ...query, limit }));
-    return sendPage(reply, context, hostsView(await crawlProgress(context, crawl), query, page));
-  });
+  app.get(
+    '/crawls/:name/hosts',
+    { schema: { querystring: hostFilters.extend(pagingQuery).strict() } },
+    async ({ crawl, query }, reply) => {
+      const page = await orRefusal(reply, allHosts(context, crawl, { ...query, after: placeOf(query).cursor, limit }));
+      return sendPage(reply, context, hostsView(await crawlProgress(context, crawl), query, page));
+    },
+  );
 
   app.get('/crawls/:name/hosts/:host', { schema: { params: namedHost } }, async ({ crawl, params }, reply) =>
     sendPage(reply, context, hostView(crawl.name, await hostDetail(context, crawl, params.host))),
   );
 
-  app.get('/bans', { schema: { querystring: banFilters } }, async ({ query }, reply) => {
+  app.get('/bans', { schema: { querystring: banFilters.extend(pagingQuery).strict() } }, async ({ query }, reply) => {
     const crawl = await crawlOrAll(context, query.crawl || undefined);
-    const page = await orRefusal(reply, allBans(context, crawl, { ...query, limit }));
+    const page = await orRefusal(reply, allBans(context, crawl, { ...query, after: placeOf(query).cursor, limit }));
     return sendPage(reply, context, bansView(await crawlNames(context), query, page));
   });
 }
 
 const back = z
   .string()
-  .max(4000)
+  .max(8000)
   .regex(/^\/(?![/\\])[!-~]*$/)
   .catch('/bans');
 const aboutBan = z.object({ host: shortText, crawl: shortText.default(''), back });

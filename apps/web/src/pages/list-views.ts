@@ -2,12 +2,11 @@ import { HOST_STATES, type Ban, type CrawlStatus, type HostStatus, type ListPage
 import { counted, URL_STATES, type Row } from '@crawlfleet/model';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
-import { bansTable, crawlHeading, HOST_STATE_LABELS, hostsTable, paged, pagesTable, textFilter } from './list-parts.ts';
+import { bansTable, crawlHeading, HOST_STATE_LABELS, hostsTable, pagesTable, textFilter } from './list-parts.ts';
+import { paged } from './paging.ts';
 import { action, crawlPath, listPath, muted, select, stateBadge, withInlineCode, type Choice } from './parts.ts';
 
-type Filters = Partial<Record<'state' | 'host' | 'code' | 'contains' | 'order' | 'crawl', string>> & {
-  after?: string | number;
-};
+type Filters = Partial<Record<'state' | 'host' | 'code' | 'contains' | 'order' | 'crawl' | 'after', string>>;
 
 /** A filter that came in the address is shown, also if it is not among the choices. */
 function choice(label: string, name: string, choices: Choice[], chosen = ''): Html {
@@ -45,7 +44,9 @@ export function pagesView(status: CrawlStatus, query: Filters, page: ListPage<Ro
     state !== 'cancelled' &&
     action(name, 'retry', 'Retry all of these', { code });
   const list =
-    typeof page === 'string' ? page : paged(path, query, page, pagesTable(name, page.results), 'No URL matches.');
+    typeof page === 'string'
+      ? page
+      : paged({ path, query, page, noun: 'URL', whenEmpty: 'No URL matches.' }, pagesTable(name, page.results));
   const body = html`${crawlHeading(name, 'Pages', stateBadge(status), html`<div>${retry}</div>`)}
   ${filtered(path, fields, list)}`;
   return { title: `Pages of ${name}`, section: '/', body };
@@ -54,6 +55,7 @@ export function pagesView(status: CrawlStatus, query: Filters, page: ListPage<Ro
 export function hostsView(status: CrawlStatus, query: Filters, page: ListPage<HostStatus, string> | string): View {
   const { name, hosts } = status;
   const path = crawlPath(name, '/hosts');
+  const total = query.contains || query.state ? null : hosts;
   const states = HOST_STATES.map((state): [string, string] => [state, HOST_STATE_LABELS[state]]);
   const fields = [
     textFilter('Name contains', 'contains', query.contains),
@@ -72,7 +74,10 @@ export function hostsView(status: CrawlStatus, query: Filters, page: ListPage<Ho
   const list =
     typeof page === 'string'
       ? page
-      : paged(path, query, page, hostsTable(name, page.results, listPath(path, query)), 'No host matches.');
+      : paged(
+          { path, query, page: { ...page, total }, noun: 'host', whenEmpty: 'No host matches.' },
+          hostsTable(name, page.results, listPath(path, query)),
+        );
   const body = html`${crawlHeading(name, 'Hosts', stateBadge(status), muted(`${counted(hosts, 'host')} in all`))}
   ${filtered(path, fields, list)}`;
   return { title: `Hosts of ${name}`, section: '/', body };
@@ -92,7 +97,10 @@ export function bansView(
   const list =
     typeof page === 'string'
       ? page
-      : paged('/bans', query, page, bansTable(page.results, listPath('/bans', query)), whenEmpty);
+      : paged(
+          { path: '/bans', query, page, noun: 'ban', whenEmpty },
+          bansTable(page.results, listPath('/bans', query)),
+        );
   const body = html`<h1>Bans</h1>
     ${filtered('/bans', fields, list)}
     <form class="card" method="post" action="/bans">

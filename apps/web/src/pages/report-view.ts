@@ -1,10 +1,9 @@
 import type { Crawl, ReportPage } from '@crawlfleet/client';
-import { counted, formatCount, REPORT_KINDS, REPORTS, type ReportKind } from '@crawlfleet/model';
+import { counted, REPORT_KINDS, REPORTS, type ReportKind } from '@crawlfleet/model';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
+import { paged, placeOf } from './paging.ts';
 import { card, crawlPath, muted, table, whyLink } from './parts.ts';
-
-export const REPORT_PAGE_SIZE = 100;
 
 const TITLES: Record<ReportKind, string> = {
   broken: 'Broken links',
@@ -78,28 +77,22 @@ function notesOn({ name }: Crawl, kind: ReportKind, { gaps, advice }: ReportPage
   ].filter((note) => note !== false);
 }
 
-/** `number` counts the report's pages from 1. */
-export function reportView(crawl: Crawl, kind: ReportKind, number: number, page: ReportPage): View {
+export function reportView(crawl: Crawl, kind: ReportKind, query: { after?: string }, page: ReportPage): View {
   const { name } = crawl;
   const { rows, total } = page;
   const title = TITLES[kind];
-  const { about } = REPORTS[kind];
-  const skipped = (number - 1) * REPORT_PAGE_SIZE;
-  const count = page.count ?? total;
-  const size =
-    count === null
-      ? `More than ${counted(skipped + rows.length, REPORTS[kind].noun)}`
-      : counted(count, REPORTS[kind].noun);
-  const range =
-    rows.length > 0
-      ? `These are ${formatCount(skipped + 1)} to ${formatCount(skipped + rows.length)}.`
-      : 'This page is past the end.';
-  const turn = (label: string, to: number): Html =>
-    html`<a class="button" href="${crawlPath(name, `/reports/${kind}`, { page: String(to) })}">${label}</a>`;
+  const { about, noun } = REPORTS[kind];
+  const paging = {
+    path: crawlPath(name, `/reports/${kind}`),
+    query,
+    noun: page.count === undefined ? noun : 'line',
+    page: { results: rows, next: total === null ? placeOf(query).before + rows.length : null },
+    bound: 'more than' as const,
+    whenEmpty: `${counted(0, noun)}.`,
+  };
   const download = (label: string, format: string): Html =>
     html`<a class="button" href="/api${crawlPath(name, `/report/${kind}`, { format })}">${label}</a>`;
   const notes = notesOn(crawl, kind, page);
-  const isPaged = number > 1 || total === null;
   const body = html`<div class="heading">
       <h1>${title}</h1>
       <a href="${crawlPath(name)}">${name}</a>
@@ -107,9 +100,8 @@ export function reportView(crawl: Crawl, kind: ReportKind, number: number, page:
     </div>
     ${reportLinks(name, kind)}
     <section class="card">
-      <p><strong>${size}.</strong> ${about} ${isPaged && range}</p>
-      ${notes.length > 0 && muted(notes.map((note) => [note, ' ']))} ${rows.length > 0 && reportTable(name, kind, rows)}
-      ${isPaged && html`<nav class="row" aria-label="Pages">${number > 1 && turn('Previous', number - 1)} ${total === null && turn('Next', number + 1)}</nav>`}
+      <p>${!!page.count && html`<strong>${counted(page.count, noun)}.</strong>`} ${about}</p>
+      ${notes.length > 0 && muted(notes.map((note) => [note, ' ']))} ${paged(paging, reportTable(name, kind, rows))}
     </section>`;
   return { title: `${title} of ${name}`, section: '/', body };
 }
