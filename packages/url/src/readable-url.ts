@@ -8,7 +8,7 @@ const ESCAPED_CHARACTER = /%[CD][\dA-F]%[89AB][\dA-F]|%E[\dA-F](?:%[89AB][\dA-F]
 const MISLEADING = /[\p{C}\p{Z}\p{Default_Ignorable_Code_Point}\u2044\u2215\u2800\uff0f\ufffd]/u;
 
 /** A URL for people to read: `http://bücher.example/中文`. `charset` reads escapes that are not UTF-8. */
-export function readableUrl(normalUrl: string, charset?: string): string {
+export function readableUrl(normalUrl: string, charset?: string | null): string {
   let url = normalUrl;
   if (url.includes('xn--')) {
     const host = hostOf(url);

@@ -16,8 +16,9 @@ export function crawlPath(name: string, rest = '', query: Query = {}): string {
   return listPath(`/crawls/${encodeURIComponent(name)}${rest}`, query);
 }
 
-export function whyLink(crawl: string, url: string): Html {
-  return html`<a href="${crawlPath(crawl, '/why', { url })}">${readableUrl(url)}</a>`;
+/** `charset` reads escapes that are not UTF-8. */
+export function whyLink(crawl: string, url: string, charset?: string | null): Html {
+  return html`<a href="${crawlPath(crawl, '/why', { url })}">${readableUrl(url, charset)}</a>`;
 }
 
 export function outsideLink(url: string, label: Content): Html {
