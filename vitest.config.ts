@@ -15,6 +15,7 @@ const SLOW_UNIT_TESTS = ['packages/reader/src/traps.test.ts'];
 
 /** Tests of the engine that take long, or that mock a module and so cannot share theirs. */
 const LONG_ENGINE_TESTS = [
+  'test/{result-pages,scrape-page}.test.ts',
   'test/{trouble,aliases,login,skip-links,links,kinds,repeats,render-queue,webhooks,scrape-load}.test.ts',
   'test/{changes,sequences,search-page,reports}.test.ts',
 ];

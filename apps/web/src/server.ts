@@ -23,6 +23,7 @@ import { addFirecrawlRoutes } from './firecrawl/routes.ts';
 import { addCrawlForms } from './pages/crawl/routes.ts';
 import { addListForms, addListPages } from './pages/list-routes.ts';
 import { addPages } from './pages/routes.ts';
+import { addScrapePage } from './pages/scrape-routes.ts';
 import { addSearchPage } from './pages/search-routes.ts';
 import { addSettingsRoutes } from './pages/settings/routes.ts';
 import { addSignIn } from './pages/sign-in-routes.ts';
@@ -87,7 +88,15 @@ async function createApp(context: Context): Promise<App> {
   // Only the pages' own routes take forms, which another site could post without asking first.
   await app.register(async (forms) => {
     await forms.register(formBody);
-    for (const add of [addSignIn, addListForms, addStartRoute, addSettingsRoutes, addCrawlForms, addWhyPages])
+    for (const add of [
+      addSignIn,
+      addListForms,
+      addStartRoute,
+      addSettingsRoutes,
+      addCrawlForms,
+      addWhyPages,
+      addScrapePage,
+    ])
       add(forms.withTypeProvider<ZodTypeProvider>(), context);
   });
   app.get('/api/openapi.json', documented('This document', {}), () => app.swagger());

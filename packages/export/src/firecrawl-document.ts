@@ -11,6 +11,7 @@ import {
 } from '@crawlfleet/model';
 import { Body } from '@crawlfleet/reader';
 import { contentsOf } from './content.ts';
+import { screenshotOf } from './screenshots.ts';
 
 export interface DocumentOptions {
   formats: { type: 'markdown' | 'html' | 'rawHtml' | 'links' | 'screenshot' }[];
@@ -75,9 +76,9 @@ function metadataOf({ row, capture, sourceUrl }: Page, declared?: Metadata): Fir
   };
 }
 
-function screenshotOf(capture: Capture | null): string | undefined {
-  const picture = capture?.attachments?.find(({ type }) => type === SCREENSHOT_TYPE);
-  return picture && `data:${picture.type};base64,${Buffer.from(picture.bytes).toString('base64')}`;
+function screenshotUrlOf(capture: Capture | null): string | undefined {
+  const picture = screenshotOf(capture);
+  return picture && `data:${SCREENSHOT_TYPE};base64,${Buffer.from(picture).toString('base64')}`;
 }
 
 /** Firecrawl gives JSON as a block of code, which is how plain text is read. */
@@ -104,7 +105,7 @@ export async function documentOf(
     html: content?.html,
     rawHtml: body?.format === 'pdf' || body?.format === 'office' ? undefined : body?.text,
     links,
-    screenshot: wants(options, 'screenshot') ? screenshotOf(capture) : undefined,
+    screenshot: wants(options, 'screenshot') ? screenshotUrlOf(capture) : undefined,
   };
   const warnings = [
     content?.note?.code !== 'no_metadata' && content?.note?.message.replace(/^--content\b/, 'includeTags'),

@@ -67,7 +67,7 @@ function cursorBefore(cursor: string): string {
 /** `pages` have the row's fields that `pageColumns` name, and `url`, `data`, `dataError` and `fields`. */
 export async function* itemsOf(
   source: Source,
-  pages: AsyncIterable<Values[]>,
+  pages: AsyncIterable<Values[]> | Iterable<Values[]>,
   columns: string[],
   options: ItemOptions,
 ): AsyncIterable<Values[]> {

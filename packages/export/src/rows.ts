@@ -1,10 +1,11 @@
 import { checkContentSelectors } from '@crawlfleet/content';
 import { UnavailableError, type Metadata, type Row } from '@crawlfleet/model';
+import type { StoredRow } from '@crawlfleet/queries';
 import { withContent, type ContentValues } from './content.ts';
 import { withoutDuplicates } from './duplicates/duplicates.ts';
 import { followRows, waitingOutOutages, type RowBatch } from './follow.ts';
 import { itemsOf, RecordKeys } from './items.ts';
-import { isDataPath, type ExportOptions } from './options.ts';
+import { isDataPath, parseExportOptions, type ExportOptions } from './options.ts';
 import { allRows, type Source } from './source.ts';
 import type { Values } from './table.ts';
 
@@ -42,7 +43,7 @@ export async function openRows(given: Source, options: ExportOptions): Promise<A
       : storedRows(source, options);
 
   const { items } = options;
-  const columns = items ? [...items.pageColumns.values(), 'url', 'data', 'dataError', 'fields'] : options.columns;
+  const columns = pageColumnsOf(options);
   const keys = new RecordKeys(columns.filter(isDataPath));
 
   async function* picked(): AsyncIterable<Values[]> {
@@ -65,6 +66,20 @@ export async function openRows(given: Source, options: ExportOptions): Promise<A
     }
   }
   return items ? itemsOf(source, picked(), options.columns, items) : picked();
+}
+
+/** What is picked from each row. Items are made from more than they show. */
+function pageColumnsOf({ items, columns }: ExportOptions): string[] {
+  return items ? [...items.pageColumns.values(), 'url', 'data', 'dataError', 'fields'] : columns;
+}
+
+/** The lines that `--items` gives for one row. */
+export async function itemsOfRow(source: Source, stored: StoredRow): Promise<Values[]> {
+  const options = parseExportOptions({ items: true }, source.crawl.settings);
+  const page = pick(stored, pageColumnsOf(options), new RecordKeys([]));
+  const batches: Values[][] = [];
+  for await (const batch of itemsOf(source, [[page]], options.columns, options.items!)) batches.push(batch);
+  return batches.flat();
 }
 
 async function* storedRows(source: Source, { filter, extras }: ExportOptions): AsyncIterable<RowBatch> {

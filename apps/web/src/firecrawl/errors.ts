@@ -19,14 +19,22 @@ export function firecrawlError({ code, message }: { code: string; message: strin
   return { success: false, code: CODES.find(([ours]) => ours.test(code))?.[1] ?? code.toUpperCase(), error: message };
 }
 
-/** Answers for a URL that gave no page. */
-export function sendProblem(reply: FastifyReply, problem: Problem, isBlocked = false): FastifyReply {
-  const status = isBlocked ? 403 : problem.code.endsWith('_timeout') ? 408 : 500;
-  return reply.code(status).send(firecrawlError(problem));
+/** Why a URL gave no page. */
+export interface NoPage {
+  problem: Problem;
+  isBlocked?: boolean;
 }
 
-export function sendFailedRow(reply: FastifyReply, { state, error, contentType }: Row): FastifyReply {
+export function noPageOf({ state, error, contentType }: Row): NoPage {
   const [, code = 'not_text', message = `Its type is ${contentType}, which is neither text nor a document.`] =
     /^(\w+): (.*)$/s.exec(error ?? '') ?? [];
-  return sendProblem(reply, { code, message }, state === 'blocked');
+  return { problem: { code, message }, isBlocked: state === 'blocked' };
+}
+
+export function statusOf({ problem, isBlocked }: NoPage): number {
+  return isBlocked ? 403 : problem.code.endsWith('_timeout') ? 408 : 500;
+}
+
+export function sendNoPage(reply: FastifyReply, noPage: NoPage): FastifyReply {
+  return reply.code(statusOf(noPage)).send(firecrawlError(noPage.problem));
 }

@@ -7,7 +7,7 @@ import { rootOf, seedUrlOf } from '@crawlfleet/url';
 import * as z from 'zod';
 import { whenClientLeaves } from '../api/listing.ts';
 import type { App, Context } from '../context.ts';
-import { firecrawlError, sendFailedRow } from './errors.ts';
+import { firecrawlError, noPageOf, sendNoPage } from './errors.ts';
 import { mapLinks, type Found } from './map-links.ts';
 import { callerLabels, lacking, timeout } from './options.ts';
 import { seedOf } from './seed.ts';
@@ -111,7 +111,7 @@ export function addMapRoute(app: App, context: Context): void {
     const work = map(options, whenClientLeaves(reply));
     running.add(work);
     const { links, seed, isWhole } = await work.finally(() => running.delete(work));
-    if (seed?.error && links.every(({ url }) => url === seed.url)) return sendFailedRow(reply, seed);
+    if (seed?.error && links.every(({ url }) => url === seed.url)) return sendNoPage(reply, noPageOf(seed));
     const isCut = !isWhole && links.length < options.limit;
     const warning = `The site was not read to its end within ${formatCount(options.timeout)} ms, so it may have more URLs. A longer timeout may find them.`;
     return { success: true, links: links.slice(0, options.limit), warning: isCut ? warning : undefined };

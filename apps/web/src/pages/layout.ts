@@ -7,16 +7,17 @@ import { takeNotice } from './notices.ts';
 export interface View {
   title: string;
   /** The entry of the menu that it belongs to. */
-  section?: '/' | '/search' | '/bans';
+  section?: '/' | '/search' | '/scrape' | '/bans';
   /** For someone who is not signed in. */
   hasNoMenu?: boolean;
   body: Content;
 }
 
-function menu({ request }: FastifyReply, { queues, token }: Context, { section }: View): Content {
+function menu({ request }: FastifyReply, { queues, scraper, token }: Context, { section }: View): Content {
   const entries = [
     ['/', 'Dashboard'],
     ['/search', 'Search'],
+    ...(scraper ? [['/scrape', 'Scrape']] : []),
     ['/bans', 'Bans'],
     ...(queues.shared ? [['/queues', 'Queues']] : []),
   ];

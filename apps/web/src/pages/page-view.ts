@@ -1,12 +1,12 @@
 // What a crawl holds of one page.
 import { shownHeaders, type SomeLinks } from '@crawlfleet/client';
+import { screenshotOf } from '@crawlfleet/export';
 import { formatCount, formatSize, type Capture, type CharsetSource, type Row } from '@crawlfleet/model';
 import { readableUrl } from '@crawlfleet/url';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import { card, crawlPath, facts, muted, time, whyLink } from './parts.ts';
-
-const MAX_CHARACTERS_SHOWN = 200_000;
+import { screenshotLink, sourceText, valueView } from './result-parts.ts';
 
 const DECIDED_BY: Record<CharsetSource, string> = {
   override: 'as --encoding says',
@@ -29,7 +29,7 @@ export interface PageContents {
 function rowFacts(crawl: string, row: Row): Html {
   const fields = Object.entries(row.fields ?? {}).map(([name, values]): [string, Content] => [
     `fields.${name}`,
-    values.join(' | '),
+    values.length > 0 ? valueView(values) : html`<span class="muted">No match</span>`,
   ]);
   return facts([
     ['State', row.state],
@@ -57,11 +57,7 @@ function rowFacts(crawl: string, row: Row): Html {
   ]);
 }
 
-function source(text: string, whole: string): Html {
-  const isCut = text.length > MAX_CHARACTERS_SHOWN;
-  return html`<pre class="source" dir="auto">${text.slice(0, MAX_CHARACTERS_SHOWN)}</pre>
-    ${isCut && muted(html`These are its first ${formatCount(MAX_CHARACTERS_SHOWN)} characters. <a href="${whole}">The API</a> gives all.`)}`;
-}
+const source = (text: string, whole: string): Html => sourceText(text, html`<a href="${whole}">The API</a>`);
 
 function responseCard(crawl: string, { url, state }: Row, capture: Capture | string): Html {
   if (typeof capture === 'string') return card('Response', muted(capture));
@@ -69,7 +65,7 @@ function responseCard(crawl: string, { url, state }: Row, capture: Capture | str
     <a class="button" href="/api${crawlPath(crawl, '/bytes', { url })}">Download the stored bytes</a>
     ${state === 'done' && html`<a class="button" href="${crawlPath(crawl, '/markdown', { url })}">Read as Markdown</a>`}
   </div>`;
-  return card('Response', links, facts(shownHeaders(capture)));
+  return card('Response', screenshotOf(capture) && screenshotLink(crawl, url), links, facts(shownHeaders(capture)));
 }
 
 function recordCard(crawl: string, { url, data, dataError }: Row): Content {
