@@ -165,6 +165,34 @@ describeEngine('steering from the pages', 'any', (engine) => {
     expect((await stopped.submit('go-on')).status).toBe(409);
   });
 
+  test('a crawl whose storage limit was raised no longer claims to be at it', async () => {
+    const [site, { open }] = await Promise.all([threePages(), visitor()]);
+    const crawl = await engine.crawl(site.seed, { maxStorage: 1 });
+    const form = await open(pathOf(crawl, '/settings'));
+    expect((await form.submit('settings', { maxStorage: '2B' })).source).toContain('The crawl stopped at');
+    const raised = await form.submit('settings', { maxStorage: '1MB' });
+    expect(raised.notice).toBe('Changed --max-storage. The crawl stays paused until it is resumed.');
+    expect(raised.$('#overview').text()).not.toContain('--max-storage');
+    await raised.submit('resume');
+    expect(await (await crawl.finish()).status()).toMatchObject({ state: 'finished', counts: { done: 3 } });
+  });
+
+  test('Retry failures names the blocks that it leaves alone', async () => {
+    const [site, other, { open, post }] = await Promise.all([
+      serveSite({ '/robots.txt': text('User-agent: *\nDisallow: /no'), '/': page('home', '/no', '/gone') }),
+      serveSite({ '/': page('home', '/gone') }),
+      visitor(),
+    ]);
+    const crawl = await engine.crawl([site.seed, other.seed], { retries: 0 });
+    const retried = await (await open(pathOf(crawl))).submit('retry');
+    const left = 'URLs that were blocked on purpose were left alone (robots_disallowed).';
+    expect(retried.notice).toContain(`Retried 2 URLs: 2 failed again (http_404). ${left}`);
+    expect((await post(pathOf(crawl, '/retry'), { host: site.host })).notice).toContain(left);
+    expect((await post(pathOf(crawl, '/retry'), { host: other.host })).notice).not.toContain('left alone');
+    const list = await open(retried.$('.bars a:contains(robots_disallowed)').attr('href')!);
+    expect((await list.submit('retry')).notice).toBe('Retried 1 URL: 1 was blocked again (robots_disallowed).');
+  });
+
   // Under a limit, the old rows stay while their URLs wait.
   test.for([{}, { maxPages: 100 }])('a retry says what came of it, with %j', async (limit) => {
     const site = await serveSite({

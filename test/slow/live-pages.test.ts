@@ -1,7 +1,7 @@
 // What the pages' script must get right while they update under the user's hands.
 import { setTimeout } from 'node:timers/promises';
-import { changeSettings, pauseCrawl } from '@crawlfleet/client';
-import type { Page } from 'playwright-core';
+import { cancelCrawl, changeSettings, pauseCrawl, resumeCrawl } from '@crawlfleet/client';
+import type { BrowserContextOptions, Page } from 'playwright-core';
 import { describe, expect, test } from 'vitest';
 import { useBrowser } from '../support/browser.ts';
 import { describeEngine } from '../support/engine.ts';
@@ -13,9 +13,9 @@ describe.skipIf(!hasChromium)('in a browser', () => {
   const browse = useBrowser();
 
   describeEngine('live pages', 'any', (engine) => {
-    async function open(path: string) {
+    async function open(path: string, options: BrowserContextOptions = {}) {
       const url = await servePages({ ...engine, access: 'private' });
-      return (await browse(url + path, { viewport: { width: 1200, height: 600 } })).page;
+      return (await browse(url + path, { viewport: { width: 1200, height: 600 }, ...options })).page;
     }
     const seed = async () => (await serveSite({ '/': titled('home') })).seed;
     /** The second request is made after the answer to the first has been applied. */
@@ -62,6 +62,75 @@ describe.skipIf(!hasChromium)('in a browser', () => {
       }`);
       await page.waitForURL('**/crawls/*');
       expect(posts).toBe(1);
+    });
+
+    /** It runs until it is stopped. */
+    const endless = async () => engine.start((await serveSite({ '*': titled('a', '/b') })).seed, { delay: 600_000 });
+
+    test.for([true, false])('a double click on Resume does not pause, with scripts: %s', async (javaScriptEnabled) => {
+      const crawl = await endless();
+      const page = await open(`/crawls/${crawl.crawl.name}`, { javaScriptEnabled });
+      await page.getByRole('button', { name: 'Pause' }).click();
+      await page.getByRole('button', { name: 'Resume' }).click({ trial: true });
+      // With the page's animations stopped, the second click comes in time on any machine.
+      const session = await page.context().newCDPSession(page);
+      await session.send('Animation.enable');
+      await session.send('Animation.setPlaybackRate', { playbackRate: 0 });
+      await page.getByRole('button', { name: 'Resume' }).click();
+      const pause = page.getByRole('button', { name: 'Pause' });
+      await pause.waitFor();
+      await page.waitForLoadState();
+      await pause.click({ force: true });
+      await session.send('Animation.setPlaybackRate', { playbackRate: 1 });
+      await pause.click({ trial: true });
+      expect((await crawl.current()).state).toBe('running');
+    });
+
+    test('the focus on Pause outlasts updates, and does not pass to Recrawl', async () => {
+      const { crawl } = await endless();
+      const page = await open(`/crawls/${crawl.name}`);
+      await page.getByRole('button', { name: 'Pause' }).focus();
+      await updated(page);
+      expect(await page.locator(':focus').allInnerTexts()).toEqual(['Pause']);
+      await cancelCrawl(engine, crawl);
+      await page.getByRole('button', { name: 'Recrawl' }).waitFor();
+      expect(await page.locator(':focus').allInnerTexts()).toEqual([]);
+    });
+
+    test.for(['/crawls/NAME', '/'])('a notice on %s goes when the state has changed since', async (path) => {
+      const { crawl } = await endless();
+      const page = await open(path.replace('NAME', crawl.name));
+      await page.locator(`form[action="/crawls/${crawl.name}/pause"] button`).click();
+      const notice = page.getByText(`Paused ${crawl.name}.`);
+      await notice.waitFor();
+      await updated(page);
+      expect(await notice.count()).toBe(1);
+      await resumeCrawl(engine, crawl);
+      await notice.waitFor({ state: 'detached' });
+      await cancelCrawl(engine, crawl);
+    });
+
+    test.for(['without', 'with'])('the Save bar %s a refusal covers no focused field on a phone', async (refusal) => {
+      const { crawl } = await engine.crawl(await seed());
+      const page = await open(`/crawls/${crawl.name}/settings`, { viewport: { width: 390, height: 640 } });
+      if (refusal === 'with') {
+        await page.locator('[name=header]').fill('A: b');
+        await page.locator('[name=timeout]').fill('5');
+        await page.keyboard.press('Enter');
+        await page.locator('#refusal').waitFor();
+      }
+      const fields = page.locator('.field :is(input:not([type=hidden]), select, textarea)');
+      await fields.first().focus();
+      const covered = [];
+      for (let left = await fields.count(); left > 0; left--) {
+        const name = await page.evaluate(`{
+          const [field, bar] = [document.activeElement, document.querySelector('.save')];
+          field.getBoundingClientRect().bottom > bar.getBoundingClientRect().top && field.name;
+        }`);
+        if (name) covered.push(name);
+        await page.keyboard.press('Tab');
+      }
+      expect(covered).toEqual([]);
     });
 
     test('settings follow a change made elsewhere, until the user edits them', async () => {

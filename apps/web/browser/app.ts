@@ -2,6 +2,7 @@
 import { drawCharts } from './charts.ts';
 import { hasPosted, watchForms } from './forms.ts';
 import { keepingPlace, updateRegions } from './live.ts';
+import { dropOldNotices } from './notices.ts';
 
 const REFRESH_MS = 1500;
 
@@ -17,6 +18,7 @@ async function refresh(): Promise<void> {
   }
   if (!response.ok) throw new Error(`The server answered ${response.status}.`);
   updateRegions(new DOMParser().parseFromString(await response.text(), 'text/html'));
+  dropOldNotices();
 }
 
 async function keepLive(): Promise<void> {

@@ -1,6 +1,6 @@
 import uPlot from 'uplot';
 
-type Sample = { at: string } & Record<string, number | null>;
+type Sample = { at: string; isAfterGap: boolean } & Record<string, number | null>;
 
 const HEIGHT = 190;
 const COLOURS = ['--accent', '--warn', '--bad'];
@@ -9,6 +9,25 @@ const charts = new Map<HTMLElement, uPlot>();
 const colour = (name: string): string => getComputedStyle(document.body).getPropertyValue(name);
 const compact = new Intl.NumberFormat('en', { notation: 'compact' });
 
+/** The places of the values that no line reaches, which must show as points. */
+function loneValues(values: (number | null | undefined)[]): number[] {
+  const places = [...values.keys()].filter((place) => values[place] !== undefined);
+  const isValue = (index: number): boolean => typeof values[places[index] ?? -1] === 'number';
+  return places.filter((_place, index) => isValue(index) && !isValue(index - 1) && !isValue(index + 1));
+}
+
+/** uPlot breaks a line at null, and draws it on through undefined, such as the response time while none came. */
+function valuesOf(samples: Sample[], key: string): (number | null | undefined)[] {
+  return samples.flatMap((sample) => [...(sample.isAfterGap ? [null] : []), sample[key] ?? undefined]);
+}
+
+function timesOf(samples: Sample[]): number[] {
+  return samples.flatMap(({ at, isAfterGap }) => {
+    const time = Date.parse(at) / 1000;
+    return isAfterGap ? [time - 1, time] : [time];
+  });
+}
+
 function create(box: HTMLElement, labels: string[]): uPlot {
   const line = { stroke: () => colour('--line'), width: 1 };
   const axis = { stroke: () => colour('--muted'), grid: line, ticks: line };
@@ -16,12 +35,7 @@ function create(box: HTMLElement, labels: string[]): uPlot {
     label,
     stroke: () => colour(COLOURS[index] ?? '--accent'),
     width: 2,
-    // A response time is null while no response comes, so a lone one must show as a point.
-    spanGaps: true,
-    points: {
-      show: (chart: uPlot, at: number) =>
-        Array.from(chart.data[at] ?? []).filter((value) => value !== null).length === 1,
-    },
+    points: { show: false, filter: (chart: uPlot, at: number) => loneValues(Array.from(chart.data[at] ?? [])) },
   }));
   const clock = new Intl.DateTimeFormat(undefined, { timeStyle: 'medium', hourCycle: 'h23' });
   const options: uPlot.Options = {
@@ -51,8 +65,8 @@ export async function drawCharts(): Promise<void> {
   if (samples.length < 2) return;
   for (const box of source.querySelectorAll<HTMLElement>('[data-series]')) {
     const series = JSON.parse(box.dataset['series'] ?? '{}') as Record<string, string>;
-    const values = Object.keys(series).map((key) => samples.map((sample) => sample[key]));
+    const values = Object.keys(series).map((key) => valuesOf(samples, key));
     const chart = charts.get(box) ?? create(box, Object.values(series));
-    chart.setData([samples.map(({ at }) => Date.parse(at) / 1000), ...values]);
+    chart.setData([timesOf(samples), ...values]);
   }
 }

@@ -48,13 +48,28 @@ const callbacks = {
   beforeAttributeUpdated: (name: string): boolean => name !== 'open',
 };
 
+/** What a button would post. */
+function requestOf(button: Element | null): string {
+  if (!(button instanceof HTMLButtonElement) || !button.form) return '';
+  const hidden = [...button.form.querySelectorAll<HTMLInputElement>('input[type=hidden]')];
+  return JSON.stringify([button.form.getAttribute('action'), ...hidden.map(({ name, value }) => [name, value])]);
+}
+
+/** An update may turn Pause into Recrawl. The focus was for the one, so the other must not inherit it. */
+function keepingIntent(change: () => void): void {
+  const button = document.querySelector<HTMLElement>('button:focus');
+  const request = requestOf(button);
+  change();
+  if (requestOf(button) !== request) button?.blur();
+}
+
 export function updateRegions(fresh: Document): void {
   keepingPlace(() => {
     for (const region of document.querySelectorAll('[data-live]')) {
       const replacement = fresh.getElementById(region.id);
       if (!replacement) continue;
       holdRows(region, replacement);
-      void Idiomorph.morph(region, replacement, { callbacks });
+      keepingIntent(() => void Idiomorph.morph(region, replacement, { callbacks }));
     }
   });
 }

@@ -28,6 +28,7 @@ export { getJob, hasJobs, jobProgress, jobResults, startJob, type FoundJob } fro
 export { cancelCrawl, crawlToDelete, pauseCrawl, removeCrawl, resumeCrawl } from './lifecycle.ts';
 export { queryLinks, type LinkFilter } from './links.ts';
 export { allBans, allHosts, crawlPages, hostDetail, type HostDetail } from './lists.ts';
+export { correctLogin, loginStatus, retryLogin, type LoginStatus } from './login-control.ts';
 export { operations, reportAfter } from './operations.ts';
 export { pageBytes, pageCapture, pageDetail, pageMarkdown, shownHeaders } from './page-detail.ts';
 export { firstLinks, type SomeLinks } from './page-links.ts';

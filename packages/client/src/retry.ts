@@ -10,6 +10,7 @@ import {
 } from '@crawlfleet/frontier';
 import { counted, parseHost, type Settings } from '@crawlfleet/model';
 import { readCounters, retryOutcomes, type RetryOutcome } from '@crawlfleet/queries';
+import { DELIBERATE_BLOCKS } from '@crawlfleet/rules';
 import { changeCrawl, refuseIfCancelled } from './change-crawl.ts';
 import type { Context } from './context.ts';
 import { heldBackWarnings } from './held-back.ts';
@@ -79,12 +80,24 @@ export async function retryCrawl(
   return { retried, warnings };
 }
 
+/** The codes of the blocks that this retry passes over, because they were meant. */
+async function blocksLeftAlone({ database }: Context, crawl: Crawl, only: RetryFilter): Promise<string[]> {
+  const { host, codes } = parseFilter(only);
+  if (codes) return [];
+  const { code: counts } = await readCounters(database, crawl.id);
+  const left: string[] = [];
+  for (const code of DELIBERATE_BLOCKS.filter((each) => counts[each])) {
+    if (!host || (await firstFailedUrls(database, crawl.id, { host, codes: [code] }, 1)).length > 0) left.push(code);
+  }
+  return left;
+}
+
 /** Also watches the first of them for a moment, since a block that still holds takes a URL back at once. */
 export async function retryAndWatch(
   context: Context,
   crawl: Crawl,
   only: RetryFilter,
-): Promise<RetryResult & { outcomes: RetryOutcome[] }> {
+): Promise<RetryResult & { outcomes: RetryOutcome[]; leftAlone: string[] }> {
   const watched = await firstFailedUrls(context.database, crawl.id, parseFilter(only), MAX_WATCHED);
   const result = await retryCrawl(context, crawl, only);
   let outcomes: RetryOutcome[] = [];
@@ -93,5 +106,5 @@ export async function retryAndWatch(
     return state !== 'running' || outcomes.reduce((sum, { urls }) => sum + urls, 0) === watched.length;
   }
   await waitFor(context, crawl, isSettled, { signal: AbortSignal.timeout(context.retryWatchMs ?? WATCH_MS) });
-  return { ...result, outcomes };
+  return { ...result, outcomes, leftAlone: await blocksLeftAlone(context, crawl, only) };
 }

@@ -14,6 +14,7 @@ import {
   type CrawlTransaction,
 } from '@crawlfleet/frontier';
 import { DEFAULT_SETTINGS, settingsAffecting, UsageError, type Effect, type Settings } from '@crawlfleet/model';
+import { readCounters } from '@crawlfleet/queries';
 import { authorizeSettings, type Access } from './access.ts';
 import { changeCrawl } from './change-crawl.ts';
 import type { Context } from './context.ts';
@@ -126,6 +127,11 @@ export async function applySettings(
     // What the stored pages embed was not noted when they were read, and stored documents were not read at all.
     await addBulkTask(transaction, 'reparse');
     await reopen(transaction);
+  }
+  if (reason === 'maxStorage' && names.includes('maxStorage')) {
+    const { storedBytes = 0 } = (await readCounters(sql, crawl.id)).total;
+    // It stays paused, but no longer for that reason.
+    if (storedBytes < (given.maxStorage ?? Infinity)) await setCrawlState(transaction, 'paused');
   }
   if (touches('budget')) {
     await releaseHeldQueues(transaction);

@@ -1,16 +1,18 @@
-import { allBans, crawlHosts, crawlReport, flowOf, type Crawl } from '@crawlfleet/client';
+import { allBans, crawlHosts, crawlReport, flowOf, loginStatus, type Crawl } from '@crawlfleet/client';
 import type { Context } from '../context.ts';
+import { awayCard } from './crawl/away.ts';
 import { breakdowns } from './crawl/breakdowns.ts';
 import { charts } from './crawl/charts.ts';
 import { exportCard } from './crawl/export.ts';
 import { hostsCard, MAX_LISTED } from './crawl/hosts.ts';
 import { limitForm } from './crawl/limit.ts';
+import { loginCard } from './crawl/login.ts';
 import { overview } from './crawl/overview.ts';
 import { seedsCard } from './crawl/seeds.ts';
 import { settingsCard } from './crawl/settings.ts';
 import { html } from './html.ts';
 import type { View } from './layout.ts';
-import { refusalNotice } from './notices.ts';
+import { refusalNotice, stateAttribute } from './notices.ts';
 import { card, crawlPath } from './parts.ts';
 import type { Refusal } from './refusal.ts';
 import { reportsSection } from './report-view.ts';
@@ -18,15 +20,18 @@ import { whyForm } from './why-view.ts';
 
 /** A crawl's page. Each section has a file in `crawl/`. */
 export async function crawlPage(context: Context, crawl: Crawl, refusal?: Refusal): Promise<View> {
-  const [report, hosts, bans] = await Promise.all([
+  const [report, hosts, bans, login] = await Promise.all([
     crawlReport(context, crawl),
     crawlHosts(context, crawl),
     allBans(context, crawl, { limit: MAX_LISTED }),
+    loginStatus(context, crawl),
   ]);
   const { name } = report;
   const flow = report.state === 'running' ? await flowOf(context, crawl) : undefined;
   const body = html`${refusal && refusalNotice(refusal.message, crawlPath(name))}
-    <div id="overview" class="stack" data-live>${overview(report, flow)} ${limitForm(report)}</div>
+    <div id="overview" class="stack" data-live ${stateAttribute(report)}>
+      ${overview(report, flow)} ${limitForm(report)} ${awayCard(report)} ${loginCard(report, login)}
+    </div>
     ${charts(report)} ${reportsSection(name)}
     <div id="details" class="stack" data-live>${breakdowns(report)} ${hostsCard(report, hosts, bans)}</div>
     <div class="columns">

@@ -3,6 +3,7 @@ import type { Bottleneck, CrawlStatus, FleetStatus, Flow, Overview } from '@craw
 import { flowSection, healthBadge } from './flow-section.ts';
 import { html, type Html } from './html.ts';
 import type { View } from './layout.ts';
+import { stateAttribute } from './notices.ts';
 import { action, ACTIONS_HEADING, card, cells, crawlPath, muted, progressBar, table } from './parts.ts';
 import { startForm, type StartForm } from './start-form.ts';
 
@@ -22,7 +23,7 @@ function crawlRow(crawl: CrawlStatus, bottleneck: Bottleneck | undefined): Html 
     (state === 'running' && action(name, 'pause', 'Pause', { back: 'dashboard' })) ||
     (state === 'paused' && action(name, 'resume', 'Resume', { back: 'dashboard' }));
   const link = html`<a href="${crawlPath(name)}">${name}</a>`;
-  return html`<tr id="crawl-${name}">
+  return html`<tr id="crawl-${name}" ${stateAttribute(crawl)}>
     ${cells(link, healthBadge(crawl, bottleneck), progressBar(crawl), counts.done, counts.queued, counts.failed, counts.blocked, state === 'running' && rate.toFixed(1), toggle)}
   </tr>`;
 }

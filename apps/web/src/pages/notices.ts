@@ -1,4 +1,5 @@
 // What an action did is carried to the next page in a cookie, which that page removes. So a reload does not repeat it.
+import type { CrawlStatus } from '@crawlfleet/client';
 import type { FastifyReply } from 'fastify';
 import { html, type Content } from './html.ts';
 import { withInlineCode } from './parts.ts';
@@ -17,7 +18,13 @@ export function takeNotice(reply: FastifyReply): Content {
   const value = new RegExp(`(?:^|; )${COOKIE}=([\\w-]+)`).exec(cookie)?.[1];
   if (value === undefined || isLiveUpdate) return null;
   reply.header('set-cookie', `${COOKIE}=; Max-Age=0; ${ATTRIBUTES}`);
-  return html`<p class="notice" role="status">${withInlineCode(Buffer.from(value, 'base64url').toString())}</p>`;
+  const text = Buffer.from(value, 'base64url').toString();
+  return html`<p id="notice" class="notice" role="status">${withInlineCode(text)}</p>`;
+}
+
+/** For a live part of a page. When it changes, the page's script takes the notice away. */
+export function stateAttribute({ state, reason, round }: CrawlStatus): Content {
+  return html`data-state="${state} ${reason} ${round}"`;
 }
 
 /** Says why a form was refused. Its page answered a POST, so it names the `address` that live updates come from. */

@@ -1,5 +1,5 @@
 import type { Sql } from '@crawlfleet/database';
-import { SAMPLED } from '@crawlfleet/queries';
+import { SAMPLED, sampleSpacing } from '@crawlfleet/queries';
 
 /** A longer gap between ticks means that the crawl was paused or had no scheduler, and does not count. */
 const MAX_TICK_MS = 3000;
@@ -17,11 +17,10 @@ const SAMPLE = `
   FROM crawls c WHERE c.state = 'running' AND ($1::integer IS NULL OR c.id = $1) ORDER BY c.id
   ON CONFLICT DO NOTHING`;
 
-// Keeps every sample for ten minutes, one a minute for a day, and one an hour after that.
 const THIN = `
   DELETE FROM samples
-  WHERE crawl_id IN (SELECT id FROM crawls WHERE state = 'running') AND at < now() - interval '10 minutes'
-    AND extract(epoch FROM at)::bigint % CASE WHEN at < now() - interval '1 day' THEN 3600 ELSE 60 END <> 0`;
+  WHERE crawl_id IN (SELECT id FROM crawls WHERE state = 'running')
+    AND extract(epoch FROM at)::bigint % ${sampleSpacing('at')} <> 0`;
 
 /** Counts running time, and samples the counters for rates and charts. Any number of schedulers may do so. */
 export async function tickClocks(sql: Sql, crawlId: number | null): Promise<void> {

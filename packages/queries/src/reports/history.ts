@@ -4,6 +4,8 @@ import { counterOf, totalsOf, type Total } from '../counters.ts';
 /** Rates are a second, since the sample before. A figure that was not measured is null. */
 export interface Sample {
   at: Date;
+  /** Nothing ran for a while before it: the crawl was paused, had ended, or had no scheduler. */
+  isAfterGap: boolean;
   rate: number;
   pending: number;
   backlog: number;
@@ -19,6 +21,10 @@ export const SAMPLED = `
   ${counterOf('c.id', 'total', 'settled')}, ${counterOf('c.id', 'total', 'pending')},
   (SELECT coalesce(sum(size), 0) FROM backlog WHERE crawl_id = c.id), ${totalsOf('c.id')}`;
 
+/** SQL for the seconds between the samples that are kept of that time: two at first, then a minute, then an hour. */
+export const sampleSpacing = (at: string): string =>
+  `CASE WHEN ${at} < now() - interval '1 day' THEN 3600 WHEN ${at} < now() - interval '10 minutes' THEN 60 ELSE 2 END`;
+
 /** How much a total grew from one `totals` to another. A counter that is absent is zero. */
 const growth = (total: Total, from: string, to: string): string =>
   `coalesce((${to} ->> '${total}')::numeric, 0) - coalesce((${from} ->> '${total}')::numeric, 0)`;
@@ -26,6 +32,12 @@ const grown = (total: Total): string => `(${growth(total, 'before', 'totals')})`
 const perSecond = (total: Total): string =>
   `CASE WHEN before IS NOT NULL AND totals IS NOT NULL THEN round(${grown(total)} / seconds, 1) END AS ${total}`;
 
+// Only a running crawl's samples are thinned, so one that thinning would have dropped is still of the finest kind.
+const SPACING = `CASE WHEN extract(epoch FROM since)::bigint % 60 <> 0 THEN 2
+  WHEN extract(epoch FROM since)::bigint % 3600 <> 0 THEN least(${sampleSpacing('since')}, 60)
+  ELSE ${sampleSpacing('since')} END`;
+
+// A busy scheduler may miss a sample or two, which is no gap.
 // Nothing samples a crawl once it has ended, so its last point comes from the counters.
 // That point may be a moment after the one before, which must not make a peak of its rates.
 const HISTORY = `
@@ -34,11 +46,16 @@ const HISTORY = `
      WHERE crawl_id = $1 AND at < (SELECT coalesce(ended_at, 'infinity') FROM crawls WHERE id = $1)
      ORDER BY at DESC LIMIT 2000)
     UNION ALL SELECT ended_at, ${SAMPLED} FROM crawls c WHERE id = $1 AND ended_at IS NOT NULL
-  ), step AS (
+  ), pair AS (
     SELECT *, lag(totals) OVER earlier AS before, settled - lag(settled) OVER earlier AS added,
-      greatest(extract(epoch FROM at - lag(at) OVER earlier), 2) AS seconds
-    FROM point WINDOW earlier AS (ORDER BY at))
-  SELECT at, pending, backlog, coalesce(round(added / seconds, 1), 0) AS rate,
+      lag(at) OVER earlier AS since
+    FROM point WINDOW earlier AS (ORDER BY at)
+  ), step AS (
+    SELECT *, CASE WHEN is_after_gap THEN spacing ELSE greatest(elapsed, 2) END AS seconds
+    FROM pair,
+      LATERAL (SELECT extract(epoch FROM at - since) AS elapsed, ${SPACING} AS spacing) times,
+      LATERAL (SELECT coalesce(elapsed > 2 * spacing + 6, false) AS is_after_gap) gap)
+  SELECT at, is_after_gap AS "isAfterGap", pending, backlog, coalesce(round(added / seconds, 1), 0) AS rate,
     CASE WHEN totals IS NOT NULL AND before IS NOT NULL
       THEN round(${grown('responseMs')} / nullif(${grown('responses')}, 0), 1) END AS "responseMs",
     ${perSecond('http4xx')}, ${perSecond('http5xx')}, ${perSecond('unanswered')}

@@ -1,10 +1,19 @@
-import { operations, raiseLimit, reloadCrawl, retryAndWatch, type Crawl } from '@crawlfleet/client';
+import {
+  operations,
+  raiseLimit,
+  reloadCrawl,
+  retryAndWatch,
+  correctLogin,
+  retryLogin,
+  type Crawl,
+} from '@crawlfleet/client';
 import { counted, flagOf, isTrouble, UsageError } from '@crawlfleet/model';
 import type { Context } from '../../context.ts';
 import { pastedSeeds } from '../../seed-list.ts';
 import type { FormFields } from '../refusal.ts';
 import { editedSettings } from '../settings/read-fields.ts';
-import { retryNotice } from './retry-notice.ts';
+import { typedLoginValues } from './login.ts';
+import { leftAloneNotice, retryNotice } from './retry-notice.ts';
 
 /** Does something to a crawl, and gives the sentences that say what came of it. */
 type Action = (context: Context, crawl: Crawl, fields: FormFields) => Promise<string[]>;
@@ -37,6 +46,7 @@ export const CRAWL_ACTIONS: Record<string, Action> = {
     return [
       retryNotice(result.retried, result.outcomes),
       ...(result.retried > 0 ? await obstacles(context, crawl, result.warnings) : []),
+      ...leftAloneNotice(result.leftAlone),
     ];
   },
 
@@ -44,6 +54,16 @@ export const CRAWL_ACTIONS: Record<string, Action> = {
     const { added, warnings } = await operations.add(context, crawl, pastedSeeds(context, seeds));
     const sentence = added > 0 ? `Added ${counted(added, 'new seed')}.` : 'Nothing was added: these are seeds already.';
     return [sentence, ...(await obstacles(context, crawl, warnings))];
+  },
+
+  async login(context, crawl, fields) {
+    await correctLogin(context, crawl, typedLoginValues(fields));
+    return ['Saved the new values.', ...(await obstacles(context, crawl, []))];
+  },
+
+  async 'retry-login'(context, crawl) {
+    await retryLogin(context, crawl);
+    return ['Allowed two more attempts with the same values.'];
   },
 
   async 'go-on'(context, crawl, fields) {

@@ -9,6 +9,8 @@ export const MAX_LISTED = 20;
 
 export function hostsCard(report: CrawlReport, busiest: HostStatus[], bans: ListPage<Ban, string>): Html {
   const { name, traps, setAside, deadProxies, warnings, hosts: total } = report;
+  // The others have cards of their own.
+  const breakers = setAside.filter(({ code }) => code !== 'site_away' && code !== 'signed_out');
   const here = crawlPath(name);
   // By name, so that rows stay in place as their queues change.
   const hosts = busiest.slice(0, MAX_LISTED).sort((one, other) => (one.host < other.host ? -1 : 1));
@@ -17,7 +19,7 @@ export function hostsCard(report: CrawlReport, busiest: HostStatus[], bans: List
   const allBans = bans.next !== null && html`<a href="${listPath('/bans', { crawl: name })}">All bans</a>`;
   return html`${trapsCard(name, traps, here)}
   ${warnings.map((warning) => card('Warning', html`<p>${withInlineCode(warning)}</p>`))}
-  ${setAside.length > 0 && card('Open circuit breakers', facts(setAside.map((each) => [each.origin, withInlineCode(each.sentence)])))}
+  ${breakers.length > 0 && card('Open circuit breakers', facts(breakers.map((each) => [each.origin, withInlineCode(each.sentence)])))}
   ${deadProxies.length > 0 && card('Dead proxies', facts(deadProxies.map((each) => [each.proxy, withInlineCode(each.sentence)])))}
   ${bans.results.length > 0 && card('Bans', bansTable(bans.results, here), allBans)}
   ${card('Hosts', hosts.length > 0 && hostsTable(name, hosts, here), muted(allHosts))}`;

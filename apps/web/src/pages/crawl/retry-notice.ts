@@ -15,3 +15,11 @@ export function retryNotice(retried: number, outcomes: RetryOutcome[]): string {
   if (settled >= retried) return `Retried ${urls}: ${phrases}.`;
   return `Queued ${urls} again. ${settled > 0 ? `In the first moments, ${phrases}.` : 'There was no outcome yet.'}`;
 }
+
+export function leftAloneNotice(codes: string[]): string[] {
+  if (codes.length === 0) return [];
+  return [
+    `URLs that were blocked on purpose were left alone (${codes.join(', ')}).`,
+    'To retry those, choose their code under Failures by cause.',
+  ];
+}

@@ -27,6 +27,8 @@ function changeNotice(before: Crawl, after: Crawl, changed: SettingName[]): stri
   if (changed.length === 0) return ['No setting was changed.'];
   const sentences = [`Changed ${changed.map(flagOf).join(', ')}.`];
   if (before.state === 'finished' && after.state === 'running') sentences.push('The crawl was reopened.');
+  if (before.state === 'paused')
+    sentences.push(after.state === 'paused' ? 'The crawl stays paused until it is resumed.' : 'The crawl goes on.');
   if (settingsAffecting('reading').some((name) => changed.includes(name)))
     sentences.push(`\`crawlfleet reparse ${after.name}\` reads the stored pages again with the new settings.`);
   return sentences;
