@@ -6,7 +6,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import { useBrowser } from '../support/browser.ts';
 import { makeCertificate } from '../support/certificates.mjs';
 import { createDatabase } from '../support/databases.ts';
-import { fleetOn, quickCommandLine } from '../support/fleet.ts';
+import { fleetOn, quickCommandLine, sharedServers } from '../support/fleet.ts';
 import { scratchFolder } from '../support/scratch.ts';
 import { hasServers, startRedis } from '../support/servers.ts';
 import { ADDRESS, markup, page as titled, reply, serveSite, text, type Route } from '../support/site.ts';
@@ -30,6 +30,20 @@ function serveLargeSite(host?: string) {
 
 async function serveWithToken() {
   return (await (await quickCommandLine()).serve('serve', '--allow-private', '--token', TOKEN)).url;
+}
+
+/** Passes each request to the server that `choose` gives. Gives its own origin. */
+async function serveTlsProxy(choose: () => string, changesHost = false) {
+  const forward: Route = (response, request) => {
+    const url = choose();
+    const headers = { ...request.headers, ...(changesHost && { host: new URL(url).host }) };
+    const upstream = http.request(url + request.url, { method: request.method, headers }, (answer) =>
+      answer.pipe(response.writeHead(answer.statusCode!, answer.headers)),
+    );
+    request.pipe(upstream.on('error', () => response.destroy()));
+  };
+  const tls = makeCertificate(scratchFolder(), 'proxy', { hosts: [ADDRESS] });
+  return (await serveSite({ '*': forward }, { host: ADDRESS, tls })).origin;
 }
 
 async function signIn(page: Page) {
@@ -97,15 +111,7 @@ describe.skipIf(!hasChromium)('the dashboard', () => {
 
   test.each(['keeps', 'changes'])('signs in and out behind a TLS proxy that %s Host', async (treatment) => {
     const url = await serveWithToken();
-    const forward: Route = (response, request) => {
-      const headers = { ...request.headers, ...(treatment === 'changes' && { host: new URL(url).host }) };
-      const upstream = http.request(url + request.url, { method: request.method, headers }, (answer) =>
-        answer.pipe(response.writeHead(answer.statusCode!, answer.headers)),
-      );
-      request.pipe(upstream.on('error', () => response.destroy()));
-    };
-    const tls = makeCertificate(scratchFolder(), 'proxy', { hosts: [ADDRESS] });
-    const { origin } = await serveSite({ '*': forward }, { host: ADDRESS, tls });
+    const origin = await serveTlsProxy(() => url, treatment === 'changes');
     const { page, faults } = await open(`${origin}/search?q=harbour`, { ignoreHTTPSErrors: true });
     await signIn(page);
     await page.getByRole('searchbox').waitFor();
@@ -120,6 +126,34 @@ describe.skipIf(!hasChromium)('the dashboard', () => {
     await otherTab.getByLabel('Token').waitFor();
     const replayed = await fetch(url, { headers: { cookie: `${cookie.name}=${cookie.value}` } });
     expect([replayed.status, await page.context().cookies(), faults]).toEqual([401, [], []]);
+  });
+
+  test.skipIf(!hasServers)('on two servers behind a TLS proxy has one sign-in', async () => {
+    const [{ cli }, site] = await Promise.all([sharedServers(), serveLargeSite()]);
+    const serve = () => cli.serve('serve', '--allow-private', '--token', TOKEN);
+    const [first, second] = [await serve(), await serve()];
+    let inTurn = [first];
+    let requests = 0;
+    const origin = await serveTlsProxy(() => inTurn[requests++ % inTurn.length].url);
+    const { page, faults } = await open(origin, { ignoreHTTPSErrors: true });
+    await signIn(page);
+    await field(page, 'seeds').fill(site.seed);
+    const [cookie] = await page.context().cookies();
+    expect(cookie.secure).toBe(true);
+
+    inTurn = [first, second];
+    await field(page, 'name').fill('shared');
+    await button(page, 'Start').click();
+    await button(page, 'Pause').click();
+    await page.getByText('Paused shared.').waitFor();
+
+    const headers = { cookie: `${cookie.name}=${cookie.value}` };
+    const statuses = () => Promise.all([first, second].map(async ({ url }) => (await fetch(url, { headers })).status));
+    expect(await statuses()).toEqual([200, 200]);
+    inTurn = [second];
+    await button(page, 'Sign out').click();
+    await page.getByText('You are signed out.').waitFor();
+    expect([await statuses(), faults]).toEqual([[401, 401], []]);
   });
 
   test('works by the keyboard alone', async () => {
