@@ -141,7 +141,7 @@ describeEngine('commands that meet', 'any', (engine) => {
       ['home', 'a'].map((title) => ({ title, state: 'done', error: expect.stringMatching(/^http_400/) })),
     );
     expect(
-      (await listPages(engine.database, crawl.id, { host: site.host, hasError: true }, { after: 0, limit: 9 })).results,
+      (await listPages(engine.database, crawl.id, { host: site.host, only: 'error' }, { after: 0, limit: 9 })).results,
     ).toHaveLength(2);
 
     Object.assign(site.routes, good);

@@ -4,11 +4,13 @@ export {
   HOST_ORDERS,
   HOST_STATES,
   MAX_HOSTS_COUNTED,
+  PAGE_TRAITS,
   type Ban,
   type CrawlStatus,
   type HostState,
   type HostStatus,
   type ListPage,
+  type PageTrait,
   type RetryOutcome,
 } from '@crawlfleet/queries';
 export type { ResultCount, SearchResults } from '@crawlfleet/search-index';
@@ -27,11 +29,12 @@ export { heldBackWarnings, limitsOnSeeds } from './held-back.ts';
 export { getJob, hasJobs, jobProgress, jobResults, startJob, type FoundJob } from './jobs.ts';
 export { cancelCrawl, crawlToDelete, pauseCrawl, removeCrawl, resumeCrawl } from './lifecycle.ts';
 export { queryLinks, type LinkFilter } from './links.ts';
-export { allBans, allHosts, crawlPages, hostDetail, type HostDetail } from './lists.ts';
+export { allBans, allHosts, hostDetail, type HostDetail } from './lists.ts';
 export { correctLogin, loginStatus, retryLogin, type LoginStatus } from './login-control.ts';
 export { operations, reportAfter } from './operations.ts';
 export { pageBytes, pageCapture, pageDetail, pageMarkdown, shownHeaders } from './page-detail.ts';
 export { firstLinks, type SomeLinks } from './page-links.ts';
+export { crawlPages, type PageFilters, type PageList } from './page-list.ts';
 export { parsersPlugins } from './plugins.ts';
 export { raiseLimit } from './raise-limit.ts';
 export { startRecrawl } from './recrawl.ts';

@@ -1,7 +1,7 @@
-// The lists of pages, hosts and bans. Their filters are as a person types them, and an empty one counts as not given.
+// The lists of hosts and bans. Their filters are as a person types them, and an empty one counts as not given.
 import { domainToASCII } from 'node:url';
 import type { Crawl } from '@crawlfleet/database';
-import { CrawlfleetError, parseHost, URL_STATES, UsageError, type Row, type UrlState } from '@crawlfleet/model';
+import { CrawlfleetError, parseHost, UsageError, type Row } from '@crawlfleet/model';
 import {
   hostFacts,
   hostsOf,
@@ -16,42 +16,6 @@ import {
 } from '@crawlfleet/queries';
 import type { Context } from './context.ts';
 
-export interface PageQuery {
-  /** One state, or several with commas between. */
-  state?: string;
-  host?: string;
-  code?: string;
-  contains?: string;
-  after?: number;
-  limit: number;
-}
-
-const given = (text: string | undefined): string | undefined => text?.trim() || undefined;
-
-function parseStates(text: string): UrlState[] {
-  return text.split(',').map((name) => {
-    const state = URL_STATES.find((each) => each === name.trim());
-    if (state) return state;
-    throw new UsageError('bad_state', `This is not a state; the states are ${URL_STATES.join(', ')}.`, 'state');
-  });
-}
-
-export async function crawlPages(
-  { database }: Context,
-  crawl: Crawl,
-  query: PageQuery,
-): Promise<ListPage<Row, number>> {
-  const [state, host] = [given(query.state), given(query.host)];
-  const filter = {
-    states: state === undefined ? undefined : parseStates(state),
-    host: host && parseHost(host),
-    code: given(query.code)?.toLowerCase(),
-    // Stored URLs have these escaped.
-    contains: given(query.contains)?.replace(/[^!-~]+/g, (text) => encodeURIComponent(text)),
-  };
-  return listPages(database, crawl.id, filter, { after: query.after ?? 0, limit: query.limit });
-}
-
 interface NameQuery {
   /** Part of the host's name. */
   contains?: string;
@@ -59,7 +23,7 @@ interface NameQuery {
   limit: number;
 }
 
-function partOfName(typed = ''): string {
+export function partOfName(typed = ''): string {
   const text = typed.trim().toLowerCase();
   if (text.includes('://')) return parseHost(text);
   return /^[ -~]*$/.test(text) ? text : domainToASCII(text) || text;
@@ -120,7 +84,7 @@ export async function hostDetail({ database }: Context, crawl: Crawl, typed: str
   const firstErrors = { after: 0, limit: MAX_ERRORS, searchMs: ERROR_SEARCH_MS };
   const [bans, errors] = await Promise.all([
     listBans(database, { crawlId: crawl.id, host }, { after: { crawlId: -1, host }, limit: 2 }),
-    listPages(database, crawl.id, { host, hasError: true }, firstErrors),
+    listPages(database, crawl.id, { host, only: 'error' }, firstErrors),
   ]);
   return { ...status, ...facts, bans: bans.results, errors };
 }

@@ -25,7 +25,8 @@ export {
   type HostState,
   type HostStatus,
 } from './lists/hosts.ts';
-export { listPages } from './lists/pages.ts';
+export { PAGE_TRAITS, type PageFilter, type PageTrait } from './lists/page-filter.ts';
+export { countPages, listPages, type ListCount } from './lists/pages.ts';
 export type { ListPage } from './lists/scan.ts';
 export { backlogFor, FOR_PARSERS, missingPlugins, overduePlugins, pluginOf, pluginsWithBacklog } from './plugins.ts';
 export {

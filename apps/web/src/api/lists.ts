@@ -7,6 +7,7 @@ import {
   HOST_STATES,
   hostDetail,
   liftTrap,
+  PAGE_TRAITS,
 } from '@crawlfleet/client';
 import { shortText, urlText } from '@crawlfleet/client/inputs';
 import * as z from 'zod';
@@ -18,7 +19,13 @@ const limit = count(1, 1000, 100);
 
 export const pageFilters = z.object({
   state: optional.describe('One state, or several with commas between'),
+  kind: optional.describe('One kind, or several with commas between'),
+  change: optional.describe('What the last recrawl found: one change, or several with commas between'),
+  only: optional.describe(`One of ${PAGE_TRAITS.join(', ')}`),
+  depth: optional.describe('Such as `3`, or `3..` for 3 and deeper'),
+  charset: optional,
   host: optional,
+  hostContains: optional.describe("Part of the host's name"),
   code: optional,
   contains: optional.describe('Part of the URL'),
   after: count(0, Number.MAX_SAFE_INTEGER, 0),
@@ -32,8 +39,18 @@ export const banFilters = nameFilters.extend({ crawl: optional.describe('Only th
 export const aboutTrap = z.object({ host: shortText, pattern: urlText });
 
 export function addListRoutes(app: App, context: Context): void {
-  const rows = z.object({ results: z.array(row), next: z.number().nullable().describe('The next `after`') });
-  const pages = documented("A crawl's rows", { querystring: pageFilters.extend({ limit }) }, rows);
+  const rows = z.object({
+    results: z.array(row),
+    next: z.number().nullable().describe('The next `after`'),
+    total: z.number().optional(),
+    isTotalExact: z.boolean().optional().describe('False if the counting ran out of time'),
+  });
+  const counting = z.stringbool().optional().describe('Also count the whole list, as `total`');
+  const pages = documented(
+    "A crawl's rows",
+    { querystring: pageFilters.extend({ limit, count: counting }).strict() },
+    rows,
+  );
   app.get('/api/crawls/:name/pages', pages, ({ crawl, query }) => crawlPages(context, crawl, query));
 
   const hosts = documented("A crawl's hosts", { querystring: hostFilters.extend({ limit }).strict() });
@@ -50,7 +67,9 @@ export function addListRoutes(app: App, context: Context): void {
     liftTrap(context, crawl, query.host, query.pattern),
   );
 
-  app.get('/api/bans', documented('The bans', { querystring: banFilters.extend({ limit }) }), async ({ query }) =>
-    allBans(context, await crawlOrAll(context, query.crawl || undefined), query),
+  app.get(
+    '/api/bans',
+    documented('The bans', { querystring: banFilters.extend({ limit }).strict() }),
+    async ({ query }) => allBans(context, await crawlOrAll(context, query.crawl || undefined), query),
   );
 }

@@ -10,10 +10,12 @@ import {
   listPath,
   muted,
   postButton,
+  select,
   table,
   time,
   whyLink,
   withInlineCode,
+  type Choice,
 } from './parts.ts';
 
 export const HOST_STATE_LABELS: Record<HostState, string> = {
@@ -49,6 +51,22 @@ export function crawlHeading(crawl: string, title: string, ...rest: Content[]): 
 
 export function textFilter(label: string, name: string, value: string | undefined): Html {
   return html`<label>${label} <input name="${name}" value="${value}" maxlength="300" /></label>`;
+}
+
+/** A filter that came in the address is shown, also if it is not among the choices. */
+export function choice(label: string, name: string, choices: Choice[], chosen = ''): Html {
+  const isListed = chosen === '' || choices.some((each) => [each].flat()[0] === chosen);
+  return select(label, name, isListed ? choices : [...choices, chosen], chosen);
+}
+
+/** `content` is a message if the filters were refused. */
+export function filtered(path: string, fields: Content[], content: Html | string): Html {
+  const shown: Content =
+    typeof content === 'string' ? html`<p class="notice bad" role="alert">${withInlineCode(content)}</p>` : content;
+  return html`<section class="card">
+    <form class="row" action="${path}">${fields}<button class="primary">Filter</button></form>
+    ${shown}
+  </section>`;
 }
 
 export function banButton(crawl: string, { host, banned }: HostStatus, back: string): Html {
@@ -96,14 +114,25 @@ export function trapsCard(
   );
 }
 
+/** A row stays `done` when a later visit fails, and its status is then that of the earlier one. */
+function outcomeCells({ state, status, error, change }: Row): Content {
+  if (state === 'done' && error)
+    return cells(
+      html`<span class="badge failed">revisit failed</span>`,
+      html`<span class="muted">was ${status}</span>`,
+    );
+  const news = change && change !== 'unchanged' && html`<span class="badge">${change}</span>`;
+  return cells(html`<span class="badge ${state}">${state}</span> ${news}`, status);
+}
+
 export function pagesTable(crawl: string, pages: Row[]): Html {
-  const rows = pages.map(
-    ({ url, kind, state, status, depth, error, title, location }) =>
-      html`<tr>
-        <td class="wraps">${whyLink(crawl, url)} ${kind !== 'page' && html`<span class="badge">${kind}</span>`}</td>
-        ${cells(html`<span class="badge ${state}">${state}</span>`, status, depth)}
-        <td class="wraps" dir="auto">${error ? withInlineCode(error) : (title ?? (location && `To ${location}`))}</td>
-      </tr>`,
-  );
+  const rows = pages.map((row) => {
+    const { url, kind, depth, error, title, location } = row;
+    return html`<tr>
+      <td class="wraps">${whyLink(crawl, url)} ${kind !== 'page' && html`<span class="badge">${kind}</span>`}</td>
+      ${outcomeCells(row)} ${cells(depth)}
+      <td class="wraps" dir="auto">${error ? withInlineCode(error) : (title ?? (location && `To ${location}`))}</td>
+    </tr>`;
+  });
   return table('Pages', ['URL', 'State', 'Status', 'Depth', 'Title or cause'], rows);
 }

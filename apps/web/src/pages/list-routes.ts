@@ -20,8 +20,9 @@ import { namedHost } from '../api/schemas.ts';
 import type { App, Context } from '../context.ts';
 import { hostView } from './host-view.ts';
 import { sendPage } from './layout.ts';
-import { bansView, hostsView, pagesView } from './list-views.ts';
+import { bansView, hostsView } from './list-views.ts';
 import { redirectWithNotice } from './notices.ts';
+import { pagesView } from './pages-view.ts';
 import { damagedLink, PAGE_SIZE as limit, pagingQuery, placeOf } from './paging.ts';
 
 /** A slip in a filter is shown beside the form, which keeps what was typed. */
@@ -40,7 +41,7 @@ export function addListPages(app: App, context: Context): void {
     async ({ crawl, query }, reply) => {
       const after = pageFilters.shape.after.safeParse(placeOf(query).cursor).data;
       if (after === undefined) throw damagedLink();
-      const page = await orRefusal(reply, crawlPages(context, crawl, { ...query, after, limit }));
+      const page = await orRefusal(reply, crawlPages(context, crawl, { ...query, after, limit, count: true }));
       return sendPage(reply, context, pagesView(await crawlProgress(context, crawl), query, page));
     },
   );

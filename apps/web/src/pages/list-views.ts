@@ -1,56 +1,12 @@
 import { HOST_STATES, type Ban, type CrawlStatus, type HostStatus, type ListPage } from '@crawlfleet/client';
-import { counted, URL_STATES, type Row } from '@crawlfleet/model';
-import { html, type Content, type Html } from './html.ts';
+import { counted } from '@crawlfleet/model';
+import { html } from './html.ts';
 import type { View } from './layout.ts';
-import { bansTable, crawlHeading, HOST_STATE_LABELS, hostsTable, pagesTable, textFilter } from './list-parts.ts';
+import { bansTable, choice, crawlHeading, filtered, HOST_STATE_LABELS, hostsTable, textFilter } from './list-parts.ts';
 import { paged } from './paging.ts';
-import { action, crawlPath, listPath, muted, select, stateBadge, withInlineCode, type Choice } from './parts.ts';
+import { crawlPath, listPath, muted, stateBadge } from './parts.ts';
 
-type Filters = Partial<Record<'state' | 'host' | 'code' | 'contains' | 'order' | 'crawl' | 'after', string>>;
-
-/** A filter that came in the address is shown, also if it is not among the choices. */
-function choice(label: string, name: string, choices: Choice[], chosen = ''): Html {
-  const isListed = chosen === '' || choices.some((each) => [each].flat()[0] === chosen);
-  return select(label, name, isListed ? choices : [...choices, chosen], chosen);
-}
-
-/** `content` is a message if the filters were refused. */
-function filtered(path: string, fields: Html[], content: Html | string): Html {
-  const shown: Content =
-    typeof content === 'string' ? html`<p class="notice bad" role="alert">${withInlineCode(content)}</p>` : content;
-  return html`<section class="card">
-    <form class="row" action="${path}">${fields}<button class="primary">Filter</button></form>
-    ${shown}
-  </section>`;
-}
-
-export function pagesView(status: CrawlStatus, query: Filters, page: ListPage<Row, number> | string): View {
-  const { name, errors, state } = status;
-  const { code, host, contains } = query;
-  const path = crawlPath(name, '/pages');
-  const fields = [
-    textFilter('URL contains', 'contains', contains),
-    textFilter('Host', 'host', host),
-    choice('State', 'state', [['', 'Any'], ...URL_STATES, ['failed,blocked', 'failed or blocked']], query.state),
-    choice('Error', 'code', [['', 'Any'], ...Object.keys(errors).sort()], code),
-  ];
-  // A retry takes only a code, so with other filters it would queue more than is listed.
-  const retry =
-    !!code &&
-    code in errors &&
-    !host &&
-    !contains &&
-    !query.state &&
-    state !== 'cancelled' &&
-    action(name, 'retry', 'Retry all of these', { code });
-  const list =
-    typeof page === 'string'
-      ? page
-      : paged({ path, query, page, noun: 'URL', whenEmpty: 'No URL matches.' }, pagesTable(name, page.results));
-  const body = html`${crawlHeading(name, 'Pages', stateBadge(status), html`<div>${retry}</div>`)}
-  ${filtered(path, fields, list)}`;
-  return { title: `Pages of ${name}`, section: '/', body };
-}
+type Filters = Partial<Record<'state' | 'contains' | 'order' | 'crawl' | 'after', string>>;
 
 export function hostsView(status: CrawlStatus, query: Filters, page: ListPage<HostStatus, string> | string): View {
   const { name, hosts } = status;

@@ -49,20 +49,20 @@ export interface Paged {
     next: string | number | null;
     /** Of the whole list. Without it, the count is of the rows so far. */
     total?: number | null;
+    /** False if the counting stopped at `total`. */
+    isTotalExact?: boolean;
   };
-  /** If `total` is where the counting stopped. */
-  bound?: 'more than' | 'at least';
   whenEmpty: string;
 }
 
-function rangeOf({ query, noun, page: { results, next, total }, bound }: Paged): string {
+function rangeOf({ query, noun, page: { results, next, total, isTotalExact = true } }: Paged): string {
   const { before } = placeOf(query);
   if (before === 0 && next === null) return counted(results.length, noun);
   const last = before + results.length;
-  const isExact = next === null || (typeof total === 'number' && total >= last && !bound);
+  const isExact = next === null || (typeof total === 'number' && total >= last && isTotalExact);
   const all = counted(next === null ? last : Math.max(total ?? 0, last), noun);
   const range = `${formatCount(before + 1)} to ${formatCount(last)}`;
-  return `${range} of ${isExact ? '' : `${bound ?? 'at least'} `}${all}`;
+  return `${range} of ${isExact ? '' : 'at least '}${all}`;
 }
 
 function trailWith(trail: string[], place: string): string[] {

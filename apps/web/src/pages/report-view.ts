@@ -79,15 +79,15 @@ function notesOn({ name }: Crawl, kind: ReportKind, { gaps, advice }: ReportPage
 
 export function reportView(crawl: Crawl, kind: ReportKind, query: { after?: string }, page: ReportPage): View {
   const { name } = crawl;
-  const { rows, total } = page;
+  const { rows, total, isTotalExact } = page;
   const title = TITLES[kind];
   const { about, noun } = REPORTS[kind];
+  const seen = placeOf(query).before + rows.length;
   const paging = {
     path: crawlPath(name, `/reports/${kind}`),
     query,
     noun: page.count === undefined ? noun : 'line',
-    page: { results: rows, next: total === null ? placeOf(query).before + rows.length : null },
-    bound: 'more than' as const,
+    page: { results: rows, next: total > seen ? seen : null, total, isTotalExact },
     whenEmpty: `${counted(0, noun)}.`,
   };
   const download = (label: string, format: string): Html =>

@@ -8,23 +8,27 @@ export interface ReportPage<Kind extends ReportKind = ReportKind> {
   /** Of what the report's noun names, if that is not its lines. */
   count?: number;
   rows: ReportRows[Kind][];
-  /** Of the whole report. Null if it goes on after these rows, since the rest is not read. */
-  total: number | null;
+  /** The report's lines, as far as they were counted. It is more than `skip + limit` if there are more after these. */
+  total: number;
+  isTotalExact: boolean;
 }
+
+/** How long lines after the page are read, only to count them. */
+const COUNT_MS = 500;
 
 export async function reportPage<Kind extends ReportKind>(
   source: Source,
   kind: Kind,
-  { skip, limit }: { skip: number; limit: number },
+  { skip, limit, countMs = COUNT_MS }: { skip: number; limit: number; countMs?: number },
 ): Promise<ReportPage<Kind>> {
   const { gaps, advice, count, rows: batches } = await openReport(source, kind);
-  const rows: ReportRows[Kind][] = [];
-  let total = 0;
+  const page: ReportPage<Kind> = { gaps, advice, count, rows: [], total: 0, isTotalExact: true };
+  let deadline: number | undefined;
   for await (const batch of batches) {
-    for (const row of batch) {
-      if (rows.length === limit) return { gaps, advice, count, rows, total: null };
-      if (++total > skip) rows.push(row);
-    }
+    for (const row of batch) if (++page.total > skip && page.rows.length < limit) page.rows.push(row);
+    if (page.total <= skip + limit) continue;
+    deadline ??= performance.now() + countMs;
+    if (performance.now() >= deadline) return { ...page, isTotalExact: false };
   }
-  return { gaps, advice, count, rows, total };
+  return page;
 }

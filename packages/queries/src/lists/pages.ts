@@ -1,47 +1,14 @@
 import type { Sql } from '@crawlfleet/database';
-import type { Row, UrlState } from '@crawlfleet/model';
-import { readCounters } from '../counters.ts';
+import { recordedKind, URL_KINDS, URL_STATES, type Row } from '@crawlfleet/model';
+import { readCounters, type Counters } from '../counters.ts';
 import { lastUrlId, readInBatches, sizeSql, type SizedId } from '../rows.ts';
+import { matchingIds, type PageFilter } from './page-filter.ts';
 import { scan, type ListPage, type Paging } from './scan.ts';
 
-export interface PageFilter {
-  states?: UrlState[];
-  host?: string;
-  code?: string;
-  /** Its last visit failed or was blocked, whether or not it has kept a good row. */
-  hasError?: boolean;
-  /** Part of the URL's normal form, in any case. */
-  contains?: string;
-}
-
-const URL_MATCHES = '($4::text IS NULL OR host = $4) AND ($5::text IS NULL OR strpos(lower(url), lower($5)) > 0)';
-const URLS = `SELECT id FROM urls WHERE crawl_id = $1 AND id > $2 AND id <= $3 AND left_out IS NULL AND ${URL_MATCHES}`;
-const PAGES = 'SELECT url_id AS id FROM pages WHERE crawl_id = $1 AND url_id > $2 AND url_id <= $3';
-const IN_STATES = '($6::text[] IS NULL OR state = ANY($6))';
-
-// Set operations read each table's window once, where a join could become a look-up for every row.
-function matchingIds({ states, host, contains }: PageFilter, byCode: boolean): string {
-  const isAnyUrl = host === undefined && contains === undefined;
-  const lookUp = `(SELECT ${URL_MATCHES} FROM urls WHERE crawl_id = $1 AND id = pages.url_id)`;
-  if (byCode) return `${PAGES} AND code = ANY($7) AND ${IN_STATES} AND ${isAnyUrl || lookUp}`;
-  if (states === undefined) return URLS;
-  if (states.includes('queued')) return `${URLS} EXCEPT ${PAGES} AND NOT ${IN_STATES}`;
-  return isAnyUrl ? `${PAGES} AND ${IN_STATES}` : `${URLS} INTERSECT ${PAGES} AND ${IN_STATES}`;
-}
-
-// The first line gives a type to the parameters that `ids` does not use.
-const firstSized = (ids: string): string => `
-  WITH unused AS (SELECT $4::text, $5::text, $6::text[], $7::text[])
+const firstSized = (ids: string, limit: string): string => `
   SELECT id AS "urlId",
     coalesce((SELECT ${sizeSql({ links: false })} FROM pages WHERE crawl_id = $1 AND url_id = found.id), 0) AS size
-  FROM (${ids} ORDER BY id LIMIT $8) found ORDER BY id`;
-
-/** Every row that failed or was blocked has a code, so `pages_by_code` finds those without reading the others. */
-async function codesOf(sql: Sql, crawlId: number, { code, states, hasError }: PageFilter): Promise<string[] | null> {
-  if (code !== undefined) return [code];
-  if (!hasError && !states?.every((state) => state === 'failed' || state === 'blocked')) return null;
-  return Object.keys((await readCounters(sql, crawlId)).code);
-}
+  FROM (${ids} ORDER BY id LIMIT ${limit}) found ORDER BY id`;
 
 /** A crawl's rows in the order of discovery. */
 export async function listPages(
@@ -50,13 +17,12 @@ export async function listPages(
   filter: PageFilter,
   paging: Paging<number>,
 ): Promise<ListPage<Row, number>> {
-  const [lastId, codes] = await Promise.all([lastUrlId(sql, crawlId), codesOf(sql, crawlId, filter)]);
-  const statement = firstSized(matchingIds(filter, codes !== null));
-  const conditions = [filter.host ?? null, filter.contains ?? null, filter.states ?? null, codes];
+  const [lastId, { query, values }] = await Promise.all([lastUrlId(sql, crawlId), matchingIds(sql, crawlId, filter)]);
+  const statement = firstSized(query, `$${4 + values.length}`);
   const { results: ids, next } = await scan<SizedId, number>(
     paging,
     async (after, size, wanted) => ({
-      matches: await sql.query<SizedId>(statement, [crawlId, after, after + size, ...conditions, wanted]),
+      matches: await sql.query<SizedId>(statement, [crawlId, after, after + size, ...values, wanted]),
       end: after + size < lastId ? after + size : null,
     }),
     ({ urlId }) => urlId,
@@ -65,4 +31,48 @@ export async function listPages(
   for await (const read of readInBatches(sql, crawlId, ids, { links: false })) rows.push(...read.map(({ row }) => row));
   // A URL may have changed its state between the two queries.
   return { results: rows.filter(({ state }) => filter.states?.includes(state) ?? true), next };
+}
+
+const sum = (counts: (number | undefined)[]): number => counts.reduce((total: number, count = 0) => total + count, 0);
+
+/** Undefined if no counters add up to the filter. */
+function fromCounters(counters: Counters, filter: PageFilter): number | undefined {
+  const { states = URL_STATES, kinds = URL_KINDS, changes, code } = filter;
+  const given = Object.entries(filter).flatMap(([name, value]) => (value === undefined ? [] : name));
+  if (given.length === 1 && code !== undefined) return counters.code[code] ?? 0;
+  if (given.length === 1 && changes) return sum(changes.map((change) => counters.change[change]));
+  if (given.some((name) => name !== 'states' && name !== 'kinds')) return undefined;
+  // Pages, sitemaps and feeds share their counters, and queued URLs of every kind share one.
+  const facets = new Set(kinds.map(recordedKind));
+  const others = URL_KINDS.filter((kind) => !kinds.includes(kind));
+  if (others.some((kind) => states.includes('queued') || facets.has(recordedKind(kind)))) return undefined;
+  return sum([...facets].flatMap((facet) => states.map((state) => counters[facet ?? 'state'][state])));
+}
+
+export interface ListCount {
+  total: number;
+  /** False if the counting ran out of time, so that there may be more. */
+  isTotalExact: boolean;
+}
+
+const COUNT_MS = 500;
+const COUNT_WINDOW = 16_000;
+
+export async function countPages(
+  sql: Sql,
+  crawlId: number,
+  filter: PageFilter,
+  countMs = COUNT_MS,
+): Promise<ListCount> {
+  const deadline = performance.now() + countMs;
+  const known = fromCounters(await readCounters(sql, crawlId), filter);
+  if (known !== undefined) return { total: known, isTotalExact: true };
+  const [lastId, { query, values }] = await Promise.all([lastUrlId(sql, crawlId), matchingIds(sql, crawlId, filter)]);
+  let [total, after] = [0, 0];
+  do {
+    const window = [crawlId, after, (after += COUNT_WINDOW), ...values];
+    const [found] = await sql.query<{ count: number }>(`SELECT count(*) FROM (${query}) found`, window);
+    total += found?.count ?? 0;
+  } while (after < lastId && performance.now() < deadline);
+  return { total, isTotalExact: after >= lastId };
 }

@@ -4,6 +4,7 @@ import { DELIBERATE_BLOCKS } from '@crawlfleet/rules';
 import { flowSection, healthBadge } from '../flow-section.ts';
 import { html, type Content, type Html } from '../html.ts';
 import { action, crawlPath, figures, progressBar } from '../parts.ts';
+import { countFigures } from './counts.ts';
 
 /** A retry leaves alone what a site or the user blocked on purpose. */
 function hasRetryable({ errors, changes, renderFailures }: CrawlReport): boolean {
@@ -13,7 +14,7 @@ function hasRetryable({ errors, changes, renderFailures }: CrawlReport): boolean
 }
 
 export function overview(report: CrawlReport, flow: Flow | undefined): Html {
-  const { name, state, counts, rate, secondsLeft } = report;
+  const { name, state, rate, secondsLeft } = report;
   const isOver = state === 'finished' || state === 'cancelled';
   const actions = [
     state === 'running' && action(name, 'pause', 'Pause'),
@@ -23,17 +24,6 @@ export function overview(report: CrawlReport, flow: Flow | undefined): Html {
       ? action(name, 'recrawl', 'Recrawl')
       : action(name, 'cancel', 'Cancel', {}, `End ${name}? Its results are kept.`),
     isOver && action(name, 'delete', 'Delete', {}, `Delete ${name}, with all its rows and stored bytes?`),
-  ];
-  const pluginFailures: [string, number][] = report.plugin === null ? [] : [['Plug-in errors', report.dataErrors]];
-  const optional: [string, number][] = [
-    ['Incomplete fields', report.plugin === null ? report.dataErrors : 0],
-    ['Assets', report.assets.done],
-    ['Failed assets', report.assets.failed],
-    ['External links', Object.values(report.externals).reduce((total, count) => total + count)],
-    ['Rendered', report.rendered],
-    ['Rendered in part', report.truncatedRenders],
-    ['To render', report.awaitingRender],
-    ['Failed to render', report.renderFailures],
   ];
   const pace: [string, Content][] = [
     ['Pages/s', rate.toFixed(1)],
@@ -49,7 +39,7 @@ export function overview(report: CrawlReport, flow: Flow | undefined): Html {
       </div>
     </div>
     <section class="card">
-      ${figures([['Done', counts.done], ['Queued', report.round > 0 ? report.pending : counts.queued], ['Failed', counts.failed], ['Blocked', counts.blocked], ...pluginFailures, ...optional.filter(([, count]) => count > 0), ['Hosts', report.hosts], ['Stored', formatSize(report.storedBytes)], ...(state === 'running' ? pace : [])])}
+      ${figures([...countFigures(report), ['Stored', formatSize(report.storedBytes)], ...(state === 'running' ? pace : [])])}
       ${progressBar(report)}
     </section>
     ${flow && flowSection(flow)}`;
