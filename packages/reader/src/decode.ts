@@ -3,7 +3,11 @@ import iconv from 'iconv-lite';
 
 type Decoder = (bytes: Uint8Array) => string;
 
-/** Where iconv-lite gives the Encoding Standard's result for every input, and UTF-32, which the standard lacks. */
+/**
+ * Where iconv-lite gives the Encoding Standard's result for every input, and UTF-32, which the standard lacks. For the
+ * rest it has no decoder, maps some bytes differently, or differs on unassigned and malformed ones. A test compares
+ * the two libraries, and fails when an upgrade means that a charset should move.
+ */
 export const ICONV_CHARSETS: ReadonlySet<string> = new Set([
   'UTF-8',
   'UTF-32LE',
