@@ -69,7 +69,7 @@ const ORIGINAL_FIELDS = {
     type: 'lists',
     nullable: true,
     help: 'For each --extract, the list of its matches',
-    see: 'exporting.md#the-text-of-a-field',
+    see: 'scraping.md#the-text-of-a-field',
   },
 } as const satisfies Record<string, RowField>;
 
