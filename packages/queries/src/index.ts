@@ -5,7 +5,7 @@ export { IdSet } from './links/id-set.ts';
 export { blocksOf, buildLinkIndex, linkIndexWork, linkListsTo, noteStaleBlocks } from './links/link-index.ts';
 export { linkListsById, streamLinkLists, type LinkList } from './links/link-lists.ts';
 export { linkingPages, urlIdOf, urlIdsOf, type LinkingPage, type LinkTarget } from './links/linking-pages.ts';
-export { countUnrunScripts, storedPages, type StoredPage } from './links/stored-pages.ts';
+export { countUnrunScripts, firstNofollowPages, storedPages, type StoredPage } from './links/stored-pages.ts';
 export {
   referrersRobots,
   selectUrlIds,

@@ -1,4 +1,5 @@
 import type { Sql } from '@crawlfleet/database';
+import { MAX_SCANNED } from '../reports/url-search.ts';
 import { RECORD_SQL, type RecordLocation } from '../rows.ts';
 
 /** Where a page's bytes are, and how far they show what a visitor gets. */
@@ -19,6 +20,21 @@ const PAGES = `
 
 export async function storedPages(sql: Sql, crawlId: number, ids: number[]): Promise<StoredPage[]> {
   return ids.length === 0 ? [] : sql.query<StoredPage>(PAGES, [crawlId, ids]);
+}
+
+const NOFOLLOW_PAGES = `
+  SELECT url_id AS id FROM pages
+  WHERE crawl_id = $1 AND url_id <= ${MAX_SCANNED} AND nofollow AND state = 'done' AND kind IS NULL
+  ORDER BY url_id LIMIT $2`;
+
+/** The first pages that say nofollow, whose links only their bytes hold. */
+export async function firstNofollowPages(sql: Sql, crawlId: number, limit: number): Promise<StoredPage[]> {
+  const found = await sql.query<{ id: number }>(NOFOLLOW_PAGES, [crawlId, limit]);
+  return storedPages(
+    sql,
+    crawlId,
+    found.map(({ id }) => id),
+  );
 }
 
 export async function countUnrunScripts(sql: Sql, crawlId: number): Promise<number> {

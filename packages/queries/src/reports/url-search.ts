@@ -2,7 +2,7 @@ import { urlKey, type Sql } from '@crawlfleet/database';
 import type { TwinSearch } from '@crawlfleet/url';
 
 /** URLs have no index but that of their hashes, so only so many of a crawl's first are searched by their text. */
-const MAX_SCANNED = 200_000;
+export const MAX_SCANNED = 200_000;
 const MAX_FOUND = 200;
 const MAX_STARTS = 1000;
 
