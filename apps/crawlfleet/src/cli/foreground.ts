@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import {
   crawlReport,
   explainResult,
@@ -107,9 +108,16 @@ function nextCommands({
       : []),
     ...(hasFailures ? [['report', name, 'broken']] : []),
     ...(counts.done > 0 ? [['search', 'WORD', '--crawl', name]] : []),
-    ['export', name, '--format', 'csv', '--output', `${name}.csv`],
+    ['export', name, '--format', 'csv', '--output', unusedCsvName(name)],
     ...(counts.failed + changes.unreachable > 0 || errors['robots_unreachable'] ? [['retry', name]] : []),
     ...(webhook?.stopped || webhook?.nextAttemptAt ? [['redeliver', name]] : []),
     ['serve'],
   ];
+}
+
+/** A crawl is often named after its file of seeds, which a suggested export must not overwrite. */
+function unusedCsvName(name: string): string {
+  let file = `${name}.csv`;
+  for (let number = 2; fs.existsSync(file); number++) file = `${name}-${number}.csv`;
+  return file;
 }
