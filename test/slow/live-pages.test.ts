@@ -115,7 +115,9 @@ describe.skipIf(!hasChromium)('in a browser', () => {
       const page = await open(`/crawls/${crawl.name}/settings`, { viewport: { width: 390, height: 640 } });
       if (refusal === 'with') {
         await page.locator('[name=header]').fill('A: b');
-        await page.locator('[name=timeout]').fill('5');
+        // Its refusal is one of the longest.
+        await page.locator('[name=loginField]').fill('user=clerk');
+        await page.locator('[name=login]').fill(await seed());
         await page.keyboard.press('Enter');
         await page.locator('#refusal').waitFor();
       }
