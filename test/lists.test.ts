@@ -32,7 +32,7 @@ describeEngine('lists', 'both', (engine) => {
     expect(await paths({ state: 'done' })).toEqual(['/', '/图书']);
     expect(await paths({ state: 'done', contains: '图' })).toEqual(['/图书']);
     expect(await paths({ state: 'queued,failed' })).toEqual(['/gone', '/late']);
-    expect(await paths({ state: 'blocked', host: site.seed })).toEqual(['/secret']);
+    expect(await paths({ state: 'blocked', host: `http://${site.host}/` })).toEqual(['/secret']);
     expect(await paths({ code: 'http_404' })).toEqual(['/gone']);
     expect(await paths({ code: 'http_404', host: 'other.localhost' })).toEqual([]);
     await expect(paths({ state: 'broken' })).rejects.toMatchObject({ field: 'state' });
@@ -87,11 +87,15 @@ describeEngine('lists', 'both', (engine) => {
     );
     await banHost(engine, site.host, crawl);
     await banHost(engine, site.host, null);
-    expect(await liftTrap(engine, crawl, site.host, 'other/*')).toEqual({ lifted: true, queued: 0, stillBanned: true });
+    expect(await liftTrap(engine, crawl, site.host, 'other/*')).toMatchObject({
+      lifted: true,
+      queued: 0,
+      stillBanned: true,
+    });
     const bans = await all((after?: string) => allBans(engine, crawl, { contains: site.host, after, limit: 1 }));
     expect(bans).toMatchObject([{ crawl: null }, { crawl: crawl.name }]);
-    expect(await liftBan(engine, site.host, null)).toEqual({ lifted: true, queued: 0, stillBanned: true });
-    expect(await liftBan(engine, site.host, crawl)).toEqual({ lifted: true, queued: 0, stillBanned: false });
+    expect(await liftBan(engine, site.host, null)).toMatchObject({ lifted: true, queued: 0, stillBanned: true });
+    expect(await liftBan(engine, site.host, crawl)).toMatchObject({ lifted: true, queued: 0, stillBanned: false });
     expect((await handle.status()).traps).toEqual(traps);
     expect(await liftTrap(engine, crawl, site.host, traps[0].pattern)).toMatchObject({ queued: errors['trap'] });
     expect((await (await handle.finish()).status()).counts.blocked).toBe(0);

@@ -63,7 +63,8 @@ test('retry and add name the flag that reaches what they leave', async () => {
 test('controls a crawl, and exits 1 when no seed could be fetched', async () => {
   const site = await serveSite({ '/': page('home') });
   const cli = await quickCommandLine();
-  await cli.run('ban', site.seed);
+  expect(await cli.attempt('ban', site.seed)).toMatchObject({ status: 2, stderr: expect.stringContaining('Port ') });
+  await cli.run('ban', `http://${site.host}/`);
   expect(await cli.attempt('crawl', site.seed, '--name', 'c')).toMatchObject({
     status: 1,
     stderr: expect.stringContaining('No seed could be fetched'),

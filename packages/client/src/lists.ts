@@ -25,7 +25,7 @@ interface NameQuery {
 
 export function partOfName(typed = ''): string {
   const text = typed.trim().toLowerCase();
-  if (text.includes('://')) return parseHost(text);
+  if (/:\/\/|^(?:[^:]+|\[.*\]):\d+$/.test(text)) return parseHost(text);
   return /^[ -~]*$/.test(text) ? text : domainToASCII(text) || text;
 }
 

@@ -66,7 +66,7 @@ export {
   type Reparse,
 } from './outcome.ts';
 export { MAX_SITEMAP_BYTES, type Appearance, type PageRedirect, type ParsedPage } from './page.ts';
-export { parseHost } from './parse-host.ts';
+export { parseHost, parseHostAndPort } from './parse-host.ts';
 export { isPluginName, pluginId, pluginNameOf } from './plugin-id.ts';
 export { withoutProxyCredentials, type ProxyNews } from './proxies.ts';
 export {

@@ -1,6 +1,6 @@
 import { formatAction, maskAction, MAX_ACTIONS, parseAction } from './actions.ts';
 import { countCookies, parseCookieFile } from './cookie-file.ts';
-import { parseHost } from './parse-host.ts';
+import { hostNamedBy } from './parse-host.ts';
 import { pluginReference } from './plugin-id.ts';
 import { withoutProxyCredentials } from './proxies.ts';
 import { setting } from './settings-declaration.ts';
@@ -441,7 +441,7 @@ export const SETTINGS = {
   ignoreRobots: setting({
     label: 'Ignore robots.txt on',
     group: 'Access',
-    type: list('host', parseHost, ','),
+    type: list('host', hostNamedBy, ','),
     default: [],
     affects: ['reach', 'reading'],
     help: "Seeds' hosts that you run, whose robots.txt and nofollow tags are not obeyed",
@@ -480,7 +480,7 @@ export const SETTINGS = {
   insecure: setting({
     label: 'Unchecked hosts',
     group: 'Access',
-    type: list('host', parseHost, ','),
+    type: list('host', hostNamedBy, ','),
     default: [],
     affects: ['reach'],
     help: 'Hosts whose certificates are not checked',

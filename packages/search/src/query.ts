@@ -1,4 +1,4 @@
-import { parseHost, UsageError } from '@crawlfleet/model';
+import { parseHostAndPort, UsageError } from '@crawlfleet/model';
 import { parseSeed, readableUrl } from '@crawlfleet/url';
 import { type Language, LANGUAGES } from './language.ts';
 import { piecesOf } from './pieces.ts';
@@ -82,8 +82,7 @@ function asSearchableUrl(typed: string): string {
 /** The path in `site:example.org/docs` counts as a phrase. */
 function addSite(query: Query, typed: string, isExcluded: boolean, languages: Language[]): void {
   const address = typed.replace(/^\*?\./, '');
-  const [, port] = /^(?:\w+:\/\/)?(?:\[.*\]|[^/:]+):0*(\d+)(?:[/?#]|$)/.exec(address) ?? [];
-  const site = { host: parseHost(address), port };
+  const site = parseHostAndPort(address);
   const searchable = asSearchableUrl(address);
   const path = phraseOf(searchable.replace(/^[^/]*/, ''), languages);
   if (!isExcluded) {

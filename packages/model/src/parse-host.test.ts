@@ -1,0 +1,20 @@
+import { expect, test } from 'vitest';
+import { hostNamedBy, parseHost } from './parse-host.ts';
+
+test.each([
+  ['Example.org', 'example.org'],
+  ['https://me:123@example.org/a:1', 'example.org'],
+  ['::1', '[::1]'],
+  ['2001:db8::80', '[2001:db8::80]'],
+])('%s names a host', (typed, host) => {
+  expect(parseHost(typed)).toBe(host);
+});
+
+test.each([
+  ['example.org:80', 'example.org'],
+  ['https://me:secret@example.org:8443/a', 'example.org'],
+  ['[::1]:8080', '[::1]'],
+])('the port of %s is refused, except in a setting', (typed, host) => {
+  expect(() => parseHost(typed)).toThrow(`write ${host}.`);
+  expect(hostNamedBy(typed)).toBe(host);
+});
