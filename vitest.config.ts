@@ -17,7 +17,7 @@ const SLOW_UNIT_TESTS = ['packages/reader/src/traps.test.ts'];
 const LONG_ENGINE_TESTS = [
   'test/{result-pages,scrape-page}.test.ts',
   'test/{trouble,aliases,login,skip-links,links,kinds,repeats,render-queue,webhooks,scrape-load}.test.ts',
-  'test/{changes,sequences,search-page,page-list,reports}.test.ts',
+  'test/{changes,sequences,search-page,host-pages,page-list,reports}.test.ts',
 ];
 
 /** It starts a dozen processes and two browsers, which must meet real timeouts. */

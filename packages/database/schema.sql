@@ -188,6 +188,7 @@ CREATE TABLE hosts (
   crawls_turn_until timestamp with time zone,
   PRIMARY KEY (host)
 ) WITH (fillfactor=70);
+CREATE INDEX hosts_closed ON hosts USING btree (closed_until) WHERE (closed_until IS NOT NULL);
 
 CREATE TABLE installation (
   id text NOT NULL
@@ -400,6 +401,14 @@ CREATE TABLE queues (
   stalled_by text,
   -- How long that had lasted at the last probe.
   stalled_ms double precision,
+  -- Its rows that have a code.
+  errors bigint NOT NULL DEFAULT 0,
+  responses bigint NOT NULL DEFAULT 0,
+  timeouts bigint NOT NULL DEFAULT 0,
+  -- The time that the responses and timeouts of this round took.
+  waited_ms double precision NOT NULL DEFAULT 0,
+  -- The Crawl-delay of its robots.txt. Null until a batch has sent a request.
+  crawl_delay_ms double precision,
   PRIMARY KEY (host, crawl_id)
 ) WITH (fillfactor=70, autovacuum_vacuum_scale_factor=0.05);
 CREATE INDEX queues_by_domain ON queues USING btree (domain, crawl_id);

@@ -1,7 +1,7 @@
 /** The counters of crawl $1 that differ from a count of its rows. */
 export const WRONG_COUNTERS = `
   WITH own AS (
-    SELECT u.depth, u.left_out, u.kind AS next_kind, p.* FROM urls u LEFT JOIN pages p ON p.crawl_id = u.crawl_id AND p.url_id = u.id
+    SELECT u.host, u.depth, u.left_out, u.kind AS next_kind, p.* FROM urls u LEFT JOIN pages p ON p.crawl_id = u.crawl_id AND p.url_id = u.id
     WHERE u.crawl_id = $1
   ), counted (facet, value, count) AS (
     SELECT coalesce(kind, 'state'), coalesce(state, 'queued'), count(*) FROM own WHERE left_out IS NULL GROUP BY 1, 2
@@ -41,4 +41,8 @@ export const WRONG_COUNTERS = `
   UNION ALL
   SELECT 'free URLs of ' || host, free_urls, real FROM queues q, LATERAL (
     SELECT count(*) AS real FROM frontier f WHERE f.host = q.host AND f.crawl_id = $1 AND is_free) counted
-  WHERE crawl_id = $1 AND free_urls <> real`;
+  WHERE crawl_id = $1 AND free_urls <> real
+  UNION ALL
+  SELECT 'errors of ' || host, errors, coalesce(real, 0) FROM queues LEFT JOIN (
+    SELECT host, count(*) AS real FROM own WHERE code IS NOT NULL GROUP BY host) counted USING (host)
+  WHERE crawl_id = $1 AND errors <> coalesce(real, 0)`;

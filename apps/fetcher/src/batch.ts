@@ -25,6 +25,7 @@ export function releaseOf({ batch, address }: Lease, { gate, cookies, counts, pr
     pace,
     address,
     delayMs,
+    crawlDelayMs: gate.hasSent ? gate.crawlDelay : undefined,
     readyAt,
     askedUntil,
     closedUntil: closedUntil === batch.closedUntil ? null : closedUntil,

@@ -4,6 +4,7 @@ import {
   crawlsAtHost,
   deleteBan,
   finishBulkTasks,
+  firstFailedUrls,
   insertBan,
   liftBansAndTraps,
   markTrapLifted,
@@ -21,37 +22,55 @@ export async function banHost({ database }: Context, typed: string, crawl: Crawl
   return host;
 }
 
-/** Says how many. A scheduler may do some of the bulk task, so the answer comes from a counter. */
+interface Requeued {
+  /** URLs that it had blocked, and that were queued again. */
+  queued: number;
+  /** A sentence for each cancelled crawl, in which they stay blocked. */
+  warnings: string[];
+}
+
+/** `isNamed` if the user chose the crawl. Any other that is cancelled is mentioned only if it has such URLs. */
 async function requeueBlocked(
   { database, queues }: Context,
-  crawlId: number,
+  crawlIds: number[],
   filter: { host: string; codes: string[]; trap?: string },
-): Promise<number> {
-  const retried = async (): Promise<number> => (await readCounters(database, crawlId)).total['retried'] ?? 0;
-  const before = await retried();
-  await withCrawlTransaction(database, crawlId, async (transaction) => {
-    if (transaction.crawl.state !== 'cancelled') await addBulkTask(transaction, 'retry', filter);
-  });
-  await finishBulkTasks(database, crawlId);
-  queues.wake();
-  return (await retried()) - before;
+  isNamed: boolean,
+): Promise<Requeued> {
+  const result: Requeued = { queued: 0, warnings: [] };
+  for (const crawlId of crawlIds) {
+    // A scheduler may do some of the bulk task, so the answer comes from a counter.
+    const retried = async (): Promise<number> => (await readCounters(database, crawlId)).total['retried'] ?? 0;
+    const before = await retried();
+    await withCrawlTransaction(database, crawlId, async (transaction) => {
+      const { state, name } = transaction.crawl;
+      if (state !== 'cancelled') await addBulkTask(transaction, 'retry', filter);
+      else if (isNamed || (await firstFailedUrls(transaction.sql, crawlId, filter, 1)).length > 0)
+        result.warnings.push(`Nothing went back in the queue of ${name}, which was cancelled; a recrawl asks again.`);
+    });
+    await finishBulkTasks(database, crawlId);
+    queues.wake();
+    result.queued += (await retried()) - before;
+  }
+  return result;
+}
+
+export interface Unbanned extends Lifted {
+  /** A sentence for each cancelled crawl, in which nothing was queued. */
+  warnings: string[];
 }
 
 /** Lifts the host's bans and traps, and queues again what they blocked. */
-export async function unbanHost(context: Context, typed: string, crawl: Crawl | null): Promise<Lifted> {
+export async function unbanHost(context: Context, typed: string, crawl: Crawl | null): Promise<Unbanned> {
   const host = parseHost(typed);
   const lifted = await liftBansAndTraps(context.database, host, crawl?.id ?? null);
-  if (lifted.stillBanned) return lifted;
-  for (const id of await crawlsAtHost(context.database, host, crawl?.id ?? null))
-    await requeueBlocked(context, id, { host, codes: ['banned', 'trap'] });
-  return lifted;
+  const crawlIds = lifted.stillBanned ? [] : await crawlsAtHost(context.database, host, crawl?.id ?? null);
+  const { warnings } = await requeueBlocked(context, crawlIds, { host, codes: ['banned', 'trap'] }, crawl !== null);
+  return { ...lifted, warnings };
 }
 
-export interface LiftResult {
+export interface LiftResult extends Requeued {
   /** False if there was nothing to lift. */
   lifted: boolean;
-  /** URLs that it had blocked, and that were queued again. */
-  queued: number;
   stillBanned: boolean;
 }
 
@@ -64,16 +83,18 @@ async function isBanned({ database }: Context, host: string, crawlId: number | u
 export async function liftBan(context: Context, typed: string, crawl: Crawl | null): Promise<LiftResult> {
   const host = parseHost(typed);
   const lifted = await deleteBan(context.database, host, crawl?.id ?? null);
-  let queued = 0;
+  const freed: number[] = [];
   for (const id of await crawlsAtHost(context.database, host, crawl?.id ?? null))
-    if (!(await isBanned(context, host, id))) queued += await requeueBlocked(context, id, { host, codes: ['banned'] });
-  return { lifted, queued, stillBanned: await isBanned(context, host, crawl?.id) };
+    if (!(await isBanned(context, host, id))) freed.push(id);
+  const requeued = await requeueBlocked(context, freed, { host, codes: ['banned'] }, crawl !== null);
+  return { lifted, ...requeued, stillBanned: await isBanned(context, host, crawl?.id) };
 }
 
 /** Lifts one trap and nothing else. */
 export async function liftTrap(context: Context, crawl: Crawl, typed: string, pattern: string): Promise<LiftResult> {
   const host = parseHost(typed);
   const lifted = await markTrapLifted(context.database, host, crawl.id, pattern);
-  const queued = lifted ? await requeueBlocked(context, crawl.id, { host, codes: ['trap'], trap: pattern }) : 0;
-  return { lifted, queued, stillBanned: await isBanned(context, host, crawl.id) };
+  const filter = { host, codes: ['trap'], trap: pattern };
+  const requeued = await requeueBlocked(context, lifted ? [crawl.id] : [], filter, true);
+  return { lifted, ...requeued, stillBanned: await isBanned(context, host, crawl.id) };
 }

@@ -1,5 +1,5 @@
 export type { Crawl } from '@crawlfleet/database';
-export { JOB_EVENTS, type Job, type Lifted } from '@crawlfleet/frontier';
+export { JOB_EVENTS, type Job } from '@crawlfleet/frontier';
 export {
   HOST_ORDERS,
   HOST_STATES,
@@ -15,7 +15,7 @@ export {
 } from '@crawlfleet/queries';
 export type { ResultCount, SearchResults } from '@crawlfleet/search-index';
 export { isTrusted } from './access.ts';
-export { banHost, liftBan, liftTrap, unbanHost } from './bans.ts';
+export { banHost, liftBan, liftTrap, unbanHost, type Unbanned } from './bans.ts';
 export type { Bottleneck, Stage } from './bottleneck.ts';
 export { changeBytes } from './change-bytes.ts';
 export { DEFAULT_DATA_DIR, openContext, type ConnectionOptions, type Context, type ContextOptions } from './context.ts';

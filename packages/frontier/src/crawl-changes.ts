@@ -12,6 +12,12 @@ interface QueueChange {
   pages: number;
 }
 
+interface ErrorChange {
+  host: string;
+  domain: string;
+  errors: number;
+}
+
 export interface Entry {
   urlId: number;
   host: string;
@@ -65,7 +71,7 @@ export class CounterChanges {
     return this.appendDelta([]);
   }
 
-  protected appendDelta(queues: QueueChange[]): Statement[] {
+  protected appendDelta(queues: (QueueChange | ErrorChange)[]): Statement[] {
     const counts = [...this.#counts.values()].filter(({ count }) => count !== 0);
     if (counts.length === 0 && queues.length === 0) return [];
     return [[APPEND, [this.#crawlId, JSON.stringify(counts), JSON.stringify(queues)]]];
@@ -76,6 +82,7 @@ export class CounterChanges {
 export class CrawlChanges extends CounterChanges {
   readonly crawl: Crawl;
   readonly #queues = new Map<string, QueueChange>();
+  readonly #errors = new Map<string, number>();
   readonly #entries: Entry[] = [];
 
   constructor(crawl: Crawl) {
@@ -97,6 +104,13 @@ export class CrawlChanges extends CounterChanges {
     return change;
   }
 
+  /** Counts a row's error, for the crawl and for its host. */
+  countError(host: string, code: string | null, delta: number): void {
+    if (code === null) return;
+    this.count('code', code, delta);
+    this.#errors.set(host, (this.#errors.get(host) ?? 0) + delta);
+  }
+
   enqueue(entry: Entry): void {
     this.#entries.push(entry);
     const queue = this.queueOf(entry.host);
@@ -106,6 +120,9 @@ export class CrawlChanges extends CounterChanges {
   }
 
   override statements(): Statement[] {
-    return [...enqueue(this.crawl, this.#entries), ...this.appendDelta([...this.#queues.values()])];
+    const hosts = [...this.#errors].flatMap(([host, errors]) =>
+      errors === 0 ? [] : { host, domain: domainOf(host), errors },
+    );
+    return [...enqueue(this.crawl, this.#entries), ...this.appendDelta([...this.#queues.values(), ...hosts])];
   }
 }

@@ -1,14 +1,18 @@
 // Commits append their changes to counters, queues and left_out_hosts, whose rows they would otherwise all wait for.
 import { trySharedLock, type Sql, type Statement } from '@crawlfleet/database';
 
-/** SQL that adds to hosts' queues and makes them due. `changes` is a FROM clause whose rows are named `change`. */
+/**
+ * SQL that adds to hosts' queues and makes them due. `changes` is a FROM clause whose rows are named `change`. One without
+ * a `size` only counts errors, and leaves the host's turn as it is.
+ */
 export const changeQueues = (changes: string): string => `
-  INSERT INTO queues AS q (host, crawl_id, domain, size, free_urls, pages, due_at, seeded, trusted)
-  SELECT host, crawl_id, domain, size, "freeUrls", pages,
-    greatest(now(), (SELECT ready_at FROM hosts h WHERE h.host = change.host)), seeded, trusted
+  INSERT INTO queues AS q (host, crawl_id, domain, size, free_urls, pages, errors, due_at, seeded, trusted)
+  SELECT host, crawl_id, domain, coalesce(size, 0), "freeUrls", pages, errors,
+    CASE WHEN size IS NOT NULL THEN greatest(now(), (SELECT ready_at FROM hosts h WHERE h.host = change.host)) END, seeded, trusted
   FROM ${changes} ORDER BY host, crawl_id
   ON CONFLICT (host, crawl_id) DO UPDATE SET
     size = q.size + excluded.size, free_urls = q.free_urls + excluded.free_urls, pages = q.pages + excluded.pages,
+    errors = q.errors + excluded.errors,
     due_at = CASE WHEN q.size + excluded.size > 0 THEN least(q.due_at, excluded.due_at) ELSE q.due_at END,
     held_by = CASE WHEN excluded.free_urls <= 0 AND excluded.pages >= 0 THEN q.held_by END,
     stalled_by = CASE WHEN excluded.size <= 0 OR q.stalled_by = 'signedOut' THEN q.stalled_by END,
@@ -24,10 +28,11 @@ const fold = (crawls: string, wait: boolean): string => `
   ), change AS MATERIALIZED (
     SELECT *, ${wait ? 'false' : IS_QUEUE_LOCKED} AS is_locked FROM (
       SELECT crawl_id, host, domain, sum(size) AS size, coalesce(sum("freeUrls"), 0) AS "freeUrls",
-        coalesce(sum(pages), 0) AS pages, bool_or(seeded) IS TRUE AS seeded, bool_or(trusted) IS TRUE AS trusted
+        coalesce(sum(pages), 0) AS pages, coalesce(sum(errors), 0) AS errors,
+        bool_or(seeded) IS TRUE AS seeded, bool_or(trusted) IS TRUE AS trusted
       FROM taken, json_to_recordset(queues) AS delta (
-        host text COLLATE "C", domain text COLLATE "C", size bigint, "freeUrls" bigint, pages bigint, seeded boolean,
-        trusted boolean)
+        host text COLLATE "C", domain text COLLATE "C", size bigint, "freeUrls" bigint, pages bigint, errors bigint,
+        seeded boolean, trusted boolean)
       GROUP BY crawl_id, host, domain) total
   ), put_back AS (
     INSERT INTO deltas (crawl_id, queues) SELECT crawl_id, json_agg(change) FROM change WHERE is_locked GROUP BY crawl_id

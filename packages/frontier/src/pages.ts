@@ -1,7 +1,7 @@
 // How a `Page` is stored and counted. Each field is the column of `pages` that has its name in snake_case.
 import { toJson } from '@crawlfleet/model';
 import { isCutInRendering, type Page } from '@crawlfleet/rules';
-import { CounterChanges } from './crawl-changes.ts';
+import { CrawlChanges } from './crawl-changes.ts';
 
 const TYPES: Record<keyof Page, string> = {
   urlId: 'bigint',
@@ -81,10 +81,10 @@ export function isSamePage(one: Page, other: Page): boolean {
 }
 
 /** Adds a page to the counters, or with -1 takes it away. A URL without a page counts as queued. */
-export function countPage(changes: CounterChanges, page: Page | null, delta: number): void {
+export function countPage(changes: CrawlChanges, host: string, page: Page | null, delta: number): void {
   changes.count(page?.kind ?? 'state', page?.state ?? 'queued', delta);
   if (!page) return;
-  changes.count('code', page.code ?? null, delta);
+  changes.countError(host, page.code ?? null, delta);
   if (page.kind) return;
   changes.count('charset', page.charset ?? null, delta);
   changes.count('change', page.change ?? null, delta);

@@ -8,6 +8,9 @@ export interface RequestCounts {
   http5xx: number;
   /** The name, the connection or the transfer failed. */
   unanswered: number;
+  /** Those of them that timed out, and the sum of their times. */
+  timeouts: number;
+  timeoutMs: number;
 }
 
 export const NO_REQUESTS: Readonly<RequestCounts> = {
@@ -16,4 +19,6 @@ export const NO_REQUESTS: Readonly<RequestCounts> = {
   http4xx: 0,
   http5xx: 0,
   unanswered: 0,
+  timeouts: 0,
+  timeoutMs: 0,
 };

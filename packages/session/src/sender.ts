@@ -98,10 +98,15 @@ export class Sender {
     });
     if ('failure' in result) {
       const { failure } = result;
+      const waitedMs = clock.monotonic() - startedAt;
       const isProxyDead = proxy && (await this.#isProxyToBlame(proxy, failure));
       if (isProxyDead && (stoppedAtProxy(failure) || !failure.wasSent)) return PROXY_DIED;
       if (!failure.wasSent && (await network?.isToBlameFor(failure, startedAt))) return STOPPED;
       if (isUnanswered(failure)) this.counts.unanswered += 1;
+      if (failure.code.endsWith('_timeout')) {
+        this.counts.timeouts += 1;
+        this.counts.timeoutMs += waitedMs;
+      }
       return result;
     }
     if (proxy) this.proxies?.recordAnswer(proxy);

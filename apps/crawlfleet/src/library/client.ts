@@ -3,11 +3,11 @@ import type {
   CopyResult,
   CrawlReport,
   ExportResult,
-  Lifted,
   Overview,
   RetryFilter,
   SearchOptions,
   SearchResults,
+  Unbanned,
   Why,
 } from '@crawlfleet/client';
 import type { ExportedChunk } from '@crawlfleet/export';
@@ -110,7 +110,7 @@ export interface Client<Data = Json> {
   /** Sends a host no more requests, from one crawl or from all. */
   ban(host: string, options?: { crawl?: string }): Promise<{ host: string; crawl: string | null }>;
   /** Lifts a host's bans and traps. */
-  unban(host: string, options?: { crawl?: string }): Promise<Lifted>;
+  unban(host: string, options?: { crawl?: string }): Promise<Unbanned>;
 
   /** Serves the dashboard and the API. Without Redis, it runs the crawls too. */
   serve(options?: ServeOptions): Promise<Server>;

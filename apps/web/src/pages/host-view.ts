@@ -1,6 +1,7 @@
-import type { HostDetail } from '@crawlfleet/client';
+import type { Crawl, HostDetail } from '@crawlfleet/client';
 import { counted, formatCount } from '@crawlfleet/model';
 import { readableHost } from '@crawlfleet/url';
+import { closedHostsCard } from './closed-hosts.ts';
 import { html, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import {
@@ -8,31 +9,46 @@ import {
   bansTable,
   crawlHeading,
   duration,
+  errorsLink,
+  errorsPath,
   hostBadge,
   hostPath,
   pagesTable,
   trapsCard,
 } from './list-parts.ts';
-import { card, cells, crawlPath, facts, figures, muted, table, time, whyLink, withInlineCode } from './parts.ts';
+import { card, cells, crawlPath, facts, figures, muted, table, whyLink, withInlineCode } from './parts.ts';
 
 const MAX_ROBOTS_SHOWN = 20_000;
 
-function pace({ queued, pages, delayMs, slowdownMs, responseMs, address, closedUntil }: HostDetail): Html {
+function pace(crawl: string, detail: HostDetail): Html {
+  const { queued, pages, delayMs, slowdownMs, responseMs, timeouts, address } = detail;
   return card(
     'Pace',
     figures([
       ['Queued', queued],
       ['Pages', pages],
+      ['Errors', errorsLink(crawl, detail)],
+      ['Response time', duration(responseMs)],
+      ['Timed out', timeouts],
       ['Delay', duration(delayMs)],
       ['Back-off', duration(slowdownMs || null)],
-      ['Response time', duration(responseMs)],
     ]),
-    (address ?? closedUntil) !== null &&
-      facts([
-        ['Address', address],
-        ['Asked for no requests until', time(closedUntil)],
-      ]),
-    muted('All crawls share the delay. The back-off is the part of it that a 429 or 503 asked for.'),
+    address !== null && facts([['Address', address]]),
+    muted(
+      'The response time is the mean of the requests, with those that timed out. The back-off is the part of the delay that a 429 or 503 asked for.',
+    ),
+  );
+}
+
+function errorsCard(crawl: string, { host, errorCount, errors: { results, next } }: HostDetail): Html {
+  if (errorCount === 0 && results.length === 0) return card('Errors', muted('No URL has failed or been blocked.'));
+  // The count follows the rows by a moment.
+  const label =
+    errorCount > results.length ? `All ${counted(errorCount, 'URL')} with an error` : 'All URLs with an error';
+  return card(
+    'Errors',
+    results.length > 0 && pagesTable(crawl, results),
+    next !== null && html`<a href="${errorsPath(crawl, host)}">${label}</a>`,
   );
 }
 
@@ -46,8 +62,8 @@ function robotsOf({ origin, robots, robotsProblem, breaker }: HostDetail['origin
     ${text.length > MAX_ROBOTS_SHOWN && muted(`These are the first ${formatCount(MAX_ROBOTS_SHOWN)} of ${counted(text.length, 'character')}.`)}`;
 }
 
-export function hostView(crawl: string, detail: HostDetail): View {
-  const { host, origins, originCount, errors, queue, queued, bans, traps } = detail;
+export function hostView({ name: crawl, state }: Crawl, detail: HostDetail): View {
+  const { host, origins, originCount, closedUntil, queue, queued, bans, traps } = detail;
   const here = hostPath(crawl, host);
   const pagesLink = (label: string, filter = {}): Html =>
     html`<a href="${crawlPath(crawl, '/pages', { host, ...filter })}">${label}</a>`;
@@ -65,9 +81,10 @@ export function hostView(crawl: string, detail: HostDetail): View {
   </div>`;
   const body = html`<div id="host" class="stack" data-live>
     ${crawlHeading(crawl, readableHost(host), hostBadge(detail), actions)}
-    ${bans.length > 0 && card('Bans', bansTable(bans, here))} ${trapsCard(crawl, traps, here)} ${pace(detail)}
+    ${bans.length > 0 && card('Bans', bansTable(bans, here))} ${trapsCard(crawl, traps, here)}
+    ${closedHostsCard({ name: crawl, state }, closedUntil === null ? [] : [{ host, until: closedUntil }])}
+    ${pace(crawl, detail)} ${errorsCard(crawl, detail)}
     ${card('robots.txt', origins.length > 0 ? origins.map(robotsOf) : muted('It has not been read.'), originCount > origins.length && muted(`These are ${origins.length} of its ${originCount} schemes and ports.`))}
-    ${card('Errors', errors.results.length > 0 ? pagesTable(crawl, errors.results) : errors.next === null && muted('No URL has failed or been blocked.'), errors.next !== null && pagesLink('All its failed and blocked URLs', { state: 'failed,blocked' }))}
     ${card('Queue', next.length > 0 ? table('Queue', ['URL', 'Attempts', 'Last error'], next) : muted('Nothing is queued.'), queued > next.length && pagesLink('All its queued URLs', { state: 'queued' }))}
   </div>`;
   return { title: `${readableHost(host)} in ${crawl}`, section: '/', body };

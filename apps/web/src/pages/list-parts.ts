@@ -1,5 +1,5 @@
 import type { Ban, HostState, HostStatus } from '@crawlfleet/client';
-import { flagOf, formatDuration, type Row } from '@crawlfleet/model';
+import { flagOf, formatCount, formatDuration, type Row } from '@crawlfleet/model';
 import { readableHost } from '@crawlfleet/url';
 import { html, type Content, type Html } from './html.ts';
 import {
@@ -25,6 +25,7 @@ export const HOST_STATE_LABELS: Record<HostState, string> = {
   stopped: 'crawl has ended',
   held: 'at a page limit',
   breaker: 'circuit breaker open',
+  closed: 'closed by Retry-After',
   banned: 'banned',
   empty: 'nothing queued',
 };
@@ -41,6 +42,12 @@ export function hostBadge({ state, setAside, heldBy, waitMs }: HostStatus): Html
 export const hostPath = (crawl: string, host: string): string => crawlPath(crawl, `/hosts/${encodeURIComponent(host)}`);
 
 export const duration = (ms: number | null): string => (ms === null ? '–' : formatDuration(Math.round(ms)));
+
+export const errorsPath = (crawl: string, host: string): string => crawlPath(crawl, '/pages', { host, only: 'error' });
+
+export function errorsLink(crawl: string, { host, errorCount }: HostStatus): Content {
+  return errorCount > 0 ? html`<a href="${errorsPath(crawl, host)}">${formatCount(errorCount)}</a>` : errorCount;
+}
 
 export function crawlHeading(crawl: string, title: string, ...rest: Content[]): Html {
   return html`<div class="heading">
@@ -76,13 +83,19 @@ export function banButton(crawl: string, { host, banned }: HostStatus, back: str
 
 export function hostsTable(crawl: string, hosts: HostStatus[], back: string): Html {
   const rows = hosts.map((each) => {
-    const { host, queued, pages, delayMs, slowdownMs } = each;
+    const { host, queued, pages, responseMs, timeouts, delayMs, slowdownMs } = each;
+    const speed = html`${duration(responseMs)}
+    ${timeouts > 0 && html`<span class="badge failed">${formatCount(timeouts)} timed out</span>`}`;
     const link = html`<a href="${hostPath(crawl, host)}">${readableHost(host)}</a>`;
     return html`<tr id="host-${host}">
-      ${cells(link, hostBadge(each), queued, pages, duration(delayMs), duration(slowdownMs || null), banButton(crawl, each, back))}
+      ${cells(link, hostBadge(each), queued, pages, errorsLink(crawl, each), speed, duration(delayMs), duration(slowdownMs || null), banButton(crawl, each, back))}
     </tr>`;
   });
-  return table('Hosts', ['Host', 'Now', 'Queued', 'Pages', 'Delay', 'Back-off', ACTIONS_HEADING], rows);
+  return table(
+    'Hosts',
+    ['Host', 'Now', 'Queued', 'Pages', 'Errors', 'Response time', 'Delay', 'Back-off', ACTIONS_HEADING],
+    rows,
+  );
 }
 
 export function bansTable(bans: Ban[], back: string): Html {

@@ -56,7 +56,7 @@ export function addListPages(app: App, context: Context): void {
   );
 
   app.get('/crawls/:name/hosts/:host', { schema: { params: namedHost } }, async ({ crawl, params }, reply) =>
-    sendPage(reply, context, hostView(crawl.name, await hostDetail(context, crawl, params.host))),
+    sendPage(reply, context, hostView(crawl, await hostDetail(context, crawl, params.host))),
   );
 
   app.get('/bans', { schema: { querystring: banFilters.extend(pagingQuery).strict() } }, async ({ query }, reply) => {
@@ -92,7 +92,7 @@ export function addListForms(app: App, context: Context): void {
   });
 
   app.post('/bans/lift', { schema: { body: aboutBan } }, async ({ body }, reply) => {
-    const { lifted, queued, stillBanned } = await liftBan(
+    const { lifted, queued, warnings, stillBanned } = await liftBan(
       context,
       body.host,
       await crawlOrAll(context, body.crawl || undefined),
@@ -102,17 +102,19 @@ export function addListForms(app: App, context: Context): void {
       lifted ? `Lifted the ${ban}.` : `There was no ${ban}.`,
       ...(stillBanned ? [`It is still banned from ${body.crawl ? 'all crawls' : 'at least one crawl'}.`] : []),
       ...requeued(queued),
+      ...warnings,
     ]);
   });
 
   const trap = { schema: { body: aboutTrap.extend({ back }) } };
   app.post('/crawls/:name/traps/lift', trap, async ({ crawl, body }, reply) => {
-    const { lifted, queued, stillBanned } = await liftTrap(context, crawl, body.host, body.pattern);
+    const { lifted, queued, warnings, stillBanned } = await liftTrap(context, crawl, body.host, body.pattern);
     return redirectWithNotice(reply, body.back, [
       lifted ? 'Lifted the trap.' : 'There was no such trap to lift.',
       ...(stillBanned
         ? [`${readableHost(body.host)} is still banned, so nothing is fetched there.`]
         : requeued(queued)),
+      ...warnings,
     ]);
   });
 }

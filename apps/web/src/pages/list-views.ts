@@ -23,6 +23,8 @@ export function hostsView(status: CrawlStatus, query: Filters, page: ListPage<Ho
         ['name', 'By name'],
         ['queued', 'Longest queue first'],
         ['pages', 'Most pages first'],
+        ['errorCount', 'Most errors first'],
+        ['responseMs', 'Slowest first'],
       ],
       query.order,
     ),

@@ -36,6 +36,7 @@ import { ALIASES_SQL } from './034-aliases.ts';
 import { WEBHOOKS_SQL } from './035-webhooks.ts';
 import { JOBS_SQL } from './036-jobs.ts';
 import { HOST_TURNS_SQL } from './037-host-turns.ts';
+import { HOST_FIGURES_SQL } from './038-host-figures.ts';
 
 export interface Migration {
   version: number;
@@ -109,6 +110,8 @@ export const MIGRATIONS: Migration[] = [
   { version: 36, sql: JOBS_SQL, oldestReader: 36 },
   // An older scheduler would fail to offer a host that a scrape has just taken.
   { version: 37, sql: HOST_TURNS_SQL, oldestReader: 37 },
+  // An older parser would not count a host's errors.
+  { version: 38, sql: HOST_FIGURES_SQL, oldestReader: 38 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

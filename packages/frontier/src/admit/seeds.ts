@@ -19,7 +19,7 @@ const HOSTS_AT_ONCE = 10_000;
 const SEED_QUEUES = `
   WITH touched AS (${changeQueues(`(
     SELECT $1::integer AS crawl_id, ${linesOf('$2')} AS host, ${linesOf('$3')} AS domain, ${linesOf('$4')}::bigint AS size,
-      0 AS "freeUrls", 0 AS pages, true AS seeded, $5::boolean AS trusted) change`)})
+      0 AS "freeUrls", 0 AS pages, 0 AS errors, true AS seeded, $5::boolean AS trusted) change`)})
   SELECT count(*) FROM touched WHERE is_new`;
 
 /**

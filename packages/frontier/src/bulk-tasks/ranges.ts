@@ -138,7 +138,7 @@ export async function recrawlRange(
   transaction.count('total', 'notRevisited', withheld.size - (earlier ?? 0));
   for (const url of urls) {
     const { kind, state, change, code = null } = url.page;
-    if (state === 'done') transaction.count('code', code, -1);
+    if (state === 'done') transaction.countError(url.host, code, -1);
     if (!kind && change && !kept.includes(change)) transaction.count('change', change, -1);
     if (!url.waits && !withheld.has(url.urlId)) transaction.enqueue({ ...url, revisit: isRevisit(url.kind, url.page) });
   }

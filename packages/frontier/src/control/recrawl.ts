@@ -6,7 +6,8 @@ import { expireRobots, resetCircuitBreakers } from './circuit-breakers.ts';
 /** Starts a recrawl's round. A bulk task then queues the known pages. */
 export async function beginRound(transaction: CrawlTransaction): Promise<void> {
   await transaction.sql.query(
-    `WITH reset AS (DELETE FROM clocks WHERE crawl_id = $1)
+    `WITH reset AS (DELETE FROM clocks WHERE crawl_id = $1),
+       untimed AS (UPDATE queues SET responses = 0, timeouts = 0, waited_ms = 0 WHERE crawl_id = $1 AND waited_ms > 0)
      UPDATE crawls SET state = 'running', reason = NULL, ended_at = NULL, round = round + 1 WHERE id = $1`,
     [transaction.crawl.id],
   );

@@ -1,5 +1,5 @@
 import { onlyRow, type Database, type Statement, type Transaction } from '@crawlfleet/database';
-import { toJson, type Outcome, type ProxyNews, type RequestCounts } from '@crawlfleet/model';
+import { NO_REQUESTS, toJson, type Outcome, type ProxyNews, type RequestCounts } from '@crawlfleet/model';
 import { pluginOf } from '@crawlfleet/queries';
 import { LANE, reservesBudget, type Pace } from '@crawlfleet/rules';
 import { describe, RESEND_AFTER, type EntryAddress } from '../backlog/entries.ts';
@@ -18,6 +18,8 @@ export interface Release extends Visited {
   requests: RequestCounts;
   pace: Pace;
   delayMs: number;
+  /** What robots.txt asks for. Unknown to a batch that sent nothing. */
+  crawlDelayMs?: number;
   /** On this process's monotonic clock. */
   readyAt: number;
   /** The same, by what the site asked for alone. */
@@ -106,7 +108,8 @@ const SAVE_HOSTS = `
       host text, "crawlId" integer, "readyInMs" float8, "askedForMs" float8, "delayMs" float8, "slowdownMs" float8, "responseMs" float8,
       "isPrivate" boolean, "closedUntil" float8, "batchSize" integer, cookies text, removed integer, "freeUrls" integer,
       pages integer, "wasEmpty" boolean, address text, "isRender" boolean,
-      reason text, "awayMs" float8, "probeAt" float8, "isWholeHost" boolean, "restMs" float8)
+      reason text, "awayMs" float8, "probeAt" float8, "isWholeHost" boolean, "restMs" float8,
+      "crawlDelayMs" float8, responses integer, timeouts integer, "waitedMs" float8)
   ), paced AS (
     INSERT INTO hosts (host, ready_at, asked_until, delay_ms, slowdown_ms, response_ms, is_private, closed_until, address)
     SELECT host, ready_at, asked_until, "delayMs", "slowdownMs", "responseMs", "isPrivate", to_timestamp("closedUntil" / 1000), address
@@ -117,6 +120,8 @@ const SAVE_HOSTS = `
   )
   UPDATE queues q SET size = q.size - change.removed, free_urls = q.free_urls - change."freeUrls",
     pages = q.pages + change.pages, batch_size = change."batchSize", cookies = change.cookies,
+    responses = q.responses + change.responses, timeouts = q.timeouts + change.timeouts,
+    waited_ms = q.waited_ms + change."waitedMs", crawl_delay_ms = coalesce(change."crawlDelayMs", q.crawl_delay_ms),
     stalled_by = CASE
       WHEN change."isRender" THEN q.stalled_by
       WHEN change.reason IS NULL OR change.reason = 'signedOut' OR change."isWholeHost" THEN change.reason
@@ -236,6 +241,8 @@ async function save(
 
 function hostChangeOf({ outcomes, pace, readyAt, askedUntil, ...release }: Release): object {
   const { host, crawlId, delayMs, closedUntil, batchSize, cookies, wasEmpty, address } = release;
+  // A rendered page also asks other hosts.
+  const { responses, responseMs, timeouts, timeoutMs } = release.renders ? NO_REQUESTS : release.requests;
   const now = performance.now();
   return {
     host,
@@ -249,6 +256,10 @@ function hostChangeOf({ outcomes, pace, readyAt, askedUntil, ...release }: Relea
     ...pace,
     ...release.stall,
     restMs: release.restMs,
+    crawlDelayMs: release.crawlDelayMs,
+    responses,
+    timeouts,
+    waitedMs: responseMs + timeoutMs,
     isRender: release.renders !== undefined,
     readyInMs: Math.max(readyAt - now, 0),
     askedForMs: Math.max(askedUntil - now, 0),

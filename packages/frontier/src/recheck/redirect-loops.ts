@@ -60,7 +60,8 @@ const ACTED_ON = `
 
 const FAIL = `
   UPDATE pages SET state = 'failed', code = $3, message = $4, position = NULL
-  WHERE crawl_id = $1 AND url_id = ANY($2::bigint[]) RETURNING kind`;
+  WHERE crawl_id = $1 AND url_id = ANY($2::bigint[])
+  RETURNING kind, (SELECT host FROM urls WHERE crawl_id = $1 AND id = url_id) AS host`;
 
 /** Redirects that were found from `start`, and are to be tried again or else failed. */
 interface Detour {
@@ -100,9 +101,14 @@ export async function endRedirectLoops(transaction: CrawlTransaction, redirectId
   const failed = [...membersOf('fail')].filter((id) => !retried.has(id));
   if (failed.length === 0) return;
   const { code, message } = REDIRECT_LOOP;
-  for (const { kind } of await sql.query<Pick<Page, 'kind'>>(FAIL, [crawl.id, failed, code, message])) {
+  for (const { kind, host } of await sql.query<Pick<Page, 'kind'> & { host: string }>(FAIL, [
+    crawl.id,
+    failed,
+    code,
+    message,
+  ])) {
     transaction.count(kind ?? 'state', 'redirected', -1);
     transaction.count(kind ?? 'state', 'failed', 1);
+    transaction.countError(host, code, 1);
   }
-  transaction.count('code', code, failed.length);
 }

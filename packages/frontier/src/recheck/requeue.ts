@@ -16,9 +16,9 @@ type Removed = { page: Page; url: { host: string; kind: UrlKind; depth: number }
 export async function erasePages(transaction: CrawlTransaction, urlIds: number[]): Promise<Removed[]> {
   if (urlIds.length === 0) return [];
   const removed = await transaction.sql.query<Removed>(REMOVE, [transaction.crawl.id, urlIds]);
-  for (const { page } of removed) {
-    countPage(transaction, page, -1);
-    countPage(transaction, null, 1);
+  for (const { page, url } of removed) {
+    countPage(transaction, url.host, page, -1);
+    countPage(transaction, url.host, null, 1);
   }
   return removed;
 }

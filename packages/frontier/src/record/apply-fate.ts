@@ -6,8 +6,8 @@ import type { ReadUrl } from './write-pages.ts';
 
 /** Brings the counters, the host's queue and the frontier in line with a URL's fate. */
 export function applyFate(changes: CrawlChanges, url: ReadUrl, { outcome, parsed }: Result, { is, page }: Fate): void {
-  countPage(changes, url.page, -1);
-  countPage(changes, page, 1);
+  countPage(changes, url.host, url.page, -1);
+  countPage(changes, url.host, page, 1);
   const pages = budgetChange(outcome, url.page, page);
   if (pages !== 0) changes.queueOf(url.host).pages += pages;
 

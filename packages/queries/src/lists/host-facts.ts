@@ -17,8 +17,6 @@ export interface QueuedUrl {
 
 export interface HostFacts {
   address: string | null;
-  /** The end of a Retry-After that is too long to wait for. */
-  closedUntil: string | null;
   /** Its first schemes and ports, and how many it has. */
   origins: OriginFacts[];
   originCount: number;
@@ -34,7 +32,7 @@ const OF_HOST = 'host = $2 AND crawl_id = $1';
 const listOf = (query: string): string => `to_json(ARRAY(SELECT item FROM (${query}) item))`;
 
 const FACTS = `
-  SELECT h.address, CASE WHEN h.closed_until > now() THEN h.closed_until END AS "closedUntil",
+  SELECT h.address,
     ${listOf(`SELECT origin, state FROM origins WHERE ${OF_HOST} ORDER BY origin LIMIT ${MAX_ORIGINS}`)} AS origins,
     (SELECT count(*) FROM origins WHERE ${OF_HOST}) AS "originCount",
     ${listOf(`
@@ -43,8 +41,7 @@ const FACTS = `
     ${listOf(`SELECT host, pattern, pages FROM traps WHERE ${OF_HOST} AND NOT lifted ORDER BY found_at`)} AS traps
   FROM queues q LEFT JOIN hosts h USING (host) WHERE ${OF_HOST}`;
 
-type Selected = Omit<HostFacts, 'closedUntil' | 'origins'> & {
-  closedUntil: Date | null;
+type Selected = Omit<HostFacts, 'origins'> & {
   origins: { origin: string; state: OriginState }[];
 };
 
@@ -56,5 +53,5 @@ export async function hostFacts(sql: Sql, crawlId: number, host: string): Promis
     const { robots, robotsProblem, breaker } = state;
     return { origin, robots, robotsProblem, breaker: breaker && { code: breaker.code, message: breaker.message } };
   });
-  return { ...facts, closedUntil: facts.closedUntil?.toISOString() ?? null, origins };
+  return { ...facts, origins };
 }

@@ -70,8 +70,10 @@ export interface Obstacles {
   setAside: { origin: string; code: string; sentence: string }[];
   traps: { host: string; pattern: string; pages: number }[];
   bans: string[];
-  /** `proxy` is its URL, without credentials. */
-  deadProxies: { proxy: string; code: string; sentence: string; since: string }[];
+  /** Hosts whose Retry-After was too long to wait for. */
+  closedHosts: { host: string; until: string }[];
+  /** `proxy` is its URL, without credentials, and `position` its index in the setting. */
+  deadProxies: { proxy: string; position: number; code: string; sentence: string; since: string }[];
 }
 
 interface Recent {
@@ -156,7 +158,7 @@ export async function crawlStatus(sql: Sql, crawl: Crawl): Promise<CrawlStatus> 
 const MAX_LISTED = 100;
 
 export async function obstaclesOf(sql: Sql, crawlId: number): Promise<Obstacles> {
-  const [setAside, traps, bans, dead] = await Promise.all([
+  const [setAside, traps, bans, closed, dead] = await Promise.all([
     sql.query<Obstacles['setAside'][number]>(
       `SELECT origin, breaker_code AS code, 
          coalesce(state #>> '{breaker,message}', state #>> '{health,trouble,message}') AS sentence
@@ -171,12 +173,19 @@ export async function obstaclesOf(sql: Sql, crawlId: number): Promise<Obstacles>
     sql.query<{ host: string }>(`SELECT DISTINCT host FROM bans WHERE crawl_id IN (0, $1) LIMIT ${MAX_LISTED}`, [
       crawlId,
     ]),
-    sql.query<{ proxy: string; code: string; sentence: string; since: Date }>(
-      `SELECT name AS proxy, code, message AS sentence, since FROM dead_proxies
+    sql.query<{ host: string; until: Date }>(
+      `SELECT host, closed_until AS until FROM hosts h
+       WHERE closed_until > now() AND (SELECT true FROM queues WHERE host = h.host AND crawl_id = $1)
+       ORDER BY closed_until LIMIT ${MAX_LISTED}`,
+      [crawlId],
+    ),
+    sql.query<{ proxy: string; position: number; code: string; sentence: string; since: Date }>(
+      `SELECT name AS proxy, position, code, message AS sentence, since FROM dead_proxies
        WHERE crawl_id = $1 AND settings_version = (SELECT settings_version FROM crawls WHERE id = $1) ORDER BY position`,
       [crawlId],
     ),
   ]);
   const deadProxies = dead.map((row) => ({ ...row, since: row.since.toISOString() }));
-  return { setAside, traps, bans: bans.map(({ host }) => host), deadProxies };
+  const closedHosts = closed.map(({ host, until }) => ({ host, until: until.toISOString() }));
+  return { setAside, traps, bans: bans.map(({ host }) => host), closedHosts, deadProxies };
 }

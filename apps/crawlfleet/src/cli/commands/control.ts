@@ -98,8 +98,9 @@ export function unban(typed: string, flags: BanFlags): Promise<void> {
   const host = hostArgument(typed);
   return connected(flags, {}, async (context) => {
     const crawl = await crawlOrAll(context, flags.crawl);
-    const { bans, traps, stillBanned } = await unbanHost(context, host, crawl);
+    const { bans, traps, stillBanned, warnings } = await unbanHost(context, host, crawl);
     say(`Lifted ${counted(bans, 'ban')} and ${counted(traps, 'trap')} of ${host}.`);
+    for (const warning of warnings) say(warning);
     if (stillBanned) say('It is still banned from all crawls; `unban` without --crawl lifts that.');
     else if (crawl) await sayIfUnattended(flags, context, crawl);
   });
