@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { crawlPages, startRecrawl, type PageFilters } from '@crawlfleet/client';
+import { crawlPages, reportPage, startRecrawl, type PageFilters } from '@crawlfleet/client';
+import { countPages } from '@crawlfleet/queries';
 import { describeEngine } from './support/engine.ts';
 import { markup, page, reply, serveSite, text } from './support/site.ts';
 import { servePages, Visitor } from './support/visitor.ts';
@@ -76,6 +77,18 @@ describeEngine("the list of a crawl's URLs", 'both', (engine) => {
     for (const query of ['change=unreachable', 'only=error', 'code=http_500'])
       expect(await row(query)).toMatch(/^\S+\/b revisit failed\s*was 200\s*1 http_500/);
     expect(await expectFiguresToMatch(visitor, handle.crawl.name)).toMatchObject({ Unreachable: 1 });
+  });
+
+  test('a count that runs out of time says so', async () => {
+    const site = await serveSite({ '/': page('home', '/a', '/b', '/c') });
+    const { crawl } = await engine.crawl(site.seed);
+    await engine.database.query('UPDATE crawls SET last_url_id = 40000 WHERE id = $1', [crawl.id]);
+    const count = (countMs: number) => countPages(engine.database, crawl.id, { host: site.host }, countMs);
+    expect(await count(0)).toEqual({ total: 4, isTotalExact: false });
+    expect(await count(Infinity)).toEqual({ total: 4, isTotalExact: true });
+    const report = (countMs: number) => reportPage({ ...engine, crawl }, 'broken', { skip: 0, limit: 1, countMs });
+    expect(await report(0)).toMatchObject({ rows: [{}], isTotalExact: false });
+    expect(await report(Infinity)).toMatchObject({ rows: [{}], total: 3, isTotalExact: true });
   });
 
   test("filters by a part of a host's name, and refuses what it does not know", async () => {

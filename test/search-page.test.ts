@@ -20,7 +20,7 @@ describeEngine('the search page', 'any', (engine) => {
     ['crawl=a%00', 'crawl', 'Crawl: This holds a NUL.'],
     ['crawl=a&crawl=b', 'crawl', 'Crawl: Give one value.'],
     ['limit=7', undefined, 'Results a page: Choose one of 10, 20, 50.'],
-    ['after=x', undefined, 'Page number: This link to later results is damaged. Search again.'],
+    ['after=x', undefined, 'Page number: This link to a later page is damaged. Start again from the first.'],
   ])('keeps its form after a slip (%#)', async (slip, field, message) => {
     const { status, $, text } = await (await visit()).open(`/search?q=harbour&${slip}`);
     expect(status).toBeGreaterThanOrEqual(400);
@@ -55,12 +55,12 @@ describeEngine('the search page', 'any', (engine) => {
     let shown = await visitor.open(`/search?q=${word}&crawl=${crawl.name}`);
     const follow = async (label: string) => {
       shown = await visitor.open(shown.$(`main nav a:contains("${label}")`).attr('href')!);
-      return [shown.text('h2'), shown.$('.results li').length];
+      return [shown.text('.range'), shown.$('.results li').length];
     };
-    expect(shown.text('h2')).toBe('Results 1 to 20 of 25');
-    expect(await follow('Next')).toEqual(['Results 21 to 25 of 25', 5]);
-    expect(await follow('10')).toEqual(['Results 1 to 10 of 25', 10]);
-    expect(await follow('Next')).toEqual(['Results 11 to 20 of 25', 10]);
+    expect(shown.text('.range')).toBe('1 to 20 of 25 results');
+    expect(await follow('Next')).toEqual(['21 to 25 of 25 results', 5]);
+    expect(await follow('10')).toEqual(['1 to 10 of 25 results', 10]);
+    expect(await follow('Next')).toEqual(['11 to 20 of 25 results', 10]);
     expect(await follow('50')).toEqual(['25 results', 25]);
     expect(shown.$('[name=limit]').val()).toBe('50');
   });
@@ -68,7 +68,7 @@ describeEngine('the search page', 'any', (engine) => {
   test('stops counting at 1,000', async () => {
     const { crawl } = await crawlPages('many', 1001);
     const shown = await (await visit()).open(`/search?q=many&crawl=${crawl.name}`);
-    expect(shown.text('h2')).toBe('Results 1 to 20 of more than 1,000');
+    expect(shown.text('.range')).toBe('1 to 20 of at least 1,000 results');
   });
 
   test("no page holds a seed's password, and their links still work", async () => {

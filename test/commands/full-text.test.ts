@@ -190,7 +190,7 @@ test.skipIf(!hasServers)('the API and the page say that a search was cut short, 
   const first = load(await (await open('/search?q="ebb then flow"')).text());
   expect(first('main').text()).toContain('The search was cut short');
   const second = load(await (await open(first('main a:contains("Next")').attr('href')!)).text());
-  expect(second('h2').text()).toBe('1 result');
+  expect(second('.range').text()).toBe('1 result');
 });
 
 test('the command, the API and the page say what they corrected, and link to the section', async () => {

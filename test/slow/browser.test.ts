@@ -57,14 +57,14 @@ describe.skipIf(!hasChromium)('in a browser', () => {
     await plain.getByRole('button', { name: 'Search' }).click();
     await plain.getByRole('link', { name: '10', exact: true }).click();
     const titles = async (number: number) => (
-      await plain.getByText(`Page ${number}`, { exact: true }).waitFor(),
+      await plain.locator('.range', { hasText: `to ${10 * number} of` }).waitFor(),
       plain.locator('h3').allInnerTexts()
     );
     const firstPage = await titles(1);
     expect(await plain.locator('h3 mark').allInnerTexts()).toEqual(Array(10).fill('圖書'));
-    await plain.getByRole('link', { name: 'Next' }).click();
+    await plain.getByRole('link', { name: 'Next' }).first().click();
     expect(new Set([...firstPage, ...(await titles(2))]).size).toBe(20);
-    await plain.getByRole('link', { name: 'Previous' }).click();
+    await plain.getByRole('link', { name: 'Previous' }).last().click();
     expect(await titles(1)).toEqual(firstPage);
   });
 

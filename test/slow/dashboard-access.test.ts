@@ -76,7 +76,7 @@ describe.skipIf(!hasChromium)('the dashboard', () => {
     await visitor.signIn(TOKEN);
     await visitor.open('/crawls', { seeds: site.seed, name, delay: '100ms' });
     await cli.run('ban', `${'a-banned-host'.repeat(4)}.localhost`);
-    await expect.poll(async () => (await visitor.open('/search?q=harbour')).text('h2')).toMatch(/^Results 1 to 20/);
+    await expect.poll(async () => (await visitor.open('/search?q=harbour')).text('.range')).toMatch(/^1 to 20/);
 
     const pages = await visitor.walk('/', '/search?q=harbour');
     const paths = pages.map(({ path }) => path);
@@ -185,7 +185,7 @@ describe.skipIf(!hasChromium)('the dashboard', () => {
     await press(link(page, 'Search'));
     await type('q', 'harbour\n');
     await press(link(page, '10'));
-    await page.getByText('Results 1 to 10 of').waitFor();
+    await page.locator('.range', { hasText: '1 to 10 of' }).waitFor();
     await press(link(page, 'Details'));
     await page.waitForURL('**/why?*');
     await press(button(page, 'Sign out'));

@@ -1,9 +1,10 @@
-import { counted, formatDuration } from '@crawlfleet/model';
+import { counted, formatCount, formatDuration } from '@crawlfleet/model';
 import type { Bottleneck, CrawlStatus, FleetStatus, Flow, Overview } from '@crawlfleet/client';
 import { flowSection, healthBadge } from './flow-section.ts';
 import { html, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import { stateAttribute } from './notices.ts';
+import { inState, pagesLink } from './pages-view.ts';
 import { action, ACTIONS_HEADING, card, cells, crawlPath, muted, progressBar, table } from './parts.ts';
 import { startForm, type StartForm } from './start-form.ts';
 
@@ -23,8 +24,11 @@ function crawlRow(crawl: CrawlStatus, bottleneck: Bottleneck | undefined): Html 
     (state === 'running' && action(name, 'pause', 'Pause', { back: 'dashboard' })) ||
     (state === 'paused' && action(name, 'resume', 'Resume', { back: 'dashboard' }));
   const link = html`<a href="${crawlPath(name)}">${name}</a>`;
+  const figures = (['done', 'queued', 'failed', 'blocked'] as const).map((each) =>
+    pagesLink(name, formatCount(counts[each]), inState(each)),
+  );
   return html`<tr id="crawl-${name}" ${stateAttribute(crawl)}>
-    ${cells(link, healthBadge(crawl, bottleneck), progressBar(crawl), counts.done, counts.queued, counts.failed, counts.blocked, state === 'running' && rate.toFixed(1), toggle)}
+    ${cells(link, healthBadge(crawl, bottleneck), progressBar(crawl), ...figures, state === 'running' && rate.toFixed(1), toggle)}
   </tr>`;
 }
 

@@ -6,14 +6,15 @@ import { queryText } from '../api/schemas.ts';
 import type { App, Context } from '../context.ts';
 import { failureOf, plainFailureOf } from '../failures.ts';
 import { sendPage } from './layout.ts';
-import { DEFAULT_PAGE_SIZE, PAGE_SIZES, searchView, trailOf, type Found, type SearchQuery } from './search-view.ts';
+import { damagedLink, pagingQuery, placeOf } from './paging.ts';
+import { DEFAULT_PAGE_SIZE, PAGE_SIZES, searchView, type Found, type SearchQuery } from './search-view.ts';
 
 const searching = z.object({
   q: queryText.default(''),
   crawl: shortText.default(''),
   host: shortText.default(''),
   limit: z.enum(PAGE_SIZES).default(DEFAULT_PAGE_SIZE),
-  after: z.string().max(12_000).default(''),
+  after: pagingQuery.after,
 });
 
 /** What a refused form is filled with again. */
@@ -29,20 +30,15 @@ async function find(context: Context, query: SearchQuery): Promise<Found> {
   const { q, crawl } = query;
   // Parsed apart, so that a bad host from here on is that of a `site:` term.
   const host = query.host.trim() && parseHost(query.host);
-  const [cursor, shown] = trailOf(query).at(-1)?.split('_') ?? [];
-  const before = Number(shown) || 0;
   try {
-    const found = await search(context, q, { crawl, host, limit: Number(query.limit), cursor });
-    const total =
-      found.next === null || found.isCutShort
-        ? { count: before + found.results.length, hasMore: false, isCutShort: found.isCutShort }
-        : await countResults(context, q, { crawl, host });
-    return { ...found, before, total };
+    const found = await search(context, q, { crawl, host, limit: Number(query.limit), cursor: placeOf(query).cursor });
+    if (found.next === null || found.isCutShort) return found;
+    const { count, hasMore, isCutShort } = await countResults(context, q, { crawl, host });
+    return { ...found, total: count, isTotalExact: !hasMore && !isCutShort };
   } catch (error) {
     if (codeOf(error) === 'bad_host')
       throw new UsageError('bad_host', 'After `site:`, write a name such as example.org, or an IP address.', 'query');
-    if (codeOf(error) === 'bad_cursor')
-      throw new UsageError('bad_cursor', 'This link to later results is damaged. Search again.', 'cursor');
+    if (codeOf(error) === 'bad_cursor') throw damagedLink();
     if (codeOf(error) === 'no_such_crawl')
       throw new UsageError('no_such_crawl', `There is none named ${crawl}. Choose another.`, 'crawl');
     throw error;

@@ -1,8 +1,8 @@
-import type { ResultCount, SearchResults } from '@crawlfleet/client';
-import { counted, formatCount } from '@crawlfleet/model';
+import type { SearchResults } from '@crawlfleet/client';
 import { matchRanges, MAX_QUERY_LENGTH, type Range } from '@crawlfleet/search';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
+import { paged } from './paging.ts';
 import { crawlPath, listPath, muted, outsideLink, select, time, withInlineCode } from './parts.ts';
 
 export const PAGE_SIZES = ['10', '20', '50'] as const;
@@ -13,22 +13,18 @@ export interface SearchQuery {
   crawl: string;
   host: string;
   limit: (typeof PAGE_SIZES)[number];
-  /** The pages so far, joined by dots, so that there is a way back too. Each is `CURSOR_N`, with N results before it. */
   after: string;
 }
 
 export interface Found extends SearchResults {
-  /** The results on earlier pages. */
-  before: number;
-  total: ResultCount;
+  total?: number;
+  isTotalExact?: boolean;
 }
 
 interface Refusal {
   field?: string;
   message: string;
 }
-
-export const trailOf = ({ after }: SearchQuery): string[] => (after ? after.split('.') : []);
 
 const searchPath = (query: SearchQuery): string => listPath('/search', { ...query });
 
@@ -60,13 +56,6 @@ function result(
   </li>`;
 }
 
-function summary({ results, next, before, total }: Found): string {
-  if (before === 0 && next === null) return counted(results.length, 'result');
-  const last = before + results.length;
-  const all = `${total.hasMore ? 'more than ' : total.isCutShort ? 'at least ' : ''}${formatCount(Math.max(total.count, last))}`;
-  return `Results ${formatCount(before + 1)} to ${formatCount(last)} of ${all}`;
-}
-
 /** Links, so that a choice acts at once without JavaScript. */
 function pageSizes(query: SearchQuery): Html {
   const links = PAGE_SIZES.map(
@@ -78,23 +67,10 @@ function pageSizes(query: SearchQuery): Html {
   return html`<nav class="choices" aria-label="Results a page"><span class="muted">Results a page</span>${links}</nav>`;
 }
 
-function paging(query: SearchQuery, { next, before, results }: Found): Content {
-  const trail = trailOf(query);
-  const link = (label: string, cursors: string[]): Html =>
-    html`<a class="button" href="${searchPath({ ...query, after: cursors.join('.') })}">${label}</a>`;
-  if (trail.length === 0 && next === null) return null;
-  return html`<nav class="heading" aria-label="Pages">
-    ${trail.length > 0 && link('Previous', trail.slice(0, -1))} <span class="muted">Page ${trail.length + 1}</span>
-    ${next === null ? html`<span></span>` : link('Next', [...trail, `${next}_${before + results.length}`])}
-  </nav>`;
-}
-
 function answer(query: SearchQuery, crawls: string[], found: Found): Content {
   if (crawls.length === 0) return muted(html`Nothing has been crawled yet. <a href="/">Start a crawl</a>.`);
   if (query.q.trim() === '')
     return muted('Type words in any language. Titles and URLs are searched, and the text of crawls with --full-text.');
-  if (found.results.length === 0 && query.after && found.next === null)
-    return [muted(found.before > 0 ? 'There are no more results.' : 'Nothing matches.'), paging(query, found)];
   const notes = [
     found.correctedQuery !== null &&
       html`<p>Spelling corrected. Searched for: <strong>${found.correctedQuery}</strong></p>`,
@@ -102,16 +78,21 @@ function answer(query: SearchQuery, crawls: string[], found: Found): Content {
     found.isCutShort &&
       html`<p>The search was cut short, because many pages have these words. Next checks more of them.</p>`,
   ];
-  if (found.results.length === 0) return [notes, paging(query, found)];
+  const paging = { path: '/search', query: { ...query }, noun: 'result', page: found, whenEmpty: 'Nothing matches.' };
+  const list = html`<ol class="results">
+    ${found.results.map((each) => result(each, found.correctedQuery ?? query.q))}
+  </ol>`;
+  // A hint says why nothing matches.
+  if (found.results.length === 0 && found.hint !== null && !query.after && found.next === null) return notes;
   return html`${notes}
-    <div class="heading">
-      <h2>${summary(found)}</h2>
+  ${
+    found.results.length > 0 &&
+    html`<div class="heading">
+      <h2>Results</h2>
       ${pageSizes(query)}
-    </div>
-    <ol class="results">
-      ${found.results.map((each) => result(each, found.correctedQuery ?? query.q))}
-    </ol>
-    ${paging(query, found)}`;
+    </div>`
+  }
+  ${paged(paging, list)}`;
 }
 
 function searchForm(query: SearchQuery, crawls: string[], refusal?: Refusal): Html {
