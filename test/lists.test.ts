@@ -62,6 +62,10 @@ describeEngine('lists', 'both', (engine) => {
       [crawl.id],
     );
     await banHost(engine, 'h999.localhost', crawl);
+    const counting = { contains: 'h99', limit: 1, count: true };
+    expect(await allHosts(engine, crawl, counting)).toMatchObject({ total: 11, isTotalExact: true });
+    expect(await allHosts(engine, crawl, { ...counting, state: 'banned' })).toMatchObject({ total: 1 });
+    expect(await allBans(engine, crawl, counting)).toMatchObject({ total: 1, isTotalExact: true });
     for (const order of ['name', 'queued', 'pages'] as const) {
       const hosts = await all((after?: string) => allHosts(engine, crawl, { order, after, limit: 500 }));
       expect([hosts.length, new Set(hosts.map(({ host }) => host)).size]).toEqual([1201, 1201]);

@@ -21,6 +21,8 @@ interface NameQuery {
   contains?: string;
   after?: string;
   limit: number;
+  /** Also counts the whole list. */
+  count?: boolean;
 }
 
 export function partOfName(typed = ''): string {
@@ -45,25 +47,25 @@ export async function allHosts(
     order = 'name',
     contains,
     after,
-    limit,
+    ...paging
   }: NameQuery & { state?: HostFilter['state'] | ''; order?: HostFilter['order'] },
 ): Promise<ListPage<HostStatus, string>> {
   const [count, host] = parseCursor(after, Number.MAX_SAFE_INTEGER);
   const filter = { state: state || undefined, order, contains: partOfName(contains) };
-  const { results, next } = await listHosts(database, crawl.id, filter, { after: { count, host }, limit });
-  return { results, next: next && `${next.count}~${next.host}` };
+  const { next, ...page } = await listHosts(database, crawl.id, filter, { ...paging, after: { count, host } });
+  return { ...page, next: next && `${next.count}~${next.host}` };
 }
 
 /** With a crawl, those that hold for it. */
 export async function allBans(
   { database }: Context,
   crawl: Crawl | null,
-  { contains, after, limit }: NameQuery,
+  { contains, after, ...paging }: NameQuery,
 ): Promise<ListPage<Ban, string>> {
   const [crawlId, host] = parseCursor(after, 0);
   const filter = { crawlId: crawl?.id, contains: partOfName(contains) };
-  const { results, next } = await listBans(database, filter, { after: { crawlId, host }, limit });
-  return { results, next: next && `${next.crawlId}~${next.host}` };
+  const { next, ...page } = await listBans(database, filter, { ...paging, after: { crawlId, host } });
+  return { ...page, next: next && `${next.crawlId}~${next.host}` };
 }
 
 export interface HostDetail extends HostStatus, HostFacts {

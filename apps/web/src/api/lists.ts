@@ -15,7 +15,10 @@ import type { App, Context } from '../context.ts';
 import { count, documented, namedHost, row } from './schemas.ts';
 
 const optional = shortText.optional();
-const limit = count(1, 1000, 100);
+const paging = {
+  limit: count(1, 1000, 100),
+  count: z.stringbool().optional().describe('Also count the whole list, as `total`'),
+};
 
 export const pageFilters = z.object({
   state: optional.describe('One state, or several with commas between'),
@@ -45,18 +48,13 @@ export function addListRoutes(app: App, context: Context): void {
     total: z.number().optional(),
     isTotalExact: z.boolean().optional().describe('False if the counting ran out of time'),
   });
-  const counting = z.stringbool().optional().describe('Also count the whole list, as `total`');
-  const pages = documented(
-    "A crawl's rows",
-    { querystring: pageFilters.extend({ limit, count: counting }).strict() },
-    rows,
-  );
+  const pages = documented("A crawl's rows", { querystring: pageFilters.extend(paging).strict() }, rows);
   app.get('/api/crawls/:name/pages', pages, ({ crawl, query }) => crawlPages(context, crawl, query));
 
-  const hosts = documented("A crawl's hosts", { querystring: hostFilters.extend({ limit }).strict() });
+  const hosts = documented("A crawl's hosts", { querystring: hostFilters.extend(paging).strict() });
   app.get('/api/crawls/:name/hosts', hosts, async ({ crawl, query }) => {
-    const { results, next } = await allHosts(context, crawl, query);
-    return { hosts: results, next };
+    const { results, ...page } = await allHosts(context, crawl, query);
+    return { hosts: results, ...page };
   });
 
   const host = documented("A host's pace, robots.txt, errors and queue", { params: namedHost });
@@ -67,9 +65,7 @@ export function addListRoutes(app: App, context: Context): void {
     liftTrap(context, crawl, query.host, query.pattern),
   );
 
-  app.get(
-    '/api/bans',
-    documented('The bans', { querystring: banFilters.extend({ limit }).strict() }),
-    async ({ query }) => allBans(context, await crawlOrAll(context, query.crawl || undefined), query),
+  app.get('/api/bans', documented('The bans', { querystring: banFilters.extend(paging).strict() }), async ({ query }) =>
+    allBans(context, await crawlOrAll(context, query.crawl || undefined), query),
   );
 }

@@ -85,7 +85,7 @@ export function hostView({ name: crawl, state }: Crawl, detail: HostDetail): Vie
     ${closedHostsCard({ name: crawl, state }, closedUntil === null ? [] : [{ host, until: closedUntil }])}
     ${pace(crawl, detail)} ${errorsCard(crawl, detail)}
     ${card('robots.txt', origins.length > 0 ? origins.map(robotsOf) : muted('It has not been read.'), originCount > origins.length && muted(`These are ${origins.length} of its ${originCount} schemes and ports.`))}
-    ${card('Queue', next.length > 0 ? table('Queue', ['URL', 'Attempts', 'Last error'], next) : muted('Nothing is queued.'), queued > next.length && pagesLink('All its queued URLs', { state: 'queued' }))}
+    ${card('Queue', next.length > 0 ? table('Queue', ['URL', 'Attempts', 'Last error'], next) : muted('Nothing is queued.'), queued > next.length && pagesLink('All its queued URLs', { only: 'pending' }))}
   </div>`;
   return { title: `${readableHost(host)} in ${crawl}`, section: '/', body };
 }

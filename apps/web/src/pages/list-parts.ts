@@ -71,7 +71,7 @@ export function filtered(path: string, fields: Content[], content: Html | string
   const shown: Content =
     typeof content === 'string' ? html`<p class="notice bad" role="alert">${withInlineCode(content)}</p>` : content;
   return html`<section class="card">
-    <form class="row" action="${path}">${fields}<button class="primary">Filter</button></form>
+    <form class="row filters" action="${path}">${fields}<button class="primary">Filter</button></form>
     ${shown}
   </section>`;
 }

@@ -50,7 +50,10 @@ export function addListPages(app: App, context: Context): void {
     '/crawls/:name/hosts',
     { schema: { querystring: hostFilters.extend(pagingQuery).strict() } },
     async ({ crawl, query }, reply) => {
-      const page = await orRefusal(reply, allHosts(context, crawl, { ...query, after: placeOf(query).cursor, limit }));
+      const page = await orRefusal(
+        reply,
+        allHosts(context, crawl, { ...query, after: placeOf(query).cursor, limit, count: true }),
+      );
       return sendPage(reply, context, hostsView(await crawlProgress(context, crawl), query, page));
     },
   );
@@ -61,7 +64,10 @@ export function addListPages(app: App, context: Context): void {
 
   app.get('/bans', { schema: { querystring: banFilters.extend(pagingQuery).strict() } }, async ({ query }, reply) => {
     const crawl = await crawlOrAll(context, query.crawl || undefined);
-    const page = await orRefusal(reply, allBans(context, crawl, { ...query, after: placeOf(query).cursor, limit }));
+    const page = await orRefusal(
+      reply,
+      allBans(context, crawl, { ...query, after: placeOf(query).cursor, limit, count: true }),
+    );
     return sendPage(reply, context, bansView(await crawlNames(context), query, page));
   });
 }
@@ -87,7 +93,7 @@ export function addListForms(app: App, context: Context): void {
       return redirectWithNotice(reply, body.back, [
         `${readableHost(done.host)} is banned from ${body.crawl || 'all crawls'}.`,
       ]);
-    const page = await allBans(context, null, { limit });
+    const page = await allBans(context, null, { limit, count: true });
     return sendPage(reply, context, bansView(await crawlNames(context), {}, page, { ...body, message: done }));
   });
 

@@ -11,7 +11,8 @@ type Filters = Partial<Record<'state' | 'contains' | 'order' | 'crawl' | 'after'
 export function hostsView(status: CrawlStatus, query: Filters, page: ListPage<HostStatus, string> | string): View {
   const { name, hosts } = status;
   const path = crawlPath(name, '/hosts');
-  const total = query.contains || query.state ? null : hosts;
+  // A counter has the exact number of all hosts, however many there are.
+  const all = !query.contains && !query.state && { total: hosts, isTotalExact: true };
   const states = HOST_STATES.map((state): [string, string] => [state, HOST_STATE_LABELS[state]]);
   const fields = [
     textFilter('Name contains', 'contains', query.contains),
@@ -33,7 +34,7 @@ export function hostsView(status: CrawlStatus, query: Filters, page: ListPage<Ho
     typeof page === 'string'
       ? page
       : paged(
-          { path, query, page: { ...page, total }, noun: 'host', whenEmpty: 'No host matches.' },
+          { path, query, page: { ...page, ...all }, noun: 'host', whenEmpty: 'No host matches.' },
           hostsTable(name, page.results, listPath(path, query)),
         );
   const body = html`${crawlHeading(name, 'Hosts', stateBadge(status), muted(`${counted(hosts, 'host')} in all`))}

@@ -137,14 +137,23 @@ function hostsWindow(order: HostFilter['order']): string {
       (SELECT json_build_object('count', ${count}, 'host', host) FROM some_queues q OFFSET $4 - 1) AS end`;
 }
 
+const MAX_COUNTED = 10_000;
+
+const COUNT = `
+  SELECT count(*) FILTER (WHERE $3::text IS NULL OR ${STATE} = $3) AS total, count(*) < ${MAX_COUNTED} AS "isTotalExact"
+  FROM (SELECT * FROM queues WHERE crawl_id = $1 AND strpos(host, $2) > 0 LIMIT ${MAX_COUNTED}) q`;
+
 /** All of a crawl's hosts. */
-export function listHosts(
+export async function listHosts(
   sql: Sql,
   crawlId: number,
   { state, contains = '', order }: HostFilter,
-  paging: Paging<HostCursor>,
+  paging: Paging<HostCursor> & { count?: boolean },
 ): Promise<ListPage<HostStatus, HostCursor>> {
-  return scan<HostStatus, HostCursor>(
+  const [counted] = paging.count
+    ? await sql.query<{ total: number; isTotalExact: boolean }>(COUNT, [crawlId, contains, state ?? null])
+    : [];
+  const page = await scan<HostStatus, HostCursor>(
     paging,
     async ({ count, host }, size, wanted) => {
       const values = [crawlId, count, host, size, contains, state ?? null, wanted];
@@ -153,4 +162,5 @@ export function listHosts(
     },
     (status) => ({ count: order === 'name' ? 0 : (status[order] ?? 0), host: status.host }),
   );
+  return { ...page, ...counted };
 }

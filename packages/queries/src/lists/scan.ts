@@ -5,6 +5,10 @@ export interface ListPage<Item, Cursor> {
   results: Item[];
   /** The `after` of the next page, or null at the end. A page may be short, or empty, if its search ran out of time. */
   next: Cursor | null;
+  /** Of the whole list, if it was counted. */
+  total?: number;
+  /** False if the counting stopped at a bound, so that there may be more. */
+  isTotalExact?: boolean;
 }
 
 export interface Paging<Cursor> {
