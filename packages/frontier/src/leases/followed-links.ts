@@ -78,8 +78,11 @@ export class NewLinks {
     const unknown = await this.#unknownOf(links.map(({ key }) => key));
     if (!unknown) return null;
     const judge = admissionRules(this.#settings);
-    const isAdmitted = ({ url, paths, nesting, hint = null }: Wanted): boolean =>
-      judge({ url, depths: paths.reduce(withPath, {}), nesting, hint }, this.#inScope(url)).leftOut === null;
+    const isAdmitted = ({ url, paths, nesting, hint = null }: Wanted): boolean => {
+      const { kind, leftOut } = judge({ url, depths: paths.reduce(withPath, {}), nesting, hint }, this.#inScope(url));
+      // A link that leaves the scope may be on this origin, and is only to be checked.
+      return leftOut === null && kind !== 'external';
+    };
     const admitted = unknown.flatMap((position) => links[position] ?? []).filter(isAdmitted);
     if (admitted.length === 0) return [];
     this.#hasPairs ??=
