@@ -72,6 +72,59 @@ describeEngine('why', 'both', (engine) => {
     expect((await crawl.why('/two')).notInSearch).toMatchObject({ code: 'duplicate', url: `${site.origin}/one` });
   });
 
+  test('reads a name without a first slash as a path, unless it is a host', async () => {
+    const site = await serveSite({ '/docs/': page('home', 'Team.html', 'readme.md', '/top/a'), '*': page('in') });
+    const crawl = await engine.crawl(`${site.origin}/docs/`);
+    for (const [typed, url, outcome] of [
+      ['Team.html', `${site.origin}/docs/Team.html`, 'fetched'],
+      ['./Team.html', `${site.origin}/docs/Team.html`, 'fetched'],
+      ['readme.md', `${site.origin}/docs/readme.md`, 'fetched'],
+      ['top/a', `${site.origin}/top/a`, 'fetched'],
+      ['top/a/', `${site.origin}/docs/top/a/`, 'near_match'],
+      ['Staff.html', `${site.origin}/docs/Staff.html`, 'never_linked'],
+      ['other.localhost/a', 'http://other.localhost/a', 'never_linked'],
+    ]) {
+      expect(await crawl.why(typed), typed).toMatchObject(outcome === 'near_match' ? { outcome } : { url, outcome });
+    }
+  });
+
+  test.each([
+    ['gbk', '/%D6%D0%CE%C4/%CC%EC%C6%F8%D4%A4%B1%A8.html', '/中文/天气预报.html'],
+    ['gbk', '/%E4%B8%AD?q=%CC%EC%C6%F8', '/中?q=天气'],
+    ['shift_jis', '/%83%65%83%58%83%67/%95%5C.html', '/テスト/表.html'],
+    ['shift_jis', '/%83%81%81%5B%83%8B', '/メール'],
+    ['shift_jis', '/%83%81%81[%83%8B', '/メール'],
+    ['iso-8859-1', '/caf%E9.html', '/café.html'],
+    ['windows-1251', '/%EC%E8%F0', '/мир'],
+  ])('shows a %s URL, %s, as search does, and finds it from that', async (charset, escaped, shown) => {
+    const served = text(`<title>t</title><a href="${escaped}">a</a>`, `text/html; charset=${charset}`);
+    const site = await serveSite({ '*': served });
+    // A URL that is left out has no page, so its referrer's charset counts.
+    for (const [maxDepth, verdict] of [
+      [1, 'fetched'],
+      [0, 'left_out'],
+    ] as const) {
+      const crawl = await engine.crawl(site.seed, { maxDepth });
+      expect(await crawl.why(site.origin + shown)).toMatchObject({ verdict, readableUrl: site.origin + shown });
+    }
+  });
+
+  test('names the nofollow page that links to a URL, and blames none that does not', async () => {
+    const site = await serveSite({
+      '/': page('home', '/closed'),
+      '/closed': text('<meta name=robots content=nofollow><a href=/behind>b</a>'),
+    });
+    const crawl = await engine.crawl(site.seed);
+    expect(await crawl.why('/behind')).toMatchObject({
+      verdict: 'left_out',
+      code: 'nofollow_page',
+      chain: ['/', '/closed', '/behind'].map((each) => site.origin + each),
+    });
+    expect((await crawl.why('/other')).sentence).not.toContain('nofollow');
+    await engine.database.query(`UPDATE segments SET key = key || '-gone' WHERE crawl_id = $1`, [crawl.crawl.id]);
+    expect((await crawl.why('/behind')).sentence).toContain('has not read: 1 page marked nofollow');
+  });
+
   test.each([
     [{ maxDepth: 0 }, '1 URL beyond --max-depth 0'],
     [{ maxPages: 1 }, '1 URL still queued when the crawl stopped at --max-pages'],
@@ -105,6 +158,8 @@ describeEngine('the advice of why', 'any', (engine) => {
     ],
     [['max_storage', 'paused'], { maxStorage: 1 }, {}, '/a'],
     [['never_linked', 'excluded', 'max_pages'], { exclude: ['/b'], maxPages: 1 }],
+    [['never_linked'], {}, { '/a': page('a', '/b/'), '/b/': reply(404) }],
+    [['nofollow_page'], {}, { '/a': text('<a href=/b>b</a>', 'text/html', { 'x-robots-tag': 'nofollow' }) }],
     [['http_500'], { retries: 0 }, { '/b': inTurn(reply(500), page('b')) }],
     [['response_timeout'], { retries: 0, timeout: 250 }, { '/b': slow }],
     [['skipped'], {}, { '/b': text('%PDF-', 'application/pdf') }],
@@ -124,6 +179,37 @@ describeEngine('the advice of why', 'any', (engine) => {
     const site = await serveSite({ '/': page('home', other.seed) });
     await banHost(engine, other.host, null);
     await expectAdviceWorks(await engine.crawl(site.seed), other.seed, ['out_of_scope', 'banned']);
+  });
+
+  test.each([
+    ['a link', '/p', {}, ['out_of_scope']],
+    ['a link that was checked', '/p', { checkLinks: true }, ['out_of_scope']],
+    ['a link that redirects to its twin', '/q', {}, ['out_of_scope']],
+    ['a link that --include leaves out', '/p', { include: ['/none'] }, ['out_of_scope', 'not_included']],
+    ['a link to a private address', '/p', { allowPrivate: false }, ['out_of_scope', 'private_address']],
+    ['a URL that is not linked', '/new', {}, ['never_linked', 'out_of_scope']],
+  ])('gets %s outside the scope, and no more of its host', async (_, target, settings, codes) => {
+    const other = await serveSite({ '/q': redirect('/q/'), '*': page('other', '/more') });
+    const site = await serveSite({ '/': page('home', ...['/p', '/q', '/r'].map((each) => other.origin + each)) });
+    const crawl = await engine.crawl(site.seed, settings);
+    await expectAdviceWorks(crawl, other.origin + target, codes);
+    const pages = (await crawl.rows()).filter(({ url, state }) => url.startsWith(other.origin) && state === 'done');
+    expect(pages.map(({ url }) => url)).toEqual([other.origin + target.replace('/q', '/q/')]);
+  });
+
+  test('only checks a link that leaves the scope on the same origin', async () => {
+    const site = await serveSite({ '/in/': page('home', '/out'), '*': page('out') });
+    const crawl = await engine.crawl(`${site.origin}/in/`, { scope: 'prefix', checkLinks: true });
+    expect(await crawl.why('/out')).toMatchObject({ outcome: 'checked' });
+  });
+
+  test('does not let the redirect of one page open another host', async () => {
+    const far = await serveSite({ '*': page('far', '/more') });
+    const other = await serveSite({ '/go': redirect(far.seed) });
+    const crawl = await engine.crawl((await serveSite({ '/': page('home') })).seed);
+    await followAdvice(engine, await crawl.current(), (await crawl.why(`${other.origin}/go`)).advice[0]);
+    await expectAdviceWorks(await crawl.finish(), `${other.origin}/go`, ['out_of_scope']);
+    expect(far.paths()).toEqual(['/']);
   });
 
   test('gets a page that robots.txt has come to allow', async () => {
@@ -155,6 +241,7 @@ describeEngine('the advice of why', 'any', (engine) => {
       read: async (url: string, route = 'why') => (await get(route, url)).text(),
       post: (url: string, advice: string) =>
         fetch(`${server.url}${base}/why`, { method: 'POST', body: new URLSearchParams({ url, advice }) }),
+      form: () => fetch(`${server.url}${base}/why`),
     };
   }
 
@@ -170,6 +257,13 @@ describeEngine('the advice of why', 'any', (engine) => {
     expect((await post('/b', (await buttons('/b'))[0])).status).toBe(200);
     await crawl.finish();
     expect(await read('/b')).toContain('class="badge fetched"');
+  });
+
+  test('the page is a form when it is given no URL', async () => {
+    const { form, get } = await openPages(await engine.crawl((await serveSite({ '/': page('home') })).seed));
+    for (const answer of [await form(), await get('why', '')]) {
+      expect([answer.status, await answer.text()]).toEqual([200, expect.stringContaining('Ask why')]);
+    }
   });
 
   test("the page shows links, Markdown, headers and a download, and explains what it can't", async () => {

@@ -4,6 +4,7 @@ import { downloadNameOf, markdownOf } from '@crawlfleet/export';
 import { maxSizeOf, CrawlfleetError, formatDuration, maskHeaders, type Capture, type Row } from '@crawlfleet/model';
 import { linksById, rowByUrl, type StoredRow } from '@crawlfleet/queries';
 import { contentOf } from '@crawlfleet/reader';
+import { legacyCharsetOf, readableUrl } from '@crawlfleet/url';
 import type { Context } from './context.ts';
 import { parseUrl } from './typed-url.ts';
 
@@ -67,9 +68,10 @@ export async function pageMarkdown(
   context: Context,
   crawl: Crawl,
   typed: string,
-): Promise<{ url: string; markdown: string | null; contentNote: string | null }> {
+): Promise<{ url: string; readableUrl: string; markdown: string | null; contentNote: string | null }> {
   const { row, capture } = await pageCapture(context, crawl, typed);
-  return { url: row.url, ...(await markdownOf(capture, row.url, crawl.settings)) };
+  const content = await markdownOf(capture, row.url, crawl.settings);
+  return { url: row.url, readableUrl: readableUrl(row.url, legacyCharsetOf(row)), ...content };
 }
 
 /** Secrets are masked. A value is read as UTF-8 if it can be, and else as Latin-1. */

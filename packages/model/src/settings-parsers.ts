@@ -34,6 +34,11 @@ export function parsePattern(text: string): string {
   );
 }
 
+export function parsePageUrl(text: string): string {
+  const url = parseSeed(text, { keepsRoute: true });
+  return typeof url === 'string' ? url : refuse(url.message);
+}
+
 export function parseParameterName(text: string): string {
   return /^(?:[^\s&=#*]+\*?|\*)$/.test(text)
     ? text

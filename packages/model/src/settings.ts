@@ -45,6 +45,15 @@ export const SETTINGS = {
     help: "Do not widen the scope to the target of a seed's redirect",
     see: 'urls.md#scope',
   }),
+  allowUrl: setting({
+    label: 'Single pages',
+    group: 'Scope',
+    type: list('url', parse.parsePageUrl),
+    default: [],
+    affects: ['admission'],
+    help: 'Count this one URL as within the scope, without the rest of its site',
+    see: 'urls.md#scope',
+  }),
   include: setting({
     label: 'Include',
     group: 'Scope',

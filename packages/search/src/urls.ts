@@ -1,20 +1,10 @@
-import type { Row } from '@crawlfleet/model';
-import { readableUrl } from '@crawlfleet/url';
+import { legacyCharsetOf, readableUrl, type PageWithUrl } from '@crawlfleet/url';
 
-export type PageWithUrl = Pick<Row, 'url' | 'title' | 'lang' | 'charset'> & { charsetSource: string | null };
+export type { PageWithUrl };
 
 /** A page's URL for people to read. Escapes that are not UTF-8 are read in the page's charset. */
 export function readablePageUrl(page: PageWithUrl): string {
   return readableUrl(page.url, page.url.includes('%') ? legacyCharsetOf(page) : undefined);
-}
-
-function legacyCharsetOf({ charset, charsetSource, lang, title }: PageWithUrl): string | undefined {
-  if (charset && charset !== 'UTF-8' && charsetSource !== 'default') return charset;
-  // Chinese sites that have moved to UTF-8 keep their URLs in GBK.
-  const isChinese = lang
-    ? /^zh(?!.*(?:tw|hk|hant))/i.test(lang)
-    : /\p{sc=Han}/u.test(title ?? '') && !/[\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]/u.test(title ?? '');
-  return isChinese ? 'GBK' : undefined;
 }
 
 /** What is searched of a readable URL: no scheme. Remaining escapes separate words, but for C++ and C#. */

@@ -1,4 +1,4 @@
-import { getDomain } from 'tldts';
+import { getDomain, parse } from 'tldts';
 
 // Private suffixes count: a.github.io and b.github.io have different owners.
 const SUFFIX_OPTIONS = { allowPrivateDomains: true, extractHostname: false, validateHostname: false };
@@ -12,4 +12,12 @@ export function domainOf(host: string): string {
 /** What `example.org` and `www.example.org` have in common. */
 export function siteOf(host: string): string {
   return host.startsWith('www.') && host.includes('.', 'www.'.length) ? host.slice('www.'.length) : host;
+}
+
+const PRIVATE_SUFFIX = /(?:^|\.)localhost$|\.(?:test|example|invalid|local|internal|lan)$/;
+
+/** Whether a name is an address or ends in a top-level domain, as that of a file seldom does. */
+export function looksLikeHost(name: string): boolean {
+  const { isIp, isIcann } = parse(name);
+  return Boolean(isIp) || PRIVATE_SUFFIX.test(name) || (Boolean(isIcann) && name.includes('.'));
 }

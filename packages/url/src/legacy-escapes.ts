@@ -24,3 +24,21 @@ export function decodeLegacyEscapes(part: string, charset: string, keepEscaped: 
     return keepEscaped(text) ? run : text;
   });
 }
+
+export interface PageWithUrl {
+  url: string;
+  title: string | null;
+  lang: string | null;
+  charset: string | null;
+  charsetSource: string | null;
+}
+
+/** The charset of those escapes in a page's URL and links that are not UTF-8. */
+export function legacyCharsetOf({ charset, charsetSource, lang, title }: PageWithUrl): string | undefined {
+  if (charset && charset !== 'UTF-8' && charsetSource !== 'default') return charset;
+  // Chinese sites that have moved to UTF-8 keep their URLs in GBK.
+  const isChinese = lang
+    ? /^zh(?!.*(?:tw|hk|hant))/i.test(lang)
+    : /\p{sc=Han}/u.test(title ?? '') && !/[\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]/u.test(title ?? '');
+  return isChinese ? 'GBK' : undefined;
+}

@@ -41,6 +41,12 @@ function identityOf(normalUrl: string): string {
   return `${withoutWww(url.host)}${unescaped(stemOf(url.pathname))}?${query}${routeOf(normalUrl)}`;
 }
 
+/** A test for these normal forms and their twins. */
+export function twinFilter(normalUrls: string[]): (normalUrl: string) => boolean {
+  const identities = new Set(normalUrls.map(identityOf));
+  return (url) => identities.size > 0 && identities.has(identityOf(url));
+}
+
 /** In words, how two normal forms differ. Null unless they are twins. */
 export function twinDifferences(one: string, other: string): string[] | null {
   if (identityOf(one) !== identityOf(other)) return null;

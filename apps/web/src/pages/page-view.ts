@@ -1,8 +1,8 @@
 // What a crawl holds of one page.
-import { shownHeaders, type SomeLinks } from '@crawlfleet/client';
+import { shownHeaders, type SomeLinks, type Why } from '@crawlfleet/client';
 import { screenshotOf } from '@crawlfleet/export';
 import { formatCount, formatSize, type Capture, type CharsetSource, type Row } from '@crawlfleet/model';
-import { readableUrl } from '@crawlfleet/url';
+import { legacyCharsetOf } from '@crawlfleet/url';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import { card, crawlPath, facts, muted, time, whyLink } from './parts.ts';
@@ -47,8 +47,8 @@ function rowFacts(crawl: string, row: Row): Html {
       row.bytes !== null &&
         `${formatSize(row.bytes)}${row.truncated ? `, ${row.rendered ? 'read only in part' : 'cut short'}` : ''}`,
     ],
-    ['Redirects to', row.location && whyLink(crawl, row.location)],
-    ['Canonical', row.canonical && whyLink(crawl, row.canonical)],
+    ['Redirects to', row.location && whyLink(crawl, row.location, legacyCharsetOf(row))],
+    ['Canonical', row.canonical && whyLink(crawl, row.canonical, legacyCharsetOf(row))],
     ['Language', row.lang],
     ['Last recrawl', row.change],
     ['Digest', row.digest],
@@ -77,7 +77,13 @@ function recordCard(crawl: string, { url, data, dataError }: Row): Content {
   );
 }
 
-function linksCard(crawl: string, url: string, side: 'to' | 'from', found: SomeLinks | null): Content {
+function linksCard(
+  crawl: string,
+  url: string,
+  side: 'to' | 'from',
+  found: SomeLinks | null,
+  charset: string | null,
+): Content {
   if (found?.links.length === 0) return null;
   const title = side === 'to' ? 'Links to it' : 'Its links';
   const path = crawlPath(crawl, '/links', { [side]: url, format: 'csv' });
@@ -85,7 +91,7 @@ function linksCard(crawl: string, url: string, side: 'to' | 'from', found: SomeL
   if (!found) return card(title, muted(html`The crawl's links have to be indexed first. ${all}, which does that.`));
   const items = found.links.map(({ from, url: target, kind, rel, text }) => {
     const about = [text && `“${text}”`, kind !== 'page' && kind, rel && `rel=${rel}`].filter(Boolean).join(' · ');
-    return html`<li>${whyLink(crawl, side === 'to' ? from : target)} <bdi class="muted">${about}</bdi></li>`;
+    return html`<li>${whyLink(crawl, side === 'to' ? from : target, charset)} <bdi class="muted">${about}</bdi></li>`;
   });
   return card(
     `${title} (${found.hasMore ? 'the first ' : ''}${formatCount(items.length)})`,
@@ -96,9 +102,12 @@ function linksCard(crawl: string, url: string, side: 'to' | 'from', found: SomeL
   );
 }
 
-export function pageCards(crawl: string, url: string, row: Row | null, contents: PageContents): Html {
+export function pageCards(crawl: string, { url, urlCharset, row }: Why, contents: PageContents): Html {
   const { capture, linksTo, linksFrom } = contents;
-  const links = [linksCard(crawl, url, 'to', linksTo), linksCard(crawl, url, 'from', linksFrom)];
+  const links = [
+    linksCard(crawl, url, 'to', linksTo, urlCharset),
+    linksCard(crawl, url, 'from', linksFrom, urlCharset),
+  ];
   return html`${
     row &&
     html`<div class="columns">${card('Row', rowFacts(crawl, row))} ${capture && responseCard(crawl, row, capture)}</div>
@@ -109,11 +118,16 @@ export function pageCards(crawl: string, url: string, row: Row | null, contents:
 
 export function markdownView(
   crawl: string,
-  { url, markdown, contentNote }: { url: string; markdown: string | null; contentNote: string | null },
+  {
+    url,
+    readableUrl,
+    markdown,
+    contentNote,
+  }: { url: string; readableUrl: string; markdown: string | null; contentNote: string | null },
 ): View {
-  const body = html`<p><a href="${crawlPath(crawl, '/why', { url })}">← ${readableUrl(url)}</a></p>
+  const body = html`<p><a href="${crawlPath(crawl, '/why', { url })}">← ${readableUrl}</a></p>
     <h1>Markdown</h1>
     ${contentNote !== null && html`<p class="notice">${contentNote.replace(/^\w+: /, '')}</p>`}
     ${markdown && source(markdown, `/api${crawlPath(crawl, '/markdown', { url })}`)}`;
-  return { title: `Markdown of ${readableUrl(url)}`, body };
+  return { title: `Markdown of ${readableUrl}`, body };
 }

@@ -12,12 +12,14 @@ import {
 } from '@crawlfleet/client';
 import { shortText } from '@crawlfleet/client/inputs';
 import { CrawlfleetError, UsageError } from '@crawlfleet/model';
+import { z } from 'zod';
 import { aboutUrl } from '../api/schemas.ts';
 import type { App, Context } from '../context.ts';
 import { sendPage, type View } from './layout.ts';
+import { redirectWithNotice } from './notices.ts';
 import { markdownView } from './page-view.ts';
 import { crawlPath } from './parts.ts';
-import { whyRefusedView, whyView } from './why-view.ts';
+import { lookUpView, whyView } from './why-view.ts';
 
 const MAX_LINKS_TO = 50;
 const MAX_LINKS_FROM = 500;
@@ -49,12 +51,14 @@ async function whyPage(context: Context, crawl: Crawl, asked: Why, notice?: stri
 export function addWhyPages(app: App, context: Context): void {
   const oneUrl = { querystring: aboutUrl };
 
-  app.get('/crawls/:name/why', { schema: oneUrl }, async ({ crawl, query }, reply) => {
+  const anyUrl = { querystring: z.object({ url: aboutUrl.shape.url.or(z.literal('')).optional() }) };
+  app.get('/crawls/:name/why', { schema: anyUrl }, async ({ crawl, query }, reply) => {
+    if (!query.url) return sendPage(reply, context, lookUpView(crawl.name));
     try {
       return sendPage(reply, context, await whyPage(context, crawl, await whyUrl(context, crawl, query.url)));
     } catch (error) {
       if (!(error instanceof UsageError)) throw error;
-      return sendPage(reply.code(400), context, whyRefusedView(crawl.name, query.url, error.message));
+      return sendPage(reply.code(400), context, lookUpView(crawl.name, query.url, error.message));
     }
   });
 
@@ -63,13 +67,13 @@ export function addWhyPages(app: App, context: Context): void {
     const why = await whyUrl(context, crawl, form.url);
     const current = (why.twin ?? why).advice;
     const advice = current.find((each) => idOf(each) === form.advice);
-    // With nothing left in its way, a second click has nothing to report.
     if (!advice && current.length > 0) {
       const notice = 'The crawl has changed since that advice was given, so nothing was done. This holds now.';
       return sendPage(reply.code(409), context, await whyPage(context, crawl, why, notice));
     }
     if (advice) await followAdvice(context, crawl, advice);
-    return reply.redirect(crawlPath(crawl.name, '/why', { url: why.url }), 303);
+    const notice = advice ? `Done: ${advice.does}.` : 'Nothing was in its way any more, so nothing was done.';
+    return redirectWithNotice(reply, crawlPath(crawl.name, '/why', { url: why.url }), [notice]);
   });
 
   app.get('/crawls/:name/markdown', { schema: oneUrl }, async ({ crawl, query }, reply) => {

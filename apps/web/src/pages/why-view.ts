@@ -1,5 +1,5 @@
 import type { Advice, Why } from '@crawlfleet/client';
-import { readableUrl, maskTypedUrl } from '@crawlfleet/url';
+import { maskTypedUrl } from '@crawlfleet/url';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import { pageCards, type PageContents } from './page-view.ts';
@@ -32,18 +32,25 @@ function heading(crawl: string, title: Content): Html {
     <h1 dir="auto">${title}</h1>`;
 }
 
-function answerCard(crawl: string, { url, outcome, sentence, chain, destination, notInSearch }: Why): Html {
+function answerCard(crawl: string, why: Why): Html {
+  const { url, urlCharset, outcome, sentence, chain, destination, notInSearch } = why;
   const path = html`<h2>Path from a seed</h2>
     <ol class="list">
-      ${chain.map((each) => html`<li>${whyLink(crawl, each)}</li>`)}
+      ${chain.map((each) => html`<li>${whyLink(crawl, each, urlCharset)}</li>`)}
     </ol>`;
   const copy =
     notInSearch?.url && html`<a href="${crawlPath(crawl, '/why', { url: notInSearch.url })}">See that page.</a>`;
   return html`<section class="card">
-    <p>${badge(outcome)} ${outsideLink(url, readableUrl(url))}</p>
+    <p>${badge(outcome)} ${outsideLink(url, why.readableUrl)}</p>
     <p>${withInlineCode(sentence)}</p>
-    ${destination && html`<p>It ends at ${whyLink(crawl, destination.url)}. ${withInlineCode(destination.sentence)}</p>`}
+    ${destination && html`<p>It ends at ${whyLink(crawl, destination.url, destination.urlCharset)}. ${withInlineCode(destination.sentence)}</p>`}
     ${notInSearch && html`<p>${notInSearch.message} ${copy}</p>`} ${chain.length > 1 && path}
+    ${
+      why.isWaiting &&
+      html`<noscript
+        ><p><a href="${crawlPath(crawl, '/why', { url })}">Look again</a></p></noscript
+      >`
+    }
     ${chain.length === 1 && muted('It is a seed.')}
   </section>`;
 }
@@ -71,23 +78,22 @@ function adviceCard(crawl: string, { url, obstacles }: Why, advice: OfferedAdvic
 
 export function whyView(crawl: string, { asked, advice, contents, notice }: WhyPage): View {
   const why = asked.twin ?? asked;
-  const title = why.row?.title || readableUrl(why.url);
-  const isWaiting = (why.destination ?? why).verdict === 'queued';
-  const body = html`<div id="why" class="stack" ${isWaiting && html`data-live`}>
+  const title = why.row?.title || why.readableUrl;
+  const body = html`<div id="why" class="stack" ${why.isWaiting && html`data-live`}>
       ${heading(crawl, title)} ${notice && html`<p class="notice" role="status">${notice}</p>`}
-      ${asked.twin && html`<p class="notice">You asked about ${readableUrl(asked.url)}. ${asked.sentence}</p>`}
-      ${answerCard(crawl, why)} ${adviceCard(crawl, why, advice)} ${pageCards(crawl, why.url, why.row, contents)}
+      ${asked.twin && html`<p class="notice">You asked about ${asked.readableUrl}. ${asked.sentence}</p>`}
+      ${answerCard(crawl, why)} ${adviceCard(crawl, why, advice)} ${pageCards(crawl, why, contents)}
     </div>
     ${card('Look up another URL', whyForm(crawl))}`;
   return { title, body };
 }
 
-/** For a text that is no URL. */
-export function whyRefusedView(crawl: string, typed: string, message: string): View {
+/** The form alone. `refusal` says why `typed` is no URL. */
+export function lookUpView(crawl: string, typed = '', refusal?: string): View {
   const title = 'Look up a URL';
   const body = html`${heading(crawl, title)}
     <section class="card">
-      <p class="notice bad" role="alert">${message}</p>
+      ${refusal ? html`<p class="notice bad" role="alert">${refusal}</p>` : muted('Learn what happened to a URL in this crawl, and how to get its page.')}
       ${whyForm(crawl, maskTypedUrl(typed))}
     </section>`;
   return { title, body };

@@ -12,6 +12,8 @@ export type Step =
 /** One way past all that is in a URL's way. */
 export interface Advice {
   sentence: string;
+  /** The changes that it makes, in words. */
+  does: string;
   /** What must hold for it to work or be right. */
   conditions: string[];
   steps: Step[];
@@ -44,6 +46,7 @@ export function adviceFor(crawl: Crawl, url: string, obstacles: Obstacle[], shel
     const steps = stepsOf(url, remedies, shell);
     return {
       sentence: `To get it${conditions.length > 0 ? `, ${listed(conditions)}` : ''}: ${actions}.`,
+      does: actions,
       conditions,
       steps,
       command: steps
@@ -58,6 +61,8 @@ export function adviceFor(crawl: Crawl, url: string, obstacles: Obstacle[], shel
 function stepsOf(url: string, remedies: Remedy[], { isAttended }: Shell): Step[] {
   const settings = remedies.reduce<SettingsInput>((all, remedy) => ({ ...all, ...remedy.settings }), {});
   const seeds = remedies.some(({ addsSeed }) => addsSeed) ? [url] : [];
+  // Or a redirect of that one page would bring a whole site into the scope.
+  if (seeds.length > 0 && settings.allowUrl) settings.fixedScope = true;
   const recrawls = remedies.some((remedy) => remedy.recrawls);
   // `crawl` changes settings, resumes and adds seeds, in that order.
   const crawls = seeds.length > 0 || remedies.some(({ resumes }) => resumes);

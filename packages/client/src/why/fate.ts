@@ -1,7 +1,7 @@
 import type { Crawl } from '@crawlfleet/database';
 import type { Row } from '@crawlfleet/model';
 import { hostsOf, readCounters, rowByUrl, twinsOf, urlHistory, type UrlHistory } from '@crawlfleet/queries';
-import { hostOf } from '@crawlfleet/url';
+import { hostOf, legacyCharsetOf, readableUrl } from '@crawlfleet/url';
 import type { Context } from '../context.ts';
 import { hasBrowser } from '../fleet.ts';
 import { parseUrl } from '../typed-url.ts';
@@ -15,6 +15,7 @@ import {
   waitingMessage,
 } from './messages.ts';
 import { neverLinkedMessage } from './never-linked.ts';
+import { searchNofollowPages } from './nofollow-links.ts';
 
 export const URL_STATUSES = ['fetched', 'queued', 'failed', 'blocked', 'left_out', 'never_linked'] as const;
 
@@ -31,7 +32,13 @@ export interface Fate {
   /** The referrers from a seed to it. Of a very long chain, the last 100. */
   chain: string[];
   row: Row | null;
+  /** `url` for people to read. */
+  readableUrl: string;
+  /** The charset in which escapes that are not UTF-8 are read: its page's, or else that of the page that links to it. */
+  urlCharset: string | null;
 }
+
+type BareFate = Omit<Fate, 'readableUrl' | 'urlCharset'>;
 
 export interface Traced {
   fate: Fate;
@@ -41,9 +48,31 @@ export interface Traced {
 
 export async function traceUrl(context: Context, crawl: Crawl, url: string): Promise<Traced> {
   const history = await urlHistory(context.database, crawl.id, url);
-  if (history) return { history, fate: await fateOf(context, crawl, url, history) };
-  const sentence = neverLinkedMessage(crawl, await readCounters(context.database, crawl.id));
-  return { history, fate: { url, verdict: 'never_linked', code: null, sentence, chain: [], row: null } };
+  const fate = await (history ? fateOf(context, crawl, url, history) : unseenFate(context, crawl, url));
+  const charset = await urlCharsetOf(context, crawl, fate);
+  return { history, fate: { ...fate, readableUrl: readableUrl(url, charset), urlCharset: charset ?? null } };
+}
+
+async function urlCharsetOf(
+  { database }: Context,
+  crawl: Crawl,
+  { row, chain }: BareFate,
+): Promise<string | undefined> {
+  const referrer = chain.at(-2);
+  const page = row?.state === 'done' || !referrer ? row : (await rowByUrl(database, crawl.id, referrer))?.row;
+  return page ? legacyCharsetOf(page) : undefined;
+}
+
+async function unseenFate(context: Context, crawl: Crawl, url: string): Promise<BareFate> {
+  const counters = await readCounters(context.database, crawl.id);
+  const { page, cleared = 0 } = counters.total['nofollow'] ? await searchNofollowPages(context, crawl, url) : {};
+  if (page === undefined) {
+    const sentence = neverLinkedMessage(crawl, counters, cleared);
+    return { url, verdict: 'never_linked', code: null, sentence, chain: [], row: null };
+  }
+  const { fate } = await traceUrl(context, crawl, page);
+  const sentence = `${fate.readableUrl} links to it, but that page's robots tag or header says nofollow.`;
+  return { url, verdict: 'left_out', code: 'nofollow_page', sentence, chain: [...fate.chain, url], row: null };
 }
 
 /** The URL at which its redirects end, which is itself if there are none. */
@@ -56,7 +85,7 @@ export async function followRedirects(context: Context, crawl: Crawl, start: Tra
   return end;
 }
 
-async function fateOf(context: Context, crawl: Crawl, url: string, history: UrlHistory): Promise<Fate> {
+async function fateOf(context: Context, crawl: Crawl, url: string, history: UrlHistory): Promise<BareFate> {
   const { database } = context;
   const { chain, leftOut, depth, waiting, revisitProblem, rendering, awaitsRender } = history;
   const row = (await rowByUrl(database, crawl.id, url))?.row;

@@ -28,9 +28,10 @@ async function findTwin({ database }: Context, crawl: Crawl, urls: string[]): Pr
       .at(0);
   const searches = urls.map(twinSearchFor);
   const spelled = searches.flatMap((search) => search.urls);
-  // The readings of one text differ only in their origins.
-  const { paths = [], words = [] } = searches[0] ?? {};
   const hosts = searches.flatMap((search) => search.hosts);
+  const paths = [...new Set(searches.flatMap((search) => search.paths))];
+  // The readings of one text share their query.
+  const words = searches[0]?.words ?? [];
   return (
     nearest(await knownUrls(database, crawl.id, spelled)) ??
     nearest(await similarUrls(database, crawl.id, { hosts, paths, words }))

@@ -3,11 +3,17 @@ import type { HostAccess } from '@crawlfleet/frontier';
 import { productTokenOf, type Problem, type Settings } from '@crawlfleet/model';
 import type { HostStanding } from '@crawlfleet/queries';
 import { MAX_CRAWL_DELAY_MS } from '@crawlfleet/rules';
-import { hostOf, originOf, parseRobots, urlPattern, withoutFragment } from '@crawlfleet/url';
+import { hostOf, isAllowedAddress, originOf, parseRobots, urlPattern, withoutFragment } from '@crawlfleet/url';
 import { ADD_SEED, type Obstacle, type Remedy } from './remedy.ts';
 
 const MAX_TIMEOUT_S = 3600;
 const CERTIFICATE = /^tls_(?:unknown_issuer|self_signed|expired|not_yet_valid|wrong_host|weak_key|bad_certificate)$/;
+
+const ALLOW_PRIVATE: Remedy = {
+  does: 'allow private addresses',
+  condition: 'if this crawl may reach your own network',
+  settings: { allowPrivate: true },
+};
 
 export interface AtHost {
   url: string;
@@ -24,6 +30,14 @@ export function hostObstacles(at: AtHost, failure: Problem | undefined): Obstacl
     ...(failure ? [{ ...failure, remedies: remediesFor(failure.code, at, 'retry') }] : []),
     ...ahead.map(({ code, message }) => ({ code, message, remedies: remediesFor(code, at, 'reset') })),
   ];
+}
+
+/** For a host that is new to the crawl, and private by its very name. */
+export function privateHostObstacles(at: AtHost): Obstacle[] {
+  const name = hostOf(at.url);
+  const address = /(?:^|\.)localhost$/.test(name) ? '127.0.0.1' : name;
+  if (at.host.trusted || isAllowedAddress(name, address, at.settings)) return [];
+  return [{ code: 'private_address', message: `${name} is a private address.`, remedies: [ALLOW_PRIVATE] }];
 }
 
 function refusalsAhead({ url, settings, host, isViaTrap }: AtHost): Problem[] {
@@ -77,10 +91,7 @@ function remediesFor(code: string, { url, settings, host: standing }: AtHost, wh
       Object.assign(ignore, { does: `make it a seed, ${ignore.does}`, addsSeed: true });
     return [ignore, once('once robots.txt allows it')];
   }
-  if (code === 'private_address' && !settings.allowPrivate) {
-    const condition = 'if this crawl may reach private addresses';
-    return [{ ...once(condition), does: 'allow them', settings: { allowPrivate: true } }];
-  }
+  if (code === 'private_address' && !settings.allowPrivate) return [{ ...again, ...ALLOW_PRIVATE }];
   if (CERTIFICATE.test(code)) {
     const insecure = [...settings.insecure, host];
     const skip = { ...once(`if you trust the way to ${host}`), does: 'skip the check', settings: { insecure } };

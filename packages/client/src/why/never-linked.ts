@@ -3,7 +3,11 @@ import { counted, reasonPhrase } from '@crawlfleet/model';
 import type { Counters } from '@crawlfleet/queries';
 
 /** Says where a link to a URL could be that the crawl has not seen, going by what the crawl has not read. */
-export function neverLinkedMessage({ state, reason, settings }: Crawl, counters: Counters): string {
+export function neverLinkedMessage(
+  { state, reason, settings }: Crawl,
+  counters: Counters,
+  clearedNofollow: number,
+): string {
   const { leftOut, total } = counters;
   const stop = reason ? `when the crawl stopped ${reasonPhrase(reason)}` : `in this ${state} crawl`;
   const unread: [count: number | undefined, noun: string, which: string][] = [
@@ -13,7 +17,7 @@ export function neverLinkedMessage({ state, reason, settings }: Crawl, counters:
     [leftOut['not_included'], 'URL', 'that --include left out'],
     [counters.state['blocked'], 'blocked URL', ''],
     [counters.state['failed'], 'failed URL', ''],
-    [total['nofollow'], 'page', 'marked nofollow'],
+    [Math.max((total['nofollow'] ?? 0) - clearedNofollow, 0), 'page', 'marked nofollow'],
     [total['needsJavaScript'], 'page', 'whose links may need JavaScript (--render auto)'],
   ];
   const places = unread.flatMap(([count, noun, which]) => (count ? `${counted(count, noun)} ${which}`.trim() : []));

@@ -7,7 +7,7 @@ import type { Context } from '../context.ts';
 import { hasEnded } from '../crawls.ts';
 import { limitObstacles, stateObstacles } from './crawl-obstacles.ts';
 import type { Traced } from './fate.ts';
-import { hostObstacles } from './host-obstacles.ts';
+import { hostObstacles, privateHostObstacles } from './host-obstacles.ts';
 import { ADD_SEED, type Obstacle } from './remedy.ts';
 import { ruleObstacles } from './rule-obstacles.ts';
 
@@ -27,15 +27,19 @@ export async function obstaclesTo(context: Context, crawl: Crawl, traced: Traced
     hostStanding(database, crawl.id, hostOf(url)),
   ]);
   const host = { ...access, ...standing };
-  const loosened = own.filter(({ remedies }) => remedies.some(({ settings }) => settings));
+  // --allow-url lets no other URL in.
+  const loosened = own.filter(({ remedies }) => remedies.some(({ settings }) => settings && !settings.allowUrl));
   const sharing = loosened.map(({ code }) => counters.leftOut[code] ?? counters.state[code] ?? 0);
   const alike = [...sharing, failure ? (counters.code[failure.code] ?? 0) : 0].reduce((sum, count) => sum + count);
   const isCounted = isQueued || alike > 0;
-  const becomesSeed = own.some(({ remedies }) => remedies.includes(ADD_SEED));
+  const becomesSeed = own.some(({ remedies }) => remedies.some(({ addsSeed }) => addsSeed));
   const isInBudget = becomesSeed || (KINDS[history?.kind ?? 'page'].inBudget && row?.state !== 'done');
+  const at = { url, settings: crawl.settings, host, isViaTrap: Boolean(history?.viaTrap) };
+  const isOutside = !failure && own.some(({ code }) => code === 'out_of_scope');
   return [
     ...own,
-    ...hostObstacles({ url, settings: crawl.settings, host, isViaTrap: Boolean(history?.viaTrap) }, failure),
+    ...(isOutside ? privateHostObstacles(at) : []),
+    ...hostObstacles(at, failure),
     ...limitObstacles(crawl, { counters, host, isInBudget, admitted: alike - Number(isCounted) }),
     ...stateObstacles(crawl),
   ];
@@ -57,8 +61,11 @@ async function admissionObstacles({ database }: Context, crawl: Crawl, { fate, h
   const inScope = (await scopeFor(database, crawl, [url]))(url);
   if (history) return ruleObstacles({ settings, candidate: { ...history, url }, inScope }, history.depth);
   const candidate = { url, depths: { page: 1 }, nesting: null, hint: null };
+  const unlinked = fate.code
+    ? { code: fate.code, message: fate.sentence }
+    : { code: 'never_linked', message: 'No link to it has been seen.' };
   return [
-    { code: 'never_linked', message: 'No link to it has been seen.', remedies: [ADD_SEED] },
+    { ...unlinked, remedies: [ADD_SEED] },
     ...ruleObstacles({ settings: { ...settings, maxDepth: null }, candidate, inScope }, 1),
   ];
 }

@@ -22,10 +22,10 @@ export function ruleObstacles(start: Trial, depth: number): Obstacle[] {
     trial = without(leftOut, trial);
   }
   const { settings, candidate } = start;
-  const remedies = rules.map((rule) => remedyFor(rule, candidate.url, depth, settings));
+  const remedies = rules.map((rule) => remedyFor(rule, candidate, depth, settings));
   return rules.map((rule, index) => {
     // A seed has depth 0, so the limit can stay.
-    const remedy = rule === 'max_depth' && remedies.includes(ADD_SEED) ? ADD_SEED : remedies[index];
+    const remedy = rule === 'max_depth' && remedies.some((each) => each?.addsSeed) ? ADD_SEED : remedies[index];
     return {
       code: rule,
       message: leftOutMessage(rule, candidate.url, depth, settings),
@@ -60,12 +60,21 @@ function without(rule: LeftOut, trial: Trial): Trial | undefined {
   }
 }
 
-function remedyFor(rule: LeftOut, url: string, depth: number, { exclude }: Settings): Remedy | undefined {
+/** Lets the one page in. A seed alone would bring its whole site. */
+function allowAlone({ url, depths }: UrlCandidate, { allowUrl }: Settings): Remedy {
+  const remedy: Remedy = { does: 'let this one page into the scope', settings: { allowUrl: [...allowUrl, url] } };
+  // No link leads to the target of an external link's redirect as to a page.
+  return depths.page === undefined ? { ...remedy, addsSeed: true } : remedy;
+}
+
+function remedyFor(rule: LeftOut, candidate: UrlCandidate, depth: number, settings: Settings): Remedy | undefined {
   switch (rule) {
+    case 'out_of_scope':
+      return allowAlone(candidate, settings);
     case 'excluded':
       return {
         does: 'drop each --exclude that matches it',
-        settings: { exclude: exclude.filter((pattern) => !urlFilter(pattern)(url)) },
+        settings: { exclude: settings.exclude.filter((pattern) => !urlFilter(pattern)(candidate.url)) },
       };
     case 'max_depth':
       return { does: `raise --max-depth to ${depth}`, settings: { maxDepth: depth } };

@@ -22,6 +22,8 @@ export const URL_OUTCOMES = [
 export interface Why extends Fate {
   /** Finer than `verdict`. Here `fetched` means that the crawl has this URL's own page. */
   outcome: (typeof URL_OUTCOMES)[number];
+  /** It, or the end of its redirects, is yet to be fetched or read, perhaps once more. */
+  isWaiting: boolean;
   /** For a URL that was never linked, the answer for one that differs only slightly. */
   twin: Why | null;
   /** The URL at which its redirects end. The fields below are then about that one. */
@@ -34,6 +36,8 @@ export interface Why extends Fate {
 }
 
 type CommandFor = Shell['commandFor'];
+
+const NO_SUCH_PAGE = /^(?:http_404|http_410|soft_404)$/;
 
 const NO_WORKER: Obstacle = {
   code: 'no_worker',
@@ -51,16 +55,25 @@ export async function whyUrl(
 ): Promise<Why> {
   const { url, twin } = await findUrl(context, crawl, typed);
   if (!twin) return explain(context, crawl, url, commandFor);
-  const differences = listed(twin.differences) || 'its spelling';
+  const near = await explain(context, crawl, twin.url, commandFor);
+  const known = `${near.readableUrl}, which differs only in ${listed(twin.differences) || 'its spelling'}`;
+  // That a site lacks the twin says nothing of this URL.
+  if (NO_SUCH_PAGE.test(near.code ?? '')) {
+    const own = await explain(context, crawl, url, commandFor);
+    return { ...own, sentence: `${own.sentence} The crawl tried ${known}, and the site has no such page.` };
+  }
   return {
     url,
+    readableUrl: readableUrl(url),
+    urlCharset: null,
     verdict: 'never_linked',
     code: null,
-    sentence: `The crawl knows it as ${readableUrl(twin.url)}, which differs only in ${differences}.`,
+    sentence: `The crawl knows it as ${known}.`,
     chain: [],
     row: null,
     outcome: 'near_match',
-    twin: await explain(context, crawl, twin.url, commandFor),
+    isWaiting: false,
+    twin: near,
     destination: null,
     notInSearch: null,
     obstacles: [],
@@ -77,6 +90,7 @@ async function explain(context: Context, crawl: Crawl, url: string, commandFor: 
   return {
     ...start.fate,
     outcome: outcomeOf(start.fate, end.fate),
+    isWaiting: end.fate.verdict === 'queued' || Boolean(end.history?.waiting ?? end.history?.awaitsRender),
     twin: null,
     destination: end === start ? null : end.fate,
     notInSearch: notInSearch(end),
@@ -91,7 +105,7 @@ function outcomeOf({ verdict, row }: Fate, end: Fate): Why['outcome'] {
   return row?.change === 'unreachable' ? 'unreachable' : verdict;
 }
 
-function notInSearch({ fate: { row }, history }: Traced): Why['notInSearch'] {
+function notInSearch({ fate: { row, urlCharset }, history }: Traced): Why['notInSearch'] {
   if (row?.state !== 'done') return null;
   if (!KINDS[row.kind].isDocument) {
     return { code: 'not_a_page', message: `Search lists only pages, and its kind is ${row.kind}.`, url: null };
@@ -104,6 +118,6 @@ function notInSearch({ fate: { row }, history }: Traced): Why['notInSearch'] {
     };
   }
   if (!history?.copyOf) return null;
-  const message = `It has the same content as ${readableUrl(history.copyOf)}, so a search that matches both lists only that one.`;
+  const message = `It has the same content as ${readableUrl(history.copyOf, urlCharset)}, so a search that matches both lists only that one.`;
   return { code: 'duplicate', message, url: history.copyOf };
 }

@@ -53,7 +53,9 @@ export async function findNewSeeds({ sql, crawl }: CrawlTransaction, seeds: Seed
 /** Only the scope `prefix` needs more than one root for a host. `addSeedRoots` adds the rest if a crawl changes to it. */
 function rootUrls({ settings }: Crawl, seeds: Iterable<Seed>): string[] {
   const urls = new Map<string, string>();
-  for (const { url, host } of seeds) urls.set(settings.scope === 'prefix' ? url : host, url);
+  // What --allow-url names brings no root, so it cannot stand for its host.
+  const isEachNeeded = settings.scope === 'prefix' || settings.allowUrl.length > 0;
+  for (const { url, host } of seeds) urls.set(isEachNeeded ? url : host, url);
   return [...urls.values()];
 }
 

@@ -1,5 +1,5 @@
 import { exclusiveLock, keyOf, linesOf, toLines, type Crawl, type Sql, type Statement } from '@crawlfleet/database';
-import { domainOf, foldersOf, hostOf, rootOf, siteOf } from '@crawlfleet/url';
+import { domainOf, foldersOf, hostOf, rootOf, siteOf, twinFilter } from '@crawlfleet/url';
 
 const PROBES = 'json_to_recordset($2::json) AS probe (name text, domain text, site text, key uuid)';
 const ROOT = 'SELECT FROM roots r WHERE r.crawl_id = $1 AND r.domain = probe.domain';
@@ -29,7 +29,9 @@ export async function scopeFor(sql: Sql, crawl: Scoped, urls: string[]): Promise
   if (scope === 'all' || urls.length === 0) return () => true;
   const found = await sql.query<{ name: string }>(FIND_ROOTS[scope], [crawl.id, probesOf(crawl, urls)]);
   const names = new Set(found.map(({ name }) => name));
-  return (url) => namesOf(crawl, url).some((name) => names.has(name));
+  // Twins count, since a link's target so often redirects to one.
+  const isAllowed = twinFilter(crawl.settings.allowUrl);
+  return (url) => namesOf(crawl, url).some((name) => names.has(name)) || isAllowed(url);
 }
 
 /** Fails a batch if the scope has widened to one of these URLs since they were found to lie outside it. */
@@ -70,13 +72,14 @@ const ADD_ROOTS = `
     AND NOT EXISTS (SELECT FROM bulk_tasks WHERE crawl_id = $1 AND kind = 'readmit' AND after_url_id = 0)`;
 
 /**
- * Widens the scope. URLs that it had left out in those domains are checked again by a bulk task.
- * Without `guards`, the caller has the crawl's lock already.
+ * Widens the scope, except for what --allow-url names. URLs that it had left out in those domains are checked again by
+ * a bulk task. Without `guards`, the caller has the crawl's lock already.
  */
 export function addRoots(crawl: Crawl, urls: string[], guards?: Statement[]): Statement[] {
   const keys = new Map<string, string>();
   const distinct = new Set<string>();
-  for (const { domain, site, folder } of urls.map(rootOf)) {
+  const isAllowed = twinFilter(crawl.settings.allowUrl);
+  for (const { domain, site, folder } of urls.filter((url) => !isAllowed(url)).map(rootOf)) {
     const key = keys.get(folder) ?? keyOf(folder);
     keys.set(folder, key);
     distinct.add(`${domain} ${site} ${key}`);

@@ -6,13 +6,13 @@ import { say, sayJson } from '../terminal.ts';
 const indented = (line: string): string => `  ${line}`;
 
 function linesOf(why: Why): string[] {
-  const { url, outcome, code, sentence, chain, twin, destination, notInSearch, obstacles, advice } = why;
-  const lines = [`${readableUrl(url)}: ${outcome.replace('_', ' ')}${code ? ` (${code})` : ''}`, indented(sentence)];
+  const { urlCharset, outcome, code, sentence, chain, twin, destination, notInSearch, obstacles, advice } = why;
+  const lines = [`${why.readableUrl}: ${outcome.replace('_', ' ')}${code ? ` (${code})` : ''}`, indented(sentence)];
   if (twin) return [...lines, ...linesOf(twin)];
-  if (destination) lines.push(`It ends at ${readableUrl(destination.url)}`, indented(destination.sentence));
+  if (destination) lines.push(`It ends at ${destination.readableUrl}`, indented(destination.sentence));
   if (notInSearch) lines.push(indented(notInSearch.message));
   if (chain.length === 1) lines.push('It is a seed.');
-  if (chain.length > 1) lines.push('Reached by:', ...chain.map((each) => indented(readableUrl(each))));
+  if (chain.length > 1) lines.push('Reached by:', ...chain.map((each) => indented(readableUrl(each, urlCharset))));
   if (obstacles.length > 1) lines.push('In its way:', ...obstacles.map(({ message }) => indented(message)));
   return [...lines, ...advice.flatMap((each) => [each.sentence, indented(each.command)])];
 }
