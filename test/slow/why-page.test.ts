@@ -47,5 +47,7 @@ describe.skipIf(!hasChromium)('the page of why', () => {
     expect(await page.locator('main').innerText()).not.toContain('%D6');
     await page.getByRole('link', { name: 'Read as Markdown' }).click();
     await page.getByRole('link', { name: /← .*\/中文/ }).waitFor();
+    await page.goto(`${crawl}/pages`);
+    await page.getByRole('link', { name: '/中文' }).waitFor();
   });
 });

@@ -1,6 +1,6 @@
 import type { Ban, HostState, HostStatus } from '@crawlfleet/client';
 import { flagOf, formatCount, formatDuration, type Row } from '@crawlfleet/model';
-import { readableHost } from '@crawlfleet/url';
+import { legacyCharsetOf, readableHost } from '@crawlfleet/url';
 import { html, type Content, type Html } from './html.ts';
 import {
   ACTIONS_HEADING,
@@ -142,7 +142,9 @@ export function pagesTable(crawl: string, pages: Row[]): Html {
   const rows = pages.map((row) => {
     const { url, kind, depth, error, title, location } = row;
     return html`<tr>
-      <td class="wraps">${whyLink(crawl, url)} ${kind !== 'page' && html`<span class="badge">${kind}</span>`}</td>
+      <td class="wraps">
+        ${whyLink(crawl, url, legacyCharsetOf(row))} ${kind !== 'page' && html`<span class="badge">${kind}</span>`}
+      </td>
       ${outcomeCells(row)} ${cells(depth)}
       <td class="wraps" dir="auto">${error ? withInlineCode(error) : (title ?? (location && `To ${location}`))}</td>
     </tr>`;
