@@ -14,6 +14,7 @@ import { addChangeRoutes } from './api/changes.ts';
 import { addControlRoutes } from './api/control.ts';
 import { addListingRoutes } from './api/listing.ts';
 import { addListRoutes } from './api/lists.ts';
+import { addResultListRoutes } from './api/result-lists.ts';
 import { addCrawlRoutes, addPageRoutes } from './api/results.ts';
 import { documented } from './api/schemas.ts';
 import type { App, Context } from './context.ts';
@@ -22,6 +23,7 @@ import { limitScrapes } from './firecrawl/limit.ts';
 import { addFirecrawlRoutes } from './firecrawl/routes.ts';
 import { addCrawlForms } from './pages/crawl/routes.ts';
 import { addListForms, addListPages } from './pages/list-routes.ts';
+import { addResultPages } from './pages/results/routes.ts';
 import { addPages } from './pages/routes.ts';
 import { addScrapePage } from './pages/scrape-routes.ts';
 import { addSearchPage } from './pages/search-routes.ts';
@@ -83,8 +85,9 @@ async function createApp(context: Context): Promise<App> {
 
   for (const add of [addControlRoutes, addCrawlRoutes, addPageRoutes, addListingRoutes, addChangeRoutes, addListRoutes])
     add(app, context);
+  addResultListRoutes(app, context);
   addFirecrawlRoutes(app, context);
-  for (const add of [addPages, addListPages, addSearchPage]) add(app, context);
+  for (const add of [addPages, addListPages, addResultPages, addSearchPage]) add(app, context);
   // Only the pages' own routes take forms, which another site could post without asking first.
   await app.register(async (forms) => {
     await forms.register(formBody);

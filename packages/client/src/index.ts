@@ -39,6 +39,14 @@ export { parsersPlugins } from './plugins.ts';
 export { raiseLimit } from './raise-limit.ts';
 export { startRecrawl } from './recrawl.ts';
 export { isReparsed, reparseRenders, startReparse } from './reparse.ts';
+export {
+  crawlDocuments,
+  crawlItems,
+  crawlScreenshots,
+  pageScreenshot,
+  type Item,
+  type RenderedPage,
+} from './results.ts';
 export { reportPage, type ReportPage } from './reports/report-page.ts';
 export { openReport, parseReportKind } from './reports/report.ts';
 export { retryAndWatch, retryUrls, type RetryFilter } from './retry.ts';

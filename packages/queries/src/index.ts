@@ -28,6 +28,7 @@ export {
 export { PAGE_TRAITS, type PageFilter, type PageTrait } from './lists/page-filter.ts';
 export { countPages, listPages, type ListCount } from './lists/pages.ts';
 export type { ListPage } from './lists/scan.ts';
+export { listResults } from './lists/results.ts';
 export { backlogFor, FOR_PARSERS, missingPlugins, overduePlugins, pluginOf, pluginsWithBacklog } from './plugins.ts';
 export {
   hasPagesAfter,

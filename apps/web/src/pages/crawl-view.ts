@@ -8,6 +8,7 @@ import { hostsCard, MAX_LISTED } from './crawl/hosts.ts';
 import { limitForm } from './crawl/limit.ts';
 import { loginCard } from './crawl/login.ts';
 import { overview } from './crawl/overview.ts';
+import { resultsCard } from './crawl/results.ts';
 import { seedsCard } from './crawl/seeds.ts';
 import { settingsCard } from './crawl/settings.ts';
 import { html } from './html.ts';
@@ -33,7 +34,9 @@ export async function crawlPage(context: Context, crawl: Crawl, refusal?: Refusa
       ${overview(report, flow)} ${limitForm(report)} ${awayCard(report)} ${loginCard(report, login)}
     </div>
     ${charts(report)} ${reportsSection(name)}
-    <div id="details" class="stack" data-live>${breakdowns(report)} ${hostsCard(report, hosts, bans)}</div>
+    <div id="details" class="stack" data-live>
+      ${resultsCard(crawl, report)} ${breakdowns(report)} ${hostsCard(report, hosts, bans)}
+    </div>
     <div class="columns">
       ${card('Why is a page missing?', whyForm(name))}
       <div id="seeds" class="fills" data-live>${seedsCard(report, refusal?.fields['seeds'])}</div>
