@@ -21,7 +21,7 @@ describeEngine("a crawl's page", 'any', (engine) => {
     await visitor.open('/crawls', form);
     const refused = await stopped(visitor, 'wrong');
     expect(refused.text('#overview')).toMatch(/Signed out Could not sign in at .*the password may be wrong/);
-    expect(refused.text()).not.toContain('Open circuit breakers');
+    expect(refused.text()).not.toMatch(/circuit breaker/i);
     expect(refused.$('#login').serializeArray()).toEqual([
       { name: 'field.user', value: '' },
       { name: 'field.password', value: '' },
@@ -68,6 +68,6 @@ describeEngine("a crawl's page", 'any', (engine) => {
     const { text } = await stopped(await visit(), name);
     expect(text('#overview')).toContain(`Sites that are away ${site.origin} is away.`);
     expect(text('#overview')).toContain('Their URLs stay queued. Resume tries them again.');
-    expect(text()).not.toContain('Open circuit breakers');
+    expect(text()).not.toMatch(/circuit breaker/i);
   });
 });

@@ -32,6 +32,8 @@ export const HOST_STATE_LABELS: Record<HostState, string> = {
 
 export function hostBadge({ state, setAside, heldBy, waitMs }: HostStatus): Html {
   const label =
+    (state === 'breaker' && setAside === 'site_away' && 'site is away') ||
+    (state === 'breaker' && setAside === 'signed_out' && 'signed out') ||
     (state === 'breaker' && `${HOST_STATE_LABELS.breaker} (${setAside})`) ||
     (state === 'held' && heldBy && `at ${flagOf(heldBy)}`) ||
     (state === 'waiting' && waitMs && `next in ${formatDuration(waitMs)}`) ||
