@@ -8,6 +8,7 @@ import { describeEngine, startEngine } from './support/engine.ts';
 import { SECRET, serveReceiver } from './support/receiver.ts';
 import { hasServers } from './support/servers.ts';
 import { inTurn, page, redirect, reply, serveSite, text } from './support/site.ts';
+import { servePages, Visitor } from './support/visitor.ts';
 
 const hang = () => {};
 let crawls = 0;
@@ -25,6 +26,35 @@ describeEngine('webhooks', 'both', (engine) => {
     return { crawl, status, until };
   }
   const home = async () => (await serveSite({ '/': page('Home') })).seed;
+
+  test('the dashboard lists what waits and each attempt, and redelivers', async () => {
+    const receiver = await serveReceiver(reply(410));
+    const { crawl, until } = await start(await home(), receiver.url);
+    await until({ webhook: { stopped: true } });
+    const visitor = new Visitor(await servePages(engine));
+    const overview = await visitor.open(`/crawls/${crawl.name}`);
+    const stopped = await visitor.open(overview.$('a:contains(Deliveries)').attr('href')!);
+    const { id } = receiver.posts[0];
+    expect(stopped.text('[aria-label="Undelivered events"] tbody')).toContain(`crawl.finished${id}`);
+    expect(stopped.text('[aria-label=Attempts] tbody')).toMatch(`crawl.finished${id}failed http_410`);
+    expect(String(stopped.bytes)).not.toContain('t0ken');
+
+    await engine.database.query(
+      `INSERT INTO webhook_attempts (crawl_id, n, code, message) SELECT $1, generate_series(2, 50), 'timeout', 'Late.'`,
+      [crawl.id],
+    );
+    receiver.answer = reply(204);
+    await visitor.open(stopped.$('form:contains(Redeliver)').attr('action')!, {});
+    await until({ webhook: { delivered: 1 } });
+    expect((await visitor.open(stopped.path)).text()).not.toMatch(/Redeliver|Undelivered|http_410/);
+    const { attempts } = JSON.parse(String((await visitor.open(`/api${stopped.path}`)).bytes));
+    expect(attempts).toHaveLength(50);
+    expect(attempts[0]).toMatchObject({ id, type: 'crawl.finished', error: null });
+
+    await operations.set(engine, crawl, { webhook: null });
+    expect((await visitor.open(stopped.path)).text()).toContain('has no webhook');
+    expect(await engine.database.query('SELECT FROM webhook_attempts WHERE crawl_id = $1', [crawl.id])).toEqual([]);
+  });
 
   test('an event is signed, keeps its id and body when it is sent again, and carries nothing of the crawl', async () => {
     const receiver = await serveReceiver(inTurn(reply(503, { 'retry-after': '2', 'set-cookie': 'r=1' }), reply(204)));

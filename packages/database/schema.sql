@@ -67,6 +67,7 @@ CREATE TABLE changes (
   PRIMARY KEY (crawl_id, id)
 );
 CREATE INDEX changes_by_position ON changes USING btree (crawl_id, "position") WHERE ("position" IS NOT NULL);
+CREATE INDEX changes_by_url ON changes USING btree (crawl_id, url_id, id);
 CREATE INDEX changes_unnumbered ON changes USING btree (crawl_id, id) WHERE ("position" IS NULL);
 
 CREATE TABLE clocks (
@@ -572,6 +573,20 @@ CREATE TABLE urls (
   PRIMARY KEY (crawl_id, id),
   UNIQUE (key)
 ) WITH (fillfactor=95);
+
+-- The last attempts to deliver each crawl's events.
+CREATE TABLE webhook_attempts (
+  crawl_id integer NOT NULL,
+  n bigint NOT NULL,
+  at timestamp with time zone NOT NULL DEFAULT now(),
+  -- Null if the event could not be made.
+  event_id text,
+  type text,
+  -- Null if the event was delivered.
+  code text,
+  message text,
+  PRIMARY KEY (crawl_id, n)
+);
 
 -- Events that are not delivered yet, in the order of their key.
 CREATE TABLE webhook_events (

@@ -202,6 +202,7 @@ test('the command, the library and the API give what the rounds of --every found
   await stop('SIGTERM');
 
   expect(parseLines(await cli.run('changes', 'c', '--json', '--since', changed.cursor))).toEqual([gone]);
+  expect(parseLines(await cli.run('changes', 'c', '--json', '--change', 'gone'))).toEqual([gone]);
   expect(await cli.run('changes', 'c')).toContain('-It costs 12.\n+It costs 14.\n');
   expect(await cli.run('changes', 'c', '--before', gone.cursor)).toBe(markup(14));
   expect(await cli.attempt('changes', 'c', '--before', gone.cursor, '--json')).toMatchObject({ status: 2 });
@@ -209,5 +210,6 @@ test('the command, the library and the API give what the rounds of --every found
   const client = await open({ databaseUrl, dataDir: path.join(cli.folder, DEFAULT_DATA_DIR) });
   onTestFinished(() => client.close());
   expect((await client.changes('c', { since: changed.cursor }).next()).value).toEqual(gone);
+  expect((await client.changes('c', { change: 'gone', contains: 'HTTP' }).next()).value).toEqual(gone);
   expect(Buffer.from(await client.changeBytes('c', changed.cursor, 'after')).toString()).toBe(markup(14));
 });

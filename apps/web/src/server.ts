@@ -21,6 +21,7 @@ import type { App, Context } from './context.ts';
 import { answerFailures } from './failures.ts';
 import { limitScrapes } from './firecrawl/limit.ts';
 import { addFirecrawlRoutes } from './firecrawl/routes.ts';
+import { addChangePages } from './pages/changes/routes.ts';
 import { addCrawlForms } from './pages/crawl/routes.ts';
 import { addListForms, addListPages } from './pages/list-routes.ts';
 import { addResultPages } from './pages/results/routes.ts';
@@ -30,6 +31,7 @@ import { addSearchPage } from './pages/search-routes.ts';
 import { addSettingsRoutes } from './pages/settings/routes.ts';
 import { addSignIn } from './pages/sign-in-routes.ts';
 import { addStartRoute } from './pages/start-route.ts';
+import { addWebhookPages } from './pages/webhook-routes.ts';
 import { addWhyPages } from './pages/why-routes.ts';
 import { addQueueBoard } from './queue-board.ts';
 import { dropStalledClients } from './stalled-clients.ts';
@@ -87,7 +89,7 @@ async function createApp(context: Context): Promise<App> {
     add(app, context);
   addResultListRoutes(app, context);
   addFirecrawlRoutes(app, context);
-  for (const add of [addPages, addListPages, addResultPages, addSearchPage]) add(app, context);
+  for (const add of [addPages, addListPages, addChangePages, addResultPages, addSearchPage]) add(app, context);
   // Only the pages' own routes take forms, which another site could post without asking first.
   await app.register(async (forms) => {
     await forms.register(formBody);
@@ -97,6 +99,7 @@ async function createApp(context: Context): Promise<App> {
       addStartRoute,
       addSettingsRoutes,
       addCrawlForms,
+      addWebhookPages,
       addWhyPages,
       addScrapePage,
     ])

@@ -8,13 +8,21 @@ import {
   type CrawlTransaction,
 } from '@crawlfleet/frontier';
 import { counted, CrawlfleetError, type Settings } from '@crawlfleet/model';
-import { webhookStatus, type WebhookStatus } from '@crawlfleet/queries';
+import {
+  waitingEvents,
+  webhookAttempts,
+  webhookStatus,
+  type WaitingEvent,
+  type WebhookAttempt,
+  type WebhookStatus,
+} from '@crawlfleet/queries';
 import { isTrusted, type Access } from './access.ts';
 import { changeCrawl } from './change-crawl.ts';
 import type { Context } from './context.ts';
 import { waitFor, type Waiting } from './wait.ts';
 
 const WAIT_MS = 20_000;
+const EVENTS_LISTED = 20;
 
 const isAllDelivered = ({ undelivered }: WebhookStatus): boolean => undelivered.events + undelivered.changes === 0;
 
@@ -54,6 +62,22 @@ export async function applyWebhook(
   }
   if (given.webhook && isTrusted(access)) await trustWebhook(sql, crawl.id);
   if (webhookSecret !== crawl.settings.webhookSecret) await restartWebhook(sql, crawl.id);
+}
+
+export interface WebhookDeliveries extends WebhookStatus {
+  /** The first of the undelivered events. */
+  waiting: WaitingEvent[];
+  attempts: WebhookAttempt[];
+}
+
+/** Null if the crawl has no webhook. */
+export async function webhookDeliveries({ database }: Context, crawl: Crawl): Promise<WebhookDeliveries | null> {
+  const [status, waiting, attempts] = await Promise.all([
+    webhookStatus(database, crawl),
+    waitingEvents(database, crawl.id, EVENTS_LISTED),
+    webhookAttempts(database, crawl.id),
+  ]);
+  return status && { ...status, waiting, attempts };
 }
 
 /** Starts the back-off afresh, also for a webhook that is stopped. A scheduler does the sending. */

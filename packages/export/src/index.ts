@@ -12,4 +12,15 @@ export { screenshotOf } from './screenshots.ts';
 export { BYTES_MISSING, type PageNote, type Source } from './source.ts';
 export { contentsOf, markdownOf, prepareExport } from './content.ts';
 export { downloadNameOf } from './file-names.ts';
-export { changeAt, changesAfter, openChanges, readChanges, type ChangesOptions } from './changes/log.ts';
+export {
+  CHANGE_COLUMNS,
+  changeAt,
+  changeDetail,
+  changesAfter,
+  newestChanges,
+  openChanges,
+  readChanges,
+  type ChangeDetail,
+  type ChangesOptions,
+  type ChangesPage,
+} from './changes/log.ts';

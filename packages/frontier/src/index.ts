@@ -79,10 +79,4 @@ export {
   type WebhookClaim,
 } from './webhooks/claims.ts';
 export { hastenWebhook, removeWebhook, restartWebhook, saveWebhook, trustWebhook } from './webhooks/control.ts';
-export {
-  changesToAnnounce,
-  storeChangesEvent,
-  storeStateEvent,
-  type ChangeRange,
-  type WebhookEvent,
-} from './webhooks/events.ts';
+export { changesToAnnounce, storeChangesEvent, storeStateEvent, type WebhookEvent } from './webhooks/events.ts';

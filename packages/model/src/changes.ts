@@ -13,6 +13,15 @@ export interface PageVersion {
   differing?: Record<string, Json>;
 }
 
+/** Which lines of the log to give. */
+export interface ChangeFilter {
+  change?: ChangeLine['change'];
+  /** Part of the URL, in any case. */
+  contains?: string;
+  /** Only the newest line of each page that the last recrawl found new, changed or gone. */
+  lastRecrawl?: boolean;
+}
+
 /** A line of the log of changes. */
 export interface ChangeLine {
   url: string;

@@ -12,7 +12,7 @@ export {
   type Span,
 } from './capture.ts';
 export { CHALLENGE, challengeBy, challengeOf } from './challenge.ts';
-export type { ChangeLine, PageVersion } from './changes.ts';
+export type { ChangeFilter, ChangeLine, PageVersion } from './changes.ts';
 export type { Config } from './config.ts';
 export { cookieDomainsOf, fileCookiesFor, readCookieFile, type FileCookie } from './cookie-file.ts';
 export { MAX_NAME_LENGTH, parseCrawlName } from './crawl-name.ts';

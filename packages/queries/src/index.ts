@@ -1,4 +1,4 @@
-export { changesByPosition, type StoredChange } from './changes.ts';
+export { changesByPosition, countChanges, listChanges, type ChangeRange, type StoredChange } from './changes.ts';
 export { MAX_COUNTED_DEPTH, readCounters, type Counters, type Facet, type Total } from './counters.ts';
 export { kindHas, ROW_KIND } from './kinds.ts';
 export { IdSet } from './links/id-set.ts';
@@ -65,4 +65,14 @@ export {
 } from './rows.ts';
 export { countSkippedDocuments, IS_SKIPPED_DOCUMENT } from './skipped-documents.ts';
 export { newPair, originPairs, pairName, spellingsBy, twinsOf, type OriginPair, type Twin } from './twins.ts';
-export { endOfChanges, HAS_UNDELIVERED, webhookStatus, type WebhookStatus } from './webhooks.ts';
+export {
+  endOfChanges,
+  EVENT_TYPE,
+  HAS_UNDELIVERED,
+  waitingEvents,
+  webhookAttempts,
+  webhookStatus,
+  type WaitingEvent,
+  type WebhookAttempt,
+  type WebhookStatus,
+} from './webhooks.ts';

@@ -30,11 +30,13 @@ export const HAS_UNDELIVERED = `(
   OR EXISTS (SELECT FROM changes WHERE crawl_id = w.crawl_id AND position IS NULL)
   OR EXISTS (SELECT FROM jobs WHERE crawl_id = w.crawl_id AND is_announcing))`;
 
+const ERROR = `CASE WHEN code IS NOT NULL THEN json_build_object('code', code, 'sentence', message) END AS error`;
+
 const STATUS = `
   SELECT delivered, failures, due_at AS "dueAt",
     json_build_object('events', (SELECT count(*) FROM webhook_events WHERE crawl_id = $1),
       'changes', ${endOfChanges('$1')} - last_change) AS undelivered,
-    CASE WHEN code IS NOT NULL THEN json_build_object('code', code, 'sentence', message) END AS error
+    ${ERROR}
   FROM webhooks WHERE crawl_id = $1`;
 
 type Stored = Pick<WebhookStatus, 'delivered' | 'undelivered' | 'failures' | 'error'> & { dueAt: Date | null };
@@ -51,4 +53,41 @@ export async function webhookStatus(sql: Sql, { id, settings: { webhook } }: Cra
     stopped: dueAt === null,
     nextAttemptAt: isWaiting ? dueAt.toISOString() : null,
   };
+}
+
+/** SQL for the type of a row of `webhook_events`. It is near the start of every body, which may be large. */
+export const EVENT_TYPE = `substring(left(body, 100) FROM '"type":"([^"]+)"')`;
+
+export interface WaitingEvent {
+  /** Its `webhook-id` header. */
+  id: string;
+  type: string;
+  bytes: number;
+}
+
+export interface WebhookAttempt {
+  at: string;
+  /** These two are null if the event could not be made. */
+  id: string | null;
+  type: string | null;
+  /** Null if it was delivered. */
+  error: WebhookStatus['error'];
+}
+
+/** The first undelivered events, in the order in which they will be sent. */
+export function waitingEvents(sql: Sql, crawlId: number, limit: number): Promise<WaitingEvent[]> {
+  return sql.query<WaitingEvent>(
+    `SELECT id, ${EVENT_TYPE} AS type, octet_length(body) AS bytes
+     FROM webhook_events WHERE crawl_id = $1 ORDER BY after_change, n LIMIT $2`,
+    [crawlId, limit],
+  );
+}
+
+/** Newest first. Only the last few are kept. */
+export async function webhookAttempts(sql: Sql, crawlId: number): Promise<WebhookAttempt[]> {
+  const attempts = await sql.query<Omit<WebhookAttempt, 'at'> & { at: Date }>(
+    `SELECT at, event_id AS id, type, ${ERROR} FROM webhook_attempts WHERE crawl_id = $1 ORDER BY n DESC`,
+    [crawlId],
+  );
+  return attempts.map((attempt) => ({ ...attempt, at: attempt.at.toISOString() }));
 }

@@ -227,6 +227,11 @@ function addResults(program: Command): void {
   )
     .option('--json', 'Print an object a line')
     .option('--since <cursor>', 'Only the changes after the one with this cursor')
+    .addOption(
+      new Option('--change <change>', 'Only those that are new, changed or gone').choices(['new', 'changed', 'gone']),
+    )
+    .option('--contains <text>', 'Only those whose URL holds this text')
+    .option('--last-recrawl', 'Only the newest line of each page that the last recrawl found')
     .option('--before <cursor>', "Write the page's bytes as they were before this change")
     .option('--after <cursor>', "Write the page's bytes as they were after this change")
     .action(calling(() => import('./commands/changes.ts'), 'changes'));
@@ -333,6 +338,7 @@ function addServing(program: Command): void {
 
   define(program, 'demo', 'Crawl a small sample web on loopback, and serve the dashboard', 'demo')
     .addOption(webPort)
+    .addOption(browser)
     .action(calling(serving, 'demo'));
 
   program.commandsGroup('Fleet:');

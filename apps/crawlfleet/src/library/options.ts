@@ -1,7 +1,7 @@
 import type { LinkFilter, ConnectionOptions } from '@crawlfleet/client';
 import type { Plugin } from '@crawlfleet/content';
 import type { ExportInput } from '@crawlfleet/export';
-import type { Json, ReportGaps, Link, Log, Metadata, Row, SettingsInput } from '@crawlfleet/model';
+import type { ChangeFilter, Json, ReportGaps, Link, Log, Metadata, Row, SettingsInput } from '@crawlfleet/model';
 import type { BrowserOption } from '../browser.ts';
 import type { SCRAPE_EXTRAS, SCRAPE_SETTINGS } from '../scrape-settings.ts';
 import type { ScrapedRow } from '../scrape.ts';
@@ -131,7 +131,7 @@ export interface LinksOptions<Column extends keyof Link = keyof Link> extends Li
   columns?: readonly Column[];
 }
 
-export interface ChangesOptions extends Stoppable {
+export interface ChangesOptions extends ChangeFilter, Stoppable {
   /** A line's `cursor`. Only the later lines are given. */
   since?: string;
 }

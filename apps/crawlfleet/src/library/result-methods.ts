@@ -17,7 +17,7 @@ import {
   writeExport,
   type Context,
 } from '@crawlfleet/client';
-import { exportInput, linksInput, searchInput } from '@crawlfleet/client/inputs';
+import { changesInput, exportInput, linksInput, searchInput } from '@crawlfleet/client/inputs';
 import {
   exportChunks,
   exportRows,
@@ -96,9 +96,9 @@ export function resultMethods(context: Context, calls: Calls): Pick<Client, Name
   }
 
   async function* changes(name: string, options: ChangesOptions = {}): AsyncGenerator<ChangeLine, void, undefined> {
-    const { since } = check(z.strictObject({ since: z.string().optional(), signal: stoppable }), options);
+    const { signal: _signal, ...wanted } = check(changesInput.extend({ signal: stoppable }), options);
     yield* calls.rows(async function* (signal) {
-      for await (const line of await openChanges(await sourceOf(name, signal), { since })) yield [line];
+      for await (const line of await openChanges(await sourceOf(name, signal), wanted)) yield [line];
     }, options.signal);
   }
 

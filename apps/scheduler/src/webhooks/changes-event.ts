@@ -1,6 +1,7 @@
 import { changesAfter, type Source } from '@crawlfleet/export';
-import { storeChangesEvent, type ChangeRange } from '@crawlfleet/frontier';
+import { storeChangesEvent } from '@crawlfleet/frontier';
 import type { ChangeLine } from '@crawlfleet/model';
+import type { ChangeRange } from '@crawlfleet/queries';
 
 const MAX_LINES = 100;
 /** With its envelope, an event stays under 64 KiB. Express takes 100 kB by default. */

@@ -66,7 +66,7 @@ export class Deliveries {
       const unmade = (await this.#announceChanges(crawl)) ?? (await this.#announceJob(crawl, job));
       const next = await renewClaim(database, claim, CLAIM_MS);
       if (!next) return;
-      if (unmade) return this.#backOff(crawl, claim, next, unmade);
+      if (unmade) return this.#backOff(crawl, claim, { ...next, event: null }, unmade);
       if (!next.event) return releaseWebhook(database, claim);
       const headers = job?.webhook?.url === url ? job.webhook.headers : [];
       const receiver = { url, headers, trusted: next.trusted, settings: crawl.settings, timeoutMs: TIMEOUT_MS };
@@ -107,7 +107,7 @@ export class Deliveries {
     const { database, log } = this.#services;
     if (this.#runtime.stopping.aborted) return;
     const delayMs = webhookDelayOf({ ...failure, failures: before.failures + 1, failingMs: before.failingMs });
-    await recordFailedDelivery(database, claim, failure, delayMs);
+    await recordFailedDelivery(database, claim, before.event, failure, delayMs);
     const facts = { crawl: crawl.name, code: failure.code };
     if (delayMs === null) log.warn(facts, `A webhook is stopped until \`redeliver\`. ${failure.message}`);
     else log.debug(facts, `A webhook will be tried again. ${failure.message}`);

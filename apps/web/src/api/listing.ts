@@ -34,7 +34,7 @@ function sendHeadersEarly(reply: FastifyReply): void {
   reply.raw.once('pipe', () => reply.raw.flushHeaders());
 }
 
-function sendListing(
+export function sendListing(
   reply: FastifyReply,
   name: string,
   options: ListingOptions,

@@ -17,6 +17,7 @@ import { refusalNotice, stateAttribute } from './notices.ts';
 import { card, crawlPath } from './parts.ts';
 import type { Refusal } from './refusal.ts';
 import { reportsSection } from './report-view.ts';
+import { webhookCard } from './webhook-view.ts';
 import { whyForm } from './why-view.ts';
 
 /** A crawl's page. Each section has a file in `crawl/`. */
@@ -35,7 +36,7 @@ export async function crawlPage(context: Context, crawl: Crawl, refusal?: Refusa
     </div>
     ${charts(report)} ${reportsSection(name)}
     <div id="details" class="stack" data-live>
-      ${resultsCard(crawl, report)} ${breakdowns(report)} ${hostsCard(report, hosts, bans)}
+      ${resultsCard(crawl, report)} ${breakdowns(report)} ${webhookCard(report)} ${hostsCard(report, hosts, bans)}
     </div>
     <div class="columns">
       ${card('Why is a page missing?', whyForm(name))}

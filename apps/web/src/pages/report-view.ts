@@ -1,5 +1,5 @@
 import type { Crawl, ReportPage } from '@crawlfleet/client';
-import { counted, REPORT_KINDS, REPORTS, type ReportKind } from '@crawlfleet/model';
+import { counted, REPORT_KINDS, REPORTS, type DuplicateReason, type ReportKind } from '@crawlfleet/model';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import { paged, placeOf } from './paging.ts';
@@ -23,7 +23,14 @@ const HEADINGS: Record<string, string> = {
   finalStatus: 'Final status',
 };
 const URL_COLUMNS = ['from', 'url', 'location', 'chain', 'canonical', 'duplicateOf'];
-const PROSE_COLUMNS = ['title', 'error'];
+const PROSE_COLUMNS = ['title', 'text', 'reason', 'error'];
+
+const DUPLICATE_REASONS: Record<string, string> = {
+  canonical: 'It names the other as canonical',
+  same_bytes: 'The same bytes',
+  same_content: 'The same title and main content',
+  print_version: 'A print or AMP version',
+} satisfies Record<DuplicateReason, string>;
 
 function reportLinks(name: string, current?: ReportKind): Html {
   const links = REPORT_KINDS.map(
@@ -44,7 +51,8 @@ export function reportsSection(name: string): Html {
 
 function cell(crawl: string, column: string, value: string | string[] | number | null): Html {
   if (!URL_COLUMNS.includes(column)) {
-    return html`<td class="${PROSE_COLUMNS.includes(column) && 'wraps'}" dir="auto">${value}</td>`;
+    const text = column === 'reason' ? DUPLICATE_REASONS[String(value)] : value;
+    return html`<td class="${PROSE_COLUMNS.includes(column) && 'wraps'}" dir="auto">${text}</td>`;
   }
   if (value === null) return html`<td>${column === 'from' && 'A seed'}</td>`;
   return html`<td class="wraps">${[value].flat().map((url) => html`<div>${whyLink(crawl, String(url))}</div>`)}</td>`;
@@ -59,20 +67,24 @@ function reportTable(name: string, kind: ReportKind, rows: object[]): Html {
         ${columns.map((column) => cell(name, column, row[column] ?? null))}
       </tr>`,
   );
-  return table(TITLES[kind], headings, lines);
+  return html`<div class="report">${table(TITLES[kind], headings, lines)}</div>`;
 }
 
 /** What the report does not cover. */
-function notesOn({ name }: Crawl, kind: ReportKind, { gaps, advice }: ReportPage): Content[] {
+function notesOn({ name }: Crawl, kind: ReportKind, { gaps, advice, rows }: ReportPage): Content[] {
   const listed = (count: number, other: ReportKind, what: string): Content =>
     count > 0 && html`<a href="${crawlPath(name, `/reports/${other}`)}">${counted(count, 'URL')}</a> ${what}.`;
   const onBroken = [
     listed(gaps.notChecked, 'not-checked', 'not checked'),
     listed(gaps.leftOut, 'left-out', 'left out by a rule'),
   ];
+  const unique = html`<a href="/api${crawlPath(name, '/export', { unique: 'true' })}"
+      >Download the crawl's rows without them</a
+    >.`;
   return [
     gaps.queued > 0 && `${counted(gaps.queued, 'URL')} still queued, so this may be incomplete.`,
     ...(kind === 'broken' ? onBroken : []),
+    kind === 'duplicates' && rows.length > 0 && unique,
     ...advice,
   ].filter((note) => note !== false);
 }

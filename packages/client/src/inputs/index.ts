@@ -27,6 +27,12 @@ export const linksInput = columnsInput.extend({
   to: urlText.optional().describe('Only the links to this URL'),
   from: urlText.optional().describe('Only the links that this page holds'),
 });
+export const changesInput = z.strictObject({
+  since: optional.describe("A line's `cursor`"),
+  change: z.enum(['new', 'changed', 'gone']).optional(),
+  contains: optional.describe('Part of the URL'),
+  lastRecrawl: z.boolean().optional(),
+});
 export const exportInput = z.strictObject({
   ...columnsInput.shape,
   format: optional,

@@ -51,6 +51,7 @@ export const COPIED_TABLES: Record<string, TableRule> = {
   clocks: {},
   webhooks: { omit: ['claim', 'worker', 'claimed_until'] },
   webhook_events: {},
+  webhook_attempts: {},
   // The two crawls number their next pages differently, so neither may take the other's cursors.
   page_positions: { omit: ['token'] },
   renders: { rewrite: { segment_id: segmentId } },

@@ -37,6 +37,7 @@ import { WEBHOOKS_SQL } from './035-webhooks.ts';
 import { JOBS_SQL } from './036-jobs.ts';
 import { HOST_TURNS_SQL } from './037-host-turns.ts';
 import { HOST_FIGURES_SQL } from './038-host-figures.ts';
+import { DELIVERIES_SQL } from './039-deliveries.ts';
 
 export interface Migration {
   version: number;
@@ -112,6 +113,7 @@ export const MIGRATIONS: Migration[] = [
   { version: 37, sql: HOST_TURNS_SQL, oldestReader: 37 },
   // An older parser would not count a host's errors.
   { version: 38, sql: HOST_FIGURES_SQL, oldestReader: 38 },
+  { version: 39, sql: DELIVERIES_SQL, oldestReader: 38 },
 ];
 
 /** The newest schema that this code knows. Each session tells the database, in the setting `crawlfleet.schema`. */

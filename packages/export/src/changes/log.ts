@@ -1,12 +1,15 @@
 // Reads the log of changes by position, as `follow.ts` reads rows.
-import { pMapIterable } from 'p-map';
+import pMap, { pMapIterable } from 'p-map';
 import { crawlById, deletedError } from '@crawlfleet/database';
-import type { ChangeLine } from '@crawlfleet/model';
+import type { ChangeFilter, ChangeLine } from '@crawlfleet/model';
 import {
   changesByPosition,
+  countChanges,
+  listChanges,
   numberChanges,
   readPositions,
   startPositions,
+  type ListPage,
   type StoredChange,
 } from '@crawlfleet/queries';
 import { badCursor, type Cursor } from '../cursor.ts';
@@ -14,8 +17,22 @@ import type { Source } from '../source.ts';
 import { diffOf, DIFFS_IN_FLIGHT } from './diff.ts';
 
 const LINES_IN_READ = 50;
+/** A filter's matches are counted among so many of the newest lines. */
+const MAX_COUNTED = 20_000;
 
-export interface ChangesOptions {
+export const CHANGE_COLUMNS = [
+  'url',
+  'change',
+  'at',
+  'cursor',
+  'status',
+  'location',
+  'title',
+  'diff',
+  'diffNote',
+] satisfies (keyof ChangeLine)[];
+
+export interface ChangesOptions extends ChangeFilter {
   /** A line's `cursor`. By default the log is read from its start. */
   since?: string;
   limit?: number;
@@ -43,35 +60,38 @@ async function locate({ database, crawl }: Source, cursor: string | undefined): 
   return { token, position: Number(position), last };
 }
 
+async function lineOf(source: Source, token: string, logged: StoredChange): Promise<ChangeLine> {
+  const { url, change, at, before, after } = logged;
+  return {
+    url,
+    change,
+    at: at.toISOString(),
+    cursor: formatCursor({ token, position: logged.position }),
+    status: after.status ?? null,
+    location: after.location ?? null,
+    title: (change !== 'gone' && after.state === 'done' ? after : before)?.title ?? null,
+    ...(await diffOf(source, logged)),
+  };
+}
+
 /** Checks the cursor at once, and gives the lines after it, oldest first. */
 export async function openChanges(
   source: Source,
-  { since, limit = Infinity }: ChangesOptions = {},
+  { since, limit = Infinity, ...filter }: ChangesOptions = {},
 ): Promise<AsyncIterable<ChangeLine>> {
   const { database, crawl } = source;
   const { token, position, last } = await locate(source, since);
-  // Positions have no gaps.
-  const end = Math.min(last, position + limit);
   async function* stored(): AsyncIterable<StoredChange> {
-    for (let after = position; after < end; after += LINES_IN_READ)
-      yield* await changesByPosition(database, crawl.id, after, Math.min(after + LINES_IN_READ, end));
+    for (let after = position, left = limit; after < last && left > 0;) {
+      const read = await changesByPosition(database, crawl.id, { after, last }, filter, Math.min(LINES_IN_READ, left));
+      yield* read;
+      after = read.at(-1)?.position ?? last;
+      left -= read.length;
+    }
     // A delete that began during the read has cut it short.
     if (!(await crawlById(database, crawl.id))) throw deletedError(crawl);
   }
-  async function lineOf(logged: StoredChange): Promise<ChangeLine> {
-    const { url, change, at, before, after } = logged;
-    return {
-      url,
-      change,
-      at: at.toISOString(),
-      cursor: formatCursor({ token, position: logged.position }),
-      status: after.status ?? null,
-      location: after.location ?? null,
-      title: (change !== 'gone' && after.state === 'done' ? after : before)?.title ?? null,
-      ...(await diffOf(source, logged)),
-    };
-  }
-  return pMapIterable(stored(), lineOf, { concurrency: DIFFS_IN_FLIGHT });
+  return pMapIterable(stored(), (logged) => lineOf(source, token, logged), { concurrency: DIFFS_IN_FLIGHT });
 }
 
 /** At most `limit` lines after a cursor. The last one's `cursor` gives the next. */
@@ -84,7 +104,13 @@ export async function readChanges(source: Source, options: ChangesOptions & { li
 /** The change that has this cursor. */
 export async function changeAt(source: Source, cursor: string): Promise<StoredChange> {
   const { position } = await locate(source, cursor);
-  const [change] = await changesByPosition(source.database, source.crawl.id, position - 1, position);
+  const [change] = await changesByPosition(
+    source.database,
+    source.crawl.id,
+    { after: position - 1, last: position },
+    {},
+    1,
+  );
   if (!change) throw badCursor('No line of the log has this cursor.');
   return change;
 }
@@ -97,4 +123,47 @@ export async function changesAfter(
 ): Promise<AsyncIterable<ChangeLine>> {
   const { token } = await locate(source, undefined);
   return openChanges(source, { since: formatCursor({ token, position }), limit });
+}
+
+export interface ChangeDetail extends ChangeLine {
+  /** The versions whose bytes are stored. */
+  versions: ('before' | 'after')[];
+}
+
+async function detailOf(source: Source, token: string, logged: StoredChange): Promise<ChangeDetail> {
+  const versions = (['before', 'after'] as const).filter((version) => logged[`${version}Record`]);
+  return { ...(await lineOf(source, token, logged)), versions };
+}
+
+export async function changeDetail(source: Source, cursor: string): Promise<ChangeDetail> {
+  const { token } = await locate(source, cursor);
+  return detailOf(source, token, await changeAt(source, cursor));
+}
+
+export interface ChangesPage extends ListPage<ChangeDetail, string> {
+  total: number;
+  /** If not, there may be more than `total`. */
+  isTotalExact: boolean;
+}
+
+/** A page of the log, newest first. */
+export async function newestChanges(
+  source: Source,
+  filter: ChangeFilter,
+  { after, limit }: { after?: string; limit: number },
+): Promise<ChangesPage> {
+  const { database, crawl } = source;
+  const { token, position, last } = await locate(source, after);
+  const isFiltered = Object.values(filter).some(Boolean);
+  const [{ results, next }, total] = await Promise.all([
+    listChanges(database, crawl.id, filter, { after: after === undefined ? last + 1 : position, limit }),
+    // Positions have no gaps.
+    isFiltered ? countChanges(database, crawl.id, { after: last - MAX_COUNTED, last }, filter) : last,
+  ]);
+  return {
+    results: await pMap(results, (logged) => detailOf(source, token, logged), { concurrency: DIFFS_IN_FLIGHT }),
+    next: next === null ? null : formatCursor({ token, position: next }),
+    total,
+    isTotalExact: !isFiltered || last <= MAX_COUNTED,
+  };
 }

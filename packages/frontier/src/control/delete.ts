@@ -16,6 +16,7 @@ const TABLES_AFTER_BYTES = [
   'job_results',
   'webhooks',
   'webhook_events',
+  'webhook_attempts',
   'bulk_tasks',
   'rechecks',
   // Once this row is gone, nothing is added to the next two tables.

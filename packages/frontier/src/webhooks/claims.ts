@@ -1,7 +1,7 @@
 // A webhook's row is its queue's lock: whoever has claimed it sends its events, in order.
 import type { Sql } from '@crawlfleet/database';
 import type { Problem } from '@crawlfleet/model';
-import { HAS_UNDELIVERED } from '@crawlfleet/queries';
+import { EVENT_TYPE, HAS_UNDELIVERED } from '@crawlfleet/queries';
 import type { WebhookEvent } from './events.ts';
 
 export interface WebhookClaim {
@@ -18,6 +18,7 @@ export interface ClaimedWebhook {
 }
 
 const CLAIMED_AT_ONCE = 100;
+const ATTEMPTS_KEPT = 50;
 
 const CLAIM = `
   WITH due AS (
@@ -49,28 +50,40 @@ export async function renewClaim(sql: Sql, claim: WebhookClaim, forMs: number): 
   return next;
 }
 
+/** Parts of a `WITH`, after a `w` that has a row if the claim holds. They note an attempt at the event $3, and forget the oldest. */
+const noteAttempt = (code: string, message: string): string => `
+  noted AS (
+    INSERT INTO webhook_attempts (crawl_id, n, event_id, type, code, message)
+    SELECT $1, coalesce((SELECT max(n) FROM webhook_attempts WHERE crawl_id = $1), 0) + 1, $3::text,
+      (SELECT ${EVENT_TYPE} FROM webhook_events WHERE crawl_id = $1 AND id = $3 LIMIT 1), ${code}, ${message}
+    FROM w RETURNING n),
+  forgotten AS (DELETE FROM webhook_attempts WHERE crawl_id = $1 AND n <= (SELECT n FROM noted) - ${ATTEMPTS_KEPT})`;
+
 export async function recordDelivery(sql: Sql, { crawlId, token }: WebhookClaim, { id }: WebhookEvent): Promise<void> {
   await sql.query(
     `WITH w AS (
        UPDATE webhooks SET delivered = delivered + 1, failures = 0, failing_since = NULL, code = NULL, message = NULL
-       WHERE crawl_id = $1 AND claim = $2 RETURNING 1)
+       WHERE crawl_id = $1 AND claim = $2 RETURNING 1), ${noteAttempt('NULL', 'NULL')}
      DELETE FROM webhook_events WHERE id = $3 AND crawl_id = $1 AND EXISTS (SELECT FROM w)`,
     [crawlId, token, id],
   );
 }
 
-/** Ends the claim. With no delay, the webhook is stopped. */
+/** Ends the claim. With no delay, the webhook is stopped. There is no event if it could not be made. */
 export async function recordFailedDelivery(
   sql: Sql,
   { crawlId, token }: WebhookClaim,
+  event: WebhookEvent | null,
   { code, message, retryAfterMs }: Problem & { retryAfterMs: number | null },
   delayMs: number | null,
 ): Promise<void> {
   await sql.query(
-    `UPDATE webhooks SET claim = NULL, failures = failures + 1, failing_since = coalesce(failing_since, now()),
-       code = $3, message = $4, due_at = now() + $5::float8 * interval '1 ms', retry_after = now() + $6::float8 * interval '1 ms'
-     WHERE crawl_id = $1 AND claim = $2`,
-    [crawlId, token, code, message, delayMs, Math.min(retryAfterMs ?? 0, delayMs ?? 0)],
+    `WITH w AS (
+       UPDATE webhooks SET claim = NULL, failures = failures + 1, failing_since = coalesce(failing_since, now()),
+         code = $4, message = $5, due_at = now() + $6::float8 * interval '1 ms', retry_after = now() + $7::float8 * interval '1 ms'
+       WHERE crawl_id = $1 AND claim = $2 RETURNING 1), ${noteAttempt('$4::text', '$5::text')}
+     SELECT FROM w`,
+    [crawlId, token, event?.id ?? null, code, message, delayMs, Math.min(retryAfterMs ?? 0, delayMs ?? 0)],
   );
 }
 

@@ -19,7 +19,7 @@ export async function trustWebhook(sql: Sql, crawlId: number): Promise<void> {
 
 export async function removeWebhook(sql: Sql, crawlId: number): Promise<void> {
   // In this order, since no event of changes is made without the first row.
-  for (const table of ['webhooks', 'webhook_events'])
+  for (const table of ['webhooks', 'webhook_events', 'webhook_attempts'])
     await sql.query(`DELETE FROM ${table} WHERE crawl_id = $1`, [crawlId]);
 }
 

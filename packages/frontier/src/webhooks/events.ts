@@ -1,18 +1,12 @@
 // Making events. A body is stored as it will be sent, so every attempt has the same bytes.
 import { crawlById, type Crawl, type Sql } from '@crawlfleet/database';
 import type { ChangeLine } from '@crawlfleet/model';
-import { crawlStatus, endOfChanges } from '@crawlfleet/queries';
+import { crawlStatus, endOfChanges, type ChangeRange } from '@crawlfleet/queries';
 import { noteJobStopped } from '../jobs/jobs.ts';
 
 export interface WebhookEvent {
   id: string;
   body: string;
-}
-
-/** Positions in the log of changes: after one, and up to another. */
-export interface ChangeRange {
-  after: number;
-  last: number;
 }
 
 const bodyOf = (type: string, data: object, timestamp = new Date().toISOString()): string =>

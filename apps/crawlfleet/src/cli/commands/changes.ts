@@ -1,11 +1,11 @@
 import { once } from 'node:events';
 import { changeBytes } from '@crawlfleet/client';
 import { openChanges } from '@crawlfleet/export';
-import { counted, harmless, harmlessJson, UsageError, type ChangeLine } from '@crawlfleet/model';
+import { counted, harmless, harmlessJson, UsageError, type ChangeFilter, type ChangeLine } from '@crawlfleet/model';
 import { commandFor, withCrawl, type GlobalFlags } from '../connection.ts';
 import { warn } from '../terminal.ts';
 
-type Flags = GlobalFlags & { json?: boolean; since?: string; before?: string; after?: string };
+type Flags = GlobalFlags & ChangeFilter & { json?: boolean; since?: string; before?: string; after?: string };
 
 async function write(output: string | Uint8Array): Promise<void> {
   if (!process.stdout.write(output)) await once(process.stdout, 'drain');
@@ -17,9 +17,13 @@ function textOf({ change, url, at, cursor, diff, diffNote }: ChangeLine): string
 }
 
 export function changes(name: string, flags: Flags): Promise<void> {
-  const { json, since, before, after } = flags;
+  const { json, since, before, after, change, contains, lastRecrawl } = flags;
   const wanted = before ?? after;
-  if (wanted !== undefined && [json, since, before, after].filter((flag) => flag !== undefined).length > 1)
+  const options = { since, change, contains, lastRecrawl };
+  if (
+    wanted !== undefined &&
+    [json, before, after, ...Object.values(options)].filter((flag) => flag !== undefined).length > 1
+  )
     throw new UsageError('bad_setting', '--before or --after writes the bytes of one version, so give it alone.');
   return withCrawl(flags, name, async (context, crawl) => {
     const source = { ...context, crawl };
@@ -29,7 +33,7 @@ export function changes(name: string, flags: Flags): Promise<void> {
       return write(process.stdout.isTTY ? harmless(Buffer.from(bytes).toString()) : bytes);
     }
     let count = 0;
-    for await (const line of await openChanges(source, { since })) {
+    for await (const line of await openChanges(source, options)) {
       count += 1;
       await write(json ? harmlessJson(`${JSON.stringify(line)}\n`) : textOf(line));
     }

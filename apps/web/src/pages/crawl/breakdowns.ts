@@ -1,7 +1,8 @@
 import type { CrawlReport, PageFilters } from '@crawlfleet/client';
+import { NEWS } from '@crawlfleet/rules';
 import { html, type Content, type Html } from '../html.ts';
 import { inState, pagesLink } from '../pages-view.ts';
-import { bars, card } from '../parts.ts';
+import { bars, card, crawlPath } from '../parts.ts';
 
 const MAX_BARS = 12;
 
@@ -17,7 +18,13 @@ export function breakdowns({ name, counts, depths, charsets, errors, leftOut, ch
   if (deeper > 0) shown.push([`${MAX_BARS}+`, deeper]);
   const byDepth = linked((depth) => ({ depth: depth.replace('+', '..') }), shown);
   const byCharset = linked((charset) => ({ charset }), largest(charsets).slice(0, MAX_BARS));
-  const byChange = linked((change) => ({ change }), Object.entries(changes));
+  const byChange = Object.entries(changes).map(([change, count]): [Content, number] => [
+    NEWS.some((news) => news === change)
+      ? html`<a href="${crawlPath(name, '/changes', { change, lastRecrawl: 'true' })}">${change}</a>`
+      : pagesLink(name, change, { change }),
+    count,
+  ]);
+  const allChanges = html`<p><a href="${crawlPath(name, '/changes')}">The changes of every recrawl</a></p>`;
   const causes = linked((code) => ({ code }), largest(errors));
   const outcomes = linked(inState, Object.entries(counts));
   return html`<div class="columns">
@@ -27,6 +34,6 @@ export function breakdowns({ name, counts, depths, charsets, errors, leftOut, ch
     <div class="columns">
       ${card('Failures by cause', bars(causes, 'Nothing has failed or been blocked.'))}
       ${card('Links left out', bars(largest(leftOut), 'No rule has left a link out.'))}
-      ${round > 0 && card('Last recrawl', bars(byChange, 'No page has been visited again yet.'))}
+      ${round > 0 && card('Last recrawl', bars(byChange, 'No page has been visited again yet.'), allChanges)}
     </div>`;
 }
