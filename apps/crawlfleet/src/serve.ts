@@ -20,7 +20,7 @@ export async function serveUntil(
   context: Context & { metrics: Metrics },
   options: ServeOptions,
   signal: AbortSignal,
-  onListening: (url: string) => Promise<void> | void,
+  onListening: (url: string, over: AbortSignal) => Promise<void> | void,
 ): Promise<void> {
   const { host = DEFAULT_HOST, port = DEFAULT_PORT, token, allowIgnoreRobots, concurrency, threads } = options;
   const access = options.allowPrivate ? 'private' : 'public';
@@ -49,7 +49,7 @@ export async function serveUntil(
     const roles = context.queues.shared ? [] : ROLES;
     const roleOptions = { concurrency, threads, plugins, browser };
     await whileRunning(roles, context, roleOptions, signal, async (over) => {
-      await onListening(server.url);
+      await onListening(server.url, over);
       await (context.queues.shared ? standInForFleet(context, roleOptions, over) : untilAborted(over));
     });
   } finally {

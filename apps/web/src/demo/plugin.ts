@@ -3,7 +3,10 @@ export const SAMPLE_PLUGIN = {
   name: 'guide',
   source: `export default {
   name: 'guide',
-  extract: ({ $ }) => ({ name: $('h1').text(), opens: $('.opens').text(), price: Number($('.price').text()) }),
+  extract({ $ }) {
+    const [name, opens, price] = ['h1', '.opens', '.price'].map((selector) => $(selector).text() || undefined);
+    return price && { name, opens, price: Number(price) };
+  },
 };
 `,
 };

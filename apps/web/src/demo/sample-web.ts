@@ -3,10 +3,15 @@ import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import iconv from 'iconv-lite';
 import { html } from '../pages/html.ts';
+import { brochure } from './brochure.ts';
 import { SAMPLE_SITES, type SampleSite } from './sites.ts';
+import { club, ferries, proxiesTo, receiver, shop, tides } from './small-sites.ts';
 
-export interface SampleWeb {
+/** The address of each server. */
+export interface SampleWeb extends Record<'shop' | 'receiver' | 'club' | 'ferries' | 'tides', string> {
+  /** The town guides, each in its own language and charset. */
   seeds: string[];
+  proxies: string[];
   close(): void;
 }
 
@@ -66,25 +71,29 @@ function answer(
   else if (path === '/sitemap.xml') response.setHeader('content-type', 'application/xml').end(sitemapOf(headers.host));
   else if (path === '/moved') response.writeHead(301, { location: '/guide/1' }).end();
   else if (path === '/loop') response.writeHead(302, { location: '/loop' }).end();
-  else if (path === '/brochure.pdf') response.writeHead(200, { 'content-type': 'application/pdf' }).end('%PDF-1.7');
+  else if (path === '/brochure.pdf') response.writeHead(200, { 'content-type': 'application/pdf' }).end(brochure());
   else response.writeHead(path === '/broken' ? 500 : 404).end();
 }
 
 /** Each site gets a loopback address of its own, or a port on 127.0.0.1 where the system has no others. */
 export async function serveSampleWeb(): Promise<SampleWeb> {
-  const servers = await Promise.all(
-    SAMPLE_SITES.map(async (site, index) => {
-      const server = http.createServer((request, response) => answer(site, request, response));
-      await once(server.listen(0, `127.0.0.${index + 1}`), 'listening').catch(() =>
-        once(server.listen(0, '127.0.0.1'), 'listening'),
-      );
-      return server;
-    }),
-  );
+  const servers: http.Server[] = [];
+  async function listen(server: http.Server): Promise<string> {
+    await once(server.listen(0, `127.0.0.${servers.push(server)}`), 'listening').catch(() =>
+      once(server.listen(0, '127.0.0.1'), 'listening'),
+    );
+    const { address, port } = server.address() as AddressInfo;
+    return `http://${address}:${port}/`;
+  }
+  const serve = (listener: http.RequestListener): Promise<string> => listen(http.createServer(listener));
   return {
-    seeds: servers
-      .map((server) => server.address() as AddressInfo)
-      .map(({ address, port }) => `http://${address}:${port}/`),
+    seeds: await Promise.all(SAMPLE_SITES.map((site) => serve((request, response) => answer(site, request, response)))),
+    shop: await serve(shop()),
+    receiver: await serve(receiver()),
+    club: await serve(club),
+    ferries: await serve(ferries),
+    tides: await serve(tides),
+    proxies: await Promise.all(proxiesTo(ferries).map(listen)),
     close: () => servers.forEach((server) => server.close().closeAllConnections()),
   };
 }
