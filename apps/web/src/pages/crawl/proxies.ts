@@ -14,7 +14,8 @@ export function proxiesCard({ name, settings, deadProxies }: CrawlReport): Conte
     const death = deaths.get(position);
     const badge = death ? html`<span class="badge failed">dead</span>` : html`<span class="badge">no fault seen</span>`;
     return html`<tr id="proxy-${position}">
-      ${cells(proxy, badge, time(death?.since ?? null))}
+      <td class="wraps">${proxy}</td>
+      ${cells(badge, time(death?.since ?? null))}
       <td class="wraps">${death && withInlineCode(death.sentence)}</td>
     </tr>`;
   });
