@@ -79,6 +79,21 @@ describeEngine("the list of a crawl's URLs", 'both', (engine) => {
     expect(await expectFiguresToMatch(visitor, handle.crawl.name)).toMatchObject({ Unreachable: 1 });
   });
 
+  test('filters by what became of rendering and of fields', async () => {
+    const site = await serveSite({ '/': page('home', '/a', '/b', '/c'), '*': page('other') });
+    const { crawl } = await engine.crawl(site.seed);
+    const change = (id: number, columns: string) =>
+      engine.database.query(`UPDATE pages SET ${columns} WHERE crawl_id = $1 AND url_id = $2`, [crawl.id, id]);
+    await change(1, `rendered = true, rendering = '{}'`);
+    await change(2, `rendered = true, rendering = '{"truncated":true}'`);
+    await change(3, `rendering = '{"problem":{"code":"render_timeout"}}'`);
+    await change(4, `data_error = 'It threw.'`);
+    const paths = async (only: string) =>
+      (await crawlPages(engine, crawl, { only, limit: 9 })).results.map(({ url }) => url.replace(site.origin, ''));
+    const traits = ['rendered', 'truncatedRender', 'renderFailure', 'dataError', 'awaitingRender'];
+    expect(await Promise.all(traits.map(paths))).toEqual([['/', '/a'], ['/a'], ['/b'], ['/c'], []]);
+  });
+
   test('a count that runs out of time says so', async () => {
     const site = await serveSite({ '/': page('home', '/a', '/b', '/c') });
     const { crawl } = await engine.crawl(site.seed);
