@@ -30,7 +30,7 @@ describeEngine("the dashboard's results", 'both', (engine) => {
 
   test("lists the export's items once each, wherever a page of the list ends", async () => {
     const many = Array.from({ length: 70 }, (_, n) => ({ n }));
-    const crawl = await withRecords([{ sku: 'a', url: 'own' }, [], many, [1, 2], { sku: '<b>z</b>' }]);
+    const crawl = await withRecords([{ sku: 'a\0', url: 'own' }, [], many, ['\0', 2], { sku: '<b>z</b>' }]);
     const visitor = await visit();
     const exported = parseLines((await visitor.open(`/api/crawls/${crawl.name}/export?items=true`)).bytes.toString());
     expect(exported).toHaveLength(74);
@@ -54,6 +54,7 @@ describeEngine("the dashboard's results", 'both', (engine) => {
         .toArray()
         .map((cell) => first.$(cell).text()),
     ).toEqual(['Page', 'sku', 'data.url', 'n']);
+    expect(first.text('.range')).toBe('1 to 50 of 74 items');
     const second = await visitor.open(first.$('[rel=next]').attr('href')!);
     expect(second.text('.range')).toBe('51 to 74 of 74 items');
     expect(second.text('tr:last-child [data-label=sku]')).toBe('<b>z</b>');
@@ -114,6 +115,22 @@ describeEngine("the dashboard's results", 'both', (engine) => {
     const items = await visitor.open(read.path.replace('/documents', '/items'));
     expect(items.text('.notice')).toContain('1 page could not be read whole');
     expect((await visitor.open(read.$('a:contains(Markdown)').attr('href')!)).text()).toContain('High water at noon');
+  });
+
+  test('offers documents only where there are some, and counts them', async () => {
+    const paths = Array.from({ length: 51 }, (_, n) => `/${n}.pdf`);
+    const site = await serveSite({
+      '/none': page('none', '/logo'),
+      '/logo': text('picture', 'image/png'),
+      '/': page('home', ...paths),
+      ...Object.fromEntries(paths.map((path) => [path, text('%PDF-', 'application/pdf')])),
+    });
+    const visitor = await visit();
+    const none = await engine.crawl(`${site.origin}/none`);
+    expect((await none.status()).counts.skipped).toBe(1);
+    expect((await visitor.open(`/crawls/${none.crawl.name}`)).$('a[href$="/documents"]')).toHaveLength(0);
+    const { name } = (await engine.crawl(site.seed)).crawl;
+    expect((await visitor.open(`/crawls/${name}/documents`)).text('.range')).toBe('1 to 50 of 51 documents');
   });
 
   test('the export card downloads every format, with each box that its form has', async () => {

@@ -33,6 +33,7 @@ describeEngine('webhooks', 'both', (engine) => {
     await until({ webhook: { stopped: true } });
     const visitor = new Visitor(await servePages(engine));
     const overview = await visitor.open(`/crawls/${crawl.name}`);
+    expect(overview.text().match(/http_410/g)).toHaveLength(1);
     const stopped = await visitor.open(overview.$('a:contains(Deliveries)').attr('href')!);
     const { id } = receiver.posts[0];
     expect(stopped.text('[aria-label="Undelivered events"] tbody')).toContain(`crawl.finished${id}`);

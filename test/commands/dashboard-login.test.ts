@@ -22,6 +22,7 @@ describeEngine("a crawl's page", 'any', (engine) => {
     const refused = await stopped(visitor, 'wrong');
     expect(refused.text('#overview')).toMatch(/Signed out Could not sign in at .*the password may be wrong/);
     expect(refused.text()).not.toMatch(/circuit breaker/i);
+    expect(refused.text('#overview')).not.toContain('--login-field');
     expect(refused.$('#login').serializeArray()).toEqual([
       { name: 'field.user', value: '' },
       { name: 'field.password', value: '' },
@@ -68,6 +69,8 @@ describeEngine("a crawl's page", 'any', (engine) => {
     const { text } = await stopped(await visit(), name);
     expect(text('#overview')).toContain(`Sites that are away ${site.origin} is away.`);
     expect(text('#overview')).toContain('Their URLs stay queued. Resume tries them again.');
+    const host = await (await visit()).open(`/crawls/${name}/hosts/${site.host}`);
+    expect(host.text()).toMatch(/Errors URLs in the queue wait to be tried again, after site_away: .*502/);
     expect(text()).not.toMatch(/circuit breaker/i);
   });
 });

@@ -14,7 +14,7 @@ test('a wrong password ends the command, a right one goes on, and no output hold
   const flags = ['--name', 'c', '--delay', '0', '--login', members.login().login];
   const refused = await cli.attempt('crawl', members.seed, ...flags, '--login-field', 'env:WRONG');
   expect([refused.status, members.posts]).toEqual([1, 2]);
-  expect(refused.stdout + refused.stderr).toContain('Could not sign in');
+  expect(refused.stdout + refused.stderr).toMatch(/Could not sign in.*--login-field/s);
 
   const fields = ['--login-field', 'user=clerk', '--login-field', 'password=env:RIGHT'];
   const accepted = await cli.attempt('crawl', '--name', 'c', ...fields);

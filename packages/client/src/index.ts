@@ -43,6 +43,7 @@ export {
   crawlDocuments,
   crawlItems,
   crawlScreenshots,
+  hasDocuments,
   pageScreenshot,
   type Item,
   type RenderedPage,
@@ -70,7 +71,13 @@ export {
 } from './status.ts';
 export { describeUrl } from './typed-url.ts';
 export { waitFor, type Waiting } from './wait.ts';
-export { awaitDeliveries, logUndelivered, webhookDeliveries, type WebhookDeliveries } from './webhooks.ts';
+export {
+  awaitDeliveries,
+  logUndelivered,
+  webhookDeliveries,
+  webhookWarnings,
+  type WebhookDeliveries,
+} from './webhooks.ts';
 export type { Advice } from './why/advice.ts';
 export { URL_STATUSES } from './why/fate.ts';
 export { adviceRefusal, followAdvice } from './why/follow-advice.ts';

@@ -2,7 +2,14 @@
 import type { Crawl } from '@crawlfleet/database';
 import { itemsOfRow, screenshotOf } from '@crawlfleet/export';
 import { CrawlfleetError, UsageError, type Json, type Rendering, type Row } from '@crawlfleet/model';
-import { listResults, renderingById, type ListPage, type StoredRow } from '@crawlfleet/queries';
+import {
+  countResults,
+  listResults,
+  renderingById,
+  type Holding,
+  type ListPage,
+  type StoredRow,
+} from '@crawlfleet/queries';
 import type { Context } from './context.ts';
 import { pageCapture } from './page-detail.ts';
 
@@ -10,6 +17,8 @@ export interface ResultQuery {
   /** The `next` of the page before. */
   after?: string;
   limit: number;
+  /** Also counts the whole list. */
+  count?: boolean;
 }
 
 /** A line of `export --items`. */
@@ -29,38 +38,53 @@ function parseCursor(text: string | undefined): { after: number; given: number }
   return { after: Number(after), given: Number(given) };
 }
 
+async function findResults({ database }: Context, crawl: Crawl, holding: Holding, query: ResultQuery) {
+  const [{ rows, next }, count] = await Promise.all([
+    listResults(database, crawl, holding, { after: parseCursor(query.after).after, limit: query.limit }),
+    query.count ? countResults(database, crawl, holding) : undefined,
+  ]);
+  return { rows, rest: { next: next === null ? null : String(next), ...count } };
+}
+
 export async function crawlItems(context: Context, crawl: Crawl, query: ResultQuery): Promise<ListPage<Item, string>> {
   const { limit } = query;
   const { after, given } = parseCursor(query.after);
   const holding = crawl.settings.plugin === null ? 'recordsOrFields' : 'records';
-  const { rows, next } = await listResults(context.database, crawl, holding, { after, limit });
+  const { rows, rest } = await findResults(context, crawl, holding, query);
   const results: Item[] = [];
   for await (const stored of rows) {
     const start = stored.urlId === after + 1 ? given : 0;
     const items = (await itemsOfRow({ ...context, crawl }, stored)) as Item[];
     const end = start + limit - results.length;
     results.push(...items.slice(start, end));
-    if (end < items.length) return { results, next: `${stored.urlId - 1}~${end}` };
+    if (end < items.length) return { results, ...rest, next: `${stored.urlId - 1}~${end}` };
   }
-  return { results, next: next === null ? null : String(next) };
+  return { results, ...rest };
 }
 
 async function listOf<Entry>(
-  { database }: Context,
+  context: Context,
   crawl: Crawl,
-  holding: 'rendered' | 'documents',
-  { after, limit }: ResultQuery,
+  holding: Holding,
+  query: ResultQuery,
   entryOf: (stored: StoredRow) => Promise<Entry> | Entry,
 ): Promise<ListPage<Entry, string>> {
-  const { rows, next } = await listResults(database, crawl, holding, { after: parseCursor(after).after, limit });
+  const { rows, rest } = await findResults(context, crawl, holding, query);
   const results: Entry[] = [];
   for await (const stored of rows) results.push(await entryOf(stored));
-  return { results, next: next === null ? null : String(next) };
+  return { results, ...rest };
 }
 
 /** Those that were read, and those that were skipped for want of `documents`. */
 export function crawlDocuments(context: Context, crawl: Crawl, query: ResultQuery): Promise<ListPage<Row, string>> {
   return listOf(context, crawl, 'documents', query, ({ row }) => row);
+}
+
+/** Looks only at a crawl's first URLs, so that a live page can ask. Null if it has more, and those had no document. */
+export async function hasDocuments({ database }: Context, crawl: Crawl): Promise<boolean | null> {
+  const { rows, next } = await listResults(database, crawl, 'documents', { after: 0, limit: 1, searchMs: 0 });
+  for await (const _ of rows) return true;
+  return next === null ? false : null;
 }
 
 /** Each rendered page. Only its stored bytes tell whether it has a screenshot, so this reads them. */

@@ -1,6 +1,6 @@
 // The Netscape cookie file, as curl, wget and browser extensions write it. No message quotes a cookie.
 import { domainOf } from '@crawlfleet/url';
-import { hostNamedBy } from './parse-host.ts';
+import { parseHostAndPort } from './parse-host.ts';
 import { refuse } from './settings-types.ts';
 import { counted } from './words.ts';
 
@@ -49,7 +49,7 @@ function readLine(line: string, number: number): Omit<FileCookie, 'httpOnly'> {
 /** wget adds a port, which plays no part in cookies (RFC 6265 §8.5). */
 function readDomain(text: string, number: number): string {
   try {
-    return hostNamedBy(text.replace(/^\./, ''));
+    return parseHostAndPort(text.replace(/^\./, '')).host;
   } catch {
     return refuse(`Line ${number} does not start with a domain.`);
   }

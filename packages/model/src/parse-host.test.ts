@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { hostNamedBy, parseHost } from './parse-host.ts';
+import { parseHost } from './parse-host.ts';
+import { parseSettings } from './settings-input.ts';
 
 test.each([
   ['Example.org', 'example.org'],
@@ -14,7 +15,8 @@ test.each([
   ['example.org:80', 'example.org'],
   ['https://me:secret@example.org:8443/a', 'example.org'],
   ['[::1]:8080', '[::1]'],
-])('the port of %s is refused, except in a setting', (typed, host) => {
+])('the port of %s is refused, in a setting too', (typed, host) => {
   expect(() => parseHost(typed)).toThrow(`write ${host}.`);
-  expect(hostNamedBy(typed)).toBe(host);
+  for (const settings of [{ insecure: [typed] }, { ignoreRobots: [typed] }, { encoding: [`${typed}=gbk`] }])
+    expect(() => parseSettings(settings)).toThrow(`write ${host}.`);
 });

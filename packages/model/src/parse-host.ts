@@ -12,13 +12,10 @@ export function parseHostAndPort(text: string): { host: string; port: string | u
   throw new UsageError('bad_host', 'This is not a host; write a name such as example.org, or an IP address.', 'host');
 }
 
-/** For a ban or a filter, which would take in more than was asked for if the port were dropped. */
+/** For a ban, a filter or a setting, which would take in more than was asked for if the port were dropped. */
 export function parseHost(text: string): string {
   const { host, port } = parseHostAndPort(text);
   if (port === undefined) return host;
   const message = `Port ${port} cannot be chosen on its own: a host includes all its ports. For all of them, write ${host}.`;
   throw new UsageError('bad_host', message, 'host');
 }
-
-/** For a setting or a cookie, where a URL only serves to name its host. */
-export const hostNamedBy = (text: string): string => parseHostAndPort(text).host;

@@ -2,7 +2,7 @@ import { X509Certificate } from 'node:crypto';
 import { expressionOf, mayNeverEnd, parseSeed } from '@crawlfleet/url';
 import { labelToName } from '@exodus/bytes/encoding-lite.js';
 import ipaddr from 'ipaddr.js';
-import { hostNamedBy } from './parse-host.ts';
+import { parseHost } from './parse-host.ts';
 import { messageOf } from './errors.ts';
 import { refuse } from './settings-types.ts';
 import { counted } from './words.ts';
@@ -58,7 +58,7 @@ export function parseEncoding(text: string): string {
   if (!name || name === 'replacement') {
     refuse(`${JSON.stringify(label)} is not a known charset; give a label such as utf-8, gbk or shift_jis.`);
   }
-  return second === undefined ? name : `${hostNamedBy(first)}=${name}`;
+  return second === undefined ? name : `${parseHost(first)}=${name}`;
 }
 
 export function parseExtraction(text: string): string {

@@ -1,6 +1,6 @@
 import { formatAction, maskAction, MAX_ACTIONS, parseAction } from './actions.ts';
 import { countCookies, parseCookieFile } from './cookie-file.ts';
-import { hostNamedBy } from './parse-host.ts';
+import { parseHost } from './parse-host.ts';
 import { pluginReference } from './plugin-id.ts';
 import { withoutProxyCredentials } from './proxies.ts';
 import { setting } from './settings-declaration.ts';
@@ -325,7 +325,7 @@ export const SETTINGS = {
     default: [],
     affects: ['reading'],
     help: 'Fill fields.NAME with the matches of NAME=SELECTOR[@ATTRIBUTE]',
-    see: 'recipes.md#scrape-fields',
+    see: 'scraping.md#scrape-fields',
   }),
   content: setting({
     label: 'Content',
@@ -450,7 +450,7 @@ export const SETTINGS = {
   ignoreRobots: setting({
     label: 'Ignore robots.txt on',
     group: 'Access',
-    type: list('host', hostNamedBy, ','),
+    type: list('host', parseHost, ','),
     default: [],
     affects: ['reach', 'reading'],
     help: "Seeds' hosts that you run, whose robots.txt and nofollow tags are not obeyed",
@@ -489,7 +489,7 @@ export const SETTINGS = {
   insecure: setting({
     label: 'Unchecked hosts',
     group: 'Access',
-    type: list('host', hostNamedBy, ','),
+    type: list('host', parseHost, ','),
     default: [],
     affects: ['reach'],
     help: 'Hosts whose certificates are not checked',

@@ -26,9 +26,10 @@ export {
   type HostStatus,
 } from './lists/hosts.ts';
 export { PAGE_TRAITS, type PageFilter, type PageTrait } from './lists/page-filter.ts';
-export { countPages, listPages, type ListCount } from './lists/pages.ts';
+export type { ListCount } from './lists/count.ts';
+export { countPages, listPages } from './lists/pages.ts';
 export type { ListPage } from './lists/scan.ts';
-export { listResults } from './lists/results.ts';
+export { countResults, listResults, type Holding } from './lists/results.ts';
 export { backlogFor, FOR_PARSERS, missingPlugins, overduePlugins, pluginOf, pluginsWithBacklog } from './plugins.ts';
 export {
   hasPagesAfter,

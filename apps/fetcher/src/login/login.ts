@@ -149,7 +149,7 @@ export class Login {
     const { attempts, refusal = 'No answer showed that it had worked.' } = this.#state;
     this.#update({ isSignedIn: false });
     if (attempts >= MAX_LOGIN_ATTEMPTS) {
-      const advice = 'Give each --login-field again, with the right value, or use `retry` to try the same ones.';
+      const advice = 'Give the right values, or `retry` the same ones.';
       throw new LoginHalt(
         'login',
         `${refusal} These values were sent ${attempts} times, and will not be sent again. ${advice}`,

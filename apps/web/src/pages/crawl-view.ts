@@ -1,4 +1,4 @@
-import { allBans, crawlHosts, crawlReport, flowOf, loginStatus, type Crawl } from '@crawlfleet/client';
+import { allBans, crawlHosts, crawlReport, flowOf, hasDocuments, loginStatus, type Crawl } from '@crawlfleet/client';
 import type { Context } from '../context.ts';
 import { awayCard } from './crawl/away.ts';
 import { breakdowns } from './crawl/breakdowns.ts';
@@ -11,6 +11,7 @@ import { overview } from './crawl/overview.ts';
 import { resultsCard } from './crawl/results.ts';
 import { seedsCard } from './crawl/seeds.ts';
 import { settingsCard } from './crawl/settings.ts';
+import { warningCards } from './crawl/warnings.ts';
 import { html } from './html.ts';
 import type { View } from './layout.ts';
 import { refusalNotice, stateAttribute } from './notices.ts';
@@ -30,13 +31,16 @@ export async function crawlPage(context: Context, crawl: Crawl, refusal?: Refusa
   ]);
   const { name } = report;
   const flow = report.state === 'running' ? await flowOf(context, crawl) : undefined;
+  const documents = (crawl.settings.documents || report.counts.skipped > 0) && (await hasDocuments(context, crawl));
   const body = html`${refusal && refusalNotice(refusal.message, crawlPath(name))}
     <div id="overview" class="stack" data-live ${stateAttribute(report)}>
       ${overview(report, flow)} ${limitForm(report)} ${awayCard(report)} ${loginCard(report, login)}
+      ${warningCards(crawl, report)}
     </div>
     ${charts(report)} ${reportsSection(name)}
     <div id="details" class="stack" data-live>
-      ${resultsCard(crawl, report)} ${breakdowns(report)} ${webhookCard(report)} ${hostsCard(report, hosts, bans)}
+      ${resultsCard(crawl, report, documents)} ${breakdowns(report)} ${webhookCard(report)}
+      ${hostsCard(report, hosts, bans)}
     </div>
     <div class="columns">
       ${card('Why is a page missing?', whyForm(name))}

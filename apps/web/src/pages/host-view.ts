@@ -40,8 +40,16 @@ function pace(crawl: string, detail: HostDetail): Html {
   );
 }
 
-function errorsCard(crawl: string, { host, errorCount, errors: { results, next } }: HostDetail): Html {
-  if (errorCount === 0 && results.length === 0) return card('Errors', muted('No URL has failed or been blocked.'));
+function errorsCard(crawl: string, { host, errorCount, errors: { results, next }, queue }: HostDetail): Html {
+  if (errorCount === 0 && results.length === 0) {
+    const cause = queue.find(({ lastError }) => lastError)?.lastError;
+    return card(
+      'Errors',
+      cause
+        ? html`<p>URLs in the queue wait to be tried again, after ${withInlineCode(cause)}</p>`
+        : muted('No URL has failed or been blocked.'),
+    );
+  }
   // The count follows the rows by a moment.
   const label =
     errorCount > results.length ? `All ${counted(errorCount, 'URL')} with an error` : 'All URLs with an error';

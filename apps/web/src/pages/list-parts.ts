@@ -45,6 +45,13 @@ export const hostPath = (crawl: string, host: string): string => crawlPath(crawl
 
 export const duration = (ms: number | null): string => (ms === null ? '–' : formatDuration(Math.round(ms)));
 
+/** `path` is a route of the API that takes a `format`. */
+export function downloadLinks(crawl: string, path: string, query: Record<string, string | undefined> = {}): Html {
+  const link = (label: string, format: string): Html =>
+    html`<a class="button" href="/api${crawlPath(crawl, path, { ...query, format })}">Download ${label}</a>`;
+  return html`<div class="row">${link('CSV', 'csv')} ${link('JSON Lines', 'jsonl')}</div>`;
+}
+
 export const errorsPath = (crawl: string, host: string): string => crawlPath(crawl, '/pages', { host, only: 'error' });
 
 export function errorsLink(crawl: string, { host, errorCount }: HostStatus): Content {

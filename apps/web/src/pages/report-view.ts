@@ -2,6 +2,7 @@ import type { Crawl, ReportPage } from '@crawlfleet/client';
 import { counted, REPORT_KINDS, REPORTS, type DuplicateReason, type ReportKind } from '@crawlfleet/model';
 import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
+import { crawlHeading, downloadLinks } from './list-parts.ts';
 import { paged, placeOf } from './paging.ts';
 import { card, crawlPath, muted, table, whyLink } from './parts.ts';
 
@@ -102,15 +103,8 @@ export function reportView(crawl: Crawl, kind: ReportKind, query: { after?: stri
     page: { results: rows, next: total > seen ? seen : null, total, isTotalExact },
     whenEmpty: `${counted(0, noun)}.`,
   };
-  const download = (label: string, format: string): Html =>
-    html`<a class="button" href="/api${crawlPath(name, `/report/${kind}`, { format })}">${label}</a>`;
   const notes = notesOn(crawl, kind, page);
-  const body = html`<div class="heading">
-      <h1>${title}</h1>
-      <a href="${crawlPath(name)}">${name}</a>
-      <div class="row">${download('Download CSV', 'csv')} ${download('Download JSON Lines', 'jsonl')}</div>
-    </div>
-    ${reportLinks(name, kind)}
+  const body = html`${crawlHeading(name, title, downloadLinks(name, `/report/${kind}`))} ${reportLinks(name, kind)}
     <section class="card">
       <p>${!!page.count && html`<strong>${counted(page.count, noun)}.</strong>`} ${about}</p>
       ${notes.length > 0 && muted(notes.map((note) => [note, ' ']))} ${paged(paging, reportTable(name, kind, rows))}

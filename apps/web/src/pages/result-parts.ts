@@ -37,7 +37,3 @@ export function screenshotLink(crawl: string, url: string): Html {
   const path = `/api${crawlPath(crawl, '/screenshot', { url })}`;
   return html`<a class="screenshot" href="${path}"><img src="${path}" alt="Screenshot of ${url}" loading="lazy" /></a>`;
 }
-
-export function exportLink(crawl: string, label: string, query: Record<string, string>): Html {
-  return html`<a class="button" href="/api${crawlPath(crawl, '/export', query)}">${label}</a>`;
-}

@@ -49,7 +49,7 @@ export function fillLoginForm(
 
 function notGiven({ attribs: { name } }: Element): CrawlfleetError {
   const message = name
-    ? `No --login-field gives the form's field "${name}".`
+    ? `No value was given for the form's field "${name}".`
     : 'The password field has no name, so only a script can send it.';
   return new CrawlfleetError('no_form_field', message);
 }

@@ -2,6 +2,7 @@ import type { Sql } from '@crawlfleet/database';
 import { recordedKind, URL_KINDS, URL_STATES, type Row } from '@crawlfleet/model';
 import { readCounters, type Counters } from '../counters.ts';
 import { lastUrlId, readInBatches, sizeSql, type SizedId } from '../rows.ts';
+import { countInWindows, type ListCount } from './count.ts';
 import { matchingIds, type PageFilter } from './page-filter.ts';
 import { scan, type ListPage, type Paging } from './scan.ts';
 
@@ -49,30 +50,9 @@ function fromCounters(counters: Counters, filter: PageFilter): number | undefine
   return sum([...facets].flatMap((facet) => states.map((state) => counters[facet ?? 'state'][state])));
 }
 
-export interface ListCount {
-  total: number;
-  /** False if the counting ran out of time, so that there may be more. */
-  isTotalExact: boolean;
-}
-
-const COUNT_MS = 500;
-const COUNT_WINDOW = 16_000;
-
-export async function countPages(
-  sql: Sql,
-  crawlId: number,
-  filter: PageFilter,
-  countMs = COUNT_MS,
-): Promise<ListCount> {
-  const deadline = performance.now() + countMs;
+export async function countPages(sql: Sql, crawlId: number, filter: PageFilter, countMs?: number): Promise<ListCount> {
   const known = fromCounters(await readCounters(sql, crawlId), filter);
   if (known !== undefined) return { total: known, isTotalExact: true };
-  const [lastId, { query, values }] = await Promise.all([lastUrlId(sql, crawlId), matchingIds(sql, crawlId, filter)]);
-  let [total, after] = [0, 0];
-  do {
-    const window = [crawlId, after, (after += COUNT_WINDOW), ...values];
-    const [found] = await sql.query<{ count: number }>(`SELECT count(*) FROM (${query}) found`, window);
-    total += found?.count ?? 0;
-  } while (after < lastId && performance.now() < deadline);
-  return { total, isTotalExact: after >= lastId };
+  const { query, values } = await matchingIds(sql, crawlId, filter);
+  return countInWindows(sql, crawlId, `SELECT count(*) FROM (${query}) found`, values, countMs);
 }

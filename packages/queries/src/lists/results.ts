@@ -2,6 +2,7 @@
 import type { Crawl, Sql } from '@crawlfleet/database';
 import { lastUrlId, readInBatches, sizeSql, type SizedId, type StoredRow } from '../rows.ts';
 import { IS_DOCUMENT } from '../skipped-documents.ts';
+import { countInWindows, type ListCount } from './count.ts';
 import { scan, type Paging } from './scan.ts';
 
 /** Conditions on `pages p`. A field has a match if its list starts with a string. */
@@ -11,6 +12,19 @@ const CONDITIONS = {
   rendered: "p.rendered AND p.state = 'done'",
   documents: IS_DOCUMENT,
 };
+
+export type Holding = keyof typeof CONDITIONS;
+
+const inWindow = (holding: Holding): string =>
+  `pages p WHERE crawl_id = $1 AND url_id > $2 AND url_id <= $3 AND (${CONDITIONS[holding]})`;
+
+const RECORDS_IN_ROW = "CASE json_typeof(p.data) WHEN 'array' THEN json_array_length(p.data) ELSE 1 END";
+
+/** Counts records where the list is of those, and otherwise rows. */
+export function countResults(sql: Sql, crawl: Pick<Crawl, 'id'>, holding: Holding): Promise<ListCount> {
+  const each = holding === 'records' || holding === 'recordsOrFields' ? RECORDS_IN_ROW : '1';
+  return countInWindows(sql, crawl.id, `SELECT sum(${each}) AS count FROM ${inWindow(holding)}`);
+}
 
 export interface ResultRows {
   /** Read as they are asked for, since records may be large. */
@@ -23,13 +37,13 @@ export interface ResultRows {
 export async function listResults(
   sql: Sql,
   crawl: Pick<Crawl, 'id'>,
-  holding: keyof typeof CONDITIONS,
+  holding: Holding,
   paging: Paging<number>,
 ): Promise<ResultRows> {
   const lastId = await lastUrlId(sql, crawl.id);
   const statement = `
-    SELECT url_id AS "urlId", ${sizeSql({ links: false })} AS size FROM pages p
-    WHERE crawl_id = $1 AND url_id > $2 AND url_id <= $3 AND (${CONDITIONS[holding]}) ORDER BY url_id LIMIT $4`;
+    SELECT url_id AS "urlId", ${sizeSql({ links: false })} AS size
+    FROM ${inWindow(holding)} ORDER BY url_id LIMIT $4`;
   const { results: ids, next } = await scan<SizedId, number>(
     paging,
     async (after, size, wanted) => ({

@@ -4,7 +4,7 @@ import { counted, type ChangeFilter } from '@crawlfleet/model';
 import { readableUrl } from '@crawlfleet/url';
 import { html, type Content, type Html } from '../html.ts';
 import type { View } from '../layout.ts';
-import { crawlHeading, textFilter } from '../list-parts.ts';
+import { crawlHeading, downloadLinks, textFilter } from '../list-parts.ts';
 import { paged } from '../paging.ts';
 import { crawlPath, muted, select, time, whyLink, withInlineCode, type Choice } from '../parts.ts';
 import { diffBlock } from './diff.ts';
@@ -65,8 +65,6 @@ export function changesView(
 ): View {
   const { name, round } = status;
   const query = { change: filter.change, contains: filter.contains, lastRecrawl: filter.lastRecrawl ? 'true' : '' };
-  const download = (label: string, format: string): Html =>
-    html`<a class="button" href="/api${crawlPath(name, '/changes', { ...query, format })}">${label}</a>`;
   const whenEmpty =
     (round === 0 && 'Only a recrawl finds changes, and this crawl has had none.') ||
     (Object.values(query).some(Boolean) ? 'No change matches.' : 'No recrawl has found a change.');
@@ -74,7 +72,7 @@ export function changesView(
     { path: crawlPath(name, '/changes'), query: { ...query, after }, noun: 'change', page, whenEmpty },
     page.results.map((line) => changeCard(name, line, line.diff && previewOf(line.diff))),
   );
-  const body = html`${crawlHeading(name, 'Changes', html`<div class="row">${download('Download CSV', 'csv')} ${download('Download JSON Lines', 'jsonl')}</div>`)}
+  const body = html`${crawlHeading(name, 'Changes', downloadLinks(name, '/changes', query))}
     <form class="card" action="${crawlPath(name, '/changes')}">
       <div class="row">
         ${select('Change', 'change', CHANGE_CHOICES, query.change)}

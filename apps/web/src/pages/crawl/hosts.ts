@@ -10,7 +10,7 @@ import { proxiesCard } from './proxies.ts';
 export const MAX_LISTED = 20;
 
 export function hostsCard(report: CrawlReport, busiest: HostStatus[], bans: ListPage<Ban, string>): Html {
-  const { name, traps, setAside, closedHosts, warnings, hosts: total } = report;
+  const { name, traps, setAside, closedHosts, hosts: total } = report;
   // The others have cards of their own.
   const breakers = setAside.filter(({ code }) => code !== 'site_away' && code !== 'signed_out');
   const here = crawlPath(name);
@@ -23,7 +23,6 @@ export function hostsCard(report: CrawlReport, busiest: HostStatus[], bans: List
     <a href="${crawlPath(name, '/pages')}">All pages</a>`;
   const allBans = bans.next !== null && html`<a href="${listPath('/bans', { crawl: name })}">All bans</a>`;
   return html`${trapsCard(name, traps, here)}
-  ${warnings.map((warning) => card('Warning', html`<p>${withInlineCode(warning)}</p>`))}
   ${breakers.length > 0 && card('Open circuit breakers', facts(breakers.map((each) => [each.origin, withInlineCode(each.sentence)])))}
   ${closedHostsCard(report, closedHosts)} ${proxiesCard(report)}
   ${bans.results.length > 0 && card('Bans', bansTable(bans.results, here), allBans)}

@@ -3,11 +3,15 @@ import { html, type Content } from '../html.ts';
 import { card, cells, crawlPath, table } from '../parts.ts';
 
 /** Leads to the lists that this crawl may have something in, and counts the pages that each `--click` worked on. */
-export function resultsCard({ name, settings }: Crawl, { counts, rendered, clicks }: CrawlStatus): Content {
+export function resultsCard(
+  { name, settings }: Crawl,
+  { rendered, clicks }: CrawlStatus,
+  hasDocuments: boolean | null,
+): Content {
   const lists: [label: string, path: string, isOffered: boolean][] = [
     ['Items', '/items', settings.plugin !== null || settings.extract.length > 0],
     ['Screenshots', '/screenshots', settings.screenshots || rendered > 0],
-    ['Documents', '/documents', settings.documents || counts.skipped > 0],
+    [hasDocuments ? 'Documents' : 'Look for documents', '/documents', hasDocuments !== false],
   ];
   const links = lists.flatMap(([label, path, isOffered]) =>
     isOffered ? html`<a class="button" href="${crawlPath(name, path)}">${label}</a>` : [],

@@ -2,10 +2,10 @@ import type { Crawl, CrawlStatus, Item, ListPage } from '@crawlfleet/client';
 import { counted } from '@crawlfleet/model';
 import { html, type Html } from '../html.ts';
 import type { View } from '../layout.ts';
-import { crawlHeading } from '../list-parts.ts';
+import { crawlHeading, downloadLinks } from '../list-parts.ts';
 import { paged } from '../paging.ts';
 import { crawlPath, muted, table, whyLink } from '../parts.ts';
-import { exportLink, valueView } from '../result-parts.ts';
+import { valueView } from '../result-parts.ts';
 
 const MAX_COLUMNS = 30;
 const MAX_IN_CELL = { values: 10, characters: 300 };
@@ -37,10 +37,7 @@ export function itemsView(
     settings.plugin === null && settings.extract.length === 0
       ? 'Items come from a plug-in or from --extract, and this crawl has neither.'
       : 'No page has given an item.';
-  const downloads = html`<div class="row">
-    ${exportLink(name, 'Download CSV', { format: 'csv', items: 'true' })}
-    ${exportLink(name, 'Download JSON Lines', { format: 'jsonl', items: 'true' })}
-  </div>`;
+  const downloads = downloadLinks(name, '/export', { items: 'true' });
   const paging = { path: crawlPath(name, '/items'), query, noun: 'item', page, whenEmpty };
   const errors = html`<p class="notice">
     ${counted(dataErrors, 'page')} could not be read whole, so items may be missing. The

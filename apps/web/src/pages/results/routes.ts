@@ -14,17 +14,21 @@ export function addResultPages(app: App, context: Context): void {
   const listed = { schema: { querystring: z.strictObject(pagingQuery) } };
 
   app.get('/crawls/:name/items', listed, async ({ crawl, query }, reply) => {
-    const page = await crawlItems(context, crawl, { after: placeOf(query).cursor, limit: PAGE_SIZE });
+    const page = await crawlItems(context, crawl, { after: placeOf(query).cursor, limit: PAGE_SIZE, count: true });
     return sendPage(reply, context, itemsView(crawl, await crawlProgress(context, crawl), query, page));
   });
 
   app.get('/crawls/:name/documents', listed, async ({ crawl, query }, reply) => {
-    const page = await crawlDocuments(context, crawl, { after: placeOf(query).cursor, limit: PAGE_SIZE });
+    const page = await crawlDocuments(context, crawl, { after: placeOf(query).cursor, limit: PAGE_SIZE, count: true });
     return sendPage(reply, context, documentsView(crawl, query, page));
   });
 
   app.get('/crawls/:name/screenshots', listed, async ({ crawl, query }, reply) => {
-    const page = await crawlScreenshots(context, crawl, { after: placeOf(query).cursor, limit: PICTURES_IN_PAGE });
+    const page = await crawlScreenshots(context, crawl, {
+      after: placeOf(query).cursor,
+      limit: PICTURES_IN_PAGE,
+      count: true,
+    });
     return sendPage(reply, context, screenshotsView(await crawlProgress(context, crawl), query, page));
   });
 }

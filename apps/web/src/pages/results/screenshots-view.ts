@@ -5,7 +5,7 @@ import type { View } from '../layout.ts';
 import { crawlHeading } from '../list-parts.ts';
 import { paged } from '../paging.ts';
 import { crawlPath, muted, whyLink } from '../parts.ts';
-import { exportLink, screenshotLink } from '../result-parts.ts';
+import { screenshotLink } from '../result-parts.ts';
 
 function entry(crawl: string, { url, title, hasScreenshot, notes, clicks }: RenderedPage): Html {
   return html`<li class="stack">
@@ -33,7 +33,8 @@ export function screenshotsView(
   const gallery = html`<ul class="gallery">
     ${page.results.map((each) => entry(name, each))}
   </ul>`;
-  const body = html`${crawlHeading(name, 'Screenshots', exportLink(name, 'Download all', { format: 'screenshots' }))}
+  const download = `/api${crawlPath(name, '/export', { format: 'screenshots' })}`;
+  const body = html`${crawlHeading(name, 'Screenshots', html`<a class="button" href="${download}">Download all</a>`)}
     <section class="card">${paged(paging, gallery)}</section>`;
   return { title: `Screenshots of ${name}`, section: '/', body };
 }

@@ -1,6 +1,6 @@
 import { load } from 'cheerio';
 import { expect, test } from 'vitest';
-import { paged, placeOf } from '../apps/web/src/pages/paging.ts';
+import { paged, placeOf } from './paging.ts';
 
 /** A page of a list of numbers, ten at a time. */
 function open(href: string, length: number, total?: number) {
