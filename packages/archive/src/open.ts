@@ -1,7 +1,7 @@
 import fs from 'node:fs/promises';
 import path from 'node:path';
 import { syncFolder, type Database } from '@crawlfleet/database';
-import { CrawlfleetError, type Capture, type Span } from '@crawlfleet/model';
+import { CrawlfleetError, type Capture } from '@crawlfleet/model';
 import { parseArchiveUrl } from './archive-url.ts';
 import type { Archive } from './archive.ts';
 import { folderSpace, folderStore } from './folder-store.ts';
@@ -10,6 +10,7 @@ import { withHandOver } from './hand-over.ts';
 import type { ObjectStore, SharedSpace } from './object-store.ts';
 import { sharedOwnership, soleOwnership } from './ownership.ts';
 import { postgresStore } from './postgres-store.ts';
+import { readSpans, type SegmentSpan } from './read-spans.ts';
 import { unpackCapture } from './segment.ts';
 import { openSharedStore } from './shared-store.ts';
 
@@ -18,7 +19,9 @@ export interface Archives {
   writer(): Promise<Archive>;
   at(location: string): Promise<Archive>;
   /** Null when the segment is no longer there. */
-  read(record: Span & { location: string; key: string }): Promise<Capture | null>;
+  read(record: SegmentSpan): Promise<Capture | null>;
+  /** The bytes of many records, for `unpackCapture`, in far fewer reads than one each. */
+  readPacked(records: (SegmentSpan | null)[]): Promise<(Uint8Array | null)[]>;
   close(): Promise<void>;
 }
 
@@ -63,13 +66,17 @@ export function openArchives({ database, dataDir, archiveUrl, handOver }: Archiv
     return archive;
   }
 
+  const get = async ({ location, key, offset, length }: SegmentSpan): Promise<Uint8Array | null> =>
+    (await at(location)).get(key, { offset, length });
+
   return {
     writer: () => at(writerLocation),
     at,
-    async read({ location, key, offset, length }) {
-      const bytes = await (await at(location)).get(key, { offset, length });
+    async read(record) {
+      const bytes = await get(record);
       return bytes && unpackCapture(bytes);
     },
+    readPacked: (records) => readSpans(records, get),
     async close() {
       for (const space of spaces.values()) space.close();
     },

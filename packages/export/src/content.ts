@@ -1,11 +1,12 @@
 import { availableParallelism } from 'node:os';
 import { pMapIterable } from 'p-map';
+import { unpackCapture } from '@crawlfleet/archive';
 import type { ExportedContent, WantedContent } from '@crawlfleet/content';
 import type { Capture, Problem, Settings } from '@crawlfleet/model';
 import type { StoredRow } from '@crawlfleet/queries';
 import { ThreadPool, TREE_LIMITS } from '@crawlfleet/threads';
 import { mayWantContent, type ExportOptions, type RawExportInput } from './options.ts';
-import { BYTES_MISSING, captureOf, type Source } from './source.ts';
+import { BYTES_MISSING, contentRecordOf, type Source } from './source.ts';
 
 /** The main thread does little of an export's work, so no core is left for it. */
 const THREADS = Math.min(availableParallelism(), 8);
@@ -60,7 +61,9 @@ async function load<Stored extends StoredRow>(
   batch: Stored[],
   { wanted = { forms: [] }, selectors }: ContentOptions,
 ): Promise<[Stored, ExportedContent][]> {
-  const captures = await Promise.all(batch.map((stored) => captureOf(source, stored)));
+  const captures = (await source.archives.readPacked(batch.map(contentRecordOf))).map(
+    (packed) => packed && unpackCapture(packed),
+  );
   const found = captures.flatMap((capture, index) => (capture ? { ...capture, url: batch[index]!.row.url } : []));
   const contents = await contentsOf(found, wanted, { ...source.crawl.settings, ...selectors }, source.signal);
   return batch.map((stored, index) => {

@@ -36,9 +36,12 @@ export async function writeFolder({ indexColumns, entries }: FolderContents, fol
     let lines = csvHeader(indexColumns);
     for await (const { file, indexRow } of entries) {
       if (file) {
-        siteFolders.add(path.join(folder, file.name.slice(0, file.name.indexOf('/'))));
+        const site = file.name.slice(0, file.name.indexOf('/'));
+        const parent = path.dirname(file.name);
+        const isMade = siteFolders.has(parent);
+        siteFolders.add(site);
         // Most files are small, and waiting for the thread pool four times costs more than writing one.
-        mkdirSync(path.join(folder, path.dirname(file.name)), { recursive: true });
+        if (!isMade) mkdirSync(path.join(folder, parent), { recursive: true });
         writeFileSync(path.join(folder, file.name), file.bytes, { flag: 'wx' });
       }
       lines += csvLines([indexRow]);
@@ -55,7 +58,8 @@ export async function writeFolder({ indexColumns, entries }: FolderContents, fol
     await fs.writeFile(part, indexLines());
     await fs.rename(part, path.join(folder, 'index.csv'));
   } catch (error) {
-    for (const written of [...siteFolders, part]) await fs.rm(written, { recursive: true, force: true });
+    for (const written of [...siteFolders, path.basename(part)])
+      await fs.rm(path.join(folder, written), { recursive: true, force: true });
     throw error;
   }
 }

@@ -28,7 +28,10 @@ export function waitingOutOutages(source: Source): Source {
   return {
     ...source,
     database: { query: (text, parameters) => retry(() => database.query(text, parameters)) },
-    archives: { read: (record) => retry(() => archives.read(record)) },
+    archives: {
+      read: (record) => retry(() => archives.read(record)),
+      readPacked: (records) => retry(() => archives.readPacked(records)),
+    },
   };
 }
 

@@ -1,6 +1,6 @@
 import type { Archives } from '@crawlfleet/archive';
 import { crawlById, deletedError, type Crawl, type Sql } from '@crawlfleet/database';
-import { KINDS, type Capture, type Problem } from '@crawlfleet/model';
+import type { Capture, Problem } from '@crawlfleet/model';
 import { streamRows, type IdSet, type RowFilter, type StoredRow } from '@crawlfleet/queries';
 
 /** Why a page was not exported as it was asked for. */
@@ -9,12 +9,11 @@ export interface PageNote extends Problem {
 }
 
 export const BYTES_MISSING: Problem = { code: 'no_bytes', message: 'Its bytes are no longer stored.' };
-const RESPONSE_MISSING: Problem = { code: 'no_response', message: 'Its redirect or error response is not stored.' };
 
 /** A crawl to export, and where to read it. */
 export interface Source {
   database: Sql;
-  archives: Pick<Archives, 'read'>;
+  archives: Pick<Archives, 'read' | 'readPacked'>;
   crawl: Crawl;
   /** The ids of the URLs that `allRows` leaves out. */
   findOmitted?: () => Promise<IdSet>;
@@ -29,20 +28,15 @@ export interface Source {
   onOutage?: (message: string | null) => void;
 }
 
-const isRedirectOrError = ({ row }: StoredRow): boolean => (row.status ?? 0) >= 300;
+export const isRedirectOrError = ({ row }: StoredRow): boolean => (row.status ?? 0) >= 300;
 
-/** A row's content. What came with a redirect or an error is not the content of its URL. */
+/** Where a row's content is. What came with a redirect or an error is not the content of its URL. */
+export const contentRecordOf = (stored: StoredRow): StoredRow['record'] =>
+  isRedirectOrError(stored) ? null : stored.record;
+
 export async function captureOf(source: Source, stored: StoredRow): Promise<Capture | null> {
-  return isRedirectOrError(stored) ? null : stored.record && source.archives.read(stored.record);
-}
-
-/** A row's stored response, whatever its status. */
-export async function responseOf(source: Source, stored: StoredRow): Promise<Capture | null> {
-  const { row, record } = stored;
-  const capture = record && (await source.archives.read(record));
-  const isExpected = isRedirectOrError(stored) && KINDS[row.kind].isStored && row.state !== 'blocked';
-  if (!capture && isExpected) source.onNote?.({ url: row.url, ...RESPONSE_MISSING });
-  return capture;
+  const record = contentRecordOf(stored);
+  return record && source.archives.read(record);
 }
 
 /** All the rows that the filter selects, or an error. */
@@ -54,22 +48,10 @@ export async function* allRows(
   const omitted = await findOmitted?.();
   for await (const rows of streamRows(database, crawl.id, filter, { links, batchRows }))
     yield omitted ? rows.filter(({ urlId }) => !omitted.has(urlId)) : rows;
-  // A delete hides the crawl before it removes anything, so one that is still there was read whole.
-  if (!(await crawlById(database, crawl.id))) throw deletedError(crawl);
+  await checkNotDeleted({ database, crawl });
 }
 
-/** The pages that have stored bytes, one at a time. */
-export async function* captures(
-  source: Source,
-  filter: RowFilter,
-  read = captureOf,
-): AsyncIterable<StoredRow & { capture: Capture }> {
-  for await (const rows of allRows(source, filter)) {
-    for (const stored of rows) {
-      source.signal?.throwIfAborted();
-      const capture = await read(source, stored);
-      if (capture) yield { ...stored, capture };
-      else if (stored.row.state === 'done') source.onNote?.({ url: stored.row.url, ...BYTES_MISSING });
-    }
-  }
+/** A delete hides the crawl before it removes anything, so one that is still there was read whole. */
+export async function checkNotDeleted({ database, crawl }: Pick<Source, 'database' | 'crawl'>): Promise<void> {
+  if (!(await crawlById(database, crawl.id))) throw deletedError(crawl);
 }

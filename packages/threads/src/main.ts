@@ -13,6 +13,7 @@ const JOBS = {
   entries: async () => (await import('./jobs/entries.ts')).makeEntries,
   contents: async () => readContents,
   diffs: async () => (await import('./jobs/diffs.ts')).makeDiffs,
+  warc: async () => (await import('./jobs/warc.ts')).writeWarcParts,
   plugins: async () => namePlugins,
 };
 export type Jobs = { [Name in keyof typeof JOBS]: Awaited<ReturnType<(typeof JOBS)[Name]>> };

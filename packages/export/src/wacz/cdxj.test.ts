@@ -27,17 +27,16 @@ test('a key is the one that warcio makes', () => {
 });
 
 test("a POST's key has its method and body", () => {
-  const capture = {
+  const response = {
     url: 'https://shop.example/more',
     fetchedAt: '2026-01-02T03:04:05.000Z',
-    headers: [],
-    method: 'POST',
-    requestHeaders: [['Content-Type', 'application/json']],
-    requestBody: Buffer.from('{"page":2}'),
+    request: {
+      method: 'POST',
+      requestHeaders: [['Content-Type', 'application/json']],
+      requestBody: Buffer.from('{"page":2}'),
+    },
   };
-  expect(cdxjLine({ capture } as never, 'a')).toMatch(
-    /^example,shop\)\/more\?__wb_method=post&page=2 .*"method":"POST"/,
-  );
+  expect(cdxjLine(response as never, 'a')).toMatch(/^example,shop\)\/more\?__wb_method=post&page=2 .*"method":"POST"/);
 });
 
 test.for([1, 5000, 100_000, Infinity])('lines come out sorted from runs of %d characters', async (runLength) => {

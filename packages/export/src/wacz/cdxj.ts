@@ -1,8 +1,8 @@
 // The index of a WARC file: https://specs.webrecorder.net/cdxj/0.1.0/
 import { gzipSync } from 'node:zlib';
-import { mediaTypeOf, type Capture } from '@crawlfleet/model';
+import { digestOf } from '@crawlfleet/archive';
+import type { WrittenResponse } from '@crawlfleet/threads';
 import { postToGetUrl } from 'warcio/utils';
-import { digestOf, type WrittenResponse } from '../warc.ts';
 
 const BLOCK_LENGTH = 512 << 10;
 /** As in warcio's own indexer. */
@@ -17,11 +17,9 @@ export function surtOf(url: string): string {
 }
 
 /** A viewer looks a POST up by a URL that has its method and body in the query. */
-function lookupOf(
-  url: string,
-  { method, requestHeaders, requestBody }: Capture,
-): { url: string; requestBody?: string } {
-  if (!method) return { url };
+function lookupOf(url: string, sent: WrittenResponse['request']): { url: string; requestBody?: string } {
+  if (!sent?.method) return { url };
+  const { method, requestHeaders, requestBody } = sent;
   const request: Parameters<typeof postToGetUrl>[0] = {
     url,
     method,
@@ -32,13 +30,22 @@ function lookupOf(
   return request;
 }
 
-export function cdxjLine({ capture, digest, span }: WrittenResponse, filename: string): string {
+export function cdxjLine(response: WrittenResponse, filename: string): string {
+  const { fetchedAt, status, mediaType, request, digest, span } = response;
   // A browser never asks for a hash route.
-  const url = capture.url.replace(/#.*/, '');
-  const mime = mediaTypeOf(capture.headers).essence ?? 'unk';
-  const timestamp = capture.fetchedAt.replace(/\D/g, '').slice(0, 14);
-  const { url: key, requestBody } = lookupOf(url, capture);
-  const fields = { url, mime, status: capture.status, digest, ...span, filename, method: capture.method, requestBody };
+  const url = response.url.replace(/#.*/, '');
+  const timestamp = fetchedAt.replace(/\D/g, '').slice(0, 14);
+  const { url: key, requestBody } = lookupOf(url, request);
+  const fields = {
+    url,
+    mime: mediaType ?? 'unk',
+    status,
+    digest,
+    ...span,
+    filename,
+    method: request?.method,
+    requestBody,
+  };
   return `${surtOf(key)} ${timestamp} ${JSON.stringify(fields)}`;
 }
 

@@ -1,10 +1,13 @@
 // https://specs.webrecorder.net/wacz/1.1.1/
 import { createHash } from 'node:crypto';
 import path from 'node:path';
+import { digestOf } from '@crawlfleet/archive';
 import { KINDS, VERSION } from '@crawlfleet/model';
+import type { StoredRow } from '@crawlfleet/queries';
+import type { WrittenResponse } from '@crawlfleet/threads';
 import type { ExportOptions } from '../options.ts';
 import type { Source } from '../source.ts';
-import { digestOf, exportWarc, type WrittenResponse } from '../warc.ts';
+import { exportWarc } from '../warc.ts';
 import { blockIndex, cdxjLine } from './cdxj.ts';
 import { LineSorter, LineSpool } from '../lines.ts';
 import { openTempFile } from '../temp-file.ts';
@@ -28,13 +31,12 @@ export async function* exportWacz(source: Source, options: ExportOptions): Async
   const pages = new LineSpool(temp);
   let mainPage: { mainPageUrl: string; mainPageDate: string } | undefined;
 
-  async function list(response: WrittenResponse): Promise<void> {
-    const { urlId, row, capture } = response;
+  async function list({ urlId, row }: StoredRow, response: WrittenResponse): Promise<void> {
     await index.add(cdxjLine(response, WARC_NAME));
     // A viewer opens a page by GET.
-    if (capture.method || row.state !== 'done' || !KINDS[row.kind].isDocument) return;
-    mainPage ??= { mainPageUrl: row.url, mainPageDate: capture.fetchedAt };
-    const page = { id: String(urlId), url: row.url, ts: capture.fetchedAt, title: row.title ?? undefined };
+    if (response.request || row.state !== 'done' || !KINDS[row.kind].isDocument) return;
+    mainPage ??= { mainPageUrl: row.url, mainPageDate: response.fetchedAt };
+    const page = { id: String(urlId), url: row.url, ts: response.fetchedAt, title: row.title ?? undefined };
     await pages.add(JSON.stringify(page));
   }
 
