@@ -1,4 +1,4 @@
-import { changeSettings, explainResult, openReport, startRecrawl } from '@crawlfleet/client';
+import { changeSettings, explainResult, openReport, reportPage, startRecrawl } from '@crawlfleet/client';
 import { open } from '@crawlfleet/crawlfleet';
 import type { ReportKind } from '@crawlfleet/model';
 import { expect, onTestFinished, test } from 'vitest';
@@ -247,6 +247,24 @@ describeEngine('reports', 'both', (engine) => {
     for (const kind of ['duplicate-titles', 'noindex', 'redirects', 'left-out', 'orphans'] as const) {
       expect(await lines(kind, 'url'), kind).toEqual([]);
     }
+  });
+
+  test('later pages go on with the first, until the crawl is recrawled', async () => {
+    const routes = { '/': page('Home', '/a', '/b', '/c') };
+    const site = await serveSite(routes);
+    const handle = await engine.crawl(site.seed);
+    async function lineAt(skip: number) {
+      const leaves = new AbortController();
+      const source = { ...engine, crawl: await handle.current(), signal: leaves.signal };
+      const { rows, madeAt } = await reportPage(source, 'broken', { skip, limit: 1, countMs: 0 });
+      leaves.abort();
+      return [rows[0]?.url.replace(site.origin, ''), madeAt ? 'kept' : 'made'].join(' ');
+    }
+    expect(await lineAt(0)).toBe('/a made');
+    expect(await Promise.all([1, 2, 3].map(lineAt))).toEqual(['/b kept', '/c kept', ' kept']);
+    routes['/'] = page('Home', '/b', '/c');
+    await reporter(engine, handle, site.origin).recrawl();
+    expect([await lineAt(1), await lineAt(2), await lineAt(0)]).toEqual(['/c made', ' kept', '/b made']);
   });
 
   test('an orphan is named only by a sitemap, which may have broken links too', async () => {

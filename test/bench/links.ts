@@ -17,8 +17,8 @@ const fillGraph = (crawlId: number, pages: number) => `
   SELECT n, ${crawlId}, 1, left(encode(sha256(convert_to('${crawlId} ' || url, 'UTF8')), 'hex'), 32)::uuid, 0, 'page', 'a.test', url
   FROM generate_series(1, ${pages}) n, format('http://a.test/p/%s', n) AS url;
   INSERT INTO pages (url_id, crawl_id, status, attempts, truncated, noindex, nofollow, needs_javascript, set_cookie, link_step,
-    state, title, digest, links)
-  SELECT n, ${crawlId}, 200, 1, false, false, false, false, false, 1, 'done', 'Page ' || n, md5(n::text),
+    state, title, digest, has_fragment_links, links)
+  SELECT n, ${crawlId}, 200, 1, false, false, false, false, false, 1, 'done', 'Page ' || n, md5(n::text), false,
     ARRAY[1, ${STEPS.map((step) => `(n + ${step - 1}) % ${pages} + 1`).join(', ')}]
   FROM generate_series(1, ${pages}) n;
   INSERT INTO seeds VALUES (${crawlId}, 1);

@@ -86,7 +86,7 @@ test('a report has pages and keeps crawled text as text, and each choice of expo
   const first = await open(url + crawl('a:contains(Broken links)').attr('href'));
   const second = await open(url + first('a:contains(Next)').attr('href'));
   expect(words(first('main').text())).toContain('1 to 100 of 130 broken links');
-  expect(words(second('main').text())).toContain('101 to 130 of 130 broken links');
+  expect(words(second('main').text())).toMatch(/As of .* UTC\..*101 to 130 of 130 broken links/);
   const texts = [first, second].flatMap(($) =>
     $('td:nth-child(3)')
       .toArray()

@@ -4,7 +4,7 @@ import { html, type Content, type Html } from './html.ts';
 import type { View } from './layout.ts';
 import { crawlHeading, downloadLinks } from './list-parts.ts';
 import { paged, placeOf } from './paging.ts';
-import { card, crawlPath, muted, table, whyLink } from './parts.ts';
+import { card, crawlPath, muted, table, time, whyLink } from './parts.ts';
 
 const TITLES: Record<ReportKind, string> = {
   broken: 'Broken links',
@@ -72,7 +72,7 @@ function reportTable(name: string, kind: ReportKind, rows: object[]): Html {
 }
 
 /** What the report does not cover. */
-function notesOn({ name }: Crawl, kind: ReportKind, { gaps, advice, rows }: ReportPage): Content[] {
+function notesOn({ name }: Crawl, kind: ReportKind, { gaps, advice, rows, madeAt }: ReportPage): Content[] {
   const listed = (count: number, other: ReportKind, what: string): Content =>
     count > 0 && html`<a href="${crawlPath(name, `/reports/${other}`)}">${counted(count, 'URL')}</a> ${what}.`;
   const onBroken = [
@@ -83,6 +83,7 @@ function notesOn({ name }: Crawl, kind: ReportKind, { gaps, advice, rows }: Repo
       >Download the crawl's rows without them</a
     >.`;
   return [
+    madeAt !== undefined && html`As of ${time(madeAt.toISOString())}. The first page makes the report anew.`,
     gaps.queued > 0 && `${counted(gaps.queued, 'URL')} still queued, so this may be incomplete.`,
     ...(kind === 'broken' ? onBroken : []),
     kind === 'duplicates' && rows.length > 0 && unique,

@@ -1,6 +1,6 @@
 // A crawl keeps every URL that it has ever seen. The site is what its links still lead to.
 import type { Source } from '@crawlfleet/export';
-import { IdSet, linkListsById, streamLinkLists, type LinkList } from '@crawlfleet/queries';
+import { IdSet, linkListsById, type LinkList } from '@crawlfleet/queries';
 import { replacementOf } from './chains.ts';
 import { factsOf, inBatches, select } from './select.ts';
 
@@ -23,33 +23,32 @@ export async function walkSite(source: Source, visit?: (list: LinkList) => void)
   const [seeds, topSitemaps] = [await select(source, 'seeds'), await select(source, 'topSitemaps')];
   const replacements = await findReplacements(source);
   const urls = new IdSet();
-  // Ids follow the order of discovery, so one pass reaches most URLs before it reads their links. It returns for the rest.
-  const passedOver = new IdSet();
-  const late: number[] = [];
+  const unread = new IdSet();
   function reach(id: number): void {
     if (urls.has(id)) return;
     urls.add(id);
-    if (passedOver.has(id)) late.push(id);
+    unread.add(id);
     const replacement = replacements.get(id);
     if (replacement !== undefined) reach(replacement);
   }
-  async function follow(batches: AsyncIterable<LinkList[]>): Promise<void> {
-    for await (const lists of batches) {
-      signal?.throwIfAborted();
-      for (const list of lists) {
-        if (urls.has(list.urlId)) {
-          for (const id of list.links) reach(id);
-          visit?.(list);
-        } else passedOver.add(list.urlId);
-      }
-    }
-  }
 
   for (const starts of [seeds, topSitemaps]) for (const id of starts) reach(id);
-  await follow(streamLinkLists(database, crawl.id));
-  while (late.length > 0) {
-    const ids = late.splice(-LISTS_AT_ONCE).sort((one, other) => one - other);
-    await follow(linkListsById(database, crawl.id, ids));
+  const followed = new IdSet();
+  for (let ahead = 1; unread.size > 0;) {
+    const ids = unread.takeLowest(LISTS_AT_ONCE).filter((id) => !followed.has(id));
+    // A chain of pages would take a query for each. Ids follow the order of discovery, so spare room goes to the next ones.
+    if (unread.size === 0)
+      for (; ids.length < LISTS_AT_ONCE && ahead <= crawl.lastUrlId; ahead++) if (!urls.has(ahead)) ids.push(ahead);
+    ids.sort((one, other) => one - other);
+    for await (const lists of linkListsById(database, crawl.id, ids)) {
+      signal?.throwIfAborted();
+      for (const list of lists) {
+        if (!urls.has(list.urlId)) continue;
+        followed.add(list.urlId);
+        for (const id of list.links) reach(id);
+        visit?.(list);
+      }
+    }
   }
   return { seeds, topSitemaps, urls };
 }

@@ -2,6 +2,8 @@
 export class IdSet {
   #bits = new Uint8Array(1024);
   #size = 0;
+  /** No byte before this one has a bit set. */
+  #first = 0;
 
   get size(): number {
     return this.#size;
@@ -26,5 +28,20 @@ export class IdSet {
     }
     this.#bits[at] = (this.#bits[at] ?? 0) | (1 << (id % 8));
     this.#size++;
+    this.#first = Math.min(this.#first, at);
+  }
+
+  /** Removes the lowest ids, and gives them in ascending order. */
+  takeLowest(limit: number): number[] {
+    const taken: number[] = [];
+    while (taken.length < limit && this.#size > 0) {
+      while (this.#bits[this.#first] === 0) this.#first++;
+      const byte = this.#bits[this.#first] ?? 0;
+      const lowest = byte & -byte;
+      taken.push(8 * this.#first + 31 - Math.clz32(lowest));
+      this.#bits[this.#first] = byte ^ lowest;
+      this.#size--;
+    }
+    return taken;
   }
 }

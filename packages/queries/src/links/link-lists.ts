@@ -1,13 +1,10 @@
 // The graph, by id. A link exists exactly when its target is in `pages.links`.
 import type { Sql } from '@crawlfleet/database';
-import type { UrlKind, UrlState } from '@crawlfleet/model';
 import { idRanges, MAX_ROWS_IN_READ, splitBySize, type SizedId } from '../rows.ts';
 
 /** A URL that has links. */
 export interface LinkList {
   urlId: number;
-  kind: UrlKind;
-  state: UrlState;
   /** A URL that is named in two ways, as a link and as an asset, may come twice. */
   links: number[];
 }
@@ -15,17 +12,23 @@ export interface LinkList {
 /** About what an id takes on its way: as text, and as a number. */
 const BYTES_A_LINK = 32;
 
-const SIZES = `SELECT url_id AS "urlId", cardinality(links) * ${BYTES_A_LINK} AS size FROM pages WHERE crawl_id = $1`;
+/** Lists up to this long come with their sizes, since a whole read of them is still small. */
+const SHORT_LIST = 256;
 
 // As text, since pg's parser of arrays is far slower than JSON.parse.
-const LISTS = `
-  SELECT url_id AS "urlId", state, links::text, (SELECT kind FROM urls WHERE crawl_id = $1 AND id = url_id) AS kind
-  FROM pages WHERE crawl_id = $1 AND url_id = ANY($2::bigint[]) ORDER BY url_id`;
+const SHORT_LISTS = `
+  SELECT url_id AS "urlId", cardinality(links) * ${BYTES_A_LINK} AS size,
+    CASE WHEN cardinality(links) <= ${SHORT_LIST} THEN links::text END AS links
+  FROM pages WHERE crawl_id = $1`;
+
+const LISTS = 'SELECT url_id AS "urlId", links::text FROM pages WHERE crawl_id = $1 AND url_id = ANY($2::bigint[])';
+
+type SizedList = SizedId & { links: string | null };
 
 /** All of a crawl's links, in batches of bounded size. It pages by key, so no long snapshot holds back vacuum. */
 export async function* streamLinkLists(sql: Sql, crawlId: number): AsyncIterable<LinkList[]> {
   for await (const range of idRanges(sql, crawlId, MAX_ROWS_IN_READ)) {
-    const pages = await sql.query<SizedId>(`${SIZES} AND url_id > $2 AND url_id <= $3 ORDER BY url_id`, [
+    const pages = await sql.query<SizedList>(`${SHORT_LISTS} AND url_id > $2 AND url_id <= $3 ORDER BY url_id`, [
       crawlId,
       ...range,
     ]);
@@ -36,7 +39,7 @@ export async function* streamLinkLists(sql: Sql, crawlId: number): AsyncIterable
 /** The links of these URLs, whose ids ascend. */
 export async function* linkListsById(sql: Sql, crawlId: number, urlIds: number[]): AsyncIterable<LinkList[]> {
   for (let start = 0; start < urlIds.length; start += MAX_ROWS_IN_READ) {
-    const pages = await sql.query<SizedId>(`${SIZES} AND url_id = ANY($2::bigint[]) ORDER BY url_id`, [
+    const pages = await sql.query<SizedList>(`${SHORT_LISTS} AND url_id = ANY($2::bigint[]) ORDER BY url_id`, [
       crawlId,
       urlIds.slice(start, start + MAX_ROWS_IN_READ),
     ]);
@@ -44,12 +47,15 @@ export async function* linkListsById(sql: Sql, crawlId: number, urlIds: number[]
   }
 }
 
-async function* readLists(sql: Sql, crawlId: number, pages: SizedId[]): AsyncIterable<LinkList[]> {
+async function* readLists(sql: Sql, crawlId: number, pages: SizedList[]): AsyncIterable<LinkList[]> {
   for (const batch of splitBySize(pages.filter(({ size }) => size > 0))) {
-    const lists = await sql.query<Omit<LinkList, 'links'> & { links: string }>(LISTS, [
-      crawlId,
-      batch.map(({ urlId }) => urlId),
-    ]);
-    yield lists.map((list) => ({ ...list, links: JSON.parse(`[${list.links.slice(1, -1)}]`) as number[] }));
+    const longIds = batch.filter(({ links }) => links === null).map(({ urlId }) => urlId);
+    const found =
+      longIds.length > 0 ? await sql.query<{ urlId: number; links: string }>(LISTS, [crawlId, longIds]) : [];
+    const long = new Map(found.map(({ urlId, links }) => [urlId, links]));
+    yield batch.map(({ urlId, links }) => {
+      const text = links ?? long.get(urlId) ?? '{}';
+      return { urlId, links: JSON.parse(`[${text.slice(1, -1)}]`) as number[] };
+    });
   }
 }

@@ -21,8 +21,9 @@ export interface LinkingPage {
 }
 
 const PAGES = `
-  SELECT url_id AS id, (SELECT url FROM urls WHERE crawl_id = $1 AND id = url_id) AS url, location, ${RECORD_SQL} AS record
-  FROM pages p WHERE crawl_id = $1 AND url_id = ANY($2::bigint[])`;
+  SELECT url_id AS id, u.url, u.kind, location, ${RECORD_SQL} AS record
+  FROM pages p CROSS JOIN LATERAL (SELECT url, kind FROM urls WHERE crawl_id = $1 AND id = url_id LIMIT 1) u
+  WHERE crawl_id = $1 AND url_id = ANY($2::bigint[])`;
 
 // LIMIT keeps the join a lookup by key, whatever the planner thinks of the table's size.
 const TARGETS = `
@@ -33,12 +34,12 @@ const TARGETS = `
 export async function* linkingPages(sql: Sql, crawlId: number, lists: LinkList[]): AsyncIterable<LinkingPage[]> {
   for (const batch of splitBySize(lists.map((list) => ({ ...list, size: list.links.length * MAX_URL_BYTES })))) {
     const [pages, targets] = await Promise.all([
-      sql.query<Omit<LinkingPage, 'kind' | 'targets'>>(PAGES, [crawlId, batch.map(({ urlId }) => urlId)]).then(byId),
+      sql.query<Omit<LinkingPage, 'targets'>>(PAGES, [crawlId, batch.map(({ urlId }) => urlId)]).then(byId),
       sql.query<LinkTarget>(TARGETS, [crawlId, [...new Set(batch.flatMap(({ links }) => links))]]).then(byId),
     ]);
-    yield batch.flatMap(({ urlId, kind, links }) => {
+    yield batch.flatMap(({ urlId, links }) => {
       const page = pages.get(urlId);
-      return page ? { ...page, kind, targets: [...new Set(links)].flatMap((id) => targets.get(id) ?? []) } : [];
+      return page ? { ...page, targets: [...new Set(links)].flatMap((id) => targets.get(id) ?? []) } : [];
     });
   }
 }

@@ -11,10 +11,12 @@ const within = (table: string, id = 'url_id'): string =>
 const URLS = within('urls', 'id');
 const PAGES = within('pages');
 
+const IS_PAGE = `(SELECT kind FROM urls WHERE crawl_id = $1 AND id = url_id) = 'page'`;
+
 // A seed or a link may turn out to be a sitemap or feed. Apart from those, only HTML has links.
 const IS_DOCUMENT = `state = 'done' AND kind IS NULL
   AND (cardinality(links) = 0 OR coalesce(content_type, '') !~* '[/+](xml|gzip|x-gzip|plain)' OR content_type ~* 'html')
-  AND (SELECT kind FROM urls WHERE crawl_id = $1 AND id = url_id) = 'page'`;
+  AND ${IS_PAGE}`;
 
 const SELECTIONS = {
   seeds: within('seeds'),
@@ -23,6 +25,7 @@ const SELECTIONS = {
   documents: `${PAGES} AND ${IS_DOCUMENT}`,
   noindex: `${PAGES} AND noindex AND ${IS_DOCUMENT}`,
   redirects: `${PAGES} AND location IS NOT NULL AND state IN ('redirected', 'failed')`,
+  redirectedPages: `${PAGES} AND state = 'redirected' AND ${IS_PAGE}`,
   redirectsAndRefreshes: `${PAGES} AND (location IS NOT NULL AND state IN ('redirected', 'failed') OR refresh IS NOT NULL AND state = 'done')`,
   nofollow: `${PAGES} AND nofollow AND state = 'done' AND kind IS NULL`,
   /** Null is not known, so such a page must be read. */
