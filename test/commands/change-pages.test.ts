@@ -32,6 +32,7 @@ describeEngine("the dashboard's changes", 'both', (engine) => {
     await recrawl({ '/a': fares('&lt;script&gt;'), '/c': fares(4000), '/%E6%B8%AF': reply(404) });
 
     const { $ } = await visitor.open(home);
+    expect($('[aria-label=Results] a:contains(Changes)').attr('href')).toBe(`${home}/changes`);
     const listOf = (change: string) => visitor.open($(`.bars a:contains(${change})`).attr('href')!);
     for (const change of ['new', 'changed', 'gone']) expect((await listOf(change)).text('article .badge')).toBe(change);
     const changed = await listOf('changed');

@@ -5,10 +5,11 @@ import { card, cells, crawlPath, table } from '../parts.ts';
 /** Leads to the lists that this crawl may have something in, and counts the pages that each `--click` worked on. */
 export function resultsCard(
   { name, settings }: Crawl,
-  { rendered, clicks }: CrawlStatus,
+  { round, rendered, clicks }: CrawlStatus,
   hasDocuments: boolean | null,
 ): Content {
   const lists: [label: string, path: string, isOffered: boolean][] = [
+    ['Changes', '/changes', round > 0],
     ['Items', '/items', settings.plugin !== null || settings.extract.length > 0],
     ['Screenshots', '/screenshots', settings.screenshots || rendered > 0],
     [hasDocuments ? 'Documents' : 'Look for documents', '/documents', hasDocuments !== false],
