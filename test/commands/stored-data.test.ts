@@ -22,6 +22,12 @@ async function expectWhole(cli: ReturnType<typeof commandLine>, rowsFile: string
     { from: 'http://127.0.0.1:18080/', kind: 'page', text: expect.stringMatching(/./) },
     { from: 'http://127.0.0.1:18080/moved', kind: 'redirect' },
   ]);
+  const changesFile = rowsFile.replace('.jsonl', '-changes.jsonl');
+  if (fs.existsSync(changesFile)) {
+    const changes = parseLines(await cli.run('changes', 'watched', '--json'));
+    expect(changes).toMatchObject(parseLines(fs.readFileSync(changesFile, 'utf8')));
+    expect(changes[0].diff).toContain('+A ticket costs 5 pounds.');
+  }
   expect(await cli.run('search', '书')).toContain('图书馆');
   // An exact phrase needs positions, and a word's forms its stem. That release stored neither.
   expect(await cli.run('search', 'harbours "127.0.0.1"', '--crawl', 'half')).toContain('Harbour');
