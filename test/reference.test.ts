@@ -23,16 +23,27 @@ test('every command, argument and flag is described, and is in the reference', (
   expect(missing).toEqual([]);
 });
 
-test('the links of the reference lead to pages and headings that exist', () => {
-  const anchorsOf = (page: string) =>
-    Array.from(read(page).matchAll(/^#+ (.*)/gm), ([, heading]) =>
+test("the manual's links lead to files and headings that exist", () => {
+  const prose = (file: string) => fs.readFileSync(file, 'utf8').replace(/^ *```[^]*?^ *```/gm, '');
+  const anchorsOf = (file: string) =>
+    Array.from(prose(file).matchAll(/^#+ (.*)/gm), ([, heading]) =>
       heading
         .toLowerCase()
         .replace(/[^\w -]/g, '')
         .replaceAll(' ', '-'),
     );
-  const links = [...referencePage().matchAll(/\]\(([\w.-]*)#?([\w-]*)\)/g)];
-  expect(links.length).toBeGreaterThan(50);
-  const dead = links.filter(([, page, anchor]) => !['', ...anchorsOf(page || 'reference.md')].includes(anchor));
-  expect(dead.map(([link]) => link)).toEqual([]);
+  const pages = [ROOT, path.join(ROOT, 'docs')]
+    .flatMap((folder) => fs.readdirSync(folder).map((name) => path.join(folder, name)))
+    .filter((file) => file.endsWith('.md'));
+  const links = pages.flatMap((page) =>
+    Array.from(prose(page).matchAll(/\]\(([\w./-]*)#?([\w-]*)\)/g), ([link, target, anchor]) => {
+      const file = target ? path.join(path.dirname(page), target) : page;
+      return { link: `${path.basename(page)} ${link}`, file, anchor };
+    }),
+  );
+  expect(links.length).toBeGreaterThan(300);
+  const dead = links.filter(
+    ({ file, anchor }) => !fs.existsSync(file) || (anchor && !anchorsOf(file).includes(anchor)),
+  );
+  expect(dead.map(({ link }) => link)).toEqual([]);
 });
