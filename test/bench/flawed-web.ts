@@ -28,14 +28,21 @@ function page(host: string, own: number, { linked, port }: { linked: number; por
     <main><h1>${words(4)} of ${host}</h1>${Array.from({ length: 4 }, () => `<p>${words(110)}.</p>`).join('')}</main>`;
 }
 
-/** Gives the seeds, and the number of pages that a crawl with `--sitemaps` finds. */
+/** Gives the seeds, the number of pages that a crawl with `--sitemaps` finds, and a way to change one page in ten. */
 export async function serveFlawedWeb(bench: Bench, size: number) {
   const pages = Math.ceil(size / HOSTS);
   const linked = pages - Math.ceil(pages / FLAW_EVERY);
+  let isRevised = false;
   const server = http.createServer(({ url, headers: { host } }, response) => {
     const send = (type: string, body: string) => response.writeHead(200, { 'content-type': type }).end(body);
     const [, folder, number] = /^\/(\w+)\/(\d+)$/.exec(url!) ?? [];
-    if (folder === 'p') return send('text/html; charset=utf-8', page(host!, Number(number), { linked, port }));
+    if (folder === 'p') {
+      const news = isRevised && Number(number) % 10 === 9 ? '<p>The ferry is full.</p>' : '';
+      return send(
+        'text/html; charset=utf-8',
+        page(host!, Number(number), { linked, port }).replace('</main>', `${news}$&`),
+      );
+    }
     if (folder === 'moved') return response.writeHead(301, { location: `/p/${number}` }).end();
     if (url === '/robots.txt')
       return send('text/plain', `User-agent: *\nDisallow: /private/\nSitemap: http://${host}/sitemap.xml`);
@@ -52,5 +59,6 @@ export async function serveFlawedWeb(bench: Bench, size: number) {
   return {
     seeds: Array.from({ length: HOSTS }, (_, host) => `http://site${host}.localhost:${port}/p/0`),
     pages: HOSTS * pages,
+    revise: () => void (isRevised = true),
   };
 }

@@ -179,7 +179,7 @@ export async function checkTitles(file: string, webs: GeneratedWeb[]) {
   return rows;
 }
 
-const BUILD = path.resolve(process.env.BENCH_BUILD ?? path.join(ROOT, 'dist/crawlfleet.js'));
+export const BUILD = path.resolve(process.env.BENCH_BUILD ?? path.join(ROOT, 'dist/crawlfleet.js'));
 
 export const crawlfleet = (...args: string[]) => [process.execPath, BUILD, ...args];
 

@@ -6,6 +6,7 @@ import { ceiling } from './ceiling.ts';
 import { followers } from './followers.ts';
 import { growth } from './growth.ts';
 import { importance } from './importance.ts';
+import { interfaces } from './interfaces.ts';
 import { markdown } from './markdown.ts';
 import { links } from './links.ts';
 import { million } from './million.ts';
@@ -30,6 +31,7 @@ const SCENARIOS = {
   million,
   ceiling,
   growth,
+  interfaces,
   followers,
   scrapes,
 };

@@ -30,6 +30,7 @@ test.skipIf(!hasServers || process.platform !== 'linux')(
       'million',
       'ceiling',
       'growth',
+      'interfaces',
       'followers',
       'scrapes',
       ...(hasChromium ? ['render', 'render-plain'] : []),
