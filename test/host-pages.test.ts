@@ -167,7 +167,7 @@ describeEngine('hosts on the dashboard', 'both', (engine) => {
     const seeds = Array.from({ length: 24 }, (_, index) => `http://via${index}.localhost:${site.port}/`);
     const { crawl } = await engine.crawl(seeds, { proxy: [living.url, dead.url] });
     const { text: textOf, bytes } = await (await visit()).open(`/crawls/${crawl.name}`);
-    expect(textOf('#proxy-0')).toContain(`${living.name}no fault seen`);
+    expect([textOf('#proxy-0 td:first'), textOf('#proxy-0 .badge')]).toEqual([living.name, 'no fault seen']);
     expect(textOf('#proxy-1')).toMatch(/dead.*UTC.*proxy/);
     expect(bytes.toString()).not.toContain('s3cret');
   });
