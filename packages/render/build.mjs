@@ -10,6 +10,8 @@ for (const [name, globalName] of [['watch'], ['read', 'reader']]) {
     target: 'es2022',
     globalName,
     banner: {},
+    // They are sent and parsed for each page.
+    minify: true,
   });
   for (const file of outputFiles) writeAtomically(file.path, file.contents);
 }

@@ -23,6 +23,11 @@ export class Browser {
     };
   }
 
+  /** How many more pages could be rendered at once. */
+  get room(): number {
+    return RENDER_CAPACITY - this.inTab.activeCount;
+  }
+
   /** Throws if the browser cannot start, which is the fetcher's fault and no page's. */
   start(): Promise<Renderer> {
     return (this.#renderer ??= this.#start());

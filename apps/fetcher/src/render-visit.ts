@@ -57,7 +57,8 @@ export class RenderVisit {
     const suspect = pages.find(({ attempts }) => attempts >= ATTEMPTS.alone);
     if (suspect) await browser.oneAtATime(() => this.#work(gate.newConnection(), [suspect]));
     else {
-      const connections = Math.min(gate.connections, Math.ceil(pages.length / PAGES_PER_TAB));
+      // Further tabs gain nothing while other sites keep the browser busy.
+      const connections = Math.min(gate.connections, Math.ceil(pages.length / PAGES_PER_TAB), browser.room || 1);
       await Promise.all(Array.from({ length: connections }, () => this.#work(gate.newConnection(), pages)));
     }
     const renders = { ids: this.#ids, handedBack: this.#handedBack };
