@@ -10,9 +10,12 @@ import { convertStored, type PackedRow } from './stored-bytes.ts';
 /** The main thread reads rows and bytes for no more than these. */
 const THREADS = Math.min(availableParallelism(), 4);
 
+/** With less, a batch's zlib streams outlive the young generation, and a quarter of the CPU time goes to collecting them. */
+const POOL = { idleMs: 30_000, queuesAhead: true, youngGenerationMb: 24 };
+
 /** All web archives of a process share it. */
 let pool: ThreadPool | undefined;
-const threads = (): ThreadPool => (pool ??= new ThreadPool(THREADS, { idleMs: 30_000, queuesAhead: true }));
+const threads = (): ThreadPool => (pool ??= new ThreadPool(THREADS, POOL));
 
 function warcinfoLines({ crawl }: Source): string[] {
   const { ignoreRobots } = crawl.settings;
