@@ -4,7 +4,7 @@ import { openDatabase, putBlob, type Database } from '@crawlfleet/database';
 import { createCrawl } from '@crawlfleet/frontier';
 import { silentLog } from '@crawlfleet/model';
 import { captureOf } from '../support/captures.ts';
-import { crawlfleet, percentile, type Bench, type Scenario } from './harness.ts';
+import { crawlfleet, percentile, timesOf, type Bench, type Scenario } from './harness.ts';
 import { realistic } from './pages.ts';
 
 /** Page n links to the home page, and to the pages these many after it. So the home page leads to them all. */
@@ -102,6 +102,12 @@ export const links: Scenario = async (bench) => {
   expectCount('links', listing.lines, listed);
   const broken = await countLines(bench, total, 'report', 'c', 'broken', '--json');
   expectCount('report broken', broken.lines, dead.flatMap(sourcesOf).length);
+
+  const server = await bench.serve();
+  const [firstPage, laterPage] = await timesOf(2, async (index) => {
+    const response = await fetch(`${server.url}/crawls/c/reports/broken${index > 0 ? '?after=100_100' : ''}`);
+    if (!(await response.text()).includes('Entry ')) throw new Error(`The report's page answered ${response.status}.`);
+  });
   return {
     links: Number(total),
     'first --to s': first,
@@ -112,5 +118,7 @@ export const links: Scenario = async (bench) => {
     'listing MB': listing.megabytes,
     'report broken s': broken.seconds,
     'report MB': broken.megabytes,
+    'its first page in the dashboard, s': firstPage / 1000,
+    'a later page, s': laterPage / 1000,
   };
 };
