@@ -1,4 +1,4 @@
-// npm run soak -- [--machines] [--faults N] [--seed N]. docs/reliability.md describes it.
+// npm run soak -- [--machines] [--faults N] [--seed N]. docs/testing.md describes it.
 import assert from 'node:assert/strict';
 import { randomInt } from 'node:crypto';
 import fs from 'node:fs';
