@@ -10,7 +10,7 @@ import { convertStored, type PackedRow } from './stored-bytes.ts';
 /** The main thread reads rows and bytes for no more than these. */
 const THREADS = Math.min(availableParallelism(), 4);
 
-/** With less, a batch's zlib streams outlive the young generation, and a quarter of the CPU time goes to collecting them. */
+/** With the default young generation, a quarter of an export's CPU time goes to collecting garbage. */
 const POOL = { idleMs: 30_000, queuesAhead: true, youngGenerationMb: 24 };
 
 /** All web archives of a process share it. */
